@@ -1,0 +1,17 @@
+// Installs the dependencies of each named folder (default: the root) unless they match its lockfile already.
+import { execSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const folders = process.argv.slice(2);
+for (const folder of folders.length > 0 ? folders : ['.']) {
+  const wanted = createHash('sha256')
+    .update(readFileSync(join(folder, 'package-lock.json')))
+    .digest('hex');
+  const stamp = join(folder, 'node_modules', '.lockfile-hash');
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) continue;
+  // npm's output goes to stderr, so that `npm start -- status --json` still prints one document.
+  execSync('npm ci --include=dev --loglevel=error', { cwd: folder, stdio: ['ignore', 2, 2] });
+  writeFileSync(stamp, wanted);
+}

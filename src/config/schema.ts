@@ -1,0 +1,65 @@
+import * as z from 'zod';
+
+export const DIALECTS = ['solobot', 'hawa', 'soloncode'] as const;
+export type Dialect = (typeof DIALECTS)[number];
+
+const positive = () => z.int().min(1);
+const filled = () => z.string().trim().min(1);
+
+/** A day. The Stop hook's own time-out is set to outlast many of these. */
+export const MAX_COMMAND_SECONDS = 86_400;
+
+/** Every setting, by its dotted key, with its default. */
+export const SETTINGS = {
+  'memory.dialects': z
+    .array(z.enum(DIALECTS))
+    .default(['solobot', 'hawa', 'soloncode'])
+    .describe("Which tools' memory files are read."),
+  'memory.budget': positive().default(30_000).describe('Characters of always-on memory.'),
+  'memory.rulesBudget': positive().default(30_000).describe('Characters in one delivery of path rules.'),
+  'memory.rulesBeforeWrite': z
+    .boolean()
+    .default(true)
+    .describe('Refuse once a write that is the first touch of a file with rules, so that the rules come first.'),
+  'loop.maxIterations': positive().default(50).describe('Iterations before a loop ends `exhausted`.'),
+  'loop.promise': filled().default('TASK_COMPLETE').describe('The text with which the agent claims to be done.'),
+  'loop.anchorInterval': positive().default(15).describe('Iterations between full anchors.'),
+  'loop.anchorToolCalls': positive().default(60).describe('Tool calls between full anchors within one iteration.'),
+  'loop.stagnationThreshold': positive().default(3).describe('Iterations without progress before a warning.'),
+  'loop.stallAfter': positive().default(5).describe('Iterations without progress before a pause.'),
+  'loop.maxConsecutiveErrors': positive().default(3).describe('Failures of the agent in a row before a pause.'),
+  'guard.verify': z.array(filled()).default([]).describe('Commands that must pass before a promise is accepted.'),
+  'guard.detectTests': z
+    .boolean()
+    .default(true)
+    .describe("With no other command, use the project's own test command as the proof."),
+  'guard.verifyTimeout': z
+    .number()
+    .positive()
+    .max(MAX_COMMAND_SECONDS)
+    .default(1800)
+    .describe('Seconds that one command may take.'),
+};
+
+export type SettingKey = keyof typeof SETTINGS;
+export type Settings = { [Key in SettingKey]: z.output<(typeof SETTINGS)[Key]> };
+
+export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(SETTINGS, key);
+
+export const DEFAULTS = Object.fromEntries(
+  Object.entries(SETTINGS).map(([key, schema]) => [key, schema.parse(undefined)]),
+) as Settings;
+
+/** When a project's value needs the user's trust: it runs a command, or is looser than the value below it. */
+export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: Settings[Key]) => boolean } = {
+  'memory.dialects': (value, below) => below.some((dialect) => !value.includes(dialect)),
+  'memory.budget': (value, below) => value < below,
+  'memory.rulesBudget': (value, below) => value < below,
+  'memory.rulesBeforeWrite': (value, below) => below && !value,
+  'loop.maxIterations': (value, below) => value > below,
+  'loop.anchorInterval': (value, below) => value > below,
+  'loop.anchorToolCalls': (value, below) => value > below,
+  'loop.stallAfter': (value, below) => value > below,
+  'guard.verify': (value, below) => value.join('\n') !== below.join('\n'),
+  'guard.detectTests': (value, below) => value !== below,
+};

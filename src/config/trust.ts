@@ -1,0 +1,42 @@
+import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { digest } from '../workspace/digest.ts';
+import { cachedByFile } from '../workspace/file-cache.ts';
+import { stateFile } from '../workspace/locations.ts';
+import { withLock } from '../workspace/lock.ts';
+import { readStored, writeStored } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** Something in a project's files that stays inactive until the user has seen it and agreed. */
+export interface TrustRequest {
+  /** What it does, in full, such as "runs `npm test`". Trust is given to these words, so a change withdraws it. */
+  effect: string;
+  file: string;
+  line: number | null;
+}
+
+interface TrustRecord {
+  trusted: string[];
+}
+
+const readTrust = cachedByFile((file) => new Set(readStored<TrustRecord>(file)?.trusted));
+
+export function isTrusted(workspace: Workspace, request: TrustRequest): boolean {
+  return readTrust(stateFile(workspace, 'trust'))?.has(digest(request.effect)) ?? false;
+}
+
+export async function grantTrust(workspace: Workspace, requests: TrustRequest[]): Promise<void> {
+  if (requests.length === 0) return;
+  const file = stateFile(workspace, 'trust');
+  await withLock(workspace, 'trust', () => {
+    const trusted = new Set([...(readTrust(file) ?? []), ...requests.map(({ effect }) => digest(effect))]);
+    writeStored(file, { trusted: [...trusted] } satisfies TrustRecord);
+  });
+}
+
+export function untrustedWarning({ effect, file, line }: TrustRequest): Diagnostic {
+  return warning('untrusted', `Not trusted yet, so inactive: ${effect}.`, {
+    file,
+    line,
+    fix: 'If you agree to it, run `solobot trust` (in Claude Code, /solobot:trust).',
+  });
+}

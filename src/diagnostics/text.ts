@@ -1,0 +1,33 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Text from files, commands or models, made safe for a terminal: no escapes and no control characters. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
+  `${amount} ${amount === 1 ? noun : plural}`;
+
+/** The start of `text`, cut between characters. */
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
+export const oneLine = (text: string, limit: number): string => clip(text.replace(/\s+/g, ' ').trim(), limit);
+
+/** `a, b, c and 4 more` */
+export function some(items: string[], limit: number): string {
+  const shown = items.slice(0, limit).join(', ');
+  return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
+}
+
+type Part = string | false | null | undefined;
+
+/** Joins the parts that are there, one to a line. */
+export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\n');
+
+/** Joins the parts that are there, with a blank line between them. */
+export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).join('\n\n');
+
+export const bullets = (items: string[]): string =>
+  items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');

@@ -1,0 +1,10 @@
+import { homedir } from 'node:os';
+import type { System } from '../workspace/system.ts';
+
+export const processSystem = (): System => ({
+  home: homedir(),
+  cwd: process.cwd(),
+  env: process.env,
+  platform: process.platform,
+  now: () => new Date(),
+});

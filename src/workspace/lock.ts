@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorCode, fail } from '../diagnostics/failure.ts';
+import { isAlive, markProcess } from '../process/alive.ts';
+import { stateFile } from './locations.ts';
+import type { Workspace } from './workspace.ts';
+
+const WAIT_MS = 120_000;
+const TAKEN = ['ENOTEMPTY', 'EEXIST', 'EPERM'];
+
+/**
+ * Runs `work` while no other process or call holds the project's lock of that name. Not re-entrant.
+ *
+ * A lock is a folder holding one file that names its owner, renamed into place whole. A dead owner's lock is
+ * broken by removing that very file, so two waiters cannot both break it. Lock libraries wait for a time-out instead.
+ */
+export async function withLock<T>(workspace: Workspace, name: string, work: () => T | Promise<T>): Promise<T> {
+  const lock = stateFile(workspace, 'locks', name);
+  const { pid, seen } = markProcess();
+  const owner = `${pid}_${seen}_${randomUUID()}`;
+  while (!take(lock, owner)) {
+    if (Date.now() - seen > WAIT_MS) {
+      fail('locked', 'Another SoloBot process has held this lock for two minutes.', {
+        file: lock,
+        fix: 'End the process whose id starts the name of the file in this folder.',
+      });
+    }
+    if (!breakIfAbandoned(lock)) await sleep(2 + Math.random() * 10);
+  }
+  try {
+    return await work();
+  } finally {
+    release(lock, owner);
+  }
+}
+
+function take(lock: string, owner: string): boolean {
+  const draft = `${lock}.${owner}`;
+  mkdirSync(draft, { recursive: true, mode: 0o700 });
+  writeFileSync(join(draft, owner), '');
+  const taken = tolerate(TAKEN, () => {
+    renameSync(draft, lock);
+    return true;
+  });
+  if (!taken) rmSync(draft, { recursive: true });
+  return taken ?? false;
+}
+
+function breakIfAbandoned(lock: string): boolean {
+  const [owner] = tolerate(['ENOENT'], () => readdirSync(lock)) ?? [];
+  const [pid = 0, seen = 0] = owner?.split('_').map(Number) ?? [];
+  if (owner && isAlive({ pid, seen })) return false;
+  release(lock, owner);
+  return owner !== undefined;
+}
+
+function release(lock: string, owner: string | undefined): void {
+  if (owner) rmSync(join(lock, owner), { force: true });
+  tolerate([...TAKEN, 'ENOENT'], () => rmdirSync(lock));
+}
+
+function tolerate<T>(codes: string[], step: () => T): T | undefined {
+  try {
+    return step();
+  } catch (thrown) {
+    if (codes.includes(errorCode(thrown) ?? '')) return undefined;
+    throw thrown;
+  }
+}

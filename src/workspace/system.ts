@@ -1,0 +1,8 @@
+/** Everything that SoloBot takes from its surroundings. Only `main/` reads these from the process. */
+export interface System {
+  home: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  platform: NodeJS.Platform;
+  now(): Date;
+}

@@ -1,0 +1,35 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { fail } from '../diagnostics/failure.ts';
+import { digest } from './digest.ts';
+import type { System } from './system.ts';
+
+export interface Workspace {
+  system: System;
+  /** The project's folder, with links resolved. */
+  root: string;
+  /** The project's folder under `~/.solobot/state/`, out of reach of `git clean`. It may not exist yet. */
+  stateDir: string;
+}
+
+const PROJECT_MARKS = ['.solobot', '.soloncode', '.hcode', '.git'];
+
+/** Finds the project at or above `system.cwd`. Writes nothing. */
+export function openWorkspace(given: System): Workspace {
+  if (!statSync(given.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    fail('no-folder', 'There is no such folder.', { file: given.cwd, fix: 'Name a folder that exists.' });
+  }
+  const system = { ...given, cwd: real(given.cwd), home: real(given.home) };
+  const root = findRoot(system.cwd, system.home) ?? system.cwd;
+  const name = basename(root)
+    .replace(/[^\p{L}\p{N}_-]/gu, '_')
+    .slice(0, 40);
+  return { system, root, stateDir: join(system.home, '.solobot', 'state', `${name}-${digest(root)}`) };
+}
+
+const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+
+function findRoot(folder: string, home: string): string | undefined {
+  if (folder !== home && PROJECT_MARKS.some((mark) => existsSync(join(folder, mark)))) return folder;
+  return dirname(folder) === folder ? undefined : findRoot(dirname(folder), home);
+}

@@ -1,0 +1,89 @@
+import { execFileSync, spawn } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { onTestFinished } from 'vitest';
+
+export const REPO = resolve(import.meta.dirname, '../..');
+export const BIN = join(REPO, 'dist/solobot.cjs');
+
+export type Sandbox = ReturnType<typeof sandbox>;
+
+/**
+ * A scratch project, home and policy folder, removed when the test ends.
+ * File names are relative to the project, or start with `~/` or `@policy/`.
+ */
+export function sandbox(files = {}, { git = true, name = 'project' } = {}) {
+  const base = realpathSync(mkdtempSync(join(tmpdir(), 'solobot-test-')));
+  onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
+  const [root, home, policy] = [name, 'home', 'policy'].map((folder) => join(base, folder));
+  for (const folder of [root, home, policy]) mkdirSync(folder);
+  const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', SOLOBOT_POLICY_DIR: policy };
+  writeFileSync(
+    join(home, '.gitconfig'),
+    '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+  );
+
+  const box = {
+    base,
+    root,
+    home,
+    env,
+    /** What the modules take in place of the process. */
+    system: { home, cwd: root, env, platform: process.platform, now: () => new Date() },
+    path: (file) => resolve(root, file.replace(/^~\//, `${home}/`).replace(/^@policy\//, `${policy}/`)),
+    exists: (file) => existsSync(box.path(file)),
+    read: (file) => readFileSync(box.path(file), 'utf8'),
+    write(contents) {
+      for (const [file, content] of Object.entries(contents)) {
+        mkdirSync(dirname(box.path(file)), { recursive: true });
+        const asIs = typeof content === 'string' || Buffer.isBuffer(content);
+        writeFileSync(box.path(file), asIs ? content : JSON.stringify(content, null, 2));
+      }
+    },
+    git: (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' }).trim(),
+    commit(message = 'Work') {
+      box.git('add', '-A');
+      box.git('commit', '--allow-empty', '-qm', message);
+    },
+    /** Starts a program. `ended` resolves to `{ code, stdout, stderr }`. */
+    start(program, args, { cwd = '.', input = '', env: extra = {} } = {}) {
+      const child = spawn(program, args, { cwd: box.path(cwd), env: { ...env, ...extra } });
+      onTestFinished(() => void child.kill());
+      const output = { stdout: '', stderr: '' };
+      for (const stream of ['stdout', 'stderr']) {
+        child[stream].setEncoding('utf8').on('data', (text) => {
+          output[stream] += text;
+        });
+      }
+      child.stdin.on('error', () => {}).end(input);
+      const ended = new Promise((done, failed) => {
+        child.on('error', failed).on('close', (code) => done({ code, ...output }));
+      });
+      return { child, output, ended };
+    },
+    /** Runs the built CLI. */
+    cli: (args, options) => box.start(process.execPath, [BIN, ...args], options).ended,
+    /** Runs the built CLI with `--json`, and gives its document with the exit code as `exit`. */
+    async json(args, options) {
+      const { code, stdout, stderr } = await box.cli([...args, '--json'], options);
+      if (!stdout) throw new Error(`No JSON from solobot ${args.join(' ')}:\n${stderr}`);
+      return { ...JSON.parse(stdout), exit: code };
+    },
+  };
+
+  box.write(files);
+  if (git) {
+    box.git('init', '-q');
+    box.commit('Start');
+  }
+  return box;
+}
+
+export async function until(condition, what) {
+  const deadline = Date.now() + 60_000;
+  while (!(await condition())) {
+    if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}`);
+    await new Promise((wake) => setTimeout(wake, 25));
+  }
+}
