@@ -28,6 +28,7 @@ export function loadConfig(workspace: Workspace, flags: Partial<Settings> = {}):
 
   for (const entry of readEntries(inFolders(system.home), config.diagnostics)) set(entry);
   for (const entry of root === system.home ? [] : readEntries(inFolders(root), config.diagnostics)) {
+    if (entry.key in flags) continue;
     const request = trustRequest(entry, config.settings);
     if (!request || attempt(config.diagnostics, () => isTrusted(workspace, request))) set(entry);
     else config.untrusted.push(request);

@@ -52,9 +52,6 @@ export const DEFAULTS = Object.fromEntries(
 
 /** When a project's value needs the user's trust: it runs a command, or is looser than the value below it. */
 export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: Settings[Key]) => boolean } = {
-  'memory.dialects': (value, below) => below.some((dialect) => !value.includes(dialect)),
-  'memory.budget': (value, below) => value < below,
-  'memory.rulesBudget': (value, below) => value < below,
   'memory.rulesBeforeWrite': (value, below) => below && !value,
   'loop.maxIterations': (value, below) => value > below,
   'loop.anchorInterval': (value, below) => value > below,

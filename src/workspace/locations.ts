@@ -22,7 +22,6 @@ export const projectFile = (workspace: Workspace, name: keyof typeof PROJECT_FIL
 const STATE_FILES = {
   runs: 'runs',
   trust: 'trust.json',
-  goal: 'goal.json',
   checkpoints: 'checkpoints.git',
   contexts: 'contexts',
   locks: 'locks',
