@@ -1,0 +1,53 @@
+/** What the agent said to SoloBot in its final message. */
+export interface Tags {
+  promise: string[];
+  blocked: string[];
+  decision: string[];
+  broke: string[];
+}
+
+const FENCE = /^[ \t]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?!.*`)|~{3,})/;
+
+/** Whichever starts first wins, so a quoted tag is passed over and a tag keeps the quotes inside it. */
+const TOKEN = new RegExp(
+  [
+    String.raw`<(promise|blocked|decision|broke)>((?:(?!<\1>)[\s\S]){0,20000}?)<\/\1>`,
+    String.raw`(?<!\x60)(\x60+)(?!\x60)(?:(?!\n\n)[\s\S]){0,2000}?(?<!\x60)\3(?!\x60)`,
+    String.raw`(?<!\d)"[^"\n]{0,2000}"`,
+    String.raw`“[^”\n]{0,2000}”|「[^」\n]{0,2000}」|‘[^’\n]{0,2000}’`,
+    String.raw`(?<![\p{L}\p{N}])'[^'\n]{0,2000}'(?![\p{L}\p{N}])`,
+  ].join('|'),
+  'gu',
+);
+
+/** The tags that stand outside code spans, fences and quotes. */
+export function readTags(message: string): Tags {
+  const tags: Tags = { promise: [], blocked: [], decision: [], broke: [] };
+  const text = message.replace(/\r\n?/g, '\n');
+  for (const match of maskQuotedLines(text).matchAll(TOKEN)) {
+    const [, name, masked] = match;
+    if (!name || masked === undefined) continue;
+    const start = match.index + name.length + 2;
+    tags[name as keyof Tags].push(text.slice(start, start + masked.length).trim());
+  }
+  return tags;
+}
+
+/** Blanks fenced and `>` lines, keeping every offset. */
+function maskQuotedLines(text: string): string {
+  let fence = '';
+  const masked = text.split('\n').map((line) => {
+    const mark = FENCE.exec(line)?.[1];
+    const quoted = fence !== '' || mark !== undefined || /^[ \t]*>/.test(line);
+    if (!fence) fence = mark ?? '';
+    else if (mark?.startsWith(fence) && line.trim() === mark) fence = '';
+    return quoted ? ' '.repeat(line.length) : line;
+  });
+  return masked.join('\n');
+}
+
+/** The promise is literal text; only the spaces in it are free. */
+export function makesPromise(tags: Tags, promise: string): boolean {
+  const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim();
+  return tags.promise.some((said) => squeeze(said) === squeeze(promise));
+}

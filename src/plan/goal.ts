@@ -1,0 +1,50 @@
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { oneLine } from '../diagnostics/text.ts';
+import { fenced } from '../markdown/outline.ts';
+import { digest } from '../workspace/digest.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import { displayPath } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { parseGoal } from './parse.ts';
+import { identityOf, planFile } from './plan.ts';
+import { goalTemplate } from './templates.ts';
+
+/** Stands for what a goal says, whatever is ticked or commented. Null for a goal that says nothing. */
+export function goalFingerprint(text: string): string | null {
+  const { summary, items } = parseGoal(text, PROJECT_FILES.goal);
+  return summary || items.length > 0 ? digest([summary, ...items.map(identityOf)].join('\0')) : null;
+}
+
+/** A `goal.md` whose Summary reads back as exactly `prompt`, and that gains no section or check from it. */
+export function goalText(prompt: string): string {
+  const plain = goalTemplate(prompt);
+  // The probe shows whether the prompt swallows what follows it, as an open fence or comment would.
+  const read = parseGoal(`${plain}\n- probe`, PROJECT_FILES.goal);
+  const faithful = read.summary === prompt && read.items.length === 1 && read.diagnostics.length === 0;
+  return faithful ? plain : goalTemplate(fenced(prompt));
+}
+
+/** As `goalText`, marked so that any clone can tell whether a person has edited it since. */
+export function disposableGoalText(prompt: string): string {
+  const text = goalText(prompt);
+  return `${text}\n<!-- The next loop replaces this goal unless you edit it. (${goalFingerprint(text)}) -->\n`;
+}
+
+export const isUneditedPrompt = (text: string): boolean => text.includes(`(${goalFingerprint(text)}) -->`);
+
+/** Moves `goal.md` into `archived-goals/`, and returns where. */
+export function archiveGoal(workspace: Workspace, summary: string): string {
+  const folder = planFile(workspace, 'archivedGoals');
+  const day = workspace.system.now().toISOString().slice(0, 10);
+  const slug =
+    oneLine(summary, 40)
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]+/gu, '-')
+      .replace(/^-|-$/g, '') || 'goal';
+  let file = join(folder, `${day}-${slug}.md`);
+  for (let copy = 2; existsSync(file); copy += 1) file = join(folder, `${day}-${slug}-${copy}.md`);
+  mkdirSync(folder, { recursive: true });
+  renameSync(planFile(workspace, 'goal'), file);
+  return displayPath(workspace, file);
+}

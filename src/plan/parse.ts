@@ -1,0 +1,99 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
+import { type Block, outline } from '../markdown/outline.ts';
+import { type Check, parseCheck, rejectBareCheck } from './check.ts';
+import { type Section, sectionOf } from './sections.ts';
+
+/** A bullet or paragraph of the plan. */
+export interface Item {
+  text: string;
+  section: Section;
+  /** The nearest heading, which gives the item its sense: "Must Not", "Out of Scope". */
+  heading: string;
+  file: string;
+  line: number;
+  depth: number;
+  bullet: boolean;
+  /** Null without a checkbox. */
+  ticked: boolean | null;
+  checks: Check[];
+  /** From the policy folder, and so not the project's to change or to trust. */
+  policy?: true;
+}
+
+export interface Parsed {
+  items: Item[];
+  diagnostics: Diagnostic[];
+}
+
+const BOX = /^(?:\[\s*([xX✓✔√/~-]?)\s*\](?!\()|【\s*([xX✓✔√]?)\s*】)\s*/;
+/** SoloBot v1's unedited examples: a bullet wholly in brackets, or `条件 1: [...]`. */
+const PLACEHOLDER = /^(?:(?:条件|标准|criterion|condition)\s*\d+\s*[:：]\s*)?\[[^\]]*\]$/i;
+
+export function parseInvariants(text: string, file: string): Parsed {
+  const parsed: Parsed = { items: [], diagnostics: [] };
+  let heading = '';
+  for (const block of outline(text)) {
+    if (block.kind === 'heading') heading = block.text;
+    else addItem(parsed, block, { section: 'invariants', heading, file });
+  }
+  return parsed;
+}
+
+export function parseGoal(text: string, file: string): Parsed & { summary: string } {
+  const parsed: Parsed = { items: [], diagnostics: [] };
+  const lead: Block[] = [];
+  const summary: Block[] = [];
+  let open: { section: Section; depth: number } | undefined;
+  let [title, heading] = ['', ''];
+  for (const block of outline(text)) {
+    const named = block.kind === 'heading' || block.kind === 'paragraph' ? sectionOf(block.text) : undefined;
+    if (named || block.kind === 'heading') {
+      heading = block.text;
+      const depth = block.kind === 'heading' ? block.depth : 6;
+      if (named) open = { section: named, depth };
+      else if (!open && !title && lead.length === 0) title = block.text;
+      else if (!open || depth <= open.depth || open.section === 'summary') open = { section: 'other', depth };
+    } else if (open?.section === 'summary' || (!open && block.kind !== 'bullet')) (open ? summary : lead).push(block);
+    else addItem(parsed, block, { section: open?.section ?? 'other', heading, file });
+  }
+  const written =
+    sourceOf(text, summary) || sourceOf(text, lead) || (/^(current goal|当前目标)/i.test(title) ? '' : title);
+  // A check that stands in the Summary counts, or it would look enforced and not be.
+  for (const block of [...lead, ...summary]) {
+    if (block.spans.length > 0) addItem(parsed, block, { section: 'summary', heading: '', file });
+  }
+  parsed.items = parsed.items.filter((item) => item.section !== 'summary' || item.checks.length > 0);
+  return { ...parsed, summary: PLACEHOLDER.test(written) ? '' : written };
+}
+
+/** The lines that the blocks cover, as typed. A lone fence gives its contents. */
+function sourceOf(text: string, blocks: Block[]): string {
+  const [first, last] = [blocks[0], blocks.at(-1)];
+  if (!first || !last) return '';
+  const lines = text.split('\n');
+  const unfence = first === last && first.kind === 'fence' ? 1 : 0;
+  return lines
+    .slice(first.line - 1 + unfence, last.endLine - unfence)
+    .join('\n')
+    .trim();
+}
+
+function addItem(parsed: Parsed, block: Block, place: Pick<Item, 'section' | 'heading' | 'file'>): void {
+  const box = BOX.exec(block.text);
+  const text = block.text.slice(box?.[0].length).trim();
+  const problems: Diagnostic[] = [];
+  const checks = block.spans.flatMap((span) => attempt(problems, () => parseCheck(span)) ?? []);
+  if (!text || (PLACEHOLDER.test(text) && checks.length === 0)) return;
+  if (place.section !== 'summary') attempt(problems, () => rejectBareCheck(block.bare));
+  parsed.diagnostics.push(...problems.map((problem) => ({ ...problem, file: place.file, line: block.line })));
+  parsed.items.push({
+    ...place,
+    text,
+    line: block.line,
+    depth: block.depth,
+    bullet: block.kind === 'bullet' || box !== null,
+    ticked: box && /[xX✓✔√]/.test(box[1] ?? box[2] ?? ''),
+    checks,
+  });
+}

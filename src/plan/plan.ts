@@ -1,0 +1,84 @@
+import { join } from 'node:path';
+import { untrustedLink } from '../config/links.ts';
+import { type TrustRequest, untrustedWarning } from '../config/trust.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt, Failure } from '../diagnostics/failure.ts';
+import { PROJECT_FILES, policyFolders, projectFile } from '../workspace/locations.ts';
+import { readText } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { type Item, parseGoal, parseInvariants } from './parse.ts';
+
+export interface Plan {
+  summary: string;
+  items: Item[];
+}
+
+/** The text of the project's two plan files; '' for one that is missing. */
+export interface PlanFiles {
+  goal: string;
+  invariants: string;
+}
+
+const PLANMEM = ['goal', 'invariants', 'decisions', 'archivedGoals'] as const;
+
+/** PlanMem's files that are links out of the project, and that the user has not trusted. */
+export const untrustedPlanLinks = (workspace: Workspace): TrustRequest[] =>
+  PLANMEM.flatMap((name) => untrustedLink(workspace, projectFile(workspace, name)) ?? []);
+
+/** The path of a PlanMem file, for reading or writing. Throws rather than follow an untrusted link. */
+export function planFile(workspace: Workspace, name: (typeof PLANMEM)[number]): string {
+  const file = projectFile(workspace, name);
+  const link = untrustedLink(workspace, file);
+  if (link) throw new Failure([{ ...untrustedWarning(link), severity: 'error' }]);
+  return file;
+}
+
+export function readPlanFiles(workspace: Workspace, diagnostics: Diagnostic[]): PlanFiles {
+  const read = (name: keyof PlanFiles) => attempt(diagnostics, () => readText(planFile(workspace, name))) ?? '';
+  return { goal: read('goal'), invariants: read('invariants') };
+}
+
+/** The plan that these files make, with the policy's invariants first. */
+export function parsePlan(workspace: Workspace, files: PlanFiles, diagnostics: Diagnostic[]): Plan {
+  const policy = policyFolders(workspace.system).map((folder) => {
+    const file = join(folder, 'invariants.md');
+    const parsed = parseInvariants(attempt(diagnostics, () => readText(file)) ?? '', file);
+    return { ...parsed, items: parsed.items.map((item): Item => ({ ...item, policy: true })) };
+  });
+  const goal = parseGoal(files.goal, PROJECT_FILES.goal);
+  const parts = [...policy, goal, parseInvariants(files.invariants, PROJECT_FILES.invariants)];
+  diagnostics.push(...parts.flatMap((part) => part.diagnostics));
+  return { summary: goal.summary, items: parts.flatMap((part) => part.items) };
+}
+
+export const readPlan = (workspace: Workspace, diagnostics: Diagnostic[] = []): Plan =>
+  parsePlan(workspace, readPlanFiles(workspace, diagnostics), diagnostics);
+
+/** A nested bullet with no box and no check is a detail of the one above it. */
+const standsAlone = (item: Item) => item.checks.length > 0 || item.ticked !== null || (item.bullet && item.depth === 0);
+
+export const criteriaOf = (plan: Plan): Item[] =>
+  plan.items.filter((item) => item.section === 'criteria' && standsAlone(item));
+
+/** What must hold at every moment, as opposed to at the end. */
+export const constraintsOf = (plan: Plan): Item[] =>
+  plan.items.filter(
+    ({ section, checks }) =>
+      section === 'scope' || section === 'invariants' || (section !== 'criteria' && checks.length > 0),
+  );
+
+export const advisoryOf = (plan: Plan): Item[] =>
+  constraintsOf(plan).filter((item) => item.checks.length === 0 && standsAlone(item));
+
+export const commandsOf = (item: Item): string[] =>
+  item.checks.flatMap((check) => (check.kind === 'run' ? [check.command] : []));
+
+/** Names an item across ticks, moves within its heading and re-wrapping. */
+export const identityOf = (item: Item): string => [item.file, item.heading, item.text].join('\0').replace(/\s+/g, ' ');
+
+export const planTrustRequests = (plan: Plan): TrustRequest[] =>
+  plan.items
+    .filter((item) => !item.policy)
+    .flatMap((item) =>
+      commandsOf(item).map((command) => ({ effect: `runs \`${command}\``, file: item.file, line: item.line })),
+    );

@@ -1,0 +1,44 @@
+import type { Settings } from '../config/schema.ts';
+import type { Item } from './parse.ts';
+import { commandsOf, constraintsOf, criteriaOf, type Plan, type PlanFiles } from './plan.ts';
+
+export interface ProofCommand {
+  command: string;
+  origin: 'verify' | 'criterion' | 'invariant' | 'detected';
+  /** The bullet that it stands in, or the manifest in which it was detected. */
+  about: string | null;
+}
+
+/** What the user agreed to at the start, or at the last `amend`. This copy counts, whatever the files say later. */
+export interface Seal {
+  /** As the user typed it. */
+  prompt: string;
+  /** What the agent is asked to do: the prompt, or how to call a wrapped command. */
+  task: string;
+  plan: Plan;
+  files: PlanFiles;
+  /** Whether a person wrote or edited the goal, which then outlives the loop until it is reached. */
+  authoredGoal: boolean;
+  commands: ProofCommand[];
+  settings: Settings;
+  /** The settings that came as flags, which an `amend` keeps. */
+  flags: Partial<Settings>;
+  /** The project's test command as it was detected at the start. */
+  detected: ProofCommand | null;
+  /** Fingerprints of the memory files and settings, by path. */
+  watched: Record<string, string>;
+  integrations: string[];
+}
+
+/** `--verify` and the plan's `run:` checks or, with neither, the detected test command. Each command once. */
+export function proofCommands(plan: Plan, settings: Settings, detected: ProofCommand | null): ProofCommand[] {
+  const inItems = (items: Item[], origin: ProofCommand['origin']) =>
+    items.flatMap((item) => commandsOf(item).map((command) => ({ command, origin, about: item.text })));
+  const all: ProofCommand[] = [
+    ...inItems(constraintsOf(plan), 'invariant'),
+    ...inItems(criteriaOf(plan), 'criterion'),
+    ...settings['guard.verify'].map((command) => ({ command, origin: 'verify' as const, about: null })),
+  ];
+  if (all.length === 0) return detected && settings['guard.detectTests'] ? [detected] : [];
+  return all.filter(({ command }, index) => all.findIndex((other) => other.command === command) === index);
+}
