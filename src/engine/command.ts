@@ -1,15 +1,28 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-/** Who gave a command. */
+/** A conversation in a host. */
+export interface Session {
+  id: string;
+  /** The host's process, if known. A loop whose host has died reads as interrupted. */
+  pid?: number;
+}
+
+/** Who gave a command or sent an event. */
 export interface Caller {
   workspace: Workspace;
-  /** The host conversation in which it was typed; absent on the command line. */
-  session?: string;
+  /** Absent on the command line. */
+  session?: Session;
   /** Another command as this caller would type it: `solobot resume` or `/solobot:resume`. */
   spell(command: string): string;
   /** Asks a yes-or-no question; absent where nobody can answer. */
   confirm?(question: string): Promise<boolean>;
+  /** Tells a waiting person what is going on. */
+  progress?(line: string): void;
+  /** Fires when the caller gives up. */
+  signal?: AbortSignal;
+  /** The words that make this host's agent run one of its slash commands; undefined if it cannot. */
+  invoke?(name: string, args: string): string | undefined;
 }
 
 export interface Flag {
@@ -18,6 +31,8 @@ export interface Flag {
   summary: string;
   /** Absent for a switch. */
   value?: { label: string; kind: 'word' | 'text'; optional?: boolean };
+  /** Means nothing inside a conversation. */
+  terminalOnly?: boolean;
 }
 
 export interface Input {
@@ -33,6 +48,8 @@ export interface Outcome {
   text: string;
   diagnostics?: Diagnostic[];
   exitCode?: number;
+  /** Present when the command has set a loop going: what the agent must now be told. */
+  prompt?: string;
 }
 
 /** One row of the table that the command line and the slash commands are both made from. */
@@ -44,5 +61,8 @@ export interface Command {
   flags?: Flag[];
   /** Refused from the shell of a loop's agent. */
   userOnly?: boolean;
+  /** Sets an agent to work; every other command costs no model call. */
+  drives?: boolean;
+  /** Throws a `Failure` for bad input. */
   run(caller: Caller, input: Input): Outcome | Promise<Outcome>;
 }

@@ -1,0 +1,39 @@
+/** A file that a tool call is about to use. */
+export interface Touch {
+  /** Absolute. */
+  path: string;
+  access: 'read' | 'write';
+}
+
+/** What a file tool is about to do to one file: write it whole, or replace text in it. */
+export type Edit = { path: string } & (
+  | { content: string }
+  | { replacements: { before: string; after: string; all: boolean }[] }
+);
+
+/** What a host tells the engine. `agent` names a subagent, and is absent for the main conversation. */
+export type HostEvent = { agent?: string } & (
+  | { type: 'start'; reason: 'new' | 'resume' | 'compact' }
+  /** Something that the user typed, other than a SoloBot command. */
+  | { type: 'prompt'; text: string }
+  /** Before a tool call. */
+  | { type: 'tool'; touches: Touch[]; edits: Edit[] }
+  /** After all the tool calls of one model reply. */
+  | { type: 'tools-done'; calls: number }
+  /** The main agent has stopped, and no subagent is still at work. */
+  | { type: 'stop'; message: string }
+  /** The conversation is over or, with `error`, cannot go on for now. */
+  | { type: 'end'; error?: string }
+);
+
+/** What the host must do in return. No text here is cut to a host's limits; that is the adapter's job. */
+export interface Reply {
+  /** Give this to the model. */
+  context?: string;
+  /** Refuse the tool call, with this as the reason. */
+  deny?: string;
+  /** Do not stop: give the model this and let it go on. */
+  continue?: string;
+  /** Show this to the user. */
+  notice?: string;
+}
