@@ -1,0 +1,43 @@
+import { RE2JS } from 're2js';
+import { globExpression, rejectGlob } from './glob-syntax.ts';
+
+const EDGES = /^["'`“”‘’]+|(?<!["'`“”‘’])["'`“”‘’]+$/g;
+const EXCLUSION = /^[!！]\s*/;
+
+/** The patterns in a comma string. Quotes may stand around each or around all; commas in braces do not split. */
+export function splitPatterns(text: string): string[] {
+  const patterns = [''];
+  let depth = 0;
+  for (const token of text.match(/\\[,{}]|[\s\S]/g) ?? []) {
+    if (token === '{') depth += 1;
+    if (token === '}') depth = Math.max(0, depth - 1);
+    if (token === '\n' || (depth === 0 && ',，、'.includes(token))) patterns.push('');
+    else patterns[patterns.length - 1] += token;
+  }
+  return patterns.map((pattern) => (/^\s*[!！]/.test(pattern) ? exclusion(pattern) : unquote(pattern))).filter(Boolean);
+}
+
+const unquote = (pattern: string): string => pattern.trim().replace(EDGES, '').trim();
+const exclusion = (pattern: string): string => `!${unquote(pattern.trim().slice(1))}`;
+
+/**
+ * A test of paths that are relative to the project and have forward slashes. A `!` pattern excludes wherever it
+ * stands, and exclusions alone mean "all but". No patterns match nothing. Throws a `Failure` for a bad pattern.
+ */
+export function compileGlobs(patterns: string[]): (projectRelativePath: string) => boolean {
+  const tidy = patterns.map((pattern) => pattern.trim().normalize());
+  const exclusions = tidy.filter((pattern) => EXCLUSION.test(pattern));
+  const included = tidy.filter((pattern) => !EXCLUSION.test(pattern)).map((pattern) => compile(pattern, pattern));
+  const excluded = exclusions.map((pattern) => compile(pattern.replace(EXCLUSION, ''), pattern));
+  return (path) => {
+    const subject = `/${path.normalize()}`;
+    const matches = (expression: RE2JS) => expression.test(subject);
+    return (included.length > 0 ? included.some(matches) : excluded.length > 0) && !excluded.some(matches);
+  };
+}
+
+// Glob libraries emit backtracking expressions: `*a*a*a*a*a*a*a*a*a*b` takes picomatch a second on 40 characters.
+function compile(glob: string, asTyped: string): RE2JS {
+  if (!glob) rejectGlob(asTyped, 'is empty', 'Name some files, such as src/**.');
+  return RE2JS.compile(`^(?:${globExpression(glob)})$`, RE2JS.DOTALL);
+}

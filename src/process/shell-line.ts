@@ -1,0 +1,127 @@
+import { type Stats, statSync } from 'node:fs';
+import { basename, isAbsolute, join, resolve } from 'node:path';
+import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
+import { type Program, programNamed, sortArguments, UNKNOWN } from './shell-programs.ts';
+import { expandWord, type Variables } from './shell-words.ts';
+
+export interface NamedFile {
+  /** Absolute. It may be a folder, and may hold the line's wildcards. */
+  path: string;
+  access: 'read' | 'write';
+}
+
+/** One shell's state while the line is read. A subshell gets a copy, which shares `files`. */
+interface Shell {
+  /** Undefined after a `cd` to somewhere unknown. */
+  cwd: string | undefined;
+  home: string;
+  variables: Variables;
+  files: Map<string, NamedFile['access']>;
+}
+
+/** The files that a shell line names, each once, without running it. Never throws. */
+export function filesNamedIn(command: string, { cwd, home }: { cwd: string; home: string }): NamedFile[] {
+  const shell: Shell = { cwd, home, variables: new Map([['HOME', [home]]]), files: new Map() };
+  enter(shell, cwd);
+  try {
+    visit(parse(command), shell);
+  } catch (thrown) {
+    // A line nested deeper than the stack still gives the files found so far.
+    if (!(thrown instanceof RangeError)) throw thrown;
+  }
+  return [...shell.files].map(([path, access]) => ({ path, access }));
+}
+
+const subshell = (shell: Shell): Shell => ({ ...shell, variables: new Map(shell.variables) });
+
+function visit(node: SyntaxNode, outer: Shell): void {
+  const forks = node.type === 'Subshell' || node.type === 'Script' || (node.type === 'Statement' && node.background);
+  const shell = forks ? subshell(outer) : outer;
+  const expand = (word: Word) => expandWord(word, shell.variables, shell.home);
+  if (node.type === 'For') shell.variables.set(node.name.value, node.wordlist?.flatMap(expand) ?? [UNKNOWN]);
+  // A group's redirects are opened before any `cd` inside it.
+  if (node.type === 'Redirected') for (const child of [...node.redirects, node.command]) visit(child, shell);
+  else {
+    const piped = node.type === 'Pipeline' && node.commands.length > 1;
+    forEachChild(node, (child) => visit(child, piped ? subshell(shell) : shell));
+  }
+
+  if (node.type === 'Assignment' && node.value.type === 'Word') shell.variables.set(node.name, expand(node.value));
+  if (node.type === 'Redirect' && node.target && !(node.operator.endsWith('&') && /^[\d-]+$/.test(node.target.value))) {
+    for (const word of expand(node.target)) note(shell, word, node.operator.includes('>') ? 'write' : 'read');
+  }
+  if (node.type === 'Command' && node.name) {
+    const words = [node.name, ...node.args].flatMap((word) => (word.type === 'Word' ? expand(word) : []));
+    run(words, shell);
+  }
+}
+
+function run([first = '', ...args]: string[], shell: Shell): void {
+  const name = basename(first);
+  if (/^\w+=/.test(first)) run(args, shell);
+  else if (name === 'cd' || name === 'pushd') enter(shell, args.find((arg) => !/^-./.test(arg)) ?? shell.home);
+  else if (name === 'popd') enter(shell, '-');
+  else if (name === 'git') runGit(args, shell);
+  else if (name === 'dd') {
+    for (const arg of args) if (/^[io]f=/.test(arg)) note(shell, arg.slice(3), arg[0] === 'o' ? 'write' : 'read');
+  } else if (/^(?:ba|z|da)?sh$/.test(name) && args.some(isScriptOption)) {
+    visit(parse(args[args.findIndex(isScriptOption) + 1] ?? ''), shell);
+  } else {
+    if (first.includes('/') && stat(shell, first)?.isFile() && !isAbsolute(first)) note(shell, first, 'read');
+    runProgram(programNamed(name), args, shell);
+  }
+}
+
+const isScriptOption = (arg: string): boolean => /^-[a-z]*c$/.test(arg);
+
+function runGit([first, ...rest]: string[], shell: Shell): void {
+  if (first === '-C') runGit(rest.slice(1), enter(subshell(shell), rest[0] ?? '.'));
+  else if (first?.startsWith('-')) runGit(rest.slice(first === '-c' ? 1 : 0), shell);
+  else runProgram(programNamed(`git-${first}`), rest, shell);
+}
+
+function runProgram(program: Program, args: string[], shell: Shell): void {
+  const { operands, outputs } = sortArguments(program, args);
+  const kind = program.operands;
+  if (kind === 'command') run(operands, shell);
+  else if (kind === 'copy' || kind === 'move') {
+    const target = outputs[0] ?? operands.pop() ?? '';
+    const isFolder = operands.length > 1 || target.endsWith('/') || stat(shell, target)?.isDirectory();
+    for (const source of operands) {
+      note(shell, source, kind === 'move' ? 'write' : 'read');
+      note(shell, isFolder ? join(target, basename(source)) : target, 'write');
+    }
+  } else {
+    const writes = kind === 'write' || args.some((arg) => program.writesWith?.test(arg));
+    // Only the disk can tell `node build.js` from `npm install chart.js`.
+    const isFile = (word: string) => (kind === 'unknown' ? stat(shell, word)?.isFile() : kind !== 'none');
+    for (const word of operands.filter(isFile)) note(shell, word, writes ? 'write' : 'read');
+    for (const word of outputs) note(shell, word, 'write');
+  }
+}
+
+function enter(shell: Shell, folder: string): Shell {
+  const previous = shell.cwd ?? UNKNOWN;
+  shell.cwd = locate(shell, folder === '-' ? (shell.variables.get('OLDPWD')?.[0] ?? UNKNOWN) : folder);
+  shell.variables.set('OLDPWD', [previous]).set('PWD', [shell.cwd ?? UNKNOWN]);
+  return shell;
+}
+
+function locate({ cwd }: Shell, word: string): string | undefined {
+  if (word === '' || word === '-' || word.includes(UNKNOWN)) return undefined;
+  return isAbsolute(word) ? resolve(word) : cwd && resolve(cwd, word);
+}
+
+function note(shell: Shell, word: string, access: NamedFile['access']): void {
+  const path = locate(shell, word);
+  if (path && !word.startsWith('/dev/') && shell.files.get(path) !== 'write') shell.files.set(path, access);
+}
+
+function stat(shell: Shell, word: string): Stats | undefined {
+  try {
+    return statSync(locate(shell, word) ?? '', { throwIfNoEntry: false });
+  } catch {
+    // Too long, or below a file: such a word names no file.
+    return undefined;
+  }
+}
