@@ -1,0 +1,77 @@
+import type { Workspace } from '../workspace/workspace.ts';
+import { fromZ, storeGit } from './git.ts';
+
+export interface Change {
+  path: string;
+  status: 'added' | 'modified' | 'deleted' | 'renamed';
+  /** Only for a rename. */
+  oldPath?: string;
+  /** Null on the side where there is no file. The two are equal for a pure move or a change of mode. */
+  oldBlob: string | null;
+  blob: string | null;
+}
+
+export interface AddedLine {
+  path: string;
+  line: number;
+  text: string;
+}
+
+const STATUSES: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+/** Keeps the paths of one call within every system's limit on arguments. */
+const FILES_PER_DIFF = 100;
+
+export async function changesBetween(workspace: Workspace, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
+  const fields = fromZ(await storeGit(workspace, ['diff-tree', '-rz', '-M', from, to])).values();
+  const changes: Change[] = [];
+  const orNull = (blob: string) => (/^0+$/.test(blob) ? null : blob);
+  for (const header of fields) {
+    const [, , oldBlob = '', blob = '', letters = ''] = header.split(' ');
+    const status = STATUSES[letters.charAt(0)] ?? 'modified';
+    const moved = status === 'renamed' ? { oldPath: fields.next().value } : {};
+    changes.push({ ...moved, path: fields.next().value ?? '', status, oldBlob: orNull(oldBlob), blob: orNull(blob) });
+  }
+  return changes;
+}
+
+export const pathsOf = ({ path, oldPath }: Change): string[] => (oldPath ? [oldPath, path] : [path]);
+
+/** The lines that these changes add to text files. A new line ending alone adds none. */
+export async function linesAdded(workspace: Workspace, from: string, to: string, changes: Change[]) {
+  const edited = changes.filter(({ blob, oldBlob }) => blob && blob !== oldBlob);
+  const added: AddedLine[][] = [];
+  for (let at = 0; at < edited.length; at += FILES_PER_DIFF) {
+    const batch = edited.slice(at, at + FILES_PER_DIFF);
+    const diff = ['--literal-pathspecs', 'diff-tree', '-rp', '-U0', '-M', '--no-prefix', '--ignore-cr-at-eol'];
+    const patch = await storeGit(workspace, [...diff, from, to, '--', ...batch.flatMap(pathsOf)]);
+    const wanted = new Set(batch.map(({ path }) => path));
+    added.push(parsePatch(patch).filter(({ path }) => wanted.has(path)));
+  }
+  return added.flat();
+}
+
+function parsePatch(patch: Buffer): AddedLine[] {
+  const added: AddedLine[] = [];
+  // `line` is 0 in a file's header, where "+++" names the file and is not an added "++".
+  let [path, line] = ['', 0];
+  for (const row of patch.toString().split('\n')) {
+    if (row.startsWith('diff ')) line = 0;
+    else if (row.startsWith('@@')) line = Number(/\+(\d+)/.exec(row)?.[1]);
+    else if (line === 0 && row.startsWith('+++ ')) path = unquote(row.slice(4).replace(/\t$/, ''));
+    else if (row.startsWith('+')) added.push({ path, line: line++, text: row.slice(1).replace(/^\uFEFF|\r$/g, '') });
+  }
+  return added;
+}
+
+const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+
+/** Git writes a name with quotes or control characters in it as a C string. */
+function unquote(name: string): string {
+  if (!name.startsWith('"')) return name;
+  return name
+    .slice(1, -1)
+    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
+    );
+}

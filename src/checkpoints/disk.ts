@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import { join, posix } from 'node:path';
+import { errorCode } from '../diagnostics/failure.ts';
+import { stateFile } from '../workspace/locations.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'];
+
+/** Undefined where the file has gone or may not be read: other programs work in the tree while we look. */
+export function ifReachable<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch (thrown) {
+    if (OUT_OF_REACH.includes(errorCode(thrown) ?? '')) return undefined;
+    throw thrown;
+  }
+}
+
+export const lstatOf = (file: string): Stats | undefined =>
+  ifReachable(() => lstatSync(file, { throwIfNoEntry: false }));
+
+export const isReadable = (file: string): boolean =>
+  ifReachable(() => accessSync(file, constants.R_OK) ?? true) ?? false;
+
+/** Gives the file or link at a path as git sees it: nothing for a folder, a pipe or what lies beyond a link. */
+export function fileFinder(root: string): (path: string) => Stats | undefined {
+  const folders = new Map([['.', true]]);
+  const isFolder = (path: string): boolean => {
+    const real = folders.get(path) ?? (isFolder(posix.dirname(path)) && !!lstatOf(`${root}/${path}`)?.isDirectory());
+    folders.set(path, real);
+    return real;
+  };
+  return (path) => {
+    const stats = isFolder(posix.dirname(path)) ? lstatOf(`${root}/${path}`) : undefined;
+    return stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined;
+  };
+}
+
+/** The files in these entries, of which the folders end in a slash. `enter` chooses the folders to look into. */
+export function filesIn(root: string, entries: string[], enter: (folder: string) => boolean): string[] {
+  const found = new Set(entries);
+  // A set's loop also visits what is added on the way.
+  for (const entry of found) {
+    if (!entry.endsWith('/') || !enter(entry)) continue;
+    for (const child of ifReachable(() => readdirSync(join(root, entry), { withFileTypes: true })) ?? []) {
+      if (child.name !== '.git') found.add(`${entry}${child.name}${child.isDirectory() ? '/' : ''}`);
+    }
+  }
+  return [...found].filter((entry) => !entry.endsWith('/'));
+}
+
+/** The id that the store gives to these bytes. */
+export const blobId = (bytes: Buffer): string =>
+  createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+
+export async function withScratch<T>(workspace: Workspace, work: (folder: string) => Promise<T>): Promise<T> {
+  mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
+  const folder = mkdtempSync(stateFile(workspace, 'scratch', 'git-'));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

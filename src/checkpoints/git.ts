@@ -1,0 +1,82 @@
+import { spawn } from 'node:child_process';
+import { errorCode, fail } from '../diagnostics/failure.ts';
+import { oneLine } from '../diagnostics/text.ts';
+import { stateFile } from '../workspace/locations.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface GitOptions {
+  /** The folder to run in; for the store, its work tree. The project by default. */
+  folder?: string;
+  /** An index file in place of the repository's own. */
+  index?: string;
+  input?: string;
+  /** Exit codes, besides 0, that are an answer and not a failure. */
+  allow?: number[];
+}
+
+/** A hook inherits GIT_DIR, GIT_INDEX_FILE and more. Only those that say where git and its settings are may pass. */
+const INHERITED = /^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)$|CEILING_DIRECTORIES$|EXEC_PATH$)/i;
+const settings = (...pairs: string[]) => pairs.flatMap((pair) => ['-c', pair]);
+
+/** Runs git with the user's settings, in their repository: none of their hooks, no write to it and no download. */
+export function userGit(workspace: Workspace, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const quiet = settings(
+    'core.fsmonitor=false',
+    'core.hooksPath=/dev/null',
+    'core.splitIndex=false',
+    'core.safecrlf=false',
+  );
+  return git(workspace, [...quiet, ...args], options, { GIT_OPTIONAL_LOCKS: '0', GIT_LFS_SKIP_SMUDGE: '1' });
+}
+
+/** Runs git with the user's settings on a folder that is no repository, so that their global ignore file counts. */
+export function looseGit(workspace: Workspace, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const index = stateFile(workspace, 'checkpoints', 'no-index');
+  return userGit(workspace, [...inStore(workspace), ...args], { ...options, index });
+}
+
+/** Runs git in SoloBot's own store, with none of the user's settings. */
+export function storeGit(workspace: Workspace, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const own = settings('core.excludesFile=/dev/null', 'core.quotePath=false', 'gc.auto=0');
+  const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0' };
+  return git(workspace, [...inStore(workspace), ...own, ...args], options, env);
+}
+
+const inStore = (workspace: Workspace) => [
+  `--git-dir=${stateFile(workspace, 'checkpoints')}`,
+  '--work-tree=.',
+  ...settings('core.bare=false'),
+];
+
+async function git(workspace: Workspace, args: string[], options: GitOptions, extra: NodeJS.ProcessEnv) {
+  const { folder = workspace.root, index, input, allow = [] } = options;
+  const inherited = Object.entries(workspace.system.env).filter(([name]) => !INHERITED.test(name));
+  const env = { ...Object.fromEntries(inherited), ...extra, GIT_INDEX_FILE: index };
+  const child = spawn('git', ['-C', folder, ...args], { env, windowsHide: true });
+  const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+  child.stdout.on('data', (chunk) => stdout.push(chunk));
+  child.stderr.on('data', (chunk) => stderr.push(chunk));
+  // If git stops reading, its exit code says why.
+  child.stdin.on('error', () => {}).end(input);
+  const code = await new Promise<number | null>((done, failed) => child.on('error', failed).on('close', done)).catch(
+    (thrown) => {
+      if (errorCode(thrown) !== 'ENOENT') throw thrown;
+      return fail('no-git', 'SoloBot needs git to see what changed, and found none on the PATH.', {
+        fix: 'Install git. The project itself need not be a repository.',
+      });
+    },
+  );
+  if (code !== 0 && !allow.includes(code ?? -1)) {
+    fail('git-failed', `git failed: ${oneLine(Buffer.concat(stderr).toString(), 600) || 'it was stopped.'}`, {
+      file: folder,
+      fix: 'Put right what git reports, and try again.',
+    });
+  }
+  return Buffer.concat(stdout);
+}
+
+/** Git's `-z` output as a list, and a list as its `-z` input. */
+export const fromZ = (output: Buffer): string[] => output.toString().split('\0').slice(0, -1);
+export const toZ = (items: string[]): string => items.map((item) => `${item}\0`).join('');
+
+export const firstLine = (output: Buffer): string => output.toString().split('\n', 1)[0] ?? '';

@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { Failure } from '../diagnostics/failure.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { lstatOf } from './disk.ts';
+import { fromZ, looseGit, toZ, userGit } from './git.ts';
+import { CACHES, cachesIn, leftOut } from './left-out.ts';
+
+export interface Listing {
+  /** Tracked or untracked, and not ignored. Some may no longer exist. */
+  paths: string[];
+  /** Ignored files, and ignored folders with a slash at the end. */
+  ignored: string[];
+}
+
+const IGNORES = ['--exclude-standard', ...CACHES.map((name) => `--exclude=${name}`)];
+
+/** What the user's git sees in the project, and in every submodule or repository inside it. */
+export async function listProject(workspace: Workspace, prefix = ''): Promise<Listing> {
+  const folder = join(workspace.root, prefix);
+  const [seen = [], ignored = []] = await askGit(workspace, prefix, (git) =>
+    Promise.all(
+      [
+        ['--cached', '--stage', '-t'],
+        ['--ignored', '--directory'],
+      ].map(async (flags) => fromZ(await git(workspace, ['ls-files', '-z', '-o', ...flags, ...IGNORES], { folder }))),
+    ),
+  );
+  const isLeftOut = leftOut(workspace);
+  const own: Listing = { paths: [], ignored: ignored.map((path) => prefix + path).filter((path) => !isLeftOut(path)) };
+  const nested = new Set<string>();
+  for (const line of seen) {
+    // "? path", or "H mode blob stage<tab>path"
+    const path = prefix + line.slice(line.startsWith('?') ? 2 : line.indexOf('\t') + 1);
+    if (isLeftOut(path)) continue;
+    if (path.endsWith('/')) nested.add(path);
+    else if (/^[^?] 160000/.test(line) && lstatOf(join(workspace.root, path))?.isDirectory()) nested.add(`${path}/`);
+    else own.paths.push(path);
+  }
+  const all = [own];
+  for (const inner of nested) all.push(await listProject(workspace, inner));
+  return { paths: all.flatMap((part) => part.paths), ignored: all.flatMap((part) => part.ignored) };
+}
+
+/** Whether the project's ignore rules, as they stand, cover a path. It need not exist. */
+export async function isIgnored(workspace: Workspace, path: string): Promise<boolean> {
+  if (cachesIn(path).length > 0 || leftOut(workspace)(path)) return true;
+  let inner = posix.dirname(path);
+  while (inner !== '.' && !existsSync(join(workspace.root, inner, '.git'))) inner = posix.dirname(inner);
+  const options = { folder: join(workspace.root, inner), input: toZ([`./${posix.relative(inner, path)}`]), allow: [1] };
+  const ignored = await askGit(workspace, inner === '.' ? '' : inner, (git) =>
+    git(workspace, ['check-ignore', '-z', '--stdin'], options),
+  );
+  return ignored.length > 0;
+}
+
+/** Asks the folder's repository or, where it has none that git can use, git alone. */
+async function askGit<T>(workspace: Workspace, prefix: string, ask: (git: typeof userGit) => Promise<T>): Promise<T> {
+  try {
+    const hasOwn = existsSync(join(workspace.root, prefix, '.git'));
+    if (hasOwn || (!prefix && (await belongsToOuter(workspace)))) return await ask(userGit);
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+  }
+  return ask(looseGit);
+}
+
+/** A repository further up that ignores the whole project, as one of dot-files in the home does, is not its own. */
+async function belongsToOuter(workspace: Workspace): Promise<boolean> {
+  return (await userGit(workspace, ['check-ignore', workspace.root], { allow: [1] })).length === 0;
+}

@@ -1,0 +1,102 @@
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { stateFile } from '../workspace/locations.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { filesIn, ifReachable } from './disk.ts';
+import { storeGit, userGit } from './git.ts';
+
+// The store as a git repository. Callers hold its lock.
+
+const inStore = (workspace: Workspace, ...path: string[]) => stateFile(workspace, 'checkpoints', ...path);
+
+/** Files go in byte for byte, and only a file's contents decide whether it is text. */
+const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !diff\n';
+/** How long a tree that nobody has kept is safe from `dropRefs`. */
+const PIN_MS = 24 * 60 * 60 * 1000;
+
+export const storeExists = (workspace: Workspace): boolean => existsSync(inStore(workspace, 'HEAD'));
+
+/** Laid out by hand, so that no git release or setting changes its hash or how it keeps refs. */
+export async function createStore(workspace: Workspace): Promise<void> {
+  for (const folder of ['objects', 'refs', 'info']) {
+    mkdirSync(inStore(workspace, folder), { recursive: true, mode: 0o700 });
+  }
+  const posix = workspace.system.platform !== 'win32';
+  writeFileSync(inStore(workspace, 'config'), `[core]\nbare = true\nfileMode = ${posix}\nsymlinks = ${posix}\n`);
+  writeFileSync(inStore(workspace, 'info', 'attributes'), ATTRIBUTES);
+  await linkObjects(workspace);
+  put(workspace, 'HEAD', 'ref: refs/heads/unused\n');
+}
+
+/** Hard links spare the first snapshot from compressing every file and, unlike alternates, outlive the user's gc. */
+async function linkObjects(workspace: Workspace): Promise<void> {
+  const answer = await userGit(workspace, ['rev-parse', '--show-object-format', '--git-path', 'objects'], {
+    allow: [128],
+  });
+  const [format, objects = ''] = answer.toString().split('\n');
+  if (format !== 'sha1') return;
+  const source = resolve(workspace.root, objects);
+  const folders = (ifReachable(() => readdirSync(source)) ?? []).filter((name) => /^([\da-f]{2}|pack)$/.test(name));
+  try {
+    for (const folder of folders) {
+      mkdirSync(inStore(workspace, 'objects', folder), { recursive: true });
+      for (const name of readdirSync(join(source, folder))) {
+        if (!/^([\da-f]{38}|pack-\w+\.(pack|idx))$/.test(name)) continue;
+        linkSync(join(source, folder, name), inStore(workspace, 'objects', folder, name));
+      }
+    }
+  } catch {
+    // Another file system, or a gc at work. Git writes whatever is not linked.
+  }
+}
+
+function put(workspace: Workspace, path: string, text: string): void {
+  mkdirSync(dirname(inStore(workspace, path)), { recursive: true });
+  writeFileSync(inStore(workspace, 'draft'), text);
+  renameSync(inStore(workspace, 'draft'), inStore(workspace, path));
+}
+
+/** Holds a new tree until its maker keeps it or has finished with it. */
+export function pin(workspace: Workspace, tree: string): string {
+  put(workspace, `refs/pins/${tree}`, `${tree}\n`);
+  return tree;
+}
+
+export async function keepRef(workspace: Workspace, name: string, tree: string): Promise<void> {
+  const ref = refOf(name);
+  // Left by a process that was killed.
+  rmSync(inStore(workspace, `${ref}.lock`), { force: true });
+  await storeGit(workspace, ['update-ref', ref, tree]);
+  rmSync(inStore(workspace, 'refs/pins', tree), { force: true });
+}
+
+export async function dropRefs(workspace: Workspace, prefix: string): Promise<void> {
+  const remove = (path: string) => rmSync(inStore(workspace, path), { recursive: true, force: true });
+  const below = (folder: string) => filesIn(inStore(workspace), [folder], () => true);
+  remove(refOf(prefix));
+  for (const ref of below('refs/pins/')) {
+    if (workspace.system.now().getTime() - statSync(inStore(workspace, ref)).mtimeMs > PIN_MS) remove(ref);
+  }
+  const held = new Set(below('refs/').map((ref) => readFileSync(inStore(workspace, ref), 'utf8').trim()));
+  for (const note of below('beside/')) if (!held.has(basename(dirname(note)))) remove(dirname(note));
+  await storeGit(workspace, ['prune', '--expire=now']);
+}
+
+function refOf(name: string): string {
+  if (!/^[\w-]+(\/[\w-]+)*\/?$/.test(name)) throw new Error(`"${name}" cannot name a checkpoint`);
+  return `refs/kept/${name.replace(/\/$/, '')}`;
+}
+
+/** A file of the caller's that lasts as long as the tree does. */
+export const fileBeside = (workspace: Workspace, tree: string, name: string): string =>
+  inStore(workspace, 'beside', tree, name);

@@ -1,0 +1,100 @@
+import { withLock } from '../workspace/lock.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { type AddedLine, type Change, changesBetween, linesAdded } from './diff.ts';
+import type { Watch } from './hidden.ts';
+import { importCommit } from './import.ts';
+import { isIgnored } from './listing.ts';
+import { createStore, dropRefs, keepRef, pin, storeExists } from './repository.ts';
+import { restoreFiles } from './restore.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import { entriesOf, only, readFiles, writeFiles, writeTree } from './trees.ts';
+
+export type { AddedLine, Change, Snapshot };
+
+/**
+ * Snapshots of the project, in a git repository under `~/.solobot/state/`. Paths are relative to the project.
+ * A tree lasts for as long as it is kept by name, and for a day if it never is.
+ */
+export interface Store {
+  /** A path in `since` stays captured though now ignored. So is a file that a newer ignore rule hides, if watched. */
+  snapshot(options?: { since?: string; watch?: Watch }): Promise<Snapshot>;
+  /** `name` is like `runs/3/12`. */
+  keep(name: string, tree: string): Promise<void>;
+  /** Drops a name and all below it (`runs/3`, and not `runs/30`), and frees what only they held. */
+  drop(prefix: string): Promise<void>;
+  changes(from: string, to: string): Promise<Change[]>;
+  /** In text files. A move or a new line ending adds no lines. */
+  addedLines(from: string, to: string, paths?: string[]): Promise<AddedLine[]>;
+  list(tree: string): Promise<string[]>;
+  /** Paths that the tree lacks are absent from the result. A link reads as its target. */
+  read(tree: string, paths: string[]): Promise<Map<string, Buffer>>;
+  /** `base` with these files as they are in `from`, or gone if `from` lacks them. */
+  graft(base: string, from: string, paths: string[]): Promise<string>;
+  checkout(tree: string, folder: string): Promise<void>;
+  /** `currentTree` must be a fresh snapshot. `skipped` are the paths left alone so as to lose no uncaptured file. */
+  restore(currentTree: string, targetTree: string): Promise<{ skipped: string[] }>;
+  /** A commit of the user's repository, as a snapshot of it would be. HEAD before the first commit is empty. */
+  importCommit(ref: string): Promise<string>;
+  isIgnored(path: string): Promise<boolean>;
+}
+
+/** Touches nothing until a method is called. */
+export function openStore(workspace: Workspace): Store {
+  const locked = <T>(work: () => Promise<T>) =>
+    withLock(workspace, 'checkpoints', async () => {
+      if (!storeExists(workspace)) await createStore(workspace);
+      return work();
+    });
+  const reading = <T>(work: () => Promise<T>) => (storeExists(workspace) ? work() : locked(work));
+  // Trees never change, so neither do these answers.
+  const entries = remembered((tree: string) => reading(() => entriesOf(workspace, tree)));
+  const changes = remembered((from: string, to: string) => reading(() => changesBetween(workspace, from, to)));
+  const among = (paths: string[]) => Set.prototype.has.bind(new Set(paths));
+
+  return {
+    async snapshot({ since, watch } = {}) {
+      const earlier = since === undefined ? undefined : await entries(since);
+      return locked(async () => {
+        const snapshot = await takeSnapshot(workspace, earlier, watch);
+        pin(workspace, snapshot.tree);
+        return snapshot;
+      });
+    },
+    keep: (name, tree) => locked(() => keepRef(workspace, name, tree)),
+    drop: (prefix) => locked(() => dropRefs(workspace, prefix)),
+    changes: async (from, to) => [...(await changes(from, to))],
+    async addedLines(from, to, paths) {
+      const wanted = paths && among(paths);
+      const chosen = (await changes(from, to)).filter(({ path }) => wanted?.(path) ?? true);
+      return linesAdded(workspace, from, to, chosen);
+    },
+    list: async (tree) => [...(await entries(tree)).keys()],
+    read: async (tree, paths) =>
+      paths.length === 0 ? new Map() : readFiles(workspace, only(await entries(tree), among(paths))),
+    async graft(base, from, paths) {
+      if (base === from || paths.length === 0) return base;
+      const isGrafted = among(paths);
+      const kept = only(await entries(base), (path) => !isGrafted(path));
+      const grafted = new Map([...kept, ...only(await entries(from), isGrafted)]);
+      return locked(async () => pin(workspace, await writeTree(workspace, grafted)));
+    },
+    checkout: async (tree, folder) => writeFiles(workspace, await entries(tree), folder),
+    async restore(currentTree, targetTree) {
+      const [current, target] = [await entries(currentTree), await entries(targetTree)];
+      return { skipped: await locked(() => restoreFiles(workspace, current, target)) };
+    },
+    importCommit: (ref) => locked(async () => pin(workspace, await importCommit(workspace, ref))),
+    isIgnored: (path) => reading(() => isIgnored(workspace, path)),
+  };
+}
+
+/** Remembers the last few answers; a failure is not one. */
+function remembered<Keys extends string[], T>(load: (...keys: Keys) => Promise<T>): (...keys: Keys) => Promise<T> {
+  const answers = new Map<string, T>();
+  return async (...keys) => {
+    const answer = answers.get(keys.join()) ?? (await load(...keys));
+    if (answers.size >= 4) answers.clear();
+    answers.set(keys.join(), answer);
+    return answer;
+  };
+}

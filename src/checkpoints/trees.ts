@@ -1,0 +1,66 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Workspace } from '../workspace/workspace.ts';
+import { withScratch } from './disk.ts';
+import { firstLine, fromZ, storeGit, toZ } from './git.ts';
+
+export interface Entry {
+  mode: string;
+  blob: string;
+}
+
+/** A tree's files, by path. */
+export type Entries = Map<string, Entry>;
+
+/** Git knows this tree without storing it. */
+export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
+
+export async function entriesOf(workspace: Workspace, tree: string): Promise<Entries> {
+  const entries: Entries = new Map();
+  for (const line of fromZ(await storeGit(workspace, ['ls-tree', '-rz', tree]))) {
+    // "100644 blob <40 digits><tab>path"
+    entries.set(line.slice(53), { mode: line.slice(0, 6), blob: line.slice(12, 52) });
+  }
+  return entries;
+}
+
+export const only = (entries: Entries, keep: (path: string) => boolean): Entries =>
+  new Map([...entries].filter(([path]) => keep(path)));
+
+export const indexInfo = (entries: Entries): string =>
+  toZ([...entries].map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`));
+
+/** Runs `work` on a scratch index of these entries. Of a file and a folder with one name, the later wins. */
+function withIndex<T>(workspace: Workspace, entries: Entries, work: (index: string) => Promise<T>): Promise<T> {
+  return withScratch(workspace, async (scratch) => {
+    const index = join(scratch, 'index');
+    await storeGit(workspace, ['update-index', '-z', '--index-info'], { index, input: indexInfo(entries) });
+    return work(index);
+  });
+}
+
+export const writeTree = (workspace: Workspace, entries: Entries): Promise<string> =>
+  withIndex(workspace, entries, async (index) => firstLine(await storeGit(workspace, ['write-tree'], { index })));
+
+/** Writes the files into a folder, over whatever is in their way. */
+export async function writeFiles(workspace: Workspace, entries: Entries, folder: string): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  if (entries.size === 0) return;
+  await withIndex(workspace, entries, (index) => storeGit(workspace, ['checkout-index', '-af'], { index, folder }));
+}
+
+export async function readFiles(workspace: Workspace, entries: Entries): Promise<Map<string, Buffer>> {
+  const files = new Map<string, Buffer>();
+  if (entries.size === 0) return files;
+  const input = [...entries.values()].map(({ blob }) => `${blob}\n`).join('');
+  const output = await storeGit(workspace, ['cat-file', '--batch=%(objectsize)'], { input });
+  let at = 0;
+  for (const path of entries.keys()) {
+    const start = output.indexOf('\n', at) + 1;
+    const end = start + Number(output.toString('latin1', at, start));
+    if (Number.isNaN(end)) throw new Error(`the checkpoint store has lost the contents of ${path}`);
+    files.set(path, output.subarray(start, end));
+    at = end + 1;
+  }
+  return files;
+}
