@@ -1,8 +1,46 @@
+import { loadConfig } from '../../config/config.ts';
+import { untrustedWarning } from '../../config/trust.ts';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
+import { paragraphs } from '../../diagnostics/text.ts';
+import { alwaysOn, pathRules } from '../../memory/delivery.ts';
+import { loadMemory } from '../../memory/memory.ts';
+import type { SourceRef } from '../../memory/source.ts';
+import { projectPath } from '../../workspace/paths.ts';
 import type { Command } from '../command.ts';
+
+const NOTHING = 'No memory applies. Write some in SOLOBOT.md, or put rules in .solobot/rules/.';
+
+const outside = (file: string): Diagnostic =>
+  warning('outside-project', 'This is outside the project, so no rule applies to it.', {
+    file,
+    fix: 'Name a file in the project, relative to the current folder.',
+  });
+
+const shown = ({ path, tier }: SourceRef) => ({ path, tier });
 
 export const context: Command = {
   name: 'context',
   summary: 'Show the memory that an agent gets, with the rules for the given files',
   argument: { label: 'path', kind: 'words' },
-  run: () => ({ data: {}, text: '' }),
+  run({ workspace }, { args }) {
+    const config = loadConfig(workspace);
+    const memory = loadMemory(workspace, config.settings);
+    const paths = args.map((arg) => projectPath(workspace, arg));
+    const inside = paths.filter((path) => path !== undefined);
+    const deliveries = [alwaysOn(memory, config.settings), pathRules(memory, config.settings, inside, new Set())];
+    const text = paragraphs(...deliveries.map((delivery) => delivery.text));
+    return {
+      data: {
+        text,
+        sources: deliveries.flatMap(({ sources }) => sources.map(shown)),
+        leftOut: deliveries.flatMap(({ leftOut }) => leftOut.map(shown)),
+      },
+      text: text || NOTHING,
+      diagnostics: [
+        ...[config, memory, ...deliveries].flatMap(({ diagnostics }) => diagnostics),
+        ...[...config.untrusted, ...memory.untrusted].map(untrustedWarning),
+        ...args.filter((_, index) => paths[index] === undefined).map(outside),
+      ],
+    };
+  },
 };
