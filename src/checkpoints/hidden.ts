@@ -5,7 +5,7 @@ import { blobId, filesIn, ifReachable, withScratch } from './disk.ts';
 import { fromZ, storeGit, toZ } from './git.ts';
 import { cachesIn, leftOut } from './left-out.ts';
 import type { Listing } from './listing.ts';
-import { type Entries, only, readFiles } from './trees.ts';
+import { type Entries, pick, readFiles } from './trees.ts';
 
 export type Watch = (path: string) => boolean;
 type IgnoreFiles = Map<string, Buffer>;
@@ -28,7 +28,7 @@ export async function newlyHidden(workspace: Workspace, listing: Listing, since:
     const bytes = ifReachable(() => readFileSync(join(workspace.root, path)));
     if (bytes) now.set(path, bytes);
   }
-  const earlier = only(since, isIgnoreFile);
+  const earlier = pick(since, isIgnoreFile);
   if (now.size === earlier.size && [...now].every(([path, bytes]) => earlier.get(path)?.blob === blobId(bytes))) {
     return [];
   }

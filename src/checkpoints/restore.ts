@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import type { Workspace } from '../workspace/workspace.ts';
 import { fileFinder, lstatOf } from './disk.ts';
 import { ignoredBy, isIgnoreFile } from './hidden.ts';
-import { type Entries, only, readFiles, writeFiles } from './trees.ts';
+import { type Entries, pick, readFiles, writeFiles } from './trees.ts';
 
 /** Turns the project from `current`, which was just captured, into `target`. Gives the paths that it left alone. */
 export async function restoreFiles(workspace: Workspace, current: Entries, target: Entries): Promise<string[]> {
@@ -14,11 +14,11 @@ export async function restoreFiles(workspace: Workspace, current: Entries, targe
   const find = fileFinder(root);
   for (const path of extra) if (!spared.has(path) && find(path)) remove(root, path);
 
-  const changed = only(target, differs);
+  const changed = pick(target, differs);
   const blocked = new Set([...changed.keys()].filter((path) => !current.has(path) && isInTheWay(root, path)));
   await writeFiles(
     workspace,
-    only(changed, (path) => !blocked.has(path)),
+    pick(changed, (path) => !blocked.has(path)),
     root,
   );
   return [...spared, ...blocked].sort();
@@ -28,7 +28,7 @@ export async function restoreFiles(workspace: Workspace, current: Entries, targe
 async function onceIgnored(workspace: Workspace, current: Entries, target: Entries, paths: string[]) {
   const [then, now] = await Promise.all(
     [target, current].map(async (entries) =>
-      ignoredBy(workspace, await readFiles(workspace, only(entries, isIgnoreFile)), paths),
+      ignoredBy(workspace, await readFiles(workspace, pick(entries, isIgnoreFile)), paths),
     ),
   );
   return new Set(paths.filter((path) => then?.has(path) && !now?.has(path)));

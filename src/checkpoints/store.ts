@@ -7,7 +7,7 @@ import { isIgnored } from './listing.ts';
 import { createStore, dropRefs, keepRef, pin, storeExists } from './repository.ts';
 import { restoreFiles } from './restore.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
-import { entriesOf, only, readFiles, writeFiles, writeTree } from './trees.ts';
+import { entriesOf, pick, readFiles, writeFiles, writeTree } from './trees.ts';
 
 export type { AddedLine, Change, Snapshot };
 
@@ -70,12 +70,12 @@ export function openStore(workspace: Workspace): Store {
     },
     list: async (tree) => [...(await entries(tree)).keys()],
     read: async (tree, paths) =>
-      paths.length === 0 ? new Map() : readFiles(workspace, only(await entries(tree), among(paths))),
+      paths.length === 0 ? new Map() : readFiles(workspace, pick(await entries(tree), among(paths))),
     async graft(base, from, paths) {
       if (base === from || paths.length === 0) return base;
       const isGrafted = among(paths);
-      const kept = only(await entries(base), (path) => !isGrafted(path));
-      const grafted = new Map([...kept, ...only(await entries(from), isGrafted)]);
+      const kept = pick(await entries(base), (path) => !isGrafted(path));
+      const grafted = new Map([...kept, ...pick(await entries(from), isGrafted)]);
       return locked(async () => pin(workspace, await writeTree(workspace, grafted)));
     },
     checkout: async (tree, folder) => writeFiles(workspace, await entries(tree), folder),

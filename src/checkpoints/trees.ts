@@ -24,7 +24,7 @@ export async function entriesOf(workspace: Workspace, tree: string): Promise<Ent
   return entries;
 }
 
-export const only = (entries: Entries, keep: (path: string) => boolean): Entries =>
+export const pick = (entries: Entries, keep: (path: string) => boolean): Entries =>
   new Map([...entries].filter(([path]) => keep(path)));
 
 export const indexInfo = (entries: Entries): string =>

@@ -1,0 +1,108 @@
+import { pathsOf } from '../checkpoints/diff.ts';
+import { fileBeside } from '../checkpoints/repository.ts';
+import { type Change, openStore } from '../checkpoints/store.ts';
+import { fail } from '../diagnostics/failure.ts';
+import { isManifest } from '../ecosystems/dependencies.ts';
+import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
+import { compileGlobs } from '../patterns/globs.ts';
+import type { Plan } from '../plan/plan.ts';
+import { digest } from '../workspace/digest.ts';
+import { readStored, writeStored } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { coverage, type Fingerprints, fingerprint, protectedAmong } from './fingerprints.ts';
+
+export { isOwnFile } from './own-files.ts';
+
+/** The project at one moment, as the checks see it. Keeping its tree in the store keeps all of it. */
+export interface Capture {
+  tree: string;
+  /** Names the fingerprints of protected files outside the tree. Absent where none were looked for. */
+  prints?: string;
+}
+
+/** With a baseline, nothing that it holds, and nothing that the guard looks for, can hide behind a new ignore rule. */
+export async function capture(
+  workspace: Workspace,
+  plan: Plan,
+  baseline?: Capture,
+): Promise<{ capture: Capture; oversized: string[] }> {
+  const checks = plan.items.flatMap((item) => item.checks);
+  const watched = [isTestFile, isRunnerSetup];
+  for (const check of checks) {
+    if ('patterns' in check) watched.push(compileGlobs(check.patterns));
+    if (check.kind === 'no-new-dependencies') watched.push(isManifest);
+  }
+  const watch = (path: string) => watched.some((matches) => matches(path));
+  const { tree, oversized, uncaptured } = await openStore(workspace).snapshot({ since: baseline?.tree, watch });
+  const protect = checks.flatMap((check) => (check.kind === 'protect' ? [check.patterns] : []));
+  const files = fingerprint(workspace, protectedAmong(workspace, protect, uncaptured));
+  return { capture: withFingerprints(workspace, tree, { protect, files }), oversized };
+}
+
+/** What differs in the trees, and in the protected files outside them that both sides looked for. */
+export async function changesOf(workspace: Workspace, from: Capture, to: Capture): Promise<Change[]> {
+  const inTrees = await openStore(workspace).changes(from.tree, to.tree);
+  const [before, after] = [fingerprintsOf(workspace, from), fingerprintsOf(workspace, to)];
+  const changes = new Map(inTrees.map((change) => [change.path, change]));
+  const moved = new Set(inTrees.map((change) => change.oldPath));
+  const covered = [coverage(before.protect), coverage(after.protect)];
+  for (const path of new Set([...before.files.keys(), ...after.files.keys()])) {
+    // A file that enters or leaves the tree, by its size or by an ignore rule, has not changed by that alone.
+    const inTree = changes.get(path);
+    if (inTree?.oldPath || moved.has(path) || !(inTree || covered.every((covers) => covers(path)))) continue;
+    const oldBlob = inTree?.oldBlob ?? before.files.get(path) ?? null;
+    const blob = inTree?.blob ?? after.files.get(path) ?? null;
+    if (inTree?.status === 'modified') continue;
+    if (oldBlob === blob) changes.delete(path);
+    else changes.set(path, { path, status: !oldBlob ? 'added' : blob ? 'modified' : 'deleted', oldBlob, blob });
+  }
+  return [...changes.values()];
+}
+
+/** Sorted, with both sides of a rename. */
+export async function changedPaths(workspace: Workspace, from: Capture, to: Capture): Promise<string[]> {
+  return [...new Set((await changesOf(workspace, from, to)).flatMap(pathsOf))].sort();
+}
+
+/**
+ * The baseline with these paths as they are in `from`. Whatever the paths, it also takes from `from` the ignored files
+ * of any `protect` that is new to it: call this after an amendment, or those files stay unwatched.
+ */
+export async function absorb(
+  workspace: Workspace,
+  baseline: Capture,
+  from: Capture,
+  paths: string[],
+): Promise<Capture> {
+  const tree = await openStore(workspace).graft(baseline.tree, from.tree, paths);
+  const [known, fresh] = [fingerprintsOf(workspace, baseline), fingerprintsOf(workspace, from)];
+  const [accepted, wasCovered] = [new Set(paths), coverage(known.protect)];
+  const files = new Map([
+    ...[...known.files].filter(([path]) => !accepted.has(path)),
+    ...[...fresh.files].filter(([path]) => accepted.has(path) || !wasCovered(path)),
+  ]);
+  const protect = new Map([...known.protect, ...fresh.protect].map((patterns) => [patterns.join('\n'), patterns]));
+  return withFingerprints(workspace, tree, { protect: [...protect.values()], files });
+}
+
+interface StoredPrints {
+  protect: string[][];
+  files: [string, string][];
+}
+
+function withFingerprints(workspace: Workspace, tree: string, { protect, files }: Fingerprints): Capture {
+  if (protect.length === 0) return { tree };
+  const stored: StoredPrints = { protect, files: [...files].sort() };
+  const prints = digest(JSON.stringify(stored));
+  writeStored(fileBeside(workspace, tree, prints), stored);
+  return { tree, prints };
+}
+
+export function fingerprintsOf(workspace: Workspace, { tree, prints }: Capture): Fingerprints {
+  if (!prints) return { protect: [], files: new Map() };
+  const file = fileBeside(workspace, tree, prints);
+  const { protect, files } =
+    readStored<StoredPrints>(file) ??
+    fail('damaged-state', 'Part of a checkpoint is missing.', { file, fix: 'Cancel the loop and start it again.' });
+  return { protect, files: new Map(files) };
+}
