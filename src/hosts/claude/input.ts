@@ -1,0 +1,44 @@
+import * as z from 'zod';
+import { fail } from '../../diagnostics/failure.ts';
+
+/** Through the MCP server every field is a string: an object comes as JSON, and a missing field as "". */
+const decoded = <T extends z.ZodType>(schema: T) =>
+  z.preprocess((value) => (typeof value === 'string' ? (value ? JSON.parse(value) : undefined) : value), schema);
+
+const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? '');
+
+/** The fields that SoloBot reads, of all events together. */
+const HookInput = z.object({
+  hook_event_name: z.string().min(1),
+  session_id: z.string().min(1),
+  agent_id: text,
+  cwd: text,
+  transcript_path: text,
+  permission_mode: text,
+  source: text,
+  prompt: text,
+  command_name: text,
+  command_args: text,
+  tool_name: text,
+  tool_input: decoded(z.unknown().optional()),
+  tool_calls: decoded(z.array(z.unknown()).default([])),
+  last_assistant_message: text,
+  background_tasks: z.array(z.object({ type: text, status: text })).default([]),
+  error: text,
+});
+
+export type HookInput = z.output<typeof HookInput>;
+
+export function readHookInput(json: string): HookInput {
+  try {
+    return HookInput.parse(JSON.parse(json));
+  } catch (thrown) {
+    const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : (thrown as Error).message;
+    fail('hook-input', `This is not the input of a Claude Code hook. ${cause}`, {
+      fix: 'Let Claude Code run this command. If it did, update SoloBot.',
+    });
+  }
+}

@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { attempt } from '../../diagnostics/failure.ts';
+import { parseFrontMatter } from '../../markdown/front-matter.ts';
+import { readText } from '../../workspace/read.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { PLUGIN } from './names.ts';
+import { useSkill } from './text.ts';
+
+/** Commands that act on the client itself, or that only the user may start. The Skill tool runs none of them. */
+const USER_ONLY = new Set(
+  `add-dir agents autocompact batch branch btw bug clear color compact config context copy cost debug diff doctor effort
+  exit export fast feedback focus fork goal help hooks ide keybindings login logout mcp memory model output-style
+  permissions plan plugin quit recap release-notes reload-plugins reload-skills rename resume rewind sandbox skills stats
+  status tasks terminal-setup theme todos upgrade usage vim`.split(/\s+/),
+);
+
+const InstalledPlugins = z.object({ plugins: z.record(z.string(), z.array(z.object({ installPath: z.string() }))) });
+
+/** The words that make the model run a slash command; undefined for one that it is known to be unable to run. */
+export function invokeSkill(workspace: Workspace, typed: string, args: string): string | undefined {
+  const name = typed.replace(/^\//, '');
+  if (name.split(':')[0] === PLUGIN) return undefined;
+  const definition = definitionFiles(workspace, name)
+    .map(readIfPossible)
+    .find((text) => text !== undefined);
+  const callable = definition === undefined ? !USER_ONLY.has(name) : !isMarkedUserOnly(definition);
+  return callable ? useSkill(name, args) : undefined;
+}
+
+const isMarkedUserOnly = (definition: string): boolean =>
+  /^(true|yes|on|1)$/i.test(String(parseFrontMatter(definition).data['disable-model-invocation']));
+
+/** Where the client looks for a command, in its order. A colon in the name stands for a plugin or a folder. */
+function definitionFiles({ system }: Workspace, name: string): string[] {
+  const userFolder = system.env.CLAUDE_CONFIG_DIR || join(system.home, '.claude');
+  const [first = '', ...rest] = name.split(':');
+  const filesIn = (folder: string, parts: string[]) => [
+    join(folder, 'skills', ...parts, 'SKILL.md'),
+    `${join(folder, 'commands', ...parts)}.md`,
+  ];
+  return [
+    ...[userFolder, join(system.cwd, '.claude')].flatMap((folder) => filesIn(folder, [first, ...rest])),
+    ...pluginFolders(userFolder, first).flatMap((folder) => filesIn(folder, rest.length > 0 ? rest : [first])),
+  ];
+}
+
+function pluginFolders(userFolder: string, plugin: string): string[] {
+  const list = readIfPossible(join(userFolder, 'plugins', 'installed_plugins.json')) ?? '{}';
+  const plugins = attempt([], () => InstalledPlugins.parse(JSON.parse(list)).plugins) ?? {};
+  return Object.entries(plugins)
+    .filter(([id]) => id.startsWith(`${plugin}@`))
+    .flatMap(([, installs]) => installs.map(({ installPath }) => installPath));
+}
+
+/** These are the client's files, and it reports their faults itself. */
+const readIfPossible = (file: string): string | undefined => attempt([], () => readText(file));

@@ -1,0 +1,21 @@
+import { text } from 'node:stream/consumers';
+import { answerHook } from '../hosts/claude/hook.ts';
+import { spell } from '../hosts/claude/names.ts';
+import { processSystem } from './system.ts';
+
+async function main([role, copy]: string[]): Promise<void> {
+  if (role === 'mcp') {
+    const { serveMcp } = await import('../mcp/server.ts');
+    await serveMcp(processSystem(), spell);
+  } else if (role === 'hook') {
+    const input = await text(process.stdin);
+    const interrupt = new AbortController();
+    process.once('SIGTERM', () => interrupt.abort());
+    process.stdout.write(await answerHook(processSystem(), input, interrupt.signal, copy !== undefined));
+  } else {
+    console.error('Claude Code runs this file as "hook" or "mcp". The command line is the npm package solobot.');
+    process.exitCode = 2;
+  }
+}
+
+void main(process.argv.slice(2));
