@@ -1,4 +1,4 @@
-import { isMap, parseDocument } from 'yaml';
+import { parseDocument } from 'yaml';
 
 export interface FrontMatter {
   /** The top-level keys. Of two equal keys, the later wins. */
@@ -52,10 +52,10 @@ function splitEntries(lines: string[]) {
 }
 
 function readValue(raw: string): unknown {
-  const document = parseDocument(`key: ${raw}`, { logLevel: 'silent' });
-  // To YAML, `!src/**` is a tag (a warning), `*.ts` an alias (toJS throws) and `{a,b}` a map.
-  const misread = isMap(document.get('key')) && !raw.includes(':');
-  if (document.errors.length > 0 || document.warnings.length > 0 || misread || /^\s*(?:- *)?! /m.test(raw)) {
+  const document = parseDocument(`key: ${raw}\n`, { logLevel: 'silent' });
+  // To YAML, `!src/**` is a tag (a warning), `*.ts` an alias (toJS throws), `{a,b}` a map and `! a` just `a`.
+  const misread = /^\s*\{[^:]+\}\s*$|^\s*! |\n *- +! /.test(raw);
+  if (document.errors.length > 0 || document.warnings.length > 0 || misread) {
     return readLeniently(raw);
   }
   try {
@@ -69,7 +69,7 @@ function readLeniently(raw: string): string | string[] {
   const lines = raw
     .split('\n')
     .filter((line) => !isFiller(line))
-    .map((line) => (/^\s*(["']).*\1\s*$/.test(line) ? line : line.replace(/\s#(?:\s.*)?$/, '')).trim());
+    .map((line) => (/^\s*(["']).*\1\s*$/.test(line) ? line : line.replace(/\s#.*/, '')).trim());
   if (lines.some((line) => line.startsWith('-'))) return lines.map((line) => unquote(line.replace(/^-/, '')));
   const text = lines.join('\n');
   // `[id]/*.[ch]` starts and ends with a bracket too.

@@ -34,7 +34,7 @@ export function ruleReader(key: string): Reader {
     const entries = matter.entries.filter((entry) => entry.key.toLowerCase() === key.toLowerCase());
     const line = entries[0]?.line ?? null;
     try {
-      const patterns = entries.flatMap(({ value }) => patternsIn(value, key));
+      const patterns = entries.flatMap((entry) => patternsIn(unfolded(entry), key));
       if (patterns.length === 0) return content(matter.body, whyUnscoped(matter, key, file, line));
       return content(matter.body, spacedPatterns(patterns, file, line), { patterns, matches: compileGlobs(patterns) });
     } catch (thrown) {
@@ -42,6 +42,12 @@ export function ruleReader(key: string): Reader {
       return content('', diagnose(thrown).map(place));
     }
   });
+}
+
+/** YAML joins bare lines with spaces, but whoever wrote them meant one pattern to a line. */
+function unfolded({ value, raw }: FrontMatter['entries'][number]): unknown {
+  const isFolded = typeof value === 'string' && raw.includes('\n') && !/^["']/.test(raw);
+  return isFolded ? raw.replace(/^[|>]\S*|(?:^|\s)#.*/g, '') : value;
 }
 
 function patternsIn(value: unknown, key: string): string[] {

@@ -9,6 +9,7 @@ const MISTAKES: [RegExp, cause: string, fix: string][] = [
   [/(?:^|\/)\.\.(?:\/|$)|^~\/|^[a-z]:\//i, 'leads outside the project', 'Write it relative to the project.'],
   [/[?+@!]\(|\([^()|]*\|/, 'is an extended glob', 'Use braces for alternatives, as in *.{ts,tsx}, and ! to exclude.'],
   [/\{\w+\.\.\w+\}/, 'has a range in braces', 'Use brackets, as in [1-3], or list the alternatives.'],
+  [/(?<!\\)\[[^\]]*$/, 'has a [ without its partner', 'Add the missing ].'],
   [/[＊／｛｝]/, 'has a full-width *, / or brace', 'Type the ASCII character.'],
 ];
 

@@ -86,7 +86,8 @@ function runProgram(program: Program, args: string[], shell: Shell): void {
   if (kind === 'command') run(operands, shell);
   else if (kind === 'copy' || kind === 'move') {
     const target = outputs[0] ?? operands.pop() ?? '';
-    const isFolder = operands.length > 1 || target.endsWith('/') || stat(shell, target)?.isDirectory();
+    const isFolder =
+      outputs.length > 0 || operands.length > 1 || target.endsWith('/') || stat(shell, target)?.isDirectory();
     for (const source of operands) {
       note(shell, source, kind === 'move' ? 'write' : 'read');
       note(shell, isFolder ? join(target, basename(source)) : target, 'write');
