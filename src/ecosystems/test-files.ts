@@ -23,7 +23,7 @@ const CONVENTIONS: Record<string, Conventions> = {
     ],
   },
   python: {
-    tests: [/^test_.*\.py$/, /_tests?\.py$/, /^tests?\.py$/],
+    tests: [/^test_.*\.py$/, /_tests?\.py$/, /^(tests?|testing|testutils?)\.py$/],
     setup: [/^(conftest|noxfile|sitecustomize|usercustomize|pytest)\.py$/, /^\.?pytest\.(ini|toml)$/, /^\.coveragerc$/],
   },
   go: { tests: [/_test\.go$/], setup: [] },
@@ -42,7 +42,7 @@ const CONVENTIONS: Record<string, Conventions> = {
 
 /** Folders in which everything belongs to the tests. */
 const TEST_FOLDERS = [
-  /^(tests?|e2e|cypress|testdata|fixtures|testthat|goldens?)$/i,
+  /^(tests?|testing|e2e|cypress|testdata|fixtures|testthat|goldens?)$/i,
   /^__(tests?|snapshots|mocks|fixtures)__$/,
   /^test[_-]?(data|utils?|helpers?|support|fixtures|suite)$/i,
   /^(unit|integration|e2e|android|functional|common|jvm)[_-]?tests?$/i,
@@ -53,7 +53,7 @@ const TEST_FOLDERS = [
 /** These folders as often hold written specifications, which are no tests. */
 const SPEC_FOLDER = /^specs?$/;
 const DOCUMENT = /\.(md|mdx|rst|adoc|txt)$/i;
-const README = /^(readme|agents|claude)(\.[\w-]+)?\.md$/i;
+const BYSTANDER = /^((readme|agents|claude)(\.[\w-]+)?\.md|\.gitkeep|\.gitignore)$/i;
 
 /** Other people's code and agents' own folders. */
 const FOREIGN = /^(node_modules|site-packages|__pycache__|\.venv|\.solobot|\.soloncode|\.hcode|\.claude|\.kiro)$/;
@@ -69,7 +69,7 @@ function split(path: string): { folders: string[]; name: string; foreign: boolea
 /** Whether the file is a test, or a helper, snapshot or fixture of one. */
 export function isTestFile(path: string): boolean {
   const { folders, name, foreign } = split(path);
-  if (foreign || README.test(name)) return false;
+  if (foreign || BYSTANDER.test(name)) return false;
   return (
     folders.some((folder) => TEST_FOLDERS.some((pattern) => pattern.test(folder))) ||
     (folders.some((folder) => SPEC_FOLDER.test(folder)) && !DOCUMENT.test(name)) ||
