@@ -23,7 +23,7 @@ const FILES_PER_DIFF = 100;
 
 export async function changesBetween(workspace: Workspace, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
-  const fields = fromZ(await storeGit(workspace, ['diff-tree', '-rz', '-M', from, to])).values();
+  const fields = fromZ(await storeGit(workspace, ['diff-tree', '-r', '-z', '-M', from, to])).values();
   const changes: Change[] = [];
   const orNull = (blob: string) => (/^0+$/.test(blob) ? null : blob);
   for (const header of fields) {
@@ -43,7 +43,7 @@ export async function linesAdded(workspace: Workspace, from: string, to: string,
   const added: AddedLine[][] = [];
   for (let at = 0; at < edited.length; at += FILES_PER_DIFF) {
     const batch = edited.slice(at, at + FILES_PER_DIFF);
-    const diff = ['--literal-pathspecs', 'diff-tree', '-rp', '-U0', '-M', '--no-prefix', '--ignore-cr-at-eol'];
+    const diff = ['--literal-pathspecs', 'diff-tree', '-p', '-U0', '-M', '--no-prefix', '--ignore-cr-at-eol'];
     const patch = await storeGit(workspace, [...diff, from, to, '--', ...batch.flatMap(pathsOf)]);
     const wanted = new Set(batch.map(({ path }) => path));
     added.push(parsePatch(patch).filter(({ path }) => wanted.has(path)));
