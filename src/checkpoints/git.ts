@@ -14,11 +14,17 @@ export interface GitOptions {
   allow?: number[];
 }
 
-/** A hook inherits GIT_DIR, GIT_INDEX_FILE and more. Only those that say where git and its settings are may pass. */
-const INHERITED = /^GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)$|CEILING_DIRECTORIES$|EXEC_PATH$)/i;
+/** What git tells its hooks about one repository (`git rev-parse --local-env-vars`), and what changes its output. */
+const INHERITED =
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|PREFIX|INDEX_\w+|\w*OBJECT_DIRECTOR\w+|QUARANTINE_PATH|NAMESPACE|(GRAFT|SHALLOW)_FILE|CONFIG(_PARAMETERS)?|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE)$/i;
+
+/** Laid over `env`, this unsets them. */
+export const withoutGitState = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
+  Object.fromEntries(Object.keys(env).flatMap((name) => (INHERITED.test(name) ? [[name, undefined]] : [])));
+
 const settings = (...pairs: string[]) => pairs.flatMap((pair) => ['-c', pair]);
 
-/** Runs git with the user's settings, in their repository: none of their hooks, no write to it and no download. */
+/** Runs git with the user's settings, in their repository, with none of their hooks, and no write to it. */
 export function userGit(workspace: Workspace, args: string[], options: GitOptions = {}): Promise<Buffer> {
   const quiet = settings(
     'core.fsmonitor=false',
@@ -50,8 +56,7 @@ const inStore = (workspace: Workspace) => [
 
 async function git(workspace: Workspace, args: string[], options: GitOptions, extra: NodeJS.ProcessEnv) {
   const { folder = workspace.root, index, input, allow = [] } = options;
-  const inherited = Object.entries(workspace.system.env).filter(([name]) => !INHERITED.test(name));
-  const env = { ...Object.fromEntries(inherited), ...extra, GIT_INDEX_FILE: index };
+  const env = { ...workspace.system.env, ...withoutGitState(workspace.system.env), ...extra, GIT_INDEX_FILE: index };
   const child = spawn('git', ['-C', folder, ...args], { env, windowsHide: true });
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   child.stdout.on('data', (chunk) => stdout.push(chunk));

@@ -34,6 +34,12 @@ export async function importCommit(workspace: Workspace, ref: string): Promise<s
 
 /** Undefined for HEAD before the first commit. */
 async function resolveCommit(workspace: Workspace, ref: string): Promise<string | undefined> {
+  if (firstLine(await userGit(workspace, ['rev-parse', '--is-inside-work-tree'], { allow: [128] })) !== 'true') {
+    fail('no-repository', 'Git finds no repository here that it will use, so there is no commit to compare with.', {
+      file: workspace.root,
+      fix: 'Run `git status` to see why, or `git init` to make one.',
+    });
+  }
   const commit = await commitOf(workspace, workspace.root, ref);
   if (commit || ref === 'HEAD') return commit;
   return fail('bad-ref', `"${ref}" is not a commit of this repository.`, {
