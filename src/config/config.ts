@@ -45,6 +45,10 @@ export function loadConfig(workspace: Workspace, flags: Partial<Settings> = {}):
   return config;
 }
 
+/** Where the user's and the project's settings may be. */
+export const settingsFiles = ({ system, root }: Workspace): string[] =>
+  [system.home, root].flatMap((base) => FOLDERS.map((folder) => join(base, folder, 'settings.json')));
+
 function readEntries(folders: string[], diagnostics: Diagnostic[]): Entry[] {
   return folders.flatMap((folder) => {
     const read = attempt(diagnostics, () => readSettingsFile(join(folder, 'settings.json')));

@@ -33,6 +33,10 @@ export const SETTINGS = {
     .boolean()
     .default(true)
     .describe("With no other command, use the project's own test command as the proof."),
+  'guard.allowTestChanges': z
+    .array(filled())
+    .default([])
+    .describe('Patterns of tests and runner set-up that the agent may change without a replay.'),
   'guard.verifyTimeout': z
     .number()
     .positive()
@@ -58,5 +62,6 @@ export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: 
   'loop.anchorToolCalls': (value, below) => value > below,
   'loop.stallAfter': (value, below) => value > below,
   'guard.verify': (value, below) => value.join('\n') !== below.join('\n'),
+  'guard.allowTestChanges': (value, below) => value.some((pattern) => !below.includes(pattern)),
   'guard.detectTests': (value, below) => value !== below,
 };

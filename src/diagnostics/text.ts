@@ -13,7 +13,7 @@ export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
 }
 
-export const oneLine = (text: string, limit: number): string => clip(text.replace(/\s+/g, ' ').trim(), limit);
+export const oneLine = (text: string, limit: number): string => clip(squeeze(text), limit);
 
 /** `a, b, c and 4 more` */
 export function some(items: string[], limit: number): string {
@@ -31,3 +31,18 @@ export const paragraphs = (...parts: Part[]): string => parts.filter(Boolean).jo
 
 export const bullets = (items: string[]): string =>
   items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
+
+/** The start and the end of a long output, where the first error and the summary are. */
+export function abridge(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const tail = text.slice(-Math.floor(limit * 0.6)).replace(/^[\uDC00-\uDFFF]/, '');
+  return `${clip(text, Math.floor(limit * 0.4))}\n[…]\n${tail}`;
+}
+
+/** A code span that nothing in `text` can close. */
+export function code(text: string): string {
+  const ticks = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
+  return ticks.length > 1 ? `${ticks} ${text} ${ticks}` : `\`${text}\``;
+}
+
+export const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();

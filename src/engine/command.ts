@@ -6,12 +6,14 @@ export interface Session {
   id: string;
   /** The host's process, if known. A loop whose host has died reads as interrupted. */
   pid?: number;
+  /** It is `solobot run`, whose agent starts every iteration with a fresh context. */
+  runner?: boolean;
 }
 
 /** Who gave a command or sent an event. */
 export interface Caller {
   workspace: Workspace;
-  /** Absent on the command line. */
+  /** Absent on the command line, unless the command drives a loop. */
   session?: Session;
   /** Another command as this caller would type it: `solobot resume` or `/solobot:resume`. */
   spell(command: string): string;

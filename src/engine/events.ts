@@ -20,8 +20,8 @@ export type HostEvent = { agent?: string } & (
   | { type: 'tool'; touches: Touch[]; edits: Edit[] }
   /** After all the tool calls of one model reply. */
   | { type: 'tools-done'; calls: number }
-  /** The main agent has stopped, and no subagent is still at work. */
-  | { type: 'stop'; message: string }
+  /** The main agent has stopped, and no subagent is still at work. With `failure`, it crashed. */
+  | { type: 'stop'; message: string; failure?: string }
   /** The conversation is over or, with `error`, cannot go on for now. */
   | { type: 'end'; error?: string }
 );

@@ -1,3 +1,5 @@
+import { squeeze } from '../diagnostics/text.ts';
+
 /** What the agent said to SoloBot in its final message. */
 export interface Tags {
   promise: string[];
@@ -48,6 +50,5 @@ function maskQuotedLines(text: string): string {
 
 /** The promise is literal text; only the spaces in it are free. */
 export function makesPromise(tags: Tags, promise: string): boolean {
-  const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim();
   return tags.promise.some((said) => squeeze(said) === squeeze(promise));
 }

@@ -1,17 +1,14 @@
-import { Command as Program } from 'commander';
-import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { context } from '../engine/commands/context.ts';
-import { openWorkspace } from '../workspace/workspace.ts';
+import { runCli, type Services } from '../cli/program.ts';
 import { processSystem } from './system.ts';
 
-const program = new Program();
-program
-  .command('context [path...]')
-  .option('--json')
-  .action(async (args, options) => {
-    const caller = { workspace: openWorkspace(processSystem()), spell: (name: string) => `solobot ${name}` };
-    const { data, text, diagnostics = [] } = await context.run(caller, { args, flags: {} });
-    console.log(options.json ? JSON.stringify({ ...data, diagnostics }) : text);
-    if (!options.json) console.error(formatDiagnostics(diagnostics));
-  });
-void program.parseAsync();
+const services: Services = {
+  hooks: { claude: async (system, input) => (await import('../hosts/claude/hook.ts')).answerHook(system, input) },
+  serveMcp: async (system) => (await import('../mcp/server.ts')).serveMcp(system),
+};
+
+// A closed pipe, as in `solobot report | head`, or a closed terminal is no reason to die mid-write.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+void runCli(process.argv.slice(2), processSystem(), process, services).then((exitCode) => {
+  process.exitCode = exitCode;
+});

@@ -25,13 +25,18 @@ export function goalText(prompt: string): string {
   return faithful ? plain : goalTemplate(fenced(prompt));
 }
 
-/** As `goalText`, marked so that any clone can tell whether a person has edited it since. */
-export function disposableGoalText(prompt: string): string {
-  const text = goalText(prompt);
-  return `${text}\n<!-- The next loop replaces this goal unless you edit it. (${goalFingerprint(text)}) -->\n`;
+const MARK = /\n*<!-- (?:Reached\. )?The next loop replaces this goal.*-->\n?/g;
+
+/** Marks a goal that is only a prompt, or is reached, so that any clone can tell whether it was edited since. */
+export function markDisposable(text: string, why: 'prompt' | 'reached'): string {
+  const bare = text.replace(MARK, '\n').trimEnd();
+  const note = `${why === 'reached' ? 'Reached. ' : ''}The next loop replaces this goal unless you edit it.`;
+  return `${bare}\n\n<!-- ${note} (${goalFingerprint(bare)}) -->\n`;
 }
 
-export const isUneditedPrompt = (text: string): boolean => text.includes(`(${goalFingerprint(text)}) -->`);
+export const isDisposable = (text: string): boolean => text.includes(`(${goalFingerprint(text)}) -->`);
+
+export const isReached = (text: string): boolean => isDisposable(text) && text.includes('<!-- Reached. ');
 
 /** Moves `goal.md` into `archived-goals/`, and returns where. */
 export function archiveGoal(workspace: Workspace, summary: string): string {

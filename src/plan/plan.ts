@@ -82,3 +82,7 @@ export const planTrustRequests = (plan: Plan): TrustRequest[] =>
     .flatMap((item) =>
       commandsOf(item).map((command) => ({ effect: `runs \`${command}\``, file: item.file, line: item.line })),
     );
+
+/** `Must Not: Add packages.` The heading gives a bullet its sense. */
+export const titleOf = ({ heading, text }: Item): string =>
+  heading ? `${heading.replace(/[*:：]/g, '').trim()}: ${text}` : text;

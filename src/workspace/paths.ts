@@ -23,6 +23,7 @@ export function projectPath({ root, system }: Workspace, path: string, from = sy
 
 /** A path as people read it: relative to the project, else to `~`, else whole. */
 export function displayPath({ root, system }: Workspace, path: string): string {
+  if (!isAbsolute(path)) return path;
   const inProject = within(root, path);
   if (inProject !== undefined) return inProject || '.';
   const inHome = within(system.home, path);

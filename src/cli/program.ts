@@ -1,0 +1,90 @@
+import { resolve } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
+import { CommanderError, Option, Command as Program } from 'commander';
+import { version } from '../../package.json';
+import { error } from '../diagnostics/diagnostic.ts';
+import { diagnose } from '../diagnostics/failure.ts';
+import type { Caller, Command, Input } from '../engine/command.ts';
+import { COMMANDS, perform } from '../engine/commands.ts';
+import type { System } from '../workspace/system.ts';
+import { openWorkspace } from '../workspace/workspace.ts';
+import { performAndDrive } from './driving.ts';
+import { openTerminal, type Streams } from './terminal.ts';
+
+/** The other faces, which `main/` wires in. */
+export interface Services {
+  hooks: Record<string, (system: System, input: string) => Promise<string>>;
+  serveMcp(system: System): Promise<void>;
+}
+
+/** Runs one command line, and gives the exit code. */
+export async function runCli(argv: string[], given: System, streams: Streams, services: Services): Promise<number> {
+  const end = argv.indexOf('--');
+  const terminal = openTerminal(streams, (end < 0 ? argv : argv.slice(0, end)).includes('--json'));
+  let exitCode = 0;
+  const program = new Program('solobot')
+    .description('Memory and goal-keeping for coding agents.')
+    .version(version)
+    .option('-C <dir>', 'Work in this folder')
+    .option('--json', 'Print one JSON document')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  const system = (): System => ({ ...given, cwd: resolve(given.cwd, program.opts().C ?? '.') });
+
+  for (const command of COMMANDS) {
+    register(program, command, async (input) => {
+      const spell = (name: string) => `solobot ${name}`;
+      const caller: Caller = { workspace: openWorkspace(system()), spell, confirm: terminal.confirm };
+      const outcome = await (command.drives
+        ? performAndDrive(command, caller, input, terminal)
+        : perform(command, caller, input));
+      terminal.result(outcome.data, outcome.text, outcome.diagnostics ?? []);
+      exitCode = outcome.exitCode ?? 0;
+    });
+  }
+  program
+    .command('mcp')
+    .description('Serve context, status and the decision log over MCP, on stdio')
+    .action(() => services.serveMcp(system()));
+  const hook = program.command('hook').description("Answer a host's hook, with its event on stdin");
+  for (const [host, answer] of Object.entries(services.hooks)) {
+    hook
+      .command(host)
+      .action(async () => void streams.stdout.write(await answer(system(), await readAll(streams.stdin))));
+  }
+
+  try {
+    await program.parseAsync(argv, { from: 'user' });
+    return exitCode;
+  } catch (thrown) {
+    if (!(thrown instanceof CommanderError)) terminal.result({}, '', diagnose(thrown));
+    else if (thrown.exitCode === 0) return 0;
+    else {
+      const message = thrown.code === 'commander.help' ? 'Name a command.' : thrown.message.replace(/^error: /, '');
+      terminal.result({}, '', [error('usage', message, { fix: 'See solobot --help, or solobot <command> --help.' })]);
+    }
+    return 2;
+  }
+}
+
+function register(
+  program: Program,
+  { name, summary, argument, flags = [] }: Command,
+  act: (input: Input) => Promise<void>,
+) {
+  const entry = program.command(name).description(summary);
+  const given: Input['flags'] = {};
+  // The engine says what is missing, in the same words for every face.
+  if (argument)
+    entry
+      .argument(`[${argument.label}...]`)
+      .usage(`${argument.required ? `<${argument.label}>` : `[${argument.label}]`} [options]`);
+  for (const { name: flag, summary: help, value } of flags) {
+    const operand = value ? (value.optional ? ` [${value.label}]` : ` <${value.label}>`) : '';
+    entry.addOption(new Option(`--${flag}${operand}`, help)).on(`option:${flag}`, (text?: string | null) => {
+      given[flag] = [...(given[flag] ?? []), ...(typeof text === 'string' ? [text] : [])];
+    });
+  }
+  entry.action(() => act({ args: entry.args, flags: given }));
+}

@@ -1,0 +1,53 @@
+import { createInterface } from 'node:readline/promises';
+import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
+import { printable } from '../diagnostics/text.ts';
+
+export interface Streams {
+  stdin: NodeJS.ReadStream;
+  stdout: NodeJS.WriteStream;
+  stderr: NodeJS.WriteStream;
+}
+
+export type Terminal = ReturnType<typeof openTerminal>;
+
+/** Results go to stdout and all else to stderr, so that `--json` prints exactly one document. */
+export function openTerminal({ stdin, stdout, stderr }: Streams, json: boolean) {
+  let midLine = false;
+  const say = (text: string) => {
+    stderr.write(`${midLine ? '\n' : ''}${printable(text)}\n`);
+    midLine = false;
+  };
+  return {
+    json,
+    say,
+    /** Passes on an agent's output as it comes, indented under SoloBot's own lines. */
+    quote(output: string) {
+      for (const piece of printable(output)
+        .split(/(?<=\n)/)
+        .filter(Boolean)) {
+        stderr.write(midLine ? piece : `  │ ${piece}`);
+        midLine = !piece.endsWith('\n');
+      }
+    },
+    result(data: object, text: string, diagnostics: Diagnostic[]) {
+      if (json) stdout.write(`${JSON.stringify({ ...data, diagnostics }, null, 2)}\n`);
+      else {
+        if (text) stdout.write(`${printable(text)}\n`);
+        if (diagnostics.length > 0) say(formatDiagnostics(diagnostics));
+      }
+    },
+    confirm:
+      stdin.isTTY && stderr.isTTY && !json
+        ? async (question: string) => {
+            stderr.write(printable(question).replace(/[^\n]*$/, ''));
+            const asker = createInterface({ input: stdin, output: stderr });
+            // Ctrl+C and Ctrl+D mean no.
+            const closed = new Promise<string>((done) => asker.on('close', () => done('')));
+            const answered = asker.question(`${printable(question).split('\n').at(-1)} [y/N] `).catch(() => '');
+            const answer = await Promise.race([answered, closed]);
+            asker.close();
+            return /^(y|yes|是)$/i.test(answer.normalize('NFKC').trim());
+          }
+        : undefined,
+  };
+}

@@ -1,0 +1,71 @@
+import { Failure, fail } from '../diagnostics/failure.ts';
+import { paragraphs } from '../diagnostics/text.ts';
+import type { Caller, Command, Input, Outcome } from './command.ts';
+import { amend } from './commands/amend.ts';
+import { checkpoints } from './commands/checkpoints.ts';
+import { context } from './commands/context.ts';
+import { accept, cancel, pause } from './commands/control.ts';
+import { log, showLog } from './commands/decisions.ts';
+import { init } from './commands/init.ts';
+import { report } from './commands/report.ts';
+import { resume } from './commands/resume.ts';
+import { rewind } from './commands/rewind.ts';
+import { run, wrap } from './commands/run.ts';
+import { stats, status } from './commands/status.ts';
+import { trust } from './commands/trust.ts';
+import { memoryIfNew } from './context/briefing.ts';
+import { keepTold } from './context/told.ts';
+import { refuseAgent } from './ownership.ts';
+import { readable } from './views/readable.ts';
+
+/** Every command, in the order of the help text. */
+export const COMMANDS: Command[] = [
+  run,
+  wrap,
+  resume,
+  pause,
+  cancel,
+  status,
+  stats,
+  report,
+  accept,
+  checkpoints,
+  rewind,
+  init,
+  amend,
+  log,
+  showLog,
+  context,
+  trust,
+];
+
+/** Runs a command for any face. Throws a `Failure` for bad input. */
+export async function perform(command: Command, caller: Caller, input: Input): Promise<Outcome> {
+  try {
+    if (command.userOnly) refuseAgent(caller, command.name);
+    const { argument } = command;
+    if (argument?.required && !input.args.join('').trim()) fail('usage', `The ${argument.label} is missing.`);
+    if (!argument && input.args.join('').trim()) fail('usage', `"${input.args.join(' ')}" was not expected here.`);
+    const outcome = await command.run(caller, input);
+    const diagnostics = readable(caller.workspace, outcome.diagnostics ?? []);
+    if (!outcome.prompt || caller.session?.runner) return { ...outcome, diagnostics };
+    const prompt = paragraphs(memoryIfNew(caller).context, outcome.prompt);
+    keepTold(caller, prompt);
+    return { ...outcome, diagnostics, prompt };
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+    const explained = thrown.diagnostics.map((problem) =>
+      problem.code === 'usage' ? { ...problem, fix: problem.fix ?? `Usage: ${usageOf(command, caller)}` } : problem,
+    );
+    throw new Failure(readable(caller.workspace, explained));
+  }
+}
+
+function usageOf({ name, argument, flags = [] }: Command, { spell, session }: Caller): string {
+  const inHost = session && !session.runner;
+  const options = flags
+    .filter(({ terminalOnly }) => !(terminalOnly && inHost))
+    .map(({ name, value }) => `[--${name}${value ? ` ${value.label}` : ''}]`);
+  const label = argument && (argument.required ? `<${argument.label}>` : `[${argument.label}]`);
+  return [spell(name), label, ...options].filter(Boolean).join(' ');
+}

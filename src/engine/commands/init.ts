@@ -1,0 +1,29 @@
+import { warning } from '../../diagnostics/diagnostic.ts';
+import { bullets, lines } from '../../diagnostics/text.ts';
+import { goalText } from '../../plan/goal.ts';
+import { setUpPlanMem } from '../../plan/planmem.ts';
+import { goalTemplate } from '../../plan/templates.ts';
+import { PROJECT_FILES } from '../../workspace/locations.ts';
+import type { Command } from '../command.ts';
+
+export const init: Command = {
+  name: 'init',
+  summary: 'Create the plan files, with the prompt as the goal; overwrites nothing',
+  argument: { label: 'prompt', kind: 'text' },
+  run({ workspace, spell }, { args }) {
+    const prompt = args.join(' ').trim();
+    const created = setUpPlanMem(workspace, prompt ? goalText(prompt) : goalTemplate(''));
+    const kept = warning('goal-kept', 'A goal file is already there, so the prompt was not written to it.', {
+      file: PROJECT_FILES.goal,
+      fix: `Edit the file, or replace the goal with ${spell('run')} <prompt> --new-goal.`,
+    });
+    return {
+      data: { created },
+      text: lines(
+        created.length > 0 ? lines('Created:', bullets(created)) : `${PROJECT_FILES.planmem}/ is already set up.`,
+        `Put criteria in goal.md and rules in invariants.md, then start a loop with ${spell('run')} <prompt>.`,
+      ),
+      diagnostics: prompt && !created.includes(PROJECT_FILES.goal) ? [kept] : [],
+    };
+  },
+};

@@ -1,0 +1,38 @@
+import { fail } from '../../diagnostics/failure.ts';
+import { buildReport } from '../../loop/report.ts';
+import { readTold } from '../../loop/runs.ts';
+import type { Command } from '../command.ts';
+import { wholeNumber } from '../flags.ts';
+import { requireLoop } from '../ownership.ts';
+import { nextStep } from '../views/notices.ts';
+import { reportMarkdown, reportText } from '../views/report.ts';
+import { readStatus } from '../views/status.ts';
+
+export const report: Command = {
+  name: 'report',
+  summary: 'Show how the loop went, what was proven and what to review',
+  flags: [
+    { name: 'markdown', summary: 'As Markdown, for a pull request' },
+    {
+      name: 'iteration',
+      summary: 'Show what the agent was told in that iteration',
+      value: { label: 'N', kind: 'word' },
+    },
+  ],
+  async run(caller, { flags }) {
+    const { workspace } = caller;
+    const loop = requireLoop(caller);
+    const wanted = flags.iteration?.at(-1);
+    if (wanted !== undefined) {
+      const iteration = wholeNumber(wanted, '--iteration');
+      const told = readTold(workspace, loop.run, iteration);
+      if (told !== undefined) return { data: { iteration, text: told }, text: told };
+      fail('no-iteration', `There is no record of iteration ${iteration}.`, {
+        fix: `The last one was ${loop.iteration}.`,
+      });
+    }
+    const [status, built] = [readStatus(workspace), await buildReport(workspace, loop)];
+    const text = flags.markdown ? reportMarkdown(status, built) : reportText(status, built, nextStep(caller, loop));
+    return { data: { ...status, ...built }, text };
+  },
+};

@@ -1,0 +1,148 @@
+import { type Diagnostic, info, isError, located, warning } from '../../diagnostics/diagnostic.ts';
+import { fail } from '../../diagnostics/failure.ts';
+import { count, lines, oneLine, some } from '../../diagnostics/text.ts';
+import { isOwnFile } from '../../guard/capture.ts';
+import { joinedText } from '../../loop/continuation.ts';
+import { readLoop, recordIfUnchanged } from '../../loop/journal.ts';
+import { readSeal, writeSeal } from '../../loop/runs.ts';
+import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../../loop/state.ts';
+import { type ForeignLoop, readForeignLoop } from '../../loop/state-file.ts';
+import { isAlive } from '../../process/alive.ts';
+import { PROJECT_FILES } from '../../workspace/locations.ts';
+import type { Caller, Command, Input, Outcome } from '../command.ts';
+import { anchoredPrompt } from '../context/briefing.ts';
+import { isAuthored } from '../driving/goal-choice.ts';
+import { restorePlanMem } from '../driving/lost-plan.ts';
+import { planPrint, withOthersWork } from '../driving/pausing.ts';
+import { measureProgress } from '../driving/progress.ts';
+import { recheck } from '../driving/recheck.ts';
+import { currentPlanFiles, sealDraft } from '../driving/sealing.ts';
+import { requireAgent, startLoop } from '../driving/start.ts';
+import { agentFrom, LOOP_FLAGS, settingsFrom } from '../flags.ts';
+import { ownerFor, owns } from '../ownership.ts';
+import { statusOutcome } from '../views/status.ts';
+
+export const resume: Command = {
+  name: 'resume',
+  summary: 'Go on with a loop that is paused, exhausted or in review, or whose session is gone',
+  flags: LOOP_FLAGS,
+  userOnly: true,
+  drives: true,
+  run(caller, input) {
+    const loop = readLoop(caller.workspace);
+    const foreign = readForeignLoop(caller.workspace, loop);
+    if (foreign) return adopt(caller, input, foreign);
+    if (loop && !isOver(loop)) return goOn(caller, input, loop);
+    const why = loop ? `The last loop is ${loop.state}.` : 'There is no loop to resume.';
+    return fail('no-loop', why, { fix: `Start one with ${caller.spell('run')} <prompt>.` });
+  },
+};
+
+function requireRoom({ spell }: Caller, iteration: number, max: number): void {
+  if (iteration < max) return;
+  const fix = `Allow more, such as ${spell('resume')} --max ${iteration + 20}.`;
+  fail('no-iterations-left', `The loop has done ${count(iteration, 'iteration')}, and its maximum is ${max}.`, { fix });
+}
+
+function adopt(caller: Caller, input: Input, foreign: ForeignLoop): Promise<Outcome> {
+  const { prompt, iteration, anchors, driftWarnings } = foreign;
+  const file = PROJECT_FILES.loopState;
+  if (!prompt)
+    fail('no-prompt', 'The state file holds no prompt.', { file, fix: 'Write the task below its front matter.' });
+  requireRoom(caller, iteration, settingsFrom(input)['loop.maxIterations'] ?? foreign.maxIterations);
+  const settings = {
+    'loop.promise': foreign.promise,
+    'loop.maxIterations': foreign.maxIterations,
+    'loop.anchorInterval': foreign.anchorInterval,
+  };
+  const notes = [info('adopted', `Took over this loop after ${count(iteration, 'iteration')}.`, { file })];
+  return startLoop(caller, input, {
+    prompt,
+    notes,
+    adopted: { settings, counters: { iteration, anchors, driftWarnings } },
+  });
+}
+
+function refuseIfHeld(caller: Caller, loop: Loop): void {
+  const { process, runner } = loop.owner;
+  if (owns(caller, loop) || !process || !isAlive(process)) return;
+  const holder = `${runner ? 'a runner' : 'another session'} (process ${process.pid})`;
+  if (loop.state === 'running') {
+    const fix = `To take it over, run ${caller.spell('pause')} first.`;
+    fail('already-running', `The loop is running in ${holder}.`, { fix });
+  }
+  if (loop.inFlight && runner) {
+    const fix = 'Wait for it, or stop it with Ctrl+C in its terminal.';
+    fail('already-running', `The agent is still finishing its work in ${holder}.`, { fix });
+  }
+}
+
+/** The seal to go on with. An edit of the plan or the settings during the pause is the user's, so it counts. */
+async function sealToResume(caller: Caller, input: Input, loop: Loop) {
+  const { workspace } = caller;
+  const old = readSeal(workspace, loop);
+  const draft = { ...old, flags: { ...old.flags, ...settingsFrom(input) } };
+  if (!loop.left?.plan || loop.left.plan === planPrint(workspace)) return sealDraft(caller, input, draft, old.settings);
+  const files = await currentPlanFiles(caller, input);
+  const authoredGoal = isAuthored(workspace, files.goal, loop);
+  const { seal, diagnostics } = await sealDraft(caller, input, { ...draft, files, authoredGoal });
+  const note = info('amended', 'The plan or the settings were edited during the pause, and are sealed as they stand.');
+  return { seal, diagnostics: [...diagnostics, note] };
+}
+
+async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
+  const { workspace, spell } = caller;
+  refuseIfHeld(caller, paused);
+  const agent = requireAgent(caller, agentFrom(input) ?? paused.agent);
+  await restorePlanMem(workspace, paused, readSeal(workspace, paused));
+  const { seal, diagnostics } = await sealToResume(caller, input, paused);
+  const maxIterations = seal.settings['loop.maxIterations'];
+  requireRoom(caller, paused.iteration, maxIterations);
+
+  const step = await recordIfUnchanged(workspace, paused, async (latest) => {
+    const { current, joined, baseline } = await withOthersWork(workspace, latest);
+    const { work, ...progress } = await measureProgress(workspace, baseline, current);
+    const loop: Loop = {
+      ...anchored(moveTo(latest, 'running')),
+      ...progress,
+      seal: latest.seal + 1,
+      owner: ownerFor(caller),
+      agent,
+      maxIterations,
+      baseline,
+      work: [work],
+      streaks: NO_STREAKS,
+      left: null,
+      inFlight: false,
+    };
+    const findings = (await recheck(workspace, loop, seal, current)).map((finding) => ({ ...finding, ends: 0 }));
+    writeSeal(workspace, loop, seal);
+    const event = { type: 'resumed' as const, joined: joined.filter((path) => !isOwnFile(path)) };
+    return { event, loop: { ...loop, findings } };
+  });
+  if (!step)
+    return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${spell('status')} and try again.` });
+
+  const { loop, event } = step;
+  const { joined } = event;
+  return {
+    data: { ...statusOutcome(caller).data, joined },
+    text: lines(
+      `SoloBot resumes at iteration ${loop.iteration + 1} of ${maxIterations}: ${oneLine(seal.prompt, 200)}`,
+      joined.length > 0 && `Changed during the pause, and now part of the baseline: ${some(joined, 20)}`,
+    ),
+    diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
+    prompt: anchoredPrompt(workspace, loop, joinedText(joined)),
+  };
+}
+
+function stillOpen({ spell }: Caller, { findings }: Loop): Diagnostic[] {
+  return findings
+    .filter(isError)
+    .slice(0, 5)
+    .map((finding) => {
+      const flag = finding.code === 'plan-changed' ? '' : ` --path ${finding.file}`;
+      const fix = finding.code === 'run' ? null : `If you want this change, accept it with ${spell('amend')}${flag}.`;
+      return warning('still-open', `The agent is told to repair this: ${located(finding)}`, { fix });
+    });
+}

@@ -1,0 +1,31 @@
+import { info } from '../../diagnostics/diagnostic.ts';
+import { fail } from '../../diagnostics/failure.ts';
+import type { Command } from '../command.ts';
+import { startLoop } from '../driving/start.ts';
+import { LOOP_FLAGS, NEW_GOAL_FLAG } from '../flags.ts';
+
+export const run: Command = {
+  name: 'run',
+  summary: 'Keep an agent working on a task until it is proven done',
+  argument: { label: 'prompt', kind: 'text', required: true },
+  flags: [...LOOP_FLAGS, NEW_GOAL_FLAG],
+  userOnly: true,
+  drives: true,
+  run: (caller, input) => startLoop(caller, input, { prompt: input.args.join(' ').trim() }),
+};
+
+export const wrap: Command = {
+  ...run,
+  name: 'wrap',
+  summary: 'Loop another slash command or skill',
+  argument: { label: 'command', kind: 'text', required: true },
+  run(caller, input) {
+    const [, name, args = ''] = /^\/?([^\s/]\S*)\s*([\s\S]*)$/.exec(input.args.join(' ').trim()) ?? [];
+    if (!name) return fail('usage', 'Name the command to loop, such as /review src/.');
+    const prompt = `/${name} ${args}`.trim();
+    const task = caller.invoke?.(name, args);
+    if (task) return startLoop(caller, input, { prompt, task });
+    const note = info('plain-task', `The agent cannot call /${name} itself, so this runs as a plain task.`);
+    return startLoop(caller, input, { prompt, task: `${name} ${args}`.trim(), notes: [note] });
+  },
+};

@@ -1,0 +1,41 @@
+import { loadConfig } from '../config/config.ts';
+import { grantTrust, isTrusted, type TrustRequest, untrustedWarning } from '../config/trust.ts';
+import { Failure, fail } from '../diagnostics/failure.ts';
+import { bullets, lines } from '../diagnostics/text.ts';
+import { loadMemory } from '../memory/memory.ts';
+import { planTrustRequests, readPlan, untrustedPlanLinks } from '../plan/plan.ts';
+import { displayPath } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Caller, Input } from './command.ts';
+
+export function describeRequests(workspace: Workspace, requests: TrustRequest[]): string {
+  const place = ({ file, line }: TrustRequest) => `${displayPath(workspace, file)}${line ? `:${line}` : ''}`;
+  return bullets(requests.map((request) => `${place(request)}: ${request.effect}`));
+}
+
+/** Returns once the user trusts every request: by `--trust`, by answering in a terminal, or from before. */
+export async function requireTrust(caller: Caller, input: Input, requests: TrustRequest[]): Promise<void> {
+  const { workspace, confirm, spell } = caller;
+  const open = requests.filter((request) => !isTrusted(workspace, request));
+  if (open.length === 0) return;
+  if (!input.flags.trust) {
+    const fix = `If you agree to it, add --trust or run ${spell('trust')}.`;
+    if (!confirm) throw new Failure(open.map((request) => ({ ...untrustedWarning(request), severity: 'error', fix })));
+    const agreed = await confirm(
+      lines("This project's files ask for:", describeRequests(workspace, open), 'Trust them?'),
+    );
+    if (!agreed) fail('untrusted', 'You did not trust these entries.', { fix: 'Remove them and try again.' });
+  }
+  await grantTrust(workspace, open);
+}
+
+/** Everything in the project that is inactive for want of trust. */
+export function openRequests(workspace: Workspace): TrustRequest[] {
+  const { settings, untrusted } = loadConfig(workspace);
+  return [
+    ...untrusted,
+    ...loadMemory(workspace, settings).untrusted,
+    ...untrustedPlanLinks(workspace),
+    ...planTrustRequests(readPlan(workspace)).filter((request) => !isTrusted(workspace, request)),
+  ];
+}

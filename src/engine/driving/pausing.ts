@@ -1,0 +1,53 @@
+import { settingsFiles } from '../../config/config.ts';
+import { attempt } from '../../diagnostics/failure.ts';
+import { absorb, type Capture, capture, changedPaths } from '../../guard/capture.ts';
+import { comparePlan } from '../../guard/plan-changes.ts';
+import { record } from '../../loop/journal.ts';
+import { readSeal } from '../../loop/runs.ts';
+import { type Loop, moveTo, type Reason } from '../../loop/state.ts';
+import { goalFingerprint } from '../../plan/goal.ts';
+import { readPlanFiles } from '../../plan/plan.ts';
+import { digest } from '../../workspace/digest.ts';
+import { readText } from '../../workspace/read.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Caller } from '../command.ts';
+import { owns } from '../ownership.ts';
+
+/** Stands for everything that a seal is made from. */
+export function planPrint(workspace: Workspace): string {
+  const settings = settingsFiles(workspace).map((file) => attempt([], () => readText(file)));
+  return digest(JSON.stringify([readPlanFiles(workspace, []), settings]));
+}
+
+/** Notes the project as the agent leaves it, so that later changes are not laid at its door. */
+export async function leave(workspace: Workspace, loop: Loop, known?: Capture): Promise<Loop> {
+  const { plan } = readSeal(workspace, loop);
+  const left = known ?? (await capture(workspace, plan, loop.baseline)).capture;
+  const intact = comparePlan(workspace, plan).findings.length === 0;
+  return {
+    ...loop,
+    left: { capture: left, plan: intact ? planPrint(workspace) : null },
+    goal: goalFingerprint(readPlanFiles(workspace, []).goal),
+  };
+}
+
+/** The project now, and the baseline with all that others have changed since the agent left. */
+export async function withOthersWork(workspace: Workspace, loop: Loop) {
+  const { capture: current } = await capture(workspace, readSeal(workspace, loop).plan, loop.baseline);
+  const joined = loop.left ? await changedPaths(workspace, loop.left.capture, current) : [];
+  return { current, joined, baseline: await absorb(workspace, loop.baseline, current, joined) };
+}
+
+/** The owner's agent is no longer at work: pauses its loop or, if that was paused meanwhile, notes what it left. */
+export async function interrupt(caller: Caller, reason: Reason, detail: string): Promise<Loop | undefined> {
+  const { workspace } = caller;
+  const step = await record(workspace, async (loop) => {
+    if (!loop || !owns(caller, loop)) return undefined;
+    if (loop.state === 'running') {
+      return { event: { type: 'paused' }, loop: await leave(workspace, moveTo(loop, 'paused', reason, detail)) };
+    }
+    if (!loop.inFlight) return undefined;
+    return { event: { type: 'settled' }, loop: await leave(workspace, { ...loop, inFlight: false }) };
+  });
+  return step?.loop;
+}

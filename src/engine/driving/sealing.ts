@@ -1,0 +1,51 @@
+import { loadConfig } from '../../config/config.ts';
+import type { Settings } from '../../config/schema.ts';
+import { type Diagnostic, isError } from '../../diagnostics/diagnostic.ts';
+import { Failure } from '../../diagnostics/failure.ts';
+import { watchedFiles } from '../../guard/watched.ts';
+import { type PlanFiles, parsePlan, planTrustRequests, readPlanFiles, untrustedPlanLinks } from '../../plan/plan.ts';
+import { proofCommands, type Seal } from '../../plan/seal.ts';
+import type { Caller, Input } from '../command.ts';
+import { requireTrust } from '../consent.ts';
+
+export type Draft = Omit<Seal, 'plan' | 'commands' | 'settings' | 'watched'>;
+
+function throwErrors(diagnostics: Diagnostic[]): void {
+  if (diagnostics.some(isError)) throw new Failure(diagnostics.filter(isError));
+}
+
+/** The plan's files as they stand. Throws if one cannot be read. */
+export async function currentPlanFiles(caller: Caller, input: Input): Promise<PlanFiles> {
+  await requireTrust(caller, input, untrustedPlanLinks(caller.workspace));
+  const problems: Diagnostic[] = [];
+  const files = readPlanFiles(caller.workspace, problems);
+  throwErrors(problems);
+  return files;
+}
+
+/**
+ * Checks a draft, asks for the trust that it needs, and completes it. Writes nothing in the project.
+ * With `pinned`, those settings stay in force, whatever the settings files say by now.
+ */
+export async function sealDraft(
+  caller: Caller,
+  input: Input,
+  draft: Draft,
+  pinned?: Settings,
+): Promise<{ seal: Seal; diagnostics: Diagnostic[] }> {
+  const { workspace } = caller;
+  const given = { ...pinned, ...draft.flags };
+  const problems: Diagnostic[] = [];
+  const plan = parsePlan(workspace, draft.files, problems);
+  const { untrusted, policyDiagnostics } = loadConfig(workspace, given);
+  throwErrors([...problems, ...policyDiagnostics]);
+  await requireTrust(caller, input, [...untrusted, ...planTrustRequests(plan)]);
+
+  const { settings, diagnostics } = loadConfig(workspace, given);
+  const commands = proofCommands(plan, settings, draft.detected);
+  return {
+    seal: { ...draft, plan, settings, commands, watched: watchedFiles(workspace, settings) },
+    // SolonCode's settings are full of keys that are none of a loop's business.
+    diagnostics: diagnostics.filter(({ code, file }) => code !== 'ignored-setting' || !file?.includes('.soloncode')),
+  };
+}

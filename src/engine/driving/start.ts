@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto';
+import type { Settings } from '../../config/schema.ts';
+import { type Diagnostic, info, isError, located, warning } from '../../diagnostics/diagnostic.ts';
+import { attempt, fail } from '../../diagnostics/failure.ts';
+import { oneLine, some } from '../../diagnostics/text.ts';
+import { detectTestCommand } from '../../ecosystems/test-command.ts';
+import { capture, changedPaths } from '../../guard/capture.ts';
+import { gatherEvidence } from '../../guard/evidence.ts';
+import { MAX_GENERATED } from '../../guard/own-writes.ts';
+import { startingPoint } from '../../loop/continuation.ts';
+import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../../loop/journal.ts';
+import { nextRun, readSeal, writeSeal } from '../../loop/runs.ts';
+import { anchored, FRESH, type Loop } from '../../loop/state.ts';
+import { excludeStateFile, readForeignLoop, syncStateFile } from '../../loop/state-file.ts';
+import { markProcess } from '../../process/alive.ts';
+import type { Caller, Input, Outcome } from '../command.ts';
+import { anchoredPrompt } from '../context/briefing.ts';
+import { agentFrom, settingsFrom } from '../flags.ts';
+import { ownerFor } from '../ownership.ts';
+import { startMessage } from '../views/start-message.ts';
+import { statusOutcome } from '../views/status.ts';
+import { goalFromPrompt, installGoal, isAuthored } from './goal-choice.ts';
+import { interrupt } from './pausing.ts';
+import { measureProgress } from './progress.ts';
+import { currentPlanFiles, sealDraft } from './sealing.ts';
+
+export interface Start {
+  prompt: string;
+  /** What the agent is asked to do, if not the prompt itself. */
+  task?: string;
+  notes?: Diagnostic[];
+  /** From a state file that no journal backs. */
+  adopted?: { settings: Partial<Settings>; counters: Pick<Loop, 'iteration' | 'anchors' | 'driftWarnings'> };
+}
+
+export function requireAgent(caller: Caller, agent: Loop['agent']): Loop['agent'] {
+  if (agent || !caller.session?.runner) return agent;
+  return fail(
+    'usage',
+    'Name the agent with --agent-cmd, such as --agent-cmd "claude -p --permission-mode acceptEdits".',
+  );
+}
+
+/** Seals the plan, runs the commands on the untouched tree and gives the first prompt. Bad input writes nothing. */
+export async function startLoop(caller: Caller, input: Input, start: Start): Promise<Outcome> {
+  const { workspace } = caller;
+  const { prompt, task = prompt, adopted } = start;
+  const flags = { ...adopted?.settings, ...settingsFrom(input) };
+  const agent = requireAgent(caller, agentFrom(input) ?? null);
+  const last = refuseIfRunning(caller, readLoop(workspace));
+  const foreign = adopted ? undefined : attempt([], () => readForeignLoop(workspace, last));
+
+  const found = await currentPlanFiles(caller, input);
+  const authoredGoal = !input.flags['new-goal'] && isAuthored(workspace, found.goal, last);
+  const files = { ...found, goal: authoredGoal ? found.goal : goalFromPrompt(prompt) };
+  const test = detectTestCommand(workspace.root, workspace.system.platform);
+  const detected = test ? { command: test.command, origin: 'detected' as const, about: test.source } : null;
+  const draft = { prompt, task, files, authoredGoal, flags, detected, integrations: [] };
+  const { seal, diagnostics } = await sealDraft(caller, input, draft);
+  diagnostics.push(...(start.notes ?? []), ...leftovers(caller, last));
+  if (foreign) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(foreign.prompt, 200)}".`));
+
+  const { loop: begun } = await record(workspace, async (latest) => {
+    refuseIfRunning(caller, latest);
+    const archived = installGoal(workspace, found.goal, files.goal);
+    if (archived) diagnostics.push(info('goal-archived', `The previous goal is now ${archived}.`));
+    attempt(diagnostics, () => excludeStateFile(workspace));
+    const run = await nextRun(workspace);
+    const { capture: baseline, oversized } = await capture(workspace, seal.plan);
+    if (oversized.length > 0)
+      diagnostics.push(warning('oversized', `Too large for checkpoints: ${some(oversized, 5)}.`));
+    const { work, ...progress } = await measureProgress(workspace, baseline, baseline);
+    const now = workspace.system.now().toISOString();
+    const loop: Loop = {
+      ...FRESH,
+      ...adopted?.counters,
+      ...progress,
+      id: randomUUID(),
+      run,
+      owner: ownerFor(caller),
+      agent,
+      checking: markProcess(),
+      startedAt: now,
+      updatedAt: now,
+      maxIterations: seal.settings['loop.maxIterations'],
+      baseline,
+      tree: baseline.tree,
+      work: [work],
+    };
+    writeSeal(workspace, loop, seal);
+    attempt(diagnostics, () => syncStateFile(workspace, loop, seal));
+    return { event: { type: 'started' as const, replaced: foreign?.prompt ?? null }, loop };
+  });
+
+  const ready = await tryCommands(caller, begun);
+  if (!ready) {
+    await interrupt(caller, 'interrupted', 'It was stopped before the first iteration.');
+    return { ...statusOutcome(caller), exitCode: 1 };
+  }
+  const { loop, event } = ready;
+  return {
+    data: statusOutcome(caller).data,
+    text: startMessage(caller, seal, event.evidence),
+    diagnostics,
+    prompt: anchoredPrompt(workspace, loop, startingPoint(event.evidence)),
+  };
+}
+
+/** Runs every command once on the untouched tree. Whatever they write is part of the baseline. */
+async function tryCommands(caller: Caller, begun: Loop) {
+  const { workspace, progress } = caller;
+  const seal = readSeal(workspace, begun);
+  const commands = seal.commands.map(({ command }) => command);
+  const evidence = await whileLoop(
+    workspace,
+    (loop) => isUnchanged(loop, begun),
+    caller.signal,
+    (signal) => gatherEvidence({ workspace, seal, signal, progress }, commands, { retry: false }),
+  );
+  if (caller.signal?.aborted) return undefined;
+  const baseline = commands.length > 0 ? (await capture(workspace, seal.plan, begun.baseline)).capture : begun.baseline;
+  const generated = (await changedPaths(workspace, begun.baseline, baseline)).slice(0, MAX_GENERATED);
+  const passes = Object.fromEntries(
+    evidence.filter(({ passed }) => passed).map(({ command }) => [command, begun.tree]),
+  );
+  return recordIfUnchanged(workspace, begun, (loop) => ({
+    event: { type: 'ready' as const, evidence },
+    loop: anchored({ ...loop, checking: null, baseline, generated, passes }),
+  }));
+}
+
+function refuseIfRunning({ workspace, spell }: Caller, loop: Loop | undefined): Loop | undefined {
+  if (loop?.state !== 'running') return loop;
+  const task = oneLine(readSeal(workspace, loop).prompt, 80);
+  return fail(
+    'already-running',
+    `A loop is already running here: "${task}" (${loop.iteration} of ${loop.maxIterations}).`,
+    {
+      fix: `End it with ${spell('cancel')}, or go on with it by ${spell('resume')}.`,
+    },
+  );
+}
+
+function leftovers({ spell }: Caller, last: Loop | undefined): Diagnostic[] {
+  const fix = `It is part of the new baseline. Undo it by hand if it is unwanted, after ${spell('cancel')}.`;
+  const open = last?.findings.filter(isError).slice(0, 5) ?? [];
+  return open.map((finding) => warning('left-open', `The last loop left this open: ${located(finding)}`, { fix }));
+}

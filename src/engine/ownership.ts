@@ -1,0 +1,40 @@
+import { fail } from '../diagnostics/failure.ts';
+import { readLoop } from '../loop/journal.ts';
+import { isOver, type Loop, type Owner } from '../loop/state.ts';
+import { markProcess } from '../process/alive.ts';
+import type { Caller } from './command.ts';
+
+/** Set for a runner's children, to the id of their loop. */
+export const RUN_VARIABLE = 'SOLOBOT_RUN';
+
+export function ownerFor({ session }: Caller): Owner {
+  if (!session) return fail('no-agent', 'A loop needs an agent.', { fix: 'Start it with `solobot run` or in a host.' });
+  return { id: session.id, runner: session.runner ?? false, process: session.pid ? markProcess(session.pid) : null };
+}
+
+export const owns = ({ session }: Caller, loop: Loop): boolean => loop.owner.id === session?.id;
+
+/** The loop that the caller's agent is working in: as its owner, or as a child of the runner that owns it. */
+export function loopAtWork(caller: Caller): Loop | undefined {
+  const loop = readLoop(caller.workspace);
+  if (!loop || (loop.state !== 'running' && !loop.inFlight)) return undefined;
+  return owns(caller, loop) || caller.workspace.system.env[RUN_VARIABLE] === loop.id ? loop : undefined;
+}
+
+/** Throws if the command comes from the shell of a loop's agent. */
+export function refuseAgent({ workspace, session }: Caller, command: string): void {
+  const { env } = workspace.system;
+  const loop = session && !session.runner ? undefined : readLoop(workspace);
+  // Hosts put the session's id in their agent's environment, each under a name of its own.
+  const inOwnersShell = loop && !isOver(loop) && Object.values(env).includes(loop.owner.id);
+  if (!env[RUN_VARIABLE] && !inOwnersShell) return;
+  fail('user-only', `Only the user may ${command}, and this is the shell of a loop's agent.`, {
+    fix: `The agent can ask in <blocked>…</blocked>. The user can type /solobot:${command}, or use another terminal.`,
+  });
+}
+
+export const requireLoop = ({ workspace, spell }: Caller): Loop =>
+  readLoop(workspace) ??
+  fail('no-loop', 'No loop has run in this project on this machine.', {
+    fix: `Start one with ${spell('run')} <prompt>.`,
+  });

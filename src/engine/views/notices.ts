@@ -1,0 +1,57 @@
+import { isError, located } from '../../diagnostics/diagnostic.ts';
+import { code, count, lines, oneLine } from '../../diagnostics/text.ts';
+import { describeEvidence } from '../../guard/evidence.ts';
+import type { IterationEnd, Loop, Step } from '../../loop/state.ts';
+import type { Caller } from '../command.ts';
+
+type Standing = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration'>;
+
+/** `paused (drift)`, `done (verified)` */
+export function stateLabel({
+  state,
+  reason,
+  verified,
+}: Omit<Standing, 'state' | 'iteration'> & { state: string }): string {
+  const note = reason ?? (verified === null ? null : verified ? 'verified' : 'not verified');
+  return note ? `${state} (${note})` : state;
+}
+
+export function nextStep({ spell }: Caller, { state, reason, iteration }: Standing): string | undefined {
+  if (state === 'review') return `Read ${spell('report')}, then ${spell('accept')} or ${spell('resume')}.`;
+  if (state === 'exhausted')
+    return `Go on with ${spell('resume')} --max ${iteration + 20}, or read ${spell('report')}.`;
+  if (state !== 'paused') return undefined;
+  if (reason === 'blocked') return `Answer it (${spell('log')} <answer> reaches the agent), then ${spell('resume')}.`;
+  if (reason !== 'drift') return `Go on with ${spell('resume')}.`;
+  return `Undo the change (${spell('rewind')}) or allow it (${spell('amend')}), then ${spell('resume')}.`;
+}
+
+export function stopNotice(caller: Caller, loop: Loop): string {
+  const headline = `SoloBot: ${stateLabel(loop)} after ${count(loop.iteration, 'iteration')}.`;
+  return lines(loop.detail ? `${headline} ${loop.detail}` : headline, nextStep(caller, loop));
+}
+
+/** For the user, at the end of each iteration. */
+export function iterationNotice(caller: Caller, { loop, event }: Step<IterationEnd>): string {
+  const { changed, proof, evidence, warnings, failure } = event;
+  const verdict = { done: 'promise accepted', review: 'promise needs your review' }[loop.state as string];
+  const facts = [
+    `${count(changed, 'file')} changed`,
+    failure !== null && 'the agent failed',
+    proof && (verdict ?? 'promise refused'),
+  ].filter(Boolean);
+  const details = [
+    ...evidence.map((result) => `${code(result.command)} ${describeEvidence(result)}`),
+    ...(proof?.unticked ?? []).map((text) => `not ticked: ${text}`),
+    ...(proof?.unmet ?? []).map((finding) => `not met: ${located(finding)}`),
+    ...(proof?.replay ? [`replay with the original tests: ${proof.replay.outcome}`] : []),
+    ...loop.findings.filter(isError).map((finding) => `drift: ${located(finding)}`),
+    ...warnings.map((finding) => `warning: ${located(finding)}`),
+  ];
+  return lines(
+    `SoloBot: iteration ${loop.iteration} of ${loop.maxIterations} ended: ${facts.join(', ')}.`,
+    ...details.slice(0, 8).map((detail) => `  ${oneLine(detail, 200)}`),
+    details.length > 8 && `  and ${details.length - 8} more`,
+    loop.state !== 'running' && stopNotice(caller, loop),
+  );
+}

@@ -1,0 +1,122 @@
+import { loadConfig } from '../../config/config.ts';
+import { type Diagnostic, isError, located } from '../../diagnostics/diagnostic.ts';
+import { attempt } from '../../diagnostics/failure.ts';
+import { count, oneLine } from '../../diagnostics/text.ts';
+import { readLoop } from '../../loop/journal.ts';
+import { readSeal } from '../../loop/runs.ts';
+import type { Reason, Standing, State } from '../../loop/state.ts';
+import { readForeignLoop } from '../../loop/state-file.ts';
+import { localStamp, readDecisions } from '../../plan/decisions.ts';
+import { advisoryOf, readPlan, titleOf } from '../../plan/plan.ts';
+import { PROJECT_FILES } from '../../workspace/locations.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Caller, Outcome } from '../command.ts';
+import { nextStep, stateLabel } from './notices.ts';
+import { table } from './table.ts';
+
+/** The `--json` document of `status`, `stats` and the commands that change a loop. Its keys are public. */
+export interface Status {
+  state: State | 'idle';
+  reason: Reason | null;
+  detail: string | null;
+  verified: boolean | null;
+  goal: string | null;
+  prompt: string | null;
+  iteration: number;
+  maxIterations: number;
+  anchors: number;
+  anchorInterval: number;
+  driftWarnings: number;
+  findings: Omit<Standing, 'ends'>[];
+  advisory: string[];
+  decisionCount: number;
+  integrations: string[];
+  session: string | null;
+  lastActivity: string | null;
+}
+
+export function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Status {
+  const loop = readLoop(workspace);
+  const foreign = attempt(diagnostics, () => readForeignLoop(workspace, loop));
+  const seal = loop && !foreign ? readSeal(workspace, loop) : undefined;
+  const plan = seal?.plan ?? readPlan(workspace, diagnostics);
+  const settings = seal?.settings ?? loadConfig(workspace).settings;
+  const idle: Status = {
+    state: 'idle',
+    reason: null,
+    detail: null,
+    verified: null,
+    goal: plan.summary || seal?.prompt || foreign?.prompt || null,
+    prompt: seal?.prompt ?? null,
+    iteration: 0,
+    maxIterations: settings['loop.maxIterations'],
+    anchors: 0,
+    anchorInterval: settings['loop.anchorInterval'],
+    driftWarnings: 0,
+    findings: [],
+    advisory: advisoryOf(plan).map(titleOf),
+    decisionCount: attempt(diagnostics, () => readDecisions(workspace).length) ?? 0,
+    integrations: seal?.integrations ?? [],
+    session: null,
+    lastActivity: null,
+  };
+  if (foreign) {
+    const { promise: _, ...told } = foreign;
+    const detail = `It is known only from ${PROJECT_FILES.loopState}: SoloBot v1 or another machine ran it.`;
+    return { ...idle, ...told, state: 'paused', reason: 'interrupted', detail };
+  }
+  if (!loop) return idle;
+  const { state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings } = loop;
+  return {
+    ...idle,
+    ...{ state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings },
+    findings: loop.findings.map(({ ends: _, ...finding }) => finding),
+    session: loop.owner.id,
+    lastActivity: loop.updatedAt,
+  };
+}
+
+const listed = (items: string[]): string[] =>
+  items.length > 8 ? [...items.slice(0, 7), `and ${items.length - 7} more`] : items;
+
+export function statusOutcome(caller: Caller): Outcome {
+  const diagnostics: Diagnostic[] = [];
+  const data = readStatus(caller.workspace, diagnostics);
+  const { state, goal, prompt, findings, advisory, lastActivity } = data;
+  const time = new Date(lastActivity ?? Number.NaN);
+  const text = table([
+    ['State', [stateLabel(data), ...(data.detail ? [data.detail] : [])]],
+    ['Goal', goal ? oneLine(goal, 300) : 'none yet'],
+    ['Task', prompt && prompt !== goal && oneLine(prompt, 300)],
+    ['Iteration', `${data.iteration} of ${data.maxIterations}`],
+    ['Last activity', time.toJSON() && localStamp(time)],
+    ['Drift warnings', String(data.driftWarnings)],
+    [
+      'Findings',
+      listed(findings.map((found) => `${found.severity}: ${located(found)} (iteration ${found.iteration})`)),
+    ],
+    ['Nothing enforces', listed(advisory.map((title) => oneLine(title, 120)))],
+    ['Integrations', data.integrations.join(', ') || 'none'],
+    [
+      'Next',
+      state === 'idle' ? `Start a loop with ${caller.spell('run')} <prompt>.` : nextStep(caller, { ...data, state }),
+    ],
+  ]);
+  return { data, text, diagnostics };
+}
+
+export function statsOutcome(caller: Caller): Outcome {
+  const diagnostics: Diagnostic[] = [];
+  const data = readStatus(caller.workspace, diagnostics);
+  const { iteration, maxIterations } = data;
+  const open = data.findings.filter(isError).length;
+  const text = table([
+    ['State', stateLabel(data)],
+    ['Progress', `${iteration} of ${maxIterations} iterations (${Math.round((100 * iteration) / maxIterations)}%)`],
+    ['Anchors', `${data.anchors}, at least every ${count(data.anchorInterval, 'iteration')}`],
+    ['Drift', `${count(data.driftWarnings, 'warning')}, ${count(open, 'open finding')}`],
+    ['Session', data.session ?? 'none'],
+    ['Decisions', String(data.decisionCount)],
+  ]);
+  return { data, text, diagnostics };
+}

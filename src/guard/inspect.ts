@@ -1,0 +1,40 @@
+import { constraintsOf, type Plan } from '../plan/plan.ts';
+import type { Seal } from '../plan/seal.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Capture } from './capture.ts';
+import { checkChanges } from './checks.ts';
+import type { Finding } from './finding.ts';
+import { comparePlan } from './plan-changes.ts';
+import { weakenedTests } from './test-warnings.ts';
+import { changedMemory } from './watched.ts';
+
+/** What the agent's work is measured against. */
+export interface Ground {
+  baseline: Capture;
+  /** Files that SoloBot's own commands have written. When the agent runs the same commands, they change again. */
+  generated: string[];
+}
+
+/** Everything that the guard can see without running a command, and the sealed plan as it is ticked now. */
+export async function inspect(
+  workspace: Workspace,
+  seal: Seal,
+  { baseline, generated }: Ground,
+  current: Capture,
+): Promise<{ findings: Finding[]; plan: Plan }> {
+  const { findings: edits, ticked, added } = comparePlan(workspace, seal.plan);
+  const [sealed, unsealed, weakened] = await Promise.all([
+    checkChanges(workspace, constraintsOf(seal.plan), baseline, current),
+    checkChanges(workspace, added, baseline, current),
+    weakenedTests(workspace, baseline.tree, current.tree),
+  ]);
+  const findings = [
+    ...sealed,
+    ...edits,
+    ...unsealed.map((finding): Finding => ({ ...finding, severity: 'warning' })),
+    ...weakened,
+    ...changedMemory(workspace, seal),
+  ];
+  const isOurs = ({ code, file }: Finding) => code === 'only' && generated.includes(file ?? '');
+  return { findings: findings.filter((finding) => !isOurs(finding)), plan: ticked };
+}

@@ -1,0 +1,67 @@
+import { abridge } from '../diagnostics/text.ts';
+import { isTestFile } from '../ecosystems/test-files.ts';
+import { commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
+import type { Seal } from '../plan/seal.ts';
+import { type Capture, isOwnFile } from './capture.ts';
+import { checkChanges } from './checks.ts';
+import { type Bench, limitsOf } from './evidence.ts';
+import type { Finding } from './finding.ts';
+import { replay } from './replay.ts';
+import { testChanges } from './test-changes.ts';
+
+/** What a promise is judged by, beside the findings and the commands' results. */
+export interface Proof {
+  /** The commands that must pass. With none, `done` is not verified. */
+  required: string[];
+  /** Criteria without a command that are not ticked. */
+  unticked: string[];
+  /** Broken checks of criteria. They gate a promise, and are never drift. */
+  unmet: Finding[];
+  /** Null when the original tests are untouched, or something else has already refused the promise. */
+  replay: Replay | null;
+}
+
+export interface Replay {
+  outcome: 'passed' | 'failed' | 'unavailable';
+  command: string | null;
+  output: string;
+  changed: string[];
+}
+
+const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)docs?\/.*\.txt$|(^|\/)(readme|licen[cs]e|changelog|notes?)(\.txt)?$/i;
+
+/** The sealed commands, less a detected one when only prose changed: a red suite must not hold up a README. */
+export function requiredCommands(seal: Seal, changed: string[]): string[] {
+  const work = changed.filter((path) => !isOwnFile(path));
+  const onlyProse = work.length > 0 && work.every((path) => PROSE.test(path) && !isTestFile(path));
+  return seal.commands.filter(({ origin }) => origin !== 'detected' || !onlyProse).map(({ command }) => command);
+}
+
+export async function checkCriteria(
+  { workspace }: Bench,
+  plan: Plan,
+  baseline: Capture,
+  current: Capture,
+): Promise<Pick<Proof, 'unticked' | 'unmet'>> {
+  const criteria = criteriaOf(plan);
+  return {
+    unticked: criteria.filter((item) => !item.ticked && commandsOf(item).length === 0).map(({ text }) => text),
+    unmet: (await checkChanges(workspace, criteria, baseline, current)).slice(0, 20),
+  };
+}
+
+/** Runs the commands on the final code with the original tests, if the agent changed any of those. */
+export async function replayIfNeeded(
+  bench: Bench,
+  commands: string[],
+  baseline: Capture,
+  current: Capture,
+): Promise<Replay | null> {
+  const { workspace, seal } = bench;
+  const scope = { commands, allowed: seal.settings['guard.allowTestChanges'] };
+  const changes = commands.length > 0 ? await testChanges(workspace, baseline.tree, current.tree, scope) : [];
+  if (changes.length === 0) return null;
+  bench.progress?.('Replaying with the original tests');
+  const result = await replay(workspace, baseline.tree, current.tree, { ...scope, ...limitsOf(bench) });
+  return { ...result, output: abridge(result.output, 4000), changed: changes.slice(0, 50).map(({ path }) => path) };
+}

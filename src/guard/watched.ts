@@ -1,0 +1,32 @@
+import { settingsFiles } from '../config/config.ts';
+import type { Settings } from '../config/schema.ts';
+import { warning } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
+import { loadMemory } from '../memory/memory.ts';
+import type { Seal } from '../plan/seal.ts';
+import { digest } from '../workspace/digest.ts';
+import { displayPath } from '../workspace/paths.ts';
+import { readText } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Finding } from './finding.ts';
+
+/** Fingerprints of the files that steer the agent, by the path that people read. */
+export function watchedFiles(workspace: Workspace, settings: Settings): Record<string, string> {
+  const files = [...loadMemory(workspace, settings).sources.map(({ file }) => file), ...settingsFiles(workspace)];
+  const entries = files.flatMap((file) => {
+    const text = attempt([], () => readText(file));
+    return text === undefined ? [] : [[displayPath(workspace, file), digest(text)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+export function changedMemory(workspace: Workspace, { watched, settings }: Seal): Finding[] {
+  const now = watchedFiles(workspace, settings);
+  const fix = 'If you changed it and the task did not ask for that, change it back.';
+  return Object.keys({ ...watched, ...now })
+    .filter((file) => watched[file] !== now[file])
+    .map((file) => ({
+      ...warning('memory-changed', 'A memory, rule or settings file changed during the loop.', { file, fix }),
+      invariant: null,
+    }));
+}

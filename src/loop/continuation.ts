@@ -1,0 +1,106 @@
+// What the model is told at the start of each iteration, and when an edit is refused.
+import { isError, located } from '../diagnostics/diagnostic.ts';
+import { bullets, clip, code, lines, paragraphs, some } from '../diagnostics/text.ts';
+import { verdictOf } from '../guard/commands.ts';
+import type { Evidence } from '../guard/evidence.ts';
+import type { Finding } from '../guard/finding.ts';
+import type { Proof, Replay } from '../guard/proof.ts';
+import { fenced } from '../markdown/outline.ts';
+import type { Seal } from '../plan/seal.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import { promiseTag } from './anchor.ts';
+import type { IterationEnd, Loop } from './state.ts';
+
+const SHOWN_FINDINGS = 12;
+const SHOWN_FAILURES = 3;
+
+/** The task, the counter and the open findings, around whatever `news` there is. */
+export function continuationText(loop: Loop, seal: Seal, news: string[] = []): string {
+  const open = loop.findings.filter(isError);
+  return paragraphs(
+    `# SoloBot: iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
+    ...news,
+    open.length > 0 &&
+      lines(
+        '## The plan is broken',
+        findingsText(open),
+        'Repair this first: what stands for three iterations pauses the loop. Never undo a change that you did not make; report it in `<blocked>…</blocked>`.',
+      ),
+    lines('## Task', seal.task),
+    `Work on it now. When all of it is done, end your message with ${promiseTag(seal)}, without the backticks.`,
+  );
+}
+
+/** What the agent must know about the iteration that has just ended. */
+export function newsOf({ proof, evidence, warnings, failure }: IterationEnd, mistagged: boolean): string[] {
+  return [
+    failure !== null && `The last attempt ended in an error, and its edits are still there: ${clip(failure, 500)}`,
+    mistagged && 'Your message has a promise tag that did not count: it was quoted, or its text was not the one below.',
+    proof ? refusalText(proof, evidence) : failuresText(evidence),
+    warnings.length > 0 && lines('## Warnings', findingsText(warnings)),
+  ].filter((part) => part !== false);
+}
+
+export function startingPoint(evidence: Evidence[]): string[] {
+  const failures = failuresText(evidence);
+  return failures ? ['Before you began, on the untouched tree:', failures] : [];
+}
+
+export const joinedText = (paths: string[]): string[] =>
+  paths.length > 0 ? [`While the loop was paused, others changed ${some(paths, 20)}. Keep their work.`] : [];
+
+function refusalText({ unticked, unmet, replay }: Proof, evidence: Evidence[]): string {
+  return paragraphs(
+    '## Your promise was refused',
+    failuresText(evidence),
+    unticked.length > 0 &&
+      lines(`These criteria are not ticked in ${PROJECT_FILES.goal}. Meet each, then tick it:`, bullets(unticked)),
+    unmet.length > 0 && lines('These criteria are not met:', findingsText(unmet)),
+    replay && replayText(replay),
+  );
+}
+
+function replayText({ changed, command, output }: Replay): string {
+  return paragraphs(
+    `You changed tests or their set-up (${some(changed, 10)}). With the originals, ${code(command ?? 'a command')} fails on your code:`,
+    fenced(output),
+    'Undo these changes and fix the code. If the goal really needs them, keep them, say why in `<decision>…</decision>` and promise again: the user will then review them.',
+  );
+}
+
+function failuresText(evidence: Evidence[]): string {
+  const failed = evidence.filter(({ passed }) => !passed);
+  return paragraphs(
+    ...failed.map((result, index) =>
+      lines(
+        `${code(result.command)} ${verdictOf(result)}.`,
+        index < SHOWN_FAILURES && result.output && fenced(result.output),
+      ),
+    ),
+  );
+}
+
+function findingsText(findings: Finding[]): string {
+  const shown = findings.slice(0, SHOWN_FINDINGS);
+  const more = findings.length > shown.length && '- …and more, which are listed once these are repaired.';
+  return lines(bullets(shown.map(findingText)), more);
+}
+
+function findingText(finding: Finding): string {
+  const { invariant, fix, code } = finding;
+  return lines(`[${code}] ${located(finding)}`, invariant && `Plan: ${clip(invariant, 400)}`, fix);
+}
+
+export const refusedEditText = (finding: Finding): string =>
+  lines(
+    'SoloBot refused this edit, because it would break the sealed plan.',
+    findingText(finding),
+    'Do not make it by other means. If the task cannot be done without it, say so in `<blocked>…</blocked>`.',
+  );
+
+export const rulesFirstText = (rules: string): string =>
+  paragraphs(
+    'SoloBot held back this write once, and nothing was changed: the file has rules that you had not seen.',
+    rules || 'They come with the result of another call in this batch.',
+    'Make the call again, following these rules.',
+  );

@@ -1,0 +1,128 @@
+import type { Settings } from '../config/schema.ts';
+import { isError, located } from '../diagnostics/diagnostic.ts';
+import { code, count, some } from '../diagnostics/text.ts';
+import type { Evidence } from '../guard/evidence.ts';
+import { type Finding, keyOf } from '../guard/finding.ts';
+import type { Proof } from '../guard/proof.ts';
+import { failureOf, patternWarnings } from './patterns.ts';
+import { anchored, type IterationEnd, type Loop, moveTo, type Reason, type Standing, type Step } from './state.ts';
+
+/** What SoloBot saw at the end of an iteration. */
+export interface Observation {
+  /** The tree on which the commands ran. */
+  tested: string;
+  changed: number;
+  /** Fingerprints of the agent's changes, and of the goal, decisions, tasks and notes. */
+  work: string;
+  notes: string;
+  findings: Finding[];
+  evidence: Evidence[];
+  /** Null unless the agent promised. */
+  proof: Proof | null;
+  blocked: string | null;
+  broke: string[];
+  /** Why the agent crashed. */
+  failure: string | null;
+  /** It called no tool. */
+  silent: boolean;
+}
+
+const BRAKE_AFTER = 3;
+const MAX_FINDINGS = 40;
+/** Claude Code ignores a hook after eight stops with no tool call, which would leave the loop running with no agent. */
+const MAX_SILENT = 8;
+
+/** Whether nothing but the replay can still refuse a promise. */
+export function holdsSoFar({ findings, evidence }: Pick<Observation, 'findings' | 'evidence'>, proof: Proof): boolean {
+  const passed = (command: string) => evidence.some((result) => result.command === command && result.passed);
+  return !findings.some(isError) && proof.unticked.length + proof.unmet.length === 0 && proof.required.every(passed);
+}
+
+/** The decision at an iteration's end. Pure: all that it knows of the world is in `seen`. */
+export function decide(before: Loop, settings: Settings, seen: Observation): Step<IterationEnd> {
+  const counted = tally(before, seen);
+  const isNews = (finding: Finding) => !before.findings.some((known) => keyOf(known) === keyOf(finding));
+  const warnings = [
+    ...counted.findings.filter((finding) => !isError(finding) && isNews(finding)),
+    ...patternWarnings(counted, settings, seen.broke),
+  ];
+  const warned = warnings.length > 0 || seen.findings.some(isError);
+  const judged = judge({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen);
+  const due = warned || judged.anchorDue || judged.sinceAnchor >= settings['loop.anchorInterval'];
+  const anchor = judged.state === 'running' && (due || judged.owner.runner);
+  const { changed, evidence, proof, failure } = seen;
+  return {
+    loop: anchor ? anchored(judged) : judged,
+    event: { type: 'iteration', changed, evidence, proof, warnings, failure, anchor },
+  };
+}
+
+function tally(loop: Loop, seen: Observation): Loop {
+  const { streaks } = loop;
+  const iteration = loop.iteration + 1;
+  const progressed = seen.work !== loop.work.at(-1) || seen.notes !== loop.notes;
+  const failure = failureOf(seen.evidence);
+  const passes = seen.evidence.filter(({ passed }) => passed).map(({ command }) => [command, seen.tested]);
+  return {
+    ...loop,
+    iteration,
+    sinceAnchor: loop.sinceAnchor + 1,
+    findings: carryOver(loop.findings, seen.findings, iteration, 1),
+    passes: { ...loop.passes, ...Object.fromEntries(passes) },
+    work: [...loop.work, seen.work].slice(-4),
+    notes: seen.notes,
+    failure,
+    streaks: {
+      idle: progressed ? 0 : streaks.idle + 1,
+      crashed: seen.failure === null ? 0 : streaks.crashed + 1,
+      silent: seen.silent ? streaks.silent + 1 : 0,
+      sameFailure: failure === null ? 0 : failure === loop.failure ? streaks.sameFailure + 1 : 1,
+    },
+  };
+}
+
+/** The findings that stand now, each with its age. Errors and the oldest come first, so that the cap hides no brake. */
+export function carryOver(known: Standing[], found: Finding[], iteration: number, ends: number): Standing[] {
+  const ages = new Map(known.map((finding) => [keyOf(finding), finding]));
+  return found
+    .map((finding) => {
+      const old = ages.get(keyOf(finding));
+      return { ...finding, iteration: old?.iteration ?? iteration, ends: (old?.ends ?? 0) + ends };
+    })
+    .sort((a, b) => Number(isError(b)) - Number(isError(a)) || b.ends - a.ends)
+    .slice(0, MAX_FINDINGS);
+}
+
+function judge(loop: Loop, settings: Settings, seen: Observation): Loop {
+  const { proof } = seen;
+  const last = loop.iteration >= loop.maxIterations;
+  const pause = pauseFor(loop, settings, seen);
+  if (proof && holdsSoFar(seen, proof)) {
+    const { replay, required } = proof;
+    if (!replay || replay.outcome === 'passed') {
+      const detail = required.length > 0 ? `${some(required.map(code), 3)} passed.` : 'There was no command to run.';
+      return { ...moveTo(loop, 'done', null, detail), verified: required.length > 0 };
+    }
+    if (replay.outcome === 'failed' && !loop.replayTold && !last && !pause) {
+      return { ...moveTo(loop, 'running'), replayTold: true };
+    }
+    const how = replay.outcome === 'failed' ? 'not with the original tests' : 'the original tests could not be tried';
+    return moveTo(loop, 'review', null, `The commands pass, but ${how}. Changed: ${some(replay.changed, 5)}.`);
+  }
+  if (pause) return moveTo(loop, 'paused', ...pause);
+  if (!last) return moveTo(loop, 'running');
+  return moveTo(loop, 'exhausted', null, `No promise was proven in ${count(loop.iteration, 'iteration')}.`);
+}
+
+function pauseFor({ findings, streaks }: Loop, settings: Settings, seen: Observation): [Reason, string] | undefined {
+  if (seen.blocked !== null) return ['blocked', `The agent needs you: ${seen.blocked}`];
+  const stuck = findings.find((finding) => isError(finding) && finding.ends >= BRAKE_AFTER);
+  if (stuck) return ['drift', `This stood for ${BRAKE_AFTER} iterations in a row: ${located(stuck)}`];
+  if (streaks.crashed >= settings['loop.maxConsecutiveErrors']) {
+    return ['host-error', `The agent failed ${count(streaks.crashed, 'time')} in a row: ${seen.failure}`];
+  }
+  if (streaks.idle >= settings['loop.stallAfter']) {
+    return ['stall', `No file, task or decision changed in ${count(streaks.idle, 'iteration')}.`];
+  }
+  return streaks.silent >= MAX_SILENT ? ['stall', `The agent used no tool in ${MAX_SILENT} iterations.`] : undefined;
+}

@@ -1,0 +1,98 @@
+// Questions that only the whole journal answers.
+import { isError } from '../diagnostics/diagnostic.ts';
+import type { Capture } from '../guard/capture.ts';
+import { type Finding, keyOf } from '../guard/finding.ts';
+import type { Step } from './state.ts';
+
+export interface Checkpoint {
+  /** The iteration at whose end it was taken; 0 is the start. */
+  number: number;
+  time: string;
+  tree: string;
+  changed: number;
+  findings: Finding[];
+  /** The commands that passed on it, and those that failed. */
+  passed: string[];
+  failed: string[];
+  /** A promise on it was held up by a criterion or by the replay. */
+  gated: boolean;
+  baseline: Capture;
+  seal: number;
+}
+
+export function checkpointsOf(steps: Step[]): Checkpoint[] {
+  const byNumber = new Map<number, Checkpoint>();
+  for (const { event, loop } of steps) {
+    if (event.type !== 'started' && event.type !== 'ready' && event.type !== 'iteration') continue;
+    const evidence = event.type === 'started' ? [] : event.evidence;
+    const commands = (passed: boolean) => evidence.filter((each) => each.passed === passed).map((each) => each.command);
+    const proof = event.type === 'iteration' ? event.proof : null;
+    byNumber.set(loop.iteration, {
+      number: loop.iteration,
+      time: loop.updatedAt,
+      tree: loop.tree,
+      changed: event.type === 'iteration' ? event.changed : 0,
+      findings: loop.findings,
+      passed: commands(true),
+      failed: commands(false),
+      gated: proof !== null && (proof.unmet.length > 0 || (proof.replay?.outcome ?? 'passed') !== 'passed'),
+      baseline: loop.baseline,
+      seal: loop.seal,
+    });
+  }
+  return [...byNumber.values()];
+}
+
+export function latestEvidence(steps: Step[], command: string) {
+  for (const { event, loop } of steps.toReversed()) {
+    const found = 'evidence' in event ? event.evidence.find((each) => each.command === command) : undefined;
+    if (!found) continue;
+    const { passed, exitCode, timedOut, flaky } = found;
+    // The start's checkpoint is from before the commands; what they wrote is in the baseline.
+    const tree = event.type === 'ready' ? loop.baseline.tree : loop.tree;
+    return { passed, exitCode, timedOut, flaky, iteration: loop.iteration, tree };
+  }
+  return undefined;
+}
+
+export interface DriftEpisode extends Finding {
+  iteration: number;
+  /** `warned` is for what never stands. `accepted` is by the user: an amendment, or their edit during a pause. */
+  outcome: 'open' | 'repaired' | 'accepted' | 'rewound' | 'warned';
+  endedIn: number | null;
+}
+
+/** Every finding and warning of the run, in the order in which they appeared. */
+export function driftOf(steps: Step[]): DriftEpisode[] {
+  const episodes: DriftEpisode[] = [];
+  const open = new Map<string, DriftEpisode>();
+  for (const { event, loop } of steps) {
+    const errors = loop.findings.filter(isError);
+    const standing = new Set(errors.map(keyOf));
+    for (const [key, episode] of open) {
+      if (standing.has(key)) continue;
+      const byUser = event.type === 'restored' ? 'rewound' : 'accepted';
+      Object.assign(episode, { outcome: event.type === 'iteration' ? 'repaired' : byUser, endedIn: loop.iteration });
+      open.delete(key);
+    }
+    for (const { ends: _, ...finding } of errors) {
+      if (open.has(keyOf(finding))) continue;
+      const episode: DriftEpisode = { ...finding, outcome: 'open', endedIn: null };
+      open.set(keyOf(finding), episode);
+      episodes.push(episode);
+    }
+    for (const warning of event.type === 'iteration' ? event.warnings : []) {
+      episodes.push({ ...warning, iteration: loop.iteration, outcome: 'warned', endedIn: null });
+    }
+  }
+  return episodes;
+}
+
+/** What a rewind can go to. */
+export type Target = Pick<Checkpoint, 'tree' | 'baseline' | 'seal' | 'time'>;
+
+/** The trees that rewinds replaced, oldest first. They are named `undo-1`, `undo-2` and so on. */
+export const undoPoints = (steps: Step[]): Target[] =>
+  steps.flatMap(({ event, loop }) =>
+    event.type === 'rewound' ? { ...event.undo, seal: loop.seal, time: loop.updatedAt } : [],
+  );

@@ -1,0 +1,124 @@
+import {
+  appendFileSync,
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  truncateSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { attempt } from '../diagnostics/failure.ts';
+import { isAlive } from '../process/alive.ts';
+import { cachedByFile } from '../workspace/file-cache.ts';
+import { withLock } from '../workspace/lock.ts';
+import { decodeRecord, encodeRecord } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { keepTrees, readSeal, runFile, runNumbers } from './runs.ts';
+import { type Loop, moveTo, type Step } from './state.ts';
+import { syncStateFile } from './state-file.ts';
+
+const NEWLINE = 10;
+const journalOf = (workspace: Workspace, run: number) => runFile(workspace, run, 'journal.ndjson');
+
+/** The last whole line, and where it ends. What follows it is a write that a crash cut short. */
+function tailOf(file: string): { line: string; end: number } {
+  const handle = openSync(file, 'r');
+  try {
+    const { size } = fstatSync(handle);
+    for (let length = 32_768; ; length *= 4) {
+      const start = Math.max(0, size - length);
+      const bytes = Buffer.alloc(size - start);
+      readSync(handle, bytes, 0, bytes.length, start);
+      const last = bytes.lastIndexOf(NEWLINE);
+      const previous = last > 0 ? bytes.lastIndexOf(NEWLINE, last - 1) : -1;
+      if (previous >= 0 || start === 0)
+        return { line: bytes.toString('utf8', previous + 1, last), end: start + last + 1 };
+    }
+  } finally {
+    closeSync(handle);
+  }
+}
+
+const lastStep = cachedByFile((file) => {
+  const { line, end } = tailOf(file);
+  return { end, step: line ? decodeRecord<Step>(line, file) : undefined };
+});
+
+/** The project's latest loop. One whose owner or check has died reads as interrupted. */
+export function readLoop(workspace: Workspace): Loop | undefined {
+  for (const run of runNumbers(workspace).toReversed()) {
+    const loop = lastStep(journalOf(workspace, run))?.step?.loop;
+    if (!loop) continue;
+    if (loop.state !== 'running') return loop;
+    if (loop.owner.process && !isAlive(loop.owner.process)) {
+      return moveTo(loop, 'paused', 'interrupted', `Its ${loop.owner.runner ? 'runner' : 'session'} is gone.`);
+    }
+    const unfinished = loop.checking && !isAlive(loop.checking);
+    return unfinished ? moveTo(loop, 'paused', 'interrupted', 'A check never finished.') : loop;
+  }
+  return undefined;
+}
+
+export function readJournal(workspace: Workspace, run: number): Step[] {
+  const file = journalOf(workspace, run);
+  const whole = readFileSync(file, 'utf8').split('\n').slice(0, -1);
+  return whole.map((line) => decodeRecord<Step>(line, file));
+}
+
+const treesOf = ({ tree, baseline, left }: Loop): string[] => [tree, baseline.tree, left?.capture.tree ?? tree];
+
+/** The only way to change a loop: under the lock, `change` sees the latest state and gives the next step, or none. */
+export function record<Next extends Step | undefined>(
+  workspace: Workspace,
+  change: (loop: Loop | undefined) => Next | Promise<Next>,
+): Promise<Next> {
+  return withLock(workspace, 'journal', async () => {
+    const before = readLoop(workspace);
+    const next = await change(before);
+    if (!next) return next;
+    const kept = before?.run === next.loop.run ? treesOf(before) : [];
+    const fresh = treesOf(next.loop).filter((tree) => !kept.includes(tree));
+    await keepTrees(workspace, next.loop.run, fresh);
+    const step = { ...next, loop: { ...next.loop, updatedAt: workspace.system.now().toISOString() } };
+    const file = journalOf(workspace, step.loop.run);
+    const tail = lastStep(file);
+    if (tail) truncateSync(file, tail.end);
+    else mkdirSync(dirname(file), { recursive: true });
+    appendFileSync(file, encodeRecord(step), { mode: 0o600 });
+    // The journal is the truth, so a copy that cannot be written stops nothing. A start reports it.
+    attempt([], () => syncStateFile(workspace, step.loop, readSeal(workspace, step.loop)));
+    return step;
+  });
+}
+
+/** As `record`, but only if nothing has voided the work that was begun on `seen`. */
+export function recordIfUnchanged<Next extends Step>(
+  workspace: Workspace,
+  seen: Loop,
+  change: (loop: Loop) => Next | Promise<Next>,
+): Promise<Next | undefined> {
+  return record(workspace, (loop) => (isUnchanged(loop, seen) ? change(loop) : undefined));
+}
+
+export const isUnchanged = (loop: Loop | undefined, seen: Loop): loop is Loop =>
+  loop?.id === seen.id && loop.epoch === seen.epoch;
+
+/** Runs `work` with a signal that fires as soon as `holds` fails for the loop, whichever process changed it. */
+export async function whileLoop<T>(
+  workspace: Workspace,
+  holds: (loop: Loop | undefined) => boolean,
+  outer: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const changed = new AbortController();
+  const timer = setInterval(() => {
+    if (!holds(attempt([], () => readLoop(workspace)))) changed.abort();
+  }, 200);
+  try {
+    return await work(outer ? AbortSignal.any([outer, changed.signal]) : changed.signal);
+  } finally {
+    clearInterval(timer);
+  }
+}

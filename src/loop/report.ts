@@ -1,0 +1,97 @@
+import { openStore } from '../checkpoints/store.ts';
+import { isError } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
+import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
+import { capture, isOwnFile } from '../guard/capture.ts';
+import { checkChanges } from '../guard/checks.ts';
+import type { Evidence } from '../guard/evidence.ts';
+import { comparePlan } from '../guard/plan-changes.ts';
+import { testChanges } from '../guard/test-changes.ts';
+import { type Decision, readDecisions } from '../plan/decisions.ts';
+import { advisoryOf, commandsOf, criteriaOf, titleOf } from '../plan/plan.ts';
+import type { ProofCommand } from '../plan/seal.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { checkpointsOf, type DriftEpisode, driftOf, latestEvidence } from './history.ts';
+import { readJournal } from './journal.ts';
+import { readSeal } from './runs.ts';
+import type { Loop } from './state.ts';
+
+export interface CommandReport extends ProofCommand {
+  /** Null if it has not run in this loop. */
+  result: (Pick<Evidence, 'passed' | 'exitCode' | 'timedOut' | 'flaky'> & Provenance) | null;
+}
+
+interface Provenance {
+  iteration: number;
+  tree: string;
+  /** Files have changed since. */
+  stale: boolean;
+}
+
+export interface Report {
+  criteria: { text: string; ticked: boolean; commands: string[]; checksHold: boolean | null }[];
+  commands: CommandReport[];
+  /** What no command and no check stands behind. */
+  unverified: string[];
+  /** Against the baseline. Existing tests and runner set-up come first. */
+  changes: { path: string; status: string; kind: 'changed-test' | 'new-test' | 'other' }[];
+  drift: DriftEpisode[];
+  decisions: Decision[];
+  /** The last checkpoint at which every check held, commands included; and the last with no finding. */
+  lastGoodCheckpoint: number | null;
+  lastCleanCheckpoint: number | null;
+}
+
+/** What the journal and the tree say of a loop. Runs no command. */
+export async function buildReport(workspace: Workspace, loop: Loop): Promise<Report> {
+  const seal = readSeal(workspace, loop);
+  const steps = readJournal(workspace, loop.run);
+  const store = openStore(workspace);
+  const { capture: now } = await capture(workspace, seal.plan, loop.baseline);
+  const isStale = async (tree: string) => (await store.changes(tree, now.tree)).some(({ path }) => !isOwnFile(path));
+
+  const commands: CommandReport[] = [];
+  for (const sealed of seal.commands) {
+    const latest = latestEvidence(steps, sealed.command);
+    commands.push({ ...sealed, result: latest ? { ...latest, stale: await isStale(latest.tree) } : null });
+  }
+  const criteria: Report['criteria'] = [];
+  for (const item of criteriaOf(comparePlan(workspace, seal.plan).ticked)) {
+    const onDiff = item.checks.some(({ kind }) => kind !== 'run');
+    const checksHold = onDiff ? (await checkChanges(workspace, [item], loop.baseline, now)).length === 0 : null;
+    criteria.push({ text: item.text, ticked: item.ticked ?? false, commands: commandsOf(item), checksHold });
+  }
+
+  const end = loop.state === 'running' ? now.tree : (loop.left?.capture.tree ?? loop.tree);
+  const scope = { commands: seal.commands.map(({ command }) => command), allowed: [] };
+  const tests = new Set((await testChanges(workspace, loop.baseline.tree, end, scope)).map(({ path }) => path));
+  const changes = (await store.changes(loop.baseline.tree, end))
+    .filter(({ path }) => !isOwnFile(path))
+    .map(({ path, oldPath, status }): Report['changes'][number] => {
+      if (tests.has(path) || tests.has(oldPath ?? path)) return { path, status, kind: 'changed-test' };
+      return {
+        path,
+        status,
+        kind: status === 'added' && isTestFile(path) && !isRunnerSetup(path) ? 'new-test' : 'other',
+      };
+    })
+    .sort((a, b) => a.kind.localeCompare(b.kind));
+
+  const clean = checkpointsOf(steps).filter(({ findings }) => !findings.some(isError));
+  const since = new Date(loop.startedAt).setMilliseconds(0);
+  return {
+    criteria,
+    commands,
+    unverified: [
+      ...criteria.filter((each) => each.commands.length === 0 && each.checksHold === null).map(({ text }) => text),
+      ...advisoryOf(seal.plan).map(titleOf),
+    ],
+    changes,
+    drift: driftOf(steps),
+    decisions: (attempt([], () => readDecisions(workspace)) ?? []).filter(({ time }) => Date.parse(time) >= since),
+    lastGoodCheckpoint:
+      clean.findLast(({ passed, gated }) => !gated && scope.commands.every((each) => passed.includes(each)))?.number ??
+      null,
+    lastCleanCheckpoint: clean.at(-1)?.number ?? null,
+  };
+}

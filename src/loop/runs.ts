@@ -1,0 +1,69 @@
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { openStore } from '../checkpoints/store.ts';
+import { fail } from '../diagnostics/failure.ts';
+import type { Seal } from '../plan/seal.ts';
+import { cachedByFile } from '../workspace/file-cache.ts';
+import { stateFile } from '../workspace/locations.ts';
+import { statOf } from '../workspace/read.ts';
+import { readStored, writeStored } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Loop } from './state.ts';
+
+const KEPT_RUNS = 10;
+
+export const runFile = (workspace: Workspace, run: number, ...rest: string[]): string =>
+  stateFile(workspace, 'runs', String(run), ...rest);
+
+/** Oldest first. */
+export function runNumbers(workspace: Workspace): number[] {
+  const folder = stateFile(workspace, 'runs');
+  const names = statOf(folder) ? readdirSync(folder) : [];
+  return names
+    .filter((name) => /^\d+$/.test(name))
+    .map(Number)
+    .sort((a, b) => a - b);
+}
+
+/** Makes room for a new run, and gives its number. */
+export async function nextRun(workspace: Workspace): Promise<number> {
+  const runs = runNumbers(workspace);
+  for (const run of runs.slice(0, 1 - KEPT_RUNS)) {
+    await openStore(workspace).drop(`runs/${run}`);
+    rmSync(runFile(workspace, run), { recursive: true, force: true });
+  }
+  return (runs.at(-1) ?? 0) + 1;
+}
+
+/** Keeps trees in the store for as long as the run is kept. */
+export async function keepTrees(workspace: Workspace, run: number, trees: string[]): Promise<void> {
+  for (const tree of new Set(trees)) await openStore(workspace).keep(`runs/${run}/${tree}`, tree);
+}
+
+type SealOf = Pick<Loop, 'run' | 'seal'>;
+const sealFile = (workspace: Workspace, { run, seal }: SealOf) => runFile(workspace, run, `seal-${seal}.json`);
+const storedSeal = cachedByFile((file) => readStored<Seal>(file));
+
+export function readSeal(workspace: Workspace, loop: SealOf): Seal {
+  const file = sealFile(workspace, loop);
+  const fix = `Remove the folder ${dirname(file)} and start the loop again.`;
+  return storedSeal(file) ?? fail('damaged-state', "The loop's sealed plan is missing.", { file, fix });
+}
+
+export const writeSeal = (workspace: Workspace, loop: SealOf, seal: Seal): void =>
+  writeStored(sealFile(workspace, loop), seal);
+
+const toldFile = (workspace: Workspace, run: number, iteration: number) =>
+  runFile(workspace, run, 'told', `${iteration}.md`);
+
+/** Keeps what the agent is told during the iteration now under way. */
+export function recordTold(workspace: Workspace, { run, iteration }: Loop, text: string): void {
+  const file = toldFile(workspace, run, iteration + 1);
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, statOf(file) ? `\n\n${text}` : text, { mode: 0o600 });
+}
+
+export function readTold(workspace: Workspace, run: number, iteration: number): string | undefined {
+  const file = toldFile(workspace, run, iteration);
+  return statOf(file) && readFileSync(file, 'utf8');
+}

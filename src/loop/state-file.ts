@@ -1,0 +1,100 @@
+import { spawnSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { untrustedLink } from '../config/links.ts';
+import { DEFAULTS } from '../config/schema.ts';
+import { untrustedWarning } from '../config/trust.ts';
+import { Failure } from '../diagnostics/failure.ts';
+import { parseFrontMatter } from '../markdown/front-matter.ts';
+import type { Seal } from '../plan/seal.ts';
+import { PROJECT_FILES, projectFile } from '../workspace/locations.ts';
+import { readText } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { editText, writeFile } from '../workspace/write.ts';
+import { isOver, type Loop } from './state.ts';
+
+function pathOf(workspace: Workspace): string {
+  const file = projectFile(workspace, 'loopState');
+  const link = untrustedLink(workspace, file);
+  if (link) throw new Failure([untrustedWarning(link)]);
+  return file;
+}
+
+export const removeStateFile = (workspace: Workspace): void => rmSync(pathOf(workspace), { force: true });
+
+/** Rewrites the copy of the loop's state that people read, with SoloBot v1's keys. */
+export function syncStateFile(workspace: Workspace, loop: Loop, seal: Seal): void {
+  if (loop.state === 'cancelled') {
+    removeStateFile(workspace);
+    return;
+  }
+  const keys = {
+    state: loop.state,
+    reason: loop.reason,
+    loop_id: loop.id,
+    promise: seal.settings['loop.promise'],
+    max_iterations: loop.maxIterations,
+    current_iteration: loop.iteration,
+    session_id: loop.owner.id,
+    planmem_enabled: true,
+    iteration_since_anchor: loop.sinceAnchor,
+    anchor_interval: seal.settings['loop.anchorInterval'],
+    drift_warning_count: loop.driftWarnings,
+    total_anchors: loop.anchors,
+    last_activity_timestamp: loop.updatedAt,
+    integrations_enabled: true,
+    active_integrations: seal.integrations,
+  };
+  // JSON values are valid YAML, and keep each key on one line for the scripts that grep this file.
+  const head = Object.entries(keys).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
+  const note = '# SoloBot rewrites this file from its journal. Editing it changes nothing.\n';
+  writeFile(pathOf(workspace), `---\n${note}${head.join('')}---\n\n${seal.prompt}\n`, { fsync: false });
+}
+
+/** Keeps the state file out of the user's commits without touching a file of theirs that is committed. */
+export function excludeStateFile({ root, system }: Workspace): void {
+  const git = spawnSync('git', ['rev-parse', '--git-path', 'info/exclude'], { cwd: root, env: system.env });
+  if (git.status !== 0) return;
+  const file = resolve(root, git.stdout.toString().trim());
+  const line = `**/${PROJECT_FILES.loopState}`;
+  if (!readText(file)?.split('\n').includes(line))
+    editText(file, (text) => `${text.replace(/[^\n]$/, '$&\n')}${line}\n`);
+}
+
+/** A loop that only a state file tells of: SoloBot v1's, or one from a clone. It counts as paused. */
+export interface ForeignLoop {
+  prompt: string;
+  promise: string;
+  iteration: number;
+  maxIterations: number;
+  anchorInterval: number;
+  anchors: number;
+  driftWarnings: number;
+  session: string | null;
+  lastActivity: string | null;
+}
+
+export function readForeignLoop(workspace: Workspace, known: Loop | undefined): ForeignLoop | undefined {
+  if (known && !isOver(known)) return undefined;
+  const file = readText(pathOf(workspace));
+  if (!file?.trim()) return undefined;
+  const { entries, body } = parseFrontMatter(file);
+  const text = (key: string) => {
+    const { value = null, raw = '' } = entries.find((entry) => entry.key === key) ?? {};
+    // v1 wrote its values unquoted, so a promise such as 007 is not a number.
+    return (value === null || typeof value === 'string' ? value?.trim() : raw.trim()) || null;
+  };
+  const number = (key: string) => (/^\d+$/.test(text(key) ?? '') ? Number(text(key)) : 0);
+  if (text('loop_id') === known?.id || text('state') === 'done') return undefined;
+  return {
+    prompt: body.trim(),
+    promise: text('promise') ?? DEFAULTS['loop.promise'],
+    iteration: number('current_iteration'),
+    maxIterations: number('max_iterations') || DEFAULTS['loop.maxIterations'],
+    anchorInterval: number('anchor_interval') || DEFAULTS['loop.anchorInterval'],
+    anchors: number('total_anchors'),
+    driftWarnings: number('drift_warning_count'),
+    session: text('session_id'),
+    lastActivity: text('last_activity_timestamp'),
+  };
+}

@@ -1,0 +1,154 @@
+import type { Capture } from '../guard/capture.ts';
+import type { Evidence } from '../guard/evidence.ts';
+import type { Finding } from '../guard/finding.ts';
+import type { Ground } from '../guard/inspect.ts';
+import type { Proof } from '../guard/proof.ts';
+import type { ProcessMark } from '../process/alive.ts';
+
+export type State = 'running' | 'paused' | 'review' | 'exhausted' | 'done' | 'cancelled';
+export type Reason = 'blocked' | 'drift' | 'stall' | 'host-error' | 'interrupted' | 'user';
+
+/** The host session or the runner that started or resumed the loop. */
+export interface Owner {
+  id: string;
+  runner: boolean;
+  process: ProcessMark | null;
+}
+
+export interface Standing extends Finding {
+  /** The iteration in which it appeared. */
+  iteration: number;
+  /** At how many iteration ends in a row it has stood. */
+  ends: number;
+}
+
+/** Iterations in a row of each kind. `resume` resets them. */
+export interface Streaks {
+  idle: number;
+  crashed: number;
+  silent: number;
+  sameFailure: number;
+}
+
+/** A loop at one moment. Every journal line holds one, so nothing here may grow with the run. */
+export interface Loop extends Ground {
+  id: string;
+  /** The number of its folder under `runs/`, and of the seal in force. */
+  run: number;
+  seal: number;
+  /** Rises with every change that makes a check in flight worthless. */
+  epoch: number;
+  state: State;
+  reason: Reason | null;
+  /** Why it stands where it does, for the user. */
+  detail: string | null;
+  verified: boolean | null;
+  owner: Owner;
+  /** The runner's agent, for `resume`. */
+  agent: { command: string } | null;
+  /** The process that is running the guard right now. */
+  checking: ProcessMark | null;
+  startedAt: string;
+  updatedAt: string;
+
+  iteration: number;
+  maxIterations: number;
+  anchors: number;
+  sinceAnchor: number;
+  /** The plan was amended, and the agent has not heard yet. */
+  anchorDue: boolean;
+  driftWarnings: number;
+  streaks: Streaks;
+
+  /** The tree of the last checkpoint. */
+  tree: string;
+  /** The project as the agent left it. What changes after that is someone else's work. */
+  left: {
+    capture: Capture;
+    /** A fingerprint of the plan and the settings; null if the agent had broken the plan. */
+    plan: string | null;
+  } | null;
+  /** Paused from outside while its agent was still at work. */
+  inFlight: boolean;
+  findings: Standing[];
+  /** The last tree on which each command passed. */
+  passes: Record<string, string>;
+  /** Fingerprints: of the work at the last few ends, the notes, the last failure and the goal. */
+  work: string[];
+  notes: string;
+  failure: string | null;
+  goal: string | null;
+  replayTold: boolean;
+  /** The last few things that the user said mid-run. */
+  said: string[];
+}
+
+/** What happened in one iteration, as the journal keeps it. */
+export interface IterationEnd {
+  type: 'iteration';
+  /** How many files differ from the previous checkpoint. */
+  changed: number;
+  evidence: Evidence[];
+  proof: Proof | null;
+  /** Those that are news at this end. */
+  warnings: Finding[];
+  failure: string | null;
+  /** Whether the next iteration begins with the full anchor. */
+  anchor: boolean;
+}
+
+export type LoopEvent =
+  | IterationEnd
+  /** `ready` follows once the commands have run on the untouched tree. */
+  | { type: 'started'; replaced: string | null }
+  | { type: 'ready'; evidence: Evidence[] }
+  | { type: 'rewound'; to: string; undo: { tree: string; baseline: Capture } }
+  | { type: 'resumed'; joined: string[] }
+  | {
+      type: 'checking' | 'anchored' | 'said' | 'paused' | 'settled' | 'restored' | 'amended' | 'accepted' | 'cancelled';
+    };
+
+export interface Step<Event extends LoopEvent = LoopEvent> {
+  event: Event;
+  loop: Loop;
+}
+
+export const NO_STREAKS: Streaks = { idle: 0, crashed: 0, silent: 0, sameFailure: 0 };
+
+export const isOver = ({ state }: Pick<Loop, 'state'>): boolean => state === 'done' || state === 'cancelled';
+
+/** Moves a loop to another state, which voids any check in flight. */
+export function moveTo(loop: Loop, state: State, reason: Reason | null = null, detail: string | null = null): Loop {
+  return { ...loop, state, reason, detail, verified: null, checking: null, epoch: loop.epoch + 1 };
+}
+
+export const anchored = (loop: Loop): Loop => ({
+  ...loop,
+  anchors: loop.anchors + 1,
+  sinceAnchor: 0,
+  anchorDue: false,
+});
+
+/** The fields that every loop starts with. */
+export const FRESH = {
+  seal: 1,
+  epoch: 0,
+  state: 'running',
+  reason: null,
+  detail: null,
+  verified: null,
+  iteration: 0,
+  anchors: 0,
+  sinceAnchor: 0,
+  anchorDue: false,
+  driftWarnings: 0,
+  streaks: NO_STREAKS,
+  left: null,
+  inFlight: false,
+  findings: [],
+  generated: [],
+  passes: {},
+  failure: null,
+  replayTold: false,
+  said: [],
+} satisfies Partial<Loop>;
