@@ -2,6 +2,7 @@ import { Failure, fail } from '../diagnostics/failure.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import type { Caller, Command, Input, Outcome } from './command.ts';
 import { amend } from './commands/amend.ts';
+import { check } from './commands/check.ts';
 import { checkpoints } from './commands/checkpoints.ts';
 import { context } from './commands/context.ts';
 import { accept, cancel, pause } from './commands/control.ts';
@@ -29,6 +30,7 @@ export const COMMANDS: Command[] = [
   stats,
   report,
   accept,
+  check,
   checkpoints,
   rewind,
   init,

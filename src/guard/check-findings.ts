@@ -3,6 +3,7 @@ import { type Details, error } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import type { Check } from '../plan/check.ts';
 import type { Item } from '../plan/parse.ts';
+import { titleOf } from '../plan/plan.ts';
 import type { Finding } from './finding.ts';
 import type { Line } from './forbidden.ts';
 
@@ -17,11 +18,9 @@ export interface Rule<Kind extends Check = Check> {
 export const rulesOf = (items: Item[]): Rule[] =>
   items.flatMap((item) => item.checks.map((check) => ({ item, check })));
 
-export const invariantOf = ({ heading, text }: Item): string => (heading ? `${heading}: ${text}` : text);
-
 const finding = ({ item, check }: Rule, message: string, details: Details): Finding => ({
   ...error(check.kind, message, details),
-  invariant: invariantOf(item),
+  invariant: titleOf(item),
 });
 
 const BY_CONSENT = 'If the goal cannot be reached otherwise, stop and ask the user.';
@@ -68,7 +67,7 @@ export const unreadableManifest = (rule: Rule, file: string): Finding =>
     fix: 'Repair its syntax.',
   });
 
-/** `how` is like "exited 1". */
+/** `how` is like "failed (exit 1)". */
 export const failedCommand = (rule: Rule, how: string, output: string): Finding =>
   finding(rule, `\`${rule.check.source}\` ${how}.${output && `\n${output}`}`, {
     file: rule.item.file,

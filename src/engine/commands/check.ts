@@ -1,0 +1,118 @@
+import { isUtf8 } from 'node:buffer';
+import { firstLine, userGit, withoutGitState } from '../../checkpoints/git.ts';
+import { openStore } from '../../checkpoints/store.ts';
+import { loadConfig } from '../../config/config.ts';
+import { isTrusted } from '../../config/trust.ts';
+import { type Diagnostic, formatDiagnostic, isError, warning } from '../../diagnostics/diagnostic.ts';
+import { Failure, fail } from '../../diagnostics/failure.ts';
+import { count, lines, paragraphs, printable, some } from '../../diagnostics/text.ts';
+import { annotation } from '../../guard/annotations.ts';
+import { capture } from '../../guard/capture.ts';
+import { failedCommand, rulesOf } from '../../guard/check-findings.ts';
+import { checkChanges } from '../../guard/checks.ts';
+import { type CommandResult, runCommand, verdictOf } from '../../guard/commands.ts';
+import type { Finding } from '../../guard/finding.ts';
+import { weakenedTests } from '../../guard/test-warnings.ts';
+import { constraintsOf, type Plan, parsePlan, planTrustRequests, readPlan } from '../../plan/plan.ts';
+import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { normalizeText } from '../../workspace/read.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Caller, Command } from '../command.ts';
+import { requireTrust } from '../consent.ts';
+import { TRUST_FLAG } from '../flags.ts';
+import { refuseAgent } from '../ownership.ts';
+
+export const check: Command = {
+  name: 'check',
+  summary: "Check the changes since a commit against the plan's constraints, with no loop and no model",
+  flags: [
+    { name: 'since', summary: 'Compare with this commit and use its plan', value: { label: 'REF', kind: 'word' } },
+    { name: 'format', summary: 'text or github', value: { label: 'FORMAT', kind: 'word' }, terminalOnly: true },
+    TRUST_FLAG,
+  ],
+  async run(caller, input) {
+    const [{ workspace }, { flags }] = [caller, input];
+    const [since, format = 'text'] = [flags.since?.at(-1), flags.format?.at(-1)];
+    if (format !== 'text' && format !== 'github') {
+      fail('usage', `"${format}" is not a format.`, { fix: 'Use --format text or --format github.' });
+    }
+    const baseline = { tree: await openStore(workspace).importCommit(since ?? 'HEAD') };
+    const diagnostics: Diagnostic[] = [];
+    const whole =
+      since !== undefined ? await planIn(workspace, baseline.tree, diagnostics) : readPlan(workspace, diagnostics);
+    if (diagnostics.some(isError)) throw new Failure(diagnostics);
+    const plan = { ...whole, items: constraintsOf(whole) };
+    const untrusted = planTrustRequests(plan).filter((request) => !isTrusted(workspace, request));
+    // A loop's agent may call `check`, but trust is the user's to give.
+    if (untrusted.length > 0 && flags.trust) refuseAgent(caller, 'trust');
+    await requireTrust(caller, input, untrusted);
+
+    const { capture: current, oversized } = await capture(workspace, plan, baseline);
+    const findings = [
+      ...(await checkChanges(workspace, plan.items, baseline, current)),
+      ...(await failingCommands(caller, plan, diagnostics)),
+      ...(await weakenedTests(workspace, baseline.tree, current.tree)),
+    ];
+    const checks = rulesOf(plan.items).length;
+    if (checks === 0) diagnostics.push(noChecks(since));
+    if (oversized.length > 0)
+      diagnostics.push(warning('oversized', `Over 20 MiB, so not read: ${some(oversized, 5)}.`));
+
+    const errors = findings.filter(isError).length;
+    const tally = `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}`;
+    const summary = `${count(checks, 'check')} since ${since ?? 'HEAD'}: ${tally}.`;
+    const text =
+      format === 'github'
+        ? lines(await annotations(workspace, findings), summary)
+        : printable(paragraphs(findings.map(describe).join('\n\n'), summary));
+    return { data: { since: since ?? 'HEAD', checks, findings }, text, diagnostics, exitCode: errors > 0 ? 1 : 0 };
+  },
+};
+
+/** The plan as it was committed, so that a change cannot excuse itself. */
+async function planIn(workspace: Workspace, tree: string, diagnostics: Diagnostic[]): Promise<Plan> {
+  const { goal, invariants } = PROJECT_FILES;
+  const files = await openStore(workspace).read(tree, [goal, invariants]);
+  const textOf = (file: string) => {
+    const bytes = files.get(file) ?? Buffer.alloc(0);
+    if (isUtf8(bytes) && !bytes.includes(0)) return normalizeText(bytes.toString());
+    return fail('encoding', 'In that commit, the file is not UTF-8 text.', { file, fix: 'Commit it as UTF-8.' });
+  };
+  return parsePlan(workspace, { goal: textOf(goal), invariants: textOf(invariants) }, diagnostics);
+}
+
+const OUTPUT_LINES = 20;
+
+async function failingCommands({ workspace, progress, signal }: Caller, plan: Plan, diagnostics: Diagnostic[]) {
+  const config = loadConfig(workspace);
+  diagnostics.push(...config.diagnostics);
+  // With a pre-commit hook's GIT_INDEX_FILE, a test that runs git elsewhere would write to the user's index.
+  const env = withoutGitState(workspace.system.env);
+  const options = { timeoutMs: config.settings['guard.verifyTimeout'] * 1000, signal, env };
+  const results = new Map<string, CommandResult>();
+  const findings: Finding[] = [];
+  for (const rule of rulesOf(plan.items)) {
+    if (rule.check.kind !== 'run') continue;
+    const { command } = rule.check;
+    if (!results.has(command)) progress?.(`Running ${command}`);
+    const result = results.get(command) ?? (await runCommand(workspace, command, options));
+    results.set(command, result);
+    const tail = result.output.split('\n').slice(-OUTPUT_LINES).join('\n');
+    if (!result.passed) findings.push(failedCommand(rule, verdictOf(result), tail));
+  }
+  return findings;
+}
+
+const noChecks = (since: string | undefined) =>
+  warning('no-checks', `The plan${since ? ` at ${since}` : ''} has no checks, so nothing was enforced.`, {
+    file: PROJECT_FILES.invariants,
+    fix: `Add a bullet with one, such as \`protect: db/migrations/**\`${since ? ', and commit it' : ''}.`,
+  });
+
+const describe = (finding: Finding) =>
+  lines(formatDiagnostic(finding), finding.invariant && `  invariant: ${finding.invariant}`);
+
+async function annotations(workspace: Workspace, findings: Finding[]): Promise<string> {
+  const prefix = firstLine(await userGit(workspace, ['rev-parse', '--show-prefix']));
+  return findings.map((finding) => annotation(finding, prefix)).join('\n');
+}
