@@ -133,7 +133,8 @@ describe('the command', () => {
   });
 
   test('works before the first commit', async () => {
-    const box = project('forbid: /TODO/', { a: 'TODO\n' }, { git: false });
+    const files = { [INVARIANTS]: mustNot('forbid: /TODO/', 'protect: .env'), '.gitignore': '.env', '.env': '' };
+    const box = sandbox({ ...files, a: 'TODO\n' }, { git: false });
     expect(await box.json(['check'])).toMatchObject({ exit: 2, diagnostics: [{ code: 'no-repository' }] });
     box.git('init', '-q');
     expect(await found(box)).toEqual(['forbid a:1']);

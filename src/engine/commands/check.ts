@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { firstLine, userGit, withoutGitState } from '../../checkpoints/git.ts';
 import { openStore } from '../../checkpoints/store.ts';
+import { EMPTY_TREE } from '../../checkpoints/trees.ts';
 import { loadConfig } from '../../config/config.ts';
 import { isTrusted } from '../../config/trust.ts';
 import { type Diagnostic, formatDiagnostic, isError, warning } from '../../diagnostics/diagnostic.ts';
@@ -47,7 +48,9 @@ export const check: Command = {
     if (untrusted.length > 0 && flags.trust) refuseAgent(caller, 'trust');
     await requireTrust(caller, input, untrusted);
 
-    const { capture: current, oversized } = await capture(workspace, plan, baseline);
+    // Before the first commit every ignore rule is new, and `.env` is not hiding behind one.
+    const earlier = baseline.tree === EMPTY_TREE ? undefined : baseline;
+    const { capture: current, oversized } = await capture(workspace, plan, earlier);
     const findings = [
       ...(await checkChanges(workspace, plan.items, baseline, current)),
       ...(await failingCommands(caller, plan, diagnostics)),
