@@ -1,12 +1,12 @@
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
-import { paragraphs } from '../../diagnostics/text.ts';
+import { lines, paragraphs } from '../../diagnostics/text.ts';
 import type { Caller } from '../../engine/command.ts';
 import { COMMANDS, perform } from '../../engine/commands.ts';
 import { parseTyped } from '../../engine/typed-input.ts';
 import { deliver } from './delivery.ts';
 import type { HookInput } from './input.ts';
-import { PLUGIN, slashName } from './names.ts';
+import { PLUGIN, slashName, spell } from './names.ts';
 import { answerOnly, type HookOutput } from './output.ts';
 import { invokeSkill } from './skills.ts';
 import { LOOP_STARTED } from './text.ts';
@@ -17,19 +17,23 @@ const MODE_NOTES: Record<string, string> = {
   plan: 'Claude Code is in plan mode, where the agent can change no file. Shift+Tab switches the mode.',
 };
 
+const HOW_TO_INTERRUPT = `Claude Code queues commands while the loop runs. Press Esc before ${spell('pause')} or ${spell('cancel')}.`;
+
 /** Runs a SoloBot command that the user typed. Only one that sets a loop going reaches the model. */
 export async function runSlashCommand(host: Caller, input: HookInput): Promise<HookOutput> {
   const typed = input.command_name === PLUGIN ? `${PLUGIN}:${PLUGIN}` : input.command_name;
   const command = COMMANDS.find(({ name }) => typed === `${PLUGIN}:${slashName(name)}`);
   if (!command) return {};
   const caller: Caller = { ...host, invoke: (name, args) => invokeSkill(host.workspace, name, args) };
+  // The client does not echo a command that a hook answers, and starts the first line with words of its own.
+  const answer = (text: string) => answerOnly(lines(spell(command.name), text));
   try {
     const { text, diagnostics = [], prompt } = await perform(command, caller, parseTyped(command, input.command_args));
     const shown = paragraphs(text, formatDiagnostics(diagnostics));
-    if (prompt === undefined) return answerOnly(shown);
-    const notice = paragraphs(shown, MODE_NOTES[input.permission_mode]);
+    if (prompt === undefined) return answer(shown);
+    const notice = paragraphs(shown, lines(MODE_NOTES[input.permission_mode], HOW_TO_INTERRUPT));
     return await deliver(caller, input, { context: paragraphs(LOOP_STARTED, prompt), notice }, 'first');
   } catch (thrown) {
-    return answerOnly(formatDiagnostics(diagnose(thrown)));
+    return answer(formatDiagnostics(diagnose(thrown)));
   }
 }
