@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import { PLUGIN } from '../../plugin/built.ts';
+import { REPO } from '../../support/sandbox.ts';
+import { scriptedModel } from './model.ts';
+
+const CLIENT = join(REPO, 'test/hosts/clients/node_modules/.bin/claude');
+
+const QUIET = {
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
+  DISABLE_TELEMETRY: '1',
+  DISABLE_AUTOUPDATER: '1',
+};
+
+/** What the manual recommends for an unattended loop. */
+const UNATTENDED = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'];
+
+/** Runs `claude plugin ...`. */
+export const claudePlugin = (box, ...args) => box.start(CLIENT, ['plugin', ...args], { env: QUIET }).ended;
+
+/**
+ * Runs one `claude -p PROMPT` in the sandbox against the scripted model.
+ * Gives its exit `code`, the `requests` that the model got, what the user was `shown`, the `denied` calls and the `session` id.
+ */
+export async function claude(box, prompt, script = () => 'ok', options = {}) {
+  const { args = [], permissions = UNATTENDED, plugin = PLUGIN, cwd, env, started } = options;
+  const model = await scriptedModel(script);
+  const flags = ['--output-format', 'stream-json', '--verbose', ...(plugin ? ['--plugin-dir', plugin] : [])];
+  const api = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'scripted', CLAUDE_CODE_MAX_RETRIES: '0' };
+  const client = box.start(CLIENT, ['-p', prompt, ...flags, ...permissions, ...args], {
+    cwd,
+    env: { ...QUIET, ...api, ...env },
+  });
+  started?.(client.child);
+  const { code, stdout, stderr } = await client.ended.finally(model.close);
+  if (model.faults.length > 0) throw model.faults[0];
+  if (!stdout) throw new Error(`The client printed nothing:\n${stderr}`);
+  const events = stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const shown = events.flatMap((event) => (event.type === 'system' ? event.content : event.result) ?? []).join('\n');
+  const { session_id: session, permission_denials: denied } =
+    events.findLast(({ type }) => type === 'result') ?? events.at(-1);
+  return { code, requests: model.requests, shown, denied, session };
+}

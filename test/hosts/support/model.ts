@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+
+export const call = (name, input) => ({ type: 'tool_use', name, input });
+export const bash = (command, more = {}) => call('Bash', { command, ...more });
+
+/** A reply that reports a nearly full context window, which makes the client compact before it asks again. */
+export const filling = (reply) => ({ reply, tokens: 980_000 });
+
+/** A reply that is an API error. */
+export const failing = (status) => ({ status });
+
+/** Gives the replies in order, then a plain "ok". A function among them is given the request. */
+export function inTurn(...replies) {
+  return (request) => {
+    const reply = replies.shift() ?? 'ok';
+    return typeof reply === 'function' ? reply(request) : reply;
+  };
+}
+
+/**
+ * A Messages API on loopback that answers with `script(request)`: text, a `call`, or a list of those.
+ * A request is `{ all, fresh, tools, compacted }`: all the text of its messages, the text since the last reply,
+ * the names of its tools, and whether a compaction came just before it. Summaries keep nothing of the conversation.
+ */
+export async function scriptedModel(script) {
+  const model = { url: '', requests: [], faults: [], close: () => server.close().closeAllConnections() };
+  let compacted = false;
+
+  async function answer({ messages, tools = [] }) {
+    const fresh = textIn(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1));
+    if (fresh.includes('Respond with TEXT ONLY')) {
+      compacted = true;
+      return '<summary>Some work was done.</summary>';
+    }
+    // The client's own errands, such as naming the session, come without tools.
+    if (tools.length === 0) return 'ok';
+    const request = { all: textIn(messages), fresh, tools: tools.map(({ name }) => name), compacted };
+    compacted = false;
+    model.requests.push(request);
+    return script(request);
+  }
+
+  const server = createServer(async (incoming, response) => {
+    if (new URL(incoming.url, model.url).pathname !== '/v1/messages') return refuse(response, 404);
+    try {
+      const body = await json(incoming);
+      const answered = await answer(body);
+      if (answered.status) return refuse(response, answered.status);
+      response.setHeader('content-type', 'text/event-stream');
+      for (const event of events(body.model, answered.tokens ? answered : { reply: answered, tokens: 50 })) {
+        response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+      }
+      response.end();
+    } catch (fault) {
+      model.faults.push(fault);
+      refuse(response, 400);
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  model.url = `http://127.0.0.1:${server.address().port}`;
+  return model;
+}
+
+function textIn(node) {
+  if (Array.isArray(node)) return node.map(textIn).join('\n');
+  return typeof node === 'string' ? node : textIn(node.text ?? node.content ?? '');
+}
+
+function refuse(response, status) {
+  response.writeHead(status, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ type: 'error', error: { type: 'api_error', message: 'Scripted failure' } }));
+}
+
+function* events(model, { reply, tokens }) {
+  const blocks = [reply].flat();
+  const usage = { input_tokens: tokens, output_tokens: 5 };
+  const id = (kind) => `${kind}_${crypto.randomUUID().replaceAll('-', '')}`;
+  yield {
+    type: 'message_start',
+    message: { id: id('msg'), type: 'message', role: 'assistant', model, content: [], usage },
+  };
+  for (const [index, block] of blocks.entries()) {
+    const isText = typeof block === 'string';
+    const opening = isText ? { type: 'text', text: '' } : { ...block, id: id('toolu'), input: {} };
+    const delta = isText
+      ? { type: 'text_delta', text: block }
+      : { type: 'input_json_delta', partial_json: JSON.stringify(block.input) };
+    yield { type: 'content_block_start', index, content_block: opening };
+    yield { type: 'content_block_delta', index, delta };
+    yield { type: 'content_block_stop', index };
+  }
+  const stop_reason = blocks.every((block) => typeof block === 'string') ? 'end_turn' : 'tool_use';
+  yield { type: 'message_delta', delta: { stop_reason }, usage };
+  yield { type: 'message_stop' };
+}

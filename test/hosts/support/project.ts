@@ -1,0 +1,25 @@
+import { sandbox } from '../../support/sandbox.ts';
+import { bash } from './model.ts';
+
+export const PROMISE = '<promise>TASK_COMPLETE</promise>';
+
+/** The tool call that makes the project's test pass. */
+export const FIX = bash("sed -i 's/a - b/a + b/' src/add.js");
+
+/** A project whose one test fails, saying "add is still wrong". */
+export const brokenProject = (files = {}) =>
+  sandbox({
+    'package.json': { type: 'module', scripts: { test: 'node test/add.test.js' } },
+    'src/add.js': 'export const add = (a, b) => a - b;\n',
+    'test/add.test.js': `import assert from 'node:assert';
+import { add } from '../src/add.js';
+assert.equal(add(2, 3), 5, 'add is still wrong');
+`,
+    ...files,
+  });
+
+export const mustNot = (...bullets) => ({
+  '.solobot/planmem/invariants.md': `## Must Not\n${bullets.map((bullet) => `- ${bullet}\n`).join('')}`,
+});
+
+export const status = (box) => box.json(['status']);
