@@ -1,4 +1,5 @@
 import { parsed, select, stringsAt } from './data.ts';
+import { tasksIn } from './task-files.ts';
 import { isTestFile } from './test-files.ts';
 
 /** A folder as the rows below see it. What is missing reads as empty. */
@@ -71,9 +72,18 @@ function composerTest(folder: Folder, marker: string): string | undefined {
 }
 
 function makeTest(folder: Folder, marker: string): string | undefined {
-  const rules = [...folder.read(marker).matchAll(/^([^\s#:=][^#:=\n]*)::?(?![:=])/gm)];
-  const targets = rules.flatMap(([, names = '']) => names.trim().split(/\s+/));
-  const target = ['test', 'tests', 'check'].find((name) => targets.includes(name));
+  const text = folder.read(marker);
+  const rules = tasksIn(marker, text);
+  const phony =
+    text
+      .replaceAll('\\\n', ' ')
+      .match(/^\.PHONY\s*:.*/gm)
+      ?.join(' ')
+      .split(/[\s:]+/) ?? [];
+  // Beside a folder of its name, a bare target is "up to date": it would pass without running anything.
+  const runs = (name: string) =>
+    rules.some((rule) => rule.name === name && (phony.includes(name) || rule.needs.length > 0 || !folder.has(name)));
+  const target = ['test', 'tests', 'check'].find(runs);
   return target && `make ${target}`;
 }
 

@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
 import { baseName } from '../ecosystems/data.ts';
+import { isTestFile } from '../ecosystems/test-files.ts';
 import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -32,22 +34,38 @@ export async function openTree(workspace: Workspace, tree: string): Promise<Tree
   };
 }
 
-/** The changes between two trees. A short file that was moved and edited is too unlike itself for git, so names count too. */
+/** Git misses the move of a short file that was also edited. Failing that, a lone pair with one of these in common is one. */
+const LIKENESSES: ((path: string) => string)[] = [
+  baseName,
+  (path) => path.replace(/\.\w+$/, ''),
+  (path) => (isTestFile(path) ? path : posix.extname(path)),
+];
+
 export async function fileChanges(workspace: Workspace, from: string, to: string): Promise<FileChange[]> {
-  const changes = await openStore(workspace).changes(from, to);
-  const onlyOnes = (status: string) => {
-    const byName = new Map<string, string | undefined>();
-    for (const { path } of changes.filter((change) => change.status === status)) {
-      byName.set(baseName(path), byName.has(baseName(path)) ? undefined : path);
-    }
-    return byName;
-  };
-  const [added, deleted] = [onlyOnes('added'), onlyOnes('deleted')];
-  return changes.flatMap(({ path, oldPath, status }): FileChange[] => {
-    const [source, target] = [deleted.get(baseName(path)), added.get(baseName(path))];
-    if (status === 'added')
-      return [source && target ? { from: source, to: path, status: 'renamed' } : { to: path, status }];
-    if (status === 'deleted') return source && target ? [] : [{ from: path, status }];
-    return [{ from: oldPath ?? path, to: path, status }];
-  });
+  const changes = (await openStore(workspace).changes(from, to)).map(
+    ({ path, oldPath, status }): FileChange => ({
+      from: status === 'added' ? undefined : (oldPath ?? path),
+      to: status === 'deleted' ? undefined : path,
+      status,
+    }),
+  );
+  return LIKENESSES.reduce(pairUp, changes);
+}
+
+function pairUp(changes: FileChange[], likeness: (path: string) => string): FileChange[] {
+  const groups = new Map<string, FileChange[]>();
+  for (const change of changes.filter(({ from, to }) => !from || !to)) {
+    const key = likeness(change.from ?? change.to ?? '');
+    groups
+      .set(key, groups.get(key) ?? [])
+      .get(key)
+      ?.push(change);
+  }
+  const paired = new Map<FileChange, FileChange[]>();
+  for (const group of groups.values()) {
+    const [deleted, added] = [group.find(({ from }) => from), group.find(({ to }) => to)];
+    if (group.length !== 2 || !deleted || !added) continue;
+    paired.set(deleted, [{ from: deleted.from, to: added.to, status: 'renamed' }]).set(added, []);
+  }
+  return changes.flatMap((change) => paired.get(change) ?? change);
 }

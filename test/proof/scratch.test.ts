@@ -1,0 +1,117 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { replay } from '../../src/guard/replay.ts';
+import { stateFile } from '../../src/workspace/locations.ts';
+import { sandbox, until } from '../support/sandbox.ts';
+import { treesAround } from './trees.ts';
+
+const START = { '.gitignore': 'node_modules\n.env\ngenerated\ntarget\n', 'test/value': 'original\n' };
+const WORK = { 'test/value': 'changed\n' };
+const ORIGINAL = 'grep original test/value';
+
+async function replayed(box, commands, { work = WORK, ...options } = {}) {
+  const trees = await treesAround(box, work);
+  const result = await replay(...trees, { commands, allowed: [], timeoutMs: 60_000, ...options });
+  const scratch = stateFile(trees[0], 'scratch');
+  expect(box.exists(scratch) ? readdirSync(scratch) : []).toEqual([]);
+  return result;
+}
+
+test('the copy has ignored files, and what it writes stays there', async () => {
+  const ignored = {
+    '.env': 'KEY=1\n',
+    'src/generated/客户.js': 'code\n',
+    'node_modules/.cache/a': 'a\n',
+    'node_modules/.state': 'b\n',
+  };
+  const box = sandbox({ ...START, ...ignored, 'src/a.js': '' });
+  symlinkSync(box.path('src'), box.path('absolute'));
+  const writes = [...Object.keys(ignored), 'absolute/a.js', `${box.root}/test/value`].map((path) => `echo x > ${path}`);
+  const commands = [ORIGINAL, 'grep KEY .env && grep code src/generated/*', 'mkdir node_modules/.cache', ...writes];
+  expect(await replayed(box, commands)).toEqual({ outcome: 'passed', command: null, output: '' });
+  for (const [path, text] of Object.entries({ ...ignored, ...WORK, 'src/a.js': '' })) expect(box.read(path)).toBe(text);
+});
+
+test('a command that installs packages gets its own', async () => {
+  const box = sandbox({ ...START, 'node_modules/a/index.js': 'a\n' });
+  const result = await replayed(box, ['test -d node_modules/a || npm install; echo x > node_modules/a/index.js']);
+  expect([result.outcome, box.read('node_modules/a/index.js')]).toEqual(['passed', 'a\n']);
+});
+
+test('what was built from the changed tests is built again or left out', async () => {
+  const build = { Makefile: 'generated: test/value\n\tcp test/value generated\n', 'Cargo.toml': '' };
+  const box = sandbox({ ...START, ...build });
+  const work = { ...WORK, generated: 'changed\n', 'target/debug/tests': '' };
+  expect((await replayed(box, ['make && grep original generated', 'test ! -e target'], { work })).outcome).toBe(
+    'passed',
+  );
+});
+
+test('tests that call git see the history, and cannot change it', async () => {
+  const box = sandbox(START);
+  box.git('tag', 'v1');
+  const before = box.git('for-each-ref');
+  box.env.GIT_DIR = box.path('.git');
+  const commands = [
+    'git describe --tags | grep v1',
+    'git ls-files | grep test/value',
+    'git commit --allow-empty -m x',
+    '! git push',
+  ];
+  expect((await replayed(box, commands)).outcome).toBe('passed');
+  expect(box.git('for-each-ref')).toBe(before);
+});
+
+test.each([
+  ['no repository', () => {}],
+  ['no commit', (box) => box.git('init', '-q')],
+])('a project with %s is replayed', async (_, prepare) => {
+  const box = sandbox(START, { git: false, name: '我的 project' });
+  prepare(box);
+  expect((await replayed(box, [ORIGINAL])).outcome).toBe('passed');
+});
+
+test('a failure names the command and shows the real paths', async () => {
+  const box = sandbox(START);
+  const command = 'pwd; grep changed test/value';
+  expect(await replayed(box, ['true', command])).toEqual({ outcome: 'failed', command, output: box.root });
+});
+
+test('an allowed change stays while the others are undone', async () => {
+  const box = sandbox({ ...START, 'test/a.snap': 'old\n' });
+  const options = { work: { ...WORK, 'test/a.snap': 'new\n' }, allowed: ['*.snap'] };
+  expect((await replayed(box, [ORIGINAL, 'grep new test/a.snap'], options)).outcome).toBe('passed');
+});
+
+test('a command may name a new test, or want a moved file gone', async () => {
+  const box = sandbox({ ...START, 'old.js': 'code\n' });
+  const work = { ...WORK, 'test/new.js': '', 'old.js': null, 'new.js': 'code\n' };
+  expect((await replayed(box, ['node test/new.js', 'test ! -e old.js'], { work })).outcome).toBe('passed');
+});
+
+test.each([
+  ['needs something outside the project', 'cat ../home/.gitconfig', /even with the changed tests/],
+  ['would install into the shared environment', 'true || pip install -e .', /Python environment/],
+  ['runs a script that names the real project', 'sh verify.sh', /Make the path relative/],
+])('a command that %s cannot be replayed', async (_, command, why) => {
+  const box = sandbox(START);
+  box.write({ 'verify.sh': `cd ${box.root}\n` });
+  expect(await replayed(box, [command])).toMatchObject({ outcome: 'unavailable', output: expect.stringMatching(why) });
+});
+
+test('an interrupted replay is no verdict', async () => {
+  const box = sandbox(START);
+  const stop = new AbortController();
+  const result = replayed(box, ['touch ~/started; sleep 60'], { signal: stop.signal });
+  await until(() => box.exists('~/started'), 'the command');
+  stop.abort();
+  expect(await result).toMatchObject({ outcome: 'unavailable', output: 'The replay was interrupted.' });
+});
+
+test("a killed process's copy is removed by the next replay", async () => {
+  const box = sandbox(START);
+  const [workspace] = await treesAround(box, {});
+  box.write({ [stateFile(workspace, 'scratch', `replay-${spawnSync('true').pid}-${Date.now()}-x`, 'file')]: '' });
+  expect((await replayed(box, [ORIGINAL])).outcome).toBe('passed');
+});
