@@ -7,4 +7,5 @@ export interface Finding extends Diagnostic {
 }
 
 /** Names a finding from one iteration to the next, although its line may move. */
-export const keyOf = ({ code, invariant, file }: Finding): string => JSON.stringify([code, invariant, file]);
+export const keyOf = ({ severity, code, invariant, file }: Finding): string =>
+  JSON.stringify([severity, code, invariant, file]);

@@ -80,9 +80,9 @@ async function restore(workspace: Workspace, loop: Loop, target: Target) {
   const seal = readSeal(workspace, loop);
   const { capture: before } = await capture(workspace, seal.plan, loop.baseline);
   // Decisions and amendments are history and stay. The goal's ticks go back with the work that earned them.
-  const stays = (path: string) =>
-    path === PROJECT_FILES.decisions ||
-    (path.startsWith(`${PROJECT_FILES.planmem}/`) && !samePlan(workspace, loop, target));
+  const then = readSeal(workspace, { run: loop.run, seal: target.seal }).files;
+  const amended = (['goal', 'invariants'] as const).filter((name) => then[name] !== seal.files[name]);
+  const stays = (path: string) => ['decisions' as const, ...amended].some((name) => path === PROJECT_FILES[name]);
   const wanted = await store.graft(target.tree, before.tree, (await store.list(before.tree)).filter(stays));
   const { skipped } = await store.restore(before.tree, wanted);
 
@@ -96,9 +96,4 @@ async function restore(workspace: Workspace, loop: Loop, target: Target) {
   };
   const findings = await recheck(workspace, moved, seal, after);
   return { loop: await leave(workspace, { ...moved, findings }, after), restored, skipped };
-}
-
-function samePlan(workspace: Workspace, { run, seal }: Loop, target: Target): boolean {
-  const filesOf = (number: number) => JSON.stringify(readSeal(workspace, { run, seal: number }).files);
-  return filesOf(seal) === filesOf(target.seal);
 }
