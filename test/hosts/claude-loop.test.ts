@@ -23,6 +23,17 @@ test('a promise counts in any text block of the last reply', async () => {
   expect(await status(box)).toMatchObject({ state: 'done', iteration: 1 });
 });
 
+test('the anchor returns within an iteration, counting each call of a batch', async () => {
+  const box = brokenProject({
+    ...mustNot('Rename the public function.'),
+    '~/.solobot/settings.json': { loop: { anchorToolCalls: 4 } },
+  });
+  const batch = [bash('echo 1'), bash('echo 2')];
+  const { requests } = await claude(box, START, inTurn(batch, batch, FIX, PROMISE));
+  const anchored = requests.map(({ fresh }) => fresh.includes('Rename the public function.'));
+  expect(anchored).toEqual([true, false, true, false]);
+});
+
 test('a second session in the folder is told the goal, and is neither held nor counted', async () => {
   const box = brokenProject();
   const during = {};

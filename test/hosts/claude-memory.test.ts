@@ -26,6 +26,15 @@ test('29,000 characters of memory arrive whole at the start, in a subagent and a
   expect(outboxFiles(box)).toEqual([]);
 });
 
+test("a subagent's compaction brings the memory back to the subagent alone", async () => {
+  const box = sandbox({ 'SOLOBOT.md': 'Indent with two spaces.' });
+  const delegate = call('Agent', { description: 'Look', prompt: 'Look', run_in_background: false });
+  const { requests } = await claude(box, 'Hello', inTurn(delegate, ...untilCompaction, 'Looked.', bash('echo 4')));
+
+  expect(requests.map(({ compacted }) => compacted)).toEqual([false, false, false, false, true, false, false]);
+  for (const { all } of requests) expect(notOnceIn(all, ['Indent with two spaces.'])).toEqual([]);
+});
+
 test('a session that is continued has its memory once, even if it began with a command', async () => {
   const box = sandbox({ 'SOLOBOT.md': 'Indent with two spaces.' });
   await claude(box, '/solobot:status');

@@ -50,8 +50,8 @@ test('rules of two parts come with the call and the end of its batch', async () 
   const box = sandbox(rule(lines));
   const server = await connect(box);
   const before = await server.hook('PreToolUse', read(box, 'src/a.ts'));
-  const elsewhere = await server.hook('PostToolBatch', { tool_calls: [{}], agent_id: 'subagent' });
-  const after = await server.hook('PostToolBatch', { tool_calls: [{}] });
+  const elsewhere = await server.hook('PostToolBatch', { 'tool_calls.length': 1, agent_id: 'subagent' });
+  const after = await server.hook('PostToolBatch', { 'tool_calls.length': 1 });
 
   expect(before.permissionDecision).toBeUndefined();
   expect(elsewhere).toEqual({});

@@ -56,7 +56,8 @@ export const HANDLERS: Record<HookName, Handler> = {
   },
 
   async PostToolBatch(caller, input) {
-    return deliver(caller, input, await tell(caller, input, { type: 'tools-done', calls: input.tool_calls.length }));
+    const calls = input['tool_calls.length'] ?? input.tool_calls.length;
+    return deliver(caller, input, await tell(caller, input, { type: 'tools-done', calls }));
   },
 
   async Stop(caller, input) {

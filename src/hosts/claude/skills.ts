@@ -9,10 +9,11 @@ import { useSkill } from './text.ts';
 
 /** Commands that act on the client itself, or that only the user may start. The Skill tool runs none of them. */
 const USER_ONLY = new Set(
-  `add-dir agents autocompact batch branch btw bug clear color compact config context copy cost debug diff doctor effort
-  exit export fast feedback focus fork goal help hooks ide keybindings login logout mcp memory model output-style
-  permissions plan plugin quit recap release-notes reload-plugins reload-skills rename resume rewind sandbox skills stats
-  status tasks terminal-setup theme todos upgrade usage vim`.split(/\s+/),
+  `add-dir agents auto-mode-setup autocompact batch branch btw bug clear color compact config context copy cost
+  debug deep-research diff doctor effort exit export fast feedback focus fork goal heapdump help hooks ide
+  insights keybindings list-agents login logout mcp memory model output-style permissions plan plugin quit recap
+  release-notes reload-plugins reload-skills rename resume rewind run-skill-generator sandbox skills stats status
+  statusline tasks team-onboarding terminal-setup theme todos upgrade usage verify vim`.split(/\s+/),
 );
 
 const InstalledPlugins = z.object({ plugins: z.record(z.string(), z.array(z.object({ installPath: z.string() }))) });

@@ -17,7 +17,7 @@ const MODE_NOTES: Record<string, string> = {
   plan: 'Claude Code is in plan mode, where the agent can change no file. Shift+Tab switches the mode.',
 };
 
-const HOW_TO_INTERRUPT = `Claude Code queues commands while the loop runs. Press Esc before ${spell('pause')} or ${spell('cancel')}.`;
+const HOW_TO_INTERRUPT = 'While the loop runs, press Esc before you type a command; else it waits for the loop to end.';
 
 /** Runs a SoloBot command that the user typed. Only one that sets a loop going reaches the model. */
 export async function runSlashCommand(host: Caller, input: HookInput): Promise<HookOutput> {

@@ -24,7 +24,8 @@ export const HOOKS = {
   UserPromptSubmit: { via: 'server', fields: ['prompt'] },
   UserPromptExpansion: { via: 'command', matcher: '^solobot(:.*)?$', timeout: PROOF_SECONDS },
   PreToolUse: { via: 'server', fields: ['cwd', 'tool_name', 'tool_input'] },
-  PostToolBatch: { via: 'server', fields: ['tool_calls'] },
+  // The calls themselves hold their results, which can be megabytes of images.
+  PostToolBatch: { via: 'server', fields: ['tool_calls.length'] },
   Stop: { via: 'command', timeout: PROOF_SECONDS },
   StopFailure: { via: 'command' },
   SessionEnd: { via: 'command', timeout: 10 },
