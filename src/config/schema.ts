@@ -43,6 +43,8 @@ export const SETTINGS = {
     .max(MAX_COMMAND_SECONDS)
     .default(1800)
     .describe('Seconds that one command may take.'),
+  'sessions.record': z.boolean().default(true).describe("Keep each conversation's messages and checkpoint."),
+  'sessions.keepDays': z.int().min(0).default(30).describe('Days that an unused session is kept; 0 keeps it for ever.'),
 };
 
 export type SettingKey = keyof typeof SETTINGS;
