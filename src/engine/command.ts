@@ -15,6 +15,8 @@ export interface Caller {
   workspace: Workspace;
   /** Absent on the command line, unless the command drives a loop. */
   session?: Session;
+  /** A model called it as a tool. */
+  byModel?: boolean;
   /** Another command as this caller would type it: `solobot resume` or `/solobot:resume`. */
   spell(command: string): string;
   /** Asks a yes-or-no question; absent where nobody can answer. */

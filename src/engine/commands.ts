@@ -57,7 +57,7 @@ export async function perform(command: Command, caller: Caller, input: Input): P
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     const explained = thrown.diagnostics.map((problem) =>
-      problem.code === 'usage' ? { ...problem, fix: problem.fix ?? `Usage: ${usageOf(command, caller)}` } : problem,
+      problem.code === 'usage' ? { ...problem, fix: problem.fix ?? `Use it as ${usageOf(command, caller)}` } : problem,
     );
     throw new Failure(readable(caller.workspace, explained));
   }
