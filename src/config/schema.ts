@@ -1,6 +1,6 @@
 import * as z from 'zod';
 
-export const DIALECTS = ['solobot', 'hawa', 'soloncode'] as const;
+export const DIALECTS = ['solobot', 'hawa', 'soloncode', 'agents', 'claude', 'cursor', 'copilot', 'kiro'] as const;
 export type Dialect = (typeof DIALECTS)[number];
 
 const positive = () => z.int().min(1);
@@ -58,6 +58,9 @@ export const DEFAULTS = Object.fromEntries(
 
 /** When a project's value needs the user's trust: it runs a command, or is looser than the value below it. */
 export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: Settings[Key]) => boolean } = {
+  'memory.dialects': (value, below) => below.some((dialect) => !value.includes(dialect)),
+  'memory.budget': (value, below) => value < below,
+  'memory.rulesBudget': (value, below) => value < below,
   'memory.rulesBeforeWrite': (value, below) => below && !value,
   'loop.maxIterations': (value, below) => value > below,
   'loop.anchorInterval': (value, below) => value > below,
@@ -66,4 +69,6 @@ export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: 
   'guard.verify': (value, below) => value.join('\n') !== below.join('\n'),
   'guard.allowTestChanges': (value, below) => value.some((pattern) => !below.includes(pattern)),
   'guard.detectTests': (value, below) => value !== below,
+  'sessions.record': (value, below) => value && !below,
+  'sessions.keepDays': (value, below) => (value || Infinity) < (below || Infinity),
 };
