@@ -28,16 +28,17 @@ const fiveTiers = (name: string, folder: string): Place[] => [
   rules('project-rule', 'project', `${folder}/rules`),
 ];
 
-const agent = (folder: string): Place[] => [
+const workspaceFiles = (folder: string): Place[] => [
   file('agent', 'project', `${folder}/AGENTS.md`),
   file('agent', 'user', `${folder}/AGENTS.md`),
+  file('code', 'project', `${folder}/CODE.md`),
 ];
 
 /** Within a tier and level, an earlier row comes first. */
 export const PLACES: Record<Dialect, Place[]> = {
-  solobot: [...fiveTiers('SOLOBOT.md', '.solobot'), ...agent('.solobot')],
+  solobot: [...fiveTiers('SOLOBOT.md', '.solobot'), ...workspaceFiles('.solobot')],
   hawa: fiveTiers('HAWA.md', '.hcode'),
-  soloncode: agent('.soloncode'),
+  soloncode: workspaceFiles('.soloncode'),
 };
 
 /** The places to read. No setting switches the policy off. */

@@ -9,7 +9,7 @@ import { displayPath, resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Level, PLACES, type Place, placesOf } from './dialects.ts';
 import { findFiles } from './find.ts';
-import { type Source, TIERS } from './source.ts';
+import { type Source, TIERS, type Tier } from './source.ts';
 
 export interface Memory {
   /** Highest priority first. Equal bodies are all here; a delivery sends one of them. */
@@ -23,6 +23,9 @@ export interface Memory {
 
 /** Within a tier. Only `agent` has files at two levels, and there the project's hides the user's. */
 const LEVELS: Level[] = ['policy', 'project', 'user'];
+
+/** In these tiers the first file found hides the others. */
+const FIRST_ONLY: Tier[] = ['agent', 'code'];
 
 /** Reads every memory file and rule. Never throws. A repeat call costs about one `stat` per file. */
 export function loadMemory(workspace: Workspace, settings: Settings): Memory {
@@ -45,7 +48,7 @@ export function loadMemory(workspace: Workspace, settings: Settings): Memory {
         const { id, body, scope } = content;
         memory.sources.push({ id, path: displayPath(workspace, file), file, tier, body, scope });
       }
-      if (tier === 'agent' && files.length > 0) break;
+      if (FIRST_ONLY.includes(tier) && files.length > 0) break;
     }
   }
   memory.diagnostics.unshift(...memory.policyDiagnostics);

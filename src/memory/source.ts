@@ -1,5 +1,14 @@
 /** Highest priority first. */
-export const TIERS = ['policy', 'user-memory', 'user-rule', 'project-memory', 'project-rule', 'agent'] as const;
+export const TIERS = [
+  'policy',
+  'user-memory',
+  'user-rule',
+  'project-memory',
+  'project-rule',
+  'agent',
+  'code',
+  'note',
+] as const;
 export type Tier = (typeof TIERS)[number];
 
 export interface SourceRef {

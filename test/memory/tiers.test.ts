@@ -20,6 +20,7 @@ test('every tier loads in both spellings, highest first, from any folder', async
     '.solobot/rules/a.md': 'project-rule',
     '.hcode/rules/x/y/b.MD': 'project-rule',
     '.soloncode/AGENTS.md': 'agent',
+    '.soloncode/CODE.md': 'code',
   };
   const box = sandbox(named(...Object.keys(tiers), 'AGENTS.md', 'src/HAWA.md', '.solobot/rules/c.txt'));
   const { text, sources, diagnostics } = await box.json(['context'], { cwd: 'src' });
@@ -45,6 +46,11 @@ const AGENTS = ['.solobot/AGENTS.md', '.soloncode/AGENTS.md', '~/.solobot/AGENTS
 test.each(AGENTS)('%s hides the AGENTS.md files after it', async (first) => {
   const box = sandbox(named(...AGENTS.slice(AGENTS.indexOf(first))));
   expect((await box.json(['context'])).sources).toEqual([{ path: first, tier: 'agent' }]);
+});
+
+test("SoloBot's CODE.md hides SolonCode's", async () => {
+  const box = sandbox(named('.solobot/CODE.md', '.soloncode/CODE.md', '~/.solobot/CODE.md'));
+  expect((await box.json(['context'])).sources).toEqual([{ path: '.solobot/CODE.md', tier: 'code' }]);
 });
 
 test('equal bodies load once, at the higher tier', async () => {
