@@ -4,6 +4,10 @@ import type { Workspace } from '../workspace/workspace.ts';
 /** A conversation in a host. */
 export interface Session {
   id: string;
+  /** Such as `claude`. */
+  host?: string;
+  /** The subagent that gave a command. */
+  agent?: string;
   /** The host's process, if known. A loop whose host has died reads as interrupted. */
   pid?: number;
   /** It is `solobot run`, whose agent starts every iteration with a fresh context. */

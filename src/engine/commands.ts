@@ -1,4 +1,4 @@
-import { Failure, fail } from '../diagnostics/failure.ts';
+import { attempt, Failure, fail } from '../diagnostics/failure.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import type { Caller, Command, Input, Outcome } from './command.ts';
 import { amend } from './commands/amend.ts';
@@ -12,9 +12,13 @@ import { report } from './commands/report.ts';
 import { resume } from './commands/resume.ts';
 import { rewind } from './commands/rewind.ts';
 import { run, wrap } from './commands/run.ts';
+import { sessions } from './commands/sessions.ts';
 import { stats, status } from './commands/status.ts';
+import { todo } from './commands/todo.ts';
 import { trust } from './commands/trust.ts';
 import { memoryIfNew } from './context/briefing.ts';
+import { recordPrompt } from './context/recording.ts';
+import { listFor, markSeen } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
 import { refuseAgent } from './ownership.ts';
 import { readable } from './views/readable.ts';
@@ -37,6 +41,8 @@ export const COMMANDS: Command[] = [
   amend,
   log,
   showLog,
+  todo,
+  sessions,
   context,
   trust,
 ];
@@ -50,7 +56,10 @@ export async function perform(command: Command, caller: Caller, input: Input): P
     if (!argument && input.args.join('').trim()) fail('usage', `"${input.args.join(' ')}" was not expected here.`);
     const outcome = await command.run(caller, input);
     const diagnostics = readable(caller.workspace, outcome.diagnostics ?? []);
+    if (outcome.prompt)
+      attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.spell(command.name)));
     if (!outcome.prompt || caller.session?.runner) return { ...outcome, diagnostics };
+    attempt([], () => markSeen(caller, undefined, listFor(caller, undefined)));
     const prompt = paragraphs(memoryIfNew(caller).context, outcome.prompt);
     keepTold(caller, prompt);
     return { ...outcome, diagnostics, prompt };

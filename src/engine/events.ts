@@ -1,3 +1,5 @@
+import type { HostTask } from '../sessions/tasks.ts';
+
 /** A file that a tool call is about to use. */
 export interface Touch {
   /** Absolute. */
@@ -20,6 +22,8 @@ export type HostEvent = { agent?: string } & (
   | { type: 'tool'; touches: Touch[]; edits: Edit[] }
   /** After all the tool calls of one model reply. */
   | { type: 'tools-done'; calls: number }
+  /** The host's own task tool has changed these tasks or, with `whole`, replaced its list. */
+  | { type: 'tasks'; tasks: HostTask[]; whole: boolean }
   /** The main agent has stopped, and no subagent is still at work. With `failure`, it crashed. */
   | { type: 'stop'; message: string; failure?: string }
   /** The conversation is over or, with `error`, cannot go on for now. */

@@ -1,13 +1,16 @@
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { diagnose } from '../diagnostics/failure.ts';
+import { attempt, diagnose } from '../diagnostics/failure.ts';
 import { clip, lines, paragraphs } from '../diagnostics/text.ts';
 import { helperText } from '../loop/anchor.ts';
 import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { readSeal } from '../loop/runs.ts';
 import { anchored, isOver, type Loop } from '../loop/state.ts';
 import type { Caller } from './command.ts';
+import { noteActivity } from './context/activity.ts';
 import { anchoredPrompt, background, memoryIfNew } from './context/briefing.ts';
 import { EMPTY_CONTEXT, pruneContexts, readContext, updateContext } from './context/contexts.ts';
+import { pruneOldSessions, recordAnswer, recordPrompt } from './context/recording.ts';
+import { editedTasks, listFor, markSeen, mirrorTasks, tasksText } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
 import { deliverRules, guardEdits } from './context/tool-call.ts';
 import { endIteration } from './driving/iteration.ts';
@@ -43,27 +46,34 @@ function partsOf(caller: Caller, event: HostEvent): Part[] {
   const { agent } = event;
   const markRead = () => void updateContext(caller, agent, { unread: [] });
   const memory = () => memoryIfNew(caller, agent);
+  const tasks = () => editedTasks(caller, agent);
   switch (event.type) {
     case 'start':
       return [
         () => void (event.reason === 'resume' || updateContext(caller, agent, EMPTY_CONTEXT)),
         memory,
         () => reorient(caller, agent),
-        () => void (agent || pruneContexts(caller.workspace)),
+        () => void attempt([], () => markSeen(caller, agent, listFor(caller, agent))),
+        () => (agent ? undefined : tidyUp(caller)),
       ];
     case 'prompt':
-      return [markRead, memory, () => hear(caller, event.text)];
+      return [markRead, memory, tasks, () => hear(caller, event.text), () => void recordPrompt(caller, event.text)];
     case 'tool':
       return [
         () => guardEdits(caller, event.edits),
         ({ deny }) => (deny ? {} : deliverRules(caller, agent, event.touches)),
       ];
     case 'tools-done':
-      return [markRead, () => countCalls(caller, agent, event.calls)];
+      return [markRead, tasks, () => countCalls(caller, agent, event.calls)];
+    case 'tasks':
+      return [() => void mirrorTasks(caller, agent, event.tasks, event.whole)];
     case 'stop':
       return [
         () => endIteration(caller, event.message, event.failure ?? null),
-        (soFar) => (soFar.continue && !caller.session?.runner ? asContinuation(memory()) : {}),
+        ...[memory, tasks].map(
+          (news) => (soFar: Reply) => (soFar.continue && !caller.session?.runner ? asContinuation(news()) : {}),
+        ),
+        (soFar) => recordAnswer(caller, event.message, soFar.continue ? readLoop(caller.workspace)?.tree : undefined),
       ];
     case 'end':
       return [() => leaveLoop(caller, event.error)];
@@ -76,7 +86,15 @@ const asContinuation = ({ context, notice }: Reply): Reply => ({ continue: conte
 function reorient(caller: Caller, agent: string | undefined): Reply | Promise<Reply> {
   const loop = loopAtWork(caller);
   if (loop) return anchor(caller, agent, loop);
-  return agent ? {} : background(caller);
+  if (agent) return {};
+  const { context, notice } = background(caller);
+  return { context: paragraphs(context, tasksText(caller.workspace, listFor(caller, agent))), notice };
+}
+
+async function tidyUp(caller: Caller): Promise<undefined> {
+  noteActivity(caller);
+  pruneContexts(caller.workspace);
+  await pruneOldSessions(caller);
 }
 
 async function anchor({ workspace }: Caller, agent: string | undefined, loop: Loop): Promise<Reply> {

@@ -7,10 +7,14 @@ import type { Caller, Command } from '../engine/command.ts';
 import { COMMANDS, perform } from '../engine/commands.ts';
 
 /** The commands that a model may call. They need no permission, so none may run a program or change the plan. */
-const OFFERED: Record<string, { readOnlyHint: boolean }> = {
-  context: { readOnlyHint: true },
-  status: { readOnlyHint: true },
-  log: { readOnlyHint: false },
+const OFFERED: Record<string, { readOnly: boolean; flags?: string[] }> = {
+  context: { readOnly: true },
+  status: { readOnly: true },
+  log: { readOnly: false },
+  todo: { readOnly: false, flags: ['list'] },
+  remember: { readOnly: false, flags: ['scope', 'key', 'importance'] },
+  recall: { readOnly: true },
+  forget: { readOnly: false, flags: ['scope'] },
 };
 
 const offered = COMMANDS.filter((command) => command.name in OFFERED && !command.userOnly);
@@ -19,14 +23,20 @@ export const listTools = (): Tool[] =>
   offered.map((command) => ({
     name: command.name,
     description: command.summary,
-    inputSchema: z.toJSONSchema(parameters(command)) as Tool['inputSchema'],
-    annotations: { ...OFFERED[command.name], destructiveHint: false, openWorldHint: false },
+    inputSchema: z.toJSONSchema(parameters(command), { io: 'input' }) as Tool['inputSchema'],
+    annotations: { readOnlyHint: OFFERED[command.name]?.readOnly, destructiveHint: false, openWorldHint: false },
   }));
 
-/** A command's argument is its tool's one parameter. */
-function parameters({ argument }: Command): z.ZodType<Record<string, string | undefined>> {
-  if (!argument) return z.strictObject({});
-  return z.strictObject({ [argument.label]: argument.required ? z.string() : z.string().optional() });
+/** A tool's parameters are its command's argument and the flags that are offered. */
+function parameters({ name, argument, flags = [] }: Command): z.ZodType<Record<string, string | undefined>> {
+  const shape: Record<string, z.ZodType<string | undefined>> = {};
+  if (argument) shape[argument.label] = argument.required ? z.string() : z.string().optional();
+  for (const flag of flags.filter((each) => OFFERED[name]?.flags?.includes(each.name))) {
+    shape[flag.name] = (flag.value?.label === 'N' ? z.int().transform(String) : z.string())
+      .optional()
+      .describe(flag.summary);
+  }
+  return z.strictObject(shape);
 }
 
 /** A failure is a result that the model can read and act on. */
@@ -37,8 +47,10 @@ export async function callTool(caller: () => Caller, name: string, given: unknow
       fail('usage', `There is no tool "${name}".`, { fix: `Use one of ${Object.keys(OFFERED).join(', ')}.` });
     const { data, error } = parameters(command).safeParse(given);
     if (error) fail('usage', z.prettifyError(error), { fix: "Follow the tool's input schema." });
-    const args = Object.values(data).filter((value) => value !== undefined);
-    const { text, diagnostics = [] } = await perform(command, caller(), { args, flags: {} });
+    const { [command.argument?.label ?? '']: argument, ...rest } = data;
+    const args = argument === undefined ? [] : [argument];
+    const flags = Object.fromEntries(Object.entries(rest).map(([flag, value]) => [flag, [value ?? '']]));
+    const { text, diagnostics = [] } = await perform(command, caller(), { args, flags });
     return textResult(paragraphs(text, formatDiagnostics(diagnostics)));
   } catch (thrown) {
     return { ...textResult(formatDiagnostics(diagnose(thrown))), isError: true };

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
+import { readBox } from '../markdown/checklist.ts';
 import { type Block, outline } from '../markdown/outline.ts';
 import { type Check, parseCheck, rejectBareCheck } from './check.ts';
 import { type Section, sectionOf } from './sections.ts';
@@ -26,7 +27,6 @@ export interface Parsed {
   diagnostics: Diagnostic[];
 }
 
-const BOX = /^(?:\[\s*([xX✓✔√/~-]?)\s*\](?!\()|【\s*([xX✓✔√]?)\s*】)\s*/;
 /** SoloBot v1's unedited examples: a bullet wholly in brackets, or `条件 1: [...]`. */
 const PLACEHOLDER = /^(?:(?:条件|标准|criterion|condition)\s*\d+\s*[:：]\s*)?\[[^\]]*\]$/i;
 
@@ -80,8 +80,7 @@ function sourceOf(text: string, blocks: Block[]): string {
 }
 
 function addItem(parsed: Parsed, block: Block, place: Pick<Item, 'section' | 'heading' | 'file'>): void {
-  const box = BOX.exec(block.text);
-  const text = block.text.slice(box?.[0].length).trim();
+  const { status, text } = readBox(block.text);
   const problems: Diagnostic[] = [];
   const checks = block.spans.flatMap((span) => attempt(problems, () => parseCheck(span)) ?? []);
   if (!text || (PLACEHOLDER.test(text) && checks.length === 0)) return;
@@ -92,8 +91,8 @@ function addItem(parsed: Parsed, block: Block, place: Pick<Item, 'section' | 'he
     text,
     line: block.line,
     depth: block.depth,
-    bullet: block.kind === 'bullet' || box !== null,
-    ticked: box && /[xX✓✔√]/.test(box[1] ?? box[2] ?? ''),
+    bullet: block.kind === 'bullet' || status !== null,
+    ticked: status && status === 'done',
     checks,
   });
 }

@@ -12,6 +12,7 @@ export const PROJECT_FILES = {
   decisions: '.solobot/planmem/decisions-log.md',
   archivedGoals: '.solobot/planmem/archived-goals',
   integrations: '.solobot/integrations',
+  sessions: '.solobot/sessions',
   loopState: '.claude/solobot.local.md',
 } as const;
 
@@ -24,6 +25,7 @@ const STATE_FILES = {
   trust: 'trust.json',
   checkpoints: 'checkpoints.git',
   contexts: 'contexts',
+  sessions: 'sessions',
   locks: 'locks',
   scratch: 'scratch',
 } as const;

@@ -1,5 +1,5 @@
 import { type Diagnostic, info, isError, located, warning } from '../../diagnostics/diagnostic.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { attempt, fail } from '../../diagnostics/failure.ts';
 import { count, lines, oneLine, some } from '../../diagnostics/text.ts';
 import { isOwnFile } from '../../guard/capture.ts';
 import { joinedText } from '../../loop/continuation.ts';
@@ -11,6 +11,7 @@ import { isAlive } from '../../process/alive.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Caller, Command, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
+import { handOverTasks } from '../context/tasks.ts';
 import { isAuthored } from '../driving/goal-choice.ts';
 import { restorePlanMem } from '../driving/lost-plan.ts';
 import { planPrint, withOthersWork } from '../driving/pausing.ts';
@@ -101,12 +102,14 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
 
   const step = await recordIfUnchanged(workspace, paused, async (latest) => {
     const { current, joined, baseline } = await withOthersWork(workspace, latest);
-    const { work, ...progress } = await measureProgress(workspace, baseline, current);
+    const owner = ownerFor(caller);
+    attempt(diagnostics, () => handOverTasks(workspace, latest.owner.id, owner.id));
+    const { work, ...progress } = await measureProgress(workspace, owner.id, baseline, current);
     const loop: Loop = {
       ...anchored(moveTo(latest, 'running')),
       ...progress,
       seal: latest.seal + 1,
-      owner: ownerFor(caller),
+      owner,
       agent,
       maxIterations,
       baseline,

@@ -13,6 +13,8 @@ import { loadMemory } from '../../memory/memory.ts';
 import { readDecisions } from '../../plan/decisions.ts';
 import { isDisposable, isReached } from '../../plan/goal.ts';
 import { parsePlan, readPlanFiles } from '../../plan/plan.ts';
+import { folderOf } from '../../sessions/folders.ts';
+import { taskList } from '../../sessions/tasks.ts';
 import { digest } from '../../workspace/digest.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Caller } from '../command.ts';
@@ -22,6 +24,7 @@ import { nextStep, stateLabel } from '../views/notices.ts';
 import { readable } from '../views/readable.ts';
 import { readStatus } from '../views/status.ts';
 import { readContext, updateContext } from './contexts.ts';
+import { tasksText } from './tasks.ts';
 import { keepTold } from './told.ts';
 
 const decisionsOf = (workspace: Workspace) => attempt([], () => readDecisions(workspace)) ?? [];
@@ -49,7 +52,8 @@ export function memoryIfNew(caller: Caller, agent?: string): Reply {
 export function anchoredPrompt(workspace: Workspace, loop: Loop, news: string[] = []): string {
   const seal = readSeal(workspace, loop);
   const bearings = { plan: comparePlan(workspace, seal.plan).ticked, decisions: decisionsOf(workspace) };
-  return paragraphs(anchorText(seal, bearings, loop.said), continuationText(loop, seal, news));
+  const tasks = attempt([], () => tasksText(workspace, taskList(folderOf(workspace, loop.owner.id))));
+  return paragraphs(anchorText(seal, bearings, loop.said), tasks, continuationText(loop, seal, news));
 }
 
 /** For a session that is not at work in a loop: the unreached goal, the invariants and how to resume. */

@@ -16,12 +16,14 @@ export interface Context {
   /** The path rules that it was given, and those among them that the model has not read yet. */
   sent: string[];
   unread: string[];
+  /** A fingerprint of its task list as it last saw it. */
+  tasks: string | null;
   /** Tool calls since the last anchor, counted within this epoch of the loop. */
   calls: number;
   epoch: number | null;
 }
 
-export const EMPTY_CONTEXT: Context = { memory: null, sent: [], unread: [], calls: 0, epoch: null };
+export const EMPTY_CONTEXT: Context = { memory: null, sent: [], unread: [], tasks: null, calls: 0, epoch: null };
 
 const KEPT_DAYS = 30;
 

@@ -50,7 +50,7 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
     if (holdsSoFar({ findings, evidence }, proof))
       proof.replay = await replayIfNeeded(bench, required, baseline, current);
   }
-  const { goal, ...progress } = await measureProgress(workspace, baseline, current);
+  const { goal, ...progress } = await measureProgress(workspace, loop.owner.id, baseline, current);
   const changed = (await openStore(workspace).changes(loop.tree, tested.tree)).length;
   const seen: Observation = {
     ...progress,

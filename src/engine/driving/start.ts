@@ -69,7 +69,8 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
     const { capture: baseline, oversized } = await capture(workspace, seal.plan);
     if (oversized.length > 0)
       diagnostics.push(warning('oversized', `Too large for checkpoints: ${some(oversized, 5)}.`));
-    const { work, ...progress } = await measureProgress(workspace, baseline, baseline);
+    const owner = ownerFor(caller);
+    const { work, ...progress } = await measureProgress(workspace, owner.id, baseline, baseline);
     const now = workspace.system.now().toISOString();
     const loop: Loop = {
       ...FRESH,
@@ -77,7 +78,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
       ...progress,
       id: randomUUID(),
       run,
-      owner: ownerFor(caller),
+      owner,
       agent,
       checking: markProcess(),
       startedAt: now,

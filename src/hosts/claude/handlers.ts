@@ -5,9 +5,10 @@ import { projectFile } from '../../workspace/locations.ts';
 import { deliver, deliverAtStop, deliverBeforeCall, deliverShared } from './delivery.ts';
 import { finalMessage } from './final-message.ts';
 import type { HookInput } from './input.ts';
-import { OWN_TOOL_PREFIX } from './names.ts';
+import { CALLER_PARAMETER, OWN_TOOL_PREFIX } from './names.ts';
 import { discardOutboxes } from './outbox.ts';
 import { forUser, type HookOutput } from './output.ts';
+import { tasksEvent } from './task-tools.ts';
 import type { HookName } from './wiring.ts';
 
 /** `hooks` is how many hooks answer this same event. */
@@ -48,11 +49,20 @@ export const HANDLERS: Record<HookName, Handler> = {
   },
 
   async PreToolUse(caller, input) {
-    if (input.tool_name.startsWith(OWN_TOOL_PREFIX)) return { specific: { permissionDecision: 'allow' } };
+    if (input.tool_name.startsWith(OWN_TOOL_PREFIX)) {
+      const session = { id: input.session_id, agent: input.agent_id || undefined };
+      const updatedInput = { ...(input.tool_input as object), [CALLER_PARAMETER]: session };
+      return { specific: { permissionDecision: 'allow', updatedInput } };
+    }
     const { toolUse } = await import('./tool-use.ts');
     const { cwd, home } = caller.workspace.system;
     const use = toolUse(input.tool_name, input.tool_input, { cwd: input.cwd || cwd, home });
     return deliverBeforeCall(caller, input, await tell(caller, input, { type: 'tool', ...use }));
+  },
+
+  async PostToolUse(caller, input) {
+    const event = tasksEvent(input.tool_name, input.tool_input, input.tool_response);
+    return event ? forUser((await tell(caller, input, event)).notice) : {};
   },
 
   async PostToolBatch(caller, input) {

@@ -21,7 +21,7 @@ export async function answerHook(system: System, json: string, signal?: AbortSig
     const input = readHookInput(json);
     const wiring = wiringOf(input.hook_event_name);
     if (!wiring) return '{}';
-    const session = { id: input.session_id, pid: Number(system.env.CLAUDE_PID) || undefined };
+    const session = { id: input.session_id, host: 'claude', pid: Number(system.env.CLAUDE_PID) || undefined };
     const caller = { workspace: sessionWorkspace(system), session, spell, signal };
     const handler = HANDLERS[input.hook_event_name as HookName];
     return encodeOutput(input.hook_event_name, await handler(caller, input, (shared && wiring.copies) || 1));

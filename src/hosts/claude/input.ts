@@ -24,6 +24,7 @@ const HookInput = z.object({
   command_args: text,
   tool_name: text,
   tool_input: decoded(z.unknown().optional()),
+  tool_response: decoded(z.unknown().optional()),
   tool_calls: z.array(z.unknown()).default([]),
   'tool_calls.length': decoded(z.int().optional()),
   last_assistant_message: text,

@@ -13,6 +13,7 @@ export interface HookOutput {
     additionalContext?: string;
     permissionDecision?: 'allow' | 'deny';
     permissionDecisionReason?: string;
+    updatedInput?: object;
   };
 }
 

@@ -24,6 +24,11 @@ export const HOOKS = {
   UserPromptSubmit: { via: 'server', fields: ['prompt'] },
   UserPromptExpansion: { via: 'command', matcher: '^solobot(:.*)?$', timeout: PROOF_SECONDS },
   PreToolUse: { via: 'server', fields: ['cwd', 'tool_name', 'tool_input'] },
+  PostToolUse: {
+    via: 'server',
+    matcher: 'TodoWrite|TaskCreate|TaskUpdate',
+    fields: ['tool_name', 'tool_input', 'tool_response'],
+  },
   // The calls themselves hold their results, which can be megabytes of images.
   PostToolBatch: { via: 'server', fields: ['tool_calls.length'] },
   Stop: { via: 'command', timeout: PROOF_SECONDS },

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { openStore } from '../../checkpoints/store.ts';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
+import { fail } from '../../diagnostics/failure.ts';
+import { count, lines, some } from '../../diagnostics/text.ts';
+import { readLoop } from '../../loop/journal.ts';
+import { folderOf, type SessionFolder } from '../../sessions/folders.ts';
+import { writeLabel } from '../../sessions/labels.ts';
+import { readSession, takeCheckpoint } from '../../sessions/session.ts';
+import { taskList, withoutHostIds } from '../../sessions/tasks.ts';
+import { PROJECT_FILES } from '../../workspace/locations.ts';
+import type { Caller, Outcome } from '../command.ts';
+
+/** Brings back a session's files and tasks together. What they replace is first saved as a session of its own. */
+export async function restoreSession(
+  caller: Caller,
+  folder: SessionFolder,
+  diagnostics: Diagnostic[],
+): Promise<Outcome> {
+  const { workspace, session, spell } = caller;
+  if (readLoop(workspace)?.state === 'running') {
+    fail('already-running', 'A loop is at work on these files.', { fix: `Run ${spell('pause')} first.` });
+  }
+  const { checkpoint } = readSession(folder, diagnostics);
+  const store = openStore(workspace);
+  if (!checkpoint || !(await store.list(checkpoint.tree).catch(() => undefined))) {
+    const why =
+      folder.source === 'soloncode'
+        ? 'SolonCode keeps no files with a session.'
+        : 'Its checkpoint is not on this machine.';
+    return fail('no-checkpoint', `${folder.id} cannot be restored. ${why}`, {
+      fix: `Read it with ${spell('sessions')} show ${folder.id}.`,
+    });
+  }
+
+  // In a conversation, the tasks are wanted there; in a terminal, in the session that the user will reopen.
+  const list = taskList(session ? folderOf(workspace, session.id) : folder);
+  const saved = folderOf(workspace, `before-${randomUUID().slice(0, 5)}`);
+  if (list.read().trim()) taskList(saved).edit(list.read);
+  const { tree: current } = await takeCheckpoint(saved);
+  writeLabel(saved, `The project before ${folder.id} was restored`);
+
+  const wanted = await store.graft(checkpoint.tree, current, [PROJECT_FILES.decisions]);
+  const { skipped } = await store.restore(current, wanted);
+  if (checkpoint.tasks || list.read()) list.edit(() => withoutHostIds(checkpoint.tasks));
+  const restored = (await store.changes(current, wanted))
+    .map(({ path }) => path)
+    .filter((path) => !skipped.includes(path));
+  if (skipped.length > 0) {
+    diagnostics.push(
+      warning('not-restored', `Left alone, so as to lose no file that checkpoints lack: ${some(skipped, 10)}.`),
+    );
+  }
+  return {
+    data: { id: folder.id, restored, skipped, undo: saved.id },
+    text: lines(
+      `Restored the tasks and ${count(restored.length, 'file')}${restored.length > 0 ? `: ${some(restored, 10)}` : '.'}`,
+      `Take it back with ${spell('sessions')} restore ${saved.id}.`,
+    ),
+  };
+}

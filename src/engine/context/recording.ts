@@ -1,0 +1,32 @@
+import { loadConfig } from '../../config/config.ts';
+import { attempt } from '../../diagnostics/failure.ts';
+import { readLoop } from '../../loop/journal.ts';
+import { isOver } from '../../loop/state.ts';
+import { folderOf, keepsSessions, plainName, type SessionFolder } from '../../sessions/folders.ts';
+import { pruneSessions, recordMessage, takeCheckpoint } from '../../sessions/session.ts';
+import type { Caller } from '../command.ts';
+
+function recordedIn({ workspace, session }: Caller): SessionFolder | undefined {
+  const wanted = session && keepsSessions(workspace) && loadConfig(workspace).settings['sessions.record'];
+  return wanted ? folderOf(workspace, session.id) : undefined;
+}
+
+export function recordPrompt(caller: Caller, text: string): void {
+  const folder = recordedIn(caller);
+  if (folder) recordMessage(folder, 'user', text);
+}
+
+/** `tree` is the checkpoint that a loop took at this very stop. */
+export async function recordAnswer(caller: Caller, text: string, tree: string | undefined): Promise<undefined> {
+  const folder = recordedIn(caller);
+  if (!folder) return;
+  recordMessage(folder, 'assistant', text);
+  await takeCheckpoint(folder, tree);
+}
+
+/** A paused loop's session stays however old it is, since it holds the loop's tasks. */
+export function pruneOldSessions({ workspace, session }: Caller): Promise<void> {
+  const loop = attempt([], () => readLoop(workspace));
+  const inUse = [session?.id, loop && !isOver(loop) && loop.owner.id].flatMap((id) => (id ? plainName(id) : []));
+  return pruneSessions(workspace, loadConfig(workspace).settings['sessions.keepDays'], inUse);
+}

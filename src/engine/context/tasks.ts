@@ -1,0 +1,55 @@
+import { attempt } from '../../diagnostics/failure.ts';
+import { paragraphs } from '../../diagnostics/text.ts';
+import { folderOf, keepsSessions } from '../../sessions/folders.ts';
+import { type HostTask, type TaskList, taskList, withHostTasks, withoutHostIds } from '../../sessions/tasks.ts';
+import { askForList, editedTasksText, openTasksText } from '../../sessions/text.ts';
+import { digest } from '../../workspace/digest.ts';
+import { displayPath } from '../../workspace/paths.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Caller } from '../command.ts';
+import type { Reply } from '../events.ts';
+import { loopAtWork } from '../ownership.ts';
+import { readContext, updateContext } from './contexts.ts';
+
+/** A runner's children share their loop's list, since each of them lives for one iteration. */
+export function listFor(caller: Caller, agent: string | undefined): TaskList {
+  const id = attempt([], () => loopAtWork(caller))?.owner.id ?? caller.session?.id ?? '';
+  return taskList(folderOf(caller.workspace, id), agent);
+}
+
+const printOf = (markdown: string) => (markdown.trim() ? digest(markdown) : null);
+
+export const markSeen = (caller: Caller, agent: string | undefined, list: TaskList): void =>
+  updateContext(caller, agent, { tasks: printOf(list.read()) });
+
+export const isSeen = (caller: Caller, agent: string | undefined, list: TaskList): boolean =>
+  readContext(caller, agent).tasks === printOf(list.read());
+
+/** A session's open tasks or, with none, the request to keep a list. */
+export function tasksText(workspace: Workspace, list: TaskList): string {
+  const path = displayPath(workspace, list.file);
+  const open = openTasksText(attempt([], () => list.read()) ?? '', path);
+  return paragraphs(open, keepsSessions(workspace) && askForList(path));
+}
+
+/** Tells the model of an edit that it did not make through us. */
+export function editedTasks(caller: Caller, agent: string | undefined): Reply {
+  const list = listFor(caller, agent);
+  if (attempt([], () => isSeen(caller, agent, list)) ?? true) return {};
+  markSeen(caller, agent, list);
+  return { context: editedTasksText(list.read(), displayPath(caller.workspace, list.file)) };
+}
+
+export function mirrorTasks(caller: Caller, agent: string | undefined, tasks: HostTask[], whole: boolean): void {
+  const list = listFor(caller, agent);
+  const seen = isSeen(caller, agent, list);
+  list.edit((markdown) => withHostTasks(markdown, tasks, whole));
+  if (seen) markSeen(caller, agent, list);
+}
+
+/** A loop's open tasks go with it to the session that resumes it. */
+export function handOverTasks(workspace: Workspace, from: string, to: string): void {
+  const markdown = from === to ? '' : withoutHostIds(taskList(folderOf(workspace, from)).read());
+  const list = taskList(folderOf(workspace, to));
+  if (markdown.trim() && !list.read().includes(markdown.trim())) list.edit((own) => paragraphs(own.trim(), markdown));
+}

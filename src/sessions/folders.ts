@@ -1,0 +1,70 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { untrustedLink } from '../config/links.ts';
+import { untrustedWarning } from '../config/trust.ts';
+import { Failure, fail } from '../diagnostics/failure.ts';
+import { some } from '../diagnostics/text.ts';
+import { digest } from '../workspace/digest.ts';
+import { projectFile, stateFile } from '../workspace/locations.ts';
+import { within } from '../workspace/paths.ts';
+import { statOf } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { createFile } from '../workspace/write.ts';
+
+export interface SessionFolder {
+  workspace: Workspace;
+  id: string;
+  source: 'solobot' | 'soloncode';
+  path: string;
+}
+
+/** The home's `.solobot/` is the user's folder, and does not make the home a project that keeps sessions. */
+export const keepsSessions = (workspace: Workspace): boolean =>
+  workspace.root !== workspace.system.home && (statOf(projectFile(workspace, 'folder'))?.isDirectory() ?? false);
+
+/** A host chooses its ids, so one that is not a plain name is replaced by its hash. */
+export const plainName = (id: string): string => (/^\w[\w.-]{0,99}$/.test(id) ? id : digest(id));
+
+/** A project without `.solobot/` gets no file, so there a task list lives with the project's state. */
+export function folderOf(workspace: Workspace, hostId: string): SessionFolder {
+  const id = plainName(hostId);
+  const base = keepsSessions(workspace) ? projectFile(workspace, 'sessions') : stateFile(workspace, 'sessions');
+  return { workspace, id, source: 'solobot', path: join(base, id) };
+}
+
+/** A file of a session. Throws rather than follow an untrusted link out of the project. */
+export function fileIn({ workspace, path }: SessionFolder, ...name: string[]): string {
+  const file = join(path, ...name);
+  const link = within(workspace.stateDir, file) === undefined && untrustedLink(workspace, file);
+  if (link) throw new Failure([{ ...untrustedWarning(link), severity: 'error' }]);
+  return file;
+}
+
+/** Conversations are private, whatever the project's own ignore files say. */
+export const hideFromGit = (folder: SessionFolder): void => void createFile(fileIn(folder, '..', '.gitignore'), '*\n');
+
+export function allFolders(workspace: Workspace): SessionFolder[] {
+  const bases = [
+    ['solobot', projectFile(workspace, 'sessions')],
+    ['solobot', stateFile(workspace, 'sessions')],
+    ['soloncode', join(workspace.root, '.soloncode', 'sessions')],
+  ] as const;
+  return bases.flatMap(([source, base]) =>
+    (statOf(base)?.isDirectory() ? readdirSync(base, { withFileTypes: true }) : [])
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => ({ workspace, id: name, source, path: join(base, name) })),
+  );
+}
+
+/** By its id or the start of it. What the user typed is only compared, and never becomes a path. */
+export function findFolder(workspace: Workspace, typed: string, fix: string): SessionFolder {
+  const all = allFolders(workspace);
+  const exact = all.find(({ id }) => id === typed);
+  const [found, ...others] = exact ? [exact] : all.filter(({ id }) => id.startsWith(typed));
+  if (!found) return fail('no-session', `There is no session "${typed}".`, { fix });
+  if (others.length === 0) return found;
+  const ids = [found, ...others].map(({ id }) => id);
+  return fail('no-session', `"${typed}" could be ${some(ids, 5)}.`, { fix: 'Type more of the id.' });
+}
+
+export const removeFolder = (folder: SessionFolder): void => rmSync(fileIn(folder), { recursive: true, force: true });

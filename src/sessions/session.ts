@@ -1,0 +1,104 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { openStore } from '../checkpoints/store.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
+import { oneLine } from '../diagnostics/text.ts';
+import { readChecklist, type Task } from '../markdown/checklist.ts';
+import { digest } from '../workspace/digest.ts';
+import { statOf } from '../workspace/read.ts';
+import { readStored, writeStored } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { allFolders, fileIn, hideFromGit, removeFolder, type SessionFolder } from './folders.ts';
+import { readLabel, writeLabel } from './labels.ts';
+import { appendMessage, type Message, readMessages } from './messages.ts';
+import { taskList } from './tasks.ts';
+
+/** The working tree and the task list at one moment. */
+export interface SessionCheckpoint {
+  tree: string;
+  tasks: string;
+  time: string;
+}
+
+export interface Session {
+  id: string;
+  source: SessionFolder['source'];
+  label: string;
+  lastActivity: string;
+  messages: Message[];
+  tasks: Task[];
+  checkpoint: SessionCheckpoint | null;
+}
+
+const RECORD = 'session.json';
+const refOf = ({ id }: SessionFolder) => `sessions/${digest(id)}`;
+
+export function recordMessage(folder: SessionFolder, role: Message['role'], text: string): void {
+  if (!text.trim()) return;
+  if (!statOf(fileIn(folder, RECORD))) {
+    hideFromGit(folder);
+    writeStored(fileIn(folder, RECORD), { checkpoint: null });
+  }
+  if (role === 'user' && !readLabel(folder)) writeLabel(folder, oneLine(text, 80));
+  appendMessage(folder, role, text);
+}
+
+/** Replaces the session's checkpoint. `tree` spares the snapshot when the caller has just taken one. */
+export async function takeCheckpoint(folder: SessionFolder, known?: string): Promise<SessionCheckpoint> {
+  const { workspace } = folder;
+  const store = openStore(workspace);
+  const tree = known ?? (await store.snapshot()).tree;
+  await store.keep(refOf(folder), tree);
+  const checkpoint = { tree, tasks: taskList(folder).read(), time: workspace.system.now().toISOString() };
+  hideFromGit(folder);
+  writeStored(fileIn(folder, RECORD), { checkpoint });
+  return checkpoint;
+}
+
+function readCheckpoint(folder: SessionFolder): SessionCheckpoint | null {
+  const checkpoint = readStored<Pick<Session, 'checkpoint'>>(fileIn(folder, RECORD))?.checkpoint;
+  // The file lies in the project, and its tree goes on a command line.
+  return checkpoint && /^[\da-f]{40}$/.test(checkpoint.tree) ? checkpoint : null;
+}
+
+export function lastActivityOf({ path }: SessionFolder): number {
+  const times = readdirSync(path).map((name) => attempt([], () => statOf(join(path, name))?.mtimeMs) ?? 0);
+  return times.length > 0 ? Math.max(...times) : (statOf(path)?.mtimeMs ?? 0);
+}
+
+/** One unreadable file of a session takes no other with it. */
+export function readSession(folder: SessionFolder, diagnostics: Diagnostic[]): Session {
+  const messages = attempt(diagnostics, () => readMessages(folder, diagnostics)) ?? [];
+  const firstWords = oneLine(messages.find(({ role }) => role === 'user')?.text ?? '', 80);
+  return {
+    id: folder.id,
+    source: folder.source,
+    label: attempt(diagnostics, () => readLabel(folder)) ?? firstWords,
+    lastActivity: new Date(lastActivityOf(folder)).toISOString(),
+    messages,
+    tasks: attempt(diagnostics, () => readChecklist(taskList(folder).read())) ?? [],
+    checkpoint: attempt(diagnostics, () => readCheckpoint(folder)) ?? null,
+  };
+}
+
+export const latestFirst = (workspace: Workspace): SessionFolder[] =>
+  allFolders(workspace)
+    .map((folder) => ({ folder, time: lastActivityOf(folder) }))
+    .sort((a, b) => b.time - a.time)
+    .map(({ folder }) => folder);
+
+export async function removeSession(folder: SessionFolder): Promise<void> {
+  const hadCheckpoint = attempt([], () => readCheckpoint(folder));
+  removeFolder(folder);
+  if (hadCheckpoint) await openStore(folder.workspace).drop(refOf(folder));
+}
+
+/** Removes a few of the sessions that SoloBot itself recorded and nobody has used for `days`. It runs in a hook. */
+export async function pruneSessions(workspace: Workspace, days: number, inUse: string[]): Promise<void> {
+  if (days === 0) return;
+  const oldest = workspace.system.now().getTime() - days * 86_400_000;
+  const isSpent = (folder: SessionFolder) =>
+    !inUse.includes(folder.id) && statOf(join(folder.path, RECORD)) && lastActivityOf(folder) < oldest;
+  for (const folder of allFolders(workspace).filter(isSpent).slice(0, 10)) await removeSession(folder);
+}

@@ -1,0 +1,60 @@
+import { squeeze } from '../diagnostics/text.ts';
+import { MARKS, type Progress } from '../markdown/checklist.ts';
+import { readText } from '../workspace/read.ts';
+import { editText } from '../workspace/write.ts';
+import { fileIn, hideFromGit, plainName, type SessionFolder } from './folders.ts';
+
+/** A conversation's `TODO.md`, or that of one of its subagents. */
+export interface TaskList {
+  file: string;
+  read(): string;
+  edit(change: (markdown: string) => string): void;
+}
+
+export function taskList(folder: SessionFolder, agent?: string): TaskList {
+  const file = fileIn(folder, ...(agent ? ['subagents', plainName(agent)] : []), 'TODO.md');
+  return {
+    file,
+    read: () => readText(file) ?? '',
+    edit(change) {
+      if (folder.source === 'solobot') hideFromGit(folder);
+      editText(file, (markdown) => `${change(markdown).trimEnd()}\n`.replace(/^\n+/, ''));
+    },
+  };
+}
+
+export const withTask = (markdown: string, text: string): string => `${markdown.trimEnd()}\n- [ ] ${squeeze(text)}`;
+
+/** What a host's own task tool says of one task. What is absent stays as it was. */
+export interface HostTask {
+  id: string;
+  text?: string;
+  status?: Progress | 'deleted';
+}
+
+const MIRRORED = /^(\s*[-*+] )(\[.\]) (.*?) ?<!-- host:([\w.-]+) -->\s*$/;
+
+/** Mirrors a host's tasks, and leaves every other line alone. With `whole`, its tasks that are not named are gone. */
+export function withHostTasks(markdown: string, tasks: HostTask[], whole: boolean): string {
+  const changes = new Map(tasks.map((task) => [plainName(task.id), task]));
+  const lineOf = (id: string, { text, status }: HostTask, [bullet, mark, was] = ['- ', MARKS.open, '']) => {
+    const words = squeeze(text ?? was);
+    return status === 'deleted' || !words
+      ? []
+      : `${bullet}${status ? MARKS[status] : mark} ${words} <!-- host:${id} -->`;
+  };
+  const kept = markdown
+    .trimEnd()
+    .split('\n')
+    .flatMap((line) => {
+      const [, bullet = '', mark = '', text = '', id] = MIRRORED.exec(line) ?? [];
+      if (id === undefined) return line;
+      const change = changes.get(id);
+      changes.delete(id);
+      return change ? lineOf(id, change, [bullet, mark, text]) : whole ? [] : line;
+    });
+  return [...kept, ...[...changes].flatMap(([id, task]) => lineOf(id, task))].join('\n');
+}
+
+/** For a list that moves to another conversation, where the host gives the same ids to other tasks. */
+export const withoutHostIds = (markdown: string): string => markdown.replace(/ ?<!-- host:[\w.-]+ -->/g, '');
