@@ -1,7 +1,8 @@
 import type { Settings } from '../config/schema.ts';
+import { untrustedWarning } from '../config/trust.ts';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import type { Memory } from './memory.ts';
-import type { Scope, Source, SourceRef, Tier } from './source.ts';
+import { byTier, type Scope, type Source, type SourceRef, type Tier } from './source.ts';
 import { memoryText, rulesText, section } from './texts.ts';
 
 export interface Delivery {
@@ -10,7 +11,7 @@ export interface Delivery {
   sources: SourceRef[];
   /** Over the budget. `text` names them to the model, and `diagnostics` to the user. */
   leftOut: SourceRef[];
-  /** Only about this delivery. What is wrong with the files is in `Memory.diagnostics`. */
+  /** About this delivery and its nested files. What is wrong with the other files is in `Memory.diagnostics`. */
   diagnostics: Diagnostic[];
 }
 
@@ -31,12 +32,18 @@ export function pathRules(
 ): Delivery {
   // The project's own folder, as in `grep -r x .`, is no file.
   const paths = [...new Set(projectRelativePaths)].filter((path) => path !== '' && path !== '.');
-  const rules = mergeEqual(memory.sources.filter(({ id, scope }) => scope && !sent.has(id)));
+  const nested = memory.nested(paths);
+  const all = [...nested.sources, ...memory.sources].sort(byTier);
+  const rules = mergeEqual(all.filter(({ id, scope }) => scope && !sent.has(id)));
   const matching = rules.filter(({ scope }) => scope && paths.some(scope.matches));
-  const known = new Set(matching.length > 0 ? alwaysOn(memory, settings).sources.map(({ id }) => id) : []);
-  const due = matching.filter(({ id }) => !known.has(id));
+  const always = new Set(matching.length > 0 ? alwaysOn(memory, settings).sources.map(({ id }) => id) : []);
+  const known = new Set(memory.sources.filter(({ id }) => always.has(id)).map(({ body }) => body));
+  const due = matching.filter(({ body }) => !known.has(body));
   const touched = paths.filter((path) => due.some(({ scope }) => scope?.matches(path)));
-  return deliver(due, settings, 'memory.rulesBudget', (kept, leftOut) => rulesText(kept, leftOut, touched));
+  const delivery = deliver(due, settings, 'memory.rulesBudget', (kept, leftOut) => rulesText(kept, leftOut, touched));
+  // Said along with the rules, and so not at every later touch.
+  const problems = delivery.text ? [...nested.diagnostics, ...nested.untrusted.map(untrustedWarning)] : [];
+  return { ...delivery, diagnostics: [...problems, ...delivery.diagnostics] };
 }
 
 function deliver(due: Source[], settings: Settings, budget: Budget, render: typeof memoryText): Delivery {
@@ -69,6 +76,7 @@ function mergeEqual(sources: Source[]): Source[] {
 function either(a?: Scope, b?: Scope): Scope | undefined {
   if (!a || !b) return undefined;
   return {
+    line: a.line,
     patterns: [...new Set([...a.patterns, ...b.patterns])],
     matches: (path) => a.matches(path) || b.matches(path),
   };

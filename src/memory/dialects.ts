@@ -1,5 +1,8 @@
 import type { Dialect } from '../config/schema.ts';
-import { type Reader, readMemoryFile, ruleReader } from './content.ts';
+import { agentFile, plain, type Reader, reader, withoutComments } from './content.ts';
+import { atImports, kiroImports } from './imports.ts';
+import { RULE_FORMS } from './rule-forms.ts';
+import { ruleParser } from './rules.ts';
 import type { Tier } from './source.ts';
 
 export type Level = 'policy' | 'user' | 'project';
@@ -12,33 +15,63 @@ export interface Place {
   path: string;
   /** Present for a folder: how the names of its files end, at any depth. */
   suffix?: string;
+  /** Any folder of the project may have such a file too, for the files below it. */
+  nests?: boolean;
   read: Reader;
+  /** Reads the files that it imports, where they may import in turn. */
+  readImport?: Reader;
 }
 
-const readRule = ruleReader('paths');
-const file = (tier: Tier, level: Level, path: string): Place => ({ tier, level, path, read: readMemoryFile });
-const rules = (tier: Tier, level: Level, path: string): Place => ({ tier, level, path, suffix: '.md', read: readRule });
+export const readPlain = reader(plain);
+const readAgent = reader(agentFile);
+const readRule = reader(ruleParser(RULE_FORMS.paths));
+const readClaude = reader(withoutComments(plain), atImports);
+
+const file = (tier: Tier, level: Level, path: string, read = readPlain): Place => ({ tier, level, path, read });
+const memory = (path: string, more: Partial<Place> = {}) => ({ ...file('project-memory', 'project', path), ...more });
+const rules = (path: string, suffix: string, read: Reader, more: Partial<Place> = {}): Place => ({
+  ...file('project-rule', 'project', path, read),
+  suffix,
+  ...more,
+});
 
 const fiveTiers = (name: string, folder: string): Place[] => [
   file('policy', 'policy', name),
   file('user-memory', 'user', `${folder}/${name}`),
-  rules('user-rule', 'user', `${folder}/rules`),
-  file('project-memory', 'project', name),
-  file('project-memory', 'project', `${folder}/${name}`),
-  rules('project-rule', 'project', `${folder}/rules`),
+  rules(`${folder}/rules`, '.md', readRule, { tier: 'user-rule', level: 'user' }),
+  memory(name),
+  memory(`${folder}/${name}`),
+  rules(`${folder}/rules`, '.md', readRule),
 ];
 
 const workspaceFiles = (folder: string): Place[] => [
-  file('agent', 'project', `${folder}/AGENTS.md`),
-  file('agent', 'user', `${folder}/AGENTS.md`),
+  file('agent', 'project', `${folder}/AGENTS.md`, readAgent),
+  file('agent', 'user', `${folder}/AGENTS.md`, readAgent),
   file('code', 'project', `${folder}/CODE.md`),
 ];
+
+const claude = { read: readClaude, readImport: readClaude };
 
 /** Within a tier and level, an earlier row comes first. */
 export const PLACES: Record<Dialect, Place[]> = {
   solobot: [...fiveTiers('SOLOBOT.md', '.solobot'), ...workspaceFiles('.solobot')],
   hawa: fiveTiers('HAWA.md', '.hcode'),
   soloncode: workspaceFiles('.soloncode'),
+  agents: [memory('AGENTS.md', { nests: true })],
+  claude: [
+    memory('CLAUDE.local.md', { ...claude, nests: true }),
+    memory('CLAUDE.md', { ...claude, nests: true }),
+    memory('.claude/CLAUDE.md', claude),
+    rules('.claude/rules', '.md', reader(withoutComments(ruleParser(RULE_FORMS.paths)), atImports), {
+      readImport: readClaude,
+    }),
+  ],
+  cursor: [memory('.cursorrules'), rules('.cursor/rules', '.mdc', reader(ruleParser(RULE_FORMS.cursor)))],
+  copilot: [
+    memory('.github/copilot-instructions.md'),
+    rules('.github/instructions', '.instructions.md', reader(ruleParser(RULE_FORMS.copilot))),
+  ],
+  kiro: [rules('.kiro/steering', '.md', reader(ruleParser(RULE_FORMS.kiro), kiroImports))],
 };
 
 /** The places to read. No setting switches the policy off. */

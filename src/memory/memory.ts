@@ -1,90 +1,60 @@
-import { join } from 'node:path';
-import { untrustedLink } from '../config/links.ts';
+import { posix } from 'node:path';
 import type { Settings } from '../config/schema.ts';
 import type { TrustRequest } from '../config/trust.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
-import { policyFolders } from '../workspace/locations.ts';
-import { displayPath, resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type Level, PLACES, type Place, placesOf } from './dialects.ts';
-import { findFiles } from './find.ts';
-import { type Source, TIERS, type Tier } from './source.ts';
+import { PLACES, type Place, placesOf } from './dialects.ts';
+import { hostLoads, hostPlaces, notHeld } from './hosts.ts';
+import { type Loaded, load } from './load.ts';
+import { nestedSpots, type Spot, spotsOf } from './spots.ts';
+import { projectTree } from './tree.ts';
 
-export interface Memory {
-  /** Highest priority first. Equal bodies are all here; a delivery sends one of them. */
-  sources: Source[];
-  diagnostics: Diagnostic[];
+export interface Memory extends Loaded {
   /** The part of `diagnostics` that is about the policy's files. */
   policyDiagnostics: Diagnostic[];
-  /** The project's links to outside, which wait for the user's trust. */
-  untrusted: TrustRequest[];
+  /** Nested files' requests are among these, so with a dialect that nests, reading this walks the project. */
+  readonly untrusted: TrustRequest[];
+  /** The `AGENTS.md` and `CLAUDE.md` files in the folders of these paths. Without paths, it walks the project. */
+  nested(projectRelativePaths?: string[]): Loaded;
 }
 
-/** Within a tier. Only `agent` has files at two levels, and there the project's hides the user's. */
-const LEVELS: Level[] = ['policy', 'project', 'user'];
-
-/** In these tiers the first file found hides the others. */
-const FIRST_ONLY: Tier[] = ['agent', 'code'];
-
-/** Reads every memory file and rule. Never throws. A repeat call costs about one `stat` per file. */
-export function loadMemory(workspace: Workspace, settings: Settings): Memory {
-  const memory: Memory = { sources: [], diagnostics: [], policyDiagnostics: [], untrusted: [] };
+/**
+ * Reads every memory file and rule, less what `host` loads by itself. Never throws.
+ * A repeat call costs about one `stat` per file; nested files are looked for only when a path asks for them.
+ */
+export function loadMemory(workspace: Workspace, settings: Settings, host?: string): Memory {
   const places = placesOf(settings['memory.dialects']);
-  // When the project is the home, the user's files are found twice.
-  const seen = new Set<string>();
-  for (const tier of TIERS) {
-    const diagnostics = tier === 'policy' ? memory.policyDiagnostics : memory.diagnostics;
-    for (const { place, path } of locate(workspace, places, tier)) {
-      if (seen.has(path)) continue;
-      seen.add(path);
-      const isForeign = place.level === 'project' && workspace.root !== workspace.system.home;
-      const mayFollow = isForeign ? linkGate(workspace, memory.untrusted) : () => true;
-      const files = findFiles(path, place.suffix, { diagnostics, mayFollow });
-      for (const file of files) {
-        const content = attempt(diagnostics, () => place.read(file));
-        diagnostics.push(...(content?.diagnostics ?? []));
-        if (!content?.body) continue;
-        const { id, body, scope } = content;
-        memory.sources.push({ id, path: displayPath(workspace, file), file, tier, body, scope });
-      }
-      if (FIRST_ONLY.includes(tier) && files.length > 0) break;
-    }
-  }
-  memory.diagnostics.unshift(...memory.policyDiagnostics);
-  return memory;
-}
-
-function locate({ root, system }: Workspace, places: Place[], tier: Source['tier']) {
-  const bases = { policy: policyFolders(system), project: [root], user: [system.home] };
-  return LEVELS.flatMap((level) => {
-    const here = places.filter((place) => place.tier === tier && place.level === level);
-    return bases[level].flatMap((base) => here.map((place) => ({ place, path: join(base, place.path) })));
-  });
-}
-
-/** Lets through links that stay in the project or that the user trusts. A trusted folder covers what is in it. */
-function linkGate(workspace: Workspace, untrusted: TrustRequest[]): (path: string) => boolean {
-  const allowed: string[] = [];
-  return (path) => {
-    const target = resolveLinks(path);
-    if (allowed.some((folder) => within(folder, target) !== undefined)) return true;
-    const request = untrustedLink(workspace, path);
-    if (request) untrusted.push(request);
-    else allowed.push(target);
-    return !request;
+  const isNative = (spot: Spot) => hostLoads(workspace, host, spot);
+  const read = (locate: (among: Place[]) => Spot[]): Loaded => {
+    const ours = locate(places).filter((spot) => spot.place.level !== 'policy' && !isNative(spot));
+    const found = load(workspace, ours);
+    if (found.sources.length === 0) return found;
+    const held = load(workspace, locate(hostPlaces(host)).filter(isNative));
+    return { ...found, sources: notHeld(found.sources, held.sources) };
+  };
+  const nested = (paths?: string[]) => {
+    const touched = () => paths ?? nestedFiles(projectTree(workspace.root).files);
+    return read((among) => nestedSpots(workspace, among, touched));
+  };
+  const policy = load(workspace, spotsOf(workspace, placesOf([])));
+  const rest = read((among) => spotsOf(workspace, among));
+  return {
+    sources: [...policy.sources, ...rest.sources],
+    idle: [...policy.idle, ...rest.idle],
+    diagnostics: [...policy.diagnostics, ...rest.diagnostics],
+    policyDiagnostics: policy.diagnostics,
+    get untrusted() {
+      return [...rest.untrusted, ...nested().untrusted];
+    },
+    nested,
   };
 }
 
-const PROJECT_PLACES = Object.values(PLACES)
-  .flat()
-  .filter(({ level }) => level === 'project');
+const NESTING = new Set(
+  Object.values(PLACES)
+    .flat()
+    .flatMap(({ nests, path }) => (nests ? [path] : [])),
+);
 
-/** Whether a file, present or not, would be memory or a rule in some dialect. */
-export function isMemoryFile(projectRelativePath: string): boolean {
-  return PROJECT_PLACES.some(({ path, suffix }) =>
-    suffix === undefined
-      ? projectRelativePath === path
-      : projectRelativePath.startsWith(`${path}/`) && projectRelativePath.toLowerCase().endsWith(suffix),
-  );
-}
+/** Those of the project's files that have the name of a nested memory file. */
+export const nestedFiles = (files: string[]): string[] => files.filter((path) => NESTING.has(posix.basename(path)));

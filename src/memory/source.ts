@@ -24,6 +24,8 @@ export interface SourceRef {
 /** The files that a path rule is for. */
 export interface Scope {
   patterns: string[];
+  /** Where the patterns are written; null for a nested file, which has none of its own. */
+  line: number | null;
   matches(projectRelativePath: string): boolean;
 }
 
@@ -31,4 +33,17 @@ export interface Source extends SourceRef {
   body: string;
   /** Absent for what always loads. */
   scope?: Scope;
+  /** The file that imports it. */
+  importer?: string;
 }
+
+/** A file in one of memory's places that never loads. */
+export interface Idle {
+  file: string;
+  tier: Tier;
+  why: string;
+  /** It may not even be opened. */
+  unread?: boolean;
+}
+
+export const byTier = (a: { tier: Tier }, b: { tier: Tier }): number => TIERS.indexOf(a.tier) - TIERS.indexOf(b.tier);

@@ -5,6 +5,7 @@ const TAG = 'solobot-memory';
 const MAX_NAMED = 50;
 
 const PRECEDENCE = `Where two conflict, the higher tier wins. Highest first: ${TIERS.join(', ')}.`;
+const NEAREST = "Within a tier, a folder's own instructions win over those of the folders above it.";
 
 /** One source as the model sees it. Its text cannot close the tag and go on as a higher tier. */
 export function section({ tier, path, scope, body }: Source): string {
@@ -30,6 +31,7 @@ export const memoryText = (sources: Source[], leftOut: SourceRef[]): string =>
 export const rulesText = (sources: Source[], leftOut: SourceRef[], paths: string[]): string =>
   paragraphs(
     `SoloBot rules for ${some(paths, 5)}. Follow each one in every file that its patterns match. ${PRECEDENCE}`,
+    sources.some(({ scope }) => scope?.line === null) && NEAREST,
     ...sources.map(section),
     leftOutNotice(leftOut),
   );

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { DEFAULTS } from '../../src/config/schema.ts';
 import { grantTrust } from '../../src/config/trust.ts';
 import { pathRules } from '../../src/memory/delivery.ts';
-import { isMemoryFile, loadMemory } from '../../src/memory/memory.ts';
+import { loadMemory } from '../../src/memory/memory.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { sandbox, until } from '../support/sandbox.ts';
 
@@ -88,10 +88,4 @@ test('a long-lived process sends a rule once, and again when it is edited or add
   expect(touch()).toBe('');
   box.write({ '.solobot/rules/a.md': rule('Two.'), '.solobot/rules/new/b.md': rule('Three.') });
   expect(touch()).toMatch(/Two\..*Three\./s);
-});
-
-test('memory files are known by their path', () => {
-  const memory = ['SOLOBOT.md', '.hcode/HAWA.md', '.solobot/rules/x/a.md', '.soloncode/AGENTS.md'];
-  const others = ['src/SOLOBOT.md', 'AGENTS.md', '.solobot/rules/a.txt', '.solobot/planmem/goal.md'];
-  expect([...memory, ...others].filter(isMemoryFile)).toEqual(memory);
 });

@@ -1,0 +1,130 @@
+import { existsSync } from 'node:fs';
+import { untrustedLink } from '../config/links.ts';
+import type { TrustRequest } from '../config/trust.ts';
+import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
+import { digest } from '../workspace/digest.ts';
+import { displayPath, resolveLinks, within } from '../workspace/paths.ts';
+import { statOf } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Content } from './content.ts';
+import { readPlain } from './dialects.ts';
+import { findFiles } from './find.ts';
+import { MAX_HOPS, resolveImport, untrustedImport } from './imports.ts';
+import type { Idle, Scope, Source, Tier } from './source.ts';
+import type { Spot } from './spots.ts';
+
+export interface Loaded {
+  /** Highest priority first. Equal bodies are all here; a delivery sends one of them. */
+  sources: Source[];
+  idle: Idle[];
+  diagnostics: Diagnostic[];
+  /** The project's links and imports to outside, which wait for the user's trust. */
+  untrusted: TrustRequest[];
+}
+
+/** In these tiers the first file found hides the others. */
+const FIRST_ONLY: Tier[] = ['agent', 'code'];
+
+const UNTRUSTED = 'it is outside the project and not trusted yet';
+
+/** Reads what is at these spots. Never throws. */
+export function load(workspace: Workspace, spots: Spot[]): Loaded {
+  const loaded: Loaded = { sources: [], idle: [], diagnostics: [], untrusted: [] };
+  const firsts = new Map<Tier, string>();
+  for (const spot of spots) {
+    const { tier, suffix } = spot.place;
+    const first = firsts.get(tier);
+    if (first) {
+      const why = `${displayPath(workspace, first)} hides it`;
+      if (existsSync(spot.path)) loaded.idle.push({ file: spot.path, tier, why });
+      continue;
+    }
+    const job = { workspace, spot, loaded };
+    for (const file of findFiles(spot.path, suffix, { diagnostics: loaded.diagnostics, mayFollow: linkGate(job) })) {
+      if (FIRST_ONLY.includes(tier)) firsts.set(tier, file);
+      readWithImports(job, file);
+    }
+  }
+  return loaded;
+}
+
+interface Job {
+  workspace: Workspace;
+  spot: Spot;
+  loaded: Loaded;
+}
+
+const needsTrust = ({ spot, workspace }: Job) =>
+  spot.place.level === 'project' && workspace.root !== workspace.system.home;
+
+function refuse({ loaded, spot }: Job, file: string, request: TrustRequest): void {
+  loaded.untrusted.push(request);
+  loaded.idle.push({ file, tier: spot.place.tier, why: UNTRUSTED, unread: true });
+}
+
+/** Lets through links that stay in the project or that the user trusts. A trusted folder covers what is in it. */
+function linkGate(job: Job): (path: string) => boolean {
+  const allowed: string[] = [];
+  return (path) => {
+    if (!needsTrust(job)) return true;
+    const target = resolveLinks(path);
+    if (allowed.some((folder) => within(folder, target) !== undefined)) return true;
+    const request = untrustedLink(job.workspace, path);
+    if (request) refuse(job, path, request);
+    else allowed.push(target);
+    return !request;
+  };
+}
+
+const below = (folder: string): Scope => ({
+  patterns: [`${folder}/**`],
+  line: null,
+  matches: (path) => `${path}/`.startsWith(`${folder}/`),
+});
+
+/** An import is a source of its own, with its importer's tier and scope, so that it too loads only once. */
+function readWithImports(job: Job, start: string): void {
+  const { workspace, loaded } = job;
+  const { place, folder } = job.spot;
+  const { tier, read, readImport = readPlain } = place;
+  const queue: { file: string; hops: number; importer?: string }[] = [{ file: start, hops: 0 }];
+  let scope = folder === undefined ? undefined : below(folder);
+  for (const { file, hops, importer } of queue) {
+    const content = attempt(loaded.diagnostics, () => (importer ? readImport : read)(file));
+    loaded.diagnostics.push(...(content?.diagnostics ?? []));
+    if (!content?.body || content.idle) {
+      const isBroken = !content || content.diagnostics?.length;
+      loaded.idle.push({ file, tier, why: content?.idle ?? (isBroken ? 'it has an error' : 'it is empty') });
+      continue;
+    }
+    scope ??= content.scope;
+    // A context that was sent one folder's file has not been told that the same words hold for another.
+    const id = folder === undefined ? content.id : digest(`${folder}\0${content.id}`);
+    loaded.sources.push({ id, path: displayPath(workspace, file), file, tier, body: content.body, scope, importer });
+    for (const next of hops < MAX_HOPS ? importsOf(job, file, content) : []) {
+      if (!queue.some((item) => item.file === next)) queue.push({ file: next, hops: hops + 1, importer: file });
+    }
+  }
+}
+
+function importsOf(job: Job, importer: string, { imports }: Content): string[] {
+  const { workspace, loaded } = job;
+  return imports.flatMap((found) => {
+    const file = resolveImport(workspace, importer, found);
+    if (!attempt([], () => statOf(file))?.isFile()) {
+      // One outside the project is often a personal file that not everyone has.
+      if (/\.md$/i.test(file) && within(workspace.root, file) !== undefined) {
+        const details = { file: importer, fix: 'Correct the path, or put it in backticks if it is only a mention.' };
+        loaded.diagnostics.push(warning('missing-import', `It imports ${found.target}, which is not there.`, details));
+      }
+      return [];
+    }
+    const isAllowed = attempt(loaded.diagnostics, () => {
+      const request = needsTrust(job) ? untrustedImport(workspace, importer, file) : undefined;
+      if (request) refuse(job, file, request);
+      return !request;
+    });
+    return isAllowed ? [file] : [];
+  });
+}

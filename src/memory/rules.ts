@@ -1,0 +1,111 @@
+import { distance } from 'fastest-levenshtein';
+import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { diagnose, fail } from '../diagnostics/failure.ts';
+import { type FrontMatter, parseFrontMatter } from '../markdown/front-matter.ts';
+import { compileGlobs, splitPatterns } from '../patterns/globs.ts';
+import type { Parsed, Parser } from './content.ts';
+import type { Mode, RuleForm } from './rule-forms.ts';
+
+/** Other tools' names for `paths`, and slips of it. */
+const LOOKALIKE = /^(?:paths?|globs?|apply_?To|fileMatch(?:Patterns?)?|files|patterns?)$/i;
+
+const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
+const letters = (text: string) => [...text.toLowerCase()].sort().join('');
+const isSlipOf = (typed: string, key: string) =>
+  !same(typed, key) && (letters(typed) === letters(key) || distance(typed.toLowerCase(), key.toLowerCase()) === 1);
+
+export const ruleParser =
+  (form: RuleForm): Parser =>
+  (text, file) => {
+    const matter = parseFrontMatter(text);
+    try {
+      return parseRule(matter, form, file);
+    } catch (thrown) {
+      const off = (found: Diagnostic) => ({
+        ...found,
+        file,
+        line: found.line ?? entriesOf(matter, form.key)[0]?.line ?? null,
+        message: `${found.message} The rule is off.`,
+      });
+      return { body: '', diagnostics: diagnose(thrown).map(off) };
+    }
+  };
+
+const entriesOf = ({ entries }: FrontMatter, key: string) => entries.filter((entry) => same(entry.key, key));
+
+function parseRule(matter: FrontMatter, form: RuleForm, file: string): Parsed {
+  const { body } = matter;
+  const mode = modeOf(matter, form);
+  if (mode === 'manual') return { body, idle: `its "${form.switch?.key}" has it load only on request` };
+  const entries = mode === 'always' ? [] : entriesOf(matter, form.key);
+  const line = entries[0]?.line ?? null;
+  const patterns = entries.flatMap((entry) => patternsIn(unfolded(entry), form.key));
+  if (patterns.length > 0) {
+    const scope = { patterns, line, matches: compileGlobs(patterns) };
+    return { body, scope, diagnostics: spacedPatterns(patterns, file, line) };
+  }
+  const idle = mode === 'matching' ? `it has no "${form.key}", so it loads only on request` : undefined;
+  return { body, idle, diagnostics: whyUnscoped(matter, form, mode, file) };
+}
+
+function modeOf(matter: FrontMatter, form: RuleForm): Mode {
+  const entry = form.switch && entriesOf(matter, form.switch.key).at(-1);
+  if (!form.switch || !entry?.raw) return form.mode;
+  const modes = Object.entries(form.switch.modes);
+  return (
+    modes.find(([value]) => same(value, String(entry.value)))?.[1] ??
+    fail('bad-rule', `"${entry.key}" cannot be ${entry.raw}.`, {
+      line: entry.line,
+      fix: `Use one of ${modes.map(([value]) => value).join(', ')}.`,
+    })
+  );
+}
+
+/** YAML joins bare lines with spaces, but whoever wrote them meant one pattern to a line. */
+function unfolded({ value, raw }: FrontMatter['entries'][number]): unknown {
+  const isFolded = typeof value === 'string' && raw.includes('\n') && !/^["']/.test(raw);
+  return isFolded ? raw.replace(/^[|>]\S*|(?:^|\s)#.*/g, '') : value;
+}
+
+function patternsIn(value: unknown, key: string): string[] {
+  return [value].flat(2).flatMap((item) => {
+    if (typeof item === 'string' || typeof item === 'number') return splitPatterns(String(item));
+    if (item === null) return [];
+    return fail('bad-rule', `"${key}" must be a list of patterns, or one line of them with commas between.`, {
+      fix: `Write it as ${key}: src/**, *.ts`,
+    });
+  });
+}
+
+/** Warns of a rule that loads everywhere or nowhere although its writer seems to have meant some files. */
+function whyUnscoped(matter: FrontMatter, form: RuleForm, mode: Mode, file: string): Diagnostic[] {
+  const warn = (cause: string, line: number, fix: string) => [
+    warning('unscoped-rule', `${cause}, so this rule ${mode === 'matching' ? 'never' : 'always'} loads.`, {
+      file,
+      line,
+      fix,
+    }),
+  ];
+  const rename = (found: FrontMatter['entries'][number], key: string) =>
+    warn(`"${found.key}" means nothing here`, found.line, `Rename it to "${key}".`);
+  if (matter.unclosed) return warn('The front matter is never closed', 1, 'Add a line with --- after its last key.');
+  const switchKey = form.switch?.key;
+  const slip = switchKey && matter.entries.find(({ key }) => isSlipOf(key, switchKey));
+  if (slip) return rename(slip, switchKey);
+  if (mode === 'always') return [];
+  const [empty] = entriesOf(matter, form.key);
+  // Cursor writes an empty `globs` into every rule that has none.
+  if (empty && mode === 'either')
+    return warn(`"${form.key}" is empty`, empty.line, 'Add a pattern, or remove the key.');
+  const other = matter.entries.find(
+    ({ key, value }) => value && !same(key, form.key) && (LOOKALIKE.test(key) || isSlipOf(key, form.key)),
+  );
+  return other ? rename(other, form.key) : [];
+}
+
+function spacedPatterns(patterns: string[], file: string, line: number | null): Diagnostic[] {
+  const fix = 'Put commas between patterns. To match a space itself, write "?".';
+  return patterns
+    .filter((pattern) => /\*[^\s*]*[\s;；]+[^\s*/]*[*/]/.test(pattern.replace(/\{[^{}]*\}/g, '')))
+    .map((pattern) => warning('odd-pattern', `"${pattern}" reads as one pattern.`, { file, line, fix }));
+}

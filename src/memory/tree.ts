@@ -1,0 +1,50 @@
+import { lstatSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { CACHES } from '../checkpoints/left-out.ts';
+import { attempt } from '../diagnostics/failure.ts';
+
+const UNSEARCHED = new Set(['.git', ...CACHES]);
+
+/** An `AGENTS.md` or `CLAUDE.md` in one of these has a meaning of its own. */
+const TOOL_FOLDERS = new Set(['.solobot', '.soloncode', '.hcode', '.claude', '.cursor', '.kiro']);
+
+/** The project may be a whole home folder. */
+const MAX_ENTRIES = 200_000;
+
+export interface Tree {
+  /** Relative to the project, ignored files included. A cache such as `node_modules` is one entry. */
+  files: string[];
+  complete: boolean;
+}
+
+/** Walks the project, the shallowest files first. Too slow for a tool call. */
+export function projectTree(root: string): Tree {
+  const files: string[] = [];
+  const folders = [''];
+  for (const folder of folders) {
+    if (files.length + folders.length > MAX_ENTRIES) return { files, complete: false };
+    for (const entry of attempt([], () => readdirSync(join(root, folder), { withFileTypes: true })) ?? []) {
+      (entry.isDirectory() && !UNSEARCHED.has(entry.name) ? folders : files).push(posix.join(folder, entry.name));
+    }
+  }
+  return { files, complete: true };
+}
+
+/** The folders at or above these paths that may hold nested memory, the deepest first. One `stat` for each. */
+export function foldersAbove(root: string, projectRelativePaths: string[]): string[] {
+  const isFolder = new Map<string, boolean>();
+  for (const path of projectRelativePaths) {
+    let folder = '';
+    for (const name of path.split('/')) {
+      if (name === '' || name === '.' || UNSEARCHED.has(name) || TOOL_FOLDERS.has(name)) break;
+      folder = posix.join(folder, name);
+      const full = join(root, folder);
+      if (!isFolder.has(folder)) {
+        isFolder.set(folder, attempt([], () => lstatSync(full, { throwIfNoEntry: false })?.isDirectory()) ?? false);
+      }
+      if (!isFolder.get(folder)) break;
+    }
+  }
+  const depth = (folder: string) => folder.split('/').length;
+  return [...isFolder.keys()].filter((folder) => isFolder.get(folder)).sort((a, b) => depth(b) - depth(a));
+}
