@@ -1,10 +1,15 @@
-import { join } from 'node:path';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, info, isError, warning } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
-import { policyFolders } from '../workspace/locations.ts';
+import { some } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { DEFAULTS, NEEDS_TRUST, type SettingKey, type Settings } from './schema.ts';
-import { type Entry, readSettingsFile } from './settings-file.ts';
+import { AGENT_SETTINGS, type AgentSettings, DENY_LISTS } from './agent-schema.ts';
+import { isObject } from './coerce.ts';
+import type { Entry } from './entries.ts';
+import { filesOf, type Layer, readLayers } from './layers.ts';
+import { candidatesByKey, mergeKey, type Origin } from './merge.ts';
+import { isResourceKind, type Resources } from './resources.ts';
+import { DEFAULTS, isSettingKey, type Settings } from './schema.ts';
+import type { SecretPlace } from './settings-file.ts';
 import { isTrusted, type TrustRequest } from './trust.ts';
 
 export interface Config {
@@ -14,51 +19,94 @@ export interface Config {
   policyDiagnostics: Diagnostic[];
   /** The project's entries that wait for the user's trust. */
   untrusted: TrustRequest[];
+  /** What is meant for an agent of SoloBot's own, and other keys of SolonCode's. None of it concerns a loop. */
+  agent: {
+    /** These two hold secrets in the clear: print `origins` instead. */
+    settings: AgentSettings;
+    /** The entries that are enabled and trusted. */
+    resources: Resources;
+    diagnostics: Diagnostic[];
+    untrusted: TrustRequest[];
+  };
+  /** Every valid value in a file, highest first, by key: `loop.promise`, `models.fast`. */
+  origins: Map<string, Origin[]>;
+  /** Each `config.yml` that is not used because `by` was found first. */
+  hiddenFiles: { file: string; by: string }[];
+  /** The secrets that are written out in the project's files. */
+  projectSecrets: SecretPlace[];
 }
 
-/** Lowest first: SoloBot's own folder outranks SolonCode's. */
-const FOLDERS = ['.soloncode', '.solobot'];
+const AGENT_DEFAULTS = Object.fromEntries(
+  Object.entries(AGENT_SETTINGS).map(([key, schema]) => [key, schema.parse(undefined)]),
+) as AgentSettings;
 
-/** Merges the defaults, the user's settings, the project's, `flags` and the policy, in that order. Never throws. */
+export const defaultOf = (key: string): unknown =>
+  isSettingKey(key) ? DEFAULTS[key] : AGENT_DEFAULTS[key as keyof AgentSettings];
+
+/** Merges the defaults, the first `config.yml`, the user's and the project's settings, `flags` and policy. Never throws. */
 export function loadConfig(workspace: Workspace, flags: Partial<Settings> = {}): Config {
-  const { system, root } = workspace;
-  const config: Config = { settings: { ...DEFAULTS }, diagnostics: [], policyDiagnostics: [], untrusted: [] };
-  const set = ({ key, value }: Entry) => Object.assign(config.settings, { [key]: value });
-  const inFolders = (base: string) => FOLDERS.map((folder) => join(base, folder));
+  const resources = { models: {}, providers: {}, mcpServers: {}, apiServers: {}, lspServers: {}, mountPools: {} };
+  const config: Config = {
+    settings: { ...DEFAULTS, ...flags },
+    ...{ diagnostics: [], policyDiagnostics: [], untrusted: [], hiddenFiles: [], projectSecrets: [] },
+    agent: { settings: { ...AGENT_DEFAULTS }, resources, diagnostics: [], untrusted: [] },
+    origins: new Map(),
+  };
+  const layers = readLayers(workspace, config);
+  for (const layer of layers.toReversed()) noteFile(config, layer);
 
-  for (const entry of readEntries(inFolders(system.home), config.diagnostics)) set(entry);
-  for (const entry of root === system.home ? [] : readEntries(inFolders(root), config.diagnostics)) {
-    if (entry.key in flags) continue;
-    const request = trustRequest(entry, config.settings);
-    if (!request || attempt(config.diagnostics, () => isTrusted(workspace, request))) set(entry);
-    else config.untrusted.push(request);
-  }
-  Object.assign(config.settings, flags);
-  for (const entry of readEntries(policyFolders(system).reverse(), config.policyDiagnostics)) {
-    if (entry.key in flags && JSON.stringify(flags[entry.key]) !== JSON.stringify(entry.value)) {
-      const message = `Policy sets "${entry.key}" to ${JSON.stringify(entry.value)}, which overrides your flag.`;
-      config.policyDiagnostics.push(warning('policy-wins', message, entry));
-    }
-    set(entry);
+  const trusted = (request: TrustRequest) => attempt(config.diagnostics, () => isTrusted(workspace, request)) ?? false;
+  for (const [key, candidates] of candidatesByKey(layers)) {
+    const side = isSettingKey(key) ? config : config.agent;
+    const situation = { workspace, fallback: defaultOf(key), flagged: key in flags, trusted };
+    const merged = attempt(side.diagnostics, () => mergeKey(candidates, situation));
+    if (!merged) continue;
+    config.origins.set(key, merged.origins);
+    side.untrusted.push(...merged.requests);
+    apply(config, merged.winners, flags);
   }
   config.diagnostics.push(...config.policyDiagnostics);
   return config;
 }
 
 /** Where the user's and the project's settings may be. */
-export const settingsFiles = ({ system, root }: Workspace): string[] =>
-  [system.home, root].flatMap((base) => FOLDERS.map((folder) => join(base, folder, 'settings.json')));
+export const settingsFiles = (workspace: Workspace): string[] =>
+  (['user', 'workspace'] as const).flatMap((scope) => [
+    ...filesOf(workspace, scope, 'settings.json'),
+    ...filesOf(workspace, scope, 'config.yml'),
+  ]);
 
-function readEntries(folders: string[], diagnostics: Diagnostic[]): Entry[] {
-  return folders.flatMap((folder) => {
-    const read = attempt(diagnostics, () => readSettingsFile(join(folder, 'settings.json')));
-    diagnostics.push(...(read?.diagnostics ?? []));
-    return read?.entries ?? [];
-  });
+export const unusedNote = (keys: string[], file?: string): Diagnostic =>
+  info('unused-setting', `Nothing in SoloBot uses ${some(keys, 6)} yet.`, { file });
+
+function noteFile(config: Config, { file, scope, hiddenBy, entries, problems, secrets }: Layer): void {
+  for (const { diagnostic, aside } of problems) {
+    if (hiddenBy && !isError(diagnostic)) continue;
+    if (scope === 'policy' && (!aside || isError(diagnostic))) config.policyDiagnostics.push(diagnostic);
+    else (aside ? config.agent : config).diagnostics.push(diagnostic);
+  }
+  const unused = new Set(entries.map(({ key }) => key).filter((key) => !isSettingKey(key)));
+  if (hiddenBy) config.hiddenFiles.push({ file, by: hiddenBy.file });
+  else if (unused.size > 0) config.agent.diagnostics.push(unusedNote([...unused], file));
+  if (scope === 'workspace') config.projectSecrets.push(...secrets);
 }
 
-function trustRequest({ key, value, file, line }: Entry, below: Settings): TrustRequest | undefined {
-  const needsTrust = NEEDS_TRUST[key] as ((value: unknown, below: Settings[SettingKey]) => boolean) | undefined;
-  if (!needsTrust?.(value, below[key])) return undefined;
-  return { effect: `sets "${key}" to ${JSON.stringify(value)}`, file, line };
+function apply(config: Config, winners: Entry[], flags: Partial<Settings>): void {
+  const [winner] = winners;
+  if (!winner) return;
+  const { key, value, shown } = winner;
+  const [kind, name = ''] = winner.path;
+  if (isResourceKind(kind)) {
+    const { resources } = config.agent;
+    if (isObject(value) && value.enabled) Object.assign(resources, { [kind]: { ...resources[kind], [name]: value } });
+  } else if (isSettingKey(key)) {
+    if (key in flags && JSON.stringify(flags[key]) !== JSON.stringify(value)) {
+      const message = `Policy sets "${key}" to ${JSON.stringify(shown)}, which overrides your flag.`;
+      config.policyDiagnostics.push(warning('policy-wins', message, winner));
+    }
+    Object.assign(config.settings, { [key]: value });
+  } else {
+    const all = DENY_LISTS.includes(key) && new Set(winners.toReversed().flatMap((entry) => entry.value));
+    Object.assign(config.agent.settings, { [key]: all ? [...all] : value });
+  }
 }

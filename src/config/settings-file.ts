@@ -1,64 +1,95 @@
-import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { type Diagnostic, error, warning } from '../diagnostics/diagnostic.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/failure.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
 import { readText } from '../workspace/read.ts';
-import { isSettingKey, SETTINGS, type SettingKey } from './schema.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { type Entry, readEntry } from './entries.ts';
+import { outsideSection, type Problem, unknownKey } from './ignored.ts';
+import { parseJson } from './json-tree.ts';
+import { isSection, schemaAt } from './keys.ts';
+import { placeholderFiller, type Surroundings } from './placeholders.ts';
+import { isResourceKind } from './resources.ts';
+import { maskText, secretsIn } from './secrets.ts';
+import { findSpots, nameModels, type Spot } from './spots.ts';
+import { isNull, type Node, scalarsOf } from './tree.ts';
+import { parseYaml } from './yaml-tree.ts';
 
-export interface Entry {
-  key: SettingKey;
-  value: unknown;
+/** Where a secret is written out. It does not hold the secret. */
+export interface SecretPlace {
+  /** As the file spells it, such as `soloncode.models[0].apiKey`. */
+  key: string;
   file: string;
   line: number;
 }
 
-const SECTIONS = new Set(Object.keys(SETTINGS).map((key) => key.split('.')[0]));
+export interface SettingsFile {
+  documents: Node[];
+  spots: Spot[];
+  /** Lowest first. */
+  entries: Entry[];
+  problems: Problem[];
+  secrets: SecretPlace[];
+  /** The environment variables that were read, with their values. */
+  variables: Map<string, string | undefined>;
+}
 
-/** The valid settings in a `settings.json`, and what is wrong with the rest. Throws if it is not JSON. */
-export const readSettingsFile = cachedByFile((file) => {
-  const text = readText(file) ?? '';
-  const lineAt = (offset: number) => text.slice(0, offset).split('\n').length;
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0] || (tree && tree.type !== 'object')) {
-    const cause = errors[0]
-      ? printParseErrorCode(errors[0].error)
-          .replace(/\B[A-Z]/g, ' $&')
-          .toLowerCase()
-      : 'no object';
-    fail('bad-settings', `This is not valid JSON (${cause}), so none of it applies.`, {
-      file,
-      line: lineAt(errors[0]?.offset ?? 0),
-      fix: 'Correct the JSON at or just before this line. Quotes, colons and commas must be the ASCII ones.',
-    });
-  }
+export const isYaml = (file: string): boolean => file.endsWith('.yml');
 
-  const entries: Entry[] = [];
-  const diagnostics: Diagnostic[] = [];
-  for (const [key, node] of tree ? leaves(tree, '') : []) {
-    const place = { file, line: lineAt(node.parent?.offset ?? 0) };
-    if (key === '$schema' || node.type === 'null') continue;
-    if (!isSettingKey(key)) {
-      const fix = 'Check its spelling against docs/settings.md.';
-      diagnostics.push(warning('ignored-setting', `"${key}" has no effect in SoloBot.`, { ...place, fix }));
-      continue;
-    }
-    const given = getNodeValue(node);
-    const isList = SETTINGS[key].unwrap().type === 'array';
-    const parsed = SETTINGS[key].safeParse(isList ? [given].flat() : given);
-    if (parsed.success) entries.push({ key, value: parsed.data, ...place });
+/** What the text of a `config.yml` or `settings.json` says. Throws if it is malformed. */
+export function parseSettings({ system, root }: Workspace, file: string, text: string): SettingsFile {
+  const variables: SettingsFile['variables'] = new Map();
+  const surroundings: Surroundings = {
+    properties: { 'user.home': system.home, 'user.dir': root },
+    variable: (name) => variables.set(name, Object.hasOwn(system.env, name) ? system.env[name] : undefined).get(name),
+  };
+  const all = (isYaml(file) ? parseYaml : parseJson)(file, text);
+  const documents = isYaml(file) ? activeDocuments(all, surroundings) : all;
+  const fill = isYaml(file) ? placeholderFiller(documents, surroundings) : undefined;
+  const found = findSpots(documents, isYaml(file));
+  const spots = nameModels(found.spots, (node) => (fill && attempt([], () => fill(node))) ?? String(node.value));
+
+  const isNamedElsewhere = (node: Node) => scalarsOf(node).some(({ id }) => text.includes(`\${${id}`));
+  const outside = found.outside.filter((node) => !isNull(node) && !isNamedElsewhere(node));
+  const problems = outside.map((node) => outsideSection(file, node));
+  const groups = new Map<unknown, [Spot, ...Spot[]]>();
+  for (const spot of spots) {
+    const { path, node, isLeaf } = spot;
+    if (isNull(node) || node.name === '$schema' || (isSection(path) && !isLeaf)) continue;
+    if (!isSection(path) && !schemaAt(path)) problems.push(unknownKey(file, node, path));
     else {
-      const message = `"${key}" is not valid (${parsed.error.issues[0]?.message}), so it does not apply.`;
-      diagnostics.push(error('bad-setting', message, { ...place, fix: `Correct it. ${SETTINGS[key].description}` }));
+      // A setting that is written twice makes two entries, so that the loser can be named.
+      const group = isResourceKind(path[0]) ? spot.group : spot;
+      groups.get(group)?.push(spot) ?? groups.set(group, [spot]);
     }
   }
-  return { entries, diagnostics };
-});
+  const entries = [...groups.values()].flatMap((group) => readEntry(file, group, fill, problems) ?? []);
+  const secrets = all.flatMap(secretsIn).map(({ id, line }) => ({ key: maskText(id), file, line }));
+  return { documents, spots, entries, problems, secrets, variables };
+}
 
-function leaves(object: Node, prefix: string): [string, Node][] {
-  return (object.children ?? []).flatMap(({ children: [name, value] = [] }): [string, Node][] => {
-    if (!name || !value) return [];
-    const key = prefix + name.value;
-    return value.type === 'object' && SECTIONS.has(key) ? leaves(value, `${key}.`) : [[key, value]];
+/** A document with `solon.env.on: a | b` counts only if `solon.env` is one of those. */
+function activeDocuments(documents: Node[], surroundings: Surroundings): Node[] {
+  const find = (among: Node[], id: string) => among.flatMap(scalarsOf).findLast((node) => node.id === id);
+  const setting = find(documents, 'solon.env');
+  const used = { variables: new Set<string>(), values: new Map() };
+  const current = setting && attempt([], () => placeholderFiller(documents, surroundings)(setting, used));
+  return documents.filter((document) => {
+    const wanted = find([document], 'solon.env.on')?.text?.split('|');
+    return !wanted || wanted.some((name) => name.trim() === current);
   });
+}
+
+const cached = cachedByFile((file): { text: string; last?: { folders: string; read: SettingsFile } } => ({
+  text: readText(file) ?? '',
+}));
+
+/** Undefined if there is no such file. It is parsed again only when it or what it draws on has changed. */
+export function readSettingsFile(workspace: Workspace, file: string): SettingsFile | undefined {
+  const slot = cached(file);
+  if (!slot) return undefined;
+  const { home, env } = workspace.system;
+  const folders = `${home}\0${workspace.root}`;
+  if (slot.last?.folders !== folders || [...slot.last.read.variables].some(([name, value]) => env[name] !== value)) {
+    slot.last = { folders, read: parseSettings(workspace, file, slot.text) };
+  }
+  return slot.last.read;
 }

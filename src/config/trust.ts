@@ -12,7 +12,11 @@ export interface TrustRequest {
   effect: string;
   file: string;
   line: number | null;
+  /** The entry with the secrets that `effect` masks, so that changing one withdraws trust. No JSON output has it. */
+  unmasked?(): string;
 }
+
+const fingerprint = ({ effect, unmasked }: TrustRequest): string => digest(effect + (unmasked?.() ?? ''));
 
 interface TrustRecord {
   trusted: string[];
@@ -21,14 +25,14 @@ interface TrustRecord {
 const readTrust = cachedByFile((file) => new Set(readStored<TrustRecord>(file)?.trusted));
 
 export function isTrusted(workspace: Workspace, request: TrustRequest): boolean {
-  return readTrust(stateFile(workspace, 'trust'))?.has(digest(request.effect)) ?? false;
+  return readTrust(stateFile(workspace, 'trust'))?.has(fingerprint(request)) ?? false;
 }
 
 export async function grantTrust(workspace: Workspace, requests: TrustRequest[]): Promise<void> {
   if (requests.length === 0) return;
   const file = stateFile(workspace, 'trust');
   await withLock(workspace, 'trust', () => {
-    const trusted = new Set([...(readTrust(file) ?? []), ...requests.map(({ effect }) => digest(effect))]);
+    const trusted = new Set([...(readTrust(file) ?? []), ...requests.map(fingerprint)]);
     writeStored(file, { trusted: [...trusted] } satisfies TrustRecord);
   });
 }

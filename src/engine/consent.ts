@@ -31,9 +31,10 @@ export async function requireTrust(caller: Caller, input: Input, requests: Trust
 
 /** Everything in the project that is inactive for want of trust. */
 export function openRequests(workspace: Workspace): TrustRequest[] {
-  const { settings, untrusted } = loadConfig(workspace);
+  const { settings, untrusted, agent } = loadConfig(workspace);
   return [
     ...untrusted,
+    ...agent.untrusted,
     ...loadMemory(workspace, settings).untrusted,
     ...untrustedPlanLinks(workspace),
     ...planTrustRequests(readPlan(workspace)).filter((request) => !isTrusted(workspace, request)),

@@ -1,0 +1,92 @@
+import * as z from 'zod';
+
+const on = z.boolean().default(true);
+const off = z.boolean().default(false);
+const text = z.string().optional();
+const whole = z.int().min(0);
+const percent = whole.max(100);
+const names = z.array(z.string().min(1));
+
+/** SolonCode's settings for an agent of its own. They stay out of `Settings`, which every loop's seal copies. */
+export const AGENT_SETTINGS = {
+  defaultModel: text.describe('The entry of `models` to use; the first if unset.'),
+  'general.maxTurns': whole.min(1).default(20).describe('Model calls in one task.'),
+  'general.sessionWindowSize': whole.default(12).describe('Past messages carried into a new task.'),
+  'general.compressionThresholdMessages': whole.default(100).describe('Messages before compaction.'),
+  'general.compressionThresholdPercent': percent.default(75).describe('Share of the context used before compaction.'),
+  'general.summaryWindowSize': whole.default(100).describe('Messages before compaction, in older files.'),
+  'general.summaryWindowToken': whole.default(256_000).describe('Tokens before compaction, in older files.'),
+  'general.summaryModel': text.describe('The model that writes summaries.'),
+  'general.autoRethink': on.describe('Reconsider and go on when the turns run out.'),
+  'general.subagentEnabled': on.describe('Offer subagents.'),
+  'general.goalsEnabled': on.describe('Offer goals.'),
+  'general.memoryEnabled': on.describe('Offer long-term memory.'),
+  'general.memoryIsolation': on.describe("Keep that memory in the project, not in the user's folder."),
+  'general.memoryRelevanceCount': whole.default(6).describe('Memories recalled for their relevance.'),
+  'general.memoryPriorityCount': whole.default(5).describe('Memories recalled for their importance.'),
+  'general.memorySummaryLength': whole.default(80).describe("Characters of a memory's summary."),
+  'general.mcpEnabled': on.describe('Connect to `mcpServers`.'),
+  'general.openApiEnabled': on.describe('Connect to `apiServers`.'),
+  'general.lspEnabled': on.describe('Start `lspServers`.'),
+  'general.sandboxMode': on.describe('Keep tools inside the project and its mounts.'),
+  'general.sandboxAllowUserHome': on.describe('Let them into the home folder too.'),
+  'general.sandboxSystemRestrict': off.describe("Use the operating system's sandbox."),
+  'general.hitlEnabled': off.describe('A person approves risky actions.'),
+  'general.bashAsyncEnabled': off.describe('Allow shell commands in the background.'),
+  'general.cliPrintSimplified': on.describe('Print tool calls briefly.'),
+  'general.cliThinkPrinted': off.describe("Print the model's reasoning."),
+  'general.modelRetries': whole.default(3).describe('Retries of a model request.'),
+  'general.mcpRetries': whole.default(3).describe('Retries of an MCP call.'),
+  'general.apiRetries': whole.default(3).describe('Retries of an API call.'),
+  'general.userAgent': text.describe('The User-Agent of web requests.'),
+  'general.proxyHost': text.describe('The HTTP proxy.'),
+  'general.proxyPort': whole.max(65_535).optional().describe("The proxy's port."),
+  'general.noProxy': text.describe('Hosts that are reached without the proxy.'),
+  'general.webAuthUser': text.describe("The web page's user name."),
+  'general.webAuthPass': text.describe("The web page's password."),
+  'general.logLevel': z.string().default('INFO').describe('The least level that is logged.'),
+  'general.logFileMaxSize': z.string().default('10 MB').describe('The size of one log file.'),
+  'general.logMaxHistory': whole.default(7).describe('Days that logs are kept.'),
+  'permission.tools': names
+    .overwrite((tools) => (tools.length > 0 ? tools : ['**']))
+    .default(['**'])
+    .describe('The tools on offer; an empty list means all.'),
+  'permission.disallowedTools': names.default([]).describe('Tools that are never offered. The lists add up.'),
+  'permission.disallowedSkills': names.default([]).describe('Skills that are never offered. The lists add up.'),
+  'loop.budgetWarningPercent': percent.default(70).describe("Share of a goal's budget used before a warning."),
+  'loop.budgetCriticalPercent': percent.default(85).describe('Share used before the last warning.'),
+  'loop.defaultMaxTokens': whole.default(0).describe('Tokens for one goal; 0 is no limit.'),
+  'loop.defaultMaxDurationMinutes': whole.default(0).describe('Minutes for one goal; 0 is no limit.'),
+  'loop.validatorEnabled': on.describe("Run SolonCode's validators when a goal is complete."),
+};
+
+type AgentKey = keyof typeof AGENT_SETTINGS;
+export type AgentSettings = { [Key in AgentKey]: z.output<(typeof AGENT_SETTINGS)[Key]> };
+
+export const DENY_LISTS: string[] = ['permission.disallowedTools', 'permission.disallowedSkills'] satisfies AgentKey[];
+
+const turnsOn = (value: boolean, below: boolean) => value && !below;
+const turnsOff = (value: boolean, below: boolean) => below && !value;
+const changes = (value: unknown, below: unknown) => value !== below;
+
+/** As `NEEDS_TRUST`. */
+export const AGENT_NEEDS_TRUST: {
+  [Key in AgentKey]?: (value: AgentSettings[Key], below: AgentSettings[Key]) => boolean;
+} = {
+  'general.memoryEnabled': turnsOff,
+  'general.memoryIsolation': turnsOff,
+  'general.mcpEnabled': turnsOn,
+  'general.openApiEnabled': turnsOn,
+  'general.lspEnabled': turnsOn,
+  'general.sandboxMode': turnsOff,
+  'general.sandboxAllowUserHome': turnsOn,
+  'general.sandboxSystemRestrict': turnsOff,
+  'general.hitlEnabled': turnsOff,
+  'general.proxyHost': changes,
+  'general.proxyPort': changes,
+  'general.noProxy': changes,
+  'general.webAuthUser': changes,
+  'general.webAuthPass': changes,
+  'permission.tools': (value, below) => !below.includes('**') && value.some((tool) => !below.includes(tool)),
+  'loop.validatorEnabled': turnsOff,
+};

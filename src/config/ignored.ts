@@ -1,0 +1,59 @@
+import { type Diagnostic, info, warning } from '../diagnostics/diagnostic.ts';
+import { extend, isSection, nearestKey, type Path, schemaAt } from './keys.ts';
+import { isResourceKind } from './resources.ts';
+import { maskText } from './secrets.ts';
+import { type Node, scalarsOf } from './tree.ts';
+
+/** Something wrong with one key of a file. */
+export interface Problem {
+  key: string;
+  diagnostic: Diagnostic;
+  /** It is none of a loop's business. */
+  aside: boolean;
+}
+
+/** Names that SolonCode itself no longer reads, and what replaced them. */
+const RETIRED = new Map([
+  ['solon.code.cli', 'soloncode'],
+  ['restApis', 'apiServers'],
+  ['subAgentEnabled', 'subagentEnabled'],
+  ['maxStepsAutoExtensible', 'autoRethink'],
+]);
+
+const FRAMEWORK = /^(solon|server)(\.|$)/;
+const SOLONCODE_ONLY = /^(agentPools|general\.(activeSkin|uiFont\w+))$/;
+
+function ignored(file: string, node: Node, key: string, fix: string | undefined, aside: boolean): Problem {
+  // SolonCode's files are full of dead keys, so there only a likely slip is worth a warning.
+  const report = fix || !aside ? warning : info;
+  const diagnostic = report('ignored-setting', `"${maskText(key)}" has no effect in SoloBot.`, {
+    file,
+    line: node.line,
+    fix: fix ?? (aside ? null : 'Check its spelling against docs/settings.md.'),
+  });
+  return { key, diagnostic, aside };
+}
+
+const isSolonCodes = (file: string, { id }: Node) => /\.soloncode[\\/][^\\/]+$/.test(file) || /^soloncode\./.test(id);
+
+export function unknownKey(file: string, node: Node, path: Path): Problem {
+  const key = path.join('.');
+  if (SOLONCODE_ONLY.test(key)) return ignored(file, node, key, undefined, true);
+  const meant = RETIRED.get(key) ?? nearestKey(path);
+  const aside =
+    isSolonCodes(file, node) || isResourceKind(path[0]) || ['general', 'permission'].includes(path[0] ?? '');
+  return ignored(file, node, key, meant && `Did you mean "${meant}"?`, aside);
+}
+
+/** A top-level key of `config.yml` that is neither `solobot` nor `soloncode`. */
+export function outsideSection(file: string, node: Node): Problem {
+  const retired = [...RETIRED].find(([old]) => scalarsOf(node).some(({ id }) => id.startsWith(`${old}.`)));
+  if (retired) return ignored(file, node, retired[0], `Rename it to "${retired[1]}".`, true);
+  if (FRAMEWORK.test(node.name)) return ignored(file, node, node.name, undefined, true);
+  const path = extend([], node.name);
+  const fix =
+    isSection(path) || schemaAt(path)
+      ? 'Move it under "solobot:", indented with plain spaces.'
+      : 'Settings go under "solobot:" or "soloncode:".';
+  return ignored(file, node, node.name, fix, isSolonCodes(file, node));
+}

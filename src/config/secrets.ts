@@ -1,0 +1,64 @@
+import { isObject } from './coerce.ts';
+import { literalPart } from './placeholders.ts';
+import { type Node, scalarsOf } from './tree.ts';
+
+export const MASK = '****';
+
+const SECRET_WORD = '(?:key|token|secret|pass|passwd|password|pwd|auth|authorization|credentials?|cookie|signature)';
+const SECRET_NAME = new RegExp(`${SECRET_WORD}$|secret|password|[-_]pat$`, 'i');
+/** No shell syntax, so that a mask never hides a command from someone who is asked to trust it. */
+const WORD = String.raw`[\w.+/=~%:@!-]+`;
+
+/** Secrets inside longer text. The first group stays. */
+const IN_TEXT = [
+  /(:\/\/[^\s/:@]*:)[^\s/$`;|]+(?=@)/g,
+  /(:\/\/)[\w-]{16,}(?=@)/g,
+  new RegExp(String.raw`(\b(?:Bearer|Basic) +)${WORD}`, 'g'),
+  new RegExp(`(${SECRET_WORD}(?:=|: +(?!Bearer|Basic))["']?)${WORD}`, 'gi'),
+  new RegExp(String.raw`((?<!\S)--[\w-]{0,40}${SECRET_WORD} +["']?)(?!-)${WORD}`, 'gi'),
+  /()\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza)[\w-]{12,}/g,
+];
+
+/** `summaryWindowToken` and `maxInputToken` count tokens. */
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name) && !/(window|max).*token$/i.test(name);
+
+const isSecretFlag = (item: unknown): boolean =>
+  typeof item === 'string' && /^--[\w-]+$/.test(item) && isSecretName(item);
+
+export const maskText = (text: string): string =>
+  IN_TEXT.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+
+/** A value that is safe to print. `name` is its key, and `known` are secrets that placeholders brought in. */
+export function mask(value: unknown, name: string, known: string[] = []): unknown {
+  const visit = (part: unknown, hidden: boolean): unknown => {
+    if (Array.isArray(part)) return part.map((item, index) => visit(item, hidden || isSecretFlag(part[index - 1])));
+    if (isObject(part)) {
+      const hides = (key: string) => hidden || key === 'headers' || key === 'env' || isSecretName(key);
+      return Object.fromEntries(Object.entries(part).map(([key, each]) => [key, visit(each, hides(key))]));
+    }
+    if (hidden) return part === '' ? part : MASK;
+    if (typeof part !== 'string') return part;
+    return maskText(known.reduce((text, secret) => text.replaceAll(secret, MASK), part));
+  };
+  return visit(value, isSecretName(name));
+}
+
+/** The values that are secrets written out, under any key. A header such as `Accept` is masked but is none. */
+export function secretsIn(node: Node): Node[] {
+  if (node.kind !== 'scalar') {
+    return node.children.flatMap((child, index) =>
+      node.kind === 'list' && isSecretFlag(node.children[index - 1]?.value)
+        ? scalarsOf(child).filter(literal)
+        : secretsIn(child),
+    );
+  }
+  const text = literal(node);
+  return text && (isSecretName(node.name) || maskText(text) !== text) ? [node] : [];
+}
+
+function literal({ value, text }: Node): string {
+  if (value === null || typeof value === 'boolean') return '';
+  return literalPart(text ?? String(value))
+    .replace(/^(Bearer|Basic)\s*$/, '')
+    .trim();
+}
