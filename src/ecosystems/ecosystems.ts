@@ -1,124 +1,130 @@
-import { parsed, select, stringsAt } from './data.ts';
-import { tasksIn } from './task-files.ts';
-import { isTestFile } from './test-files.ts';
+import { parse as parseToml } from 'smol-toml';
+import { keysAt, parsed, stringsAt } from './data.ts';
+import { type Ecosystem, scriptCommands } from './ecosystem.ts';
+import type { Folder } from './folder.ts';
+import { GRADLE, MAVEN } from './jvm.ts';
+import { MAKE } from './make.ts';
+import { NODE } from './node.ts';
+import { PYTHON } from './python.ts';
 
-/** A folder as the rows below see it. What is missing reads as empty. */
-export interface Folder {
-  windows: boolean;
-  has(path: string): boolean;
-  read(path: string): string;
-  list(path: string): string[];
-}
+export { isPlaceholderScript } from './node.ts';
 
-export interface Ecosystem {
-  name: string;
-  /** Names of the files that mark it, the most telling first. */
-  markers: RegExp[];
-  test(folder: Folder, marker: string): string | undefined;
-}
+const inToml =
+  (...paths: string[]) =>
+  (folder: Folder, marker: string) =>
+    stringsAt(parsed(parseToml, folder.read(marker)), ...paths);
 
-/** What `npm init` writes, and its like, is no test script. */
-export const isPlaceholderScript = (script: string): boolean => /^\s*$|^echo\b.*no tests? specified/i.test(script);
+const matched = (pattern: RegExp) => (folder: Folder, marker: string) => pattern.exec(folder.read(marker))?.[1];
 
-const NODE_LOCKFILES = {
-  pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
-  yarn: ['yarn.lock'],
-  bun: ['bun.lock', 'bun.lockb'],
+const GO: Ecosystem = {
+  name: 'Go',
+  markers: [/^go\.mod$/, /^go\.work$/],
+  // `./...` matches nothing in a folder that only joins modules.
+  test: (_, marker) => (marker === 'go.mod' ? 'go test ./...' : undefined),
+  commands: (_, marker) => ({
+    build: marker === 'go.mod' && 'go build ./...',
+    single: 'go test ./path/to/package -run TestName',
+  }),
+  version: matched(/^go\s+([\d.]+)/m),
+  members: (folder) => folder.read('go.work').match(/(?<=^\s*(?:use\s+)?"?)\.\/[^\s")]+/gm) ?? [],
 };
 
-function nodeTest(folder: Folder, marker: string): string | undefined {
-  const manifest = parsed(JSON.parse, folder.read(marker));
-  if (isPlaceholderScript(stringsAt(manifest, 'scripts.test')[0] ?? '')) return undefined;
-  const declared = stringsAt(manifest, 'packageManager')[0]?.match(/^(npm|pnpm|yarn|bun)@/)?.[1];
-  const locked = Object.entries(NODE_LOCKFILES).find(([, files]) => files.some(folder.has))?.[0];
-  const manager = declared ?? locked ?? 'npm';
-  // `bun test` is Bun's own runner, not the script.
-  return manager === 'bun' ? 'bun run test' : `${manager} test`;
-}
+const cargo = (folder: Folder, task: string): string =>
+  `cargo ${task}${/^\s*\[workspace\]/m.test(folder.read('Cargo.toml')) ? ' --workspace' : ''}`;
 
-const PYTHON_LOCKFILES = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm', 'Pipfile.lock': 'pipenv' };
-
-function pythonTest(folder: Folder, marker: string): string | undefined {
-  const manager = Object.entries(PYTHON_LOCKFILES).find(([file]) => folder.has(file))?.[1];
-  const local = ['.venv', 'venv']
-    .filter((venv) => folder.has(`${venv}/pyvenv.cfg`))
-    .map((venv) => (folder.windows ? `${venv}\\Scripts\\python` : `${venv}/bin/python`));
-  const python = manager ? `${manager} run python` : (local[0] ?? (folder.windows ? 'python' : 'python3'));
-  const settings = folder.list('.').filter((name) => PYTHON_MARKERS.some((pattern) => pattern.test(name)));
-  const named = /pytest|conftest/.test(marker) || settings.some((name) => /\bpytest\b/.test(folder.read(name)));
-  if (!named && folder.has('manage.py')) return `${python} manage.py test`;
-  const files = ['.', 'test', 'tests'].flatMap(folder.list);
-  if (!named && !files.some((name) => name.endsWith('.py') && isTestFile(name))) return undefined;
-  return manager ? `${manager} run pytest` : `${python} -m pytest`;
-}
-
-const PYTHON_MARKERS = [
-  /^\.?pytest\.(ini|toml)$/,
-  /^pyproject\.toml$/,
-  /^(setup\.cfg|setup\.py|tox\.ini|Pipfile)$/,
-  /^requirements.*\.txt$/,
-  /^(conftest|manage)\.py$/,
-];
-
-const wrapped = (wrapper: string, windowsWrapper: string, tool: string) => (folder: Folder) => {
-  const [file, command] = folder.windows ? [windowsWrapper, `.\\${windowsWrapper}`] : [wrapper, `./${wrapper}`];
-  return `${folder.has(file) ? command : tool} test`;
+const RUST: Ecosystem = {
+  name: 'Rust',
+  markers: [/^Cargo\.toml$/],
+  test: (folder) => cargo(folder, 'test'),
+  commands: (folder, _, test) => ({ build: cargo(folder, 'build'), single: `${test} test_name` }),
+  version: (...at) => inToml('package.rust-version', 'workspace.package.rust-version')(...at)[0],
+  members: (...at) => [
+    ...inToml('workspace.members.*')(...at),
+    ...inToml('workspace.exclude.*')(...at).map((path) => `!${path}`),
+  ],
 };
 
-function composerTest(folder: Folder, marker: string): string | undefined {
-  if (select(parsed(JSON.parse, folder.read(marker)), 'scripts.test').length > 0) return 'composer test';
+const CANGJIE: Ecosystem = {
+  name: 'Cangjie',
+  markers: [/^cjpm\.toml$/],
+  test: () => 'cjpm test',
+  commands: () => ({ build: 'cjpm build', single: 'cjpm test --filter=ClassName.testName' }),
+  version: (...at) => inToml('package.cjc-version')(...at)[0],
+  members: inToml('workspace.members.*'),
+};
+
+const dart = (folder: Folder): string => (/sdk:\s*flutter/.test(folder.read('pubspec.yaml')) ? 'flutter' : 'dart');
+
+const FLUTTER: Ecosystem = {
+  name: 'Flutter',
+  markers: [/^pubspec\.yaml$/],
+  test: (folder) => (folder.has('test') ? `${dart(folder)} test` : undefined),
+  // A Flutter build needs a target platform, which the manifest does not name.
+  commands: (folder, _, test) => ({
+    install: `${dart(folder)} pub get`,
+    single: `${test} test/name_test.dart`,
+    scripts: [`${dart(folder)} analyze`],
+  }),
+  version: (...at) => matched(/^\s+sdk:\s*["']?([\^>\d][^"'\n#]*)/m)(...at)?.replace(/^/, 'Dart '),
+};
+
+const composerOf = (folder: Folder): unknown => parsed(JSON.parse, folder.read('composer.json'));
+
+function phpRunner(folder: Folder): string | undefined {
   if (!['phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml'].some(folder.has)) return undefined;
-  return folder.windows ? 'vendor\\bin\\phpunit' : 'vendor/bin/phpunit';
+  const runner = keysAt(composerOf(folder), 'require-dev').includes('pestphp/pest') ? 'pest' : 'phpunit';
+  return ['vendor', 'bin', runner].join(folder.windows ? '\\' : '/');
 }
 
-function makeTest(folder: Folder, marker: string): string | undefined {
-  const text = folder.read(marker);
-  const rules = tasksIn(marker, text);
-  const phony =
-    text
-      .replaceAll('\\\n', ' ')
-      .match(/^\.PHONY\s*:.*/gm)
-      ?.join(' ')
-      .split(/[\s:]+/) ?? [];
-  // Beside a folder of its name, a bare target is "up to date": it would pass without running anything.
-  const runs = (name: string) =>
-    rules.some((rule) => rule.name === name && (phony.includes(name) || rule.needs.length > 0 || !folder.has(name)));
-  const target = ['test', 'tests', 'check'].find(runs);
-  return target && `make ${target}`;
-}
+const PHP: Ecosystem = {
+  name: 'PHP',
+  markers: [/^composer\.json$/],
+  test: (folder) => (keysAt(composerOf(folder), 'scripts').includes('test') ? 'composer test' : phpRunner(folder)),
+  commands(folder) {
+    const scripts = keysAt(composerOf(folder), 'scripts');
+    return {
+      install: 'composer install',
+      build: scripts.includes('build') && 'composer run-script build',
+      single: phpRunner(folder)?.concat(' --filter testName'),
+      scripts: scriptCommands(folder, 'composer run-script', scripts, ['build', 'test']),
+    };
+  },
+  version: (folder) => stringsAt(composerOf(folder), 'require.php')[0],
+};
+
+const DOTNET: Ecosystem = {
+  name: '.NET',
+  markers: [/\.slnx?$/, /\.[cf]sproj$/],
+  test: (folder, marker) =>
+    !folder.workspace || /Test\.Sdk|IsTestProject|xunit|nunit|mstest/i.test(folder.read(marker))
+      ? 'dotnet test'
+      : undefined,
+  commands: (folder) => ({
+    install: !folder.workspace && 'dotnet restore',
+    build: 'dotnet build',
+    single: 'dotnet test --filter TestName',
+  }),
+  members: (folder, marker) =>
+    (/\.slnx?$/.test(marker) ? folder.read(marker) : '')
+      .replaceAll('\\', '/')
+      .match(/[^"\n]+(?=\/[^"/\n]+\.[cf]sproj")/g) ?? [],
+  version: matched(/<TargetFrameworks?>([^<$]+)</),
+  ownsSubfolders: true,
+};
+
+const CMAKE_BUILD = 'cmake -B build && cmake --build build';
+
+const CMAKE: Ecosystem = {
+  name: 'CMake',
+  markers: [/^CMakeLists\.txt$/],
+  test: (folder, marker) =>
+    /enable_testing\s*\(|include\s*\(\s*CTest/i.test(folder.read(marker))
+      ? `${CMAKE_BUILD} && ctest --test-dir build --output-on-failure`
+      : undefined,
+  commands: (_folder, _marker, test) => ({ build: CMAKE_BUILD, single: `${test} -R test_name` }),
+  version: (...at) => matched(/CMAKE_CXX_STANDARD\s+(\d+)/)(...at)?.replace(/^/, 'C++'),
+  ownsSubfolders: true,
+};
 
 /** The first row with an answer wins, so what a project declares stands above what its tools imply. */
-export const ECOSYSTEMS: Ecosystem[] = [
-  { name: 'Node', markers: [/^package\.json$/], test: nodeTest },
-  { name: 'Make', markers: [/^GNUmakefile$/, /^[Mm]akefile$/], test: makeTest },
-  { name: 'Maven', markers: [/^pom\.xml$/], test: wrapped('mvnw', 'mvnw.cmd', 'mvn') },
-  {
-    name: 'Gradle',
-    markers: [/^(build|settings)\.gradle(\.kts)?$/],
-    test: wrapped('gradlew', 'gradlew.bat', 'gradle'),
-  },
-  { name: 'Go', markers: [/^go\.mod$/], test: () => 'go test ./...' },
-  { name: 'Python', markers: PYTHON_MARKERS, test: pythonTest },
-  {
-    name: 'Rust',
-    markers: [/^Cargo\.toml$/],
-    test: (folder, marker) => (/^\[workspace\]/m.test(folder.read(marker)) ? 'cargo test --workspace' : 'cargo test'),
-  },
-  { name: 'Cangjie', markers: [/^cjpm\.toml$/], test: () => 'cjpm test' },
-  {
-    name: 'Flutter',
-    markers: [/^pubspec\.yaml$/],
-    test: (folder, marker) =>
-      folder.has('test') ? `${/sdk:\s*flutter/.test(folder.read(marker)) ? 'flutter' : 'dart'} test` : undefined,
-  },
-  { name: 'PHP', markers: [/^composer\.json$/], test: composerTest },
-  { name: '.NET', markers: [/\.slnx?$/, /\.[cf]sproj$/], test: () => 'dotnet test' },
-  {
-    name: 'CMake',
-    markers: [/^CMakeLists\.txt$/],
-    test: (folder, marker) =>
-      /enable_testing\s*\(|include\s*\(\s*CTest/i.test(folder.read(marker))
-        ? 'cmake -B build && cmake --build build && ctest --test-dir build --output-on-failure'
-        : undefined,
-  },
-];
+export const ECOSYSTEMS = [NODE, MAKE, MAVEN, GRADLE, GO, PYTHON, RUST, CANGJIE, FLUTTER, PHP, DOTNET, CMAKE];

@@ -4,10 +4,12 @@ import type { Caller, Command, Input, Outcome } from './command.ts';
 import { amend } from './commands/amend.ts';
 import { check } from './commands/check.ts';
 import { checkpoints } from './commands/checkpoints.ts';
+import { code } from './commands/code.ts';
 import { context } from './commands/context.ts';
 import { accept, cancel, pause } from './commands/control.ts';
 import { log, showLog } from './commands/decisions.ts';
 import { init } from './commands/init.ts';
+import { forget, recall, remember } from './commands/notes.ts';
 import { report } from './commands/report.ts';
 import { resume } from './commands/resume.ts';
 import { rewind } from './commands/rewind.ts';
@@ -43,6 +45,10 @@ export const COMMANDS: Command[] = [
   showLog,
   todo,
   sessions,
+  remember,
+  recall,
+  forget,
+  code,
   context,
   trust,
 ];

@@ -1,0 +1,94 @@
+import { join, posix } from 'node:path';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
+import { compileGlobs } from '../patterns/globs.ts';
+import { type Ecosystem, markersIn } from './ecosystem.ts';
+import { ECOSYSTEMS } from './ecosystems.ts';
+import { type Folder, openFolder } from './folder.ts';
+
+/** A folder of the project that one ecosystem builds. */
+export interface Site {
+  /** Relative to the project; `.` for its root. */
+  path: string;
+  folder: Folder;
+  ecosystem: Ecosystem;
+  /** The most telling of its manifests. */
+  marker: string;
+  /** The outermost site that declares it as a member. */
+  owner?: Site;
+}
+
+/** How deep a module is looked for when no manifest declares it, and when one does. */
+const DEPTH = 2;
+const MEMBER_DEPTH = 6;
+
+const INSTALLED = /^(\..*|node_modules|site-packages|__pycache__)$/;
+const NO_MODULES =
+  /^(bin|obj|build|dist|out|target|coverage|vendor|third[_-]?party|venv|env|tmp|fixtures?|testdata|templates?|cmake-build.*)$/;
+/** They mark a project at its root, and only a folder of tests or documents below it. */
+const WEAK_MARKERS = /^conftest\.py$/;
+
+/** The root's ecosystems, then its modules by path. Follows no link to a folder, and never throws. */
+export function findSites(root: string, platform: NodeJS.Platform, diagnostics: Diagnostic[]): Site[] {
+  const sites: Site[] = [];
+
+  function visit(path: string, above: Site[], declared: Members[], isSearched: boolean): void {
+    const folder = openFolder(join(root, path), platform, diagnostics);
+    const here = ECOSYSTEMS.flatMap((ecosystem): Site[] => {
+      const marker = markersIn(folder, ecosystem).find((name) => path === '.' || !WEAK_MARKERS.test(name));
+      if (!marker) return [];
+      const owner = declared.find((members) => members.owner.ecosystem === ecosystem && members.has(path))?.owner;
+      if (owner) {
+        const workspace = { folder: owner.folder, path: posix.relative(owner.path, path) };
+        return [{ path, folder: { ...folder, workspace }, ecosystem, marker, owner }];
+      }
+      const isPart = ecosystem.ownsSubfolders && above.some((site) => site.ecosystem === ecosystem);
+      return isSearched && !isPart ? [{ path, folder, ecosystem, marker }] : [];
+    });
+    sites.push(...here);
+    const members = [...declared, ...here.flatMap(membersOf)];
+    for (const name of folder.folders().filter((each) => !INSTALLED.test(each))) {
+      const child = posix.join(path, name);
+      const depth = child.split('/').length;
+      const isPlain = !NO_MODULES.test(name);
+      const searched = isSearched && isPlain && depth <= DEPTH && (path === '.' || here.length === 0);
+      const mayHoldMember = depth <= MEMBER_DEPTH && members.some(({ leadsTo }) => leadsTo(child, isPlain));
+      if (searched || mayHoldMember) visit(child, [...above, ...here], members, searched);
+    }
+  }
+
+  visit('.', [], [], true);
+  return sites;
+}
+
+interface Members {
+  owner: Site;
+  has(path: string): boolean;
+  /** Whether a member may be at or below this folder. */
+  leadsTo(path: string, isPlain: boolean): boolean;
+}
+
+function membersOf(site: Site): Members[] {
+  const patterns = (site.ecosystem.members?.(site.folder, site.marker) ?? []).map((pattern) => pattern.trim());
+  const tidy = (pattern: string) => posix.normalize(pattern).replace(/\/(pom\.xml)?$/, '');
+  const wanted = patterns.filter((pattern) => !pattern.startsWith('!')).map(tidy);
+  if (wanted.length === 0) return [];
+  const unwanted = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => tidy(pattern.slice(1)));
+  const [isWanted, isUnwanted] = [folderTest(wanted), folderTest(unwanted)];
+  const inner = (path: string) => posix.relative(site.path, path);
+  const leadsTo = (path: string, isPlain: boolean) =>
+    wanted.some((pattern) => {
+      const parts = pattern.split('/');
+      const deep = parts.includes('**') ? parts.indexOf('**') : Number.POSITIVE_INFINITY;
+      return inner(path)
+        .split('/')
+        .every((name, at) => (at >= deep ? isPlain : name === parts[at] || /[*?{[]/.test(parts[at] ?? '')));
+    });
+  return [{ owner: site.owner ?? site, has: (path) => isWanted(inner(path)) && !isUnwanted(inner(path)), leadsTo }];
+}
+
+/** A pattern for files also matches all below a folder, so both sides get an ending that no folder has. */
+function folderTest(patterns: string[]): (path: string) => boolean {
+  const tests = patterns.flatMap((pattern) => attempt([], () => compileGlobs([`${pattern}/.end`])) ?? []);
+  return (path) => tests.some((matches) => matches(`${path}/.end`));
+}

@@ -1,0 +1,52 @@
+import type { Workspace } from '../../workspace/workspace.ts';
+import { listNotes, type Note } from './notes.ts';
+import { notesText } from './texts.ts';
+
+export interface NotesRequest {
+  /** Empty at a session's start, when only the important notes are due. */
+  prompt: string;
+  /** The ids of what this context holds already. */
+  sent: ReadonlySet<string>;
+  /** In characters, for the whole text. */
+  room: number;
+}
+
+export interface NotesDelivery {
+  /** For the model; '' if there is nothing to send. */
+  text: string;
+  sources: { id: string; path: string; file: string; tier: 'note' }[];
+}
+
+export const IMPORTANT = 7;
+const FEW = 5;
+/** A note that scores less than this share of the best one has only a passing word in common with the prompt. */
+const NEAR_BEST = 0.25;
+
+/** The few notes that matter to a prompt. What is wrong with the files is in `listNotes`. */
+export async function notesFor(workspace: Workspace, { prompt, sent, room }: NotesRequest): Promise<NotesDelivery> {
+  const { notes } = listNotes(workspace);
+  const due = prompt.trim() ? await matching(notes, prompt) : important(notes);
+  const kept: Note[] = [];
+  // The few are chosen before the sent ones are dropped, or a repeated prompt would bring ever weaker notes.
+  for (const note of usersFirst(due.slice(0, FEW))) {
+    const isKnown = sent.has(note.id) || kept.some(({ id }) => id === note.id);
+    if (!isKnown && notesText([...kept, note]).length <= room) kept.push(note);
+  }
+  return {
+    text: kept.length > 0 ? notesText(kept) : '',
+    sources: kept.map(({ id, path, file }) => ({ id, path, file, tier: 'note' })),
+  };
+}
+
+const important = (notes: Note[]): Note[] => usersFirst(notes.filter(({ importance }) => importance >= IMPORTANT));
+
+async function matching(notes: Note[], prompt: string): Promise<Note[]> {
+  if (notes.length === 0) return [];
+  const ranked = (await import('./search.ts')).rank(notes, prompt);
+  const least = (ranked[0]?.score ?? 0) * NEAR_BEST;
+  return ranked.filter(({ score }) => score >= least).map(({ item }) => item);
+}
+
+/** However important the agent finds its own notes, they do not crowd out a person's. */
+const usersFirst = (notes: Note[]): Note[] =>
+  notes.toSorted((a, b) => Number(b.author === 'user') - Number(a.author === 'user'));
