@@ -8,6 +8,8 @@ import { code } from './commands/code.ts';
 import { context } from './commands/context.ts';
 import { accept, cancel, pause } from './commands/control.ts';
 import { log, showLog } from './commands/decisions.ts';
+import { doctor } from './commands/doctor.ts';
+import { explain } from './commands/explain.ts';
 import { init } from './commands/init.ts';
 import { forget, recall, remember } from './commands/notes.ts';
 import { report } from './commands/report.ts';
@@ -50,6 +52,8 @@ export const COMMANDS: Command[] = [
   forget,
   code,
   context,
+  explain,
+  doctor,
   trust,
 ];
 

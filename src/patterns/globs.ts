@@ -4,6 +4,8 @@ import { globExpression, rejectGlob } from './glob-syntax.ts';
 const EDGES = /^["'`“”‘’]+|(?<!["'`“”‘’])["'`“”‘’]+$/g;
 const EXCLUSION = /^[!！]\s*/;
 
+export const isExclusion = (pattern: string): boolean => EXCLUSION.test(pattern);
+
 /** The patterns in a comma string. Quotes may stand around each or around all; commas in braces do not split. */
 export function splitPatterns(text: string): string[] {
   const patterns = [''];

@@ -8,9 +8,9 @@ import type { SourceRef } from '../../memory/source.ts';
 import { projectPath } from '../../workspace/paths.ts';
 import type { Command } from '../command.ts';
 
-const NOTHING = 'No memory applies. Write some in SOLOBOT.md, or put rules in .solobot/rules/.';
+export const NO_MEMORY = 'No memory applies. Write some in SOLOBOT.md, or put rules in .solobot/rules/.';
 
-const outside = (file: string): Diagnostic =>
+export const outsideProject = (file: string): Diagnostic =>
   warning('outside-project', 'This is outside the project, so no rule applies to it.', {
     file,
     fix: 'Name a file in the project, relative to the current folder.',
@@ -35,11 +35,11 @@ export const context: Command = {
         sources: deliveries.flatMap(({ sources }) => sources.map(shown)),
         leftOut: deliveries.flatMap(({ leftOut }) => leftOut.map(shown)),
       },
-      text: text || NOTHING,
+      text: text || NO_MEMORY,
       diagnostics: [
-        ...[config, memory, ...deliveries].flatMap(({ diagnostics }) => diagnostics),
+        ...[config, memory, memory.nested(inside), ...deliveries].flatMap(({ diagnostics }) => diagnostics),
         ...[...config.untrusted, ...memory.untrusted].map(untrustedWarning),
-        ...args.filter((_, index) => paths[index] === undefined).map(outside),
+        ...args.filter((_, index) => paths[index] === undefined).map(outsideProject),
       ],
     };
   },

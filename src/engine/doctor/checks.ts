@@ -1,0 +1,55 @@
+import { loadConfig } from '../../config/config.ts';
+import { untrustedWarning } from '../../config/trust.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { diagnose } from '../../diagnostics/failure.ts';
+import { loadMemory, nestedFiles } from '../../memory/memory.ts';
+import { projectTree } from '../../memory/tree.ts';
+import { readPlan } from '../../plan/plan.ts';
+import type { Caller } from '../command.ts';
+import { openRequests } from '../consent.ts';
+import { overBudget } from './budgets.ts';
+import { dialectsOff } from './dialects.ts';
+import type { Examined } from './examined.ts';
+import { silentHooks } from './hooks.ts';
+import { misnamedFiles, strayRules } from './near-misses.ts';
+import { deadCheckPatterns, deadRulePatterns } from './patterns.ts';
+
+interface Check {
+  subject: string;
+  find(examined: Examined): Diagnostic[] | Promise<Diagnostic[]>;
+}
+
+export const CHECKS: Check[] = [
+  { subject: 'settings', find: ({ config }) => config.diagnostics },
+  { subject: 'memory', find: ({ memory }) => memory.diagnostics },
+  { subject: 'memory', find: ({ memory, tree }) => memory.nested(nestedFiles(tree.files)).diagnostics },
+  { subject: 'memory', find: deadRulePatterns },
+  { subject: 'memory', find: overBudget },
+  { subject: 'memory', find: ({ config, tree, ...caller }) => dialectsOff(caller, config.settings, tree.files) },
+  { subject: 'file names', find: misnamedFiles },
+  { subject: 'file names', find: strayRules },
+  { subject: 'plan', find: planProblems },
+  { subject: 'plan', find: deadCheckPatterns },
+  { subject: 'trust', find: ({ workspace }) => openRequests(workspace).map(untrustedWarning) },
+  { subject: 'hooks', find: silentHooks },
+];
+
+function planProblems({ workspace }: Examined): Diagnostic[] {
+  const diagnostics: Diagnostic[] = [];
+  readPlan(workspace, diagnostics);
+  return diagnostics.filter(({ code }) => code !== 'untrusted');
+}
+
+/** Runs every check. One that fails is a finding, and the others go on. Changes nothing. */
+export async function examine(caller: Caller): Promise<Diagnostic[]> {
+  const { workspace } = caller;
+  const config = loadConfig(workspace);
+  const examined = {
+    ...caller,
+    config,
+    memory: loadMemory(workspace, config.settings),
+    tree: projectTree(workspace.root),
+  };
+  const found = await Promise.all(CHECKS.map(({ find }) => Promise.resolve(examined).then(find).catch(diagnose)));
+  return found.flat();
+}

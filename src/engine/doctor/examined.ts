@@ -1,0 +1,11 @@
+import type { Config } from '../../config/config.ts';
+import type { Memory } from '../../memory/memory.ts';
+import type { Tree } from '../../memory/tree.ts';
+import type { Caller } from '../command.ts';
+
+/** What the checks share, read once. */
+export interface Examined extends Caller {
+  config: Config;
+  memory: Memory;
+  tree: Tree;
+}

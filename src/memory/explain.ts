@@ -1,0 +1,70 @@
+import type { Settings } from '../config/schema.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
+import { some } from '../diagnostics/text.ts';
+import { compileGlobs, isExclusion } from '../patterns/globs.ts';
+import { displayPath } from '../workspace/paths.ts';
+import { readText } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { alwaysOn, pathRules } from './delivery.ts';
+import { dormantDialects } from './dormant.ts';
+import { loadMemory, nestedFiles } from './memory.ts';
+import { byTier, type Idle, type Scope, type Source, type Tier } from './source.ts';
+import { projectTree } from './tree.ts';
+
+/** One source's bearing on one file. */
+export interface Verdict {
+  path: string;
+  tier: Tier;
+  applies: boolean;
+  why: string;
+  /** In characters; null for a file that cannot or may not be read. */
+  size: number | null;
+}
+
+/** Every source, highest first, with why an agent that touches `path` does or does not get it. */
+export function explainMemory(workspace: Workspace, settings: Settings, path: string) {
+  const { files } = projectTree(workspace.root);
+  const memory = loadMemory(workspace, settings);
+  const nested = memory.nested([path, ...nestedFiles(files)]);
+  const deliveries = [alwaysOn(memory, settings), pathRules(memory, settings, [path], new Set())];
+  const sources = [...memory.sources, ...nested.sources];
+  const sent = deliveries.flatMap((delivery) => delivery.sources);
+
+  const judge = (source: Source): Pick<Verdict, 'applies' | 'why'> => {
+    const { scope, file, body, importer } = source;
+    const origin = importer ? `${displayPath(workspace, importer)} imports it, and ` : '';
+    const reason = origin + (scope ? whyScope(scope, path) : 'it always loads');
+    if (scope && !scope.matches(path)) return { applies: false, why: reason };
+    const twins = sent.filter(({ id }) => sources.some((other) => other.id === id && other.body === body));
+    if (twins.some((twin) => twin.file === file)) return { applies: true, why: reason };
+    if (twins[0]) return { applies: true, why: `${reason}; the same text is sent once, as ${twins[0].path}` };
+    return { applies: false, why: `it does not fit in "memory.${scope ? 'rulesBudget' : 'budget'}"` };
+  };
+  const off = dormantDialects(workspace, settings, files).flatMap(({ dialect, files: found }) =>
+    found.map((one): Idle => ({ ...one, why: `"${dialect}" is not in "memory.dialects"` })),
+  );
+  const idle = [...memory.idle, ...nested.idle, ...off].filter(({ file }) => !sources.some((s) => s.file === file));
+  const verdicts: Verdict[] = [
+    ...sources.map((source) => ({ path: source.path, tier: source.tier, ...judge(source), size: source.body.length })),
+    ...idle.map((one) => idleVerdict(workspace, one)),
+  ];
+  const diagnostics: Diagnostic[] = [memory, nested, ...deliveries].flatMap((part) => part.diagnostics);
+  return { verdicts: verdicts.sort(byTier), diagnostics };
+}
+
+function idleVerdict(workspace: Workspace, { file, tier, why, unread }: Idle): Verdict {
+  const size = unread ? undefined : attempt([], () => readText(file)?.trim().length);
+  return { path: displayPath(workspace, file), tier, applies: false, why, size: size ?? null };
+}
+
+function whyScope({ patterns, line, matches }: Scope, path: string): string {
+  if (line === null) return `it is for ${patterns.join()}`;
+  const exclusion = patterns.find((pattern) => isExclusion(pattern) && !compileGlobs([pattern])(path));
+  const included = patterns.filter((pattern) => !isExclusion(pattern));
+  const match = included.find((pattern) => compileGlobs([pattern])(path));
+  if (matches(path)) return match ? `${match} matches` : `none of ${some(patterns, 5)} excludes the file`;
+  return exclusion && (match || included.length === 0)
+    ? `${exclusion} excludes the file`
+    : `no match in ${some(included, 5)}`;
+}
