@@ -34,18 +34,17 @@ const KEY = /^(?!.*__)[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,59}$/u;
 
 const keyed = (notes: Note[], key: string): Note[] => notes.filter((note) => foldKey(note.key) === foldKey(key));
 
-/** Writes a note where its key was found, else as a new file. */
+/** Writes a note where its key was found in that scope, else as a new file. */
 export const saveNote = (workspace: Workspace, draft: Draft): Promise<Saved> =>
   withLock(workspace, 'notes', () => {
     const { author } = draft;
     const text = normalizeText(draft.text).trim();
     const stored = storedNotes(workspace).notes;
     const live = stored.filter((note) => !isExpired(workspace, note));
-    const inScope = (note: Note) => note.scope === (draft.scope ?? note.scope);
+    const scope = workspace.root === workspace.system.home ? 'user' : (draft.scope ?? 'workspace');
+    const inScope = (note: Note) => note.scope === scope;
     const twin = draft.key === undefined ? live.find((note) => inScope(note) && note.text === text) : undefined;
     const old = twin ?? keyed(live, draft.key ?? '').find(inScope);
-    const isHome = workspace.root === workspace.system.home;
-    const scope = old?.scope ?? (isHome ? 'user' : (draft.scope ?? 'workspace'));
     const folder = notesFolder(workspace, scope);
     const isTaken = (key: string) => keyed(stored, key).length > 0 || Boolean(statOf(join(folder, fileNameOf(key))));
     const key = old?.key ?? (draft.key === undefined ? keyFor(text, isTaken) : checkedKey(draft.key));
@@ -73,7 +72,8 @@ export const saveNote = (workspace: Workspace, draft: Draft): Promise<Saved> =>
 export const removeNotes = (workspace: Workspace, key: string, author: Author, scope?: NoteScope): Promise<Note[]> =>
   withLock(workspace, 'notes', () => {
     const notes = storedNotes(workspace).notes.filter((note) => note.scope === (scope ?? note.scope));
-    const doomed = keyed(notes, key);
+    const isOutOfSight = (note: Note) => author === 'agent' && note.author !== 'agent' && isExpired(workspace, note);
+    const doomed = keyed(notes, key).filter((note) => !isOutOfSight(note));
     if (doomed.length === 0) {
       const keys = notes.map((note) => note.key);
       fail('no-note', `There is no ${scope ? `${scope} ` : ''}note with the key "${clip(key, 80)}".`, {
