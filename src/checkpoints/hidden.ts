@@ -10,7 +10,7 @@ import { type Entries, pick, readFiles } from './trees.ts';
 export type Watch = (path: string) => boolean;
 type IgnoreFiles = Map<string, Buffer>;
 
-export const isIgnoreFile = (path: string): boolean => path === '.gitignore' || path.endsWith('/.gitignore');
+const isIgnoreFile = (path: string): boolean => path === '.gitignore' || path.endsWith('/.gitignore');
 
 /** The ignore files that hide themselves among the project's files. One in a folder of its own is a tool's. */
 export function selfHidden({ paths, ignored }: Listing, watch: Watch): string[] {
@@ -45,7 +45,7 @@ export async function newlyHidden(workspace: Workspace, listing: Listing, since:
 }
 
 /** Which of the paths these ignore files, and no other rule, would ignore. */
-export async function ignoredBy(workspace: Workspace, files: IgnoreFiles, paths: string[]): Promise<Set<string>> {
+async function ignoredBy(workspace: Workspace, files: IgnoreFiles, paths: string[]): Promise<Set<string>> {
   if (files.size === 0 || paths.length === 0) return new Set();
   return withScratch(workspace, async (folder) => {
     for (const [path, bytes] of files) {

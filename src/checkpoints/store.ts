@@ -1,13 +1,15 @@
 import { withLock } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type AddedLine, type Change, changesBetween, linesAdded } from './diff.ts';
+import { type AddedLine, type Change, changesBetween, linesAdded, pathsOf } from './diff.ts';
 import type { Watch } from './hidden.ts';
 import { importCommit } from './import.ts';
 import { isIgnored } from './listing.ts';
+import { applyEdit } from './merge.ts';
 import { createStore, dropRefs, keepRef, pin, storeExists } from './repository.ts';
 import { restoreFiles } from './restore.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import { entriesOf, pick, readFiles, writeFiles, writeTree } from './trees.ts';
+import { noteUncaptured, wasUncaptured } from './uncaptured.ts';
 
 export type { AddedLine, Change, Snapshot };
 
@@ -31,8 +33,13 @@ export interface Store {
   /** `base` with these files as they are in `from`, or gone if `from` lacks them. */
   graft(base: string, from: string, paths: string[]): Promise<string>;
   checkout(tree: string, folder: string): Promise<void>;
-  /** `currentTree` must be a fresh snapshot. `skipped` are the paths left alone so as to lose no uncaptured file. */
-  restore(currentTree: string, targetTree: string): Promise<{ skipped: string[] }>;
+  /** `base` with the edits that turned `from` into `to`, line by line. `keepBase` decides a clash. */
+  applyEdits(base: string, from: string, to: string, keepBase: (path: string) => boolean): Promise<string>;
+  /**
+   * `currentTree` must be a fresh snapshot. Files for which `stays` holds are not touched.
+   * `skipped` are the paths left alone so as to lose no uncaptured file.
+   */
+  restore(currentTree: string, targetTree: string, stays?: (path: string) => boolean): Promise<{ skipped: string[] }>;
   /** A commit of the user's repository, as a snapshot of it would be. HEAD before the first commit is empty. */
   importCommit(ref: string): Promise<string>;
   isIgnored(path: string): Promise<boolean>;
@@ -57,6 +64,7 @@ export function openStore(workspace: Workspace): Store {
       return locked(async () => {
         const snapshot = await takeSnapshot(workspace, earlier, watch);
         pin(workspace, snapshot.tree);
+        noteUncaptured(workspace, snapshot.tree, snapshot.uncaptured);
         return snapshot;
       });
     },
@@ -79,9 +87,25 @@ export function openStore(workspace: Workspace): Store {
       return locked(async () => pin(workspace, await writeTree(workspace, grafted)));
     },
     checkout: async (tree, folder) => writeFiles(workspace, await entries(tree), folder),
-    async restore(currentTree, targetTree) {
-      const [current, target] = [await entries(currentTree), await entries(targetTree)];
-      return { skipped: await locked(() => restoreFiles(workspace, current, target)) };
+    async applyEdits(baseTree, fromTree, toTree, keepBase) {
+      if (fromTree === toTree) return baseTree;
+      const [merged, from, to] = [new Map(await entries(baseTree)), await entries(fromTree), await entries(toTree)];
+      const paths = new Set((await changes(fromTree, toTree)).flatMap(pathsOf));
+      return locked(async () => {
+        for (const path of paths) {
+          const versions = { base: merged.get(path), from: from.get(path), to: to.get(path) };
+          const entry = await applyEdit(workspace, versions, keepBase(path));
+          merged.delete(path);
+          if (entry) merged.set(path, entry);
+        }
+        return pin(workspace, await writeTree(workspace, merged));
+      });
+    },
+    async restore(currentTree, targetTree, stays = () => false) {
+      const current = await entries(currentTree);
+      const target = new Map([...(await entries(targetTree)), ...pick(current, stays)]);
+      const spare = wasUncaptured(workspace, targetTree);
+      return { skipped: await locked(() => restoreFiles(workspace, current, target, spare)) };
     },
     importCommit: (ref) => locked(async () => pin(workspace, await importCommit(workspace, ref))),
     isIgnored: (path) => reading(() => isIgnored(workspace, path)),

@@ -85,6 +85,22 @@ export async function absorb(
   return withFingerprints(workspace, tree, { protect: [...protect.values()], files });
 }
 
+/**
+ * The baseline with the edits that others made between two captures. In a file that the agent had also changed, only
+ * their lines join it: a version bump must not excuse a rewritten test script.
+ */
+export async function absorbEdits(
+  workspace: Workspace,
+  baseline: Capture,
+  from: Capture,
+  to: Capture,
+): Promise<Capture> {
+  const whole = await absorb(workspace, baseline, to, await changedPaths(workspace, from, to));
+  const judgesTheWork = (path: string) => isTestFile(path) || isRunnerSetup(path) || isManifest(path);
+  const tree = await openStore(workspace).applyEdits(baseline.tree, from.tree, to.tree, judgesTheWork);
+  return withFingerprints(workspace, tree, fingerprintsOf(workspace, whole));
+}
+
 interface StoredPrints {
   protect: string[][];
   files: [string, string][];

@@ -12,7 +12,7 @@ import { changedMemory } from './watched.ts';
 export interface Ground {
   baseline: Capture;
   /** Files that SoloBot's own commands have written. When the agent runs the same commands, they change again. */
-  generated: string[];
+  generated: ReadonlySet<string>;
 }
 
 /** Everything that the guard can see without running a command, and the sealed plan as it is ticked now. */
@@ -35,6 +35,6 @@ export async function inspect(
     ...weakened,
     ...changedMemory(workspace, seal),
   ];
-  const isOurs = ({ code, file }: Finding) => code === 'only' && generated.includes(file ?? '');
+  const isOurs = ({ code, file }: Finding) => code === 'only' && generated.has(file ?? '');
   return { findings: findings.filter((finding) => !isOurs(finding)), plan: ticked };
 }

@@ -1,7 +1,13 @@
 // Questions that only the whole journal answers.
+
 import { isError } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
 import type { Capture } from '../guard/capture.ts';
 import { type Finding, keyOf } from '../guard/finding.ts';
+import type { Proof } from '../guard/proof.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { readJournal } from './journal.ts';
+import { runNumbers } from './runs.ts';
 import type { Step } from './state.ts';
 
 export interface Checkpoint {
@@ -14,9 +20,10 @@ export interface Checkpoint {
   /** The commands that passed on it, and those that failed. */
   passed: string[];
   failed: string[];
-  /** A promise on it was held up by a criterion or by the replay. */
-  gated: boolean;
+  /** What a promise on it was judged by. */
+  proof: Proof | null;
   baseline: Capture;
+  run: number;
   seal: number;
 }
 
@@ -35,8 +42,9 @@ export function checkpointsOf(steps: Step[]): Checkpoint[] {
       findings: loop.findings,
       passed: commands(true),
       failed: commands(false),
-      gated: proof !== null && (proof.unmet.length > 0 || (proof.replay?.outcome ?? 'passed') !== 'passed'),
+      proof,
       baseline: loop.baseline,
+      run: loop.run,
       seal: loop.seal,
     });
   }
@@ -45,7 +53,8 @@ export function checkpointsOf(steps: Step[]): Checkpoint[] {
 
 export function latestEvidence(steps: Step[], command: string) {
   for (const { event, loop } of steps.toReversed()) {
-    const found = 'evidence' in event ? event.evidence.find((each) => each.command === command) : undefined;
+    const found =
+      'evidence' in event ? event.evidence.find((each) => each.command === command && !each.cached) : undefined;
     if (!found) continue;
     const { passed, exitCode, timedOut, flaky } = found;
     // The start's checkpoint is from before the commands; what they wrote is in the baseline.
@@ -89,10 +98,12 @@ export function driftOf(steps: Step[]): DriftEpisode[] {
 }
 
 /** What a rewind can go to. */
-export type Target = Pick<Checkpoint, 'tree' | 'baseline' | 'seal' | 'time'>;
+export type Target = Pick<Checkpoint, 'run' | 'tree' | 'baseline' | 'seal' | 'time'>;
 
-/** The trees that rewinds replaced, oldest first. They are named `undo-1`, `undo-2` and so on. */
-export const undoPoints = (steps: Step[]): Target[] =>
-  steps.flatMap(({ event, loop }) =>
-    event.type === 'rewound' ? { ...event.undo, seal: loop.seal, time: loop.updatedAt } : [],
-  );
+/** The trees that rewinds replaced in all kept runs, oldest first. They are named `undo-1`, `undo-2` and so on. */
+export const undoPoints = (workspace: Workspace): Target[] =>
+  runNumbers(workspace)
+    .flatMap((run) => attempt([], () => readJournal(workspace, run)) ?? [])
+    .flatMap(({ event, loop: { run, seal, updatedAt } }) =>
+      event.type === 'rewound' ? { ...event.undo, run, seal, time: updatedAt } : [],
+    );

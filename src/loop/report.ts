@@ -9,9 +9,9 @@ import { comparePlan } from '../guard/plan-changes.ts';
 import { testChanges } from '../guard/test-changes.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
 import { advisoryOf, commandsOf, criteriaOf, titleOf } from '../plan/plan.ts';
-import type { ProofCommand } from '../plan/seal.ts';
+import type { ProofCommand, Seal } from '../plan/seal.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { checkpointsOf, type DriftEpisode, driftOf, latestEvidence } from './history.ts';
+import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestEvidence } from './history.ts';
 import { readJournal } from './journal.ts';
 import { readSeal } from './runs.ts';
 import type { Loop } from './state.ts';
@@ -47,7 +47,7 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
   const seal = readSeal(workspace, loop);
   const steps = readJournal(workspace, loop.run);
   const store = openStore(workspace);
-  const { capture: now } = await capture(workspace, seal.plan, loop.baseline);
+  const { capture: now, oversized } = await capture(workspace, seal.plan, loop.baseline);
   const isStale = async (tree: string) => (await store.changes(tree, now.tree)).some(({ path }) => !isOwnFile(path));
 
   const commands: CommandReport[] = [];
@@ -67,7 +67,8 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
   const tests = new Set((await testChanges(workspace, loop.baseline.tree, end, scope)).map(({ path }) => path));
   const changes = (await store.changes(loop.baseline.tree, end))
     .filter(({ path }) => !isOwnFile(path))
-    .map(({ path, oldPath, status }): Report['changes'][number] => {
+    .map(({ path, oldPath, status: inTree }): Report['changes'][number] => {
+      const status = oversized.includes(path) ? 'oversized' : inTree;
       if (tests.has(path) || tests.has(oldPath ?? path)) return { path, status, kind: 'changed-test' };
       return {
         path,
@@ -89,9 +90,19 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
     changes,
     drift: driftOf(steps),
     decisions: (attempt([], () => readDecisions(workspace)) ?? []).filter(({ time }) => Date.parse(time) >= since),
-    lastGoodCheckpoint:
-      clean.findLast(({ passed, gated }) => !gated && scope.commands.every((each) => passed.includes(each)))?.number ??
-      null,
+    lastGoodCheckpoint: await lastGood(workspace, seal, clean),
     lastCleanCheckpoint: clean.at(-1)?.number ?? null,
   };
+}
+
+/** Commands that passed on changed tests prove nothing until they are replayed. */
+async function lastGood(workspace: Workspace, seal: Seal, clean: Checkpoint[]): Promise<number | null> {
+  const commands = seal.commands.map(({ command }) => command);
+  const scope = { commands, allowed: seal.settings['guard.allowTestChanges'] };
+  for (const { number, tree, baseline, passed, proof } of clean.toReversed()) {
+    if (proof?.unmet.length || !commands.every((command) => passed.includes(command))) continue;
+    if (number === 0 || commands.length === 0 || proof?.replay?.outcome === 'passed') return number;
+    if ((await testChanges(workspace, baseline.tree, tree, scope)).length === 0) return number;
+  }
+  return null;
 }

@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'no
 import { dirname } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
 import { fail } from '../diagnostics/failure.ts';
+import type { Ground } from '../guard/inspect.ts';
 import type { Seal } from '../plan/seal.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
 import { stateFile } from '../workspace/locations.ts';
@@ -52,6 +53,29 @@ export function readSeal(workspace: Workspace, loop: SealOf): Seal {
 
 export const writeSeal = (workspace: Workspace, loop: SealOf, seal: Seal): void =>
   writeStored(sealFile(workspace, loop), seal);
+
+/** Paths that are not held against the agent. There can be thousands, so they are not part of the loop's state. */
+interface Excused {
+  generated: string[];
+  /** Too large for a checkpoint from the start. */
+  oversized: string[];
+}
+
+const excusedFile = (workspace: Workspace, run: number) => runFile(workspace, run, 'excused.json');
+
+export const readExcused = (workspace: Workspace, run: number): Excused =>
+  readStored<Excused>(excusedFile(workspace, run)) ?? { generated: [], oversized: [] };
+
+export function excuse(workspace: Workspace, run: number, kind: keyof Excused, paths: string[]): void {
+  if (paths.length === 0) return;
+  const known = readExcused(workspace, run);
+  writeStored(excusedFile(workspace, run), { ...known, [kind]: [...new Set([...known[kind], ...paths])] });
+}
+
+export const groundOf = (workspace: Workspace, { run, baseline }: Loop): Ground => ({
+  baseline,
+  generated: new Set(readExcused(workspace, run).generated),
+});
 
 const toldFile = (workspace: Workspace, run: number, iteration: number) =>
   runFile(workspace, run, 'told', `${iteration}.md`);

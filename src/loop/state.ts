@@ -1,7 +1,6 @@
 import type { Capture } from '../guard/capture.ts';
 import type { Evidence } from '../guard/evidence.ts';
 import type { Finding } from '../guard/finding.ts';
-import type { Ground } from '../guard/inspect.ts';
 import type { Proof } from '../guard/proof.ts';
 import type { ProcessMark } from '../process/alive.ts';
 
@@ -31,7 +30,7 @@ export interface Streaks {
 }
 
 /** A loop at one moment. Every journal line holds one, so nothing here may grow with the run. */
-export interface Loop extends Ground {
+export interface Loop {
   id: string;
   /** The number of its folder under `runs/`, and of the seal in force. */
   run: number;
@@ -60,6 +59,8 @@ export interface Loop extends Ground {
   driftWarnings: number;
   streaks: Streaks;
 
+  /** What the agent's work is measured against. */
+  baseline: Capture;
   /** The tree of the last checkpoint. */
   tree: string;
   /** The project as the agent left it. What changes after that is someone else's work. */
@@ -146,7 +147,6 @@ export const FRESH = {
   left: null,
   inFlight: false,
   findings: [],
-  generated: [],
   passes: {},
   failure: null,
   replayTold: false,

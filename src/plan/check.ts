@@ -47,10 +47,12 @@ export function parseCheck(span: string): Check | undefined {
 function globs(text: string): string[] {
   const patterns = splitPatterns(text);
   if (patterns.length === 0) fail('bad-check', 'This check names no files.', { fix: 'Add a pattern, such as src/**.' });
-  const spaced = patterns.find((pattern) => /\*\S*\s+\S*[*/]/.test(pattern));
+  const spaced = patterns.find(
+    (pattern) => /[\s;；]/.test(pattern) && !/["'“‘]/.test(text.charAt(text.indexOf(pattern) - 1)),
+  );
   if (spaced) {
-    fail('bad-check', `"${spaced}" reads as one pattern with a space in it.`, {
-      fix: 'Put commas between patterns. To match a space itself, write "?".',
+    fail('bad-check', `"${spaced}" reads as one pattern, with a space or a semicolon in it.`, {
+      fix: 'Put commas between patterns. If it is one name, put it in quotes.',
     });
   }
   compileGlobs(patterns);

@@ -7,7 +7,7 @@ import { PROJECT_FILES } from '../workspace/locations.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { parseGoal } from './parse.ts';
-import { identityOf, planFile } from './plan.ts';
+import { identityOf, type PlanFiles, planFile } from './plan.ts';
 import { goalTemplate } from './templates.ts';
 
 /** Stands for what a goal says, whatever is ticked or commented. Null for a goal that says nothing. */
@@ -53,3 +53,6 @@ export function archiveGoal(workspace: Workspace, summary: string): string {
   renameSync(planFile(workspace, 'goal'), file);
   return displayPath(workspace, file);
 }
+
+/** The plan that still binds: a reached goal's criteria and boundaries were for that goal alone. */
+export const unreached = (files: PlanFiles): PlanFiles => (isReached(files.goal) ? { ...files, goal: '' } : files);

@@ -17,6 +17,8 @@ export interface Seal {
   task: string;
   plan: Plan;
   files: PlanFiles;
+  /** The same files in the commit at which the loop started. */
+  committed: PlanFiles;
   /** Whether a person wrote or edited the goal, which then outlives the loop until it is reached. */
   authoredGoal: boolean;
   commands: ProofCommand[];

@@ -1,3 +1,4 @@
+import { chmodSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
 import { BUSY, GOAL, goal, INVARIANTS, mustNot } from '../support/plans.ts';
@@ -58,4 +59,28 @@ test('ticks go back with the work, and amendments stay', async () => {
   expect(box.read(GOAL)).toContain('[ ] Works.');
   expect(box.read(INVARIANTS)).toContain('Never push.');
   expect((await box.json(['status'])).findings).toEqual([]);
+});
+
+test('a rewind removes no file that was there but not captured, and keeps a private file private', async () => {
+  const box = sandbox({ '.gitignore': '.env\n', 'deploy.key': 'old' });
+  box.write({ '.env': 'KEY=1', 'node_modules/a/index.js': '', 'data.csv': Buffer.alloc(21 * 1024 * 1024) });
+  chmodSync(box.path('deploy.key'), 0o600);
+  await runLoop(box, [
+    { write: { 'data.csv': 'small', 'deploy.key': 'new' }, sh: 'git add -A; git add -f .env', say: PROMISE },
+  ]);
+  const { skipped } = await box.json(['rewind', '0']);
+  expect(skipped).toEqual(['.env', 'data.csv', 'node_modules/a/index.js']);
+  expect(skipped.every(box.exists)).toBe(true);
+  expect([box.read('deploy.key'), statSync(box.path('deploy.key')).mode & 0o777]).toEqual(['old', 0o600]);
+});
+
+test('a rewind can still be undone after another loop', async () => {
+  const box = sandbox();
+  await runLoop(box, [PROMISE]);
+  box.write({ 'thesis.txt': 'Years of work' });
+  await box.cli(['rewind', '0']);
+  await runLoop(box, [PROMISE], [], ['run', 'Another task']);
+  await box.cli(['rewind', 'undo']);
+  expect(box.read('thesis.txt')).toBe('Years of work');
+  expect(box.read(GOAL)).toContain('Another task');
 });

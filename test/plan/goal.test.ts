@@ -87,6 +87,8 @@ describe('a plan as people type it', () => {
     ['`protect db/**`', 'bad-check'],
     ['`forbid: console.log`', 'bad-check'],
     ['`no-new-deps`', 'bad-check'],
+    ['`protect: .env secrets.json`', 'bad-check'],
+    ['`protect: a.json;db`', 'bad-check'],
     ['Leave it. protect: db/**', 'bad-check'],
     ['`forbid: /(unclosed/`', 'bad-pattern'],
   ])('%s is an error at the start, and nothing is written', async (bullet, code) => {

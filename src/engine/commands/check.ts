@@ -14,7 +14,15 @@ import { checkChanges } from '../../guard/checks.ts';
 import { type CommandResult, runCommand, verdictOf } from '../../guard/commands.ts';
 import type { Finding } from '../../guard/finding.ts';
 import { weakenedTests } from '../../guard/test-warnings.ts';
-import { constraintsOf, type Plan, parsePlan, planTrustRequests, readPlan } from '../../plan/plan.ts';
+import { unreached } from '../../plan/goal.ts';
+import {
+  constraintsOf,
+  type Plan,
+  type PlanFiles,
+  parsePlan,
+  planTrustRequests,
+  readPlanFiles,
+} from '../../plan/plan.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { normalizeText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -39,8 +47,8 @@ export const check: Command = {
     }
     const baseline = { tree: await openStore(workspace).importCommit(since ?? 'HEAD') };
     const diagnostics: Diagnostic[] = [];
-    const whole =
-      since !== undefined ? await planIn(workspace, baseline.tree, diagnostics) : readPlan(workspace, diagnostics);
+    const files = since === undefined ? readPlanFiles(workspace, diagnostics) : await planIn(workspace, baseline.tree);
+    const whole = parsePlan(workspace, unreached(files), diagnostics);
     if (diagnostics.some(isError)) throw new Failure(diagnostics);
     const plan = { ...whole, items: constraintsOf(whole) };
     const untrusted = planTrustRequests(plan).filter((request) => !isTrusted(workspace, request));
@@ -73,7 +81,7 @@ export const check: Command = {
 };
 
 /** The plan as it was committed, so that a change cannot excuse itself. */
-async function planIn(workspace: Workspace, tree: string, diagnostics: Diagnostic[]): Promise<Plan> {
+async function planIn(workspace: Workspace, tree: string): Promise<PlanFiles> {
   const { goal, invariants } = PROJECT_FILES;
   const files = await openStore(workspace).read(tree, [goal, invariants]);
   const textOf = (file: string) => {
@@ -81,7 +89,7 @@ async function planIn(workspace: Workspace, tree: string, diagnostics: Diagnosti
     if (isUtf8(bytes) && !bytes.includes(0)) return normalizeText(bytes.toString());
     return fail('encoding', 'In that commit, the file is not UTF-8 text.', { file, fix: 'Commit it as UTF-8.' });
   };
-  return parsePlan(workspace, { goal: textOf(goal), invariants: textOf(invariants) }, diagnostics);
+  return { goal: textOf(goal), invariants: textOf(invariants) };
 }
 
 const OUTPUT_LINES = 20;

@@ -14,7 +14,7 @@ export const checkpoints: Command = {
     const listed = checkpointsOf(steps).map(({ number, time, tree, changed, findings, passed, failed }) => {
       return { number, time, tree, changed, findings: findings.filter(isError).length, passed, failed };
     });
-    const undo = undoPoints(steps).map(({ time, tree }, index) => ({ name: `undo-${index + 1}`, time, tree }));
+    const undo = undoPoints(workspace).map(({ time, tree }, index) => ({ name: `undo-${index + 1}`, time, tree }));
     const row = (name: string | number, time: string, tree: string, ...facts: (string | false)[]) =>
       [
         String(name).padStart(6),

@@ -13,7 +13,7 @@ import type { Caller, Command, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
 import { handOverTasks } from '../context/tasks.ts';
 import { isAuthored } from '../driving/goal-choice.ts';
-import { restorePlanMem } from '../driving/lost-plan.ts';
+import { restoreCleanedPlan } from '../driving/lost-plan.ts';
 import { planPrint, withOthersWork } from '../driving/pausing.ts';
 import { measureProgress } from '../driving/progress.ts';
 import { recheck } from '../driving/recheck.ts';
@@ -95,7 +95,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
   const { workspace, spell } = caller;
   refuseIfHeld(caller, paused);
   const agent = requireAgent(caller, agentFrom(input) ?? paused.agent);
-  await restorePlanMem(workspace, paused, readSeal(workspace, paused));
+  await restoreCleanedPlan(workspace, paused, readSeal(workspace, paused));
   const { seal, diagnostics } = await sealToResume(caller, input, paused);
   const maxIterations = seal.settings['loop.maxIterations'];
   requireRoom(caller, paused.iteration, maxIterations);

@@ -59,10 +59,10 @@ export const rewind: Command = {
   },
 };
 
-function findTarget({ spell }: Caller, steps: Step[], name: string): Target {
+function findTarget({ workspace, spell }: Caller, steps: Step[], name: string): Target {
   const undo = /^undo(?:-([1-9]\d*))?$/.exec(name);
   const found = undo
-    ? undoPoints(steps).at(Number(undo[1] ?? 0) - 1)
+    ? undoPoints(workspace).at(Number(undo[1] ?? 0) - 1)
     : checkpointsOf(steps).find(({ number }) => String(number) === name);
   return found ?? fail('no-checkpoint', `There is no checkpoint "${name}".`, { fix: `See ${spell('checkpoints')}.` });
 }
@@ -80,19 +80,20 @@ async function restore(workspace: Workspace, loop: Loop, target: Target) {
   const seal = readSeal(workspace, loop);
   const { capture: before } = await capture(workspace, seal.plan, loop.baseline);
   // Decisions and amendments are history and stay. The goal's ticks go back with the work that earned them.
-  const then = readSeal(workspace, { run: loop.run, seal: target.seal }).files;
+  const then = readSeal(workspace, target).files;
   const amended = (['goal', 'invariants'] as const).filter((name) => then[name] !== seal.files[name]);
-  const stays = (path: string) => ['decisions' as const, ...amended].some((name) => path === PROJECT_FILES[name]);
-  const wanted = await store.graft(target.tree, before.tree, (await store.list(before.tree)).filter(stays));
-  const { skipped } = await store.restore(before.tree, wanted);
+  const history = ['decisions' as const, 'archivedGoals' as const, ...amended].map((name) => `${PROJECT_FILES[name]}/`);
+  const { skipped } = await store.restore(before.tree, target.tree, (path) =>
+    history.some((kept) => `${path}/`.startsWith(kept)),
+  );
 
-  const { capture: after } = await capture(workspace, seal.plan, { tree: wanted });
+  const { capture: after } = await capture(workspace, seal.plan, { tree: target.tree });
   const restored = await changedPaths(workspace, before, after);
   // What the agent had done by that checkpoint is still its work, and does not join the baseline.
   const moved = {
     ...loop,
     tree: after.tree,
-    baseline: await absorb(workspace, loop.baseline, target.baseline, restored),
+    baseline: await absorb(workspace, loop.baseline, target.run === loop.run ? target.baseline : after, restored),
   };
   const findings = await recheck(workspace, moved, seal, after);
   return { loop: await leave(workspace, { ...moved, findings }, after), restored, skipped };

@@ -40,12 +40,12 @@ export async function restoreSession(
   const { tree: current } = await takeCheckpoint(saved);
   writeLabel(saved, `The project before ${folder.id} was restored`);
 
-  const wanted = await store.graft(checkpoint.tree, current, [PROJECT_FILES.decisions]);
-  const { skipped } = await store.restore(current, wanted);
+  const stays = (path: string) => path === PROJECT_FILES.decisions;
+  const { skipped } = await store.restore(current, checkpoint.tree, stays);
   if (checkpoint.tasks || list.read()) list.edit(() => withoutHostIds(checkpoint.tasks));
-  const restored = (await store.changes(current, wanted))
+  const restored = (await store.changes(current, checkpoint.tree))
     .map(({ path }) => path)
-    .filter((path) => !skipped.includes(path));
+    .filter((path) => !skipped.includes(path) && !stays(path));
   if (skipped.length > 0) {
     diagnostics.push(
       warning('not-restored', `Left alone, so as to lose no file that checkpoints lack: ${some(skipped, 10)}.`),

@@ -1,25 +1,59 @@
 import { join } from 'node:path';
+import { userGit } from '../../checkpoints/git.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import type { Finding } from '../../guard/finding.ts';
 import type { Loop } from '../../loop/state.ts';
+import { type PlanFiles, planFile, readPlanFiles } from '../../plan/plan.ts';
 import { setUpPlanMem } from '../../plan/planmem.ts';
 import type { Seal } from '../../plan/seal.ts';
 import { PROJECT_FILES, projectFile } from '../../workspace/locations.ts';
-import { statOf } from '../../workspace/read.ts';
+import { normalizeText, statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { createFile } from '../../workspace/write.ts';
+import { createFile, editText } from '../../workspace/write.ts';
 
-/** `git clean` and `git stash -u` take an uncommitted PlanMem away whole. That is an accident, so it is put back. */
-export async function restorePlanMem(workspace: Workspace, loop: Loop, seal: Seal): Promise<Finding[]> {
-  if (statOf(projectFile(workspace, 'planmem'))) return [];
+// An agent that discards its changes with git takes the plan's uncommitted state along. That is an accident, not drift.
+
+const NAMES = ['goal', 'invariants'] as const;
+
+const restored = (file: string, how: string): Finding => ({
+  ...warning('plan-restored', `Git ${how}, and SoloBot put it back.`, {
+    file,
+    fix: 'Leave .solobot/ out when you clean, reset or stash.',
+  }),
+  invariant: null,
+});
+
+/** The plan's files as `HEAD` has them; '' where it has none. */
+export async function committedPlan(workspace: Workspace): Promise<PlanFiles> {
+  const read = async (name: keyof PlanFiles) =>
+    normalizeText(
+      String(await userGit(workspace, ['cat-file', 'blob', `HEAD:./${PROJECT_FILES[name]}`], { allow: [128] })),
+    );
+  return { goal: await read('goal'), invariants: await read('invariants') };
+}
+
+/** `git clean` and `git stash -u` remove the folders that a start made, which no edit of the plan does. */
+export async function restoreCleanedPlan(workspace: Workspace, loop: Loop, seal: Seal): Promise<Finding[]> {
+  if ((['archivedGoals', 'integrations'] as const).every((name) => statOf(projectFile(workspace, name)))) return [];
   const store = openStore(workspace);
   const paths = (await store.list(loop.tree)).filter((path) => path.startsWith(`${PROJECT_FILES.planmem}/`));
+  const lost = NAMES.some((name) => !statOf(projectFile(workspace, name)));
   // The invariants may have been amended since the checkpoint.
-  if (seal.files.invariants) createFile(projectFile(workspace, 'invariants'), seal.files.invariants);
+  if (seal.files.invariants) createFile(planFile(workspace, 'invariants'), seal.files.invariants);
   for (const [path, bytes] of await store.read(loop.tree, paths))
     createFile(join(workspace.root, path), bytes.toString());
   setUpPlanMem(workspace, seal.files.goal);
-  const details = { file: PROJECT_FILES.planmem, fix: 'Leave .solobot/ out when you clean or stash.' };
-  return [{ ...warning('plan-restored', 'The plan was removed, and SoloBot put it back.', details), invariant: null }];
+  return lost ? [restored(PROJECT_FILES.planmem, 'removed the plan')] : [];
+}
+
+/** `git checkout -- .` and `git reset --hard` bring back the plan that was committed before this loop's. */
+export function restoreRevertedPlan(workspace: Workspace, { files, committed }: Seal): Finding[] {
+  const now = readPlanFiles(workspace, []);
+  return NAMES.filter((name) => committed[name] && now[name] === committed[name] && now[name] !== files[name]).map(
+    (name) => {
+      editText(planFile(workspace, name), () => files[name]);
+      return restored(PROJECT_FILES[name], 'reverted this file to its last commit');
+    },
+  );
 }

@@ -9,13 +9,14 @@ import { inspect } from '../../guard/inspect.ts';
 import { excuseOwnWrites } from '../../guard/own-writes.ts';
 import { checkCriteria, type Proof, replayIfNeeded, requiredCommands } from '../../guard/proof.ts';
 import { holdsSoFar, type Observation } from '../../loop/decide.ts';
+import { excuse, groundOf, readExcused } from '../../loop/runs.ts';
 import type { Loop } from '../../loop/state.ts';
 import { makesPromise, type Tags } from '../../loop/tags.ts';
 import { logDecision, readDecisions } from '../../plan/decisions.ts';
 import { commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { restorePlanMem } from './lost-plan.ts';
+import { restoreCleanedPlan, restoreRevertedPlan } from './lost-plan.ts';
 import { measureProgress } from './progress.ts';
 
 export interface Ending {
@@ -27,11 +28,13 @@ export interface Ending {
 /** Looks at the tree and runs whatever commands are due. Takes no lock and does not touch the journal. */
 export async function observe(bench: Bench, loop: Loop, { tags, failure, usedTools }: Ending) {
   const { workspace, seal } = bench;
-  const restored = await restorePlanMem(workspace, loop, seal);
+  const restored = [...(await restoreCleanedPlan(workspace, loop, seal)), ...restoreRevertedPlan(workspace, seal)];
   await logNewDecisions(workspace, tags.decision);
   const { capture: tested, oversized } = await capture(workspace, seal.plan, loop.baseline);
-  const { findings, plan } = await inspect(workspace, seal, loop, tested);
-  findings.push(...restored, ...oversizedWarning(oversized));
+  const ground = groundOf(workspace, loop);
+  const { findings, plan } = await inspect(workspace, seal, ground, tested);
+  const known = readExcused(workspace, loop.run).oversized;
+  findings.push(...restored, ...oversizedWarning(oversized.filter((path) => !known.includes(path))));
 
   const promised = makesPromise(tags, seal.settings['loop.promise']);
   const required = promised ? requiredCommands(seal, await changedPaths(workspace, loop.baseline, tested)) : [];
@@ -40,9 +43,11 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
     passed: (command) => loop.passes[command] === tested.tree,
   });
   findings.push(...regressions(loop, seal, evidence));
-  const { current, baseline, generated } = evidence.some(({ cached }) => !cached)
-    ? await excuseOwnWrites(bench, loop, tested)
-    : { ...loop, current: tested };
+  const { current, baseline, generated, warnings } = evidence.some(({ cached }) => !cached)
+    ? await excuseOwnWrites(bench, ground, tested)
+    : { current: tested, baseline: loop.baseline, generated: [], warnings: [] };
+  excuse(workspace, loop.run, 'generated', generated);
+  findings.push(...warnings);
 
   let proof: Proof | null = null;
   if (promised) {
@@ -64,7 +69,7 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
     broke: tags.broke,
     silent: !usedTools && changed === 0,
   };
-  return { seen, current, moved: { baseline, generated, goal, tree: current.tree } };
+  return { seen, current, moved: { baseline, goal, tree: current.tree } };
 }
 
 /** Saying a decision again is no new decision, and so no progress. */

@@ -1,6 +1,6 @@
 import { settingsFiles } from '../../config/config.ts';
 import { attempt } from '../../diagnostics/failure.ts';
-import { absorb, type Capture, capture, changedPaths } from '../../guard/capture.ts';
+import { absorbEdits, type Capture, capture, changedPaths } from '../../guard/capture.ts';
 import { comparePlan } from '../../guard/plan-changes.ts';
 import { record } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
@@ -35,7 +35,11 @@ export async function leave(workspace: Workspace, loop: Loop, known?: Capture): 
 export async function withOthersWork(workspace: Workspace, loop: Loop) {
   const { capture: current } = await capture(workspace, readSeal(workspace, loop).plan, loop.baseline);
   const joined = loop.left ? await changedPaths(workspace, loop.left.capture, current) : [];
-  return { current, joined, baseline: await absorb(workspace, loop.baseline, current, joined) };
+  return {
+    current,
+    joined,
+    baseline: await absorbEdits(workspace, loop.baseline, loop.left?.capture ?? current, current),
+  };
 }
 
 /** The owner's agent is no longer at work: pauses its loop or, if that was paused meanwhile, notes what it left. */

@@ -2,6 +2,7 @@ import { isError } from '../../diagnostics/diagnostic.ts';
 import type { Capture } from '../../guard/capture.ts';
 import { inspect } from '../../guard/inspect.ts';
 import { carryOver } from '../../loop/decide.ts';
+import { groundOf } from '../../loop/runs.ts';
 import type { Loop, Standing } from '../../loop/state.ts';
 import { constraintsOf, titleOf } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
@@ -9,7 +10,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 
 /** The errors that stand after the plan or the baseline has moved. No command runs, so a broken one stays broken. */
 export async function recheck(workspace: Workspace, loop: Loop, seal: Seal, current: Capture): Promise<Standing[]> {
-  const { findings } = await inspect(workspace, seal, loop, current);
+  const { findings } = await inspect(workspace, seal, groundOf(workspace, loop), current);
   const sealed = constraintsOf(seal.plan).map(titleOf);
   const kept = loop.findings.filter(
     (finding) => !isError(finding) || (finding.code === 'run' && sealed.includes(finding.invariant ?? '')),

@@ -4,12 +4,12 @@ import { type Diagnostic, info, isError, located, warning } from '../../diagnost
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { oneLine, some } from '../../diagnostics/text.ts';
 import { detectTestCommand } from '../../ecosystems/test-command.ts';
-import { capture, changedPaths } from '../../guard/capture.ts';
+import { capture } from '../../guard/capture.ts';
 import { gatherEvidence } from '../../guard/evidence.ts';
-import { MAX_GENERATED } from '../../guard/own-writes.ts';
+import { generatedBetween } from '../../guard/own-writes.ts';
 import { startingPoint } from '../../loop/continuation.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../../loop/journal.ts';
-import { nextRun, readSeal, writeSeal } from '../../loop/runs.ts';
+import { excuse, nextRun, readSeal, writeSeal } from '../../loop/runs.ts';
 import { anchored, FRESH, type Loop } from '../../loop/state.ts';
 import { excludeStateFile, readForeignLoop, syncStateFile } from '../../loop/state-file.ts';
 import { markProcess } from '../../process/alive.ts';
@@ -20,6 +20,7 @@ import { ownerFor } from '../ownership.ts';
 import { startMessage } from '../views/start-message.ts';
 import { statusOutcome } from '../views/status.ts';
 import { goalFromPrompt, installGoal, isAuthored } from './goal-choice.ts';
+import { committedPlan } from './lost-plan.ts';
 import { interrupt } from './pausing.ts';
 import { measureProgress } from './progress.ts';
 import { currentPlanFiles, sealDraft } from './sealing.ts';
@@ -55,7 +56,8 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   const files = { ...found, goal: authoredGoal ? found.goal : goalFromPrompt(prompt) };
   const test = detectTestCommand(workspace.root, workspace.system.platform);
   const detected = test ? { command: test.command, origin: 'detected' as const, about: test.source } : null;
-  const draft = { prompt, task, files, authoredGoal, flags, detected, integrations: [] };
+  const committed = await committedPlan(workspace);
+  const draft = { prompt, task, files, committed, authoredGoal, flags, detected, integrations: [] };
   const { seal, diagnostics } = await sealDraft(caller, input, draft);
   diagnostics.push(...(start.notes ?? []), ...leftovers(caller, last));
   if (foreign) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(foreign.prompt, 200)}".`));
@@ -89,6 +91,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
       work: [work],
     };
     writeSeal(workspace, loop, seal);
+    excuse(workspace, run, 'oversized', oversized);
     attempt(diagnostics, () => syncStateFile(workspace, loop, seal));
     return { event: { type: 'started' as const, replaced: foreign?.prompt ?? null }, loop };
   });
@@ -120,13 +123,13 @@ async function tryCommands(caller: Caller, begun: Loop) {
   );
   if (caller.signal?.aborted) return undefined;
   const baseline = commands.length > 0 ? (await capture(workspace, seal.plan, begun.baseline)).capture : begun.baseline;
-  const generated = (await changedPaths(workspace, begun.baseline, baseline)).slice(0, MAX_GENERATED);
+  excuse(workspace, begun.run, 'generated', await generatedBetween({ workspace, seal }, begun.baseline, baseline));
   const passes = Object.fromEntries(
     evidence.filter(({ passed }) => passed).map(({ command }) => [command, begun.tree]),
   );
   return recordIfUnchanged(workspace, begun, (loop) => ({
     event: { type: 'ready' as const, evidence },
-    loop: anchored({ ...loop, checking: null, baseline, generated, passes }),
+    loop: anchored({ ...loop, checking: null, baseline, passes }),
   }));
 }
 
@@ -142,8 +145,14 @@ function refuseIfRunning({ workspace, spell }: Caller, loop: Loop | undefined): 
   );
 }
 
+/** What the last loop did not settle is about to become part of the baseline, where no check can see it. */
 function leftovers({ spell }: Caller, last: Loop | undefined): Diagnostic[] {
-  const fix = `It is part of the new baseline. Undo it by hand if it is unwanted, after ${spell('cancel')}.`;
-  const open = last?.findings.filter(isError).slice(0, 5) ?? [];
-  return open.map((finding) => warning('left-open', `The last loop left this open: ${located(finding)}`, { fix }));
+  if (!last || last.state === 'done') return [];
+  const open = last.findings.filter((finding) => isError(finding) || /^(test|assertions)-/.test(finding.code));
+  const unsettled = [
+    ...(last.state === 'review' ? [`nobody reviewed its tests. ${last.detail}`] : []),
+    ...open.map(located),
+  ];
+  const fix = `It is part of the new baseline. If it is unwanted, ${spell('cancel')}, undo it and start again.`;
+  return unsettled.slice(0, 5).map((text) => warning('left-open', `The last loop left this open: ${text}`, { fix }));
 }
