@@ -61,7 +61,7 @@ test("the agent changes its own notes, and neither replaces, hides nor forgets a
     box.json(['forget', 'mine'], asAgent),
   ]);
   expect(attempts.map(codeOf)).toEqual(Array(3).fill([2, 'users-note']));
-  expect((await box.json(['remember', 'Never push.', '--importance', '1'], asAgent)).note.author).toBe('user');
+  expect((await box.json(['remember', 'Never push.', '--scope', 'user'], asAgent)).note.author).toBe('user');
   for (const [file, text] of Object.entries(files)) expect(box.read(file)).toBe(text);
 
   await box.cli(['remember', 'Port 80.', '--key', 'port'], asAgent);
