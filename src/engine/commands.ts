@@ -20,8 +20,8 @@ import { sessions } from './commands/sessions.ts';
 import { stats, status } from './commands/status.ts';
 import { todo } from './commands/todo.ts';
 import { trust } from './commands/trust.ts';
-import { memoryIfNew } from './context/briefing.ts';
 import { recordPrompt } from './context/recording.ts';
+import { memoryIfNew, notesIfNew } from './context/remembering.ts';
 import { listFor, markSeen } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
 import { refuseAgent } from './ownership.ts';
@@ -70,7 +70,8 @@ export async function perform(command: Command, caller: Caller, input: Input): P
       attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.spell(command.name)));
     if (!outcome.prompt || caller.session?.runner) return { ...outcome, diagnostics };
     attempt([], () => markSeen(caller, undefined, listFor(caller, undefined)));
-    const prompt = paragraphs(memoryIfNew(caller).context, outcome.prompt);
+    const notes = await notesIfNew(caller, undefined, input.args.join(' '));
+    const prompt = paragraphs(memoryIfNew(caller).context, notes.context, outcome.prompt);
     keepTold(caller, prompt);
     return { ...outcome, diagnostics, prompt };
   } catch (thrown) {

@@ -3,6 +3,7 @@ import { grantTrust, isTrusted, type TrustRequest, untrustedWarning } from '../c
 import { Failure, fail } from '../diagnostics/failure.ts';
 import { bullets, lines } from '../diagnostics/text.ts';
 import { loadMemory } from '../memory/memory.ts';
+import { listNotes } from '../memory/notes/notes.ts';
 import { planTrustRequests, readPlan, untrustedPlanLinks } from '../plan/plan.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -36,6 +37,7 @@ export function openRequests(workspace: Workspace): TrustRequest[] {
     ...untrusted,
     ...agent.untrusted,
     ...loadMemory(workspace, settings).untrusted,
+    ...listNotes(workspace).untrusted,
     ...untrustedPlanLinks(workspace),
     ...planTrustRequests(readPlan(workspace)).filter((request) => !isTrusted(workspace, request)),
   ];

@@ -24,6 +24,8 @@ export type HostEvent = { agent?: string } & (
   | { type: 'tools-done'; calls: number }
   /** The host's own task tool has changed these tasks or, with `whole`, replaced its list. */
   | { type: 'tasks'; tasks: HostTask[]; whole: boolean }
+  /** The main agent has stopped, but only until its subagents have finished. */
+  | { type: 'waiting'; message: string }
   /** The main agent has stopped, and no subagent is still at work. With `failure`, it crashed. */
   | { type: 'stop'; message: string; failure?: string }
   /** The conversation is over or, with `error`, cannot go on for now. */

@@ -1,7 +1,7 @@
 import { type Diagnostic, error, isError, warning } from '../diagnostics/diagnostic.ts';
-import { oneLine, squeeze } from '../diagnostics/text.ts';
+import { oneLine } from '../diagnostics/text.ts';
 import type { Item } from '../plan/parse.ts';
-import { identityOf, type Plan, readPlan, titleOf } from '../plan/plan.ts';
+import { identityOf, type Plan, readPlan, titleOf, wordsOf } from '../plan/plan.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -25,7 +25,7 @@ export function comparePlan(workspace: Workspace, sealed: Plan): PlanChanges {
   const known = new Set(sealed.items.map(identityOf));
   const findings: Finding[] = [];
 
-  if (!squeeze(now.summary).includes(squeeze(sealed.summary))) {
+  if (!wordsOf(now.summary).includes(wordsOf(sealed.summary))) {
     const details = { file: PROJECT_FILES.goal, fix: `Put it back as the anchor shows it. ${UNLESS}` };
     findings.push({ ...error('plan-changed', 'The Summary was removed or reworded.', details), invariant: 'Summary' });
   }

@@ -1,8 +1,7 @@
 import { abridge } from '../diagnostics/text.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
 import { commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
-import type { Seal } from '../plan/seal.ts';
-import { type Capture, isOwnFile } from './capture.ts';
+import { type Capture, changedPaths, isOwnFile } from './capture.ts';
 import { checkChanges } from './checks.ts';
 import { type Bench, limitsOf } from './evidence.ts';
 import type { Finding } from './finding.ts';
@@ -13,6 +12,8 @@ import { testChanges } from './test-changes.ts';
 export interface Proof {
   /** The commands that must pass. With none, `done` is not verified. */
   required: string[];
+  /** The detected command, if only prose changed. */
+  skipped: string | null;
   /** Criteria without a command that are not ticked. */
   unticked: string[];
   /** Broken checks of criteria. They gate a promise, and are never drift. */
@@ -30,23 +31,23 @@ export interface Replay {
 
 const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)docs?\/.*\.txt$|(^|\/)(readme|licen[cs]e|changelog|notes?)(\.txt)?$/i;
 
-/** The sealed commands, less a detected one when only prose changed: a red suite must not hold up a README. */
-export function requiredCommands(seal: Seal, changed: string[]): string[] {
-  const work = changed.filter((path) => !isOwnFile(path));
-  const onlyProse = work.length > 0 && work.every((path) => PROSE.test(path) && !isTestFile(path));
-  return seal.commands.filter(({ origin }) => origin !== 'detected' || !onlyProse).map(({ command }) => command);
-}
-
-export async function checkCriteria(
-  { workspace }: Bench,
+/** What a promise on `current` needs. A detected command is skipped when only prose changed: a red suite must not hold up a README. */
+export async function proofOf(
+  { workspace, seal }: Bench,
   plan: Plan,
   baseline: Capture,
   current: Capture,
-): Promise<Pick<Proof, 'unticked' | 'unmet'>> {
+): Promise<Proof> {
+  const work = (await changedPaths(workspace, baseline, current)).filter((path) => !isOwnFile(path));
+  const onlyProse = work.length > 0 && work.every((path) => PROSE.test(path) && !isTestFile(path));
+  const skipped = seal.commands.find(({ origin }) => origin === 'detected' && onlyProse)?.command ?? null;
   const criteria = criteriaOf(plan);
   return {
+    required: seal.commands.map(({ command }) => command).filter((command) => command !== skipped),
+    skipped,
     unticked: criteria.filter((item) => !item.ticked && commandsOf(item).length === 0).map(({ text }) => text),
     unmet: (await checkChanges(workspace, criteria, baseline, current)).slice(0, 20),
+    replay: null,
   };
 }
 

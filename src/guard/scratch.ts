@@ -13,7 +13,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { userGit } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { INSTALLS_NODE } from '../ecosystems/local-files.ts';
-import { isAlive, markProcess } from '../process/alive.ts';
+import { heldName, isAbandoned } from '../process/alive.ts';
 import { stateFile } from '../workspace/locations.ts';
 import { resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -44,8 +44,7 @@ export async function inScratch<T>(
 ): Promise<T> {
   mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
   await removeAbandoned(stateFile(workspace, 'scratch'));
-  const { pid, seen } = markProcess();
-  const base = realpathSync(mkdtempSync(stateFile(workspace, 'scratch', `replay-${pid}-${seen}-`)));
+  const base = realpathSync(mkdtempSync(stateFile(workspace, 'scratch', `replay-${heldName()}`)));
   try {
     // Some tools name things after the project's folder.
     const folder = join(base, basename(workspace.root));
@@ -59,8 +58,7 @@ export async function inScratch<T>(
 /** What a killed process left behind. */
 async function removeAbandoned(scratch: string): Promise<void> {
   for (const name of readdirSync(scratch)) {
-    const [, pid, seen] = /^replay-(\d+)-(\d+)-/.exec(name) ?? [];
-    if (pid && !isAlive({ pid: Number(pid), seen: Number(seen) })) await remove(join(scratch, name));
+    if (isAbandoned(name)) await remove(join(scratch, name));
   }
 }
 

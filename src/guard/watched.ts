@@ -12,7 +12,9 @@ import type { Finding } from './finding.ts';
 
 /** Fingerprints of the files that steer the agent, by the path that people read. */
 export function watchedFiles(workspace: Workspace, settings: Settings): Record<string, string> {
-  const files = [...loadMemory(workspace, settings).sources.map(({ file }) => file), ...settingsFiles(workspace)];
+  // The agent is asked to add to CODE.md.
+  const sources = loadMemory(workspace, settings).sources.filter(({ tier }) => tier !== 'code');
+  const files = [...sources.map(({ file }) => file), ...settingsFiles(workspace)];
   const entries = files.flatMap((file) => {
     const text = attempt([], () => readText(file));
     return text === undefined ? [] : [[displayPath(workspace, file), digest(text)]];

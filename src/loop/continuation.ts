@@ -49,6 +49,12 @@ export function startingPoint(evidence: Evidence[]): string[] {
 export const joinedText = (paths: string[]): string[] =>
   paths.length > 0 ? [`While the loop was paused, others changed ${some(paths, 20)}. Keep their work.`] : [];
 
+export const askedText = (detail: string | null): string =>
+  `The loop was paused for a question. ${detail ?? ''}\nThe user's answer, if they gave one, is among the latest decisions or their own words above.`;
+
+export const TAKEN_OVER =
+  'The user has moved the SoloBot loop to another session. Change nothing more, and end your turn now.';
+
 function refusalText({ unticked, unmet, replay }: Proof, evidence: Evidence[]): string {
   return paragraphs(
     '## Your promise was refused',

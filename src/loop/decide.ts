@@ -100,8 +100,7 @@ function judge(loop: Loop, settings: Settings, seen: Observation): Loop {
   if (proof && holdsSoFar(seen, proof)) {
     const { replay, required } = proof;
     if (!replay || replay.outcome === 'passed') {
-      const detail = required.length > 0 ? `${some(required.map(code), 3)} passed.` : 'There was no command to run.';
-      return { ...moveTo(loop, 'done', null, detail), verified: required.length > 0 };
+      return { ...moveTo(loop, 'done', null, doneDetail(loop, proof)), verified: required.length > 0 };
     }
     if (replay.outcome === 'failed' && !loop.replayTold && !last && !pause) {
       return { ...moveTo(loop, 'running'), replayTold: true };
@@ -112,6 +111,13 @@ function judge(loop: Loop, settings: Settings, seen: Observation): Loop {
   if (pause) return moveTo(loop, 'paused', ...pause);
   if (!last) return moveTo(loop, 'running');
   return moveTo(loop, 'exhausted', null, `No promise was proven in ${count(loop.iteration, 'iteration')}.`);
+}
+
+function doneDetail({ passes }: Loop, { required, skipped }: Proof): string {
+  if (required.length > 0) return `${some(required.map(code), 3)} passed.`;
+  if (!skipped) return 'There was no command to run.';
+  const red = Object.hasOwn(passes, skipped) ? '' : ' It was failing, and nothing shows that it passes now.';
+  return `Only prose changed, so ${code(skipped)} was not run.${red}`;
 }
 
 function pauseFor({ findings, streaks }: Loop, settings: Settings, seen: Observation): [Reason, string] | undefined {

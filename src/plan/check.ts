@@ -40,7 +40,7 @@ export function parseCheck(span: string): Check | undefined {
     if (kind === 'run') return { kind, command: value, source };
     return kind === 'forbid' ? parseForbid(source, value) : { kind, patterns: globs(value), source };
   }
-  const meant = nearestKind(source, kind);
+  const meant = nearestKind(source, kind, value);
   return meant && mistyped(source, meant);
 }
 
@@ -66,22 +66,25 @@ function parseForbid(source: string, value: string): Check {
   return { kind: 'forbid', regex, flags, patterns: files ? globs(files) : [], source };
 }
 
-function nearestKind(source: string, word: string): Kind | undefined {
+function nearestKind(source: string, word: string, value: string): Kind | undefined {
   const squeezed = source.toLowerCase().replace(/[\s_-]/g, '');
   if (/^nonewdep/.test(squeezed) || distance(squeezed, 'nonewdependencies') <= 3) return 'no-new-dependencies';
   const noColon = /^(protect|only|forbid)[\s=]+\S*[*/.]/i.exec(source)?.[1];
   if (noColon) return noColon.toLowerCase() as Kind;
   if (!word || NOT_SLIPS.has(word)) return undefined;
   const letters = (text: string) => [...text].sort().join('');
+  const isNear = (kind: string) =>
+    word.startsWith(kind === 'run' ? 'runs' : kind) || distance(word, kind) <= (kind.length > 4 ? 2 : 1);
+  // `protected: true` and `product: shop` are ordinary code; a check's value is a pattern or a command.
+  const fits = (kind: string) => (kind === 'run' ? /[ /]/ : /[*/]|\.\w/).test(value);
   return (['protect', 'forbid', 'only', 'run'] as const).find(
-    (kind) =>
-      word.startsWith(kind === 'run' ? 'runs' : kind) ||
-      letters(word) === letters(kind) ||
-      distance(word, kind) <= (kind.length > 4 ? 2 : 1),
+    (kind) => letters(word) === letters(kind) || (isNear(kind) && fits(kind)),
   );
 }
 
-const BARE_CHECK = /\b(protect|only|forbid)[:：]\s*\S*[*/]\S*|(?:^|[.。]\s*)(run)[:：].*|no-new-dependencies/;
+/** At the start of a sentence, or with a glob that no prose has. "Admins only: /admin" is neither. */
+const BARE_CHECK =
+  /(?:^|[.。]\s*|\s(?=\S+\s*\S*\*\*))(protect|only|forbid)[:：]\s*\S*[*/]\S*|(?:^|[.。]\s*)(run)[:：].*|no-new-dependencies/;
 
 /** Throws if a check stands in prose, where its backticks were forgotten. */
 export function rejectBareCheck(prose: string): void {

@@ -21,7 +21,9 @@ export function goalText(prompt: string): string {
   const plain = goalTemplate(prompt);
   // The probe shows whether the prompt swallows what follows it, as an open fence or comment would.
   const read = parseGoal(`${plain}\n- probe`, PROJECT_FILES.goal);
-  const faithful = read.summary === prompt && read.items.length === 1 && read.diagnostics.length === 0;
+  const faithful =
+    !/[\n*_]/.test(prompt) && read.summary === prompt && read.items.length === 1 && read.diagnostics.length === 0;
+  // A formatter leaves a fence alone.
   return faithful ? plain : goalTemplate(fenced(prompt));
 }
 

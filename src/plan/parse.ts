@@ -88,6 +88,8 @@ function addItem(parsed: Parsed, block: Block, place: Pick<Item, 'section' | 'he
   parsed.diagnostics.push(...problems.map((problem) => ({ ...problem, file: place.file, line: block.line })));
   parsed.items.push({
     ...place,
+    // A box under a heading that we do not know is still something to be done.
+    section: place.section === 'other' && status ? 'criteria' : place.section,
     text,
     line: block.line,
     depth: block.depth,

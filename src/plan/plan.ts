@@ -3,6 +3,7 @@ import { untrustedLink } from '../config/links.ts';
 import { type TrustRequest, untrustedWarning } from '../config/trust.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { attempt, Failure } from '../diagnostics/failure.ts';
+import { squeeze } from '../diagnostics/text.ts';
 import { PROJECT_FILES, policyFolders, projectFile } from '../workspace/locations.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -73,8 +74,12 @@ export const advisoryOf = (plan: Plan): Item[] =>
 export const commandsOf = (item: Item): string[] =>
   item.checks.flatMap((check) => (check.kind === 'run' ? [check.command] : []));
 
-/** Names an item across ticks, moves within its heading and re-wrapping. */
-export const identityOf = (item: Item): string => [item.file, item.heading, item.text].join('\0').replace(/\s+/g, ' ');
+/** The words of some Markdown, without the spaces and marks that a formatter rewrites. */
+export const wordsOf = (markdown: string): string => markdown.replace(/[\s*_\\+-]/g, '');
+
+/** Names an item across ticks, moves within its heading and formatting. */
+export const identityOf = ({ file, heading, text, checks }: Item): string =>
+  [file, wordsOf(heading), wordsOf(text), ...checks.map(({ source }) => squeeze(source))].join('\0');
 
 export const planTrustRequests = (plan: Plan): TrustRequest[] =>
   plan.items

@@ -1,16 +1,22 @@
 import { mkdirSync } from 'node:fs';
+import { attempt } from '../diagnostics/failure.ts';
 import { PROJECT_FILES, projectFile } from '../workspace/locations.ts';
+import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { createFile } from '../workspace/write.ts';
+import { createFile, writeFile } from '../workspace/write.ts';
 import { planFile } from './plan.ts';
-import { DECISIONS_TEMPLATE, GITIGNORE_TEMPLATE, INVARIANTS_TEMPLATE } from './templates.ts';
+import { DECISIONS_TEMPLATE, GITIGNORE_TEMPLATE, goalTemplate, INVARIANTS_TEMPLATE } from './templates.ts';
 
-/** Creates whatever PlanMem lacks, with `goal` as its `goal.md`. Overwrites nothing; returns what it made. */
+/** Creates whatever PlanMem lacks, with `goal` as its `goal.md`. Replaces only an empty goal template; returns what it made. */
 export function setUpPlanMem(workspace: Workspace, goal: string): string[] {
   const texts = { goal, invariants: INVARIANTS_TEMPLATE, decisions: DECISIONS_TEMPLATE };
   const made: (keyof typeof PROJECT_FILES)[] = (['goal', 'invariants', 'decisions'] as const).filter((name) =>
     createFile(planFile(workspace, name), texts[name]),
   );
+  if (goal !== goalTemplate('') && attempt([], () => readText(planFile(workspace, 'goal'))) === goalTemplate('')) {
+    writeFile(planFile(workspace, 'goal'), goal);
+    made.push('goal');
+  }
   if (createFile(projectFile(workspace, 'gitignore'), GITIGNORE_TEMPLATE)) made.push('gitignore');
   for (const name of ['archivedGoals', 'integrations'] as const) {
     if (mkdirSync(projectFile(workspace, name), { recursive: true })) made.push(name);

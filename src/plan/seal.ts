@@ -32,8 +32,16 @@ export interface Seal {
   integrations: string[];
 }
 
-/** `--verify` and the plan's `run:` checks or, with neither, the detected test command. Each command once. */
-export function proofCommands(plan: Plan, settings: Settings, detected: ProofCommand | null): ProofCommand[] {
+/**
+ * `--verify` and the plan's `run:` checks or, with neither, the detected test command. Each command once.
+ * Once it is among the `sealed` ones it stays, since adding a rule mid-loop must not weaken the proof.
+ */
+export function proofCommands(
+  plan: Plan,
+  settings: Settings,
+  detected: ProofCommand | null,
+  sealed: ProofCommand[],
+): ProofCommand[] {
   const inItems = (items: Item[], origin: ProofCommand['origin']) =>
     items.flatMap((item) => commandsOf(item).map((command) => ({ command, origin, about: item.text })));
   const all: ProofCommand[] = [
@@ -41,6 +49,7 @@ export function proofCommands(plan: Plan, settings: Settings, detected: ProofCom
     ...inItems(criteriaOf(plan), 'criterion'),
     ...settings['guard.verify'].map((command) => ({ command, origin: 'verify' as const, about: null })),
   ];
-  if (all.length === 0) return detected && settings['guard.detectTests'] ? [detected] : [];
+  const stays = sealed.some(({ origin }) => origin === 'detected') && settings['guard.verify'].length === 0;
+  if (detected && settings['guard.detectTests'] && (all.length === 0 || stays)) all.push(detected);
   return all.filter(({ command }, index) => all.findIndex((other) => other.command === command) === index);
 }

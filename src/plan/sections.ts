@@ -6,7 +6,10 @@ const NAMES: [Section, string][] = [
     'criteria',
     '(?:success |acceptance |completion )?criteri(?:a|on)|definition of done|done when|(?:成功|验收|完成)(?:标准|条件|准则)|(?:成功|驗收|完成)標準',
   ],
-  ['scope', 'scope(?: boundar(?:y|ies))?|boundaries|范围(?:边界|界定)?|边界|範圍(?:邊界)?'],
+  [
+    'scope',
+    'scope(?: boundar(?:y|ies))?|boundaries|(?:in|out of) scope|non goals|不?包含|非目标|范围(?:边界|界定)?|边界|範圍(?:邊界)?',
+  ],
 ];
 
 /** A heading's names: `1. **成功标准 (Success Criteria)：**` has two. */

@@ -1,7 +1,7 @@
 import { abridge } from '../diagnostics/text.ts';
 import type { Caller } from '../engine/command.ts';
 import { pause } from '../engine/commands/control.ts';
-import { freshPrompt } from '../engine/context/briefing.ts';
+import { freshPrompt } from '../engine/context/remembering.ts';
 import { handle } from '../engine/handle.ts';
 import { owns, RUN_VARIABLE } from '../engine/ownership.ts';
 import { verdictOf } from '../guard/commands.ts';

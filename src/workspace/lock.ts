@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, fail } from '../diagnostics/failure.ts';
-import { isAlive, markProcess } from '../process/alive.ts';
+import { heldName, isAbandoned } from '../process/alive.ts';
 import { stateFile } from './locations.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -18,10 +18,10 @@ const TAKEN = ['ENOTEMPTY', 'EEXIST', 'EPERM'];
  */
 export async function withLock<T>(workspace: Workspace, name: string, work: () => T | Promise<T>): Promise<T> {
   const lock = stateFile(workspace, 'locks', name);
-  const { pid, seen } = markProcess();
-  const owner = `${pid}_${seen}_${randomUUID()}`;
+  const deadline = Date.now() + WAIT_MS;
+  const owner = heldName() + randomUUID();
   while (!take(lock, owner)) {
-    if (Date.now() - seen > WAIT_MS) {
+    if (Date.now() > deadline) {
       fail('locked', 'Another SoloBot process has held this lock for two minutes.', {
         file: lock,
         fix: 'End the process whose id starts the name of the file in this folder.',
@@ -50,8 +50,7 @@ function take(lock: string, owner: string): boolean {
 
 function breakIfAbandoned(lock: string): boolean {
   const [owner] = tolerate(['ENOENT'], () => readdirSync(lock)) ?? [];
-  const [pid = 0, seen = 0] = owner?.split('_').map(Number) ?? [];
-  if (owner && isAlive({ pid, seen })) return false;
+  if (owner && !isAbandoned(owner)) return false;
   release(lock, owner);
   return owner !== undefined;
 }

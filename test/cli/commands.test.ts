@@ -50,6 +50,7 @@ test('-C and a subfolder find the same project', async () => {
 
 test('init overwrites nothing', async () => {
   const box = sandbox({ [INVARIANTS]: 'Mine' });
+  await box.cli(['init']);
   await box.cli(['init', 'First goal']);
   const again = await box.json(['init', 'Second goal']);
   expect(again).toMatchObject({ exit: 0, created: [], diagnostics: [{ code: 'goal-kept', file: GOAL }] });

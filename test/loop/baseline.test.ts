@@ -63,6 +63,14 @@ test.each(['git clean -fdxq', 'git checkout -q -- .', 'git stash -uq'])(
   },
 );
 
+test('git reset --hard takes no decision with it', async () => {
+  const box = sandbox();
+  await box.cli(['log', 'Committed']);
+  box.commit();
+  const loop = await runLoop(box, ['<decision>Uncommitted</decision>', { sh: 'git reset -q --hard' }, PROMISE]);
+  expect(loop).toMatchObject({ state: 'done', decisionCount: 2 });
+});
+
 test('removing a plan file on purpose is still a finding', async () => {
   const loop = await runLoop(
     sandbox(mustNot('Be rude.')),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
-import { BUSY, GOAL, goal } from '../support/plans.ts';
+import { BUSY, DECISIONS, GOAL, goal, mustHave } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const npmProject = (script) => ({ 'package.json': { scripts: { test: script } } });
@@ -30,6 +30,7 @@ test('a red suite does not hold up a docs-only task, but an explicit command doe
   const steps = [{ write: { 'README.md': 'Words' }, say: PROMISE }];
   const detected = await runLoop(sandbox(npmProject('false')), steps);
   expect(detected).toMatchObject({ state: 'done', verified: false, iteration: 1, driftWarnings: 0 });
+  expect(detected.detail).toMatch(/`npm test` was not run\. It was failing/);
   expect((await runLoop(sandbox(), steps, ['--verify', 'false', '--max', '1'])).state).toBe('exhausted');
 });
 
@@ -56,6 +57,42 @@ test('a flaky test is tried once more, and reported as flaky', async () => {
   const loop = await runLoop(box, [{ ...BUSY, say: PROMISE }], ['--verify', flaky]);
   expect(loop).toMatchObject({ state: 'done', verified: true, iteration: 1, driftWarnings: 0 });
   expect((await box.json(['report'])).commands[0].result).toMatchObject({ passed: true, flaky: true });
+});
+
+test('done never rests on an earlier pass, since ignored files are not in the tree', async () => {
+  const box = sandbox({ '.gitignore': '.env', '.env': 'KEY=1' });
+  const loop = await runLoop(
+    box,
+    [{ write: { '.env': null }, say: PROMISE }],
+    ['--max', '1', '--verify', 'test -f .env'],
+  );
+  expect(loop.state).toBe('exhausted');
+});
+
+test("a plan's command displaces the detected one with a warning, and an amendment never does", async () => {
+  const flags = ['--trust', '--max', '1'];
+  const displaced = await runLoop(sandbox({ ...npmProject('false'), ...mustHave('`run: true`') }), [PROMISE], flags);
+  expect(displaced).toMatchObject({ state: 'done', diagnostics: [{ code: 'tests-not-run' }] });
+  const box = sandbox(npmProject('false'));
+  await runLoop(box, [BUSY], flags);
+  await box.cli(['amend', 'It builds. `run: true`']);
+  expect((await resumeLoop(box, [PROMISE], ['--max', '2'])).state).toBe('exhausted');
+});
+
+test('a log that cannot be written holds up neither a promise nor a cancellation', async () => {
+  const box = sandbox({ [DECISIONS]: Buffer.from([0xb1, 0xea]) });
+  const loop = await runLoop(box, [`<decision>Lost</decision>${PROMISE}`]);
+  expect(loop).toMatchObject({
+    state: 'done',
+    findings: [{ severity: 'warning', file: DECISIONS }],
+    diagnostics: [{ code: 'encoding' }],
+  });
+  await runLoop(box, [BUSY], ['--max', '1']);
+  expect(await box.json(['cancel'])).toMatchObject({
+    exit: 0,
+    state: 'cancelled',
+    diagnostics: [{ code: 'encoding' }],
+  });
 });
 
 test('a pass is cached by tree and a failure is not', async () => {
@@ -138,7 +175,7 @@ describe('tags', () => {
       detail: expect.stringContaining('Which database?'),
     });
     await box.cli(['log', 'Use SQLite.']);
-    expect((await resumeLoop(box, [PROMISE])).prompts[0]).toContain('Use SQLite.');
+    expect((await resumeLoop(box, [PROMISE])).prompts[0]).toMatch(/Use SQLite\.[\s\S]*Which database\?/);
   });
 
   test('a decision is logged once, and saying it again is no progress', async () => {

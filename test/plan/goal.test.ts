@@ -77,6 +77,31 @@ describe('a plan as people type it', () => {
     expect((await box.json(['report'])).criteria).toMatchObject([{ text: '一致', ticked: false }]);
   });
 
+  test('prose and code that only resemble a check are advisory', async () => {
+    const bullets = [
+      'Read-only: vendor/',
+      'Admins only: /admin',
+      '`protected: true`',
+      '`product: shop`',
+      '`Forbidden: 403`',
+    ];
+    expect((await start(sandbox(mustNot(...bullets)), 'Go')).advisory).toHaveLength(bullets.length);
+  });
+
+  test('a box under a heading of your own is a criterion', async () => {
+    const box = sandbox({
+      [GOAL]: '## Summary\nShip\n## Requirements\n- [ ] Documented\n## Out of scope\n- [ ] PDF\n',
+    });
+    expect((await start(box, 'Go', [PROMISE])).state).toBe('exhausted');
+    expect((await box.json(['report'])).criteria).toMatchObject([{ text: 'Documented' }]);
+  });
+
+  test('what a formatter does to the plan is no change', async () => {
+    const box = sandbox({ [GOAL]: '## Summary\nFix *these*:\n* the parser\n## Scope\n* Keep __init__ as it\n  is.\n' });
+    const formatted = '## Summary\n\nFix _these_:\n\n- the parser\n\n## Scope\n\n- Keep **init** as it is.\n';
+    expect((await start(box, 'Go', [{ write: { [GOAL]: formatted }, say: PROMISE }])).state).toBe('done');
+  });
+
   test("SoloBot v1's placeholders are not constraints", async () => {
     const box = sandbox({ ...goal('Ship', ['[ ] 条件 1: [具体的可验证条件]']), ...mustNot('[禁止的行为 1]') });
     expect(await start(box, 'Go', [PROMISE])).toMatchObject({ state: 'done', advisory: [] });

@@ -4,12 +4,20 @@ import { connect, hook, slash } from './built.ts';
 
 const RULE = { '.solobot/rules/api.md': '---\npaths: src/**\n---\nValidate every input.\n' };
 
-test('the model is offered three tools, and they work', async () => {
+test('the model is offered its tools, and they work', async () => {
   const box = sandbox(RULE);
   await slash(box, 'solobot', 'Tidy the exports');
   const { client, call } = await connect(box);
 
-  expect((await client.listTools()).tools.map(({ name }) => name).sort()).toEqual(['context', 'log', 'status']);
+  expect((await client.listTools()).tools.map(({ name }) => name).sort()).toEqual([
+    'context',
+    'forget',
+    'log',
+    'recall',
+    'remember',
+    'status',
+    'todo',
+  ]);
   expect((await call('context', { path: 'src/a.ts' })).text).toContain('Validate every input.');
   expect((await call('status')).text).toContain('Tidy the exports');
   await call('log', { text: "Kept `a` since it's 公开" });

@@ -1,6 +1,6 @@
 import { openStore } from '../../checkpoints/store.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { count, oneLine } from '../../diagnostics/text.ts';
 import { capture, isOwnFile } from '../../guard/capture.ts';
 import { readLoop, record } from '../../loop/journal.ts';
@@ -8,11 +8,15 @@ import { readSeal } from '../../loop/runs.ts';
 import { isOver, moveTo } from '../../loop/state.ts';
 import { readForeignLoop, removeStateFile } from '../../loop/state-file.ts';
 import { logDecision } from '../../plan/decisions.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Command } from '../command.ts';
 import { markReached } from '../driving/iteration.ts';
 import { leave } from '../driving/pausing.ts';
 import { owns } from '../ownership.ts';
 import { statusOutcome } from '../views/status.ts';
+
+/** The loop has already ended, whether or not its log can be written. */
+const tryToLog = (workspace: Workspace, text: string) => logDecision(workspace, text).then(() => [], diagnose);
 
 export const pause: Command = {
   name: 'pause',
@@ -54,11 +58,15 @@ export const cancel: Command = {
     const ended = step ? { ...step.loop, prompt: readSeal(workspace, step.loop).prompt } : foreign;
     if (!ended) return { data: statusOutcome(caller).data, text: 'There is no loop to cancel.' };
     const after = `after ${count(ended.iteration, 'iteration')}`;
-    await logDecision(
+    const diagnostics = await tryToLog(
       workspace,
       `The user cancelled the loop ${after}: ${step ? oneLine(ended.prompt, 200) : ended.prompt}`,
     );
-    return { data: statusOutcome(caller).data, text: `Cancelled ${after}. The plan and the work stay as they are.` };
+    return {
+      data: statusOutcome(caller).data,
+      text: `Cancelled ${after}. The plan and the work stay as they are.`,
+      diagnostics,
+    };
   },
 };
 
@@ -79,12 +87,12 @@ export const accept: Command = {
       return { event: { type: 'accepted' }, loop: { ...done, verified: since.every(({ path }) => isOwnFile(path)) } };
     });
     markReached(workspace);
-    await logDecision(workspace, 'The user reviewed the changes to the tests and accepted them.');
+    const diagnostics = await tryToLog(workspace, 'The user reviewed the changes to the tests and accepted them.');
     const stale = warning('stale', 'Files have changed since the commands passed, so this is done but not verified.');
     return {
       data: statusOutcome(caller).data,
       text: 'Accepted. The loop is done.',
-      diagnostics: loop.verified ? [] : [stale],
+      diagnostics: loop.verified ? diagnostics : [...diagnostics, stale],
     };
   },
 };

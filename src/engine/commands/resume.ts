@@ -2,7 +2,7 @@ import { type Diagnostic, info, isError, located, warning } from '../../diagnost
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { count, lines, oneLine, some } from '../../diagnostics/text.ts';
 import { isOwnFile } from '../../guard/capture.ts';
-import { joinedText } from '../../loop/continuation.ts';
+import { askedText, joinedText } from '../../loop/continuation.ts';
 import { readLoop, recordIfUnchanged } from '../../loop/journal.ts';
 import { readSeal, writeSeal } from '../../loop/runs.ts';
 import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../../loop/state.ts';
@@ -11,6 +11,7 @@ import { isAlive } from '../../process/alive.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Caller, Command, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
+import { updateContext } from '../context/contexts.ts';
 import { handOverTasks } from '../context/tasks.ts';
 import { isAuthored } from '../driving/goal-choice.ts';
 import { restoreCleanedPlan } from '../driving/lost-plan.ts';
@@ -103,6 +104,8 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
   const step = await recordIfUnchanged(workspace, paused, async (latest) => {
     const { current, joined, baseline } = await withOthersWork(workspace, latest);
     const owner = ownerFor(caller);
+    if (latest.inFlight && !owns(caller, latest))
+      updateContext({ ...caller, session: { id: latest.owner.id } }, undefined, { displaced: true });
     attempt(diagnostics, () => handOverTasks(workspace, latest.owner.id, owner.id));
     const { work, ...progress } = await measureProgress(workspace, owner.id, baseline, current);
     const loop: Loop = {
@@ -135,7 +138,10 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
       joined.length > 0 && `Changed during the pause, and now part of the baseline: ${some(joined, 20)}`,
     ),
     diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
-    prompt: anchoredPrompt(workspace, loop, joinedText(joined)),
+    prompt: anchoredPrompt(workspace, loop, [
+      ...(paused.reason === 'blocked' ? [askedText(paused.detail)] : []),
+      ...joinedText(joined),
+    ]),
   };
 }
 

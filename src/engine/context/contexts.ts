@@ -18,12 +18,22 @@ export interface Context {
   unread: string[];
   /** A fingerprint of its task list as it last saw it. */
   tasks: string | null;
+  /** Its loop was taken over in the middle of its turn. */
+  displaced: boolean;
   /** Tool calls since the last anchor, counted within this epoch of the loop. */
   calls: number;
   epoch: number | null;
 }
 
-export const EMPTY_CONTEXT: Context = { memory: null, sent: [], unread: [], tasks: null, calls: 0, epoch: null };
+export const EMPTY_CONTEXT: Context = {
+  memory: null,
+  sent: [],
+  unread: [],
+  tasks: null,
+  displaced: false,
+  calls: 0,
+  epoch: null,
+};
 
 const KEPT_DAYS = 30;
 

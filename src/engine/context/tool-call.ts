@@ -1,18 +1,16 @@
-import { loadConfig } from '../../config/config.ts';
 import { attempt } from '../../diagnostics/failure.ts';
 import { refuseEdit } from '../../guard/refusal.ts';
 import { refusedEditText, rulesFirstText } from '../../loop/continuation.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { pathRules } from '../../memory/delivery.ts';
-import { loadMemory } from '../../memory/memory.ts';
 import { constraintsOf } from '../../plan/plan.ts';
 import { projectPath, resolveLinks, within } from '../../workspace/paths.ts';
 import { normalizeText, readText } from '../../workspace/read.ts';
 import type { Caller } from '../command.ts';
 import type { Edit, Reply, Touch } from '../events.ts';
 import { loopAtWork } from '../ownership.ts';
-import { noticeOf } from './briefing.ts';
 import { readContext, updateContext } from './contexts.ts';
+import { memoryFor, noticeOf } from './remembering.ts';
 
 /** Refuses an edit that would break the sealed plan. */
 export async function guardEdits(caller: Caller, edits: Edit[]): Promise<Reply | undefined> {
@@ -47,8 +45,7 @@ export function deliverRules(caller: Caller, agent: string | undefined, touches:
   const pathsOf = (some: Touch[]) => some.flatMap(({ path }) => projectPath(workspace, path) ?? []);
   const paths = pathsOf(touches);
   if (paths.length === 0) return {};
-  const { settings } = loadConfig(workspace);
-  const memory = loadMemory(workspace, settings);
+  const { settings, memory } = memoryFor(caller);
   const { sent, unread } = readContext(caller, agent);
   const { text, sources, leftOut, diagnostics } = pathRules(memory, settings, paths, new Set(sent));
   const ids = [...sources, ...leftOut].map(({ id }) => id);

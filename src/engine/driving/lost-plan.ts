@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import { userGit } from '../../checkpoints/git.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
+import { attempt } from '../../diagnostics/failure.ts';
 import type { Finding } from '../../guard/finding.ts';
 import type { Loop } from '../../loop/state.ts';
 import { type PlanFiles, planFile, readPlanFiles } from '../../plan/plan.ts';
 import { setUpPlanMem } from '../../plan/planmem.ts';
 import type { Seal } from '../../plan/seal.ts';
 import { PROJECT_FILES, projectFile } from '../../workspace/locations.ts';
-import { normalizeText, statOf } from '../../workspace/read.ts';
+import { normalizeText, readText, statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { createFile, editText } from '../../workspace/write.ts';
 
@@ -24,14 +25,15 @@ const restored = (file: string, how: string): Finding => ({
   invariant: null,
 });
 
-/** The plan's files as `HEAD` has them; '' where it has none. */
-export async function committedPlan(workspace: Workspace): Promise<PlanFiles> {
-  const read = async (name: keyof PlanFiles) =>
-    normalizeText(
-      String(await userGit(workspace, ['cat-file', 'blob', `HEAD:./${PROJECT_FILES[name]}`], { allow: [128] })),
-    );
-  return { goal: await read('goal'), invariants: await read('invariants') };
+/** '' where `HEAD` has no such file. */
+async function inHead(workspace: Workspace, path: string): Promise<string> {
+  return normalizeText(String(await userGit(workspace, ['cat-file', 'blob', `HEAD:./${path}`], { allow: [128] })));
 }
+
+export const committedPlan = async (workspace: Workspace): Promise<PlanFiles> => ({
+  goal: await inHead(workspace, PROJECT_FILES.goal),
+  invariants: await inHead(workspace, PROJECT_FILES.invariants),
+});
 
 /** `git clean` and `git stash -u` remove the folders that a start made, which no edit of the plan does. */
 export async function restoreCleanedPlan(workspace: Workspace, loop: Loop, seal: Seal): Promise<Finding[]> {
@@ -48,12 +50,26 @@ export async function restoreCleanedPlan(workspace: Workspace, loop: Loop, seal:
 }
 
 /** `git checkout -- .` and `git reset --hard` bring back the plan that was committed before this loop's. */
-export function restoreRevertedPlan(workspace: Workspace, { files, committed }: Seal): Finding[] {
+export async function restoreRevertedPlan(
+  workspace: Workspace,
+  loop: Loop,
+  { files, committed }: Seal,
+): Promise<Finding[]> {
   const now = readPlanFiles(workspace, []);
-  return NAMES.filter((name) => committed[name] && now[name] === committed[name] && now[name] !== files[name]).map(
-    (name) => {
-      editText(planFile(workspace, name), () => files[name]);
-      return restored(PROJECT_FILES[name], 'reverted this file to its last commit');
-    },
+  const reverted = NAMES.filter(
+    (name) => committed[name] && now[name] === committed[name] && now[name] !== files[name],
   );
+  for (const name of reverted) editText(planFile(workspace, name), () => files[name]);
+  const names = (await restoreDecisions(workspace, loop)) ? [...reverted, 'decisions' as const] : reverted;
+  return names.map((name) => restored(PROJECT_FILES[name], 'reverted this file to its last commit'));
+}
+
+async function restoreDecisions(workspace: Workspace, loop: Loop): Promise<boolean> {
+  const path = PROJECT_FILES.decisions;
+  const now = attempt([], () => readText(planFile(workspace, 'decisions')));
+  const then = normalizeText(String((await openStore(workspace).read(loop.tree, [path])).get(path) ?? ''));
+  const cutShort = now && then.length > now.length && then.startsWith(now.trimEnd());
+  if (!cutShort || now !== (await inHead(workspace, path))) return false;
+  editText(planFile(workspace, 'decisions'), () => then);
+  return true;
 }

@@ -1,20 +1,23 @@
 import { openStore } from '../../checkpoints/store.ts';
 import { error, warning } from '../../diagnostics/diagnostic.ts';
+import { attempt, diagnose } from '../../diagnostics/failure.ts';
 import { clip, code, some, squeeze } from '../../diagnostics/text.ts';
-import { capture, changedPaths } from '../../guard/capture.ts';
+import { capture } from '../../guard/capture.ts';
 import { verdictOf } from '../../guard/commands.ts';
 import { type Bench, type Evidence, gatherEvidence } from '../../guard/evidence.ts';
 import type { Finding } from '../../guard/finding.ts';
 import { inspect } from '../../guard/inspect.ts';
 import { excuseOwnWrites } from '../../guard/own-writes.ts';
-import { checkCriteria, type Proof, replayIfNeeded, requiredCommands } from '../../guard/proof.ts';
+import { proofOf, replayIfNeeded } from '../../guard/proof.ts';
 import { holdsSoFar, type Observation } from '../../loop/decide.ts';
 import { excuse, groundOf, readExcused } from '../../loop/runs.ts';
 import type { Loop } from '../../loop/state.ts';
 import { makesPromise, type Tags } from '../../loop/tags.ts';
+import { refreshCode } from '../../memory/code/refresh.ts';
 import { logDecision, readDecisions } from '../../plan/decisions.ts';
 import { commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
+import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { restoreCleanedPlan, restoreRevertedPlan } from './lost-plan.ts';
 import { measureProgress } from './progress.ts';
@@ -28,20 +31,31 @@ export interface Ending {
 /** Looks at the tree and runs whatever commands are due. Takes no lock and does not touch the journal. */
 export async function observe(bench: Bench, loop: Loop, { tags, failure, usedTools }: Ending) {
   const { workspace, seal } = bench;
-  const restored = [...(await restoreCleanedPlan(workspace, loop, seal)), ...restoreRevertedPlan(workspace, seal)];
-  await logNewDecisions(workspace, tags.decision);
+  const restored = [
+    ...(await restoreCleanedPlan(workspace, loop, seal)),
+    ...(await restoreRevertedPlan(workspace, loop, seal)),
+  ];
+  const unlogged = await logNewDecisions(workspace, tags.decision).then(() => [], unloggedWarning);
+  attempt([], () => refreshCode(workspace));
   const { capture: tested, oversized } = await capture(workspace, seal.plan, loop.baseline);
   const ground = groundOf(workspace, loop);
   const { findings, plan } = await inspect(workspace, seal, ground, tested);
   const known = readExcused(workspace, loop.run).oversized;
-  findings.push(...restored, ...oversizedWarning(oversized.filter((path) => !known.includes(path))));
+  findings.push(...restored, ...unlogged, ...oversizedWarning(oversized.filter((path) => !known.includes(path))));
 
-  const promised = makesPromise(tags, seal.settings['loop.promise']);
-  const required = promised ? requiredCommands(seal, await changedPaths(workspace, loop.baseline, tested)) : [];
-  const evidence = await gatherEvidence(bench, promised ? required : dueInvariants(loop, seal), {
+  const proof = makesPromise(tags, seal.settings['loop.promise'])
+    ? await proofOf(bench, plan, loop.baseline, tested)
+    : null;
+  const hasPassed = (command: string) => loop.passes[command] === tested.tree;
+  let evidence = await gatherEvidence(bench, proof?.required ?? dueInvariants(loop, seal), {
     retry: true,
-    passed: (command) => loop.passes[command] === tested.tree,
+    passed: hasPassed,
   });
+  // A tree leaves out installed packages and `.env`, so `done` never rests on an earlier run.
+  if (proof && holdsSoFar({ findings, evidence }, proof)) {
+    const again = await gatherEvidence(bench, proof.required.filter(hasPassed), { retry: true });
+    evidence = evidence.map((result) => again.find(({ command }) => command === result.command) ?? result);
+  }
   findings.push(...regressions(loop, seal, evidence));
   const { current, baseline, generated, warnings } = evidence.some(({ cached }) => !cached)
     ? await excuseOwnWrites(bench, ground, tested)
@@ -49,12 +63,8 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
   excuse(workspace, loop.run, 'generated', generated);
   findings.push(...warnings);
 
-  let proof: Proof | null = null;
-  if (promised) {
-    proof = { required, ...(await checkCriteria(bench, plan, loop.baseline, tested)), replay: null };
-    if (holdsSoFar({ findings, evidence }, proof))
-      proof.replay = await replayIfNeeded(bench, required, baseline, current);
-  }
+  if (proof && holdsSoFar({ findings, evidence }, proof))
+    proof.replay = await replayIfNeeded(bench, proof.required, baseline, current);
   const { goal, ...progress } = await measureProgress(workspace, loop.owner.id, baseline, current);
   const changed = (await openStore(workspace).changes(loop.tree, tested.tree)).length;
   const seen: Observation = {
@@ -98,6 +108,12 @@ function regressions(loop: Loop, seal: Seal, evidence: Evidence[]): Finding[] {
     return item ? { ...error('run', message, { ...item, fix: 'Make it pass again.' }), invariant: titleOf(item) } : [];
   });
 }
+
+const unloggedWarning = (thrown: unknown): Finding[] =>
+  diagnose(thrown).map(({ message, fix }) => ({
+    ...warning('plan-unreadable', `A decision could not be logged. ${message}`, { file: PROJECT_FILES.decisions, fix }),
+    invariant: null,
+  }));
 
 function oversizedWarning(paths: string[]): Finding[] {
   const message = `Too large for checkpoints, so a rewind cannot bring them back: ${some(paths, 5)}.`;

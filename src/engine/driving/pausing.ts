@@ -34,11 +34,13 @@ export async function leave(workspace: Workspace, loop: Loop, known?: Capture): 
 /** The project now, and the baseline with all that others have changed since the agent left. */
 export async function withOthersWork(workspace: Workspace, loop: Loop) {
   const { capture: current } = await capture(workspace, readSeal(workspace, loop).plan, loop.baseline);
-  const joined = loop.left ? await changedPaths(workspace, loop.left.capture, current) : [];
+  // A runner that died after a pause never noted what its agent did meanwhile.
+  const left = loop.left && !(loop.inFlight && loop.owner.runner) ? loop.left.capture : current;
+  const joined = await changedPaths(workspace, left, current);
   return {
     current,
     joined,
-    baseline: await absorbEdits(workspace, loop.baseline, loop.left?.capture ?? current, current),
+    baseline: await absorbEdits(workspace, loop.baseline, left, current),
   };
 }
 

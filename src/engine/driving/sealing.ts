@@ -8,7 +8,7 @@ import { proofCommands, type Seal } from '../../plan/seal.ts';
 import type { Caller, Input } from '../command.ts';
 import { requireTrust } from '../consent.ts';
 
-export type Draft = Omit<Seal, 'plan' | 'commands' | 'settings' | 'watched'>;
+export type Draft = Omit<Seal, 'plan' | 'settings' | 'watched'>;
 
 function throwErrors(diagnostics: Diagnostic[]): void {
   if (diagnostics.some(isError)) throw new Failure(diagnostics.filter(isError));
@@ -42,7 +42,7 @@ export async function sealDraft(
   await requireTrust(caller, input, [...untrusted, ...planTrustRequests(plan)]);
 
   const { settings, diagnostics } = loadConfig(workspace, given);
-  const commands = proofCommands(plan, settings, draft.detected);
+  const commands = proofCommands(plan, settings, draft.detected, draft.commands);
   return {
     seal: { ...draft, plan, settings, commands, watched: watchedFiles(workspace, settings) },
     // SolonCode's settings are full of keys that are none of a loop's business.

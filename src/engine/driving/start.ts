@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Settings } from '../../config/schema.ts';
 import { type Diagnostic, info, isError, located, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
-import { oneLine, some } from '../../diagnostics/text.ts';
+import { code, oneLine, some } from '../../diagnostics/text.ts';
 import { detectTestCommand } from '../../ecosystems/test-command.ts';
 import { capture } from '../../guard/capture.ts';
 import { gatherEvidence } from '../../guard/evidence.ts';
@@ -12,6 +12,8 @@ import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../
 import { excuse, nextRun, readSeal, writeSeal } from '../../loop/runs.ts';
 import { anchored, FRESH, type Loop } from '../../loop/state.ts';
 import { excludeStateFile, readForeignLoop, syncStateFile } from '../../loop/state-file.ts';
+import { readDecisions } from '../../plan/decisions.ts';
+import type { Seal } from '../../plan/seal.ts';
 import { markProcess } from '../../process/alive.ts';
 import type { Caller, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
@@ -57,9 +59,10 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   const test = detectTestCommand(workspace.root, workspace.system.platform);
   const detected = test ? { command: test.command, origin: 'detected' as const, about: test.source } : null;
   const committed = await committedPlan(workspace);
-  const draft = { prompt, task, files, committed, authoredGoal, flags, detected, integrations: [] };
+  const draft = { prompt, task, files, committed, authoredGoal, flags, detected, commands: [], integrations: [] };
   const { seal, diagnostics } = await sealDraft(caller, input, draft);
-  diagnostics.push(...(start.notes ?? []), ...leftovers(caller, last));
+  diagnostics.push(...(start.notes ?? []), ...leftovers(caller, last), ...testsLeftOut(seal));
+  attempt(diagnostics, () => readDecisions(workspace));
   if (foreign) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(foreign.prompt, 200)}".`));
 
   const { loop: begun } = await record(workspace, async (latest) => {
@@ -143,6 +146,14 @@ function refuseIfRunning({ workspace, spell }: Caller, loop: Loop | undefined): 
       fix: `End it with ${spell('cancel')}, or go on with it by ${spell('resume')}.`,
     },
   );
+}
+
+/** An invariant's command displaces the detected one, which is easy to miss when the task is about the tests. */
+function testsLeftOut({ detected, commands, settings }: Seal): Diagnostic[] {
+  const displaced = commands.every(({ origin, command }) => origin === 'invariant' && command !== detected?.command);
+  if (!detected || !settings['guard.detectTests'] || !displaced) return [];
+  const message = `The plan has commands of its own, so ${code(detected.command)} is not part of the proof.`;
+  return [warning('tests-not-run', message, { fix: `To add it, use --verify "${detected.command}".` })];
 }
 
 /** What the last loop did not settle is about to become part of the baseline, where no check can see it. */

@@ -23,7 +23,7 @@ export function nextStep({ spell }: Caller, { state, reason, iteration }: Standi
   if (state !== 'paused') return undefined;
   if (reason === 'blocked') return `Answer it (${spell('log')} <answer> reaches the agent), then ${spell('resume')}.`;
   if (reason !== 'drift') return `Go on with ${spell('resume')}.`;
-  return `Undo the change (by hand or with ${spell('rewind')}) or allow it (${spell('amend')} --path P), then ${spell('resume')}.`;
+  return `Undo the change (by hand or with ${spell('rewind')}) or allow it (${spell('amend')}, with --path unless it is the plan), then ${spell('resume')}.`;
 }
 
 export function stopNotice(caller: Caller, loop: Loop): string {

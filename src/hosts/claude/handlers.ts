@@ -72,7 +72,7 @@ export const HANDLERS: Record<HookName, Handler> = {
 
   async Stop(caller, input) {
     if (input.background_tasks.some((task) => AGENT_WORK.includes(task.type) && UNFINISHED.includes(task.status))) {
-      return {};
+      return forUser((await tell(caller, input, { type: 'waiting', message: input.last_assistant_message })).notice);
     }
     // The whole reply costs a short wait, which a project without a loop is spared.
     const hasLoop = existsSync(projectFile(caller.workspace, 'loopState'));
