@@ -1,11 +1,13 @@
-// Builds the command line into dist/ and the Claude Code plugin into plugin/, or with --scratch into build/plugin/.
+// Builds the command line into dist/, the Claude Code plugin into plugin/ and the reference pages into docs/.
+// With --scratch, the last two go to build/plugin/ and build/docs/.
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.mjs';
 
-const pluginFolder = process.argv.includes('--scratch') ? 'build/plugin' : 'plugin';
+const base = process.argv.includes('--scratch') ? 'build' : '.';
+const pluginFolder = join(base, 'plugin');
 
 const bundle = (entry, outfile, options) =>
   build({
@@ -21,11 +23,23 @@ const bundle = (entry, outfile, options) =>
     ...options,
   });
 
+async function load(entry, name) {
+  const generator = resolve('build', name);
+  await bundle(entry, generator);
+  return createRequire(import.meta.url)(generator);
+}
+
+function writeFiles(folder, files) {
+  for (const [name, text] of Object.entries(files)) {
+    const file = join(folder, name);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  }
+}
+
 await bundle('src/main/bin.ts', 'dist/solobot.cjs', { banner: { js: '#!/usr/bin/env node' } });
 
-const generator = resolve('build/plugin-files.cjs');
-await bundle('src/hosts/claude/plugin-files.ts', generator);
-const { BUNDLE, pluginFiles } = createRequire(import.meta.url)(generator);
+const { BUNDLE, pluginFiles } = await load('src/hosts/claude/plugin-files.ts', 'plugin-files.cjs');
 
 rmSync(pluginFolder, { recursive: true, force: true });
 const { metafile } = await bundle('src/main/plugin.ts', join(pluginFolder, BUNDLE), {
@@ -35,10 +49,8 @@ const { metafile } = await bundle('src/main/plugin.ts', join(pluginFolder, BUNDL
   metafile: true,
 });
 
-const files = { ...pluginFiles(), 'THIRD-PARTY-NOTICES.txt': thirdPartyNotices(metafile) };
-for (const [name, text] of Object.entries(files)) {
-  const file = join(pluginFolder, name);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, text);
-}
+writeFiles(pluginFolder, { ...pluginFiles(), 'THIRD-PARTY-NOTICES.txt': thirdPartyNotices(metafile) });
 copyFileSync('LICENSE', join(pluginFolder, 'LICENSE'));
+
+const { docFiles } = await load('scripts/docs/files.mjs', 'doc-files.cjs');
+writeFiles(join(base, 'docs'), docFiles());

@@ -5,6 +5,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { AGENT_SETTINGS, type AgentSettings, DENY_LISTS } from './agent-schema.ts';
 import { isObject } from './coerce.ts';
 import type { Entry } from './entries.ts';
+import { hawaSettings } from './ignored.ts';
 import { filesOf, type Layer, readLayers } from './layers.ts';
 import { candidatesByKey, mergeKey, type Origin } from './merge.ts';
 import { isResourceKind, type Resources } from './resources.ts';
@@ -54,6 +55,8 @@ export function loadConfig(workspace: Workspace, flags: Partial<Settings> = {}):
   };
   const layers = readLayers(workspace, config);
   for (const layer of layers.toReversed()) noteFile(config, layer);
+
+  config.agent.diagnostics.push(...hawaSettings(workspace));
 
   const trusted = (request: TrustRequest) => attempt(config.diagnostics, () => isTrusted(workspace, request)) ?? false;
   for (const [key, candidates] of candidatesByKey(layers)) {

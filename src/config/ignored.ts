@@ -1,4 +1,7 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Diagnostic, info, warning } from '../diagnostics/diagnostic.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { extend, isSection, nearestKey, type Path, schemaAt } from './keys.ts';
 import { isResourceKind } from './resources.ts';
 import { maskText } from './secrets.ts';
@@ -57,3 +60,10 @@ export function outsideSection(file: string, node: Node): Problem {
       : 'Settings go under "solobot:" or "soloncode:".';
   return ignored(file, node, node.name, fix, isSolonCodes(file, node));
 }
+
+/** Hawa Code's settings are for its own agent, and share no key with SoloBot's. */
+export const hawaSettings = ({ system, root }: Workspace): Diagnostic[] =>
+  [...new Set([system.home, root])]
+    .map((base) => join(base, '.hcode', 'settings.json'))
+    .filter((file) => existsSync(file))
+    .map((file) => info('ignored-setting', "Hawa Code's settings have no effect in SoloBot.", { file }));

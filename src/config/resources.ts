@@ -20,10 +20,13 @@ const duration = z
 
 /** One of `names`, in any case, or another spelling of one. */
 const named = <const Name extends string>(names: [Name, ...Name[]], spellings: Record<string, Name>) =>
-  z.preprocess((given) => {
-    const typed = String(given).trim().toLowerCase();
-    return names.find((name) => name.toLowerCase() === typed) ?? spellings[typed] ?? given;
-  }, z.enum(names));
+  z.preprocess(
+    (given) => {
+      const typed = String(given).trim().toLowerCase();
+      return names.find((name) => name.toLowerCase() === typed) ?? spellings[typed] ?? given;
+    },
+    z.enum(names).meta({ spellings: Object.keys(spellings) }),
+  );
 
 const transport = named(['stdio', 'sse', 'streamable', 'streamable_stateless'], {
   local: 'stdio',

@@ -47,7 +47,7 @@ export function mask(value: unknown, name: string, known: string[] = []): unknow
 export function secretsIn(node: Node): Node[] {
   if (node.kind !== 'scalar') {
     return node.children.flatMap((child, index) =>
-      node.kind === 'list' && isSecretFlag(node.children[index - 1]?.value)
+      node.kind === 'list' && (isSecretName(node.name) || isSecretFlag(node.children[index - 1]?.value))
         ? scalarsOf(child).filter(literal)
         : secretsIn(child),
     );

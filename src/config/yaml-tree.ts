@@ -22,7 +22,8 @@ export function parseYaml(file: string, text: string): Node[] {
     const node: Node = { kind: 'scalar', ...place, children: [], flow: true, line, valueStart, end };
     if (isScalar(source)) {
       const typed = source.value instanceof Date ? source.source : source.value;
-      return { ...node, value: typed, text: source.source };
+      const ownEnd = valueStart + text.slice(valueStart, end).trimEnd().length;
+      return { ...node, value: typed, text: source.source, end: ownEnd };
     }
     const child = (value: unknown, name: string, id: string, start: number): Node =>
       convert(document, value as ParsedNode, { name, id, start }, depth + 1);

@@ -5,6 +5,7 @@ import { amend } from './commands/amend.ts';
 import { check } from './commands/check.ts';
 import { checkpoints } from './commands/checkpoints.ts';
 import { code } from './commands/code.ts';
+import { config } from './commands/config.ts';
 import { context } from './commands/context.ts';
 import { accept, cancel, pause } from './commands/control.ts';
 import { log, showLog } from './commands/decisions.ts';
@@ -54,6 +55,7 @@ export const COMMANDS: Command[] = [
   context,
   explain,
   doctor,
+  config,
   trust,
 ];
 

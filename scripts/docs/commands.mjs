@@ -1,0 +1,43 @@
+import { COMMANDS } from '../../src/engine/commands.ts';
+import { code, table } from './table.mjs';
+
+function usage({ name, argument }) {
+  if (!argument) return name;
+  const label = argument.label + (argument.kind === 'words' ? '...' : '');
+  return `${name} ${argument.required ? `<${label}>` : `[${label}]`}`;
+}
+
+const spelt = ({ name, value }) =>
+  `--${name}${value ? (value.optional ? ` [${value.label}]` : ` ${value.label}`) : ''}`;
+
+/** Each flag once, under the commands that take it. */
+function flagTables() {
+  const takers = new Map();
+  for (const { name, flags = [] } of COMMANDS) {
+    for (const flag of flags) {
+      const row = JSON.stringify([code(spelt(flag)), flag.summary + (flag.terminalOnly ? ' (terminal only)' : '')]);
+      takers.set(row, [...(takers.get(row) ?? []), code(name)]);
+    }
+  }
+  const groups = new Map();
+  for (const [row, names] of takers) {
+    const heading = names.join(', ');
+    groups.set(heading, [...(groups.get(heading) ?? []), JSON.parse(row)]);
+  }
+  return [...groups].map(([heading, rows]) => `### ${heading}\n\n${table(['Flag', 'Meaning'], rows)}`).join('\n\n');
+}
+
+export const commandParts = () => ({
+  commands: table(
+    ['Command', 'Does', "User's alone"],
+    [
+      ...COMMANDS.map((command) => [code(usage(command)), command.summary, command.userOnly ? 'yes' : '']),
+      [code('mcp'), "Serve the agent's tools over MCP, on stdio", ''],
+      [code('hook <host>'), "Answer a host's hook, with its event on stdin", ''],
+    ],
+  ),
+  flags: flagTables(),
+  driving: COMMANDS.filter(({ drives }) => drives)
+    .map(({ name }) => code(name))
+    .join(', '),
+});
