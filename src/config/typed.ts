@@ -36,7 +36,12 @@ export function typedSetting(path: Path, text: string): unknown {
   const errors: ParseError[] = [];
   const parsed: unknown = parse(text, errors, { allowTrailingComma: true });
   if (holdsKeys(schema) && (errors.length > 0 || !isObject(parsed))) {
-    fail('usage', `"${key}" takes a JSON object.`, { fix: `Write '{"field": "value"}', or set ${key}.FIELD.` });
+    // A misspelt field reads as part of a dotted name.
+    const words = path.length === 2 ? key.split('.') : [];
+    const meant =
+      words.length > 2 && nearestKey([...words.slice(0, 1), words.slice(1, -1).join('.'), ...words.slice(-1)]);
+    const fix = meant ? `Did you mean "${meant}"?` : `Write '{"field": "value"}', or set ${key}.FIELD.`;
+    fail('usage', `"${key}" takes a JSON object.`, { fix });
   }
   // `[ -f x ]` is a command, and `[id]/**` a pattern.
   if (inner instanceof z.ZodArray && errors.length > 0 && /^\s*\[\s*["'“]/.test(text)) {

@@ -105,5 +105,6 @@ test('a refused change writes nothing', async () => {
       (code) => `2 ${code}`,
     ),
   );
+  expect((await set(box, 'models.a.apikey', 'x')).diagnostics[0].fix).toContain('models.a.apiKey');
   expect([box.git('status', '--porcelain'), box.exists(`~/${SETTINGS}`)]).toEqual(['', false]);
 });

@@ -53,15 +53,15 @@ export function viewKeys(workspace: Workspace, config: Config, section?: string)
 
 export const placeOf = ({ source, line }: Sourced): string => (line ? `${source}:${line}` : (source ?? 'not set'));
 
-const STATES: Record<Origin['state'], string> = {
-  applies: 'includes',
-  shadowed: 'shadows',
-  hidden: 'ignores, as only the first config.yml counts,',
-  untrusted: 'ignores, until you trust it,',
+const STATES: Record<Origin['state'], (other: string) => string> = {
+  applies: (other) => `includes ${other}`,
+  shadowed: (other) => `shadows ${other}`,
+  hidden: (other) => `ignores ${other}, as another config.yml is found first`,
+  untrusted: (other) => `ignores ${other}, until you trust it`,
 };
 
 export const describeKey = (shown: KeyView): string =>
   lines(
     `${shown.key} = ${JSON.stringify(shown.value)}  (${placeOf(shown)}${shown.used ? '' : '; not used yet'})`,
-    ...shown.shadowed.map((other) => `  ${STATES[other.state]} ${JSON.stringify(other.value)} in ${placeOf(other)}`),
+    ...shown.shadowed.map((other) => `  ${STATES[other.state](`${JSON.stringify(other.value)} in ${placeOf(other)}`)}`),
   );
