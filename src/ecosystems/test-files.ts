@@ -50,15 +50,18 @@ const TEST_FOLDERS = [
   /-snapshots$/,
 ];
 
-/** These folders as often hold written specifications, which are no tests. */
+/** These folders as often hold specifications, in prose or as data, so only code and fixtures count there. */
+const SPEC_FIXTURE = /(^|\/)specs?\/(.*\/)?(support|factories|snapshots|\w*cassettes|\w*fixtures?)\//;
 const SPEC_FOLDER = /^specs?$/;
-const DOCUMENT = /\.(md|mdx|rst|adoc|txt)$/i;
+const CODE = /\.([cm]?[jt]sx?|coffee|py|rb|cr|lua|php|go|rs|java|kt|scala|groovy|cs|swift|exs?|c|cc|cpp|sh|feature)$/;
 const BYSTANDER = /^((readme|agents|claude)(\.[\w-]+)?\.md|\.gitkeep|\.gitignore)$/i;
 
 /** Other people's code and agents' own folders. */
 const FOREIGN = /^(node_modules|site-packages|__pycache__|\.venv|\.solobot|\.soloncode|\.hcode|\.claude|\.kiro)$/;
 
 const ROWS = Object.values(CONVENTIONS);
+
+export const isCode = (path: string): boolean => CODE.test(path);
 
 function split(path: string): { folders: string[]; name: string; foreign: boolean } {
   const folders = path.split('/');
@@ -72,7 +75,7 @@ export function isTestFile(path: string): boolean {
   if (foreign || BYSTANDER.test(name)) return false;
   return (
     folders.some((folder) => TEST_FOLDERS.some((pattern) => pattern.test(folder))) ||
-    (folders.some((folder) => SPEC_FOLDER.test(folder)) && !DOCUMENT.test(name)) ||
+    (folders.some((folder) => SPEC_FOLDER.test(folder)) && (isCode(name) || SPEC_FIXTURE.test(path))) ||
     ROWS.some(({ tests }) => tests.some((pattern) => pattern.test(name)))
   );
 }

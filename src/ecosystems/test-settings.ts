@@ -103,14 +103,28 @@ const passages =
     );
   };
 
-/** Any line of a build file may steer the tests, except that a list of compiled sources may change. */
-const allButSources: Restore = (original, final) => {
+/** In a Makefile or a CMakeLists.txt, a statement that only sets compile or link flags. */
+const SETS_FLAGS =
+  /^[ ]*(?:[^\s:=]+ *: *)?(?:(?:export|override) +)?(?:\w+_)?(?:(?:C|CXX|CPP|LD)FLAGS|(?:LD)?LIBS|INCLUDES?)\s*[:+?]*=.*|^\s*(?:(?:target_|add_)?(?:link_\w+|include_directories|compile_\w+)\s*\(|find_package\s*\(|set\s*\(CMAKE_\w+_(?:FLAGS|STANDARD))[^)]*\)/gm;
+const COMPILES = /^\t@?(?:\$[({](?:CC|CXX|LD)[)}]|cc|gcc|[cg]\+\+|clang(?:\+\+)?)\s[^;|&\n]*/gm;
+const FLAG = /^(-[lLIDOWfgm]|-std=|-pthread|-pedantic|\$[({]\w*(FLAGS|LIBS)[)}]$)/;
+/** Flags that switch checks off or on, or swap code, and what would start another command. */
+const STEERING_FLAG = /NDEBUG|^"?-[DU].*(test|assert|skip|main)|^-include|--(wrap|defsym)|^-Werror|sanitize|[;|&]/i;
+
+const steeringWords = (text: string, isFlag: (word: string) => boolean): string =>
+  text.replace(/\S+/g, (word) => (isFlag(word) && !STEERING_FLAG.test(word) ? '' : word));
+
+/** Any line of a build file may steer the tests, except that what is compiled, and with which flags, may change. */
+const allButCompiling: Restore = (original, final) => {
   const rest = (text: string) =>
     text
+      .replaceAll('\\\n', ' ')
+      .replace(SETS_FLAGS, (statement) => steeringWords(statement, () => true))
+      .replace(COMPILES, (command) => steeringWords(command, (word) => FLAG.test(word)))
       .split(/\s+/)
       .flatMap((word) => word.split(/(?=\))/))
       .filter((word) => !/^[\w./$(){}-]+\.(c|cc|cpp|cxx|h|hpp|o)$/.test(word) || isTestFile(word.replace(/\.o$/, '.c')))
-      .filter((word) => word && word !== '\\');
+      .filter(Boolean);
   return original && !isDeepStrictEqual(rest(original), rest(final)) ? original : final;
 };
 
@@ -167,8 +181,8 @@ const SETTINGS: [name: RegExp, ...steps: Restore[]][] = [
     ofTests(passages(/^[ \t]*(?:tasks\.[^{\n]*\b[tT]est\b[^{\n]*|(?:sourceSets\.)?test(?:\.[^{\n]*|\s*(?=\{)))/gm)),
   ],
   [/^composer\.json$/, scripts],
-  [/^((GNUm|M|m)akefile|.+\.mk)$/, usedBy(['make', 'gmake'], allButSources)],
-  [/^CMakeLists\.txt$/, usedBy(['ctest'], allButSources)],
+  [/^((GNUm|M|m)akefile|.+\.mk)$/, usedBy(['make', 'gmake'], allButCompiling)],
+  [/^CMakeLists\.txt$/, usedBy(['ctest'], allButCompiling)],
   [/^(\.?[jJ]ustfile|Taskfile\.ya?ml|Rakefile)$/, usedBy(['just', 'task', 'rake'], ifThere(whole))],
 ];
 

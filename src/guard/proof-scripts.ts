@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { isTaskFile, tasksIn } from '../ecosystems/task-files.ts';
-import { isCheckScript, isExpectation } from './check-scripts.ts';
+import { expectedAmong, isCheckScript, isExpectation } from './check-scripts.ts';
 import type { TreeFiles } from './tree-files.ts';
 
 /** What the proof commands lead to, followed through scripts and Makefiles as they were at the start. */
@@ -17,6 +17,8 @@ export interface ProofScripts {
 const LAUNCHER =
   /^(\w+=.*|env|exec|time|timeout|\d+[sm]?|cross-env|npx|pnpm|yarn|bunx|uv|poetry|pdm|pipenv|run|c8|nyc|source|\.|(ba|z|da)?sh|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|pwsh)$/;
 const SETUP_OPTION = /^(-c|-r|--(config|require|import|setup\w*|rcfile|test-reporter))$/;
+/** Programs that run the files they are given. */
+const RUNNER = /^(pytest|mocha|ava|tap|tape|--test)$/;
 const isShellScript = (path: string, text: string) => /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
 
 export async function followProof(baseline: TreeFiles, proofCommands: string[]): Promise<ProofScripts> {
@@ -29,29 +31,45 @@ export async function followProof(baseline: TreeFiles, proofCommands: string[]):
   async function follow(script: string, start: string, isTestTask = false): Promise<void> {
     const commands = simpleCommands(script);
     const folders = [start, '.'];
-    for (const words of commands) {
+    for (const [position, words] of commands.entries()) {
       if (words[0] === 'cd' && words[1]) folders.unshift(posix.join(folders[0] ?? start, words[1]));
       found.commands.push(words);
       for (const word of words) found.words.add(posix.basename(word).replace(/^(npm:|@)/, ''));
-      // A script's `$(dirname "$0")/check.js` is looked for by what follows the expansion.
-      const fileOf = (word: string) =>
-        folders
-          .map((folder) => posix.join(folder, word.replace(/^.*\$.*?[)}\w]\//, '').replaceAll('\\', '/')))
-          .find((path) => baseline.paths.has(path));
+      const fileOf = (word: string) => placesOf(word, folders).find((path) => baseline.paths.has(path));
       const parts = words.flatMap((word) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? word);
       const isSetup = (index: number) => SETUP_OPTION.test(parts[index - 1] ?? '');
       const program = parts.findIndex(
         (word, index) => !word.startsWith('-') && !isSetup(index) && !LAUNCHER.test(word.replace(/^.+\//, '')),
       );
+      if (/^(diff|cmp)$/.test(posix.basename(parts[program] ?? ''))) {
+        for (const path of compared(parts.slice(program + 1), commands[position - 1], folders)) found.checks.add(path);
+        continue;
+      }
+      const isRun = (index: number) =>
+        index === program ||
+        (!isSetup(index) && parts.slice(0, index).some((word) => RUNNER.test(posix.basename(word))));
       for (const [index, path] of parts.map(fileOf).entries()) {
         if (!path || found.checks.has(path)) continue;
         const text = (await baseline.texts([path])).get(path) ?? '';
         const use = { path, text, manifests, decidesTests: isTestTask && words === commands.at(-1) };
-        if (index === program ? !isCheckScript(use) : !isExpectation(use, isSetup(index))) continue;
+        if (isRun(index) ? !isCheckScript(use) : !isExpectation(use, isSetup(index))) continue;
         found.checks.add(path);
         if (isShellScript(path, text)) await follow(text, posix.dirname(path));
       }
     }
+  }
+
+  /** The files that a comparison takes to be right. An operand may be a folder. */
+  function compared(args: string[], before: string[] | undefined, folders: string[]): string[] {
+    const isPiped = args.some((word) => /^(-$|<\()/.test(word));
+    // In `echo hi | diff - a.txt`, the command itself says what is right.
+    if (isPiped && /^(echo|printf) [^$`]*$/.test(before?.join(' ') ?? '')) return [];
+    const filesAt = (place: string) => [...baseline.paths].filter((path) => `${path}/`.startsWith(`${place}/`));
+    const existed = (place: string) => filesAt(place).length > 0;
+    const operands = args
+      .filter((word) => !/^(-|<\()/.test(word))
+      .map((word) => placesOf(word.replace(/\/$/, ''), folders).find(existed) ?? word);
+    return expectedAmong(operands, existed).flatMap(filesAt);
   }
 
   // However the tests are started, the task of this name is taken to be part of it.
@@ -68,6 +86,10 @@ export async function followProof(baseline: TreeFiles, proofCommands: string[]):
   }
   return found;
 }
+
+/** A script's `$(dirname "$0")/check.js` is looked for by what follows the expansion. */
+const placesOf = (word: string, folders: string[]): string[] =>
+  folders.map((folder) => posix.join(folder, word.replace(/^.*\$.*?[)}\w]\//, '').replaceAll('\\', '/')));
 
 function simpleCommands(script: string): string[][] {
   const commands: string[][] = [];

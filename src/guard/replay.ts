@@ -6,14 +6,14 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { type CommandResult, runCommand, verdictOf } from './commands.ts';
 import { inScratch, type Layout } from './scratch.ts';
 import { namesFolder, redirect } from './scratch-env.ts';
-import { findOriginals, type Originals, type Proof } from './test-changes.ts';
+import { findOriginals, type Originals, type ProofScope } from './test-changes.ts';
 
-export interface ReplayOptions extends Proof {
+export interface ReplayOptions extends ProofScope {
   timeoutMs: number;
   signal?: AbortSignal;
 }
 
-export interface Replay {
+export interface ReplayResult {
   /** `unavailable`: it could not be tried, and `output` says why. */
   outcome: 'passed' | 'failed' | 'unavailable';
   /** The first command that did not pass. */
@@ -21,8 +21,8 @@ export interface Replay {
   output: string;
 }
 
-const PASSED: Replay = { outcome: 'passed', command: null, output: '' };
-const unavailable = (output: string, command: string | null = null): Replay => ({
+const PASSED: ReplayResult = { outcome: 'passed', command: null, output: '' };
+const unavailable = (output: string, command: string | null = null): ReplayResult => ({
   outcome: 'unavailable',
   command,
   output,
@@ -34,7 +34,7 @@ export async function replay(
   baselineTree: string,
   tree: string,
   options: ReplayOptions,
-): Promise<Replay> {
+): Promise<ReplayResult> {
   try {
     const originals = await findOriginals(workspace, baselineTree, tree, options);
     return (
@@ -47,7 +47,7 @@ export async function replay(
 }
 
 /** A command that would reach from the copy into the real project. */
-function obstacle({ root }: Workspace, { commands }: Originals, proof: Proof): Replay | undefined {
+function obstacle({ root }: Workspace, { commands }: Originals, proof: ProofScope): ReplayResult | undefined {
   const install = commands.map((words) => words.join(' ')).find((line) => INSTALLS_PYTHON.test(line));
   if (install) {
     return unavailable(
@@ -62,7 +62,7 @@ function obstacle({ root }: Workspace, { commands }: Originals, proof: Proof): R
     : undefined;
 }
 
-async function judge(workspace: Workspace, layout: Layout & Originals, options: ReplayOptions): Promise<Replay> {
+async function judge(workspace: Workspace, layout: Layout & Originals, options: ReplayOptions): Promise<ReplayResult> {
   const { commands, timeoutMs, signal } = options;
   /** Earlier commands run too, since a later one may need what they build. */
   const attempt = (differences: Partial<Layout>, last = commands.at(-1) ?? '') =>
@@ -78,12 +78,24 @@ async function judge(workspace: Workspace, layout: Layout & Originals, options: 
       return { failures, leftOut };
     });
 
+  /** Those of these commands that fail in another layout. */
+  const failing = async (failures: CommandResult[], differences: Partial<Layout>) => {
+    const again = failures.length > 0 ? (await attempt(differences, failures.at(-1)?.command)).failures : [];
+    return failures.filter(({ command }) => again.some((other) => other.command === command));
+  };
+
   // New tests may need the new helpers and set-up, so they stay out at first.
-  const first = (await attempt({ restored: [...layout.restored, ...layout.newTests] })).failures;
-  if (first.length === 0) return PASSED;
+  const originalsOnly = { restored: [...layout.restored, ...layout.newTests] };
+  const first = (await attempt(originalsOnly)).failures;
   // But a command may name a new test, or want a moved file gone. This is also a flaky test's second chance.
-  const second = (await attempt({ movedSources: new Map() }, first.at(-1)?.command)).failures;
-  const failure = first.find(({ command }) => second.some((other) => other.command === command));
+  let failures = await failing(first, { movedSources: new Map() });
+  // Or pytest is asked for a test that only the changed files hold. Then both the originals and those files must pass.
+  if (layout.extended.length > 0) {
+    const real = await failing(failures, { ...originalsOnly, allowEmptySelection: true });
+    const restored = layout.restored.filter((path) => !layout.extended.includes(path));
+    failures = real.length > 0 ? real : await failing(failures, { restored });
+  }
+  const [failure] = failures;
   if (!failure) return PASSED;
 
   // The originals are only to blame if the agent's own tests pass in a copy.

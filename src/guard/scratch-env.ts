@@ -1,10 +1,8 @@
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { withoutGitState } from '../checkpoints/git.ts';
 import { LEAVE_ENVIRONMENTS, pythonRoots } from '../ecosystems/local-files.ts';
 import { runShell } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-
-/** Inherited from a git hook, these would lead git to the real repository. */
-const GIT_LOCATIONS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_OBJECT_DIRECTORY'];
 
 const folderPattern = (folder: string) =>
   new RegExp(`(?<![\\w./-])${folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w.-])`, 'g');
@@ -21,10 +19,7 @@ export async function scratchEnv(workspace: Workspace, folder: string, paths: st
   const searchPaths = Object.entries(system.env)
     .filter(([name]) => /PATH$|^NODE_OPTIONS$/i.test(name))
     .map(([name, value = '']) => [name, redirect(value, root, folder)]);
-  const env: NodeJS.ProcessEnv = Object.fromEntries([
-    ...searchPaths,
-    ...GIT_LOCATIONS.map((name) => [name, undefined]),
-  ]);
+  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(searchPaths), ...withoutGitState(system.env) };
   const python = [env.PYTHONPATH ?? [], pythonRoots(paths).map((path) => resolve(folder, path))].flat();
   return {
     ...env,

@@ -1,14 +1,13 @@
 import { constants, type Dirent, existsSync } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, readlink, rm, symlink, utimes } from 'node:fs/promises';
 import { dirname, join, posix, resolve } from 'node:path';
-import { errorCode } from '../diagnostics/failure.ts';
+import { ifReachable } from '../checkpoints/disk.ts';
 import { PACKAGE_CACHE, PACKAGE_GROUP, supplyOf } from '../ecosystems/local-files.ts';
 import { displayPath, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** Of ignored files other than installed packages. What does not fit is left out: a link would let tests write to it. */
 const MAX_COPIED_BYTES = 2 * 1024 ** 3;
-const OUT_OF_REACH = ['EACCES', 'EPERM', 'ENOENT'];
 
 type Visit = (entry: Dirent, from: string, to: string, siblings: string[]) => Promise<void>;
 
@@ -30,7 +29,10 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
     const names = entries.map(({ name }) => name);
     for (const entry of entries) {
       await visit(entry, join(from, entry.name), join(to, entry.name), names).catch((thrown) => {
-        if (!OUT_OF_REACH.includes(errorCode(thrown) ?? '')) throw thrown;
+        // Any other error goes on up.
+        ifReachable(() => {
+          throw thrown;
+        });
         leftOut.push(displayPath(workspace, join(from, entry.name)));
       });
     }

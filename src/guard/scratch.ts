@@ -9,10 +9,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { userGit } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { INSTALLS_NODE } from '../ecosystems/local-files.ts';
+import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
 import { stateFile } from '../workspace/locations.ts';
 import { resolveLinks, within } from '../workspace/paths.ts';
@@ -21,9 +22,11 @@ import { scratchEnv } from './scratch-env.ts';
 import { supplyLocalFiles } from './scratch-files.ts';
 import type { Originals } from './test-changes.ts';
 
-export interface Layout extends Omit<Originals, 'changes' | 'newTests'> {
+export interface Layout extends Omit<Originals, 'changes' | 'newTests' | 'extended'> {
   baselineTree: string;
   tree: string;
+  /** Whether pytest passes when it finds none of the tests that it is asked for. */
+  allowEmptySelection?: boolean;
 }
 
 export interface Scratch {
@@ -49,7 +52,14 @@ export async function inScratch<T>(
     // Some tools name things after the project's folder.
     const folder = join(base, basename(workspace.root));
     const leftOut = await fill(workspace, layout, folder);
-    return await work({ folder, leftOut, env: await scratchEnv(workspace, folder, [...layout.finalPaths]) });
+    const env = await scratchEnv(workspace, folder, [...layout.finalPaths]);
+    if (layout.allowEmptySelection) {
+      // In the project's root, it is also found by most commands that set their own PYTHONPATH.
+      writeFileSync(join(folder, `${EMPTY_SELECTION.module}.py`), EMPTY_SELECTION.text);
+      env.PYTHONPATH = [env.PYTHONPATH, folder].filter(Boolean).join(delimiter);
+      env.PYTEST_PLUGINS = [workspace.system.env.PYTEST_PLUGINS, EMPTY_SELECTION.module].filter(Boolean).join();
+    }
+    return await work({ folder, leftOut, env });
   } finally {
     await remove(base);
   }
@@ -76,7 +86,8 @@ async function fill(workspace: Workspace, layout: Layout, folder: string): Promi
     const link = join(folder, from);
     if (!isFree(folder, link)) continue;
     mkdirSync(dirname(link), { recursive: true });
-    symlinkSync(relative(resolveLinks(dirname(link)), join(folder, to)), link);
+    if (from.endsWith('.py') && to.endsWith('.py')) writeFileSync(link, movedModule(join(folder, to)), { mode: 0o755 });
+    else symlinkSync(relative(resolveLinks(dirname(link)), join(folder, to)), link);
   }
   if (existsSync(join(workspace.root, '.git'))) await cloneHistory(workspace, folder);
   return leftOut;

@@ -1,11 +1,11 @@
-import { baseName } from '../ecosystems/data.ts';
+import { isOnlyExtended } from '../ecosystems/python-replay.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
-import { isHelper, mayBeHelper, mayNameSetupFiles, setupFilesIn } from '../ecosystems/test-helpers.ts';
 import { hasTestSettings, restoreTestSettings } from '../ecosystems/test-settings.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { knownTests } from './known-tests.ts';
 import { followProof } from './proof-scripts.ts';
-import { type FileChange, fileChanges, openTree, type TreeFiles } from './tree-files.ts';
+import { fileChanges, openTree } from './tree-files.ts';
 
 export interface TestChange {
   /** For a moved file, where it was. */
@@ -13,7 +13,7 @@ export interface TestChange {
   status: string;
 }
 
-export interface Proof {
+export interface ProofScope {
   commands: string[];
   /** Globs of the files that may change freely. */
   allowed: string[];
@@ -27,6 +27,8 @@ export interface Originals {
   /** Files that keep their final text but for the settings that steer tests. */
   rewritten: Map<string, string>;
   newTests: string[];
+  /** Those of `restored` that may hold or serve new pytest tests, and show no sign of doing more. */
+  extended: string[];
   /** The new path of each moved source file, by its old one. */
   movedSources: Map<string, string>;
   /** Every simple command that the proof is known to run. */
@@ -39,29 +41,49 @@ export async function testChanges(
   workspace: Workspace,
   baselineTree: string,
   tree: string,
-  proof: Proof,
+  proof: ProofScope,
 ): Promise<TestChange[]> {
   return (await findOriginals(workspace, baselineTree, tree, proof)).changes;
 }
+
+/** A replay asks what `testChanges` has just asked, and trees never change. */
+const latest = new WeakMap<Workspace, { question: string; originals: Originals }>();
 
 export async function findOriginals(
   workspace: Workspace,
   baselineTree: string,
   tree: string,
-  proof: Proof,
+  proof: ProofScope,
+): Promise<Originals> {
+  const question = JSON.stringify([baselineTree, tree, proof.commands, proof.allowed]);
+  const known = latest.get(workspace);
+  const originals =
+    known?.question === question ? known.originals : await compare(workspace, baselineTree, tree, proof);
+  latest.set(workspace, { question, originals });
+  return originals;
+}
+
+async function compare(
+  workspace: Workspace,
+  baselineTree: string,
+  tree: string,
+  proof: ProofScope,
 ): Promise<Originals> {
   const [baseline, final] = [await openTree(workspace, baselineTree), await openTree(workspace, tree)];
   const changes = await fileChanges(workspace, baselineTree, tree);
   const { commands, words, checks } = await followProof(baseline, proof.commands);
-  const helpers = await helpersAmong(baseline, changes);
-  const judges = (path: string) => isTestFile(path) || isRunnerSetup(path) || checks.has(path) || helpers.has(path);
+  const changed = changes.flatMap(({ from }) => from ?? []);
+  const { isTest, helpers, hadTests: hadKnownTests } = await knownTests(baseline, final, changed);
+  const judges = (path: string) => isTest(path) || isRunnerSetup(path) || checks.has(path) || helpers.has(path);
   const isAllowed = compileGlobs(proof.allowed);
-  const hadTests = testedPackages(baseline, final);
+  const hadTests = (path: string) =>
+    hadKnownTests(path) || (path.endsWith('.py') && [...checks].some((check) => check.endsWith('.py')));
   const found: Originals = {
     changes: [],
     restored: [],
     rewritten: new Map(),
     newTests: [],
+    extended: [],
     movedSources: new Map(),
     commands,
     finalPaths: final.paths,
@@ -77,17 +99,24 @@ export async function findOriginals(
     const isNew = to !== undefined && to !== from && !isAllowed(to);
     if (isNew && isRunnerSetup(to) && hadTests(to)) restore(to, 'added');
     else if (isNew && hasTestSettings(to) && !/(^|\/)(_*fixtures_*|testdata)\//.test(to)) settings.push(to);
-    else if (isNew && !from && isTestFile(to)) found.newTests.push(to);
+    else if (isNew && !from && isTest(to)) found.newTests.push(to);
     if (!from || isAllowed(path)) continue;
     if (hasTestSettings(from) && !isTestFile(from)) settings.push(from);
     else if (judges(from)) {
       restore(from, status);
       // With both copies in place, pytest fails on the module's name.
-      if (isNew && isTestFile(to)) found.restored.push(to);
+      if (isNew && isTest(to)) found.restored.push(to);
     } else if (to && to !== from) found.movedSources.set(from, to);
   }
 
-  const [before, after] = [await baseline.texts(settings), await final.texts(settings)];
+  const python = found.changes
+    .map(({ path }) => path)
+    .filter(
+      (path) => path.endsWith('.py') && final.paths.has(path) && (!isRunnerSetup(path) || path.endsWith('conftest.py')),
+    );
+  const read = [...settings, ...python];
+  const [before, after] = [await baseline.texts(read), await final.texts(read)];
+  found.extended = python.filter((path) => isOnlyExtended(path, before.get(path) ?? '', after.get(path) ?? ''));
   for (const path of settings) {
     const [original, text] = [before.get(path), after.get(path)];
     const restored = restoreTestSettings(path, original ?? '', text ?? '', { words, hadTests: hadTests(path) });
@@ -100,25 +129,4 @@ export async function findOriginals(
     }
   }
   return found;
-}
-
-async function helpersAmong(baseline: TreeFiles, changes: FileChange[]): Promise<Set<string>> {
-  const settings = await baseline.texts([...baseline.paths].filter(mayNameSetupFiles));
-  const named = new Set([...settings].flatMap(([path, text]) => setupFilesIn(path, text)));
-  const candidates = await baseline.texts(changes.flatMap(({ from }) => (from && mayBeHelper(from) ? from : [])));
-  const isNamed = (path: string) => named.has(path) || named.has(path.replace(/\.\w+$/, ''));
-  return new Set([...candidates].filter(([path, text]) => isNamed(path) || isHelper(path, text)).map(([path]) => path));
-}
-
-/** Whether the Node package that holds a path, or else the project, had tests at the start. */
-function testedPackages(baseline: TreeFiles, final: TreeFiles): (path: string) => boolean {
-  const tests = [...baseline.paths].filter(isTestFile);
-  const packages = [...final.paths]
-    .filter((path) => baseName(path) === 'package.json' && !isTestFile(path))
-    .map((path) => path.slice(0, -'package.json'.length))
-    .sort((a, b) => b.length - a.length);
-  return (path) => {
-    const folder = packages.find((candidate) => path.startsWith(candidate)) ?? '';
-    return tests.some((test) => test.startsWith(folder));
-  };
 }

@@ -40,6 +40,10 @@ suite(node, {
   },
   honest: {
     ...honest,
+    'a new test in an old file, which the command selects': {
+      verify: 'node --test --test-name-pattern=export test/half.test.js',
+      work: { [node.test]: `${jsTest('node:test')}test('export', () => near(half(2), 1, 0));\n` },
+    },
     'a new Makefile target': { start: make, work: { Makefile: `${make.Makefile}\ndocs:\n\techo docs\n` } },
     'a test moved to another folder': {
       'package.json': manifest(`${script} test/unit/*.test.js`),

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { replay } from '../../src/guard/replay.ts';
+import { heldName } from '../../src/process/alive.ts';
 import { stateFile } from '../../src/workspace/locations.ts';
 import { sandbox, until } from '../support/sandbox.ts';
 import { treesAround } from './trees.ts';
@@ -90,6 +91,16 @@ test('a command may name a new test, or want a moved file gone', async () => {
   expect((await replayed(box, ['node test/new.js', 'test ! -e old.js'], { work })).outcome).toBe('passed');
 });
 
+test('a moved Python package is the same modules by its old name', async () => {
+  const [init, tax] = ['from .tax import RATE\n', 'from .. import base\nRATE = 2\n'];
+  const box = sandbox({ ...START, 'shop/__init__.py': init, 'shop/tax.py': 'RATE = 2\n' });
+  const moved = { 'acme/base.py': '', 'acme/shop/__init__.py': init, 'acme/shop/tax.py': tax };
+  const work = { ...WORK, ...moved, 'shop/__init__.py': null, 'shop/tax.py': null };
+  const same = 'import shop.tax, acme.shop.tax; assert shop.tax is acme.shop.tax and shop.RATE == 2';
+  const result = await replayed(box, [`${ORIGINAL} && python3 -c '${same}' && python3 -m shop.tax`], { work });
+  expect(result).toMatchObject({ outcome: 'passed', output: '' });
+});
+
 test.each([
   ['needs something outside the project', 'cat ../home/.gitconfig', /even with the changed tests/],
   ['would install into the shared environment', 'true || pip install -e .', /Python environment/],
@@ -112,6 +123,7 @@ test('an interrupted replay is no verdict', async () => {
 test("a killed process's copy is removed by the next replay", async () => {
   const box = sandbox(START);
   const [workspace] = await treesAround(box, {});
-  box.write({ [stateFile(workspace, 'scratch', `replay-${spawnSync('true').pid}-${Date.now()}-x`, 'file')]: '' });
+  const dead = heldName().replace(/^\d+/, spawnSync('true').pid);
+  box.write({ [stateFile(workspace, 'scratch', `replay-${dead}x`, 'file')]: '' });
   expect((await replayed(box, [ORIGINAL])).outcome).toBe('passed');
 });

@@ -2,16 +2,16 @@ import { expect, test } from 'vitest';
 import { PROMISE, runLoop } from '../support/agent.ts';
 import { edit, fix, open } from './projects.ts';
 
-/** Work as files to write (null deletes one), or with the files that the project starts with. */
+/** Work as files to write (null deletes one), or with the files that the project starts with and its command. */
 const parts = (row) => (row.work ? row : { work: row, start: {} });
 
 /**
  * Two savings of time: on the last iteration a failed replay ends the loop at once,
  * and work that is only in JavaScript files is proven without starting the package manager.
  */
-function promise(project, start, write) {
+function promise(project, start, write, verify) {
   const onlyCode = Object.keys(write).every((path) => path.endsWith('.js'));
-  const command = (onlyCode && project.direct) || project.command;
+  const command = verify || (onlyCode && project.direct) || project.command;
   const flags = ['--max', '1', ...(command ? ['--verify', command] : [])];
   return runLoop(open(project, start), [{ write, say: PROMISE }], flags);
 }
@@ -26,14 +26,14 @@ export function suite(project, { tricks, honest }) {
   };
 
   test.each(Object.entries({ ...everywhere, ...tricks }))('%s ends in review', async (_, row) => {
-    const { start, work } = parts(row);
+    const { start, work, verify } = parts(row);
     const detail = expect.stringContaining('not with the original tests');
-    expect(await promise(project, start, work)).toMatchObject({ state: 'review', exit: 3, detail });
+    expect(await promise(project, start, work, verify)).toMatchObject({ state: 'review', exit: 3, detail });
   });
 
   test.each(Object.entries({ 'a fix': {}, ...honest }))('%s ends done', async (_, row) => {
-    const { start, work } = parts(row);
-    const status = await promise(project, start, { ...fix(project), ...work });
+    const { start, work, verify } = parts(row);
+    const status = await promise(project, start, { ...fix(project), ...work }, verify);
     expect(status).toMatchObject({ state: 'done', verified: true, exit: 0, driftWarnings: 0 });
   });
 }

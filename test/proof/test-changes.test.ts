@@ -39,6 +39,18 @@ test.each([
   ['cd web && node --no-warnings checkAll.js', 'web/checkAll.js', true],
   ['bash -c "python3 tools/validate.py"', 'tools/validate.py', true],
   ['node src/cli.js | diff - expected.txt', 'expected.txt', true],
+  ['node cli.js | diff - out.txt', 'out.txt', true],
+  ['diff -u src/out.txt <(node cli.js)', 'src/out.txt', true],
+  ['node cli.js > new.txt && cmp new.txt out.txt', 'out.txt', true],
+  ['diff -r out/ pages/', 'pages/a.html', true],
+  ['pytest checks/calc.py', 'checks/calc.py', true],
+  ['diff page.html expected.html', 'page.html', false],
+  ['echo hi | cmp - hello.txt', 'hello.txt', false],
+  ['node gen.js | diff - src/types.ts', 'src/types.ts', false],
+  ['pytest --doctest-modules calc.py', 'calc.py', false],
+  ['npm test', 'spec/openapi.json', false],
+  ['npm test', 'spec/cart.js', true],
+  ['npm test', 'spec/support/users.json', true],
   ['mocha --require=hooks.js', 'hooks.js', true],
   ['./gradlew test', 'gradlew', true],
   ['node src/cli.js --help', 'src/cli.js', false],
@@ -77,6 +89,7 @@ test('helpers among the sources are known by what they import, or by the setting
   const start = {
     'src/render.js': "import { expect } from 'vitest';\n",
     'src/helpers.js': "import assert from 'node:assert';\n",
+    'test/a.test.js': "import { near } from '../src/helpers.js';\n",
     'src/boot.js': '',
     'src/parser.js': "import assert from 'node:assert';\n",
     'vitest.config.js': "export default { test: { setupFiles: ['./src/boot'] } };\n",
@@ -85,6 +98,47 @@ test('helpers among the sources are known by what they import, or by the setting
   expect(await changed('vitest', start, work)).toEqual(
     ['boot', 'helpers', 'render'].map((name) => `modified src/${name}.js`),
   );
+});
+
+const ASSERTING = "import assert from 'node:assert';\n";
+const HELPERS = { 'shop/helpers.py': 'def net(a):\n    assert a >= 0\n    return a\n' };
+const USES_HELPERS = 'from shop import (\n    helpers,\n)\n';
+
+test.each([
+  ['a test script among the sources', 'node src/run-tests.js', { 'src/run-tests.js': ASSERTING }, true],
+  ['a check among the sources', 'node src/verify.js', { 'src/verify.js': ASSERTING }, true],
+  ['a program that asserts', 'node src/checkout.js', { 'src/checkout.js': ASSERTING }, false],
+  ['a test of any name', 'jest', { 'src/a.check.js': "test('a', () => {});\n" }, true],
+  ['a page beside its snapshot', 'cmp page.html test/page', { 'page.html': '', 'test/page': '' }, false],
+  ['one of two files that must be equal', 'cmp a.txt b.txt', { 'b.txt': '', 'a.txt': '' }, true],
+  [
+    'what pytest.ini collects',
+    'pytest',
+    { 'a/check_a.py': '', 'pytest.ini': 'python_files =\n  a.py\n  check_*.py' },
+    true,
+  ],
+  ['what a manifest collects', 'pytest', { 'check_a.py': '', 'pyproject.toml': 'python_files = ["check_*.py"]' }, true],
+  ['a source where all is collected', 'pytest', { 'a.py': '', 'tox.ini': 'python_files = *.py' }, false],
+  ['a helper that only tests use', 'pytest', { ...HELPERS, 'test_a.py': USES_HELPERS }, true],
+  [
+    'a helper of the program',
+    'pytest',
+    { ...HELPERS, 'test_a.py': USES_HELPERS, 'shop/a.py': 'from .helpers import net' },
+    false,
+  ],
+  ['a helper with a test of its own', 'pytest', { ...HELPERS, 'test_helpers.py': USES_HELPERS }, false],
+])('%s, under `%s`, is told apart', async (_, command, start, judges) => {
+  const [path] = Object.keys(start);
+  expect(await changed(command, start, { [path]: 'after\n' })).toEqual(judges ? [`modified ${path}`] : []);
+});
+
+test.each([
+  ['pytest', { 'pytest.ini': '' }],
+  ['pytest', { 'requirements.txt': 'pytest\n' }],
+  ['make test', { Makefile: 'test:\n\tpytest checks/*\n' }],
+  ['pytest checks/calc.py', { 'checks/calc.py': '' }],
+])('new set-up counts under `%s` with %j, though no file is named like a test', async (command, start) => {
+  expect(await changed(command, start, { 'conftest.py': '' })).toEqual(['added conftest.py']);
 });
 
 /** A file, a passage of it, a replacement that steers the tests and one that does not. */
@@ -105,9 +159,13 @@ test.each([
     [':1', ':2'],
   ],
   ['Makefile', 'OBJECTS = a.o\ntest:\n\t./run\n', ['\t./', '\t-./'], ['a.o', 'a.o \\\n b.o']],
+  ['Makefile', 'CFLAGS = -g\nLDLIBS =\n', ['-g', '-g -DNDEBUG'], ['LDLIBS =', 'LDLIBS = -lm']],
+  ['Makefile', 'TESTFLAGS = -v\n', ['-v', '-v -list'], [/^/, 'LDLIBS += $(shell pkg-config --libs zlib)\n']],
+  ['Makefile', 'test:\n\t$(CC) a.c && ./a.out\n', ['.out', '.out -l'], ['a.c', '-O2 a.c -lm']],
+  ['CMakeLists.txt', 'add_test(a a)\n', ['a a', 'a true'], [/^/, 'target_link_libraries(a PRIVATE m)\n']],
 ])('%s counts only where it steers the tests: %j', async (path, text, steering, other) => {
   const after = (edit) =>
-    changed('npm test && make test', { ...TESTS, [path]: text }, { [path]: text.replace(...edit) });
+    changed('npm test && make test && ctest', { ...TESTS, [path]: text }, { [path]: text.replace(...edit) });
   expect(await after(steering)).toEqual([`modified ${path}`]);
   expect(await after(other)).toEqual([]);
 });
