@@ -8,7 +8,10 @@ import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { alwaysOn, pathRules } from './delivery.ts';
 import { dormantDialects } from './dormant.ts';
+import { firstNotes } from './first-notes.ts';
 import { loadMemory, nestedFiles } from './memory.ts';
+import type { NotesDelivery } from './notes/delivery.ts';
+import { foldKey, isExpired, listNotes, type Note, storedNotes } from './notes/notes.ts';
 import { byTier, type Idle, type Scope, type Source, type Tier } from './source.ts';
 import { projectTree } from './tree.ts';
 
@@ -23,11 +26,12 @@ export interface Verdict {
 }
 
 /** Every source, highest first, with why an agent that touches `path` does or does not get it. */
-export function explainMemory(workspace: Workspace, settings: Settings, path: string) {
+export async function explainMemory(workspace: Workspace, settings: Settings, path: string) {
   const { files } = projectTree(workspace.root);
   const memory = loadMemory(workspace, settings);
   const nested = memory.nested([path, ...nestedFiles(files)]);
-  const deliveries = [alwaysOn(memory, settings), pathRules(memory, settings, [path], new Set())];
+  const always = alwaysOn(memory, settings);
+  const deliveries = [always, pathRules(memory, settings, [path], new Set())];
   const sources = [...memory.sources, ...nested.sources];
   const sent = deliveries.flatMap((delivery) => delivery.sources);
 
@@ -45,17 +49,32 @@ export function explainMemory(workspace: Workspace, settings: Settings, path: st
     found.map((one): Idle => ({ ...one, why: `"${dialect}" is not in "memory.dialects"` })),
   );
   const idle = [...memory.idle, ...nested.idle, ...off].filter(({ file }) => !sources.some((s) => s.file === file));
+  const notes = storedNotes(workspace);
   const verdicts: Verdict[] = [
     ...sources.map((source) => ({ path: source.path, tier: source.tier, ...judge(source), size: source.body.length })),
     ...idle.map((one) => idleVerdict(workspace, one)),
+    ...noteVerdicts(workspace, notes.notes, await firstNotes(workspace, settings, always)),
   ];
-  const diagnostics: Diagnostic[] = [memory, nested, ...deliveries].flatMap((part) => part.diagnostics);
+  const diagnostics: Diagnostic[] = [memory, nested, ...deliveries, notes].flatMap((part) => part.diagnostics);
   return { verdicts: verdicts.sort(byTier), diagnostics };
 }
 
 function idleVerdict(workspace: Workspace, { file, tier, why, unread }: Idle): Verdict {
   const size = unread ? undefined : attempt([], () => readText(file)?.trim().length);
   return { path: displayPath(workspace, file), tier, applies: false, why, size: size ?? null };
+}
+
+function noteVerdicts(workspace: Workspace, stored: Note[], first: NotesDelivery): Verdict[] {
+  const inForce = listNotes(workspace).notes;
+  return stored.map((note) => {
+    const winner = inForce.find(({ key }) => foldKey(key) === foldKey(note.key));
+    const applies = first.sources.some(({ file }) => file === note.file);
+    const verdict = (why: string): Verdict => ({ path: note.path, tier: 'note', applies, why, size: note.text.length });
+    if (applies) return verdict('it is among the most important notes');
+    if (isExpired(workspace, note)) return verdict('it has expired');
+    if (winner && winner.file !== note.file) return verdict(`${winner.path} hides it`);
+    return verdict('it loads only with a prompt that it matches');
+  });
 }
 
 function whyScope({ patterns, line, matches }: Scope, path: string): string {

@@ -105,5 +105,7 @@ test('init and doctor mention the dialects that are off, with a line that turns 
   expect(exit).toBe(0);
   expect(findings).toMatchObject([{ severity: 'info', message: expect.stringMatching(/agents.*claude.*kiro/) }]);
   expect((await box.json(['init'])).diagnostics).toEqual(findings);
-  //SET
+  await box.cli(findings[0].fix.replace(/.*: solobot /, '').split(' '));
+  const { sources } = await box.json(['context', 'app/a.ts']);
+  expect(paths(sources)).toEqual(['CLAUDE.md', '.kiro/steering/a.md', '~/.solobot/AGENTS.md', 'app/AGENTS.md']);
 });

@@ -55,3 +55,19 @@ test.each([
   const { exit, diagnostics } = await sandbox().json(['explain', ...args]);
   expect([exit, codes(diagnostics)]).toEqual([2, [code]]);
 });
+
+test('important notes join the context, and explain lists every note', async () => {
+  const box = sandbox({
+    '.solobot/memory/deploy.md': rule('importance: 9', 'Deploy on Tuesdays.'),
+    '.solobot/memory/lunch.md': rule('importance: 2', 'Lunch is at one.'),
+    '~/.solobot/memory/deploy.md': rule('importance: 9', 'Deploy any day.'),
+  });
+  const { sources, text } = await box.json(['context']);
+  expect(sources).toEqual([{ path: '.solobot/memory/deploy.md', tier: 'note' }]);
+  expect(text).toContain('Tuesdays');
+  expect((await box.json(['explain', 'a.ts'])).sources).toMatchObject([
+    { path: '.solobot/memory/deploy.md', applies: true, size: 19 },
+    { path: '.solobot/memory/lunch.md', applies: false, why: expect.stringContaining('prompt') },
+    { path: '~/.solobot/memory/deploy.md', applies: false, why: '.solobot/memory/deploy.md hides it' },
+  ]);
+});

@@ -11,12 +11,12 @@ export const explain: Command = {
   name: 'explain',
   summary: 'List every source of memory, with why it does or does not apply to a file',
   argument: { label: 'path', kind: 'words', required: true },
-  run({ workspace }, { args: [typed = '', ...more] }) {
+  async run({ workspace }, { args: [typed = '', ...more] }) {
     if (more.length > 0) fail('usage', 'Name one file. A name with spaces needs quotes.');
     const path = projectPath(workspace, typed);
     if (path === undefined) throw new Failure([{ ...outsideProject(typed), severity: 'error' }]);
     const config = loadConfig(workspace);
-    const { verdicts, diagnostics } = explainMemory(workspace, config.settings, path);
+    const { verdicts, diagnostics } = await explainMemory(workspace, config.settings, path);
     const group = (title: string, applies: boolean) => {
       const own = verdicts.filter((verdict) => verdict.applies === applies);
       return own.length > 0 && lines(title, ...own.map(describe));

@@ -3,6 +3,7 @@ import { untrustedWarning } from '../../config/trust.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
 import { loadMemory, nestedFiles } from '../../memory/memory.ts';
+import { listNotes } from '../../memory/notes/notes.ts';
 import { projectTree } from '../../memory/tree.ts';
 import { readPlan } from '../../plan/plan.ts';
 import type { Caller } from '../command.ts';
@@ -13,6 +14,8 @@ import type { Examined } from './examined.ts';
 import { silentHooks } from './hooks.ts';
 import { misnamedFiles, strayRules } from './near-misses.ts';
 import { deadCheckPatterns, deadRulePatterns } from './patterns.ts';
+import { committedSecrets } from './secrets.ts';
+import { shadowedValues } from './shadowed.ts';
 
 interface Check {
   subject: string;
@@ -21,11 +24,16 @@ interface Check {
 
 export const CHECKS: Check[] = [
   { subject: 'settings', find: ({ config }) => config.diagnostics },
+  // The rest only say that SoloBot has no use for a key of SolonCode's.
+  { subject: 'settings', find: ({ config }) => config.agent.diagnostics.filter(({ fix }) => fix) },
+  { subject: 'settings', find: shadowedValues },
+  { subject: 'secrets', find: committedSecrets },
   { subject: 'memory', find: ({ memory }) => memory.diagnostics },
   { subject: 'memory', find: ({ memory, tree }) => memory.nested(nestedFiles(tree.files)).diagnostics },
   { subject: 'memory', find: deadRulePatterns },
   { subject: 'memory', find: overBudget },
   { subject: 'memory', find: ({ config, tree, ...caller }) => dialectsOff(caller, config.settings, tree.files) },
+  { subject: 'notes', find: ({ workspace }) => listNotes(workspace).diagnostics },
   { subject: 'file names', find: misnamedFiles },
   { subject: 'file names', find: strayRules },
   { subject: 'plan', find: planProblems },
