@@ -18,6 +18,7 @@ import { resume } from './commands/resume.ts';
 import { rewind } from './commands/rewind.ts';
 import { run, wrap } from './commands/run.ts';
 import { sessions } from './commands/sessions.ts';
+import { kiro, openspec, spec, specs } from './commands/specs.ts';
 import { stats, status } from './commands/status.ts';
 import { todo } from './commands/todo.ts';
 import { trust } from './commands/trust.ts';
@@ -32,6 +33,10 @@ import { readable } from './views/readable.ts';
 export const COMMANDS: Command[] = [
   run,
   wrap,
+  openspec,
+  kiro,
+  spec,
+  specs,
   resume,
   pause,
   cancel,

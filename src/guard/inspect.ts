@@ -5,6 +5,7 @@ import type { Capture } from './capture.ts';
 import { checkChanges } from './checks.ts';
 import type { Finding } from './finding.ts';
 import { comparePlan } from './plan-changes.ts';
+import { compareSpec } from './spec-changes.ts';
 import { weakenedTests } from './test-warnings.ts';
 import { changedMemory } from './watched.ts';
 
@@ -29,7 +30,9 @@ export async function inspect(
     weakenedTests(workspace, baseline.tree, current.tree),
   ]);
   const findings = [
-    ...sealed,
+    // The seal guards a spec's task list, whose boxes the agent has to tick.
+    ...sealed.filter(({ file }) => file !== seal.spec?.tasksFile),
+    ...compareSpec(workspace, seal.spec),
     ...edits,
     ...unsealed.map((finding): Finding => ({ ...finding, severity: 'warning' })),
     ...weakened,

@@ -41,14 +41,12 @@ export async function excuseOwnWrites(bench: Bench, { baseline, generated }: Gro
     ...ours.filter(({ status }) => status === 'deleted').map(({ path }) => [path, 'removed this file'] as const),
   ].filter(([file]) => !generated.has(file));
   const fix = 'If a test or script of yours does this, stop it doing so and put the file back.';
-  const warnings = harmed
-    .slice(0, 5)
-    .map(
-      ([file, what]): Finding => ({
-        ...warning('command-wrote', `A proof command ${what}.`, { file, fix }),
-        invariant: null,
-      }),
-    );
+  const warnings = harmed.slice(0, 5).map(
+    ([file, what]): Finding => ({
+      ...warning('command-wrote', `A proof command ${what}.`, { file, fix }),
+      invariant: null,
+    }),
+  );
   return {
     current,
     baseline: await absorb(workspace, baseline, current, movable),

@@ -15,7 +15,8 @@ export interface PlanChanges {
   added: Item[];
 }
 
-const UNLESS = 'If the user made this change, leave it and say so in <blocked>: they can accept it with `amend`.';
+export const UNLESS_THE_USER =
+  'If the user made this change, leave it and say so in <blocked>: they can accept it with `amend`.';
 
 /** Compares the plan's files with the sealed plan. Ticking and adding are free; removing and rewording are not. */
 export function comparePlan(workspace: Workspace, sealed: Plan): PlanChanges {
@@ -26,14 +27,14 @@ export function comparePlan(workspace: Workspace, sealed: Plan): PlanChanges {
   const findings: Finding[] = [];
 
   if (!wordsOf(now.summary).includes(wordsOf(sealed.summary))) {
-    const details = { file: PROJECT_FILES.goal, fix: `Put it back as the anchor shows it. ${UNLESS}` };
+    const details = { file: PROJECT_FILES.goal, fix: `Put it back as the anchor shows it. ${UNLESS_THE_USER}` };
     findings.push({ ...error('plan-changed', 'The Summary was removed or reworded.', details), invariant: 'Summary' });
   }
   // A check in the Summary is covered by the Summary's own comparison.
   for (const item of sealed.items.filter(({ policy, section }) => !policy && section !== 'summary')) {
     if (present.has(identityOf(item))) continue;
     const message = `"${oneLine(item.text, 200)}" was removed, moved or reworded.`;
-    const fix = `Put it back${item.heading && ` under "${item.heading}"`}, word for word. ${UNLESS}`;
+    const fix = `Put it back${item.heading && ` under "${item.heading}"`}, word for word. ${UNLESS_THE_USER}`;
     findings.push({ ...error('plan-changed', message, { ...item, fix }), invariant: titleOf(item) });
   }
   for (const { message, file, ...rest } of problems.filter(isError)) {

@@ -1,6 +1,8 @@
-import { abridge } from '../diagnostics/text.ts';
+import { abridge, oneLine } from '../diagnostics/text.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
 import { commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
+import { readSpec } from '../plan/specs/spec.ts';
+import { openTasks } from '../plan/specs/tasks.ts';
 import { type Capture, changedPaths, isOwnFile } from './capture.ts';
 import { checkChanges } from './checks.ts';
 import { type Bench, limitsOf } from './evidence.ts';
@@ -16,6 +18,8 @@ export interface Proof {
   skipped: string | null;
   /** Criteria without a command that are not ticked. */
   unticked: string[];
+  /** The spec's required tasks that are not ticked; the first few of them. */
+  openTasks: string[];
   /** Broken checks of criteria. They gate a promise, and are never drift. */
   unmet: Finding[];
   /** Null when the original tests are untouched, or something else has already refused the promise. */
@@ -42,10 +46,12 @@ export async function proofOf(
   const onlyProse = work.length > 0 && work.every((path) => PROSE.test(path) && !isTestFile(path));
   const skipped = seal.commands.find(({ origin }) => origin === 'detected' && onlyProse)?.command ?? null;
   const criteria = criteriaOf(plan);
+  const open = seal.spec ? openTasks(readSpec(workspace, seal.spec).tasks, seal.spec.withOptional) : [];
   return {
     required: seal.commands.map(({ command }) => command).filter((command) => command !== skipped),
     skipped,
     unticked: criteria.filter((item) => !item.ticked && commandsOf(item).length === 0).map(({ text }) => text),
+    openTasks: open.slice(0, 10).map(({ text }) => oneLine(text, 200)),
     unmet: (await checkChanges(workspace, criteria, baseline, current)).slice(0, 20),
     replay: null,
   };

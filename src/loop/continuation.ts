@@ -1,4 +1,5 @@
 // What the model is told at the start of each iteration, and when an edit is refused.
+
 import { isError, located } from '../diagnostics/diagnostic.ts';
 import { bullets, clip, code, lines, paragraphs, some } from '../diagnostics/text.ts';
 import { verdictOf } from '../guard/commands.ts';
@@ -7,15 +8,17 @@ import type { Finding } from '../guard/finding.ts';
 import type { Proof, Replay } from '../guard/proof.ts';
 import { fenced } from '../markdown/outline.ts';
 import type { Seal } from '../plan/seal.ts';
+import type { Spec } from '../plan/specs/spec.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { promiseTag } from './anchor.ts';
+import { assignmentText } from './assignment.ts';
 import type { IterationEnd, Loop } from './state.ts';
 
 const SHOWN_FINDINGS = 12;
 const SHOWN_FAILURES = 3;
 
 /** The task, the counter and the open findings, around whatever `news` there is. */
-export function continuationText(loop: Loop, seal: Seal, news: string[] = []): string {
+export function continuationText(loop: Loop, seal: Seal, news: string[], spec: Spec | null): string {
   const open = loop.findings.filter(isError);
   return paragraphs(
     `# SoloBot: iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
@@ -27,7 +30,8 @@ export function continuationText(loop: Loop, seal: Seal, news: string[] = []): s
         'Repair this first: what stands for three iterations pauses the loop. Never undo a change that you did not make; report it in `<blocked>…</blocked>`.',
       ),
     lines('## Task', seal.task),
-    `Work on it now. When all of it is done, end your message with ${promiseTag(seal)}, without the backticks.`,
+    spec && assignmentText(spec, seal.spec?.withOptional ?? false, loop.spec?.parked ?? []),
+    `Work on it now. When ${spec ? 'every task of the spec' : 'all of it'} is done, end your message with ${promiseTag(seal)}, without the backticks.`,
   );
 }
 
@@ -55,12 +59,13 @@ export const askedText = (detail: string | null): string =>
 export const TAKEN_OVER =
   'The user has moved the SoloBot loop to another session. Change nothing more, and end your turn now.';
 
-function refusalText({ unticked, unmet, replay }: Proof, evidence: Evidence[]): string {
+function refusalText({ unticked, openTasks, unmet, replay }: Proof, evidence: Evidence[]): string {
   return paragraphs(
     '## Your promise was refused',
     failuresText(evidence),
     unticked.length > 0 &&
       lines(`These criteria are not ticked in ${PROJECT_FILES.goal}. Meet each, then tick it:`, bullets(unticked)),
+    openTasks.length > 0 && lines('Required tasks are still open, such as:', bullets(openTasks)),
     unmet.length > 0 && lines('These criteria are not met:', findingsText(unmet)),
     replay && replayText(replay),
   );

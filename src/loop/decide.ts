@@ -12,6 +12,7 @@ export interface Observation {
   /** The tree on which the commands ran. */
   tested: string;
   changed: number;
+  ticks: IterationEnd['ticks'];
   /** Fingerprints of the agent's changes, and of the goal, decisions, tasks and notes. */
   work: string;
   notes: string;
@@ -35,7 +36,11 @@ const MAX_SILENT = 8;
 /** Whether nothing but the replay can still refuse a promise. */
 export function holdsSoFar({ findings, evidence }: Pick<Observation, 'findings' | 'evidence'>, proof: Proof): boolean {
   const passed = (command: string) => evidence.some((result) => result.command === command && result.passed);
-  return !findings.some(isError) && proof.unticked.length + proof.unmet.length === 0 && proof.required.every(passed);
+  return (
+    !findings.some(isError) &&
+    proof.unticked.length + proof.openTasks.length + proof.unmet.length === 0 &&
+    proof.required.every(passed)
+  );
 }
 
 /** The decision at an iteration's end. Pure: all that it knows of the world is in `seen`. */
@@ -50,10 +55,10 @@ export function decide(before: Loop, settings: Settings, seen: Observation): Ste
   const judged = judge({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen);
   const due = warned || judged.anchorDue || judged.sinceAnchor >= settings['loop.anchorInterval'];
   const anchor = judged.state === 'running' && (due || judged.owner.runner);
-  const { changed, evidence, proof, failure } = seen;
+  const { changed, ticks, evidence, proof, failure } = seen;
   return {
     loop: anchor ? anchored(judged) : judged,
-    event: { type: 'iteration', changed, evidence, proof, warnings, failure, anchor },
+    event: { type: 'iteration', changed, ticks, evidence, proof, warnings, failure, anchor },
   };
 }
 

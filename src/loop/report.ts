@@ -15,6 +15,7 @@ import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestEvide
 import { readJournal } from './journal.ts';
 import { readSeal } from './runs.ts';
 import type { Loop } from './state.ts';
+import { specNow, type Trace, traceOf } from './trace.ts';
 
 export interface CommandReport extends ProofCommand {
   /** Null if it has not run in this loop. */
@@ -35,6 +36,8 @@ export interface Report {
   unverified: string[];
   /** Against the baseline. Existing tests and runner set-up come first. */
   changes: { path: string; status: string; kind: 'changed-test' | 'new-test' | 'other' }[];
+  /** Null without a spec. */
+  trace: Trace | null;
   drift: DriftEpisode[];
   decisions: Decision[];
   /** The last checkpoint at which every check held, commands included; and the last with no finding. */
@@ -88,6 +91,7 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
       ...advisoryOf(seal.plan).map(titleOf),
     ],
     changes,
+    trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop), steps),
     drift: driftOf(steps),
     decisions: (attempt([], () => readDecisions(workspace)) ?? []).filter(({ time }) => Date.parse(time) >= since),
     lastGoodCheckpoint: await lastGood(workspace, seal, clean),

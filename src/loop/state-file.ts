@@ -7,6 +7,7 @@ import { untrustedWarning } from '../config/trust.ts';
 import { Failure } from '../diagnostics/failure.ts';
 import { parseFrontMatter } from '../markdown/front-matter.ts';
 import type { Seal } from '../plan/seal.ts';
+import { readIntegrations } from '../plan/specs/bridges.ts';
 import { PROJECT_FILES, projectFile } from '../workspace/locations.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -42,8 +43,8 @@ export function syncStateFile(workspace: Workspace, loop: Loop, seal: Seal): voi
     drift_warning_count: loop.driftWarnings,
     total_anchors: loop.anchors,
     last_activity_timestamp: loop.updatedAt,
-    integrations_enabled: true,
-    active_integrations: seal.integrations,
+    integrations_enabled: readIntegrations(workspace, []).on.length > 0,
+    active_integrations: seal.spec ? [seal.spec.bridge.kind] : [],
   };
   // JSON values are valid YAML, and keep each key on one line for the scripts that grep this file.
   const head = Object.entries(keys).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);

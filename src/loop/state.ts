@@ -3,6 +3,7 @@ import type { Evidence } from '../guard/evidence.ts';
 import type { Finding } from '../guard/finding.ts';
 import type { Proof } from '../guard/proof.ts';
 import type { ProcessMark } from '../process/alive.ts';
+import type { SpecWork } from './spec-work.ts';
 
 export type State = 'running' | 'paused' | 'review' | 'exhausted' | 'done' | 'cancelled';
 export type Reason = 'blocked' | 'drift' | 'stall' | 'host-error' | 'interrupted' | 'user';
@@ -80,6 +81,7 @@ export interface Loop {
   failure: string | null;
   goal: string | null;
   replayTold: boolean;
+  spec: SpecWork | null;
   /** The last few things that the user said mid-run. */
   said: string[];
 }
@@ -89,6 +91,8 @@ export interface IterationEnd {
   type: 'iteration';
   /** How many files differ from the previous checkpoint. */
   changed: number;
+  /** The spec's tasks that were ticked, and whether nothing else changed. Null without a spec. */
+  ticks: { keys: string[]; bare: boolean } | null;
   evidence: Evidence[];
   proof: Proof | null;
   /** Those that are news at this end. */

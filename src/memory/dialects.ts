@@ -1,4 +1,5 @@
 import type { Dialect } from '../config/schema.ts';
+import { withoutStamp } from './code/stamp.ts';
 import { agentFile, plain, type Reader, reader, withoutComments } from './content.ts';
 import { atImports, kiroImports } from './imports.ts';
 import { RULE_FORMS } from './rule-forms.ts';
@@ -23,6 +24,7 @@ export interface Place {
 }
 
 export const readPlain = reader(plain);
+const readCode = reader((text) => ({ body: withoutStamp(text) }));
 const readAgent = reader(agentFile);
 const readRule = reader(ruleParser(RULE_FORMS.paths));
 const readClaude = reader(withoutComments(plain), atImports);
@@ -47,7 +49,7 @@ const fiveTiers = (name: string, folder: string): Place[] => [
 const workspaceFiles = (folder: string): Place[] => [
   file('agent', 'project', `${folder}/AGENTS.md`, readAgent),
   file('agent', 'user', `${folder}/AGENTS.md`, readAgent),
-  file('code', 'project', `${folder}/CODE.md`),
+  file('code', 'project', `${folder}/CODE.md`, readCode),
 ];
 
 const claude = { read: readClaude, readImport: readClaude };

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { untrustedLink } from '../config/links.ts';
-import { type TrustRequest, untrustedWarning } from '../config/trust.ts';
+import { trustedPath, untrustedLink } from '../config/links.ts';
+import type { TrustRequest } from '../config/trust.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt, Failure } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/failure.ts';
 import { squeeze } from '../diagnostics/text.ts';
 import { PROJECT_FILES, policyFolders, projectFile } from '../workspace/locations.ts';
 import { readText } from '../workspace/read.ts';
@@ -27,12 +27,8 @@ export const untrustedPlanLinks = (workspace: Workspace): TrustRequest[] =>
   PLANMEM.flatMap((name) => untrustedLink(workspace, projectFile(workspace, name)) ?? []);
 
 /** The path of a PlanMem file, for reading or writing. Throws rather than follow an untrusted link. */
-export function planFile(workspace: Workspace, name: (typeof PLANMEM)[number]): string {
-  const file = projectFile(workspace, name);
-  const link = untrustedLink(workspace, file);
-  if (link) throw new Failure([{ ...untrustedWarning(link), severity: 'error' }]);
-  return file;
-}
+export const planFile = (workspace: Workspace, name: (typeof PLANMEM)[number]): string =>
+  trustedPath(workspace, projectFile(workspace, name));
 
 export function readPlanFiles(workspace: Workspace, diagnostics: Diagnostic[]): PlanFiles {
   const read = (name: keyof PlanFiles) => attempt(diagnostics, () => readText(planFile(workspace, name))) ?? '';

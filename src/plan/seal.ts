@@ -1,6 +1,7 @@
 import type { Settings } from '../config/schema.ts';
 import type { Item } from './parse.ts';
 import { commandsOf, constraintsOf, criteriaOf, type Plan, type PlanFiles } from './plan.ts';
+import type { SealedSpec } from './specs/spec.ts';
 
 export interface ProofCommand {
   command: string;
@@ -29,7 +30,8 @@ export interface Seal {
   detected: ProofCommand | null;
   /** Fingerprints of the memory files and settings, by path. */
   watched: Record<string, string>;
-  integrations: string[];
+  /** The change or spec that the loop works through. */
+  spec: SealedSpec | null;
 }
 
 /**

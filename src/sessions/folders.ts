@@ -1,8 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { untrustedLink } from '../config/links.ts';
-import { untrustedWarning } from '../config/trust.ts';
-import { Failure, fail } from '../diagnostics/failure.ts';
+import { trustedPath } from '../config/links.ts';
+import { fail } from '../diagnostics/failure.ts';
 import { some } from '../diagnostics/text.ts';
 import { digest } from '../workspace/digest.ts';
 import { projectFile, stateFile } from '../workspace/locations.ts';
@@ -35,9 +34,7 @@ export function folderOf(workspace: Workspace, hostId: string): SessionFolder {
 /** A file of a session. Throws rather than follow an untrusted link out of the project. */
 export function fileIn({ workspace, path }: SessionFolder, ...name: string[]): string {
   const file = join(path, ...name);
-  const link = within(workspace.stateDir, file) === undefined && untrustedLink(workspace, file);
-  if (link) throw new Failure([{ ...untrustedWarning(link), severity: 'error' }]);
-  return file;
+  return within(workspace.stateDir, file) === undefined ? trustedPath(workspace, file) : file;
 }
 
 /** Conversations are private, whatever the project's own ignore files say. */

@@ -35,6 +35,7 @@ const observation = fc.record({
     fc.record({
       required: fc.subarray(COMMANDS),
       unticked: rarely(fc.constant(['Docs']), []),
+      openTasks: rarely(fc.constant(['1.1']), []),
       unmet: rarely(fc.array(finding, { minLength: 1, maxLength: 1 }), []),
       replay: fc.option(
         fc.record({ outcome: fc.constantFrom('passed', 'failed', 'unavailable'), changed: fc.constant(['t']) }),
@@ -70,6 +71,7 @@ const isProven = ({ proof, evidence, ...rest }) =>
   proof !== null &&
   !hasError(rest) &&
   proof.unticked.length === 0 &&
+  proof.openTasks.length === 0 &&
   proof.unmet.length === 0 &&
   proof.required.every((command) => evidence.find((result) => result.command === command)?.passed) &&
   [undefined, 'passed'].includes(proof.replay?.outcome);

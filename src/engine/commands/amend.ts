@@ -3,6 +3,7 @@ import { isError } from '../../diagnostics/diagnostic.ts';
 import { Failure, fail } from '../../diagnostics/failure.ts';
 import { bullets, count, lines, oneLine, some } from '../../diagnostics/text.ts';
 import { absorb, capture, changedPaths } from '../../guard/capture.ts';
+import { compareSpec } from '../../guard/spec-changes.ts';
 import { readLoop, recordIfUnchanged } from '../../loop/journal.ts';
 import { readSeal, writeSeal } from '../../loop/runs.ts';
 import { isOver, type Loop } from '../../loop/state.ts';
@@ -19,10 +20,9 @@ import { projectPath } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editText } from '../../workspace/write.ts';
 import type { Caller, Command, Input } from '../command.ts';
-import { isAuthored } from '../driving/goal-choice.ts';
 import { planPrint } from '../driving/pausing.ts';
 import { recheck } from '../driving/recheck.ts';
-import { currentPlanFiles, sealDraft } from '../driving/sealing.ts';
+import { asItStands, sealDraft } from '../driving/sealing.ts';
 import { TRUST_FLAG } from '../flags.ts';
 import { statusOutcome } from '../views/status.ts';
 
@@ -56,12 +56,12 @@ export const amend: Command = {
 
     const old = readSeal(workspace, loop);
     const { seal, diagnostics } = await amendedSeal(caller, input, loop, text);
+    const whole = !text && !input.flags.path;
     let accepted: string[] = [];
     const step = await recordIfUnchanged(workspace, loop, async (latest) => {
       const { capture: current } = await capture(workspace, seal.plan, latest.baseline);
       accepted = pathsToAccept(workspace, input, await changedPaths(workspace, latest.baseline, current));
       if (text) addInvariant(workspace, text);
-      const whole = !text && !input.flags.path;
       const next: Loop = {
         ...latest,
         seal: latest.seal + 1,
@@ -70,7 +70,7 @@ export const amend: Command = {
         maxIterations: seal.settings['loop.maxIterations'],
         baseline: await absorb(workspace, latest.baseline, current, accepted),
         ...(whole && { goal: goalFingerprint(seal.files.goal) }),
-        ...(whole && latest.left && { left: { ...latest.left, plan: planPrint(workspace) } }),
+        ...(whole && latest.left && { left: { ...latest.left, plan: planPrint(workspace, seal) } }),
       };
       writeSeal(workspace, next, seal);
       return { event: { type: 'amended' }, loop: { ...next, findings: await recheck(workspace, next, seal, current) } };
@@ -79,6 +79,7 @@ export const amend: Command = {
 
     const changes = [
       ...differences(old.plan, seal.plan),
+      ...compareSpec(workspace, whole ? old.spec : null).map(({ message }) => `Accepted: ${message}`),
       ...(accepted.length ? [`Accepted ${some(accepted, 10)}`] : []),
     ];
     if (changes.length > 0) await logDecision(workspace, lines('The user amended the plan.', bullets(changes)));
@@ -111,10 +112,7 @@ function addInvariant(workspace: Workspace, text: string): void {
 async function amendedSeal(caller: Caller, input: Input, loop: Loop, text: string) {
   const { workspace } = caller;
   const old: Seal = readSeal(workspace, loop);
-  if (!text && !input.flags.path) {
-    const files = await currentPlanFiles(caller, input);
-    return sealDraft(caller, input, { ...old, files, authoredGoal: isAuthored(workspace, files.goal, loop) });
-  }
+  if (!text && !input.flags.path) return sealDraft(caller, input, await asItStands(caller, input, loop, old));
   if (text) await trustOwnWords(workspace, text);
   const files = { ...old.files, invariants: text ? withInvariant(old.files.invariants, text) : old.files.invariants };
   return sealDraft(caller, input, { ...old, files }, old.settings);

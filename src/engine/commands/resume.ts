@@ -5,20 +5,21 @@ import { isOwnFile } from '../../guard/capture.ts';
 import { askedText, joinedText } from '../../loop/continuation.ts';
 import { readLoop, recordIfUnchanged } from '../../loop/journal.ts';
 import { readSeal, writeSeal } from '../../loop/runs.ts';
+import { doneKeys } from '../../loop/spec-work.ts';
 import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../../loop/state.ts';
 import { type ForeignLoop, readForeignLoop } from '../../loop/state-file.ts';
+import { readSpec } from '../../plan/specs/spec.ts';
 import { isAlive } from '../../process/alive.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Caller, Command, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
 import { updateContext } from '../context/contexts.ts';
 import { handOverTasks } from '../context/tasks.ts';
-import { isAuthored } from '../driving/goal-choice.ts';
 import { restoreCleanedPlan } from '../driving/lost-plan.ts';
 import { planPrint, withOthersWork } from '../driving/pausing.ts';
 import { measureProgress } from '../driving/progress.ts';
 import { recheck } from '../driving/recheck.ts';
-import { currentPlanFiles, sealDraft } from '../driving/sealing.ts';
+import { asItStands, sealDraft } from '../driving/sealing.ts';
 import { requireAgent, startLoop } from '../driving/start.ts';
 import { agentFrom, LOOP_FLAGS, settingsFrom } from '../flags.ts';
 import { ownerFor, owns } from '../ownership.ts';
@@ -84,10 +85,9 @@ async function sealToResume(caller: Caller, input: Input, loop: Loop) {
   const { workspace } = caller;
   const old = readSeal(workspace, loop);
   const draft = { ...old, flags: { ...old.flags, ...settingsFrom(input) } };
-  if (!loop.left?.plan || loop.left.plan === planPrint(workspace)) return sealDraft(caller, input, draft, old.settings);
-  const files = await currentPlanFiles(caller, input);
-  const authoredGoal = isAuthored(workspace, files.goal, loop);
-  const { seal, diagnostics } = await sealDraft(caller, input, { ...draft, files, authoredGoal });
+  if (!loop.left?.plan || loop.left.plan === planPrint(workspace, old))
+    return sealDraft(caller, input, draft, old.settings);
+  const { seal, diagnostics } = await sealDraft(caller, input, await asItStands(caller, input, loop, draft));
   const note = info('amended', 'The plan or the settings were edited during the pause, and are sealed as they stand.');
   return { seal, diagnostics: [...diagnostics, note] };
 }
@@ -107,7 +107,8 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
     if (latest.inFlight && !owns(caller, latest))
       updateContext({ ...caller, session: { id: latest.owner.id } }, undefined, { displaced: true });
     attempt(diagnostics, () => handOverTasks(workspace, latest.owner.id, owner.id));
-    const { work, ...progress } = await measureProgress(workspace, owner.id, baseline, current);
+    const spec = seal.spec && { done: doneKeys(readSpec(workspace, seal.spec)), parked: [] };
+    const { work, ...progress } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, current);
     const loop: Loop = {
       ...anchored(moveTo(latest, 'running')),
       ...progress,
@@ -117,6 +118,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
       maxIterations,
       baseline,
       work: [work],
+      spec,
       streaks: NO_STREAKS,
       left: null,
       inFlight: false,
@@ -150,7 +152,7 @@ function stillOpen({ spell }: Caller, { findings }: Loop): Diagnostic[] {
     .filter(isError)
     .slice(0, 5)
     .map((finding) => {
-      const flag = finding.code === 'plan-changed' ? '' : ` --path ${finding.file}`;
+      const flag = /^(plan|spec)-changed$/.test(finding.code) ? '' : ` --path ${finding.file}`;
       const fix = finding.code === 'run' ? null : `If you want this change, accept it with ${spell('amend')}${flag}.`;
       return warning('still-open', `The agent is told to repair this: ${located(finding)}`, { fix });
     });

@@ -8,6 +8,7 @@ import type { Loop } from '../../loop/state.ts';
 import { readDecisions } from '../../plan/decisions.ts';
 import { isDisposable, isReached } from '../../plan/goal.ts';
 import { parsePlan, readPlanFiles } from '../../plan/plan.ts';
+import { readSpec } from '../../plan/specs/spec.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList } from '../../sessions/tasks.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -19,12 +20,18 @@ import { tasksText } from './tasks.ts';
 
 const decisionsOf = (workspace: Workspace) => attempt([], () => readDecisions(workspace)) ?? [];
 
+/** The task, the counter and what is open. */
+export function plainPrompt(workspace: Workspace, loop: Loop, news: string[]): string {
+  const seal = readSeal(workspace, loop);
+  return continuationText(loop, seal, news, seal.spec && readSpec(workspace, seal.spec));
+}
+
 /** The full anchor, and then the task. */
 export function anchoredPrompt(workspace: Workspace, loop: Loop, news: string[] = []): string {
   const seal = readSeal(workspace, loop);
   const bearings = { plan: comparePlan(workspace, seal.plan).ticked, decisions: decisionsOf(workspace) };
   const tasks = attempt([], () => tasksText(workspace, taskList(folderOf(workspace, loop.owner.id))));
-  return paragraphs(anchorText(seal, bearings, loop.said), tasks, continuationText(loop, seal, news));
+  return paragraphs(anchorText(seal, bearings, loop.said), tasks, plainPrompt(workspace, loop, news));
 }
 
 /** For a session that is not at work in a loop: the unreached goal, the invariants and how to resume. */

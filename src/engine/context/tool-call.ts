@@ -17,11 +17,12 @@ export async function guardEdits(caller: Caller, edits: Edit[]): Promise<Reply |
   const { workspace } = caller;
   const loop = edits.length > 0 ? loopAtWork(caller) : undefined;
   if (!loop) return undefined;
-  const items = constraintsOf(readSeal(workspace, loop).plan);
+  const { plan, spec } = readSeal(workspace, loop);
+  const items = constraintsOf(plan);
   for (const edit of edits) {
     // What changes is the file behind any link.
     const path = within(workspace.root, resolveLinks(edit.path));
-    if (path === undefined) continue;
+    if (path === undefined || path === spec?.tasksFile) continue;
     const finding = await refuseEdit(workspace, items, loop.baseline, { path, content: resultOf(edit) }, loop.findings);
     if (finding) return { deny: refusedEditText(finding) };
   }

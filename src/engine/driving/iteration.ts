@@ -1,6 +1,6 @@
 import { located } from '../../diagnostics/diagnostic.ts';
 import { attempt, diagnose } from '../../diagnostics/failure.ts';
-import { continuationText, newsOf } from '../../loop/continuation.ts';
+import { newsOf } from '../../loop/continuation.ts';
 import { decide } from '../../loop/decide.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
@@ -12,7 +12,7 @@ import { markProcess } from '../../process/alive.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editText } from '../../workspace/write.ts';
 import type { Caller } from '../command.ts';
-import { anchoredPrompt } from '../context/briefing.ts';
+import { anchoredPrompt, plainPrompt } from '../context/briefing.ts';
 import { readContext } from '../context/contexts.ts';
 import type { Reply } from '../events.ts';
 import { owns } from '../ownership.ts';
@@ -42,10 +42,7 @@ export async function endIteration(caller: Caller, message: string, failure: str
       const notice = iterationNotice(caller, step);
       if (loop.state !== 'running') return { notice };
       const news = newsOf(event, !event.proof && failure === null && message.includes('<promise>'));
-      const text = event.anchor
-        ? anchoredPrompt(workspace, loop, news)
-        : continuationText(loop, readSeal(workspace, loop), news);
-      return { continue: text, notice };
+      return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, news), notice };
     }
   } catch (thrown) {
     await interrupt(caller, 'interrupted', `SoloBot could not check it. ${diagnose(thrown).map(located).join(' ')}`);

@@ -2,7 +2,7 @@ import { openStore } from '../../checkpoints/store.ts';
 import { error, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, diagnose } from '../../diagnostics/failure.ts';
 import { clip, code, some, squeeze } from '../../diagnostics/text.ts';
-import { capture } from '../../guard/capture.ts';
+import { capture, isOwnFile } from '../../guard/capture.ts';
 import { verdictOf } from '../../guard/commands.ts';
 import { type Bench, type Evidence, gatherEvidence } from '../../guard/evidence.ts';
 import type { Finding } from '../../guard/finding.ts';
@@ -11,12 +11,14 @@ import { excuseOwnWrites } from '../../guard/own-writes.ts';
 import { proofOf, replayIfNeeded } from '../../guard/proof.ts';
 import { holdsSoFar, type Observation } from '../../loop/decide.ts';
 import { excuse, groundOf, readExcused } from '../../loop/runs.ts';
+import { advance } from '../../loop/spec-work.ts';
 import type { Loop } from '../../loop/state.ts';
 import { makesPromise, type Tags } from '../../loop/tags.ts';
 import { refreshCode } from '../../memory/code/refresh.ts';
 import { logDecision, readDecisions } from '../../plan/decisions.ts';
 import { commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
+import { readSpec } from '../../plan/specs/spec.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { restoreCleanedPlan, restoreRevertedPlan } from './lost-plan.ts';
@@ -65,21 +67,28 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
 
   if (proof && holdsSoFar({ findings, evidence }, proof))
     proof.replay = await replayIfNeeded(bench, proof.required, baseline, current);
-  const { goal, ...progress } = await measureProgress(workspace, loop.owner.id, baseline, current);
-  const changed = (await openStore(workspace).changes(loop.tree, tested.tree)).length;
+  const through =
+    seal.spec && loop.spec && advance(loop.spec, readSpec(workspace, seal.spec), seal.spec.withOptional, tags.blocked);
+  const spec = through?.work ?? null;
+  const { goal, ...progress } = await measureProgress(workspace, { owner: loop.owner.id, spec }, baseline, current);
+  const changes = await openStore(workspace).changes(loop.tree, tested.tree);
+  const changed = changes.length;
+  const bare = changes.every(({ path }) => isOwnFile(path) || path === seal.spec?.tasksFile);
+  const asked = tags.blocked.length > 0 ? clip(tags.blocked.join('\n') || 'It gave no reason.', 2000) : null;
   const seen: Observation = {
     ...progress,
     tested: tested.tree,
     changed,
+    ticks: through && { keys: through.ticked, bare },
     findings,
     evidence,
     proof,
     failure,
-    blocked: tags.blocked.length > 0 ? clip(tags.blocked.join('\n') || 'It gave no reason.', 2000) : null,
+    blocked: through ? through.blocked : asked,
     broke: tags.broke,
     silent: !usedTools && changed === 0,
   };
-  return { seen, current, moved: { baseline, goal, tree: current.tree } };
+  return { seen, current, moved: { baseline, goal, spec, tree: current.tree } };
 }
 
 /** Saying a decision again is no new decision, and so no progress. */

@@ -2,11 +2,14 @@ import { settingsFiles } from '../../config/config.ts';
 import { attempt } from '../../diagnostics/failure.ts';
 import { absorbEdits, type Capture, capture, changedPaths } from '../../guard/capture.ts';
 import { comparePlan } from '../../guard/plan-changes.ts';
+import { compareSpec } from '../../guard/spec-changes.ts';
 import { record } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { type Loop, moveTo, type Reason } from '../../loop/state.ts';
 import { goalFingerprint } from '../../plan/goal.ts';
 import { readPlanFiles } from '../../plan/plan.ts';
+import type { Seal } from '../../plan/seal.ts';
+import { readSpec } from '../../plan/specs/spec.ts';
 import { digest } from '../../workspace/digest.ts';
 import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -14,19 +17,20 @@ import type { Caller } from '../command.ts';
 import { owns } from '../ownership.ts';
 
 /** Stands for everything that a seal is made from. */
-export function planPrint(workspace: Workspace): string {
+export function planPrint(workspace: Workspace, { spec }: Seal): string {
   const settings = settingsFiles(workspace).map((file) => attempt([], () => readText(file)));
-  return digest(JSON.stringify([readPlanFiles(workspace, []), settings]));
+  return digest(JSON.stringify([readPlanFiles(workspace, []), settings, spec && readSpec(workspace, spec)]));
 }
 
 /** Notes the project as the agent leaves it, so that later changes are not laid at its door. */
 export async function leave(workspace: Workspace, loop: Loop, known?: Capture): Promise<Loop> {
-  const { plan } = readSeal(workspace, loop);
+  const seal = readSeal(workspace, loop);
+  const { plan } = seal;
   const left = known ?? (await capture(workspace, plan, loop.baseline)).capture;
-  const intact = comparePlan(workspace, plan).findings.length === 0;
+  const intact = comparePlan(workspace, plan).findings.length + compareSpec(workspace, seal.spec).length === 0;
   return {
     ...loop,
-    left: { capture: left, plan: intact ? planPrint(workspace) : null },
+    left: { capture: left, plan: intact ? planPrint(workspace, seal) : null },
     goal: goalFingerprint(readPlanFiles(workspace, []).goal),
   };
 }

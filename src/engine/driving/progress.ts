@@ -1,6 +1,7 @@
 import { openStore } from '../../checkpoints/store.ts';
 import { attempt } from '../../diagnostics/failure.ts';
 import { type Capture, isOwnFile } from '../../guard/capture.ts';
+import type { SpecWork } from '../../loop/spec-work.ts';
 import { readDecisions } from '../../plan/decisions.ts';
 import { goalFingerprint } from '../../plan/goal.ts';
 import { readPlanFiles } from '../../plan/plan.ts';
@@ -11,7 +12,12 @@ import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** Fingerprints that tell progress from standing still. PlanMem is read from disk, since git may ignore it. */
-export async function measureProgress(workspace: Workspace, owner: string, baseline: Capture, current: Capture) {
+export async function measureProgress(
+  workspace: Workspace,
+  { owner, spec }: { owner: string; spec: SpecWork | null },
+  baseline: Capture,
+  current: Capture,
+) {
   const changes = await openStore(workspace).changes(baseline.tree, current.tree);
   const listed = (wanted: (path: string) => boolean) =>
     changes.filter(({ path }) => wanted(path)).map(({ path, blob }) => `${path}:${blob}`);
@@ -21,7 +27,7 @@ export async function measureProgress(workspace: Workspace, owner: string, basel
   const notes = listed((path) => isOwnFile(path) && !path.startsWith(PROJECT_FILES.planmem));
   return {
     work: digest(listed((path) => !isOwnFile(path)).join('\0')),
-    notes: digest([goal, decisions, tasks, ...notes].join('\0')),
+    notes: digest([goal, decisions, tasks, JSON.stringify(spec), ...notes].join('\0')),
     goal: goalFingerprint(goal),
   };
 }

@@ -1,12 +1,15 @@
 import { loadConfig } from '../../config/config.ts';
 import type { Settings } from '../../config/schema.ts';
 import { type Diagnostic, isError } from '../../diagnostics/diagnostic.ts';
-import { Failure } from '../../diagnostics/failure.ts';
+import { Failure, fail } from '../../diagnostics/failure.ts';
 import { watchedFiles } from '../../guard/watched.ts';
+import type { Loop } from '../../loop/state.ts';
 import { type PlanFiles, parsePlan, planTrustRequests, readPlanFiles, untrustedPlanLinks } from '../../plan/plan.ts';
 import { proofCommands, type Seal } from '../../plan/seal.ts';
+import { readSpec } from '../../plan/specs/spec.ts';
 import type { Caller, Input } from '../command.ts';
 import { requireTrust } from '../consent.ts';
+import { isAuthored } from './goal-choice.ts';
 
 export type Draft = Omit<Seal, 'plan' | 'settings' | 'watched'>;
 
@@ -21,6 +24,22 @@ export async function currentPlanFiles(caller: Caller, input: Input): Promise<Pl
   const files = readPlanFiles(caller.workspace, problems);
   throwErrors(problems);
   return files;
+}
+
+/** A loop's seal, redrafted from the plan and the spec as they stand on disk. */
+export async function asItStands(caller: Caller, input: Input, loop: Loop, old: Draft): Promise<Draft> {
+  const { workspace } = caller;
+  const files = await currentPlanFiles(caller, input);
+  const problems: Diagnostic[] = [];
+  const spec = old.spec && { ...old.spec, ...readSpec(workspace, old.spec, problems) };
+  throwErrors(problems);
+  if (spec?.tasks.length === 0) {
+    fail('no-tasks', "The spec's tasks are gone.", {
+      file: spec.tasksFile,
+      fix: `Put them back, or run ${caller.spell('cancel')}.`,
+    });
+  }
+  return { ...old, files, spec, authoredGoal: isAuthored(workspace, files.goal, loop) };
 }
 
 /**
@@ -45,7 +64,6 @@ export async function sealDraft(
   const commands = proofCommands(plan, settings, draft.detected, draft.commands);
   return {
     seal: { ...draft, plan, settings, commands, watched: watchedFiles(workspace, settings) },
-    // SolonCode's settings are full of keys that are none of a loop's business.
-    diagnostics: diagnostics.filter(({ code, file }) => code !== 'ignored-setting' || !file?.includes('.soloncode')),
+    diagnostics,
   };
 }

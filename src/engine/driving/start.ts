@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Settings } from '../../config/schema.ts';
 import { type Diagnostic, info, isError, located, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
-import { code, oneLine, some } from '../../diagnostics/text.ts';
+import { code, oneLine, paragraphs, some } from '../../diagnostics/text.ts';
 import { detectTestCommand } from '../../ecosystems/test-command.ts';
 import { capture } from '../../guard/capture.ts';
 import { gatherEvidence } from '../../guard/evidence.ts';
@@ -10,10 +10,12 @@ import { generatedBetween } from '../../guard/own-writes.ts';
 import { startingPoint } from '../../loop/continuation.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../../loop/journal.ts';
 import { excuse, nextRun, readSeal, writeSeal } from '../../loop/runs.ts';
+import { doneKeys } from '../../loop/spec-work.ts';
 import { anchored, FRESH, type Loop } from '../../loop/state.ts';
 import { excludeStateFile, readForeignLoop, syncStateFile } from '../../loop/state-file.ts';
 import { readDecisions } from '../../plan/decisions.ts';
 import type { Seal } from '../../plan/seal.ts';
+import type { SealedSpec } from '../../plan/specs/spec.ts';
 import { markProcess } from '../../process/alive.ts';
 import type { Caller, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
@@ -31,6 +33,7 @@ export interface Start {
   prompt: string;
   /** What the agent is asked to do, if not the prompt itself. */
   task?: string;
+  spec?: SealedSpec;
   notes?: Diagnostic[];
   /** From a state file that no journal backs. */
   adopted?: { settings: Partial<Settings>; counters: Pick<Loop, 'iteration' | 'anchors' | 'driftWarnings'> };
@@ -47,7 +50,7 @@ export function requireAgent(caller: Caller, agent: Loop['agent']): Loop['agent'
 /** Seals the plan, runs the commands on the untouched tree and gives the first prompt. Bad input writes nothing. */
 export async function startLoop(caller: Caller, input: Input, start: Start): Promise<Outcome> {
   const { workspace } = caller;
-  const { prompt, task = prompt, adopted } = start;
+  const { prompt, spec = null, adopted } = start;
   const flags = { ...adopted?.settings, ...settingsFrom(input) };
   const agent = requireAgent(caller, agentFrom(input) ?? null);
   const last = refuseIfRunning(caller, readLoop(workspace));
@@ -55,11 +58,13 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
 
   const found = await currentPlanFiles(caller, input);
   const authoredGoal = !input.flags['new-goal'] && isAuthored(workspace, found.goal, last);
-  const files = { ...found, goal: authoredGoal ? found.goal : goalFromPrompt(prompt) };
+  const files = { ...found, goal: authoredGoal ? found.goal : goalFromPrompt(spec?.goal?.text ?? prompt) };
+  // Where a person's goal stays, the spec's own is the task within it.
+  const task = paragraphs(start.task ?? prompt, authoredGoal && spec?.goal?.text);
   const test = detectTestCommand(workspace.root, workspace.system.platform);
   const detected = test ? { command: test.command, origin: 'detected' as const, about: test.source } : null;
   const committed = await committedPlan(workspace);
-  const draft = { prompt, task, files, committed, authoredGoal, flags, detected, commands: [], integrations: [] };
+  const draft = { prompt, task, files, committed, authoredGoal, flags, detected, commands: [], spec };
   const { seal, diagnostics } = await sealDraft(caller, input, draft);
   diagnostics.push(...(start.notes ?? []), ...leftovers(caller, last), ...testsLeftOut(seal));
   attempt(diagnostics, () => readDecisions(workspace));
@@ -75,7 +80,13 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
     if (oversized.length > 0)
       diagnostics.push(warning('oversized', `Too large for checkpoints: ${some(oversized, 5)}.`));
     const owner = ownerFor(caller);
-    const { work, ...progress } = await measureProgress(workspace, owner.id, baseline, baseline);
+    const through = spec && { done: doneKeys(spec), parked: [] };
+    const { work, ...progress } = await measureProgress(
+      workspace,
+      { owner: owner.id, spec: through },
+      baseline,
+      baseline,
+    );
     const now = workspace.system.now().toISOString();
     const loop: Loop = {
       ...FRESH,
@@ -92,6 +103,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
       baseline,
       tree: baseline.tree,
       work: [work],
+      spec: through,
     };
     writeSeal(workspace, loop, seal);
     excuse(workspace, run, 'oversized', oversized);

@@ -37,12 +37,15 @@ export function iterationNotice(caller: Caller, { loop, event }: Step<IterationE
   const verdict = { done: 'promise accepted', review: 'promise needs your review' }[loop.state as string];
   const facts = [
     `${count(changed, 'file')} changed`,
+    event.ticks && `${count(event.ticks.keys.length, 'task')} ticked`,
+    loop.spec && loop.spec.parked.length > 0 && `${loop.spec.parked.length} parked`,
     failure !== null && 'the agent failed',
     proof && (verdict ?? 'promise refused'),
   ].filter(Boolean);
   const details = [
     ...evidence.map((result) => `${code(result.command)} ${describeEvidence(result)}`),
     ...(proof?.unticked ?? []).map((text) => `not ticked: ${text}`),
+    ...(proof?.openTasks ?? []).slice(0, 3).map((text) => `still open: ${text}`),
     ...(proof?.unmet ?? []).map((finding) => `not met: ${located(finding)}`),
     ...(proof?.replay ? [`replay with the original tests: ${proof.replay.outcome}`] : []),
     ...loop.findings.filter(isError).map((finding) => `drift: ${located(finding)}`),

@@ -1,8 +1,9 @@
 import { located } from '../../diagnostics/diagnostic.ts';
-import { code, count, lines, oneLine, paragraphs } from '../../diagnostics/text.ts';
+import { code, count, lines, oneLine, paragraphs, some } from '../../diagnostics/text.ts';
 import { describeEvidence } from '../../guard/evidence.ts';
 import type { DriftEpisode } from '../../loop/history.ts';
 import type { CommandReport, Report } from '../../loop/report.ts';
+import type { Trace, TracedTask } from '../../loop/trace.ts';
 import { stateLabel } from './notices.ts';
 import type { Status } from './status.ts';
 
@@ -35,6 +36,7 @@ function sectionsOf(status: Status, report: Report): Section[] {
         .filter(({ command }) => !inCriteria.has(command))
         .map(({ command, result }) => `${code(command)} ${resultText(result)}`),
     },
+    ...(report.trace ? traceSections(report.trace) : []),
     {
       title: 'Nothing verified',
       room: 4,
@@ -51,6 +53,40 @@ function sectionsOf(status: Status, report: Report): Section[] {
     { title: 'Drift', room: 5, items: drift.toSorted((a, b) => byUrgency(a) - byUrgency(b)).map(driftLine) },
     { title: 'Decisions, latest first', room: 4, items: decisions.toReversed().map(({ text }) => oneLine(text, 200)) },
   ].filter(({ items }) => items.length > 0);
+}
+
+function traceSections({ tasks, requirements }: Trace): Section[] {
+  const taskLine = ({ text, done, optional, iteration }: TracedTask, limit: number) =>
+    `${oneLine(text, limit)} (${iteration ? `iteration ${iteration}` : done ? 'done' : optional ? 'optional' : 'OPEN'})`;
+  const traced = requirements.map(({ id, tasks: links }) => {
+    const own = links.flatMap(({ index }) => tasks[index] ?? []);
+    const how = links.some(({ named }) => named) ? '' : ', by wording';
+    const met = own.some(({ done }) => done) && own.every(({ done, optional }) => done || optional);
+    return {
+      met,
+      text:
+        own.length > 0
+          ? `${id}${how}: ${some(
+              own.map((task) => taskLine(task, 30)),
+              3,
+            )}`
+          : `${id}: no task refers to it`,
+    };
+  });
+  return [
+    {
+      title: 'Ticked in an iteration that changed nothing else',
+      room: 4,
+      items: tasks.filter((task) => task.tickedWithoutWork).map((task) => taskLine(task, 120)),
+    },
+    {
+      title: `Requirements and their tasks (${tasks.filter(({ done }) => done).length} of ${count(tasks.length, 'task')} done)`,
+      room: 6,
+      items: traced
+        .toSorted((a, b) => Number(a.met) - Number(b.met))
+        .map(({ met, text }) => `[${met ? 'x' : ' '}] ${text}`),
+    },
+  ];
 }
 
 function resultText(result: CommandReport['result']): string {

@@ -3,6 +3,7 @@ import { verdictOf } from '../../guard/commands.ts';
 import type { Evidence } from '../../guard/evidence.ts';
 import { advisoryOf, commandsOf, criteriaOf } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
+import { openTasks } from '../../plan/specs/tasks.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Caller } from '../command.ts';
 import { table } from './table.ts';
@@ -11,7 +12,7 @@ import { table } from './table.ts';
 const NOT_FOUND = 127;
 
 export function startMessage({ spell }: Caller, seal: Seal, evidence: Evidence[]): string {
-  const { plan, settings, prompt, commands } = seal;
+  const { plan, settings, prompt, commands, spec } = seal;
   const checks = plan.items.flatMap((item) => item.checks.filter(({ kind }) => kind !== 'run'));
   const toTick = criteriaOf(plan).filter((item) => commandsOf(item).length === 0).length;
   const advisory = advisoryOf(plan).length;
@@ -27,6 +28,11 @@ export function startMessage({ spell }: Caller, seal: Seal, evidence: Evidence[]
     table([
       ['Goal', lines(oneLine(plan.summary || prompt, 300), seal.authoredGoal && kept)],
       ['Task', plan.summary !== '' && plan.summary !== prompt && oneLine(prompt, 300)],
+      [
+        'Tasks',
+        spec &&
+          `${openTasks(spec.tasks, spec.withOptional).length} to do, of ${spec.tasks.length} in ${spec.tasksFile}`,
+      ],
       [
         'Proof',
         proof.length > 0 ? proof : "No command, so done will rest on the agent's word. Give one with --verify.",

@@ -4,10 +4,13 @@ import { attempt } from '../../diagnostics/failure.ts';
 import { count, oneLine } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
+import type { Parked } from '../../loop/spec-work.ts';
 import type { Reason, Standing, State } from '../../loop/state.ts';
 import { readForeignLoop } from '../../loop/state-file.ts';
+import { specNow } from '../../loop/trace.ts';
 import { localStamp, readDecisions } from '../../plan/decisions.ts';
 import { advisoryOf, readPlan, titleOf } from '../../plan/plan.ts';
+import { tallyOf } from '../../plan/specs/spec.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Caller, Outcome } from '../command.ts';
@@ -31,6 +34,8 @@ export interface Status {
   advisory: string[];
   decisionCount: number;
   integrations: string[];
+  /** The change or spec that the loop works through, with the questions that parked its tasks. */
+  spec: (ReturnType<typeof tallyOf> & { parked: Omit<Parked, 'key'>[] }) | null;
   session: string | null;
   lastActivity: string | null;
 }
@@ -41,6 +46,7 @@ export function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = [])
   const seal = loop && !foreign ? readSeal(workspace, loop) : undefined;
   const plan = seal?.plan ?? readPlan(workspace, diagnostics);
   const settings = seal?.settings ?? loadConfig(workspace).settings;
+  const parked = loop?.spec?.parked.map(({ task, question }) => ({ task, question })) ?? [];
   const idle: Status = {
     state: 'idle',
     reason: null,
@@ -56,7 +62,8 @@ export function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = [])
     findings: [],
     advisory: advisoryOf(plan).map(titleOf),
     decisionCount: attempt(diagnostics, () => readDecisions(workspace).length) ?? 0,
-    integrations: seal?.integrations ?? [],
+    integrations: seal?.spec ? [seal.spec.bridge.kind] : [],
+    spec: seal?.spec ? { ...tallyOf(specNow(workspace, seal.spec, loop)), parked } : null,
     session: null,
     lastActivity: null,
   };
@@ -97,6 +104,12 @@ export function statusOutcome(caller: Caller): Outcome {
     ],
     ['Nothing enforces', listed(advisory.map((title) => oneLine(title, 120)))],
     ['Integrations', data.integrations.join(', ') || 'none'],
+    ['Tasks', data.spec && `${data.spec.done} of ${data.spec.total} done in ${data.spec.name}`],
+    [
+      'Parked',
+      data.reason !== 'blocked' &&
+        listed(data.spec?.parked.map(({ task, question }) => oneLine(`${task}: ${question}`, 200)) ?? []),
+    ],
     [
       'Next',
       state === 'idle' ? `Start a loop with ${caller.spell('run')} <prompt>.` : nextStep(caller, { ...data, state }),
