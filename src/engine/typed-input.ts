@@ -16,58 +16,82 @@ const FLAGS_OUTSIDE_QUOTES = new RegExp(`${CODE}|${QUOTED}|${FLAG}`, 'gsu');
 const FIRST_QUOTED = new RegExp(`^(?:${CODE}|${QUOTED})`, 'su');
 const WORD = new RegExp(String.raw`(?:${CODE}|${QUOTED})(?!\S)|\S+`, 'gsu');
 
-/** A flag as typed, with the text between it and the next flag. */
+/** Something that looks like one of the command's flags, with the text between it and the next such thing. */
 interface Typed {
   flag: Flag;
   equals: boolean;
+  start: number;
   after: string;
 }
 
+/** `value` still has its quotes, and is empty if none was typed. `rest` is what the flag leaves of `after`. */
+type Taken = Typed & { value: string; rest: string };
+
 /**
- * Reads what follows a slash command. This is prose with flags in it, not a shell line: whatever is not one of the
- * command's own flags stays exactly as typed.
+ * Reads what follows a slash command. This is not a shell line but prose, with a run of flags before it, after it or
+ * both. All that lies between the two runs stays exactly as typed. `isCommand` says whether a shell could run a line.
  */
-export function parseTyped(command: Command, text: string): Input {
-  const { before, typed } = splitAtFlags(command, text);
-  const flags: Record<string, string[]> = {};
-  let prose = before;
+export function parseTyped(command: Command, text: string, isCommand: (line: string) => boolean): Input {
+  const typed = findFlags(command, text);
+  const hasProse = command.argument !== undefined;
+
+  const leading: Taken[] = [];
+  let from = 0;
   for (const each of typed) {
-    const leading = command.argument !== undefined && prose.trim() === '';
-    const { values, rest } = takeValue(each, leading);
-    flags[each.flag.name] = [...(flags[each.flag.name] ?? []), ...values];
-    prose = prose.trimEnd() + rest;
+    if (text.slice(from, each.start).trim()) break;
+    const taken = takeValue(each, hasProse);
+    leading.push(taken);
+    from = (typed[leading.length]?.start ?? text.length) - taken.rest.length;
   }
-  return { args: readArguments(command, prose.trim()), flags };
+  const later = typed.slice(leading.length).map((each) => takeValue(each, false));
+  const trailing = later.slice(later.findLastIndex(({ rest }) => rest.trim()) + 1);
+
+  const flags: Record<string, string[]> = {};
+  for (const taken of [...leading, ...trailing]) {
+    flags[taken.flag.name] = [...(flags[taken.flag.name] ?? []), ...valuesOf(taken)];
+    if (hasProse) refuseProseAsCommand(taken, isCommand);
+  }
+  return { args: readArguments(command, text.slice(from, trailing[0]?.start).trim()), flags };
 }
 
-function splitAtFlags({ flags = [] }: Command, text: string): { before: string; typed: Typed[] } {
+function findFlags({ flags = [] }: Command, text: string): Typed[] {
   const found = [...text.matchAll(FLAGS_OUTSIDE_QUOTES)].flatMap(({ 0: source, index, groups }) => {
     const flag = flags.find(({ name, terminalOnly }) => name === groups?.name && !terminalOnly);
     return flag ? { flag, equals: groups?.equals !== undefined, start: index, end: index + source.length } : [];
   });
-  return {
-    before: text.slice(0, found[0]?.start),
-    typed: found.map(({ flag, equals, end }, at) => ({ flag, equals, after: text.slice(end, found[at + 1]?.start) })),
-  };
+  return found.map(({ end, ...each }, at) => ({ ...each, after: text.slice(end, found[at + 1]?.start) }));
 }
 
-function takeValue({ flag, equals, after }: Typed, leading: boolean): { values: string[]; rest: string } {
-  if (!flag.value) {
-    if (equals) fail('usage', `--${flag.name} takes no value.`, { fix: `Write --${flag.name} alone.` });
-    return { values: [], rest: after };
-  }
-  const { label, kind, optional } = flag.value;
+function takeValue(typed: Typed, beforeProse: boolean): Taken {
+  const { flag, equals, after } = typed;
+  const none = { ...typed, value: '', rest: after };
+  if (!flag.value && !equals) return none;
   const text = after.replace(/^[^\S\n]+/, '');
   const word = /^\S/.test(text) ? (text.match(WORD)?.[0] ?? '') : '';
   // A quoted value may hold line breaks.
   const line = word + (text.slice(word.length).split('\n')[0] ?? '');
-  const value = kind === 'text' && !leading ? line.trimEnd() : word;
+  const value = flag.value?.kind === 'text' && !beforeProse ? line.trimEnd() : word;
   // Before the prompt, an optional value is told from the prompt's first word by looking like a path or pattern.
-  const startsPrompt = leading && !equals && !/^\S*(\*|\w\/)/.test(value);
-  if (optional && (!value || startsPrompt)) return { values: [], rest: after };
-  if (!value) fail('usage', `--${flag.name} needs a value.`, { fix: `Write it as --${flag.name} ${label}.` });
-  return { values: [unquote(value)], rest: text.slice(value.length) };
+  const startsPrompt = flag.value?.optional && beforeProse && !equals && !/^\S*(\*|\w\/)/.test(value);
+  return startsPrompt ? none : { ...typed, value, rest: text.slice(value.length) };
 }
+
+function valuesOf({ flag: { name, value: wanted }, equals, value }: Taken): string[] {
+  if (!wanted && equals) fail('usage', `--${name} takes no value.`, { fix: `Write --${name} alone.` });
+  if (value) return [unquote(value)];
+  if (!wanted || wanted.optional) return [];
+  return fail('usage', `--${name} needs a value.`, { fix: `Write it as --${name} ${wanted.label}. ${asText(name)}` });
+}
+
+/** "Add a --verify option to deploy" has the form of a flag and its value, but must not reach a shell. */
+function refuseProseAsCommand({ flag, value }: Taken, isCommand: (line: string) => boolean): void {
+  if (flag.value?.label !== 'CMD' || isQuoted(value) || isCommand(value)) return;
+  fail('usage', `"${value}" follows --${flag.name}, but does not start with a program on the PATH.`, {
+    fix: `If it is a command, quote it: --${flag.name} "${value.replaceAll('"', '\\"')}". ${asText(flag.name)}`,
+  });
+}
+
+const asText = (name: string): string => `If the flag is part of your text, put it in backticks: \`--${name}\`.`;
 
 function readArguments({ name, argument, flags = [] }: Command, prose: string): string[] {
   if (!prose) return [];

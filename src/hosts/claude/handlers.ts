@@ -8,6 +8,7 @@ import type { HookInput } from './input.ts';
 import { CALLER_PARAMETER, OWN_TOOL_PREFIX } from './names.ts';
 import { discardOutboxes } from './outbox.ts';
 import { forUser, type HookOutput } from './output.ts';
+import { keepTypedLine } from './stacking.ts';
 import { tasksEvent } from './task-tools.ts';
 import type { HookName } from './wiring.ts';
 
@@ -39,6 +40,7 @@ export const HANDLERS: Record<HookName, Handler> = {
   SubagentStart: start,
 
   async UserPromptSubmit(caller, input) {
+    keepTypedLine(caller.workspace, input);
     if (NOT_THE_USERS_WORDS.test(input.prompt)) return {};
     return deliver(caller, input, await tell(caller, input, { type: 'prompt', text: input.prompt }));
   },

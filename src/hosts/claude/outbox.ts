@@ -21,6 +21,10 @@ const PREFIX = 'outbox-';
 
 const sessionPrefix = (input: HookInput): string => `${PREFIX}${digest(input.session_id)}-`;
 
+/** Where a session's typed line waits. It bears the session's prefix, and so is discarded with the outboxes. */
+export const typedLineFile = (workspace: Workspace, input: HookInput): string =>
+  stateFile(workspace, 'contexts', `${sessionPrefix(input)}typed.json`);
+
 /** Lets `use` change the outbox of the event's context, alone. An empty outbox has no file. */
 export function withOutbox<T>(
   workspace: Workspace,

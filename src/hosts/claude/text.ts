@@ -8,6 +8,13 @@ export const READ_FIRST =
 
 export const LOOP_STARTED = 'SoloBot is running this loop.';
 
+/**
+ * The client gives the model the body of each stacked command too, with the loop's flags among its arguments.
+ * The model must not simply ignore it: for equal arguments, the Skill tool only points back at that body.
+ */
+export const alsoExpanded = (names: string[]): string =>
+  `Claude Code has also expanded ${names.join(' and ')} in this message, only because the user's text starts that way. That is no request of its own: follow it only if the task below has you call it, and with the arguments given there.`;
+
 export function useSkill(name: string, args: string): string {
   return `Call the Skill tool with ${JSON.stringify({ skill: name, args: args || undefined })} and do what it says.`;
 }

@@ -3,7 +3,7 @@ import { PLUGIN } from '../../plugin/built.ts';
 import { REPO } from '../../support/sandbox.ts';
 import { scriptedModel } from './model.ts';
 
-const CLIENT = join(REPO, 'test/hosts/clients/node_modules/.bin/claude');
+export const CLIENT = join(REPO, 'test/hosts/clients/node_modules/.bin/claude');
 
 const QUIET = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
@@ -12,8 +12,16 @@ const QUIET = {
   DISABLE_AUTOUPDATER: '1',
 };
 
+/** Points the client at a scripted model, and at nothing else. */
+export const clientEnv = (model) => ({
+  ...QUIET,
+  ANTHROPIC_BASE_URL: model.url,
+  ANTHROPIC_API_KEY: 'scripted',
+  CLAUDE_CODE_MAX_RETRIES: '0',
+});
+
 /** What the manual recommends for an unattended loop. */
-const UNATTENDED = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'];
+export const UNATTENDED = ['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'];
 
 /** Runs `claude plugin ...`. */
 export const claudePlugin = (box, ...args) => box.start(CLIENT, ['plugin', ...args], { env: QUIET }).ended;
@@ -26,10 +34,9 @@ export async function claude(box, prompt, script = () => 'ok', options = {}) {
   const { args = [], permissions = UNATTENDED, plugin = PLUGIN, cwd, env, started } = options;
   const model = await scriptedModel(script);
   const flags = ['--output-format', 'stream-json', '--verbose', ...(plugin ? ['--plugin-dir', plugin] : [])];
-  const api = { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'scripted', CLAUDE_CODE_MAX_RETRIES: '0' };
   const client = box.start(CLIENT, ['-p', prompt, ...flags, ...permissions, ...args], {
     cwd,
-    env: { ...QUIET, ...api, ...env },
+    env: { ...clientEnv(model), ...env },
   });
   started?.(client.child);
   const { code, stdout, stderr } = await client.ended.finally(model.close);
