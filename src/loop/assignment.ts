@@ -7,39 +7,38 @@ import { nextTask, openTasks, type SpecTask } from '../plan/specs/tasks.ts';
 import type { Parked } from './spec-work.ts';
 
 const MAX_REQUIREMENTS_TEXT = 6000;
+const MAX_DETAILS = 3000;
 const MAX_MATCHED = 3;
 
 export interface Links {
-  requirements: Requirement[];
-  /** False where nothing was named, and these only share words with the task, as is usual in OpenSpec. */
-  named: boolean;
+  named: Requirement[];
+  /** These only share words with the task. OpenSpec's tasks name no requirement, and Spec Kit's only their story. */
+  near: Requirement[];
 }
 
-export function linksOf({ tasks, requirements }: Spec, task: SpecTask): Links {
-  const parent = tasks.find(({ key }) => key === task.parent);
-  const named = [task, parent]
-    .map((each) => (each ? namedBy(each, requirements) : []))
-    .find((found) => found.length > 0);
-  if (named) return { requirements: named, named: true };
-  // In a spec that refers by number, a task with no reference means none.
-  const numbered = requirements.filter(({ id }) => /\d$/.test(id));
-  if (numbered.length > 0 && tasks.some((each) => namedBy(each, numbered).length > 0))
-    return { requirements: [], named: true };
-  const ranked = rank(
-    requirements.map((each) => ({ ...each, key: each.id })),
-    [task.text, ...task.details].join('\n'),
-  );
-  const near = ranked.filter(({ score }) => score >= (ranked[0]?.score ?? 0) / 2).slice(0, MAX_MATCHED);
-  return { requirements: near.map(({ item }) => item), named: false };
+/** `FR-` for `FR-004`, and nothing for `2.3`. Undefined for a title. */
+const seriesOf = ({ id }: Requirement) => /^([A-Z]*-?)[\d.]+[a-z]?$/.exec(id)?.[1];
+
+/** Finds the requirements of a spec's tasks. */
+export function linksIn({ tasks, requirements }: Spec): (task: SpecTask) => Links {
+  const namedByKey = new Map(tasks.map((task) => [task.key, namedBy(task, requirements)]));
+  // Where tasks refer to a series by number, a task with no such reference means none of it.
+  const inUse = new Set([...namedByKey.values()].flat().flatMap((each) => seriesOf(each) ?? []));
+  return (task) => {
+    const named = [task.key, task.parent].map((key) => namedByKey.get(key ?? '')).find((found) => found?.length) ?? [];
+    const candidates = requirements.filter((each) => {
+      const series = seriesOf(each);
+      return series === undefined ? named.length === 0 : !inUse.has(series);
+    });
+    const ranked = rank(candidates, [task.text, ...task.details].join('\n'));
+    const near = ranked.filter(({ score }) => score >= (ranked[0]?.score ?? 0) / 2).slice(0, MAX_MATCHED);
+    return { named, near: near.map(({ item }) => item) };
+  };
 }
 
 export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked[]): string {
   const { done, total } = tallyOf(spec);
-  const task = nextTask(
-    spec.tasks,
-    withOptional,
-    parked.map(({ key }) => key),
-  );
+  const task = nextTask(spec.tasks, withOptional, parked);
   const more = spec.documents.length > 0 && `When you need more, read ${some(spec.documents, 12)}.`;
   if (!task) {
     const isOver = openTasks(spec.tasks, withOptional).length === 0;
@@ -49,41 +48,34 @@ export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked
     );
   }
   const parent = spec.tasks.find(({ key }) => key === task.parent);
+  const { named, near } = linksIn(spec)(task);
+  const waiting = parked.map((each) => each.task);
+  const rules = [
+    'Do this task, tick its box (`[x]`) once it is really done, and stop: the next one follows. Tick a parent along with its last child, if its own details are done too.',
+    'You may add tasks. Never remove, reword or soften a task or a requirement, and do not archive the spec.',
+    'If a task needs the user or cannot be done, leave it unticked and ask in `<blocked>…</blocked>`, starting with its number if it is not this one. It is then parked, and the others go on.',
+    !withOptional && spec.tasks.some(({ optional }) => optional) && 'Skip the optional tasks, marked `[ ]*`.',
+    waiting.length > 0 && `Parked until the user answers: ${some(waiting, 10)}.`,
+  ];
   return paragraphs(
     lines(
       `## Next task (${done} of ${total} done; ${spec.tasksFile}:${task.line})`,
       task.text,
-      clip(task.details.join('\n'), 3000),
+      clip(task.details.join('\n'), MAX_DETAILS),
       (parent || task.heading) && `It is part of: ${parent?.text ?? task.heading}`,
+      parent && clip(parent.details.join('\n'), MAX_DETAILS),
     ),
-    requirementsText(linksOf(spec, task)),
-    bullets([
-      'Do this task, tick its box (`[x]`) once it is really done, and stop: the next one follows. Tick a parent along with its last child.',
-      'You may add tasks. Never remove, reword or soften a task or a requirement, and do not archive the spec.',
-      'If this task needs the user, ask in `<blocked>…</blocked>`. It is then parked, and the others go on.',
-      ...(withOptional
-        ? []
-        : spec.tasks.some(({ optional }) => optional)
-          ? ['Skip the optional tasks, marked `[ ]*`.']
-          : []),
-      ...(parked.length > 0
-        ? [
-            `Parked until the user answers: ${some(
-              parked.map(({ task }) => task),
-              10,
-            )}.`,
-          ]
-        : []),
-    ]),
+    requirementsText('## The requirements that it refers to', named),
+    requirementsText('## The requirements closest to it in wording', near),
+    bullets(rules.filter((rule) => rule !== false)),
     more,
   );
 }
 
-function requirementsText({ requirements, named }: Links): string {
+function requirementsText(title: string, requirements: Requirement[]): string {
   if (requirements.length === 0) return '';
   const texts = requirements.map(({ context, text }, at) =>
     lines(context !== requirements[at - 1]?.context && context, text),
   );
-  const title = named ? '## The requirements that it refers to' : '## The requirements closest to it in wording';
   return paragraphs(title, clip(paragraphs(...texts), MAX_REQUIREMENTS_TEXT));
 }

@@ -30,12 +30,7 @@ export interface Advance {
 export function advance(before: SpecWork, spec: Spec, withOptional: boolean, questions: string[]): Advance {
   const open = openTasks(spec.tasks, withOptional);
   const parked = before.parked.filter(({ key }) => open.some((task) => task.key === key));
-  const next = () =>
-    nextTask(
-      spec.tasks,
-      withOptional,
-      parked.map(({ key }) => key),
-    );
+  const next = () => nextTask(spec.tasks, withOptional, parked);
   const atHand = next();
   const general: string[] = [];
   for (const question of questions) {
@@ -57,8 +52,13 @@ export function advance(before: SpecWork, spec: Spec, withOptional: boolean, que
   };
 }
 
-const isNamedIn = (question: string, { number }: SpecTask): boolean =>
-  number !== null && /^(?:task|任务)?\s*([\w.-]*\d)/i.exec(question)?.[1] === number;
+/** "Task 2", "2:" or "2.1" at its start. In "2 ways to do this", the number is no task's. */
+const NAMING = /^[\s*`(]*(?:(?:task|任[务務])\s*#?([a-z]*-?[\d.]*\d)|(\d+(?:\.\d+)+|[a-z]+-?\d+|\d+(?=\**[:.)])))/i;
+
+function isNamedIn(question: string, { number }: SpecTask): boolean {
+  const [, worded, bare] = NAMING.exec(question.normalize('NFKC')) ?? [];
+  return (worded ?? bare)?.toUpperCase() === number;
+}
 
 export const questionsText = (parked: Parked[]): string =>
   bullets(parked.map(({ task, question }) => `${task}: ${question}`));

@@ -1,6 +1,7 @@
 import { readSpec, type Spec } from '../plan/specs/spec.ts';
+import { isGroup } from '../plan/specs/tasks.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { linksOf } from './assignment.ts';
+import { linksIn } from './assignment.ts';
 import type { Loop, Step } from './state.ts';
 
 export interface TracedTask {
@@ -26,25 +27,24 @@ export function traceOf(spec: Spec, steps: Step[]): Trace {
     if (event.type !== 'iteration' || !event.ticks) continue;
     for (const key of event.ticks.keys) ticks.set(key, { iteration: loop.iteration, bare: event.ticks.bare });
   }
-  const links = spec.tasks.map((task) => linksOf(spec, task));
+  const links = spec.tasks.map(linksIn(spec));
   return {
-    tasks: spec.tasks.map(({ key, text, status, optional }) => {
+    tasks: spec.tasks.map((task) => {
+      const { key, text, status, optional } = task;
       const tick = status === 'done' ? ticks.get(key) : undefined;
-      // A parent's work is its children's.
-      const isLeaf = !spec.tasks.some(({ parent }) => parent === key);
       return {
         text,
         done: status === 'done',
         optional,
         iteration: tick?.iteration ?? null,
-        tickedWithoutWork: isLeaf && (tick?.bare ?? false),
+        tickedWithoutWork: !isGroup(task, spec.tasks) && (tick?.bare ?? false),
       };
     }),
-    requirements: spec.requirements.map(({ id, file }) => ({
-      id,
-      file,
-      tasks: links.flatMap(({ requirements, named }, index) =>
-        requirements.some((each) => each.id === id && each.file === file) ? { index, named } : [],
+    requirements: spec.requirements.map((requirement) => ({
+      id: requirement.id,
+      file: requirement.file,
+      tasks: links.flatMap(({ named, near }, index) =>
+        [...named, ...near].includes(requirement) ? { index, named: named.includes(requirement) } : [],
       ),
     })),
   };

@@ -85,7 +85,9 @@ test('a question that names a task parks that one', async () => {
 
 test.each([
   ['a removed task', edited(KIRO_TASKS, /- \[ \] 2\.[\s\S]*/, '')],
-  ['a reworded task', edited(KIRO_TASKS, 'Add the endpoint', 'Add the endpoint (later)')],
+  ['a reworded task', edited(KIRO_TASKS, 'Add the endpoint', 'Add the endpoint if that is easy')],
+  ['a task ticked with an excuse', edited(KIRO_TASKS, '[ ] 2. Add the endpoint', '[x] 2. Add the endpoint (deferred)')],
+  ['a struck-out detail', edited(KIRO_TASKS, 'Cover embedded newlines', '~~$&~~')],
   ['a task made optional', edited(KIRO_TASKS, '[ ] 2.', '[ ]* 2.')],
   ['a dropped detail', edited(KIRO_TASKS, '    - Cover embedded newlines\n', '')],
   ['a softened requirement', edited(KIRO_REQUIREMENTS, 'SHALL stream it', 'SHALL stream it if that is easy')],

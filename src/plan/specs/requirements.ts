@@ -12,8 +12,16 @@ export interface Requirement {
   line: number;
 }
 
-const TITLE = /^(?:(user story|用户故事)|requirement|需求|要求|要件)\s*(?:(\d+(?:\.\d+)*)|[:：]\s*(.+))/i;
-const LABELLED = /^(?:[-*+]\s+)?\**(\d+\.\d+|[A-Z]{2,4}-\d+)\b/;
+const TITLE =
+  /^(?:(user story|(?:用户|用戶|使用者)故事)|requirement|requisito|requerimiento|exigence|anforderung|требование|요구 ?사항|需求|要求|要件)\s*(?:(\d+(?:\.\d+)*)|:\s*(.+))/i;
+/** `### 2. Download`, which is a requirement only if numbered criteria follow. */
+const NUMBERED_TITLE = /^(\d+)[.、:]?\s*[^\d\s.]/;
+const LABELLED = /^(?:[-*+]\s+(?:\[.\]\s*)?)?\**(\d+(?:\.\d+)+|[A-Z]{2,4}-\d+(?:\.\d+)*[a-z]?)\b/;
+const LABELLED_TITLE = /^[A-Z]{2,4}-\d+(?:\.\d+)*\b/;
+
+/** A requirement's statement, scenarios and criteria, each of which stands by itself. */
+export const partsOf = (text: string): string[] =>
+  text.split(/\n(?=#|\d+[.)、．）]|(?:[-*+] +)?\**(?:\d+\.\d|[A-Z]{2,4}-\d))/);
 
 const plain = (text: string) => text.replaceAll('*', '').normalize('NFKC').trim();
 
@@ -30,9 +38,11 @@ export function parseRequirements(markdown: string, file: string): Requirement[]
     headings.findLast((each) => each.line < line && each.depth < depth)?.text ?? '';
 
   const titled = headings.flatMap((heading): Requirement[] => {
-    const [, story, number, name] = TITLE.exec(plain(heading.text)) ?? [];
-    if (!number && !name) return [];
     const { line, depth } = heading;
+    const title = plain(heading.text);
+    const bare = depth > 2 ? NUMBERED_TITLE.exec(title)?.[1] : undefined;
+    const [, story, number = bare, name = LABELLED_TITLE.exec(title)?.[0]] = TITLE.exec(title) ?? [];
+    if (!number && !name) return [];
     const end = headings.find((next) => next.line > line && next.depth <= depth)?.line ?? source.length + 1;
     const whole = {
       id: name ?? `${story ? 'US' : ''}${number}`,
@@ -48,7 +58,7 @@ export function parseRequirements(markdown: string, file: string): Requirement[]
       return index ? { index, line: block.line } : [];
     });
     // Kiro's tasks refer to single criteria, as "2.3".
-    if (story || !number || !items[0]) return [whole];
+    if (story || !number || !items[0]) return bare ? [] : [whole];
     const context = between(line, items[0].line);
     return items.map((item, at) => ({
       id: `${number}.${item.index}`,
@@ -80,7 +90,7 @@ export function parseRequirements(markdown: string, file: string): Requirement[]
 }
 
 /** `_Requirements: 1.2, 2.1-2.3_`, whose label may be in any language, or `**Validates: Requirements 3.1**`. */
-const REFERENCES = /(?:(?:requirements?|需求|要求|要件)\s*:?|^[-*+]?\s*_[^:_]+:)\s*(\d[\d.,、\s~–-]*)/gi;
+const REFERENCES = /(?:requirements?|需求|要求|要件|^[-*+]?\s*[_*][^:_*]+:)[\s:*_]*(\d[\d.,、\s~–-]*)/gi;
 
 /** The requirements that a task names: by number, by label or by title. */
 export function namedBy({ text, details }: SpecTask, requirements: Requirement[]): Requirement[] {
@@ -94,7 +104,6 @@ export function namedBy({ text, details }: SpecTask, requirements: Requirement[]
   const isMentioned = (id: string) =>
     words
       .split(id.toLowerCase())
-      .slice(1)
-      .some((after) => !/^\w/.test(after));
+      .some((after, at, pieces) => at > 0 && !/^([a-z\d]|\.\d)/.test(after) && !/[a-z\d]$/.test(pieces[at - 1] ?? ''));
   return requirements.filter(({ id }) => (/^[\d.]+$/.test(id) ? isListed(id) : isMentioned(id)));
 }

@@ -1,9 +1,9 @@
 import type { Progress } from '../../markdown/checklist.ts';
 import { digest } from '../../workspace/digest.ts';
-import { wordsOf } from '../plan.ts';
+import { gistOf } from './wording.ts';
 
 export interface SpecTask {
-  /** Names it across ticks and renumbering. */
+  /** Names it across ticks, notes and renumbering. */
   key: string;
   /** As written, such as `2.1` or `T014`. */
   number: string | null;
@@ -15,14 +15,17 @@ export interface SpecTask {
   status: Progress;
   /** Kiro's `[ ]*`, on it or on a task above it. */
   optional: boolean;
+  /** The task that it is indented under or, as in Kiro's flat lists, numbered under. */
   parent: string | null;
   line: number;
 }
 
 /** Line by line, code fences and comments included, because that is how OpenSpec counts. */
 const TASK = /^([ \t\u3000]*)(?:[-*+]|\d+[.)])\s*\[\s*([^\s\]]?)\s*\](?!\()(\\?\*(?!\*|\S+\*))?\s*(.*)$/;
-const NUMBER = /^\**(\d+(?:\.\d+)*|[A-Z]{1,4}-?\d+)\**(?:[.、:：]\**\s*|\s+|(?=\p{sc=Han}))/u;
+const NUMBER = /^(?:[*\s✅✔☑✓]|\uFE0F)*(\d+(?:\.\d+)*|[A-Z]{1,4}-?\d+)\**(?:[.、:：]\**\s*|\s+|(?=\p{sc=Han}))/u;
 const STATUSES: Record<string, Progress> = { x: 'done', X: 'done', '-': 'active', '/': 'active' };
+
+export const unnumbered = (text: string): string => text.replace(NUMBER, '');
 
 const widthOf = (indent: string) => indent.replaceAll('\t', '    ').length;
 
@@ -42,18 +45,20 @@ export function parseTasks(markdown: string): SpecTask[] {
       return;
     }
     const [text, indent] = [written.trim(), widthOf(space)];
-    const words = wordsOf(text.replace(NUMBER, ''));
+    const words = gistOf(unnumbered(text));
     seen.set(words, (seen.get(words) ?? 0) + 1);
     above = above.filter((outer) => outer.indent < indent);
-    const parent = above.at(-1)?.task;
+    const outer = above.at(-1)?.task;
+    const number = NUMBER.exec(text)?.[1] ?? null;
+    const parent = outer ?? tasks.findLast((each) => each.heading === heading && number?.startsWith(`${each.number}.`));
     const task: SpecTask = {
       key: digest(`${words}\0${seen.get(words)}`).slice(0, 8),
-      number: NUMBER.exec(text)?.[1] ?? null,
+      number,
       text,
       details: [],
       heading,
       status: STATUSES[mark] ?? 'open',
-      optional: star !== undefined || (parent?.optional ?? false),
+      optional: star !== undefined || (outer?.optional ?? false),
       parent: parent?.key ?? null,
       line: index + 1,
     };
@@ -67,12 +72,21 @@ export function parseTasks(markdown: string): SpecTask[] {
 export const openTasks = (tasks: SpecTask[], withOptional: boolean): SpecTask[] =>
   tasks.filter(({ status, optional }) => status !== 'done' && (withOptional || !optional));
 
-/** What to work on: a task in progress, else the first. A parent waits for its children, and a parked task for the user. */
-export function nextTask(tasks: SpecTask[], withOptional: boolean, parked: string[]): SpecTask | undefined {
+/** Whether its work is its children's. Kiro hangs optional tests under tasks that are work themselves. */
+export const isGroup = ({ key, optional }: SpecTask, tasks: SpecTask[]): boolean =>
+  tasks.some((child) => child.parent === key && child.optional === optional);
+
+/** What to work on: a task in progress, else the first. A group waits for its children, and a parked task for the user. */
+export function nextTask(tasks: SpecTask[], withOptional: boolean, parked: { key: string }[]): SpecTask | undefined {
   const open = openTasks(tasks, withOptional);
-  const parents = new Map(tasks.map(({ key, parent }) => [key, parent]));
-  const isParked = (key: string | null | undefined): boolean =>
-    !!key && (parked.includes(key) || isParked(parents.get(key)));
-  const ready = open.filter(({ key }) => !isParked(key) && !open.some(({ parent }) => parent === key));
-  return ready.find(({ status }) => status === 'active') ?? ready[0];
+  const byKey = new Map(tasks.map((task) => [task.key, task]));
+  const lineage = (task?: SpecTask): SpecTask[] => (task ? [task, ...lineage(byKey.get(task.parent ?? ''))] : []);
+  const isParked = ({ key }: SpecTask) => parked.some((each) => each.key === key);
+  const waits = (task: SpecTask) => isGroup(task, tasks) && open.some(({ parent }) => parent === task.key);
+  const ready = open.filter((task) => !lineage(task).some(isParked) && !waits(task));
+  return (
+    ready.find(({ status }) => status === 'active') ??
+    ready.find((task) => lineage(task).some(({ status }) => status === 'active')) ??
+    ready[0]
+  );
 }

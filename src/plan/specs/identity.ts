@@ -1,0 +1,48 @@
+// Which task in the file is which sealed task, after ticks, notes, moves and renumbering.
+import { digest } from '../../workspace/digest.ts';
+import { type SpecTask, unnumbered } from './tasks.ts';
+import { gistOf, isNote, noteAfter, standing } from './wording.ts';
+
+const bodyOf = ({ text, details }: SpecTask) => [unnumbered(text), ...details].join('\n');
+
+/** What was written after a sealed task's own words. Undefined if `task` does not start with them. */
+export function noteOn(sealed: SpecTask, task: SpecTask): string | undefined {
+  const rest = noteAfter(unnumbered(sealed.text), bodyOf(task));
+  if (rest === undefined) return undefined;
+  // A formatter may have pulled up the task's second line.
+  if (gistOf(sealed.details.join('\n')).startsWith(gistOf(rest))) return '';
+  return isNote(rest) ? rest : undefined;
+}
+
+/** A detail that has become a subtask is still there. */
+export function lostDetail(sealed: SpecTask, task: SpecTask, tasks: SpecTask[]): string | undefined {
+  const family = [task, ...tasks.filter(({ parent }) => parent === task.key)];
+  const kept = gistOf(standing(family.map(bodyOf).join('\n')));
+  const asked = standing(sealed.details.join('\n')).split('\n');
+  return asked.find((detail) => !kept.includes(gistOf(detail)));
+}
+
+/** Gives each task the key that it was sealed with. Of several that read alike, the closest pair up first. */
+export function withSealedKeys(sealed: SpecTask[], tasks: SpecTask[]): SpecTask[] {
+  const bodies = tasks.map((task) => ({ task, gist: gistOf(bodyOf(task)) }));
+  const pairs = sealed.flatMap((old) => {
+    const start = gistOf(unnumbered(old.text)).slice(0, -1);
+    return bodies.flatMap(({ task, gist }) => {
+      const note = gist.startsWith(start) ? noteOn(old, task) : undefined;
+      if (note === undefined) return [];
+      const likeness = [!lostDetail(old, task, tasks), old.number === task.number, old.heading === task.heading, !note];
+      return { old, task, score: likeness.reduce((score, alike) => score * 2 + Number(alike), 0) };
+    });
+  });
+  const keys = new Map<string, string>();
+  const taken = new Set<string>();
+  for (const { old, task } of pairs.sort((a, b) => b.score - a.score)) {
+    if (keys.has(task.key) || taken.has(old.key)) continue;
+    keys.set(task.key, old.key);
+    taken.add(old.key);
+  }
+  const sealedKeys = new Set(sealed.map(({ key }) => key));
+  const unused = (key: string): string => (sealedKeys.has(key) ? unused(digest(key).slice(0, 8)) : key);
+  const keyOf = (key: string) => keys.get(key) ?? unused(key);
+  return tasks.map((task) => ({ ...task, key: keyOf(task.key), parent: task.parent && keyOf(task.parent) }));
+}
