@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { trustedPath } from '../config/links.ts';
 import { fail } from '../diagnostics/failure.ts';
@@ -28,7 +28,9 @@ export const plainName = (id: string): string => (/^\w[\w.-]{0,99}$/.test(id) ? 
 export function folderOf(workspace: Workspace, hostId: string): SessionFolder {
   const id = plainName(hostId);
   const base = keepsSessions(workspace) ? projectFile(workspace, 'sessions') : stateFile(workspace, 'sessions');
-  return { workspace, id, source: 'solobot', path: join(base, id) };
+  const folder: SessionFolder = { workspace, id, source: 'solobot', path: join(base, id) };
+  moveIntoProject(folder);
+  return folder;
 }
 
 /** A file of a session. Throws rather than follow an untrusted link out of the project. */
@@ -39,6 +41,15 @@ export function fileIn({ workspace, path }: SessionFolder, ...name: string[]): s
 
 /** Conversations are private, whatever the project's own ignore files say. */
 export const hideFromGit = (folder: SessionFolder): void => void createFile(fileIn(folder, '..', '.gitignore'), '*\n');
+
+/** A conversation that began before the project had `.solobot/` takes its tasks along. */
+function moveIntoProject(folder: SessionFolder): void {
+  const earlier = stateFile(folder.workspace, 'sessions', folder.id);
+  if (earlier === folder.path || !statOf(earlier)) return;
+  hideFromGit(folder);
+  cpSync(earlier, fileIn(folder), { recursive: true, force: false });
+  rmSync(earlier, { recursive: true, force: true });
+}
 
 export function allFolders(workspace: Workspace): SessionFolder[] {
   const bases = [

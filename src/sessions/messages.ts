@@ -21,7 +21,7 @@ const Line = z.object({
   role: z.string(),
   content: z.string().nullish(),
   blocks: z.array(z.object({ text: z.string().optional() })).nullish(),
-  createdAt: z.number().nullish(),
+  createdAt: z.number().nullish().catch(null),
   isThinking: z.boolean().nullish(),
 });
 

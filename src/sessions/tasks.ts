@@ -1,5 +1,5 @@
 import { squeeze } from '../diagnostics/text.ts';
-import { MARKS, type Progress } from '../markdown/checklist.ts';
+import { MARKS, type Progress, readChecklist } from '../markdown/checklist.ts';
 import { readText } from '../workspace/read.ts';
 import { editText } from '../workspace/write.ts';
 import { fileIn, hideFromGit, plainName, type SessionFolder } from './folders.ts';
@@ -23,7 +23,9 @@ export function taskList(folder: SessionFolder, agent?: string): TaskList {
   };
 }
 
-export const withTask = (markdown: string, text: string): string => `${markdown.trimEnd()}\n- [ ] ${squeeze(text)}`;
+/** Text that is a checklist already is added as it stands. */
+export const withTask = (markdown: string, text: string): string =>
+  `${markdown.trimEnd()}\n${readChecklist(text).length > 0 ? text : `- [ ] ${squeeze(text)}`}`;
 
 /** What a host's own task tool says of one task. What is absent stays as it was. */
 export interface HostTask {

@@ -16,7 +16,7 @@ const SOLONCODE = {
     '{"role":"USER","content":"重命名这个开关","createdAt":1780000000000}',
     '{"role":"ASSISTANT","content":"Hmm","isThinking":true}',
     '{"role":"ASSIST',
-    '{"role":"ASSISTANT","blocks":[{"@type":"Text","text":"Renamed in two files."}]}',
+    '{"role":"ASSISTANT","createdAt":"today","blocks":[{"@type":"Text","text":"Renamed in two files."}]}',
   ].join('\r\n'),
   '.soloncode/sessions/web-1/_meta.json': '{"label": "Old label", "pinned": true}',
   '.soloncode/sessions/web-1/TODO.md': '\uFEFF## 进行中\r\n- [/] 改名\r\n## 已完成\r\n- [X] 搜索\r\n',
@@ -33,7 +33,7 @@ test("sessions are listed, searched, labelled and removed, SolonCode's among the
   ]);
   expect(diagnostics).toMatchObject([{ code: 'damaged-messages', line: 3 }]);
   const search = async (...words) => (await box.json(['sessions', 'search', ...words])).sessions.map(({ id }) => id);
-  expect([await search('COOKIE', 'login'), await search('开关'), await search('cookie', '开关')]).toEqual([
+  expect([await search('COOKIE', 'login'), await search('开关，重命名'), await search('cookie', '开关')]).toEqual([
     ['first'],
     ['web-1'],
     [],
@@ -50,12 +50,14 @@ test('a restore brings back files and tasks together, and can be taken back', as
   const box = project({ 'a.txt': 'then', '.solobot/sessions/one/TODO.md': '- [ ] Then\n' });
   await converse(box, 'one', 'Work');
   box.write({ 'a.txt': 'now', 'b.txt': 'new', '.solobot/sessions/one/TODO.md': '- [x] Now\n' });
+  await box.cli(['remember', 'Learnt since then']);
   const { restored, undo } = await box.json(['sessions', 'restore', 'one']);
   expect([restored, box.read('a.txt'), box.read('.solobot/sessions/one/TODO.md')]).toEqual([
     ['a.txt', 'b.txt'],
     'then',
     '- [ ] Then\n',
   ]);
+  expect((await box.json(['recall'])).total).toBe(1);
   await box.cli(['sessions', 'restore', undo]);
   expect([box.read('a.txt'), box.read('b.txt')]).toEqual(['now', 'new']);
   expect((await box.json(['todo', '--session', undo])).tasks).toMatchObject([{ text: 'Now' }]);
@@ -88,6 +90,10 @@ test('sessions that SoloBot recorded go after sessions.keepDays, and no others',
   for (const folder of ['.solobot/sessions/old', '.solobot/sessions/copied', '.soloncode/sessions/web-1']) {
     for (const name of readdirSync(box.path(folder))) utimesSync(box.path(`${folder}/${name}`), longAgo, longAgo);
   }
+  box.write({ '~/.solobot/settings.json': '{ "sessions.keepDays": 0，}' });
+  await hook(box, 'SessionStart', { session_id: 'new', source: 'startup' });
+  expect(box.exists('.solobot/sessions/old')).toBe(true);
+  box.write({ '~/.solobot/settings.json': '{}' });
   await hook(box, 'SessionStart', { session_id: 'new', source: 'startup' });
   expect((await box.json(['sessions'])).sessions.map(({ id }) => id).sort()).toEqual(['copied', 'recent', 'web-1']);
 });
@@ -107,10 +113,28 @@ test('a hand edit is told to the model, and is not overwritten unseen', async ()
   expect((await todo('Just prose')).isError).toBe(true);
 });
 
-test('in a project without .solobot/, the list lives outside it', async () => {
+test('in a project without .solobot/, the list lives outside it, until that folder is made', async () => {
   const box = sandbox();
-  await (await connect(box)).call('todo', { task: 'A' });
+  const server = await connect(box);
+  await server.call('todo', { task: 'A', _caller: { id: 'one' } });
   expect([box.exists('.solobot'), (await box.json(['todo'])).tasks]).toMatchObject([false, [{ text: 'A' }]]);
+  await box.cli(['init']);
+  expect((await server.hook('PostToolBatch', { 'tool_calls.length': 1 })).additionalContext).toBeUndefined();
+  expect(box.read('.solobot/sessions/one/TODO.md')).toBe('- [ ] A\n');
+  expect((await box.json(['sessions'])).sessions).toHaveLength(1);
+});
+
+test('a checklist is added as it stands, and what reads as an action is not added', async () => {
+  const box = project({ '.solobot/sessions/one/TODO.md': '- [ ] A\n' });
+  expect((await box.cli(['todo', 'done', '1'])).code).toBe(2);
+  await box.cli(['todo', '--', '- [/] B\r\n- [ ] C']);
+  expect(box.read('.solobot/sessions/one/TODO.md')).toBe('- [ ] A\n- [/] B\n- [ ] C\n');
+});
+
+test('a list in another encoding is named to the user, once', async () => {
+  const box = project({ '.solobot/sessions/one/TODO.md': Buffer.from('- [ ] \xc8\xce\xce\xf1', 'latin1') });
+  const notice = async () => (await hook(box, 'UserPromptSubmit', { prompt: 'Go on' })).systemMessage;
+  expect([await notice(), await notice()]).toEqual([expect.stringMatching(/TODO\.md.*not UTF-8/), undefined]);
 });
 
 test("a loop's tasks are progress, are in every anchor and go with it to the next session", async () => {

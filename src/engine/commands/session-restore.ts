@@ -4,12 +4,17 @@ import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { count, lines, some } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
+import { NOTE_FOLDERS } from '../../memory/notes/notes.ts';
 import { folderOf, type SessionFolder } from '../../sessions/folders.ts';
 import { writeLabel } from '../../sessions/labels.ts';
 import { readSession, takeCheckpoint } from '../../sessions/session.ts';
 import { taskList, withoutHostIds } from '../../sessions/tasks.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Caller, Outcome } from '../command.ts';
+
+/** What was learnt or decided since then is no part of the work that goes back. */
+const MEMORY = [PROJECT_FILES.decisions, PROJECT_FILES.archivedGoals, ...NOTE_FOLDERS];
+const stays = (path: string) => MEMORY.some((kept) => `${path}/`.startsWith(`${kept}/`));
 
 /** Brings back a session's files and tasks together. What they replace is first saved as a session of its own. */
 export async function restoreSession(
@@ -40,7 +45,6 @@ export async function restoreSession(
   const { tree: current } = await takeCheckpoint(saved);
   writeLabel(saved, `The project before ${folder.id} was restored`);
 
-  const stays = (path: string) => path === PROJECT_FILES.decisions;
   const { skipped } = await store.restore(current, checkpoint.tree, stays);
   if (checkpoint.tasks || list.read()) list.edit(() => withoutHostIds(checkpoint.tasks));
   const restored = (await store.changes(current, checkpoint.tree))

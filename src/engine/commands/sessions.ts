@@ -65,7 +65,9 @@ const ACTIONS: Record<string, Action> = {
   },
 
   search({ workspace }, words, diagnostics) {
-    const terms = fold(words.join(' ')).split(/\s+/).filter(Boolean);
+    const terms = fold(words.join(' '))
+      .split(/[\s,、]+/)
+      .filter(Boolean);
     if (terms.length === 0) fail('usage', 'Give the words to look for.');
     const found = latestFirst(workspace).flatMap((folder) => {
       const session = readSession(folder, diagnostics);

@@ -11,6 +11,9 @@ import { normalizeText } from '../../workspace/read.ts';
 import type { Caller, Command } from '../command.ts';
 import { isSeen, listFor, markSeen } from '../context/tasks.ts';
 
+/** What people type by the habit of other tools. Added as a task, it would be handed to the agent. */
+const LIKE_AN_ACTION = /^(list|ls|show|clear|(done|rm|remove) \d+)$/i;
+
 export const todo: Command = {
   name: 'todo',
   summary: "Show the session's task list, add a task to it, or replace it",
@@ -26,7 +29,12 @@ export const todo: Command = {
   run(caller, { args, flags }) {
     const { workspace, byModel, spell } = caller;
     const agent = caller.session?.agent;
-    const [task, whole] = [args.join(' ').trim(), flags.list?.at(-1)];
+    const [task, whole] = [normalizeText(args.join(' ')).trim(), flags.list?.at(-1)];
+    if (LIKE_AN_ACTION.test(task)) {
+      fail('usage', `"${task}" is no action, and was not added as a task.`, {
+        fix: `${spell('todo')} alone shows the list and its file. Tick or remove tasks there.`,
+      });
+    }
     const list = chosenList(caller, flags.session?.at(-1));
     if (!list) {
       if (task || whole)

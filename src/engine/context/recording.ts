@@ -1,4 +1,5 @@
 import { loadConfig } from '../../config/config.ts';
+import { isError } from '../../diagnostics/diagnostic.ts';
 import { attempt } from '../../diagnostics/failure.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { isOver } from '../../loop/state.ts';
@@ -25,8 +26,11 @@ export async function recordAnswer(caller: Caller, text: string, tree: string | 
 }
 
 /** A paused loop's session stays however old it is, since it holds the loop's tasks. */
-export function pruneOldSessions({ workspace, session }: Caller): Promise<void> {
+export async function pruneOldSessions({ workspace, session }: Caller): Promise<void> {
+  const { settings, diagnostics } = loadConfig(workspace);
+  // What cannot be read may be the very setting that keeps them.
+  if (diagnostics.some(isError)) return;
   const loop = attempt([], () => readLoop(workspace));
   const inUse = [session?.id, loop && !isOver(loop) && loop.owner.id].flatMap((id) => (id ? plainName(id) : []));
-  return pruneSessions(workspace, loadConfig(workspace).settings['sessions.keepDays'], inUse);
+  await pruneSessions(workspace, settings['sessions.keepDays'], inUse);
 }

@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { attempt } from '../../diagnostics/failure.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import { folderOf, keepsSessions } from '../../sessions/folders.ts';
@@ -10,6 +11,7 @@ import type { Caller } from '../command.ts';
 import type { Reply } from '../events.ts';
 import { loopAtWork } from '../ownership.ts';
 import { readContext, updateContext } from './contexts.ts';
+import { noticeOf } from './remembering.ts';
 
 /** A runner's children share their loop's list, since each of them lives for one iteration. */
 export function listFor(caller: Caller, agent: string | undefined): TaskList {
@@ -32,12 +34,18 @@ export function tasksText(workspace: Workspace, list: TaskList): string {
   return paragraphs(open, keepsSessions(workspace) && askForList(path));
 }
 
-/** Tells the model of an edit that it did not make through us. */
+const UNREADABLE = 'unreadable';
+
+/** Tells the model of an edit that it did not make through us, or the user, once, of a list that cannot be read. */
 export function editedTasks(caller: Caller, agent: string | undefined): Reply {
   const list = listFor(caller, agent);
-  if (attempt([], () => isSeen(caller, agent, list)) ?? true) return {};
-  markSeen(caller, agent, list);
-  return { context: editedTasksText(list.read(), displayPath(caller.workspace, list.file)) };
+  const faults: Diagnostic[] = [];
+  const markdown = attempt(faults, list.read);
+  const print = markdown === undefined ? UNREADABLE : printOf(markdown);
+  if (readContext(caller, agent).tasks === print) return {};
+  updateContext(caller, agent, { tasks: print });
+  if (markdown === undefined) return { notice: noticeOf(caller.workspace, faults) };
+  return { context: editedTasksText(markdown, displayPath(caller.workspace, list.file)) };
 }
 
 export function mirrorTasks(caller: Caller, agent: string | undefined, tasks: HostTask[], whole: boolean): void {

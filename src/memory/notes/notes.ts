@@ -35,6 +35,7 @@ export interface Notes {
 
 const OWN = { dialect: 'solobot', folder: '.solobot/memory', needsMatter: false };
 const FOLDERS = [OWN, { dialect: 'soloncode', folder: '.soloncode/memory', needsMatter: true }];
+export const NOTE_FOLDERS = FOLDERS.map(({ folder }) => folder);
 
 const baseOf = ({ root, system }: Workspace, scope: NoteScope): string => (scope === 'user' ? system.home : root);
 
