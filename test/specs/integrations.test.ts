@@ -70,6 +70,20 @@ test('content that is not understood is reported, left alone, and stops nothing'
   expect(box.git('status', '--porcelain', '.solobot/integrations')).toBe('');
 });
 
+test('boxes that do not count and a bridge to no folder are pointed out', async () => {
+  const box = sandbox({
+    [`${BRIDGES}/plans.json`]: { folder: ' Plans ', tasks: 'tasks.md' },
+    '.kiro/specs/mixed/tasks.md': '- [ ] a\n- 【 】 b\n- ［\u3000］c\n### [ ] d\n[](url)\n',
+  });
+  const uncounted = { code: 'not-a-task', line: 2, message: expect.stringContaining('2, 3, 4.') };
+  expect(await box.json(['specs'])).toMatchObject({
+    specs: [{ total: 1 }],
+    diagnostics: [{ message: 'Its folder, "Plans", does not exist.' }, uncounted],
+  });
+  const { stdout, stderr } = await box.cli(['kiro', 'mixed', '--max', '1', '--agent-cmd', 'true']);
+  expect(stdout + stderr).toContain('look like tasks');
+});
+
 test('the Spec Kit bridge of the manual adds that tool with no code', async () => {
   const tasks = 'specs/001-albums/tasks.md';
   const bridge = readFileSync(`${REPO}/examples/bridges/spec-kit.json`, 'utf8');

@@ -50,6 +50,7 @@ function startSpec(caller: Caller, input: Input, kind: string | undefined): Prom
   const problems: Diagnostic[] = [];
   const found = readSpec(caller.workspace, place, problems);
   if (problems.some(isError)) throw new Failure(problems);
+  notes.push(...problems);
   if (found.tasks.length === 0) {
     const fix = 'Write each task there as a line such as "- [ ] 1.1 Add the endpoint".';
     fail('no-tasks', 'There are no checkboxes here, so there is nothing to work through.', {

@@ -11,6 +11,7 @@ import { readProjectText } from './files.ts';
 
 const inside = z
   .string()
+  .trim()
   .min(1)
   .refine((path) => !/^([/\\~]|\w:)|(^|[/\\])\.\.([/\\]|$)/.test(path), 'must be a relative path with no ".."')
   .transform((path) => path.replaceAll('\\', '/').replace(/^\.\/|\/+$/g, ''));
@@ -102,7 +103,11 @@ function foundIn(workspace: Workspace, folder: string): string[] {
 function readBridge(workspace: Workspace, file: string, diagnostics: Diagnostic[]): Bridge | undefined {
   if (!file.endsWith('.json')) return void diagnostics.push(unknown('A bridge is a .json file.', file));
   const { data, error } = BridgeFile.safeParse(readObject(workspace, file));
-  if (data) return bridgeOf(basename(file, '.json'), data);
+  if (data) {
+    if (!statOf(join(workspace.root, data.folder)))
+      diagnostics.push(info('no-spec', `Its folder, "${data.folder}", does not exist.`, { file }));
+    return bridgeOf(basename(file, '.json'), data);
+  }
   const causes = error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
   const fix = 'If it is meant to be one, compare it with the example in docs/specs.md.';
   diagnostics.push(

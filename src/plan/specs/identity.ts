@@ -24,18 +24,23 @@ export function lostDetail(sealed: SpecTask, task: SpecTask, tasks: SpecTask[]):
 
 /** Gives each task the key that it was sealed with. Of several that read alike, the closest pair up first. */
 export function withSealedKeys(sealed: SpecTask[], tasks: SpecTask[]): SpecTask[] {
-  const bodies = tasks.map((task) => ({ task, gist: gistOf(bodyOf(task)) }));
-  const pairs = sealed.flatMap((old) => {
-    const start = gistOf(unnumbered(old.text)).slice(0, -1);
-    return bodies.flatMap(({ task, gist }) => {
-      const note = gist.startsWith(start) ? noteOn(old, task) : undefined;
-      if (note === undefined) return [];
-      const likeness = [!lostDetail(old, task, tasks), old.number === task.number, old.heading === task.heading, !note];
-      return { old, task, score: likeness.reduce((score, alike) => score * 2 + Number(alike), 0) };
+  const printOf = (task: SpecTask) => [task.key, task.heading, task.text, ...task.details].join('\n');
+  const prints = new Set(sealed.map(printOf));
+  // Most are untouched, and need no search.
+  const keys = new Map(tasks.filter((task) => prints.has(printOf(task))).map(({ key }) => [key, key]));
+  const taken = new Set(keys.values());
+  const edited = tasks.filter(({ key }) => !keys.has(key)).map((task) => ({ task, gist: gistOf(bodyOf(task)) }));
+  const pairs = sealed
+    .filter(({ key }) => !taken.has(key))
+    .flatMap((old) => {
+      const start = gistOf(unnumbered(old.text)).slice(0, -1);
+      return edited.flatMap(({ task, gist }) => {
+        const note = gist.startsWith(start) ? noteOn(old, task) : undefined;
+        if (note === undefined) return [];
+        const alike = [!lostDetail(old, task, tasks), old.number === task.number, old.heading === task.heading, !note];
+        return { old, task, score: alike.reduce((score, is) => score * 2 + Number(is), 0) };
+      });
     });
-  });
-  const keys = new Map<string, string>();
-  const taken = new Set<string>();
   for (const { old, task } of pairs.sort((a, b) => b.score - a.score)) {
     if (keys.has(task.key) || taken.has(old.key)) continue;
     keys.set(task.key, old.key);

@@ -97,7 +97,7 @@ export function namedBy({ text, details }: SpecTask, requirements: Requirement[]
   const said = [text, ...details].map((line) => line.normalize('NFKC'));
   const lists = said.flatMap((line) => [...line.matchAll(REFERENCES)].map(([, list = '']) => list));
   const ranges = lists.flatMap((list) => [...list.matchAll(/(\d+(?:\.\d+)*)(?:\s*[~–-]\s*(\d+(?:\.\d+)*))?/g)]);
-  const order = (a: string, b: string) => a.localeCompare(b, 'en', { numeric: true });
+  const order = new Intl.Collator('en', { numeric: true }).compare;
   const isListed = (id: string) =>
     ranges.some(([, from = '', to = from]) => order(from, id) <= 0 && (order(id, to) <= 0 || id.startsWith(`${to}.`)));
   const words = plain(said.join('\n')).toLowerCase();

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt } from '../../diagnostics/failure.ts';
+import { some } from '../../diagnostics/text.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Bridge } from './bridges.ts';
@@ -9,7 +10,7 @@ import { goalIn, type Passage, passagesOf } from './documents.ts';
 import { filesMatching, readProjectText } from './files.ts';
 import { withSealedKeys } from './identity.ts';
 import { parseRequirements, type Requirement } from './requirements.ts';
-import { parseTasks, type SpecTask } from './tasks.ts';
+import { parseTasks, type SpecTask, uncountedLines } from './tasks.ts';
 
 /** Where one change or spec is. */
 export interface SpecPlace {
@@ -52,6 +53,12 @@ export function readSpec(workspace: Workspace, place: SpecPlace | Spec, diagnost
   const read = (file: string) => texts.get(file) ?? '';
 
   const tasks = parseTasks(read(tasksFile));
+  const uncounted = uncountedLines(read(tasksFile));
+  if (uncounted.length > 0) {
+    const message = `These lines look like tasks, and are not counted or worked on: ${some(uncounted.map(String), 8)}.`;
+    const fix = 'Start each with "- [ ] ", in ASCII.';
+    diagnostics.push(warning('not-a-task', message, { file: tasksFile, line: uncounted[0], fix }));
+  }
   const goals = goalFiles.map((file) => ({ file, ...goalIn(read(file), file) })).filter(({ text }) => text);
   const requirements = requirementFiles.flatMap((file) => parseRequirements(read(file), file));
   const isLoose = ({ file, line }: Passage) =>

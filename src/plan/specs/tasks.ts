@@ -68,6 +68,12 @@ export function parseTasks(markdown: string): SpecTask[] {
   return tasks;
 }
 
+const LOOKS_OPEN = /^\s*(?:#+|>\s*[-*+]|[-*+•·－＊]|\d+[.)、．）])?\s*(?:[[［【]\s?[\]］】]|[☐□⬜])\s*[^\s(]/u;
+
+/** The lines that a person would take for open tasks, and that the tools do not count. */
+export const uncountedLines = (markdown: string): number[] =>
+  markdown.split('\n').flatMap((line, index) => (LOOKS_OPEN.test(line) && !TASK.test(line) ? index + 1 : []));
+
 /** The tasks that must still be ticked. */
 export const openTasks = (tasks: SpecTask[], withOptional: boolean): SpecTask[] =>
   tasks.filter(({ status, optional }) => status !== 'done' && (withOptional || !optional));
