@@ -15,24 +15,32 @@ export interface Listing {
 
 const IGNORES = ['--exclude-standard', ...CACHES.map((name) => `--exclude=${name}`)];
 
+const LISTINGS = [
+  ['--cached', '--stage', '-t'],
+  ['--ignored', '--directory'],
+];
+
+const isItself = (line: string) => /^\? \.\/$|\t\.\/$/.test(line);
+
 /** What the user's git sees in the project, and in every submodule or repository inside it. */
 export async function listProject(workspace: Workspace, prefix = ''): Promise<Listing> {
   const folder = join(workspace.root, prefix);
-  const [seen = [], ignored = []] = await askGit(workspace, prefix, (git) =>
+  const list = (git: typeof userGit) =>
     Promise.all(
-      [
-        ['--cached', '--stage', '-t'],
-        ['--ignored', '--directory'],
-      ].map(async (flags) => fromZ(await git(workspace, ['ls-files', '-z', '-o', ...flags, ...IGNORES], { folder }))),
-    ),
-  );
+      LISTINGS.map(async (flags) =>
+        fromZ(await git(workspace, ['ls-files', '-z', '-o', ...flags, ...IGNORES], { folder })),
+      ),
+    );
+  const asked = await askGit(workspace, prefix, list);
+  // To a repository further up, the folder itself can be one opaque entry, such as a submodule that is not checked out.
+  const [seen = [], ignored = []] = asked[0]?.some(isItself) ? await list(looseGit) : asked;
   const isLeftOut = leftOut(workspace);
   const own: Listing = { paths: [], ignored: ignored.map((path) => prefix + path).filter((path) => !isLeftOut(path)) };
   const nested = new Set<string>();
   for (const line of seen) {
     // "? path", or "H mode blob stage<tab>path"
     const path = prefix + line.slice(line.startsWith('?') ? 2 : line.indexOf('\t') + 1);
-    if (isLeftOut(path)) continue;
+    if (isLeftOut(path) || isItself(line)) continue;
     if (path.endsWith('/')) nested.add(path);
     else if (/^[^?] 160000/.test(line) && lstatOf(join(workspace.root, path))?.isDirectory()) nested.add(`${path}/`);
     else own.paths.push(path);

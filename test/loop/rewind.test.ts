@@ -84,3 +84,12 @@ test('a rewind can still be undone after another loop', async () => {
   expect(box.read('thesis.txt')).toBe('Years of work');
   expect(box.read(GOAL)).toContain('Another task');
 });
+
+test('a project in a submodule that is not checked out is captured too', async () => {
+  const box = sandbox();
+  box.git('update-index', '--add', '--cacheinfo', `160000,${box.git('rev-parse', 'HEAD')},inner`);
+  box.write({ 'inner/.solobot/SOLOBOT.md': 'Use tabs.', 'inner/a.js': 'before' });
+  await runLoop(box, [{ write: { 'a.js': 'after' }, say: PROMISE }], ['-C', 'inner']);
+  await box.cli(['-C', 'inner', 'rewind', '0']);
+  expect(box.read('inner/a.js')).toBe('before');
+});

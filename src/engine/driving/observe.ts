@@ -73,7 +73,9 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
   const { goal, ...progress } = await measureProgress(workspace, { owner: loop.owner.id, spec }, baseline, current);
   const changes = await openStore(workspace).changes(loop.tree, tested.tree);
   const changed = changes.length;
-  const bare = changes.every(({ path }) => isOwnFile(path) || path === seal.spec?.tasksFile);
+  const bare = changes.every(
+    ({ path }) => isOwnFile(path) || (seal.spec && path.startsWith(`${seal.spec.bridge.folder}/`)),
+  );
   const asked = tags.blocked.length > 0 ? clip(tags.blocked.join('\n') || 'It gave no reason.', 2000) : null;
   const seen: Observation = {
     ...progress,
