@@ -1,6 +1,5 @@
 import { chmodSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { Failure } from '../diagnostics/failure.ts';
 import { withLock } from '../workspace/lock.ts';
 import { readText, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -8,10 +7,10 @@ import { editText, writeFile } from '../workspace/write.ts';
 import { editSettings } from './edit.ts';
 import { keyOf, type Path, startsWith } from './keys.ts';
 import { filesOf, type Scope } from './layers.ts';
-import { untrustedLink } from './links.ts';
+import { trustedPath } from './links.ts';
 import { entryRequest, needsTrust } from './requests.ts';
 import { parseSettings, readSettingsFile } from './settings-file.ts';
-import { grantTrust, isTrusted, untrustedWarning } from './trust.ts';
+import { grantTrust, isTrusted } from './trust.ts';
 
 const OWNER_ONLY = 0o600;
 
@@ -19,9 +18,8 @@ const OWNER_ONLY = 0o600;
 function filesWith(workspace: Workspace, scope: Scope, path: Path): string[] {
   const files = [...filesOf(workspace, scope, 'settings.json'), ...filesOf(workspace, scope, 'config.yml')];
   return files.filter((file) => {
-    const link = scope === 'workspace' && untrustedLink(workspace, file);
-    if (link) throw new Failure([{ ...untrustedWarning(link), severity: 'error' }]);
-    return readSettingsFile(workspace, file)?.spots.some((spot) => startsWith(spot.path, path));
+    const allowed = scope === 'workspace' ? trustedPath(workspace, file) : file;
+    return readSettingsFile(workspace, allowed)?.spots.some((spot) => startsWith(spot.path, path));
   });
 }
 

@@ -37,7 +37,9 @@ function ignored(file: string, node: Node, key: string, fix: string | undefined,
   return { key, diagnostic, aside };
 }
 
-const isSolonCodes = (file: string, { id }: Node) => /\.soloncode[\\/][^\\/]+$/.test(file) || /^soloncode\./.test(id);
+export const isSolonCodesFile = (file: string): boolean => /\.soloncode[\\/][^\\/]+$/.test(file);
+
+const isSolonCodes = (file: string, { id }: Node) => isSolonCodesFile(file) || /^soloncode\./.test(id);
 
 export function unknownKey(file: string, node: Node, path: Path): Problem {
   const key = path.join('.');

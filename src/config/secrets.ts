@@ -7,7 +7,8 @@ export const MASK = '****';
 const SECRET_WORD = '(?:key|token|secret|pass|passwd|password|pwd|auth|authorization|credentials?|cookie|signature)';
 const SECRET_NAME = new RegExp(`${SECRET_WORD}$|secret|password|[-_]pat$`, 'i');
 /** No shell syntax, so that a mask never hides a command from someone who is asked to trust it. */
-const WORD = String.raw`[\w.+/=~%:@!-]+`;
+const WORD = String.raw`[^\s;|&$\x60<>(){}"'\\]+`;
+const PROVIDER_TOKEN = /()\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza)[\w-]{12,}/g;
 
 /** Secrets inside longer text. The first group stays. */
 const IN_TEXT = [
@@ -16,7 +17,10 @@ const IN_TEXT = [
   new RegExp(String.raw`(\b(?:Bearer|Basic) +)${WORD}`, 'g'),
   new RegExp(`(${SECRET_WORD}(?:=|: +(?!Bearer|Basic))["']?)${WORD}`, 'gi'),
   new RegExp(String.raw`((?<!\S)--[\w-]{0,40}${SECRET_WORD} +["']?)(?!-)${WORD}`, 'gi'),
-  /()\b(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abp]-|AKIA|AIza)[\w-]{12,}/g,
+  new RegExp(`([?&](?:ak|sk|sig|code|appcode)=)${WORD}`, 'gi'),
+  // Hosted MCP servers put the key in the path. A commit's hash has no capitals.
+  /(\/)(?<=:\/\/\S{1,200})(?=[a-z\d]*[A-Z])(?=[A-Z\d]*[a-z])(?=[A-Za-z]*\d)[A-Za-z\d]{24,}[\w=-]*/g,
+  PROVIDER_TOKEN,
 ];
 
 /** `summaryWindowToken` and `maxInputToken` count tokens. */
@@ -28,6 +32,12 @@ const isSecretFlag = (item: unknown): boolean =>
 export const maskText = (text: string): string =>
   IN_TEXT.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
 
+/** For prose, which says "key:" all the time: only the shape of a provider's token counts. */
+export const maskTokens = (text: string): string =>
+  text.replace(PROVIDER_TOKEN, (word) =>
+    word.length >= 20 && /\d/.test(word) && !/example|xxxx/i.test(word) ? MASK : word,
+  );
+
 /** A value that is safe to print. `name` is its key, and `known` are secrets that placeholders brought in. */
 export function mask(value: unknown, name: string, known: string[] = []): unknown {
   const visit = (part: unknown, hidden: boolean): unknown => {
@@ -38,6 +48,8 @@ export function mask(value: unknown, name: string, known: string[] = []): unknow
     }
     if (hidden) return part === '' ? part : MASK;
     if (typeof part !== 'string') return part;
+    const flag = /^(--[\w-]+)=\S+$/.exec(part)?.[1];
+    if (isSecretFlag(flag)) return `${flag}=${MASK}`;
     return maskText(known.reduce((text, secret) => text.replaceAll(secret, MASK), part));
   };
   return visit(value, isSecretName(name));

@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import * as z from 'zod';
+import { maskTokens } from '../config/secrets.ts';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { abridge, count } from '../diagnostics/text.ts';
@@ -33,7 +34,7 @@ export function appendMessage(folder: SessionFolder, role: Message['role'], text
   appendFileSync(file, `${line}\n`, { mode: 0o600 });
 }
 
-/** What the user and the agent said. A damaged line is named, and takes no other with it. */
+/** What the user and the agent said, with pasted tokens masked. A damaged line is named, and takes no other with it. */
 export function readMessages(folder: SessionFolder, diagnostics: Diagnostic[]): Message[] {
   const file = fileOf(folder);
   const lines = statOf(file)?.isFile() ? normalizeText(readFileSync(file, 'utf8')).split('\n') : [];
@@ -44,7 +45,7 @@ export function readMessages(folder: SessionFolder, diagnostics: Diagnostic[]): 
     const role = line?.role.toLowerCase();
     const text = line?.content || line?.blocks?.map((block) => block.text ?? '').join('\n');
     if (!text || line?.isThinking || (role !== 'user' && role !== 'assistant')) return [];
-    return [{ role, text, time: new Date(line?.createdAt ?? Number.NaN).toJSON() }];
+    return [{ role, text: maskTokens(text), time: new Date(line?.createdAt ?? Number.NaN).toJSON() }];
   });
   if (damaged.length > 0) {
     const details = { file, line: damaged[0], fix: 'Correct or remove them.' };

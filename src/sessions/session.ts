@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
+import { maskTokens } from '../config/secrets.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { oneLine } from '../diagnostics/text.ts';
@@ -40,7 +41,7 @@ export function recordMessage(folder: SessionFolder, role: Message['role'], text
     hideFromGit(folder);
     writeStored(fileIn(folder, RECORD), { checkpoint: null });
   }
-  if (role === 'user' && !readLabel(folder)) writeLabel(folder, oneLine(text, 80));
+  if (role === 'user' && !readLabel(folder)) writeLabel(folder, oneLine(maskTokens(text), 80));
   appendMessage(folder, role, text);
 }
 
@@ -74,7 +75,7 @@ export function readSession(folder: SessionFolder, diagnostics: Diagnostic[]): S
   return {
     id: folder.id,
     source: folder.source,
-    label: attempt(diagnostics, () => readLabel(folder)) ?? firstWords,
+    label: maskTokens(attempt(diagnostics, () => readLabel(folder)) ?? firstWords),
     lastActivity: new Date(lastActivityOf(folder)).toISOString(),
     messages,
     tasks: attempt(diagnostics, () => readChecklist(taskList(folder).read())) ?? [],

@@ -124,7 +124,11 @@ test("SolonCode's file is left alone until the user runs code, and then loses no
   box.refresh();
   expect((await box.cli(['code'], { env: { SOLOBOT_RUN: 'run' } })).code).toBe(2);
   expect(box.read(file)).toBe(theirs);
-  expect(await box.json(['code'])).toMatchObject({ path: file, change: 'appended' });
+  expect(await box.json(['code'])).toMatchObject({
+    path: file,
+    change: 'appended',
+    diagnostics: [{ code: 'shared-file' }],
+  });
   box.write({ 'yarn.lock': '' });
   box.refresh();
   expect(box.read(file).startsWith(`${theirs}\n\n`)).toBe(true);

@@ -1,7 +1,9 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/config.ts';
+import { mask } from '../../src/config/secrets.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
+import { hook } from '../plugin/built.ts';
 import { PROMISE, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { get, SETTINGS, set, YAML } from './support.ts';
@@ -45,6 +47,27 @@ test('no output and no state file holds a secret', async () => {
   expect(projectSecrets.map(({ key }) => key.split('.').at(-1))).toEqual(
     'webAuthPass apiUrl apiKey apikey apiKey[0] args[1] args[2]'.split(' '),
   );
+});
+
+test.each([
+  ['https://mcp.example/sse?v=1&ak=hush', 'https://mcp.example/sse?v=1&ak=****'],
+  [`https://mcp.example/s/${'Hush1'.repeat(5)}==/mcp`, 'https://mcp.example/s/****/mcp'],
+  ['--password=h#u$s&h', '--password=****'],
+  ['db --token 密码h*ush -v', 'db --token **** -v'],
+  ['TOKEN=hush;sh run', 'TOKEN=****;sh run'],
+  [`https://git.example/raw/${'0a'.repeat(20)}/run.sh`, `https://git.example/raw/${'0a'.repeat(20)}/run.sh`],
+])('%s is shown as %s', (given, shown) => {
+  expect(mask([given], 'args')).toEqual([shown]);
+});
+
+test('a pasted token gets into no file name, label or listing, and a note with one draws a warning', async () => {
+  const box = sandbox();
+  const text = `用 ghp_${'hush1'.repeat(5)} 部署`;
+  const { note, diagnostics } = await box.json(['remember', text]);
+  expect([note.key, diagnostics]).toMatchObject(['用-部署', [{ code: 'secret' }]]);
+  await hook(box, 'UserPromptSubmit', { prompt: text });
+  expect(box.read('.solobot/sessions/one/label.txt')).toBe('用 **** 部署\n');
+  expect((await box.json(['sessions', 'show', 'one'])).messages).toMatchObject([{ text: '用 **** 部署' }]);
 });
 
 test('trust lapses when a masked secret changes', async () => {

@@ -30,8 +30,8 @@ test('settings.json keeps its comments, unknown keys, BOM and line endings', asy
     `\uFEFF${['{', '\t// 我的', '\t"mine": 1,', '\t"loop": {', ...lines, '\t}', '}', ''].join('\r\n')}`;
   const file = '.soloncode/settings.json';
   const box = sandbox({ [file]: saved('\t\t"promise": "A" // why, really') });
-  await set(box, 'loop.stallAfter', '4');
-  await set(box, 'loop.promise', '完成');
+  expect((await set(box, 'loop.stallAfter', '4')).diagnostics).toMatchObject([{ code: 'shared-file' }]);
+  await set(box, 'loop.promise', '完成', 'project');
   expect(box.read(file)).toBe(saved('\t\t"promise": "完成", // why, really', '\t\t"stallAfter": 4'));
   expect(await unset(box, 'loop.stallAfter')).toMatchObject({ value: 5, source: 'default', files: [file] });
   expect(box.read(file)).toBe(saved('\t\t"promise": "完成" // why, really'));

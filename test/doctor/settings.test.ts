@@ -37,8 +37,9 @@ test('a secret is an error once committed, a warning before, and fine if ignored
   box.write(SECRETS);
   expect(await secrets()).toEqual(['warning secret .soloncode/settings.json:2', 'warning secret SOLOBOT.md:2']);
   box.write({ '.gitignore': '.soloncode/' });
+  box.write({ '.solobot/planmem/goal.md': `Deploy with ${TOKEN}` });
   box.commit();
-  expect(await secrets()).toEqual(['error secret SOLOBOT.md:2']);
+  expect((await secrets()).sort()).toEqual(['error secret .solobot/planmem/goal.md:1', 'error secret SOLOBOT.md:2']);
 });
 
 test('with no repository, nothing is committed', async () => {

@@ -1,5 +1,6 @@
 import { setKey, unsetKey } from '../../config/change.ts';
 import { type Config, loadConfig, unusedNote } from '../../config/config.ts';
+import { isSolonCodesFile } from '../../config/ignored.ts';
 import { isSection, keyOf, type Path, schemaAt } from '../../config/keys.ts';
 import type { Scope } from '../../config/layers.ts';
 import { isSettingKey } from '../../config/schema.ts';
@@ -17,18 +18,13 @@ import { createFile } from '../../workspace/write.ts';
 import type { Caller, Command, Input, Outcome } from '../command.ts';
 import { refuseAgent } from '../ownership.ts';
 import { describeKey, placeOf, viewKey, viewKeys } from '../views/config.ts';
+import { scopeFlag, scopeFrom } from './scope.ts';
 
 export const config: Command = {
   name: 'config',
   summary: 'Show or change settings: list, get KEY, set KEY VALUE or unset KEY',
   argument: { label: 'action', kind: 'words' },
-  flags: [
-    {
-      name: 'scope',
-      summary: 'Whose file set and unset change (default user)',
-      value: { label: 'user|workspace', kind: 'word' },
-    },
-  ],
+  flags: [scopeFlag('Whose file set and unset change (default user)')],
   run(caller, input) {
     const [action = 'list', key, ...value] = input.args;
     const changes = action === 'set' || action === 'unset';
@@ -47,9 +43,8 @@ export const config: Command = {
   },
 };
 
-function scopeOf({ workspace }: Caller, { flags }: Input): Scope {
-  const scope = flags.scope?.at(-1)?.trim().toLowerCase() ?? 'user';
-  if (scope !== 'user' && scope !== 'workspace') return fail('usage', '--scope is user or workspace.');
+function scopeOf({ workspace }: Caller, input: Input): Scope {
+  const scope = scopeFrom(input) ?? 'user';
   return workspace.root === workspace.system.home ? 'user' : scope;
 }
 
@@ -117,6 +112,10 @@ async function set(caller: Caller, scope: Scope, path: Path, text: string): Prom
   for (const secret of loaded.projectSecrets.filter((each) => each.file === file)) {
     const fix = 'Keep the file out of git, or move the entry to your own settings with --scope user.';
     notes.push(warning('secret-in-project', `"${secret.key}" is a secret in a project's file.`, { ...secret, fix }));
+  }
+  if (isSettingKey(keyOf(path)) && isSolonCodesFile(file)) {
+    const fix = 'If you still use it, move the key to a settings.json in .solobot/.';
+    notes.push(info('shared-file', 'SolonCode drops the keys that it does not know when it saves.', { file, fix }));
   }
   const shown = displayPath(workspace, file);
   return { data: { ...now.data, files: [shown] }, text: lines(`Written to ${shown}.`, now.text), diagnostics: notes };

@@ -1,9 +1,10 @@
+import { maskTokens } from '../../config/secrets.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { clip, lines, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { IMPORTANT } from '../../memory/notes/delivery.ts';
 import { type Author, DEFAULT_IMPORTANCE, MAX_IMPORTANCE } from '../../memory/notes/note-file.ts';
-import { listNotes, type Note, type NoteScope, SCOPES } from '../../memory/notes/notes.ts';
+import { listNotes, type Note } from '../../memory/notes/notes.ts';
 import { removeNotes, saveNote } from '../../memory/notes/store.ts';
 import { AGENT_RANK } from '../../memory/notes/texts.ts';
 import { type Decision, readDecisions } from '../../plan/decisions.ts';
@@ -12,9 +13,10 @@ import { projectFile } from '../../workspace/locations.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { createFile } from '../../workspace/write.ts';
-import type { Caller, Command, Flag, Input } from '../command.ts';
+import type { Caller, Command, Input } from '../command.ts';
 import { wholeNumber } from '../flags.ts';
 import { RUN_VARIABLE } from '../ownership.ts';
+import { scopeFlag, scopeFrom } from './scope.ts';
 
 const AGENT_VARIABLES = [RUN_VARIABLE, 'CLAUDE_CODE_SESSION_ID'];
 const MAX_FOUND = 10;
@@ -32,19 +34,6 @@ export async function guardingNewFolder<T>(workspace: Workspace, write: () => T 
   const result = await write();
   if (!existed && hasFolder()) createFile(projectFile(workspace, 'gitignore'), GITIGNORE_TEMPLATE);
   return result;
-}
-
-const scopeFlag = (summary: string): Flag => ({
-  name: 'scope',
-  summary,
-  value: { label: 'user|workspace', kind: 'word' },
-});
-
-function scopeFrom({ flags }: Input): NoteScope | undefined {
-  const typed = flags.scope?.at(-1);
-  if (typed === undefined) return undefined;
-  const scope = SCOPES.find((name) => name === typed.normalize('NFKC').trim().toLowerCase());
-  return scope ?? fail('usage', `--scope must be user or workspace, and "${typed}" is neither.`);
 }
 
 function importanceFrom({ flags }: Input): number | undefined {
@@ -92,10 +81,18 @@ export const remember: Command = {
         file,
         fix: `Remove it with ${caller.spell('forget')} --scope workspace, or choose another key.`,
       });
+    const secret = warning(
+      'secret',
+      "The note holds a secret. Notes are sent to the model, and a project's are committed.",
+      {
+        file: note.path,
+        fix: `Remove it with ${caller.spell('forget')} ${note.key}, and note where the secret is kept instead.`,
+      },
+    );
     return {
       data: { note, replaced },
       text: lines(`Remembered as "${note.key}" in ${note.path}.`, replaced && `It replaces: ${oneLine(replaced, 300)}`),
-      diagnostics: hiddenBy ? [hidden(hiddenBy)] : [],
+      diagnostics: [...(hiddenBy ? [hidden(hiddenBy)] : []), ...(maskTokens(note.text) === note.text ? [] : [secret])],
     };
   },
 };

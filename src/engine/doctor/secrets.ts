@@ -1,15 +1,18 @@
 import { fromZ, userGit } from '../../checkpoints/git.ts';
-import { maskText } from '../../config/secrets.ts';
+import { maskTokens } from '../../config/secrets.ts';
 import { type Diagnostic, error, warning } from '../../diagnostics/diagnostic.ts';
+import { attempt } from '../../diagnostics/failure.ts';
 import { listNotes } from '../../memory/notes/notes.ts';
+import { projectFile } from '../../workspace/locations.ts';
 import { within } from '../../workspace/paths.ts';
 import { readText } from '../../workspace/read.ts';
 import type { Examined } from './examined.ts';
 
-/** Secrets in the project's settings, memory and notes, in files that git holds or would add. */
+/** Secrets in the project's settings, memory, notes and plan, in files that git holds or would add. */
 export async function committedSecrets(examined: Examined): Promise<Diagnostic[]> {
   const { workspace, config, memory } = examined;
-  const texts = [...memory.sources, ...memory.nested().sources, ...listNotes(workspace).notes];
+  const plan = (['goal', 'invariants', 'decisions'] as const).map((name) => ({ file: projectFile(workspace, name) }));
+  const texts = [...memory.sources, ...memory.nested().sources, ...listNotes(workspace).notes, ...plan];
   const secrets = [
     ...config.projectSecrets.map(({ key, file, line }) => ({ file, line, what: `"${key}"`, move: MOVE_SETTING })),
     ...texts.flatMap(({ file }) =>
@@ -34,9 +37,7 @@ const MOVE_SETTING = 'Move the entry to ~/.solobot/settings.json, or keep this f
 const MOVE_TEXT = 'Remove it: this text is also sent to the model.';
 const REVOKE = 'If it was ever pushed, revoke it.';
 
-/** Prose says "key:" all the time, so here only the shape of a provider's token counts. */
 function tokenLines(file: string): number[] {
-  const isToken = (word: string) => /\d/.test(word) && !/example|xxxx/i.test(word) && maskText(word) !== word;
-  const lines = (readText(file) ?? '').split('\n');
-  return lines.flatMap((line, index) => (line.match(/[\w-]{20,}/g)?.some(isToken) ? [index + 1] : []));
+  const lines = (attempt([], () => readText(file)) ?? '').split('\n');
+  return lines.flatMap((line, index) => (maskTokens(line) === line ? [] : [index + 1]));
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { untrustedLink } from '../../config/links.ts';
-import { untrustedWarning } from '../../config/trust.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { attempt, Failure, fail } from '../../diagnostics/failure.ts';
+import { isSolonCodesFile } from '../../config/ignored.ts';
+import { trustedPath, untrustedLink } from '../../config/links.ts';
+import { type Diagnostic, info } from '../../diagnostics/diagnostic.ts';
+import { attempt, fail } from '../../diagnostics/failure.ts';
 import { brokenManifests, type Module, manifestsOf, modulesOf } from '../../ecosystems/modules.ts';
 import { findSites } from '../../ecosystems/sites.ts';
 import { digest } from '../../workspace/digest.ts';
@@ -30,9 +30,7 @@ export interface Written {
 
 /** Writes CODE.md. A file that SoloBot did not generate is kept whole, and with `mayAdopt` gets our lines below it. */
 export function writeCode(workspace: Workspace, { mayAdopt }: { mayAdopt: boolean }): Written {
-  const file = codeFile(workspace);
-  const request = untrustedLink(workspace, file);
-  if (request) throw new Failure([{ ...untrustedWarning(request), severity: 'error' }]);
+  const file = trustedPath(workspace, codeFile(workspace));
   const before = readText(file) ?? '';
   const isForeign = before.trim() !== '' && !readStamp(before);
   if (isForeign && !mayAdopt) {
@@ -49,11 +47,18 @@ export function writeCode(workspace: Workspace, { mayAdopt }: { mayAdopt: boolea
   if (after !== before) editText(file, () => after);
   const broken = brokenManifests(workspace.root, sites);
   const diagnostics = [...new Map([...unread, ...broken].map((found) => [found.file, found])).values()];
+  const shared = info('shared-file', 'SolonCode overwrites this file, and with it what you or the agent add.', {
+    file,
+    fix: `If you still use it, move the file to ${OWN_FILE}.`,
+  });
   return {
     file,
     change: isForeign ? 'appended' : after === before ? 'unchanged' : before.trim() ? 'updated' : 'created',
     modules,
-    diagnostics: diagnostics.map((found) => ({ ...found, severity: 'warning' })),
+    diagnostics: [
+      ...diagnostics.map((found): Diagnostic => ({ ...found, severity: 'warning' })),
+      ...(isSolonCodesFile(file) ? [shared] : []),
+    ],
   };
 }
 

@@ -13,7 +13,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { type Fact, readNoteFile } from './note-file.ts';
 
 /** Highest first. */
-export const SCOPES = ['workspace', 'user'] as const;
+const SCOPES = ['workspace', 'user'] as const;
 export type NoteScope = (typeof SCOPES)[number];
 
 export interface Note extends Fact {
