@@ -1,0 +1,28 @@
+import type { System } from '../workspace/system.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface Setup {
+  workspace: Workspace;
+  scope: 'user' | 'workspace';
+  /** The program and arguments that start this SoloBot. Any of them may hold spaces. */
+  launcher: string[];
+}
+
+/** One thing that an installation adds. `file` is absolute. */
+export type Addition = { file: string } & (
+  | { kind: 'file'; text: string }
+  /** A value in the user's JSON or JSONC: at `path` or, with `inList`, an item of the list there. */
+  | { kind: 'json'; path: string[]; value: unknown; inList?: boolean }
+  /** Lines at the end of the user's TOML, between two marker comments. */
+  | { kind: 'toml'; text: string }
+);
+
+export interface Host {
+  title: string;
+  /** Answers one hook, JSON in and JSON out. Never throws. */
+  answerHook(system: System, input: string, signal: AbortSignal): Promise<string>;
+  /** `uninstall` removes exactly these. */
+  additions(setup: Setup): Addition[];
+  /** What the user must still do, such as trusting the hooks. */
+  remainingSteps(setup: Setup): string[];
+}
