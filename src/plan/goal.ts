@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { oneLine } from '../diagnostics/text.ts';
+import { slugOf } from '../diagnostics/text.ts';
 import { fenced } from '../markdown/outline.ts';
 import { digest } from '../workspace/digest.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
@@ -44,11 +44,7 @@ export const isReached = (text: string): boolean => isDisposable(text) && text.i
 export function archiveGoal(workspace: Workspace, summary: string): string {
   const folder = planFile(workspace, 'archivedGoals');
   const day = workspace.system.now().toISOString().slice(0, 10);
-  const slug =
-    oneLine(summary, 40)
-      .toLowerCase()
-      .replace(/[^\p{L}\p{N}]+/gu, '-')
-      .replace(/^-|-$/g, '') || 'goal';
+  const slug = slugOf(summary, 40) || 'goal';
   let file = join(folder, `${day}-${slug}.md`);
   for (let copy = 2; existsSync(file); copy += 1) file = join(folder, `${day}-${slug}-${copy}.md`);
   mkdirSync(folder, { recursive: true });

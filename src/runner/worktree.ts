@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, rmdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { attempt } from '../diagnostics/failure.ts';
+import { slugOf } from '../diagnostics/text.ts';
+import { readIntegrations } from '../plan/specs/bridges.ts';
+import { stateFile } from '../workspace/locations.ts';
+import { within } from '../workspace/paths.ts';
+import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
+import { gitAsUser } from './git.ts';
+
+/** What steers the agent goes along, committed or not. */
+const CARRIED = ['.solobot', '.soloncode', '.hcode', 'SOLOBOT.md', 'HAWA.md'];
+const LEFT_BEHIND = /^\.(solobot|soloncode)\/(sessions|logs|download)$/;
+
+export interface Worktree {
+  workspace: Workspace;
+  branch: string;
+  /** For a start that was refused. */
+  discard(): Promise<void>;
+}
+
+/** A new worktree of `HEAD` on a branch of its own, in a folder beside the repository. */
+export async function inWorktree(origin: Workspace, prompt: string): Promise<Worktree> {
+  const git = (...args: string[]) =>
+    gitAsUser(origin, args, '--worktree needs a git repository with at least one commit.');
+  const [top = '', prefix = ''] = (
+    await git('rev-parse', '--show-toplevel', '--show-prefix', '--verify', 'HEAD')
+  ).split('\n');
+  const name = `${slugOf(prompt, 30) || 'loop'}-${randomUUID().slice(0, 4)}`;
+  const [branch, folder] = [`solobot/${name}`, join(`${top}.worktrees`, name)];
+  await git('worktree', 'add', '--quiet', '-b', branch, folder, 'HEAD');
+
+  const root = join(folder, prefix);
+  const specs = readIntegrations(origin, []).on.map((bridge) => bridge.folder);
+  const filter = (path: string) => !LEFT_BEHIND.test(within(origin.root, path) ?? '');
+  for (const path of [...CARRIED, ...specs].filter((each) => existsSync(join(origin.root, each)))) {
+    cpSync(join(origin.root, path), join(root, path), { recursive: true, verbatimSymlinks: true, filter });
+  }
+  // Without it, a project below the repository's root would not be found again.
+  mkdirSync(join(root, '.solobot'), { recursive: true });
+
+  const workspace = openWorkspace({ ...origin.system, cwd: root });
+  if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
+  async function discard() {
+    await git('worktree', 'remove', '--force', folder);
+    await git('branch', '--delete', '--force', branch);
+    attempt([], () => rmdirSync(dirname(folder)));
+  }
+  return { workspace, branch, discard };
+}
