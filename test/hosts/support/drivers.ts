@@ -1,0 +1,2 @@
+/** One driver per real client. The contract suite runs on each. */
+export const DRIVERS = [];
