@@ -2,6 +2,7 @@ import { loadConfig } from '../config/config.ts';
 import { grantTrust, isTrusted, type TrustRequest, untrustedWarning } from '../config/trust.ts';
 import { Failure, fail } from '../diagnostics/failure.ts';
 import { bullets, lines } from '../diagnostics/text.ts';
+import { readChannels } from '../loop/channels/channels.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';
 import { planTrustRequests, readPlan, untrustedPlanLinks } from '../plan/plan.ts';
@@ -38,6 +39,7 @@ export function openRequests(workspace: Workspace): TrustRequest[] {
     ...agent.untrusted,
     ...loadMemory(workspace, settings).untrusted,
     ...listNotes(workspace).untrusted,
+    ...readChannels(workspace).untrusted,
     ...untrustedPlanLinks(workspace),
     ...planTrustRequests(readPlan(workspace)).filter((request) => !isTrusted(workspace, request)),
   ];

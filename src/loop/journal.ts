@@ -15,6 +15,7 @@ import { cachedByFile } from '../workspace/file-cache.ts';
 import { withLock } from '../workspace/lock.ts';
 import { decodeRecord, encodeRecord } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { announce } from './announce.ts';
 import { keepTrees, readSeal, runFile, runNumbers } from './runs.ts';
 import { type Loop, moveTo, type Step } from './state.ts';
 import { syncStateFile } from './state-file.ts';
@@ -70,12 +71,13 @@ export function readJournal(workspace: Workspace, run: number): Step[] {
 const treesOf = ({ tree, baseline, left }: Loop): string[] => [tree, baseline.tree, left?.capture.tree ?? tree];
 
 /** The only way to change a loop: under the lock, `change` sees the latest state and gives the next step, or none. */
-export function record<Next extends Step | undefined>(
+export async function record<Next extends Step | undefined>(
   workspace: Workspace,
   change: (loop: Loop | undefined) => Next | Promise<Next>,
 ): Promise<Next> {
-  return withLock(workspace, 'journal', async () => {
-    const before = readLoop(workspace);
+  let before: Loop | undefined;
+  const recorded = await withLock(workspace, 'journal', async () => {
+    before = readLoop(workspace);
     const next = await change(before);
     if (!next) return next;
     const kept = before?.run === next.loop.run ? treesOf(before) : [];
@@ -91,6 +93,8 @@ export function record<Next extends Step | undefined>(
     attempt([], () => syncStateFile(workspace, step.loop, readSeal(workspace, step.loop)));
     return step;
   });
+  if (recorded) await announce(workspace, before, recorded);
+  return recorded;
 }
 
 /** As `record`, but only if nothing has voided the work that was begun on `seen`. */

@@ -6,11 +6,13 @@ import { paragraphs } from '../diagnostics/text.ts';
 import type { Caller, Command } from '../engine/command.ts';
 import { COMMANDS, perform } from '../engine/commands.ts';
 
-/** The commands that a model may call. They need no permission, so none may run a program or change the plan. */
+/** The commands that a model may call. They need no permission, so none may change the plan, or run a program that the user has not trusted. */
 const OFFERED: Record<string, { readOnly: boolean; flags?: string[] }> = {
   context: { readOnly: true },
   status: { readOnly: true },
+  'show-log': { readOnly: true },
   log: { readOnly: false },
+  check: { readOnly: false, flags: ['since'] },
   todo: { readOnly: false, flags: ['list'] },
   remember: { readOnly: false, flags: ['scope', 'key', 'importance'] },
   recall: { readOnly: true },

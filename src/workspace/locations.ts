@@ -13,6 +13,8 @@ export const PROJECT_FILES = {
   archivedGoals: '.solobot/planmem/archived-goals',
   integrations: '.solobot/integrations',
   sessions: '.solobot/sessions',
+  channels: '.solobot/channels',
+  log: '.solobot/logs/solobot.log',
   loopState: '.claude/solobot.local.md',
 } as const;
 

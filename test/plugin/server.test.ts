@@ -10,11 +10,13 @@ test('the model is offered its tools, and they work', async () => {
   const { client, call } = await connect(box);
 
   expect((await client.listTools()).tools.map(({ name }) => name).sort()).toEqual([
+    'check',
     'context',
     'forget',
     'log',
     'recall',
     'remember',
+    'show-log',
     'status',
     'todo',
   ]);

@@ -2,6 +2,7 @@ import { loadConfig } from '../../config/config.ts';
 import { untrustedWarning } from '../../config/trust.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
+import { readChannels } from '../../loop/channels/channels.ts';
 import { loadMemory, nestedFiles } from '../../memory/memory.ts';
 import { listNotes } from '../../memory/notes/notes.ts';
 import { projectTree } from '../../memory/tree.ts';
@@ -25,6 +26,7 @@ interface Check {
 export const CHECKS: Check[] = [
   { subject: 'settings', find: ({ config }) => config.diagnostics },
   // The rest only say that SoloBot has no use for a key of SolonCode's.
+  { subject: 'channels', find: ({ workspace }) => readChannels(workspace).diagnostics },
   { subject: 'settings', find: ({ config }) => config.agent.diagnostics.filter(({ fix }) => fix) },
   { subject: 'settings', find: shadowedValues },
   { subject: 'secrets', find: committedSecrets },

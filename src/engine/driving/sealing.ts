@@ -3,6 +3,7 @@ import type { Settings } from '../../config/schema.ts';
 import { type Diagnostic, isError } from '../../diagnostics/diagnostic.ts';
 import { Failure, fail } from '../../diagnostics/failure.ts';
 import { watchedFiles } from '../../guard/watched.ts';
+import { readChannels } from '../../loop/channels/channels.ts';
 import type { Loop } from '../../loop/state.ts';
 import { type PlanFiles, parsePlan, planTrustRequests, readPlanFiles, untrustedPlanLinks } from '../../plan/plan.ts';
 import { proofCommands, type Seal } from '../../plan/seal.ts';
@@ -58,12 +59,13 @@ export async function sealDraft(
   const plan = parsePlan(workspace, draft.files, problems);
   const { untrusted, policyDiagnostics } = loadConfig(workspace, given);
   throwErrors([...problems, ...policyDiagnostics]);
-  await requireTrust(caller, input, [...untrusted, ...planTrustRequests(plan)]);
+  const channels = readChannels(workspace);
+  await requireTrust(caller, input, [...untrusted, ...channels.untrusted, ...planTrustRequests(plan)]);
 
   const { settings, diagnostics } = loadConfig(workspace, given);
   const commands = proofCommands(plan, settings, draft.detected, draft.commands);
   return {
     seal: { ...draft, plan, settings, commands, watched: watchedFiles(workspace, settings) },
-    diagnostics,
+    diagnostics: [...diagnostics, ...channels.diagnostics],
   };
 }

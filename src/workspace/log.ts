@@ -1,0 +1,29 @@
+import { appendFileSync, existsSync, lstatSync, renameSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { attempt } from '../diagnostics/failure.ts';
+import { printable } from '../diagnostics/text.ts';
+import { projectFile } from './locations.ts';
+import { resolveLinks } from './paths.ts';
+import { statOf } from './read.ts';
+import type { Workspace } from './workspace.ts';
+import { createFile } from './write.ts';
+
+const MAX_BYTES = 1024 * 1024;
+const KEPT = 3;
+
+/** Appends to the project's log. Hooks are short-lived processes, so each write does its own rotation. Never throws. */
+export function writeLog(workspace: Workspace, text: string): void {
+  attempt([], () => {
+    const file = projectFile(workspace, 'log');
+    // A cloned project could make it a link to a file of the user's.
+    if (resolveLinks(file) !== file || lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return;
+    createFile(`${dirname(file)}/.gitignore`, '*\n');
+    for (let age = (statOf(file)?.size ?? 0) >= MAX_BYTES ? KEPT : 0; age > 0; age -= 1) {
+      const newer = age > 1 ? `${file}.${age - 1}` : file;
+      if (existsSync(newer)) renameSync(newer, `${file}.${age}`);
+    }
+    appendFileSync(file, `${workspace.system.now().toISOString()} ${printable(text).replaceAll('\n', '\n  ')}\n`, {
+      mode: 0o600,
+    });
+  });
+}
