@@ -1,5 +1,8 @@
+import { installCommands } from '../../src/cli/installing.ts';
 import { COMMANDS } from '../../src/engine/commands.ts';
 import { code, table } from './table.mjs';
+
+const ALL = [...COMMANDS, ...installCommands([])];
 
 function usage({ name, argument }) {
   if (!argument) return name;
@@ -13,7 +16,7 @@ const spelt = ({ name, value }) =>
 /** Each flag once, under the commands that take it. */
 function flagTables() {
   const takers = new Map();
-  for (const { name, flags = [] } of COMMANDS) {
+  for (const { name, flags = [] } of ALL) {
     for (const flag of flags) {
       const row = JSON.stringify([code(spelt(flag)), flag.summary + (flag.terminalOnly ? ' (terminal only)' : '')]);
       takers.set(row, [...(takers.get(row) ?? []), code(name)]);
@@ -31,7 +34,7 @@ export const commandParts = () => ({
   commands: table(
     ['Command', 'Does', "User's alone"],
     [
-      ...COMMANDS.map((command) => [code(usage(command)), command.summary, command.userOnly ? 'yes' : '']),
+      ...ALL.map((command) => [code(usage(command)), command.summary, command.userOnly ? 'yes' : '']),
       [code('mcp'), "Serve the agent's tools over MCP, on stdio", ''],
       [code('hook <host>'), "Answer a host's hook, with its event on stdin", ''],
     ],

@@ -6,14 +6,19 @@ import { error } from '../diagnostics/diagnostic.ts';
 import { diagnose } from '../diagnostics/failure.ts';
 import type { Caller, Command, Input } from '../engine/command.ts';
 import { COMMANDS, perform } from '../engine/commands.ts';
+import { HOSTS } from '../hosts/hosts.ts';
 import type { System } from '../workspace/system.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { performAndDrive } from './driving.ts';
+import { installCommands } from './installing.ts';
 import { openTerminal, type Streams } from './terminal.ts';
 
 /** The other faces, which `main/` wires in. */
 export interface Services {
-  hooks: Record<string, (system: System, input: string) => Promise<string>>;
+  /** The program and arguments that start this SoloBot. */
+  launcher: string[];
+  /** From this call on, SIGTERM fires the signal and does not end the process. */
+  termination(): AbortSignal;
   serveMcp(system: System): Promise<void>;
 }
 
@@ -32,7 +37,7 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
     .exitOverride();
   const system = (): System => ({ ...given, cwd: resolve(given.cwd, program.opts().C ?? '.') });
 
-  for (const command of COMMANDS) {
+  for (const command of [...COMMANDS, ...installCommands(services.launcher)]) {
     register(program, command, async (input) => {
       const spell = (name: string) => `solobot ${name}`;
       const caller: Caller = { workspace: openWorkspace(system()), spell, confirm: terminal.confirm };
@@ -48,10 +53,11 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
     .description('Serve context, status and the decision log over MCP, on stdio')
     .action(() => services.serveMcp(system()));
   const hook = program.command('hook').description("Answer a host's hook, with its event on stdin");
-  for (const [host, answer] of Object.entries(services.hooks)) {
-    hook
-      .command(host)
-      .action(async () => void streams.stdout.write(await answer(system(), await readAll(streams.stdin))));
+  for (const [name, host] of Object.entries(HOSTS)) {
+    hook.command(name).action(async () => {
+      const input = await readAll(streams.stdin);
+      streams.stdout.write(await host.answerHook(system(), input, services.termination()));
+    });
   }
 
   try {

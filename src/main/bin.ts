@@ -2,7 +2,12 @@ import { runCli, type Services } from '../cli/program.ts';
 import { processSystem } from './system.ts';
 
 const services: Services = {
-  hooks: { claude: async (system, input) => (await import('../hosts/claude/hook.ts')).answerHook(system, input) },
+  launcher: [process.execPath, __filename],
+  termination() {
+    const ended = new AbortController();
+    process.once('SIGTERM', () => ended.abort());
+    return ended.signal;
+  },
   serveMcp: async (system) => (await import('../mcp/server.ts')).serveMcp(system),
 };
 

@@ -1,0 +1,7 @@
+import { claude } from './claude/host.ts';
+import type { Host } from './host.ts';
+
+/** Every host that SoloBot can be installed in, by the name that `install` and `hook` take. */
+export const HOSTS: Record<string, Host> = {
+  claude,
+};

@@ -1,0 +1,54 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parse, type TomlError } from 'smol-toml';
+import { attempt } from '../../diagnostics/failure.ts';
+import { type AdditionOf, type Format, malformed, placeless, taken } from './format.ts';
+
+type Part = AdditionOf<'toml'>;
+
+const BEGIN = '# Added by `solobot install`; `solobot uninstall` removes it.';
+const END = '# End of what SoloBot added.';
+
+/** A table: its header and the lines up to the next, less the comments and blank lines at their end. */
+const TABLE = /^\[(.+)\][ \t\r]*(?:\n|$)(?:(?:[ \t\r]*(?:#[^\n]*)?\n)*[ \t]*[^[#\s][^\n]*\n?)*/gm;
+
+function read(file: string, text: string): object {
+  try {
+    return parse(text);
+  } catch (thrown) {
+    return malformed(file, (thrown as TomlError).line, 'TOML');
+  }
+}
+
+const holds = (whole: unknown, part: unknown): boolean =>
+  typeof part === 'object' && part && !Array.isArray(part)
+    ? Object.entries(part).every(([key, value]) => holds(Object(whole)[key], value))
+    : isDeepStrictEqual(whole, part);
+
+const namesOf = ({ text }: Part): string[] => [...text.matchAll(TABLE)].map(([, name = '']) => name);
+
+export const toml: Format<Part> = {
+  has: (text, part) => holds(read(part.file, text), parse(part.text)),
+
+  add(text, part) {
+    read(part.file, text);
+    const gap = text ? (text.endsWith('\n') ? '\n' : '\n\n') : '';
+    const longer = `${text}${gap}${BEGIN}\n${part.text.trim()}\n${END}\n`;
+    return attempt([], () => parse(longer)) ? longer : taken(part.file, `[${namesOf(part).join('], [')}]`);
+  },
+
+  // A host that edits its own file puts new tables between the markers, or drops a marker. So tables go by name.
+  remove(text, part) {
+    read(part.file, text);
+    const names = namesOf(part);
+    const isOurs = ([table, name = '']: RegExpExecArray) =>
+      names.includes(name) && (text.includes(BEGIN) || placeless(table) !== table.replaceAll('\r', ''));
+    const ours = [...text.matchAll(TABLE)].filter(isOurs).map(([, name]) => `${name}.`);
+    const shorter = text
+      .replace(TABLE, (table, name) => (ours.some((prefix) => `${name}.`.startsWith(prefix)) ? '' : table))
+      .replace(new RegExp(`(^\\n)?${BEGIN}\\n?|${END}\\n?`, 'gm'), '');
+    return attempt([], () => parse(shorter)) ? shorter : taken(part.file, `[${names.join('], [')}]`);
+  },
+
+  containers: () => [],
+  isBlank: (text) => text.trim() === '',
+};

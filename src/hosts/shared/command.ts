@@ -1,0 +1,28 @@
+import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { diagnose, fail } from '../../diagnostics/failure.ts';
+import { paragraphs } from '../../diagnostics/text.ts';
+import type { Caller } from '../../engine/command.ts';
+import { COMMANDS, perform } from '../../engine/commands.ts';
+import { parseTyped } from '../../engine/typed-input.ts';
+
+export interface Answer {
+  /** For the user: the result, or what went wrong. */
+  shown: string;
+  /** Present when a loop was set going: what the agent must now be told. */
+  prompt?: string;
+}
+
+/** Runs the command `name` with what the user typed after it. Never throws. */
+export async function runTyped(caller: Caller, name: string, typed: string): Promise<Answer> {
+  try {
+    const command =
+      COMMANDS.find((each) => each.name === name) ??
+      fail('usage', `SoloBot has no command "${name}".`, {
+        fix: `Use one of ${COMMANDS.map((each) => each.name).join(', ')}.`,
+      });
+    const { text, diagnostics = [], prompt } = await perform(command, caller, parseTyped(command, typed));
+    return { shown: paragraphs(text, formatDiagnostics(diagnostics)), prompt };
+  } catch (thrown) {
+    return { shown: formatDiagnostics(diagnose(thrown)) };
+  }
+}
