@@ -9,6 +9,7 @@ import type { Spot } from './spots.ts';
 /** What each host loads by itself. It skips a dialect in a project, or a folder, that has one of `unless`. */
 const HOSTS: Record<string, { dialect: Dialect; unless?: string[] }[]> = {
   claude: [{ dialect: 'claude' }, { dialect: 'agents', unless: ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'] }],
+  opencode: [{ dialect: 'agents' }],
 };
 
 export const hostPlaces = (host = ''): Place[] => (HOSTS[host] ?? []).flatMap(({ dialect }) => PLACES[dialect]);

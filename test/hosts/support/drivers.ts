@@ -1,2 +1,4 @@
+import { driver as opencode } from './opencode.ts';
+
 /** One driver per real client. The contract suite runs on each. */
-export const DRIVERS = [];
+export const DRIVERS = [opencode];

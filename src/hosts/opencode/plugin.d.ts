@@ -1,0 +1,3 @@
+/** The build takes `plugin.js` in as text; only OpenCode runs it. */
+declare const source: string;
+export default source;
