@@ -1,4 +1,5 @@
+import { driver as gemini } from './gemini.ts';
 import { driver as opencode } from './opencode.ts';
 
 /** One driver per real client. The contract suite runs on each. */
-export const DRIVERS = [opencode];
+export const DRIVERS = [gemini, opencode];

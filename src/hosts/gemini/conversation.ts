@@ -1,0 +1,45 @@
+import { attempt } from '../../diagnostics/failure.ts';
+import type { Caller } from '../../engine/command.ts';
+import { digest } from '../../workspace/digest.ts';
+import { stateFile } from '../../workspace/locations.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { encodeRecord, readStored } from '../../workspace/stored.ts';
+import { writeFile } from '../../workspace/write.ts';
+
+/** What one hook of a session must leave for the next, since the client's events do not say it. */
+export interface Conversation {
+  /** Text for the model that is not in its history yet. */
+  waiting: string[];
+  /** Tool calls since the last request to the model. */
+  calls: number;
+  /** A fingerprint of the latest summary that a compaction left. */
+  summary: string | null;
+  /** Present while the agent works on a continuation of ours. */
+  continued: Continued | null;
+}
+
+export interface Continued {
+  prompt: string;
+  /** All that the agent had said by then, which the client puts before its next answer. */
+  said: { length: number; print: string };
+  usedTools: boolean;
+}
+
+const NEW: Conversation = { waiting: [], calls: 0, summary: null, continued: null };
+
+const nameOf = ({ session }: Caller) => `gemini-${digest(session?.id ?? '')}`;
+
+/** Lets `use` change the session's record. */
+export async function withConversation<T>(caller: Caller, use: (conversation: Conversation) => Promise<T>): Promise<T> {
+  const file = stateFile(caller.workspace, 'contexts', `${nameOf(caller)}.json`);
+  const conversation = { ...structuredClone(NEW), ...attempt([], () => readStored<Conversation>(file)) };
+  const before = encodeRecord(conversation);
+  const result = await use(conversation);
+  const after = encodeRecord(conversation);
+  if (after !== before) writeFile(file, after, { fsync: false });
+  return result;
+}
+
+/** The same, for hooks that run side by side. The others take no lock, since they may run the tests for an hour. */
+export const withConversationAlone: typeof withConversation = (caller, use) =>
+  withLock(caller.workspace, nameOf(caller), () => withConversation(caller, use));

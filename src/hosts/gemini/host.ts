@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import { COMMANDS } from '../../engine/commands.ts';
+import type { Addition, Host, Setup } from '../host.ts';
+import { commandFile } from './slash-command.ts';
+import { PID_VARIABLE, WIRING } from './wiring.ts';
+
+export const gemini: Host = {
+  title: 'Gemini CLI',
+  answerHook: async (system, input, signal) => (await import('./hook.ts')).answerHook(system, input, signal),
+
+  additions(setup) {
+    const { workspace, scope, launcher } = setup;
+    const { env, home } = workspace.system;
+    const folder = join(scope === 'user' ? env.GEMINI_CLI_HOME || home : workspace.root, '.gemini');
+    const file = join(folder, 'settings.json');
+    const [program, ...args] = launcher;
+    const hooks = Object.entries(WIRING).map(([event, { timeout }]): Addition => {
+      const hook = { type: 'command', name: 'solobot', command: hookCommand(setup), timeout };
+      return { file, kind: 'json', path: ['hooks', event], value: { hooks: [hook] }, inList: true };
+    });
+    const commands = COMMANDS.map((command): Addition => {
+      const name = command.name === 'run' ? 'solobot' : `solobot/${command.name}`;
+      return { file: join(folder, 'commands', `${name}.toml`), kind: 'file', text: commandFile(command) };
+    });
+    // Untrusted, each call would wait for the user, and a headless session would not be offered the tools.
+    const server = { command: program, args: [...args, 'mcp'], trust: true };
+    return [...hooks, { file, kind: 'json', path: ['mcpServers', 'solobot'], value: server }, ...commands];
+  },
+
+  remainingSteps: () => [
+    "Start a new Gemini CLI session, and trust the project's folder when it asks. `--skip-trust` is not enough: it skips hooks without a word.",
+  ],
+};
+
+/** The client runs a hook in PowerShell on Windows, and in bash elsewhere. */
+function hookCommand({ workspace, launcher }: Setup): string {
+  const quoted = (quote: string) => launcher.map((word) => `'${word.replaceAll("'", quote)}'`).join(' ');
+  return workspace.system.platform === 'win32'
+    ? `& ${quoted("''")} hook gemini`
+    : `${PID_VARIABLE}=$PPID ${quoted("'\\''")} hook gemini`;
+}

@@ -1,0 +1,26 @@
+import { paragraphs } from '../../diagnostics/text.ts';
+import type { Caller, Command } from '../../engine/command.ts';
+import { COMMANDS } from '../../engine/commands.ts';
+import type { Reply } from '../../engine/events.ts';
+import { runTyped } from '../shared/command.ts';
+import { commandBody, commandHeading, LOOP_STARTED } from './text.ts';
+
+/**
+ * A command's TOML file. Its prompt has no `{{args}}`, which would lose the user's line breaks and spacing:
+ * without it, the client appends the whole line as it was typed.
+ */
+export const commandFile = ({ name, summary, drives = false }: Command): string =>
+  `description = ${JSON.stringify(summary)}\nprompt = ${JSON.stringify(`${commandHeading(name)}\n${commandBody(drives)}`)}\n`;
+
+/** The client renames a command whose name is taken, so the heading says which one this is. */
+const TYPED = /\n\n\s*\/\S+(.*)$/s;
+
+/** Runs the SoloBot command that this prompt was expanded from, if any. Only one that sets a loop going reaches the model. */
+export async function runSlashCommand(caller: Caller, expanded: string): Promise<Reply | undefined> {
+  const command = COMMANDS.find(({ name }) => expanded.startsWith(commandHeading(name)));
+  if (!command) return undefined;
+  const { shown, prompt } = await runTyped(caller, command.name, TYPED.exec(expanded)?.[1]?.trim() ?? '');
+  return prompt === undefined
+    ? { deny: shown || 'Done.' }
+    : { context: paragraphs(LOOP_STARTED, prompt), notice: shown };
+}
