@@ -9,7 +9,7 @@ export const bash = (command, more = {}) => call('Bash', { command, ...more });
 export const filling = (reply) => ({ reply, tokens: 980_000 });
 
 /** A reply that is an API error. */
-export const failing = (status) => ({ status });
+export const failing = (status, { headers = {}, message = 'Scripted failure' } = {}) => ({ status, headers, message });
 
 /** Gives the replies in order, then a plain "ok". A function among them is given the request. */
 export function inTurn(...replies) {
@@ -20,42 +20,46 @@ export function inTurn(...replies) {
 }
 
 /**
- * A Messages API on loopback that answers with `script(request)`: text, a `call`, or a list of those.
+ * A model on loopback that answers with `script(request)`: text, a `call`, or a list of those.
  * A request is `{ all, fresh, tools, compacted }`: all the text of its messages, the text since the last reply,
  * the names of its tools, and whether a compaction came just before it. Summaries keep nothing of the conversation.
+ * `api` is the wire format, as `MESSAGES` is.
  */
-export async function scriptedModel(script) {
+export async function scriptedModel(script, api = MESSAGES) {
   const model = { url: '', requests: [], faults: [], close: () => server.close().closeAllConnections() };
   let compacted = false;
 
-  async function answer({ messages, tools = [] }) {
-    const fresh = textIn(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1));
-    if (fresh.includes('Respond with TEXT ONLY')) {
+  async function answer({ all, fresh, tools }) {
+    if (fresh.includes(api.asksForSummary)) {
       compacted = true;
       return '<summary>Some work was done.</summary>';
     }
     // The client's own errands, such as naming the session, come without tools.
     if (tools.length === 0) return 'ok';
-    const request = { all: textIn(messages), fresh, tools: tools.map(({ name }) => name), compacted };
+    const request = { all, fresh, tools, compacted };
     compacted = false;
     model.requests.push(request);
     return script(request);
   }
 
   const server = createServer(async (incoming, response) => {
-    if (new URL(incoming.url, model.url).pathname !== '/v1/messages') return refuse(response, 404);
+    const refuse = (failure) =>
+      response
+        .writeHead(failure.status, { 'content-type': 'application/json', ...failure.headers })
+        .end(JSON.stringify(api.error(failure)));
+    if (new URL(incoming.url, model.url).pathname !== api.path) return refuse(failing(404));
     try {
       const body = await json(incoming);
-      const answered = await answer(body);
-      if (answered.status) return refuse(response, answered.status);
+      const answered = await answer(api.read(body));
+      if (answered.status) return refuse(answered);
       response.setHeader('content-type', 'text/event-stream');
-      for (const event of events(body.model, answered.tokens ? answered : { reply: answered, tokens: 50 })) {
+      for (const event of api.events(body.model, answered.tokens ? answered : { reply: answered, tokens: 50 })) {
         response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
       }
       response.end();
     } catch (fault) {
       model.faults.push(fault);
-      refuse(response, 400);
+      refuse(failing(400));
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -63,15 +67,22 @@ export async function scriptedModel(script) {
   return model;
 }
 
-function textIn(node) {
+export function textIn(node) {
   if (Array.isArray(node)) return node.map(textIn).join('\n');
-  return typeof node === 'string' ? node : textIn(node.text ?? node.content ?? '');
+  return typeof node === 'string' ? node : textIn(node.text ?? node.content ?? node.output ?? '');
 }
 
-function refuse(response, status) {
-  response.writeHead(status, { 'content-type': 'application/json' });
-  response.end(JSON.stringify({ type: 'error', error: { type: 'api_error', message: 'Scripted failure' } }));
-}
+const MESSAGES = {
+  path: '/v1/messages',
+  asksForSummary: 'Respond with TEXT ONLY',
+  read: ({ messages, tools = [] }) => ({
+    all: textIn(messages),
+    fresh: textIn(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)),
+    tools: tools.map(({ name }) => name),
+  }),
+  events,
+  error: ({ message }) => ({ type: 'error', error: { type: 'api_error', message } }),
+};
 
 function* events(model, { reply, tokens }) {
   const blocks = [reply].flat();

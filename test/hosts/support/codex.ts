@@ -1,0 +1,92 @@
+import { delimiter, join } from 'node:path';
+import { parse, stringify } from 'smol-toml';
+import { onTestFinished } from 'vitest';
+import { REPO } from '../../support/sandbox.ts';
+import { call, scriptedModel, textIn } from './model.ts';
+
+const CLIENTS = join(REPO, 'test/hosts/clients/node_modules/.bin');
+const CONFIG = '~/.codex/config.toml';
+
+const isReply = ({ role, type }) => role === 'assistant' || /_call$/.test(type);
+
+function item(block) {
+  const id = crypto.randomUUID();
+  if (typeof block === 'string')
+    return { type: 'message', role: 'assistant', id, content: [{ type: 'output_text', text: block }] };
+  const { name, namespace, input } = block;
+  return typeof input === 'string'
+    ? { type: 'custom_tool_call', call_id: id, name, input }
+    : { type: 'function_call', call_id: id, name, namespace, arguments: JSON.stringify(input) };
+}
+
+const RESPONSES = {
+  path: '/v1/responses',
+  asksForSummary: 'CONTEXT CHECKPOINT COMPACTION',
+  read: ({ input, tools = [] }) => ({
+    all: textIn(input),
+    fresh: textIn(input.slice(input.findLastIndex(isReply) + 1)),
+    // The client names an MCP server in its instructions, and leaves its tools to `tool_search`.
+    tools: [...tools.map(({ name, type }) => name ?? type), ...(textIn(input).match(/(?<=^- )mcp__\w+/gm) ?? [])],
+  }),
+  *events(_, { reply, tokens }) {
+    const id = crypto.randomUUID();
+    yield { type: 'response.created', response: { id } };
+    for (const block of [reply].flat()) yield { type: 'response.output_item.done', item: item(block) };
+    const usage = { input_tokens: tokens, output_tokens: 5, total_tokens: tokens + 5 };
+    yield { type: 'response.completed', response: { id, usage } };
+  },
+  error: ({ message }) => ({ error: { message } }),
+};
+
+const settings = (box, url) => ({
+  model: 'gpt-5.5',
+  model_provider: 'scripted',
+  approval_policy: 'never',
+  check_for_update_on_startup: false,
+  model_providers: {
+    scripted: {
+      name: 'scripted',
+      base_url: `${url}/v1`,
+      env_key: 'SCRIPTED_KEY',
+      wire_api: 'responses',
+      request_max_retries: 0,
+      stream_max_retries: 0,
+    },
+  },
+  analytics: { enabled: false },
+  features: { plugins: false, apps: false },
+  tools: { update_plan: { enabled: true } },
+  projects: { [box.root]: { trust_level: 'trusted' } },
+});
+
+export const patch = (...lines) => call('apply_patch', ['*** Begin Patch', ...lines, '*** End Patch'].join('\n'));
+
+export const driver = {
+  name: 'codex',
+
+  async prepare(box, script) {
+    const model = await scriptedModel(script, RESPONSES);
+    onTestFinished(model.close);
+    const present = box.exists(CONFIG) ? parse(box.read(CONFIG)) : {};
+    box.write({ [CONFIG]: stringify({ ...present, ...settings(box, model.url) }) });
+    const env = { SCRIPTED_KEY: 'scripted', PATH: `${CLIENTS}${delimiter}${box.env.PATH}` };
+    return { env, requests: model.requests, faults: model.faults };
+  },
+
+  write: (_, path, content) => patch(`*** Add File: ${path}`, ...content.split('\n').map((line) => `+${line}`)),
+  read: (_, path) => driver.shell(`cat '${path}'`),
+  shell: (cmd, more = {}) => call('exec_command', { cmd, login: false, ...more }),
+
+  async converse(box, input, script, { scope = 'user', args = [] } = {}) {
+    await box.cli(['install', 'codex', '--scope', scope]);
+    const { env, requests, faults } = await driver.prepare(box, script);
+    const name = input.command === 'run' ? '$solobot' : `$solobot:${input.command}`;
+    const prompt = input.command ? `${name} ${input.args}` : input;
+    const flags = ['--dangerously-bypass-hook-trust', '--sandbox', 'workspace-write', ...args];
+    const { code, stdout, stderr } = await box.start(join(CLIENTS, 'codex'), ['exec', ...flags, prompt], { env }).ended;
+    if (faults.length > 0) throw faults[0];
+    return { code, requests, shown: stderr + stdout };
+  },
+
+  gaps: {},
+};
