@@ -8,6 +8,7 @@ import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { hookActivity } from '../context/activity.ts';
 import type { Examined } from './examined.ts';
+import { inspectOpencode } from './opencode.ts';
 
 interface Installation {
   /** Where the host records it. */
@@ -29,6 +30,11 @@ const HOSTS: Record<string, Host> = {
     title: 'Claude Code',
     inspect: inspectClaude,
     fix: 'Start a new Claude Code session. If this stays, see that `node` 20 or later is on its PATH, and run `claude --debug`.',
+  },
+  opencode: {
+    title: 'OpenCode',
+    inspect: inspectOpencode,
+    fix: 'Restart OpenCode without --pure, and send a message. If this stays, run `solobot install opencode` again.',
   },
 };
 

@@ -1,11 +1,6 @@
-import { join } from 'node:path';
-import type { Host, Setup } from '../host.ts';
+import { opencodePlugins } from '../../engine/doctor/opencode.ts';
+import type { Host } from '../host.ts';
 import source from './plugin.js' with { type: 'text' };
-
-function folderOf({ scope, workspace: { root, system } }: Setup): string {
-  if (scope === 'workspace') return join(root, '.opencode');
-  return join(system.env.XDG_CONFIG_HOME || join(system.home, '.config'), 'opencode');
-}
 
 export const opencode: Host = {
   title: 'OpenCode',
@@ -14,7 +9,7 @@ export const opencode: Host = {
   additions: (setup) => [
     {
       kind: 'file',
-      file: join(folderOf(setup), 'plugins', 'solobot.js'),
+      file: opencodePlugins(setup.workspace)[setup.scope],
       text: source.replace(/(?<=^const LAUNCHER = ).*(?=;)/m, () => JSON.stringify(setup.launcher)),
     },
   ],

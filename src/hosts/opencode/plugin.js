@@ -34,7 +34,7 @@ export const SoloBot = async ({ client, directory }) => {
   const checks = new Map();
   let setup = {};
 
-  const infoOf = async (id) => (await client.session.get({ path: { id }, throwOnError: true })).data;
+  const infoOf = async (id) => (await client.session.get({ path: { id } })).data ?? {};
   const lastOf = async (id) => (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.[0];
 
   async function open(id) {
@@ -80,7 +80,8 @@ export const SoloBot = async ({ client, directory }) => {
 
   async function stopped(chat) {
     const last = await lastOf(chat.id);
-    if (last?.info.role !== 'assistant' || last.info.id === chat.answered) return;
+    // After an error, OpenCode goes idle twice: first before the message holds that error.
+    if (!last?.info.time.completed || last.info.id === chat.answered) return;
     chat.answered = last.info.id;
     chat.overtaken = false;
     const { continue: next, notice } = await hook(directory, { ...chat.who, event: 'idle', last });

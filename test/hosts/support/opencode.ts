@@ -3,8 +3,8 @@ import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { REPO, until } from '../../support/sandbox.ts';
-import { call } from './model.ts';
-import { chatModel } from './opencode-model.ts';
+import { call, scriptedModel } from './model.ts';
+import { CHAT } from './opencode-model.ts';
 
 const CLIENTS = join(REPO, 'test/hosts/clients/node_modules/.bin');
 
@@ -20,7 +20,11 @@ const QUIET = {
 export const PATCHING_MODEL = 'mock/gpt-5';
 
 async function prepare(box, script) {
-  const model = await chatModel(script);
+  const model = await scriptedModel(script, CHAT);
+  onTestFinished(() => {
+    model.close();
+    if (model.faults.length > 0) throw model.faults[0];
+  });
   const limits = { limit: { context: 200_000, output: 4000 } };
   const options = { baseURL: `${model.url}/v1`, apiKey: 'scripted' };
   box.write({
