@@ -1,9 +1,9 @@
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Caller } from '../../engine/command.ts';
 import type { Reply } from '../../engine/events.ts';
+import { forModel, forUser, type HookOutput } from '../shared/hook-output.ts';
 import type { HookInput } from './input.ts';
 import { withOutbox } from './outbox.ts';
-import { forModel, forUser, type HookOutput } from './output.ts';
 import { intoParts } from './parts.ts';
 import { READ_FIRST } from './text.ts';
 import { HOOK_LIMIT } from './wiring.ts';

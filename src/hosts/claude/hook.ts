@@ -2,10 +2,10 @@ import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
+import { encodeOutput, forUser } from '../shared/hook-output.ts';
 import { HANDLERS } from './handlers.ts';
 import { readHookInput } from './input.ts';
 import { spell } from './names.ts';
-import { encodeOutput, forUser } from './output.ts';
 import { type HookName, wiringOf } from './wiring.ts';
 
 /** The session's project. A hook's own folder follows the agent's `cd`, so it serves only outside the client. */

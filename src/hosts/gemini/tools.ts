@@ -37,12 +37,10 @@ function toolsIn({ cwd, home }: System): Record<string, z.ZodType<ToolUse>> {
       .transform(({ file_path, old_string: before, new_string: after, allow_multiple: all }) =>
         editing({ path: file_path, replacements: [{ before, after, all: all ?? false }] }),
       ),
-    run_shell_command: z
-      .object({ command: z.string(), dir_path: path.nullish() })
-      .transform((input) => ({
-        touches: filesNamedIn(input.command, { cwd: input.dir_path ?? cwd, home }),
-        edits: [],
-      })),
+    run_shell_command: z.object({ command: z.string(), dir_path: path.nullish() }).transform((input) => ({
+      touches: filesNamedIn(input.command, { cwd: input.dir_path ?? cwd, home }),
+      edits: [],
+    })),
   };
 }
 

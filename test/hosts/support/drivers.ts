@@ -1,5 +1,6 @@
+import { driver as codex } from './codex.ts';
 import { driver as gemini } from './gemini.ts';
 import { driver as opencode } from './opencode.ts';
 
 /** One driver per real client. The contract suite runs on each. */
-export const DRIVERS = [gemini, opencode];
+export const DRIVERS = [codex, gemini, opencode];

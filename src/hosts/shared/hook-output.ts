@@ -1,6 +1,6 @@
 import { printable } from '../../diagnostics/text.ts';
 
-/** What a hook prints. */
+/** What a hook of Claude Code or Codex prints. Codex ignores the whole answer if it holds any key that it does not know. */
 export interface HookOutput {
   /** For the user. */
   systemMessage?: string;

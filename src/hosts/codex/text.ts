@@ -1,0 +1,23 @@
+/** What the adapter itself says to the model. */
+
+export const LOOP_STARTED = 'SoloBot is running this loop.';
+
+export const MORE_TO_COME =
+  '[SoloBot: this message is cut here, and the rest comes with your next tool call. Before anything else, make a call that changes nothing, such as `pwd`.]';
+
+export const THE_REST = '[SoloBot: the rest of the last message.]';
+
+export const READ_FIRST =
+  'SoloBot held this call back once, because the text that comes with this result must reach you first. Read it, then make the call again if it still fits.';
+
+/** The hook does the work; the model reads this beside the hook's text, or in its absence. */
+export const SKILL = `---
+name: solobot
+description: Start a SoloBot loop with "$solobot TASK". Other commands are typed as "$solobot:status".
+---
+
+If a developer message that says "${LOOP_STARTED}" comes with this request, follow it and ignore the rest of this note.
+If none does, run no tool and do none of the work. Tell the user only this:
+
+> SoloBot's hook did not run, so this command did nothing. Open /hooks and trust SoloBot's hooks. If SoloBot or Node.js has moved, run \`solobot install codex\` again.
+`;
