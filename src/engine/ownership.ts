@@ -7,9 +7,13 @@ import type { Caller } from './command.ts';
 /** Set for a runner's children, to the id of their loop. */
 export const RUN_VARIABLE = 'SOLOBOT_RUN';
 
+/** What a host that does not give its agent's shell the session's id sets there instead. */
+const SHELL_MARKS: Record<string, string> = { gemini: 'GEMINI_CLI' };
+
 export function ownerFor({ session }: Caller): Owner {
   if (!session) return fail('no-agent', 'A loop needs an agent.', { fix: 'Start it with `solobot run` or in a host.' });
-  return { id: session.id, runner: session.runner ?? false, process: session.pid ? markProcess(session.pid) : null };
+  const { id, host, runner = false, pid } = session;
+  return { id, host, runner, process: pid ? markProcess(pid) : null };
 }
 
 export const owns = ({ session }: Caller, loop: Loop): boolean => loop.owner.id === session?.id;
@@ -25,8 +29,9 @@ export function loopAtWork(caller: Caller): Loop | undefined {
 export function refuseAgent({ workspace, session }: Caller, command: string): void {
   const { env } = workspace.system;
   const loop = session && !session.runner ? undefined : readLoop(workspace);
-  // Hosts put the session's id in their agent's environment, each under a name of its own.
-  const inOwnersShell = loop && !isOver(loop) && Object.values(env).includes(loop.owner.id);
+  // Most hosts put the session's id in their agent's environment, each under a name of its own.
+  const marked = ({ id, host = '' }: Owner) => Object.values(env).includes(id) || env[SHELL_MARKS[host] ?? ''];
+  const inOwnersShell = loop && !isOver(loop) && marked(loop.owner);
   if (!env[RUN_VARIABLE] && !inOwnersShell) return;
   fail('user-only', `Only the user may ${command}, and this is the shell of a loop's agent.`, {
     fix: `The agent can ask in <blocked>…</blocked>. The user can type /solobot:${command}, or use another terminal.`,

@@ -11,6 +11,7 @@ export type Reason = 'blocked' | 'drift' | 'stall' | 'host-error' | 'interrupted
 /** The host session or the runner that started or resumed the loop. */
 export interface Owner {
   id: string;
+  host?: string;
   runner: boolean;
   process: ProcessMark | null;
 }

@@ -36,6 +36,11 @@ const HOSTS: Record<string, Host> = {
     inspect: inspectOpencode,
     fix: 'Restart OpenCode without --pure, and send a message. If this stays, run `solobot install opencode` again.',
   },
+  gemini: {
+    title: 'Gemini CLI',
+    inspect: inspectGemini,
+    fix: 'Start a new Gemini CLI session, without --skip-trust, and trust the folder.',
+  },
 };
 
 export function silentHooks({ workspace }: Examined): Diagnostic[] {
@@ -92,4 +97,28 @@ function inspectClaude({ root, system }: Workspace): Installation | undefined {
     obstacles.push(warning('hooks-disabled', "SoloBot's plugin is installed in Claude Code but not enabled.", details));
   }
   return { file, obstacles };
+}
+
+const GeminiSettings = z.object({
+  hooks: z.unknown().optional(),
+  hooksConfig: z.object({ enabled: z.boolean().optional(), disabled: z.array(z.string()).optional() }).optional(),
+});
+
+function inspectGemini({ root, system }: Workspace): Installation | undefined {
+  const layers = [...new Set([root, system.env.GEMINI_CLI_HOME || system.home])]
+    .map((folder) => join(folder, '.gemini', 'settings.json'))
+    .map((file) => ({ file, ...readJson(file, GeminiSettings) }));
+  const installed = layers.find(({ hooks = {} }) => JSON.stringify(hooks).includes('"name":"solobot"'));
+  const decider = layers.find(({ hooksConfig }) => hooksConfig?.enabled !== undefined);
+  const obstacles = layers
+    .filter(
+      (layer) => layer.hooksConfig?.disabled?.includes('solobot') || (layer === decider && !layer.hooksConfig?.enabled),
+    )
+    .map(({ file }) =>
+      warning('hooks-disabled', '"hooksConfig" keeps Gemini CLI from calling SoloBot.', {
+        file,
+        fix: 'Remove "enabled": false, and "solobot" from "disabled", and start a new session.',
+      }),
+    );
+  return installed && { file: installed.file, obstacles };
 }

@@ -40,6 +40,6 @@ export async function withConversation<T>(caller: Caller, use: (conversation: Co
   return result;
 }
 
-/** The same, for hooks that run side by side. The others take no lock, since they may run the tests for an hour. */
+/** The same under a lock, since the hooks of one reply's calls, and of subagents, run side by side. */
 export const withConversationAlone: typeof withConversation = (caller, use) =>
   withLock(caller.workspace, nameOf(caller), () => withConversation(caller, use));

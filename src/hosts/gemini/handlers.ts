@@ -3,13 +3,14 @@ import type { Caller } from '../../engine/command.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import { digest } from '../../workspace/digest.ts';
+import { CALLER_PARAMETER } from '../claude/names.ts';
 import { latestAnswer, markOf } from './answer.ts';
 import type { Conversation } from './conversation.ts';
 import type { HookInput, HookOutput } from './input.ts';
 import { runSlashCommand } from './slash-command.ts';
 import { ESCAPED } from './text.ts';
 import { tasksEvent, toolUse } from './tools.ts';
-import type { HookName } from './wiring.ts';
+import { type HookName, OWN_TOOL_PREFIX } from './wiring.ts';
 
 type Handler = (caller: Caller, input: HookInput, conversation: Conversation) => Promise<HookOutput>;
 
@@ -62,6 +63,9 @@ export const HANDLERS: Record<HookName, Handler> = {
   async BeforeTool(caller, input, conversation) {
     conversation.calls += 1;
     if (conversation.continued) conversation.continued.usedTools = true;
+    if (input.tool_name.startsWith(OWN_TOOL_PREFIX)) {
+      return { hookSpecificOutput: { tool_input: { [CALLER_PARAMETER]: { id: input.session_id } } } };
+    }
     const use = toolUse(input.tool_name, input.tool_input, caller.workspace.system);
     const reply = await handle(caller, { type: 'tool', ...use });
     return { ...hold(conversation, reply), ...(reply.deny && { decision: 'deny', reason: reply.deny }) };

@@ -6,7 +6,7 @@ import { spell } from '../claude/names.ts';
 import { withConversation, withConversationAlone } from './conversation.ts';
 import { HANDLERS } from './handlers.ts';
 import { readHookInput } from './input.ts';
-import { isWired, PID_VARIABLE } from './wiring.ts';
+import { isWired, PID_VARIABLE, WIRING } from './wiring.ts';
 
 /** Answers one hook of Gemini CLI, JSON in and JSON out. Never throws: a fault is shown, and the session goes on. */
 export async function answerHook(system: System, json: string, signal: AbortSignal): Promise<string> {
@@ -17,7 +17,7 @@ export async function answerHook(system: System, json: string, signal: AbortSign
     // The client also sets CLAUDE_PROJECT_DIR, so the environment says nothing about which host is calling.
     const session = { id: input.session_id, host: 'gemini', pid: Number(system.env[PID_VARIABLE]) || undefined };
     const caller = { workspace: openWorkspace({ ...system, cwd: input.cwd || system.cwd }), session, spell, signal };
-    const open = input.tool_name ? withConversationAlone : withConversation;
+    const open = WIRING[event].runsCommands ? withConversation : withConversationAlone;
     return JSON.stringify(await open(caller, (conversation) => HANDLERS[event](caller, input, conversation)));
   } catch (thrown) {
     return JSON.stringify({ systemMessage: `SoloBot: ${formatDiagnostics(diagnose(thrown))}` });

@@ -4,6 +4,10 @@ import type { Addition, Host, Setup } from '../host.ts';
 import { commandFile } from './slash-command.ts';
 import { PID_VARIABLE, WIRING } from './wiring.ts';
 
+const MINUTE_MS = 60_000;
+/** The client ignores a hook that times out. SoloBot puts its own limit on each command that it runs. */
+const DAY_MS = 24 * 60 * MINUTE_MS;
+
 export const gemini: Host = {
   title: 'Gemini CLI',
   answerHook: async (system, input, signal) => (await import('./hook.ts')).answerHook(system, input, signal),
@@ -14,7 +18,8 @@ export const gemini: Host = {
     const folder = join(scope === 'user' ? env.GEMINI_CLI_HOME || home : workspace.root, '.gemini');
     const file = join(folder, 'settings.json');
     const [program, ...args] = launcher;
-    const hooks = Object.entries(WIRING).map(([event, { timeout }]): Addition => {
+    const hooks = Object.entries(WIRING).map(([event, { runsCommands }]): Addition => {
+      const timeout = runsCommands ? DAY_MS : 5 * MINUTE_MS;
       const hook = { type: 'command', name: 'solobot', command: hookCommand(setup), timeout };
       return { file, kind: 'json', path: ['hooks', event], value: { hooks: [hook] }, inList: true };
     });
@@ -29,6 +34,7 @@ export const gemini: Host = {
 
   remainingSteps: () => [
     "Start a new Gemini CLI session, and trust the project's folder when it asks. `--skip-trust` is not enough: it skips hooks without a word.",
+    'For long loops, consider setting `model.disableLoopDetection`: the client ends a turn that repeats a tool call.',
   ],
 };
 

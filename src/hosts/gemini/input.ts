@@ -28,7 +28,7 @@ export interface HookOutput {
   reason?: string;
   continue?: false;
   stopReason?: string;
-  hookSpecificOutput?: { additionalContext: string } | { llm_request: HookInput['llm_request'] };
+  hookSpecificOutput?: { additionalContext?: string; llm_request?: HookInput['llm_request']; tool_input?: object };
 }
 
 export function readHookInput(json: string): HookInput {

@@ -1,16 +1,12 @@
-const MINUTE = 60_000;
-/** Starting a loop and ending an iteration run the project's commands, each under a limit of SoloBot's own. */
-const DAY = 24 * 60 * MINUTE;
-
-/** The hooks that SoloBot installs. Timeouts are in milliseconds, and a hook that times out is ignored. */
+/** The hooks that SoloBot installs. Those that run the project's commands may take hours, and so hold no lock. */
 export const WIRING = {
-  SessionStart: { timeout: MINUTE },
-  BeforeAgent: { timeout: DAY },
-  BeforeModel: { timeout: 5 * MINUTE },
-  BeforeTool: { timeout: 5 * MINUTE },
-  AfterTool: { timeout: 5 * MINUTE },
-  AfterAgent: { timeout: DAY },
-  SessionEnd: { timeout: MINUTE },
+  SessionStart: { runsCommands: false },
+  BeforeAgent: { runsCommands: true },
+  BeforeModel: { runsCommands: false },
+  BeforeTool: { runsCommands: false },
+  AfterTool: { runsCommands: false },
+  AfterAgent: { runsCommands: true },
+  SessionEnd: { runsCommands: false },
 };
 
 export type HookName = keyof typeof WIRING;
@@ -19,3 +15,6 @@ export const isWired = (name: string): name is HookName => Object.hasOwn(WIRING,
 
 /** The client does not tell a hook its process id, so the hook's command line does. */
 export const PID_VARIABLE = 'SOLOBOT_HOST_PID';
+
+/** How the client names the tools of SoloBot's MCP server. */
+export const OWN_TOOL_PREFIX = 'mcp_solobot_';
