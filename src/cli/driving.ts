@@ -1,10 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import { loadConfig } from '../config/config.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
 import { perform } from '../engine/commands.ts';
+import { chooseAgent } from '../engine/driving/agent-choice.ts';
 import { stateLabel } from '../engine/views/notices.ts';
 import { readStatus } from '../engine/views/status.ts';
+import { prepareCommits } from '../runner/commit.ts';
 import { drive } from '../runner/runner.ts';
+import { inWorktree } from '../runner/worktree.ts';
+import { liveView } from './live.ts';
 import type { Terminal } from './terminal.ts';
 
 const EXIT_CODES: Record<string, number> = { done: 0, review: 3 };
@@ -29,7 +34,8 @@ export async function performAndDrive(
   for (const name of ['SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
 
   const session = { id: randomUUID(), pid: process.pid, runner: true };
-  const caller = { ...given, session, signal: stop.signal, progress: terminal.say };
+  const here = { ...given, session, signal: stop.signal, progress: terminal.say };
+  const { caller, place } = await prepare(command, here, input, terminal);
   const started = await perform(command, caller, input);
   if (started.prompt === undefined) return started;
   terminal.say(started.text);
@@ -37,12 +43,32 @@ export async function performAndDrive(
 
   driving = true;
   const wantsPause = () => interruptedAt !== undefined;
-  await drive(caller, started.prompt, { notice: terminal.say, agentOutput: terminal.quote, wantsPause });
+  const view = liveView(terminal);
+  const watcher = { notice: terminal.say, agentOutput: terminal.quote, begin: view.begin, wantsPause };
+  await drive(caller, started.prompt, watcher).finally(view.close);
   const status = readStatus(caller.workspace);
   return {
-    data: { ...started.data, ...status },
+    data: { ...started.data, ...status, ...place },
     diagnostics: terminal.json ? started.diagnostics : [],
-    text: `Result: ${stateLabel(status)}. For the details, run ${caller.spell('report')}.`,
+    text: `Result: ${stateLabel(status)}${place ? `, on the branch ${place.branch}` : ''}. For the details, run ${caller.spell('report')}.`,
     exitCode: EXIT_CODES[status.state] ?? 1,
   };
+}
+
+/** Does what `--worktree` and `--commit` need before a start, and gives the caller in the folder where the loop runs. */
+async function prepare(command: Command, caller: Caller, input: Input, terminal: Terminal) {
+  const { worktree, commit, 'dry-run': dry } = input.flags;
+  if (dry || !worktree) {
+    if (commit && !dry) await prepareCommits(caller.workspace);
+    return { caller };
+  }
+  // Bad input must leave no worktree behind.
+  await perform(command, caller, { ...input, flags: { ...input.flags, 'dry-run': [] } });
+  chooseAgent(caller, input, loadConfig(caller.workspace).settings, null);
+  const { workspace, branch } = await inWorktree(caller.workspace, input.args.join(' '));
+  terminal.say(`Working in ${workspace.root}, on the branch ${branch}.`);
+  if (commit) await prepareCommits(workspace);
+  const folder = /^[\w./:\\-]+$/.test(workspace.root) ? workspace.root : `"${workspace.root}"`;
+  const spell = (name: string) => `solobot -C ${folder} ${name}`;
+  return { caller: { ...caller, workspace, spell }, place: { worktree: workspace.root, branch } };
 }

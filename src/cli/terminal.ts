@@ -13,9 +13,18 @@ export type Terminal = ReturnType<typeof openTerminal>;
 /** Results go to stdout and all else to stderr, so that `--json` prints exactly one document. */
 export function openTerminal({ stdin, stdout, stderr }: Streams, json: boolean) {
   let midLine = false;
+  let footer: string[] = [];
+  let drawn = 0;
+  /** Writes above the footer. That is drawn with wrapping off, so that it takes a known number of rows. */
+  const write = (text: string) => {
+    const erase = drawn > 0 ? `\x1b[${drawn}F\x1b[J` : '';
+    drawn = midLine ? 0 : footer.length;
+    stderr.write(erase + text + (drawn > 0 ? `\x1b[?7l${footer.join('\n')}\n\x1b[?7h` : ''));
+  };
   const say = (text: string) => {
-    stderr.write(`${midLine ? '\n' : ''}${printable(text)}\n`);
+    const lead = midLine ? '\n' : '';
     midLine = false;
+    write(`${lead}${printable(text)}\n`);
   };
   return {
     json,
@@ -25,9 +34,16 @@ export function openTerminal({ stdin, stdout, stderr }: Streams, json: boolean) 
       for (const piece of printable(output)
         .split(/(?<=\n)/)
         .filter(Boolean)) {
-        stderr.write(midLine ? piece : `  │ ${piece}`);
+        const lead = midLine ? '' : '  │ ';
         midLine = !piece.endsWith('\n');
+        write(lead + piece);
       }
+    },
+    /** Keeps these lines below all else, if there is a terminal to keep them on. */
+    pin(rows: string[]) {
+      if (!stderr.isTTY) return;
+      footer = rows.map(printable);
+      write('');
     },
     result(data: object, text: string, diagnostics: Diagnostic[]) {
       if (json) stdout.write(`${JSON.stringify({ ...data, diagnostics }, null, 2)}\n`);

@@ -55,8 +55,6 @@ export const AGENT_SETTINGS = {
   'permission.disallowedSkills': names.default([]).describe('Skills that are never offered. The lists add up.'),
   'loop.budgetWarningPercent': percent.default(70).describe("Share of a goal's budget used before a warning."),
   'loop.budgetCriticalPercent': percent.default(85).describe('Share used before the last warning.'),
-  'loop.defaultMaxTokens': whole.default(0).describe('Tokens for one goal; 0 is no limit.'),
-  'loop.defaultMaxDurationMinutes': whole.default(0).describe('Minutes for one goal; 0 is no limit.'),
   'loop.validatorEnabled': on.describe("Run SolonCode's validators when a goal is complete."),
 };
 

@@ -3,6 +3,11 @@ import * as z from 'zod';
 export const DIALECTS = ['solobot', 'hawa', 'soloncode', 'agents', 'claude', 'cursor', 'copilot', 'kiro'] as const;
 export type Dialect = (typeof DIALECTS)[number];
 
+/** The hosts that `solobot run` can drive, in the order in which it looks for them. */
+export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];
+
+const cap = () => z.number().min(0).default(0);
 const positive = () => z.int().min(1);
 const filled = () => z.string().trim().min(1);
 
@@ -28,6 +33,24 @@ export const SETTINGS = {
   'loop.stagnationThreshold': positive().default(3).describe('Iterations without progress before a warning.'),
   'loop.stallAfter': positive().default(5).describe('Iterations without progress before a pause.'),
   'loop.maxConsecutiveErrors': positive().default(3).describe('Failures of the agent in a row before a pause.'),
+  'loop.agent': z
+    .enum(['auto', ...AGENT_NAMES])
+    .default('auto')
+    .describe('The agent of `solobot run`; `auto` is the first one installed.'),
+  'loop.defaultMaxDurationMinutes': cap().describe('Minutes for which `solobot run` drives one loop; 0 is no limit.'),
+  'loop.defaultMaxTokens': z.int().min(0).default(0).describe('Tokens that it spends on one loop; 0 is no limit.'),
+  'loop.maxCost': cap().describe('US dollars that it spends on one loop; 0 is no limit.'),
+  'loop.iterationTimeout': z
+    .number()
+    .positive()
+    .max(MAX_COMMAND_SECONDS)
+    .default(3600)
+    .describe('Seconds that its agent may take in one iteration.'),
+  'loop.backoff': z
+    .number()
+    .positive()
+    .default(5)
+    .describe('Seconds that it waits after a fault; four times longer after each further one.'),
   'guard.verify': z.array(filled()).default([]).describe('Commands that must pass before a promise is accepted.'),
   'guard.detectTests': z
     .boolean()
@@ -56,6 +79,8 @@ export const DEFAULTS = Object.fromEntries(
   Object.entries(SETTINGS).map(([key, schema]) => [key, schema.parse(undefined)]),
 ) as Settings;
 
+const raisesCap = (value: number, below: number) => (value || Infinity) > (below || Infinity);
+
 /** When a project's value needs the user's trust: it runs a command, or is looser than the value below it. */
 export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: Settings[Key]) => boolean } = {
   'memory.dialects': (value, below) => below.some((dialect) => !value.includes(dialect)),
@@ -66,6 +91,12 @@ export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: 
   'loop.anchorInterval': (value, below) => value > below,
   'loop.anchorToolCalls': (value, below) => value > below,
   'loop.stallAfter': (value, below) => value > below,
+  'loop.agent': (value, below) => value !== below,
+  'loop.defaultMaxDurationMinutes': raisesCap,
+  'loop.defaultMaxTokens': raisesCap,
+  'loop.maxCost': raisesCap,
+  'loop.iterationTimeout': (value, below) => value > below,
+  'loop.backoff': (value, below) => value < below,
   'guard.verify': (value, below) => value.join('\n') !== below.join('\n'),
   'guard.allowTestChanges': (value, below) => value.some((pattern) => !below.includes(pattern)),
   'guard.detectTests': (value, below) => value !== below,

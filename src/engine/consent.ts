@@ -19,7 +19,8 @@ export function describeRequests(workspace: Workspace, requests: TrustRequest[])
 export async function requireTrust(caller: Caller, input: Input, requests: TrustRequest[]): Promise<void> {
   const { workspace, confirm, spell } = caller;
   const open = requests.filter((request) => !isTrusted(workspace, request));
-  if (open.length === 0) return;
+  // A dry run records no trust, and shows what a real start would ask for.
+  if (open.length === 0 || input.flags['dry-run']) return;
   if (!input.flags.trust) {
     const fix = `If you agree to it, add --trust or run ${spell('trust')}.`;
     if (!confirm) throw new Failure(open.map((request) => ({ ...untrustedWarning(request), severity: 'error', fix })));

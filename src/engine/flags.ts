@@ -1,9 +1,30 @@
-import { MAX_COMMAND_SECONDS, type Settings } from '../config/schema.ts';
+import { AGENT_NAMES, MAX_COMMAND_SECONDS, type Settings } from '../config/schema.ts';
 import { fail } from '../diagnostics/failure.ts';
 import { compileGlobs, splitPatterns } from '../patterns/globs.ts';
 import type { Flag, Input } from './command.ts';
 
 export const TRUST_FLAG: Flag = { name: 'trust', summary: "Trust what the project's plan and settings ask for" };
+
+/** The key in `Input.flags` of the arguments after `--`, which are for the host. */
+export const PASSED_ON = '--';
+
+const inTerminal = (name: string, summary: string, label?: string): Flag => ({
+  name,
+  summary,
+  value: label ? { label, kind: 'word' } : undefined,
+  terminalOnly: true,
+});
+
+const RUNNER_FLAGS: Flag[] = [
+  inTerminal('agent', `The agent: ${AGENT_NAMES.join(', ')}. Arguments after -- are passed on to it`, 'NAME'),
+  inTerminal('agent-cmd', 'The agent: a command that reads the prompt on stdin and answers on stdout', 'CMD'),
+  inTerminal('skip-permissions', "Switch off the host's permission checks, and Codex's sandbox"),
+  inTerminal('max-time', 'Stop after this long: 90m or 8h', 'TIME'),
+  inTerminal('max-tokens', 'Stop after this many tokens: 500k or 20m', 'N'),
+  inTerminal('max-cost', 'Stop after this many US dollars, if the host reports a cost', 'USD'),
+  inTerminal('iteration-timeout', 'How long the agent may take in one iteration (default 1h)', 'TIME'),
+  inTerminal('commit', 'Commit each iteration that ends with no finding'),
+];
 
 /** The flags of every command that sets a loop going. */
 export const LOOP_FLAGS: Flag[] = [
@@ -31,15 +52,16 @@ export const LOOP_FLAGS: Flag[] = [
     value: { label: 'N', kind: 'word' },
   },
   TRUST_FLAG,
-  {
-    name: 'agent-cmd',
-    summary: 'The agent: a command that reads the prompt on stdin and answers on stdout',
-    value: { label: 'CMD', kind: 'text' },
-    terminalOnly: true,
-  },
+  ...RUNNER_FLAGS,
 ];
 
-export const NEW_GOAL_FLAG: Flag = { name: 'new-goal', summary: 'Archive the current goal even if it is not reached' };
+/** The flags of every command that starts a new loop. */
+export const START_FLAGS: Flag[] = [
+  ...LOOP_FLAGS,
+  { name: 'new-goal', summary: 'Archive the current goal even if it is not reached' },
+  inTerminal('worktree', 'Work in a new git worktree, on a branch of its own'),
+  inTerminal('dry-run', 'Show the checks and the first prompt; write nothing and run nothing'),
+];
 
 /** A whole number as typed, full-width digits included. */
 export function wholeNumber(text: string, what: string, least = 1): number {
@@ -48,14 +70,44 @@ export function wholeNumber(text: string, what: string, least = 1): number {
   return fail('usage', `${what} must be a whole number from ${least} up, and "${text}" is not.`);
 }
 
-function seconds(text: string): number {
-  const [, amount, unit] = /^(\d+(?:\.\d+)?)\s*([smh]?)$/i.exec(text.normalize('NFKC').trim()) ?? [];
-  const total = Number(amount) * ({ m: 60, h: 3600 }[unit?.toLowerCase() ?? ''] ?? 1);
-  if (total > 0 && total <= MAX_COMMAND_SECONDS) return total;
-  return fail('usage', `--verify-timeout must be a time of up to a day, such as 90s or 5m, and "${text}" is not.`);
+/** A number with one of `units` after it, or none. NaN for anything else. */
+function amount(text: string, units: Record<string, number> = {}): number {
+  const [, digits, unit] = /^(\d+(?:\.\d+)?)\s*([a-z]?)$/.exec(text.normalize('NFKC').trim().toLowerCase()) ?? [];
+  return Number(digits) * (unit ? (units[unit] ?? Number.NaN) : 1);
 }
 
-const filled = (text: string, flag: string): string => text.trim() || fail('usage', `--${flag} cannot be empty.`);
+const TIME_UNITS = { s: 1, m: 60, h: 3600 };
+
+function seconds(text: string, flag: string): number {
+  const total = amount(text, TIME_UNITS);
+  if (total > 0 && total <= MAX_COMMAND_SECONDS) return total;
+  return fail('usage', `--${flag} must be a time of up to a day, such as 90s or 5m, and "${text}" is not.`);
+}
+
+/** The runner's caps, for each of which 0 means none. */
+const CAPS = [
+  {
+    flag: 'max-time',
+    key: 'loop.defaultMaxDurationMinutes',
+    like: 'a time, such as 90m or 8h',
+    read: (text: string) => amount(text, TIME_UNITS) / 60,
+  },
+  {
+    flag: 'max-tokens',
+    key: 'loop.defaultMaxTokens',
+    like: 'a number, such as 500k or 20m',
+    read: (text: string) => Math.ceil(amount(text, { k: 1e3, m: 1e6 })),
+  },
+  {
+    flag: 'max-cost',
+    key: 'loop.maxCost',
+    like: 'US dollars, such as 20 or 2.50',
+    read: (text: string) => amount(text.replace(/^\$/, '')),
+  },
+] as const;
+
+export const filled = (text: string, flag: string): string =>
+  text.trim() || fail('usage', `--${flag} cannot be empty.`);
 
 /** The settings that the given flags stand for. */
 export function settingsFrom({ flags }: Input): Partial<Settings> {
@@ -68,7 +120,14 @@ export function settingsFrom({ flags }: Input): Partial<Settings> {
     if (/<\/?promise>/.test(promise)) fail('usage', '--promise takes the text alone, without the <promise> tag.');
     settings['loop.promise'] = filled(promise, 'promise');
   }
-  for (const time of flags['verify-timeout'] ?? []) settings['guard.verifyTimeout'] = seconds(time);
+  for (const time of flags['verify-timeout'] ?? []) settings['guard.verifyTimeout'] = seconds(time, 'verify-timeout');
+  for (const time of flags['iteration-timeout'] ?? [])
+    settings['loop.iterationTimeout'] = seconds(time, 'iteration-timeout');
+  for (const { flag, key, like, read } of CAPS) {
+    for (const text of flags[flag] ?? []) {
+      settings[key] = read(text) >= 0 ? read(text) : fail('usage', `--${flag} must be ${like}, and "${text}" is not.`);
+    }
+  }
   if (flags.verify && flags['no-verify']) fail('usage', '--verify and --no-verify contradict each other.');
   if (flags.verify) settings['guard.verify'] = flags.verify.map((command) => filled(command, 'verify'));
   if (flags['no-verify']) Object.assign(settings, { 'guard.verify': [], 'guard.detectTests': false });
@@ -78,9 +137,4 @@ export function settingsFrom({ flags }: Input): Partial<Settings> {
     settings['guard.allowTestChanges'] = patterns.length > 0 ? patterns : ['**'];
   }
   return settings;
-}
-
-export function agentFrom({ flags }: Input): { command: string } | undefined {
-  const command = flags['agent-cmd']?.at(-1);
-  return command === undefined ? undefined : { command: filled(command, 'agent-cmd') };
 }

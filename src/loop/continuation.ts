@@ -18,7 +18,12 @@ const SHOWN_FINDINGS = 12;
 const SHOWN_FAILURES = 3;
 
 /** The task, the counter and the open findings, around whatever `news` there is. */
-export function continuationText(loop: Loop, seal: Seal, news: string[], spec: Spec | null): string {
+export function continuationText(
+  loop: Pick<Loop, 'iteration' | 'maxIterations' | 'findings' | 'spec'>,
+  seal: Seal,
+  news: string[],
+  spec: Spec | null,
+): string {
   const open = loop.findings.filter(isError);
   return paragraphs(
     `# SoloBot: iteration ${loop.iteration + 1} of ${loop.maxIterations}`,

@@ -6,6 +6,7 @@ import { type Finding, keyOf } from '../guard/finding.ts';
 import type { Proof } from '../guard/proof.ts';
 import { failureOf, patternWarnings } from './patterns.ts';
 import { anchored, type IterationEnd, type Loop, moveTo, type Reason, type Standing, type Step } from './state.ts';
+import { capReached } from './usage.ts';
 
 /** What SoloBot saw at the end of an iteration. */
 export interface Observation {
@@ -78,6 +79,7 @@ function tally(loop: Loop, seen: Observation): Loop {
     notes: seen.notes,
     failure,
     streaks: {
+      denied: streaks.denied,
       idle: progressed ? 0 : streaks.idle + 1,
       crashed: seen.failure === null ? 0 : streaks.crashed + 1,
       silent: seen.silent ? streaks.silent + 1 : 0,
@@ -100,7 +102,8 @@ export function carryOver(known: Standing[], found: Finding[], iteration: number
 
 function judge(loop: Loop, settings: Settings, seen: Observation): Loop {
   const { proof } = seen;
-  const last = loop.iteration >= loop.maxIterations;
+  const cap = loop.owner.runner ? capReached(loop.usage, settings) : undefined;
+  const last = loop.iteration >= loop.maxIterations || cap !== undefined;
   const pause = pauseFor(loop, settings, seen);
   if (proof && holdsSoFar(seen, proof)) {
     const { replay, required } = proof;
@@ -115,7 +118,7 @@ function judge(loop: Loop, settings: Settings, seen: Observation): Loop {
   }
   if (pause) return moveTo(loop, 'paused', ...pause);
   if (!last) return moveTo(loop, 'running');
-  return moveTo(loop, 'exhausted', null, `No promise was proven in ${count(loop.iteration, 'iteration')}.`);
+  return moveTo(loop, 'exhausted', null, cap ?? `No promise was proven in ${count(loop.iteration, 'iteration')}.`);
 }
 
 function doneDetail({ passes }: Loop, { required, skipped }: Proof): string {
@@ -125,12 +128,21 @@ function doneDetail({ passes }: Loop, { required, skipped }: Proof): string {
   return `Only prose changed, so ${code(skipped)} was not run.${red}`;
 }
 
-function pauseFor({ findings, streaks }: Loop, settings: Settings, seen: Observation): [Reason, string] | undefined {
+function pauseFor(
+  { findings, streaks, handover }: Loop,
+  settings: Settings,
+  seen: Observation,
+): [Reason, string] | undefined {
   if (seen.blocked !== null) return ['blocked', `The agent needs you: ${seen.blocked}`];
   const stuck = findings.find((finding) => isError(finding) && finding.ends >= BRAKE_AFTER);
   if (stuck) return ['drift', `This stood for ${BRAKE_AFTER} iterations in a row: ${located(stuck)}`];
   if (streaks.crashed >= settings['loop.maxConsecutiveErrors']) {
     return ['host-error', `The agent failed ${count(streaks.crashed, 'time')} in a row: ${seen.failure}`];
+  }
+  if (streaks.denied >= settings['loop.maxConsecutiveErrors']) {
+    const denied = `The host denied the agent permission in ${count(streaks.denied, 'iteration')} in a row`;
+    const fix = "Allow it in the host's settings, with the host's flags after --, or with --skip-permissions.";
+    return ['host-error', `${denied}, last for: ${some(handover?.denied ?? [], 3)}. ${fix}`];
   }
   if (streaks.idle >= settings['loop.stallAfter']) {
     return ['stall', `No file, task or decision changed in ${count(streaks.idle, 'iteration')}.`];

@@ -17,7 +17,7 @@ import { decodeRecord, encodeRecord } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { announce } from './announce.ts';
 import { keepTrees, readSeal, runFile, runNumbers } from './runs.ts';
-import { type Loop, moveTo, type Step } from './state.ts';
+import { FRESH, type Loop, moveTo, type Step } from './state.ts';
 import { syncStateFile } from './state-file.ts';
 
 const NEWLINE = 10;
@@ -44,7 +44,9 @@ function tailOf(file: string): { line: string; end: number } {
 
 const lastStep = cachedByFile((file) => {
   const { line, end } = tailOf(file);
-  return { end, step: line ? decodeRecord<Step>(line, file) : undefined };
+  const step = line ? decodeRecord<Step>(line, file) : undefined;
+  // An earlier release's loop lacks the fields that were added since.
+  return { end, step: step && { ...step, loop: { ...FRESH, ...step.loop } } };
 });
 
 /** The project's latest loop. One whose owner or check has died reads as interrupted. */

@@ -1,9 +1,12 @@
+import type { AgentName } from '../config/schema.ts';
 import type { Capture } from '../guard/capture.ts';
 import type { Evidence } from '../guard/evidence.ts';
 import type { Finding } from '../guard/finding.ts';
 import type { Proof } from '../guard/proof.ts';
 import type { ProcessMark } from '../process/alive.ts';
+import type { Handover } from './handover.ts';
 import type { SpecWork } from './spec-work.ts';
+import { NO_USAGE, type Usage } from './usage.ts';
 
 export type State = 'running' | 'paused' | 'review' | 'exhausted' | 'done' | 'cancelled';
 export type Reason = 'blocked' | 'drift' | 'stall' | 'host-error' | 'interrupted' | 'user';
@@ -15,6 +18,16 @@ export interface Owner {
   runner: boolean;
   process: ProcessMark | null;
 }
+
+export interface HostAgent {
+  name: AgentName;
+  /** What came after `--`. */
+  args: string[];
+  skipPermissions: boolean;
+}
+
+/** What a runner starts in each iteration: a host's client, or a shell line. */
+export type Agent = HostAgent | { command: string };
 
 export interface Standing extends Finding {
   /** The iteration in which it appeared. */
@@ -29,6 +42,7 @@ export interface Streaks {
   crashed: number;
   silent: number;
   sameFailure: number;
+  denied: number;
 }
 
 /** A loop at one moment. Every journal line holds one, so nothing here may grow with the run. */
@@ -46,7 +60,11 @@ export interface Loop {
   verified: boolean | null;
   owner: Owner;
   /** The runner's agent, for `resume`. */
-  agent: { command: string } | null;
+  agent: Agent | null;
+  /** The runner commits each clean iteration. */
+  commits: boolean;
+  usage: Usage;
+  handover: Handover | null;
   /** The process that is running the guard right now. */
   checking: ProcessMark | null;
   startedAt: string;
@@ -111,7 +129,17 @@ export type LoopEvent =
   | { type: 'rewound'; to: string; undo: { tree: string; baseline: Capture } }
   | { type: 'resumed'; joined: string[] }
   | {
-      type: 'checking' | 'anchored' | 'said' | 'paused' | 'settled' | 'restored' | 'amended' | 'accepted' | 'cancelled';
+      type:
+        | 'checking'
+        | 'anchored'
+        | 'spent'
+        | 'said'
+        | 'paused'
+        | 'settled'
+        | 'restored'
+        | 'amended'
+        | 'accepted'
+        | 'cancelled';
     };
 
 export interface Step<Event extends LoopEvent = LoopEvent> {
@@ -119,7 +147,7 @@ export interface Step<Event extends LoopEvent = LoopEvent> {
   loop: Loop;
 }
 
-export const NO_STREAKS: Streaks = { idle: 0, crashed: 0, silent: 0, sameFailure: 0 };
+export const NO_STREAKS: Streaks = { idle: 0, crashed: 0, silent: 0, sameFailure: 0, denied: 0 };
 
 export const isOver = ({ state }: Pick<Loop, 'state'>): boolean => state === 'done' || state === 'cancelled';
 
@@ -143,6 +171,9 @@ export const FRESH = {
   reason: null,
   detail: null,
   verified: null,
+  commits: false,
+  usage: NO_USAGE,
+  handover: null,
   iteration: 0,
   anchors: 0,
   sinceAnchor: 0,

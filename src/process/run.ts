@@ -1,4 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { bounded } from './bounded.ts';
 
@@ -9,6 +10,8 @@ export interface ShellOptions {
   timeoutMs?: number;
   input?: string;
   signal?: AbortSignal;
+  /** Also end the descendants that left the process group, as the shells of agents do. */
+  endStrays?: boolean;
   onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
 }
 
@@ -29,19 +32,52 @@ const GRACE_MS = 2000;
 /** How long to read on from a pipe that a daemon, which left the process group, still holds. */
 const DRAIN_MS = 500;
 
+/** Lists the processes that have the mark "$1" in their environment, which they inherit wherever they move. */
+const STRAYS = `mark=$1; shift
+strays() {
+  if [ -z "$mark" ]; then :
+  elif [ -d /proc/self ]; then grep -ls "SOLOBOT_JOB=$mark" /proc/[0-9]*/environ | cut -d/ -f3
+  else ps -AEww -o pid=,command= | awk "/SOLOBOT_JO[B]=$mark/ { print \\$1 }"
+  fi
+}`;
+
 /**
- * Runs "$1" beside a watcher that reads descriptor 3. That pipe closes when our process dies, even by SIGKILL, and the
- * watcher then ends the group. While it lives, the group's id cannot pass to another process.
+ * Runs its arguments beside a watcher that reads descriptor 3. That pipe closes when our process dies, even by SIGKILL,
+ * and the watcher then ends the group. While it lives, the group's id cannot pass to another process.
  */
-const WATCHED = `( (trap '' TERM; read _ <&3; kill -TERM 0; sleep 1; kill -KILL 0) >/dev/null 2>&1 & )
-exec /bin/sh -c "$1" 3<&-`;
+const WATCHED = `${STRAYS}
+( (trap '' TERM; read _ <&3; kill -TERM 0 $(strays); sleep 1; kill -KILL $(strays) 0) >/dev/null 2>&1 & )
+[ -z "$mark" ] || export SOLOBOT_JOB="$mark"
+exec "$@" 3<&-`;
+
+const END_STRAYS = `${STRAYS}
+kill -TERM $(strays) && sleep 0.3 && kill -KILL $(strays)`;
 
 /** Runs a shell line in a process group of its own, and leaves none of that group behind. */
-export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
+export function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
+  const { cwd, env, platform } = options;
+  if (platform !== 'win32') return runProgram('/bin/sh', ['-c', command], options);
+  return supervise(() => spawn(command, { cwd, env, shell: true, windowsHide: true }), options);
+}
+
+/** As `runShell`, for a program whose arguments no shell reads. */
+export function runProgram(program: string, args: string[], options: ShellOptions): Promise<ShellResult> {
+  const { cwd, env, platform } = options;
+  if (platform === 'win32') return supervise(() => spawn(program, args, { cwd, env, windowsHide: true }), options);
+  const stdio = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
+  const watched = (mark: string) => ['-c', WATCHED, 'sh', mark, program, ...args];
+  return supervise((mark) => spawn('/bin/sh', watched(mark), { cwd, env, detached: true, stdio: [...stdio] }), options);
+}
+
+async function supervise(
+  start: (mark: string) => ChildProcessWithoutNullStreams,
+  options: ShellOptions,
+): Promise<ShellResult> {
   const { signal, timeoutMs, platform } = options;
   if (signal?.aborted) return { exitCode: null, timedOut: false, aborted: true, stdout: '', output: '', ms: 0 };
   const started = performance.now();
-  const child = start(command, options);
+  const mark = options.endStrays && platform !== 'win32' ? randomUUID() : '';
+  const child = start(mark);
   await once(child, 'spawn');
 
   const [stdout, output] = [bounded(0, 1_000_000), bounded(16_000, 48_000)];
@@ -74,6 +110,7 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   if (stopped) await pipesClosed(child, GRACE_MS);
   timers.forEach(clearTimeout);
   endGroup(child, platform, 'SIGKILL');
+  if (mark) await endStrays(mark);
   await pipesClosed(child, DRAIN_MS);
   for (const stream of child.stdio) stream?.destroy();
   await closed;
@@ -87,11 +124,8 @@ export async function runShell(command: string, options: ShellOptions): Promise<
   };
 }
 
-function start(command: string, { cwd, env, platform }: ShellOptions): ChildProcessWithoutNullStreams {
-  if (platform === 'win32') return spawn(command, { cwd, env, shell: true, windowsHide: true });
-  const stdio = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
-  return spawn('/bin/sh', ['-c', WATCHED, 'sh', command], { cwd, env, detached: true, stdio: [...stdio] });
-}
+const endStrays = (mark: string) =>
+  once(spawn('/bin/sh', ['-c', END_STRAYS, 'sh', mark], { detached: true, stdio: 'ignore' }), 'exit');
 
 function endGroup(child: ChildProcessWithoutNullStreams, platform: NodeJS.Platform, signal: NodeJS.Signals): void {
   if (child.pid === undefined) return;

@@ -1,63 +1,170 @@
-import { abridge } from '../diagnostics/text.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Settings } from '../config/schema.ts';
+import { duration, paragraphs } from '../diagnostics/text.ts';
 import type { Caller } from '../engine/command.ts';
 import { pause } from '../engine/commands/control.ts';
 import { freshPrompt } from '../engine/context/remembering.ts';
+import { spend, stopAtCap } from '../engine/driving/spending.ts';
 import { handle } from '../engine/handle.ts';
-import { owns, RUN_VARIABLE } from '../engine/ownership.ts';
-import { verdictOf } from '../guard/commands.ts';
+import { owns } from '../engine/ownership.ts';
+import { CLIENTS } from '../hosts/headless/clients.ts';
+import type { Fault } from '../hosts/headless/faults.ts';
+import { type Handover, handoverOf, handoverText } from '../loop/handover.ts';
 import { readLoop, whileLoop } from '../loop/journal.ts';
-import type { Loop } from '../loop/state.ts';
-import { runShell } from '../process/run.ts';
+import { readSeal } from '../loop/runs.ts';
+import type { Agent, Loop } from '../loop/state.ts';
+import { addUsage, timeCap, type Usage, usageText } from '../loop/usage.ts';
+import { localStamp } from '../plan/decisions.ts';
+import { type Attempt, runAgent } from './attempt.ts';
+import { commitIteration } from './commit.ts';
+import { delayMs, giveUp } from './patience.ts';
+import { type Progress, progressOf } from './progress.ts';
 
 /** How the runner reaches the person at the terminal. */
 export interface Watcher {
   notice(text: string): void;
   agentOutput(text: string): void;
+  /** The agent is about to start. */
+  begin(progress: Progress): void;
   /** The user has asked for a pause once this iteration is over. */
   wantsPause(): boolean;
 }
 
+type Run = ReturnType<typeof openRun>;
+
+function openRun(caller: Caller, watcher: Watcher) {
+  const now = () => caller.workspace.system.now().getTime();
+  const said = new Set<string>();
+  let counted = now();
+  return {
+    caller,
+    watcher,
+    now,
+    /** Since the last attempt that ended well. */
+    faults: [] as Fault[],
+    sayOnce(text: string | undefined) {
+      if (text && !said.has(text)) watcher.notice(text);
+      said.add(text ?? '');
+    },
+    /** Records what an attempt used, and the time since the last call. */
+    async charge(used: Partial<Usage> = {}, handover?: Handover) {
+      const seconds = Math.max(0, now() - counted) / 1000;
+      counted = now();
+      await spend(caller, { ...used, seconds }, handover);
+    },
+    /** The caller's loop, for as long as it runs. */
+    running(): (Loop & { agent: Agent }) | undefined {
+      const loop = caller.signal?.aborted ? undefined : readLoop(caller.workspace);
+      return loop?.state === 'running' && owns(caller, loop) && loop.agent ? { ...loop, agent: loop.agent } : undefined;
+    },
+  };
+}
+
 /** Drives the caller's loop, with a fresh agent process for each iteration, until it no longer runs. */
 export async function drive(caller: Caller, firstPrompt: string, watcher: Watcher): Promise<void> {
-  const { workspace, signal } = caller;
-  const shown = new Set<string>();
+  const run = openRun(caller, watcher);
   let prompt: string | undefined = firstPrompt;
   try {
-    while (prompt !== undefined && !signal?.aborted) {
-      const loop = readLoop(workspace);
-      if (loop?.state !== 'running' || !owns(caller, loop) || !loop.agent) break;
-      if (watcher.wantsPause()) {
-        watcher.notice((await pause.run(caller, { args: [], flags: {} })).text);
+    while (prompt !== undefined) {
+      const loop = run.running();
+      if (!loop) break;
+      const capped = await stopAtCap(caller);
+      if (capped || watcher.wantsPause()) {
+        watcher.notice(capped ?? (await pause.run(caller, { args: [], flags: {} })).text);
         break;
       }
-      const fresh = await freshPrompt(caller, prompt);
-      if (fresh.notice && !shown.has(fresh.notice)) watcher.notice(fresh.notice);
-      shown.add(fresh.notice ?? '');
-      watcher.notice(`\nIteration ${loop.iteration + 1} of ${loop.maxIterations}`);
-      const result = await runAgent(caller, loop, loop.agent.command, fresh.text, watcher);
-      if (result.aborted) break;
-      const passed = result.exitCode === 0;
-      const failure = passed
-        ? undefined
-        : `it ${verdictOf({ ...result, passed })}. ${abridge(result.output.trim(), 400)}`.trim();
-      const reply = await handle(caller, { type: 'stop', message: result.stdout, failure });
-      if (reply.notice) watcher.notice(reply.notice);
-      prompt = reply.continue;
+      prompt = await iterate(run, loop, prompt);
+      await run.charge();
     }
   } finally {
-    const { notice } = await handle(caller, { type: 'end' });
-    if (notice) watcher.notice(notice);
+    run.sayOnce((await handle(caller, { type: 'end' })).notice);
   }
 }
 
+/** Makes one attempt at an iteration. Gives the next prompt, which is the same one if the attempt did not count. */
+async function iterate(run: Run, loop: Loop & { agent: Agent }, prompt: string): Promise<string | undefined> {
+  const { caller, watcher } = run;
+  const { settings } = readSeal(caller.workspace, loop);
+  const { turn, fault, aborted } = await attemptAt(run, loop, prompt);
+  const handover = aborted || fault ? undefined : handoverOf(loop.iteration + 1, turn.message, turn.denied);
+  await run.charge({ tokens: turn.tokens, cost: turn.cost }, handover);
+  if (aborted) return undefined;
+  run.faults = fault ? [...run.faults, fault] : [];
+
+  if (fault && fault.kind !== 'crash') {
+    const error = giveUp(run.faults, settings);
+    if (error) run.sayOnce((await handle(caller, { type: 'end', error })).notice);
+    else await wait(run, settings, fault);
+    return prompt;
+  }
+  const reply = await handle(caller, { type: 'stop', message: turn.message, failure: fault?.text });
+  if (reply.notice) watcher.notice(reply.notice);
+  const ended = (readLoop(caller.workspace)?.iteration ?? 0) > loop.iteration;
+  const committed = loop.commits && ended && (await commitIteration(caller.workspace));
+  if (committed) watcher.notice(committed);
+  if (fault && 'name' in loop.agent) await wait(run, settings, fault);
+  return reply.continue;
+}
+
 /** A pause lets the agent finish its turn. A cancellation, or another loop, stops it at once. */
-function runAgent(caller: Caller, { id }: Loop, command: string, input: string, watcher: Watcher) {
-  const { root, system } = caller.workspace;
-  const options = { cwd: root, env: { ...system.env, [RUN_VARIABLE]: id }, platform: system.platform, input };
-  return whileLoop(
-    caller.workspace,
-    (loop) => loop?.id === id && loop.state !== 'cancelled',
-    caller.signal,
-    (signal) => runShell(command, { ...options, signal, onOutput: watcher.agentOutput }),
+async function attemptAt(run: Run, loop: Loop & { agent: Agent }, prompt: string): Promise<Attempt> {
+  const { caller, watcher } = run;
+  const { workspace, session } = caller;
+  const { agent, id } = loop;
+  const seal = readSeal(workspace, loop);
+  const host = 'name' in agent ? agent.name : undefined;
+  const cutShort = (run.faults.at(-1)?.kind ?? 'crash') !== 'crash';
+  const fresh = await freshPrompt(
+    { ...caller, session: session && { ...session, host } },
+    paragraphs(handoverText(loop.handover, cutShort), prompt),
   );
+  run.sayOnce(fresh.notice);
+  run.sayOnce(idleCaps(agent, seal.settings));
+
+  const began = run.now();
+  let soFar: Partial<Usage> = {};
+  const usage = () => usageText(addUsage(loop.usage, { ...soFar, seconds: (run.now() - began) / 1000 }), seal.settings);
+  watcher.begin({ ...progressOf(workspace, loop, seal), usage });
+  const timeoutMs = Math.min(seal.settings['loop.iterationTimeout'] * 1000, timeLeftMs(loop, seal.settings));
+  return whileLoop(
+    workspace,
+    (latest) => latest?.id === id && latest.state !== 'cancelled',
+    caller.signal,
+    (signal) =>
+      runAgent(agent, {
+        workspace,
+        loopId: id,
+        prompt: fresh.text,
+        timeoutMs,
+        signal,
+        onProgress(text, turn) {
+          soFar = turn;
+          watcher.agentOutput(text);
+        },
+      }),
+  );
+}
+
+const timeLeftMs = ({ usage }: Loop, settings: Settings): number =>
+  Math.ceil(((timeCap(settings) || Number.POSITIVE_INFINITY) - usage.seconds) * 1000);
+
+function idleCaps(agent: Agent, settings: Settings): string | undefined {
+  const client = 'name' in agent ? CLIENTS[agent.name] : undefined;
+  const idle = [
+    settings['loop.defaultMaxTokens'] > 0 && !client && 'tokens',
+    settings['loop.maxCost'] > 0 && !client?.reportsCost && 'cost',
+  ].filter(Boolean);
+  if (idle.length === 0) return undefined;
+  return `Warning: ${client?.title ?? 'an --agent-cmd'} reports no ${idle.join(' or ')}, so a cap on that does nothing.`;
+}
+
+/** Goes by the clock, since timers stand still while a laptop sleeps. Any stop, pause or cap ends the wait. */
+async function wait(run: Run, settings: Settings, { kind, text }: Fault): Promise<void> {
+  const loop = run.running();
+  if (!loop) return;
+  const delay = Math.min(delayMs(run.faults, settings, run.now()), timeLeftMs(loop, settings));
+  const until = run.now() + delay;
+  const cause = kind === 'limit' ? 'A usage limit was reached' : 'The agent failed';
+  run.watcher.notice(`${cause}: ${text}\nWaiting ${duration(delay / 1000)}, until ${localStamp(new Date(until))}.`);
+  while (run.now() < until && run.running() && !run.watcher.wantsPause()) await sleep(100);
 }

@@ -11,7 +11,6 @@ test.each([
   [['run', 'Go', '--agent-cmd', 'true', '--promise', ''], '--promise cannot be empty'],
   [['run', 'Go', '--agent-cmd', 'true', '--verify', 'x', '--no-verify'], 'contradict'],
   [['run', 'Go', '--agent-cmd', 'true', '--verify-timeout', 'soon'], '--verify-timeout must be a time'],
-  [['run', 'Go'], '--agent-cmd'],
   [['run', 'Go', '--mxa', '3'], '--max'],
   [['log'], 'The text is missing'],
   [['show-log', 'many'], 'whole number'],

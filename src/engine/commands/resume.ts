@@ -8,6 +8,7 @@ import { readSeal, writeSeal } from '../../loop/runs.ts';
 import { doneKeys } from '../../loop/spec-work.ts';
 import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../../loop/state.ts';
 import { type ForeignLoop, readForeignLoop } from '../../loop/state-file.ts';
+import { capReached } from '../../loop/usage.ts';
 import { readSpec } from '../../plan/specs/spec.ts';
 import { isAlive } from '../../process/alive.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
@@ -15,13 +16,14 @@ import type { Caller, Command, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
 import { updateContext } from '../context/contexts.ts';
 import { handOverTasks } from '../context/tasks.ts';
+import { chooseAgent } from '../driving/agent-choice.ts';
 import { restoreCleanedPlan } from '../driving/lost-plan.ts';
 import { planPrint, withOthersWork } from '../driving/pausing.ts';
 import { measureProgress } from '../driving/progress.ts';
 import { recheck } from '../driving/recheck.ts';
 import { asItStands, sealDraft } from '../driving/sealing.ts';
-import { requireAgent, startLoop } from '../driving/start.ts';
-import { agentFrom, LOOP_FLAGS, settingsFrom } from '../flags.ts';
+import { startLoop } from '../driving/start.ts';
+import { LOOP_FLAGS, settingsFrom } from '../flags.ts';
 import { ownerFor, owns } from '../ownership.ts';
 import { statusOutcome } from '../views/status.ts';
 
@@ -95,11 +97,13 @@ async function sealToResume(caller: Caller, input: Input, loop: Loop) {
 async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
   const { workspace, spell } = caller;
   refuseIfHeld(caller, paused);
-  const agent = requireAgent(caller, agentFrom(input) ?? paused.agent);
   await restoreCleanedPlan(workspace, paused, readSeal(workspace, paused));
   const { seal, diagnostics } = await sealToResume(caller, input, paused);
   const maxIterations = seal.settings['loop.maxIterations'];
   requireRoom(caller, paused.iteration, maxIterations);
+  const cap = caller.session?.runner && capReached(paused.usage, seal.settings);
+  if (cap) fail('cap-reached', cap, { fix: `Give ${spell('resume')} a higher cap, or 0 for none.` });
+  const agent = chooseAgent(caller, input, seal.settings, paused.agent);
 
   const step = await recordIfUnchanged(workspace, paused, async (latest) => {
     const { current, joined, baseline } = await withOthersWork(workspace, latest);
@@ -115,6 +119,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
       seal: latest.seal + 1,
       owner,
       agent,
+      commits: latest.commits || input.flags.commit !== undefined,
       maxIterations,
       baseline,
       work: [work],

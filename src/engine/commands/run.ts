@@ -2,13 +2,13 @@ import { info } from '../../diagnostics/diagnostic.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import type { Command } from '../command.ts';
 import { startLoop } from '../driving/start.ts';
-import { LOOP_FLAGS, NEW_GOAL_FLAG } from '../flags.ts';
+import { START_FLAGS } from '../flags.ts';
 
 export const run: Command = {
   name: 'run',
   summary: 'Keep an agent working on a task until it is proven done',
   argument: { label: 'prompt', kind: 'text', required: true },
-  flags: [...LOOP_FLAGS, NEW_GOAL_FLAG],
+  flags: START_FLAGS,
   userOnly: true,
   drives: true,
   run: (caller, input) => startLoop(caller, input, { prompt: input.args.join(' ').trim() }),

@@ -6,7 +6,7 @@ import { type Bridge, readIntegrations, SWITCHES_FILE } from '../../plan/specs/b
 import { placesOf, readSpec, type SpecPlace, tallyOf } from '../../plan/specs/spec.ts';
 import type { Caller, Command, Input, Outcome } from '../command.ts';
 import { startLoop } from '../driving/start.ts';
-import { LOOP_FLAGS, NEW_GOAL_FLAG } from '../flags.ts';
+import { START_FLAGS } from '../flags.ts';
 
 export const specs: Command = {
   name: 'specs',
@@ -34,7 +34,7 @@ const loopOver = (name: string, label: string, summary: string, kind?: string): 
   name,
   summary,
   argument: { label, kind: 'text', required: true },
-  flags: [...LOOP_FLAGS, NEW_GOAL_FLAG, { name: 'optional', summary: 'Do the optional tasks too' }],
+  flags: [...START_FLAGS, { name: 'optional', summary: 'Do the optional tasks too' }],
   userOnly: true,
   drives: true,
   run: (caller, input) => startSpec(caller, input, kind),

@@ -54,7 +54,11 @@ export async function notesIfNew(caller: Caller, agent: string | undefined, prom
 }
 
 /** All that an agent with no memory of the last iteration and no hooks needs: `prompt`, after the memory. */
-export async function freshPrompt(caller: Caller, prompt: string): Promise<{ text: string; notice?: string }> {
+export async function freshPrompt(
+  caller: Caller,
+  prompt: string,
+  unsealedTask = '',
+): Promise<{ text: string; notice?: string }> {
   const { workspace } = caller;
   const { settings, memory } = memoryFor(caller);
   const loop = loopAtWork(caller);
@@ -70,7 +74,7 @@ export async function freshPrompt(caller: Caller, prompt: string): Promise<{ tex
   const room = settings['memory.budget'] - always.text.length;
   const important = await notesFor(workspace, { prompt: '', sent: new Set(), room });
   const sent = new Set(important.sources.map(({ id }) => id));
-  const task = loop ? readSeal(workspace, loop).prompt : '';
+  const task = loop ? readSeal(workspace, loop).prompt : unsealedTask;
   const apt = await notesFor(workspace, { prompt: task, sent, room: room - important.text.length });
 
   const text = paragraphs(always.text, rules.text, important.text, apt.text, prompt);

@@ -19,13 +19,15 @@ import type { SealedSpec } from '../../plan/specs/spec.ts';
 import { markProcess } from '../../process/alive.ts';
 import type { Caller, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
-import { agentFrom, settingsFrom } from '../flags.ts';
+import { settingsFrom } from '../flags.ts';
 import { ownerFor } from '../ownership.ts';
 import { startMessage } from '../views/start-message.ts';
 import { statusOutcome } from '../views/status.ts';
+import { chooseAgent } from './agent-choice.ts';
 import { goalFromPrompt, installGoal, isAuthored } from './goal-choice.ts';
 import { committedPlan } from './lost-plan.ts';
 import { interrupt } from './pausing.ts';
+import { preview } from './preview.ts';
 import { measureProgress } from './progress.ts';
 import { currentPlanFiles, sealDraft } from './sealing.ts';
 
@@ -39,21 +41,13 @@ export interface Start {
   adopted?: { settings: Partial<Settings>; counters: Pick<Loop, 'iteration' | 'anchors' | 'driftWarnings'> };
 }
 
-export function requireAgent(caller: Caller, agent: Loop['agent']): Loop['agent'] {
-  if (agent || !caller.session?.runner) return agent;
-  return fail(
-    'usage',
-    'Name the agent with --agent-cmd, such as --agent-cmd "claude -p --permission-mode acceptEdits".',
-  );
-}
-
 /** Seals the plan, runs the commands on the untouched tree and gives the first prompt. Bad input writes nothing. */
 export async function startLoop(caller: Caller, input: Input, start: Start): Promise<Outcome> {
   const { workspace } = caller;
   const { prompt, spec = null, adopted } = start;
   const flags = { ...adopted?.settings, ...settingsFrom(input) };
-  const agent = requireAgent(caller, agentFrom(input) ?? null);
-  const last = refuseIfRunning(caller, readLoop(workspace));
+  const dry = input.flags['dry-run'] !== undefined;
+  const last = dry ? readLoop(workspace) : refuseIfRunning(caller, readLoop(workspace));
   const foreign = adopted ? undefined : attempt([], () => readForeignLoop(workspace, last));
 
   const found = await currentPlanFiles(caller, input);
@@ -69,6 +63,8 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   diagnostics.push(...(start.notes ?? []), ...leftovers(caller, last), ...testsLeftOut(seal));
   attempt(diagnostics, () => readDecisions(workspace));
   if (foreign) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(foreign.prompt, 200)}".`));
+  if (dry) return preview(caller, input, seal, diagnostics);
+  const agent = chooseAgent(caller, input, seal.settings, null);
 
   const { loop: begun } = await record(workspace, async (latest) => {
     refuseIfRunning(caller, latest);
@@ -96,6 +92,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
       run,
       owner,
       agent,
+      commits: input.flags.commit !== undefined,
       checking: markProcess(),
       startedAt: now,
       updatedAt: now,
@@ -119,7 +116,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   const { loop, event } = ready;
   return {
     data: statusOutcome(caller).data,
-    text: startMessage(caller, seal, event.evidence),
+    text: startMessage(caller, seal, event.evidence, agent),
     diagnostics,
     prompt: anchoredPrompt(workspace, loop, startingPoint(event.evidence)),
   };

@@ -4,22 +4,22 @@ import { describeEvidence } from '../../guard/evidence.ts';
 import type { IterationEnd, Loop, Step } from '../../loop/state.ts';
 import type { Caller } from '../command.ts';
 
-type Standing = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration'>;
+type Standing = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'>;
 
 /** `paused (drift)`, `done (verified)` */
 export function stateLabel({
   state,
   reason,
   verified,
-}: Omit<Standing, 'state' | 'iteration'> & { state: string }): string {
+}: Omit<Standing, 'state' | 'iteration' | 'maxIterations'> & { state: string }): string {
   const note = reason ?? (verified === null ? null : verified ? 'verified' : 'not verified');
   return note ? `${state} (${note})` : state;
 }
 
-export function nextStep({ spell }: Caller, { state, reason, iteration }: Standing): string | undefined {
+export function nextStep({ spell }: Caller, { state, reason, iteration, maxIterations }: Standing): string | undefined {
   if (state === 'review') return `Read ${spell('report')}, then ${spell('accept')} or ${spell('resume')}.`;
-  if (state === 'exhausted')
-    return `Go on with ${spell('resume')} --max ${iteration + 20}, or read ${spell('report')}.`;
+  const more = iteration < maxIterations ? 'and a higher cap' : `--max ${iteration + 20}`;
+  if (state === 'exhausted') return `Go on with ${spell('resume')} ${more}, or read ${spell('report')}.`;
   if (state !== 'paused') return undefined;
   if (reason === 'blocked') return `Answer it (${spell('log')} <answer> reaches the agent), then ${spell('resume')}.`;
   if (reason !== 'drift') return `Go on with ${spell('resume')}.`;

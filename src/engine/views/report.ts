@@ -4,6 +4,7 @@ import { describeEvidence } from '../../guard/evidence.ts';
 import type { DriftEpisode } from '../../loop/history.ts';
 import type { CommandReport, Report } from '../../loop/report.ts';
 import type { Trace, TracedTask } from '../../loop/trace.ts';
+import { usageText } from '../../loop/usage.ts';
 import { stateLabel } from './notices.ts';
 import type { Status } from './status.ts';
 
@@ -127,6 +128,7 @@ export function reportText(status: Status, report: Report, next: string | undefi
       `Goal     ${oneLine(status.goal ?? '', 200)}`,
       `Outcome  ${headline(status)}`,
       status.detail && `Why      ${oneLine(status.detail, 400)}`,
+      status.usage.seconds > 0 && `Used     ${usageText(status.usage)}`,
     ),
     ...sectionsOf(status, report).map(({ title, items, room }) => lines(title, listed(items, room, '  '))),
     lines(checkpointLine(report), next),
@@ -145,6 +147,7 @@ export function reportMarkdown(status: Status, report: Report): string {
   return paragraphs(
     `## SoloBot: ${headline(status)}`,
     `**Goal:** ${inert(oneLine(status.goal ?? '', 1000))}`,
+    status.usage.seconds > 0 && `**Used:** ${inert(usageText(status.usage))}`,
     status.detail && `**Why:** ${inert(oneLine(status.detail, 1000))}`,
     ...sectionsOf(status, report).flatMap(({ title, items, room }) => {
       const safe = items.map((item) => inert(item).replaceAll('\n', ' — '));

@@ -8,6 +8,7 @@ import type { Parked } from '../../loop/spec-work.ts';
 import type { Reason, Standing, State } from '../../loop/state.ts';
 import { readForeignLoop } from '../../loop/state-file.ts';
 import { specNow } from '../../loop/trace.ts';
+import { NO_USAGE, type Usage, usageText } from '../../loop/usage.ts';
 import { localStamp, readDecisions } from '../../plan/decisions.ts';
 import { advisoryOf, readPlan, titleOf } from '../../plan/plan.ts';
 import { tallyOf } from '../../plan/specs/spec.ts';
@@ -36,6 +37,7 @@ export interface Status {
   integrations: string[];
   /** The change or spec that the loop works through, with the questions that parked its tasks. */
   spec: (ReturnType<typeof tallyOf> & { parked: Omit<Parked, 'key'>[] }) | null;
+  usage: Usage;
   session: string | null;
   lastActivity: string | null;
 }
@@ -64,6 +66,7 @@ export function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = [])
     decisionCount: attempt(diagnostics, () => readDecisions(workspace).length) ?? 0,
     integrations: seal?.spec ? [seal.spec.bridge.kind] : [],
     spec: seal?.spec ? { ...tallyOf(specNow(workspace, seal.spec, loop)), parked } : null,
+    usage: NO_USAGE,
     session: null,
     lastActivity: null,
   };
@@ -78,6 +81,7 @@ export function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = [])
     ...idle,
     ...{ state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings },
     findings: loop.findings.map(({ ends: _, ...finding }) => finding),
+    usage: loop.usage,
     session: loop.owner.id,
     lastActivity: loop.updatedAt,
   };
@@ -96,6 +100,7 @@ export function statusOutcome(caller: Caller): Outcome {
     ['Goal', goal ? oneLine(goal, 300) : 'none yet'],
     ['Task', prompt && prompt !== goal && oneLine(prompt, 300)],
     ['Iteration', `${data.iteration} of ${data.maxIterations}`],
+    ['Used', usageText(data.usage)],
     ['Last activity', time.toJSON() && localStamp(time)],
     ['Drift warnings', String(data.driftWarnings)],
     [

@@ -1,0 +1,38 @@
+import { untrustedWarning } from '../../config/trust.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { attempt } from '../../diagnostics/failure.ts';
+import { paragraphs } from '../../diagnostics/text.ts';
+import { anchorText } from '../../loop/anchor.ts';
+import { continuationText } from '../../loop/continuation.ts';
+import { handoverText } from '../../loop/handover.ts';
+import { readDecisions } from '../../plan/decisions.ts';
+import type { Seal } from '../../plan/seal.ts';
+import type { Caller, Input, Outcome } from '../command.ts';
+import { openRequests } from '../consent.ts';
+import { freshPrompt } from '../context/remembering.ts';
+import { checksOf, previewMessage } from '../views/start-message.ts';
+import { chooseAgent } from './agent-choice.ts';
+
+/** `--dry-run`: the checks and the first prompt, less the results of the commands. Writes nothing and runs nothing. */
+export async function preview(caller: Caller, input: Input, seal: Seal, notes: Diagnostic[]): Promise<Outcome> {
+  const { workspace, session } = caller;
+  const named = input.flags.agent ?? input.flags['agent-cmd'];
+  const choose = () => chooseAgent(caller, input, seal.settings, null);
+  const agent = named ? choose() : (attempt([], choose) ?? null);
+  const first = { iteration: 0, maxIterations: seal.settings['loop.maxIterations'], findings: [], spec: null };
+  const decisions = attempt([], () => readDecisions(workspace)) ?? [];
+  const { text: prompt } = await freshPrompt(
+    { ...caller, session: session && { ...session, host: agent && 'name' in agent ? agent.name : undefined } },
+    paragraphs(
+      handoverText(null),
+      anchorText(seal, { plan: seal.plan, decisions }, []),
+      continuationText(first, seal, [], seal.spec),
+    ),
+    seal.prompt,
+  );
+  return {
+    data: { agent, prompt, commands: seal.commands.map(({ command }) => command), checks: checksOf(seal) },
+    text: paragraphs(previewMessage(seal, agent), 'The first prompt:', prompt),
+    diagnostics: [...notes, ...openRequests(workspace).map(untrustedWarning)],
+  };
+}

@@ -1,0 +1,91 @@
+// https://code.claude.com/docs/en/headless
+import { join } from 'node:path';
+import { type Client, sum } from './client.ts';
+import { callLine, callText, hostSettings } from './reading.ts';
+
+interface Event {
+  type: string;
+  subtype?: string;
+  message?: {
+    id: string;
+    content?: { type: string; id?: string; text?: string; name?: string; input?: Record<string, unknown> }[];
+    usage?: Record<`${'input' | 'output' | 'cache_read_input' | 'cache_creation_input'}_tokens`, number>;
+  };
+  parent_tool_use_id?: string | null;
+  tool_use_id?: string;
+  tool_name?: string;
+  error?: string;
+  error_status?: number | null;
+  rate_limit_info?: { status: string; resetsAt?: number };
+  result?: string;
+  errors?: string[];
+  is_error?: boolean;
+  api_error_status?: number | null;
+  total_cost_usd?: number;
+  modelUsage?: Record<string, Record<`${'input' | 'output' | 'cacheReadInput' | 'cacheCreationInput'}Tokens`, number>>;
+}
+
+const modeIn = (file: string) => hostSettings<{ permissions: { defaultMode?: string } }>(file).permissions?.defaultMode;
+
+export const claude: Client = {
+  title: 'Claude Code',
+  reportsCost: true,
+  headless: ['-p', '--output-format', 'stream-json', '--verbose'],
+  unrestricted: ['--dangerously-skip-permissions'],
+  permissionFlags: ['--permission-mode', '--dangerously-skip-permissions'],
+  allowEdits({ root, system }) {
+    const own = modeIn(join(system.env.CLAUDE_CONFIG_DIR ?? join(system.home, '.claude'), 'settings.json'));
+    const inForce = modeIn(join(root, '.claude/settings.local.json')) ?? modeIn(join(root, '.claude/settings.json'));
+    const wider = (own === 'auto' || own === 'bypassPermissions') && (inForce ?? own) === own;
+    return wider ? {} : { args: ['--permission-mode', 'acceptEdits'] };
+  },
+  reader(turn) {
+    const calls = new Map<string | undefined, string>();
+    const counted = new Set<string>();
+    let resetAt: number | undefined;
+
+    // A reply comes as one event per block, each with the whole reply's usage. This count serves a run that is cut short.
+    function reply({ id, content = [], usage }: NonNullable<Event['message']>, fromSubagent: boolean): string {
+      if (usage && !counted.has(id)) {
+        const { input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens } = usage;
+        turn.tokens += sum(input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens);
+      }
+      counted.add(id);
+      turn.error = null;
+      const shown = content.map((block) => {
+        if (block.type === 'tool_use') calls.set(block.id, callText(block.name, block.input));
+        if (block.text && !fromSubagent) turn.message = block.text;
+        return block.type === 'tool_use' ? callLine(block.name, block.input) : block.text ? `${block.text}\n` : '';
+      });
+      return shown.join('');
+    }
+
+    // `usage` leaves out subagents, and `inputTokens` the cache. An API error still has the subtype "success".
+    function result(event: Event): void {
+      const used = Object.values(event.modelUsage ?? {}).map((model) =>
+        sum(model.inputTokens, model.outputTokens, model.cacheReadInputTokens, model.cacheCreationInputTokens),
+      );
+      if (used.length > 0) turn.tokens = sum(...used);
+      turn.cost = sum(event.total_cost_usd);
+      turn.finished = true;
+      const text = event.result ?? event.errors?.join(' ') ?? event.subtype ?? '';
+      turn.error = event.is_error ? { text, status: event.api_error_status ?? undefined, resetAt } : null;
+      if (!event.is_error) turn.message = event.result ?? '';
+    }
+
+    return {
+      event(event: Event) {
+        const { type, subtype, message, rate_limit_info: limit } = event;
+        if (type === 'assistant' && message && !event.error) return reply(message, !!event.parent_tool_use_id);
+        if (type === 'result') result(event);
+        if (limit) resetAt = limit.status === 'rejected' && limit.resetsAt ? limit.resetsAt * 1000 : undefined;
+        // The result's `permission_denials` would count the refusals of hooks too.
+        if (subtype === 'permission_denied')
+          turn.denied.push(calls.get(event.tool_use_id) ?? callText(event.tool_name));
+        if (subtype !== 'api_retry') return undefined;
+        turn.error = { text: `API error: ${event.error}`, status: event.error_status ?? undefined };
+        return `${turn.error.text}. Trying again.\n`;
+      },
+    };
+  },
+};

@@ -1,0 +1,58 @@
+import type { HostAgent } from '../../loop/state.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+
+/** What a client's output has said so far about one headless run. */
+export interface Turn {
+  /** The agent's latest message. */
+  message: string;
+  /** The client said that the agent had finished. Its exit code proves nothing. */
+  finished: boolean;
+  /** All that went in, cached or not, and all that came out, reasoning included. */
+  tokens: number;
+  /** US dollars. */
+  cost: number;
+  /** The last error, unless the client has got past it. `resetAt` is in milliseconds since the epoch. */
+  error: { text: string; status?: number; resetAt?: number } | null;
+  /** The tool calls that the host's permissions refused. A hook's refusal is not one. */
+  denied: string[];
+}
+
+export const newTurn = (): Turn => ({ message: '', finished: false, tokens: 0, cost: 0, error: null, denied: [] });
+
+/** Notes a run's output in its turn. */
+export interface Reader {
+  /** One JSON line of stdout, whose shape each client declares. Gives the text to show, if any. */
+  event(event: never): string | undefined;
+  /** One line of stderr. */
+  log?(line: string): void;
+}
+
+/** How one host runs without a terminal. The prompt goes to its stdin. */
+export interface Client {
+  title: string;
+  reportsCost: boolean;
+  /** The arguments that make it run once and print JSON lines. */
+  headless: string[];
+  /** What `--skip-permissions` stands for. */
+  unrestricted: string[];
+  /** Its own flags for permissions. Whoever passes one has chosen, and SoloBot adds nothing. */
+  permissionFlags: string[];
+  /** The least that allows file edits, given the user's own settings. */
+  allowEdits(workspace: Workspace): Partial<Launch>;
+  reader(turn: Turn, now: () => Date): Reader;
+}
+
+export interface Launch {
+  args: string[];
+  env: Record<string, string>;
+}
+
+export function launchOf(client: Client, workspace: Workspace, agent: HostAgent): Launch {
+  const chosen = agent.args.some((arg) => client.permissionFlags.includes(arg.replace(/=.*/s, '')));
+  const granted = agent.skipPermissions ? { args: client.unrestricted } : chosen ? {} : client.allowEdits(workspace);
+  const { args = [], env = {} }: Partial<Launch> = granted;
+  return { args: [...client.headless, ...args, ...agent.args], env };
+}
+
+export const sum = (...counts: (number | undefined)[]): number =>
+  counts.reduce<number>((total, count) => total + (Number(count) || 0), 0);

@@ -1,0 +1,33 @@
+import type { Turn } from './client.ts';
+
+export interface Fault {
+  /** `limit` and `passing` end by themselves, `account` needs the user, and `crash` is anything else. */
+  kind: 'limit' | 'passing' | 'account' | 'crash';
+  text: string;
+  resetAt?: number;
+}
+
+/** The first row that matches, by HTTP status or by wording, counts. */
+const KINDS: { kind: Fault['kind']; status?: RegExp; text: RegExp }[] = [
+  { kind: 'account', status: /402/, text: /insufficient.(quota|balance|credit)|credit balance/i },
+  {
+    kind: 'limit',
+    status: /429/,
+    text: /(usage|rate).?limit|hit your .{0,20}limit|too many requests|resource.exhausted|quota will reset|daily quota/i,
+  },
+  {
+    kind: 'account',
+    status: /40[13]/,
+    text: /unauthori[sz]ed|authenticat|api.?key|auth method|not logged in|(log|sign) ?in again|billing|trusted (directory|folder)/i,
+  },
+  {
+    kind: 'passing',
+    status: /408|5\d\d/,
+    text: /overloaded|high demand|at capacity|unavailable|server error|timed out|disconnected|connection|unable to connect|network|fetch failed|ECONN|ENOTFOUND|EAI_AGAIN/i,
+  },
+];
+
+export function faultOf({ text, status, resetAt }: NonNullable<Turn['error']>): Fault {
+  const row = KINDS.find((each) => each.status?.test(String(status)) || each.text.test(text));
+  return { kind: row?.kind ?? 'crash', text, resetAt };
+}
