@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { answerHook } from '../hosts/claude/hook.ts';
-import { spell } from '../hosts/claude/names.ts';
+import { spell } from '../hosts/shared/names.ts';
 import { processSystem } from './system.ts';
 
 async function main([role, copy]: string[]): Promise<void> {

@@ -3,9 +3,9 @@ import { diagnose } from '../../diagnostics/failure.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
 import { encodeOutput, forUser } from '../shared/hook-output.ts';
+import { spell } from '../shared/names.ts';
 import { HANDLERS } from './handlers.ts';
 import { readHookInput } from './input.ts';
-import { spell } from './names.ts';
 import { type HookName, wiringOf } from './wiring.ts';
 
 /** The session's project. A hook's own folder follows the agent's `cd`, so it serves only outside the client. */

@@ -4,15 +4,8 @@ export const PLUGIN = 'solobot';
 /** The MCP tool that per-call hooks go through. The server does not list it, so the model never sees it. */
 export const HOOK_TOOL = 'hook';
 
-/** The parameter in which our own hook tells our tools who is calling. The server outlives a `/clear`, and serves subagents too. */
-export const CALLER_PARAMETER = '_caller';
-
 /** How the client names the tools of the plugin's server. */
 export const OWN_TOOL_PREFIX = `mcp__plugin_${PLUGIN}_${PLUGIN}__`;
 
 /** A command's name among the plugin's slash commands. `run` takes the plugin's own name, which makes it `/solobot`. */
 export const slashName = (command: string): string => (command === 'run' ? PLUGIN : command);
-
-/** A command as the user types it. */
-export const spell = (command: string): string =>
-  /^run\b/.test(command) ? command.replace('run', `/${PLUGIN}`) : `/${PLUGIN}:${command}`;

@@ -2,7 +2,7 @@ import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
-import { spell } from '../claude/names.ts';
+import { spell } from '../shared/names.ts';
 import { withConversation, withConversationAlone } from './conversation.ts';
 import { HANDLERS } from './handlers.ts';
 import { readHookInput } from './input.ts';

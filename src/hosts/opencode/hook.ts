@@ -5,7 +5,7 @@ import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
-import { CALLER_PARAMETER, spell } from '../claude/names.ts';
+import { CALLER_PARAMETER, spell } from '../shared/names.ts';
 import { commandTable, runCommand } from './commands.ts';
 import { answerIdle } from './idle.ts';
 import { type HookInput, readHookInput } from './input.ts';

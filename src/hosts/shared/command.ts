@@ -4,6 +4,7 @@ import { paragraphs } from '../../diagnostics/text.ts';
 import type { Caller } from '../../engine/command.ts';
 import { COMMANDS, perform } from '../../engine/commands.ts';
 import { parseTyped } from '../../engine/typed-input.ts';
+import { isCommandLine } from './command-line.ts';
 
 export interface Answer {
   /** For the user: the result, or what went wrong. */
@@ -20,7 +21,8 @@ export async function runTyped(caller: Caller, name: string, typed: string): Pro
       fail('usage', `SoloBot has no command "${name}".`, {
         fix: `Use one of ${COMMANDS.map((each) => each.name).join(', ')}.`,
       });
-    const { text, diagnostics = [], prompt } = await perform(command, caller, parseTyped(command, typed));
+    const input = parseTyped(command, typed, (line) => isCommandLine(caller.workspace, line));
+    const { text, diagnostics = [], prompt } = await perform(command, caller, input);
     return { shown: paragraphs(text, formatDiagnostics(diagnostics)), prompt };
   } catch (thrown) {
     return { shown: formatDiagnostics(diagnose(thrown)) };
