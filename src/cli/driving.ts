@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { loadConfig } from '../config/config.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
 import { perform } from '../engine/commands.ts';
-import { chooseAgent } from '../engine/driving/agent-choice.ts';
 import { stateLabel } from '../engine/views/notices.ts';
 import { readStatus } from '../engine/views/status.ts';
 import { prepareCommits } from '../runner/commit.ts';
@@ -35,8 +33,11 @@ export async function performAndDrive(
 
   const session = { id: randomUUID(), pid: process.pid, runner: true };
   const here = { ...given, session, signal: stop.signal, progress: terminal.say };
-  const { caller, place } = await prepare(command, here, input, terminal);
-  const started = await perform(command, caller, input);
+  const { caller, place, discard } = await prepare(here, input, terminal);
+  const started = await perform(command, caller, input).catch(async (thrown) => {
+    await discard?.();
+    throw thrown;
+  });
   if (started.prompt === undefined) return started;
   terminal.say(started.text);
   if (started.diagnostics?.length) terminal.say(formatDiagnostics(started.diagnostics));
@@ -56,19 +57,13 @@ export async function performAndDrive(
 }
 
 /** Does what `--worktree` and `--commit` need before a start, and gives the caller in the folder where the loop runs. */
-async function prepare(command: Command, caller: Caller, input: Input, terminal: Terminal) {
+async function prepare(caller: Caller, input: Input, terminal: Terminal) {
   const { worktree, commit, 'dry-run': dry } = input.flags;
-  if (dry || !worktree) {
-    if (commit && !dry) await prepareCommits(caller.workspace);
-    return { caller };
-  }
-  // Bad input must leave no worktree behind.
-  await perform(command, caller, { ...input, flags: { ...input.flags, 'dry-run': [] } });
-  chooseAgent(caller, input, loadConfig(caller.workspace).settings, null);
-  const { workspace, branch } = await inWorktree(caller.workspace, input.args.join(' '));
+  if (commit && !dry) await prepareCommits(caller.workspace);
+  if (dry || !worktree) return { caller };
+  const { workspace, branch, discard } = await inWorktree(caller.workspace, input.args.join(' '));
   terminal.say(`Working in ${workspace.root}, on the branch ${branch}.`);
-  if (commit) await prepareCommits(workspace);
   const folder = /^[\w./:\\-]+$/.test(workspace.root) ? workspace.root : `"${workspace.root}"`;
   const spell = (name: string) => `solobot -C ${folder} ${name}`;
-  return { caller: { ...caller, workspace, spell }, place: { worktree: workspace.root, branch } };
+  return { caller: { ...caller, workspace, spell }, place: { worktree: workspace.root, branch }, discard };
 }

@@ -6,6 +6,7 @@ import { error } from '../diagnostics/diagnostic.ts';
 import { diagnose } from '../diagnostics/failure.ts';
 import type { Caller, Command, Input } from '../engine/command.ts';
 import { COMMANDS, perform } from '../engine/commands.ts';
+import { PASSED_ON } from '../engine/flags.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import type { System } from '../workspace/system.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
@@ -42,7 +43,7 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
       const spell = (name: string) => `solobot ${name}`;
       const caller: Caller = { workspace: openWorkspace(system()), spell, confirm: terminal.confirm };
       const outcome = await (command.drives
-        ? performAndDrive(command, caller, input, terminal)
+        ? performAndDrive(command, caller, passingOn(command, input, end < 0 ? [] : argv.slice(end + 1)), terminal)
         : perform(command, caller, input));
       terminal.result(outcome.data, outcome.text, outcome.diagnostics ?? []);
       exitCode = outcome.exitCode ?? 0;
@@ -50,7 +51,7 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
   }
   program
     .command('mcp')
-    .description('Serve context, status and the decision log over MCP, on stdio')
+    .description('Serve context, status, checks, decisions, tasks and notes over MCP, on stdio')
     .action(() => services.serveMcp(system()));
   const hook = program.command('hook').description("Answer a host's hook, with its event on stdin");
   for (const [name, host] of Object.entries(HOSTS)) {
@@ -72,6 +73,13 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
     }
     return 2;
   }
+}
+
+/** What follows `--` is for the agent's client, unless it is the prompt, as in `run -- "-v is broken"`. */
+function passingOn({ argument }: Command, input: Input, rest: string[]): Input {
+  const args = input.args.slice(0, input.args.length - rest.length);
+  if (rest.length === 0 || (argument && args.length === 0)) return input;
+  return { args, flags: { ...input.flags, [PASSED_ON]: rest } };
 }
 
 function register(
