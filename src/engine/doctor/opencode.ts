@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workspace } from '../../workspace/workspace.ts';
+import type { Installation } from './installation.ts';
 
 /** Where SoloBot's plugin for OpenCode goes, in each scope. */
 export const opencodePlugins = ({ root, system }: Workspace) => ({
@@ -8,7 +9,7 @@ export const opencodePlugins = ({ root, system }: Workspace) => ({
   user: join(system.env.XDG_CONFIG_HOME || join(system.home, '.config'), 'opencode', 'plugins', 'solobot.js'),
 });
 
-export function inspectOpencode(workspace: Workspace) {
+export function inspectOpencode(workspace: Workspace): Installation | undefined {
   const file = Object.values(opencodePlugins(workspace)).find((path) => existsSync(path));
   return file ? { file, obstacles: [] } : undefined;
 }

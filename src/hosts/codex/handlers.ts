@@ -7,6 +7,7 @@ import { loopAtWork } from '../../engine/ownership.ts';
 import { runTyped } from '../shared/command.ts';
 import { forModel, forUser, type HookOutput } from '../shared/hook-output.ts';
 import { CALLER_PARAMETER } from '../shared/names.ts';
+import { withRealTags } from '../shared/tags.ts';
 import { fitted, hold, REASON_BYTES, release } from './held.ts';
 import type { HookInput } from './input.ts';
 import { LOOP_STARTED, READ_FIRST } from './text.ts';
@@ -19,9 +20,6 @@ const START_REASONS: Record<string, 'resume' | 'compact'> = { resume: 'resume', 
 
 /** `$solobot TASK` or `$solobot:NAME ARGUMENTS`, also as a Chinese keyboard or a habit from another host types it. */
 const COMMAND = /^\s*[$＄￥/]solobot(?:\s?[:：]([a-z][\w-]*)|(?![\w./-]))(.*)$/is;
-
-/** Codex shows the model a continuation with its angle brackets escaped, and the model may copy a tag from there. */
-const ESCAPED_TAG = /&lt;(\/?(?:promise|blocked|decision|broke))&gt;/g;
 
 const tell = (caller: Caller, input: HookInput, event: HostEvent): Promise<Reply> =>
   handle(caller, { ...event, agent: input.agent_id || undefined });
@@ -94,7 +92,7 @@ export const HANDLERS: Record<HookName, Handler> = {
   },
 
   async Stop(caller, input) {
-    const message = input.last_assistant_message.replace(ESCAPED_TAG, '<$1>');
+    const message = withRealTags(input.last_assistant_message);
     const held = await release(caller, input);
     // An iteration does not end before the agent has been given all of the message that began it.
     const unread = held && attempt([], () => loopAtWork(caller))?.state === 'running' ? held : undefined;

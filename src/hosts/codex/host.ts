@@ -1,24 +1,21 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import { codexFolders, HOOK_ARGUMENTS } from '../../engine/doctor/codex.ts';
 import { RUN_VARIABLE } from '../../engine/ownership.ts';
 import type { Addition, Host, Setup } from '../host.ts';
-import { answerHook } from './hook.ts';
+import { launchLine } from '../shared/launch.ts';
 import { SKILL } from './text.ts';
-import { codexHome, HOOK_ARGUMENTS, HOOKS, NAME, PROJECT_HOOK, spell } from './wiring.ts';
+import { HOOKS, NAME, PROJECT_HOOK, spell } from './wiring.ts';
 
 /** Codex gives this to the user's shell. */
-function hookCommand({ workspace, scope, launcher }: Setup): string {
-  if (workspace.system.platform === 'win32') {
-    const quoted = launcher.map((word) => `'${word.replaceAll("'", "''")}'`).join(' ');
-    return `${scope === 'workspace' ? `$env:${PROJECT_HOOK}=1; ` : ''}& ${quoted} ${HOOK_ARGUMENTS}`;
-  }
-  const quoted = launcher.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
-  return `${scope === 'workspace' ? `env ${PROJECT_HOOK}=1 ` : ''}${quoted} ${HOOK_ARGUMENTS}`;
+function hookCommand(setup: Setup): string {
+  const mark = setup.workspace.system.platform === 'win32' ? `$env:${PROJECT_HOOK}=1; ` : `env ${PROJECT_HOOK}=1 `;
+  return `${setup.scope === 'workspace' ? mark : ''}${launchLine(setup)} ${HOOK_ARGUMENTS}`;
 }
 
 function additions(setup: Setup): Addition[] {
   const { workspace, scope, launcher } = setup;
-  const folder = scope === 'user' ? codexHome(workspace.system) : join(workspace.root, '.codex');
+  const folder = codexFolders(workspace)[scope];
   const [command, ...args] = launcher;
   // A server gets only the variables that it names.
   const server = { command, args: [...args, 'mcp'], env_vars: [RUN_VARIABLE, 'SOLOBOT_POLICY_DIR'] };
@@ -45,7 +42,7 @@ function additions(setup: Setup): Addition[] {
 
 export const codex: Host = {
   title: 'Codex',
-  answerHook,
+  answerHook: async (...given) => (await import('./hook.ts')).answerHook(...given),
   additions,
   remainingSteps: ({ scope }) => [
     ...(scope === 'workspace' ? ['Start Codex in this project, and trust the project when it asks.'] : []),

@@ -1,10 +1,5 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
-
-const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? '');
+import { parseInput, text } from '../shared/hook-input.ts';
 
 /** The fields that SoloBot reads, of all events together. */
 const HookInput = z.object({
@@ -22,13 +17,5 @@ const HookInput = z.object({
 
 export type HookInput = z.output<typeof HookInput>;
 
-export function readHookInput(json: string): HookInput {
-  try {
-    return HookInput.parse(JSON.parse(json));
-  } catch (thrown) {
-    const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : (thrown as Error).message;
-    fail('hook-input', `This is not the input of a Codex hook. ${cause}`, {
-      fix: 'Let Codex run this command. If it did, update SoloBot.',
-    });
-  }
-}
+export const readHookInput = (json: string): HookInput =>
+  parseInput(HookInput, json, 'the input of a Codex hook', 'Let Codex run this command. If it did, update SoloBot.');

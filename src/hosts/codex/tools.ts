@@ -1,31 +1,24 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import type { Edit, HostEvent, Touch } from '../../engine/events.ts';
-import { filesNamedIn } from '../../process/shell-line.ts';
-import { digest } from '../../workspace/digest.ts';
+import type { HostEvent } from '../../engine/events.ts';
 import { patchUse } from '../shared/patch.ts';
+import { listedTask, reading, running, type ToolUse } from '../shared/tool-use.ts';
 import type { HookInput } from './input.ts';
 
 const Fields = z.object({ command: z.string().default(''), path: z.string().default('') });
 
-type Reader = (
-  input: z.output<typeof Fields>,
-  place: { cwd: string; home: string },
-) => { touches: Touch[]; edits: Edit[] };
+type Reader = (input: z.output<typeof Fields>, place: { cwd: string; home: string }) => ToolUse;
 
 /** Codex has no tool that reads text. A patch in a shell command comes twice, the second time as `apply_patch`. */
 const TOOLS: Record<string, Reader> = {
   apply_patch: ({ command }, { cwd }) => patchUse(command, cwd),
-  Bash: ({ command }, place) => ({ touches: filesNamedIn(command, place), edits: [] }),
-  view_image: ({ path }, { cwd }) => ({ touches: [{ path: resolve(cwd, path), access: 'read' }], edits: [] }),
+  Bash: ({ command }, place) => running(command, place),
+  view_image: ({ path }, { cwd }) => reading(resolve(cwd, path)),
 };
 
 /** The files that a tool call is about to use. */
-export const toolUse = (input: HookInput, place: Parameters<Reader>[1]): ReturnType<Reader> =>
-  TOOLS[input.tool_name]?.(Fields.safeParse(input.tool_input).data ?? Fields.parse({}), place) ?? {
-    touches: [],
-    edits: [],
-  };
+export const toolUse = (input: HookInput, place: Parameters<Reader>[1]): ToolUse =>
+  TOOLS[input.tool_name]?.(Fields.safeParse(input.tool_input).data ?? Fields.parse({}), place) ?? reading();
 
 const STATUSES = { pending: 'open', in_progress: 'active', completed: 'done' } as const;
 
@@ -36,10 +29,6 @@ const Plan = z.object({
 /** What a finished call of the plan tool says. */
 export function tasksEvent({ tool_name, tool_input }: HookInput): HostEvent | undefined {
   const steps = tool_name === 'update_plan' ? Plan.safeParse(tool_input).data?.plan : undefined;
-  const tasks = steps?.map(({ step, status }) => ({
-    id: digest(step).slice(0, 6),
-    text: step,
-    status: STATUSES[status],
-  }));
+  const tasks = steps?.map(({ step, status }) => listedTask(step, STATUSES[status]));
   return tasks && { type: 'tasks', tasks, whole: true };
 }

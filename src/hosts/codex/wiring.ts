@@ -1,15 +1,8 @@
-import { join } from 'node:path';
-import type { System } from '../../workspace/system.ts';
-
 /** The name of the skill and of the MCP server. */
 export const NAME = 'solobot';
 
 /** Set for the hooks that a project holds. They stand back where the user's own hooks would answer too. */
 export const PROJECT_HOOK = 'SOLOBOT_PROJECT_HOOK';
-
-export const HOOK_ARGUMENTS = 'hook codex';
-
-export const codexHome = ({ env, home }: System): string => env.CODEX_HOME || join(home, '.codex');
 
 /** Codex keeps `/` for its own commands. */
 export const spell = (command: string): string =>

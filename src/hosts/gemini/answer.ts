@@ -1,18 +1,17 @@
 import { digest } from '../../workspace/digest.ts';
+import { withRealTags } from '../shared/tags.ts';
 import type { Continued } from './conversation.ts';
 
 /** What the client reports for a turn in which the model wrote nothing. */
 const NO_TEXT = '[no response text]';
 
-const ESCAPED_TAG = /&lt;(\/?(?:promise|blocked|decision|broke))&gt;/g;
-
 export const markOf = (response: string): Continued['said'] => ({ length: response.length, print: digest(response) });
 
 /**
  * What the agent said in this iteration. The client reports all its text since the user's prompt, in which a
- * refused promise would count again. A tag counts in the escaped form too, as that is how hook context shows it.
+ * refused promise would count again.
  */
 export function latestAnswer(response: string, { length, print } = markOf('')): string {
   const latest = digest(response.slice(0, length)) === print ? response.slice(length) : response;
-  return latest === NO_TEXT ? '' : latest.trim().replace(ESCAPED_TAG, '<$1>');
+  return latest === NO_TEXT ? '' : withRealTags(latest.trim());
 }

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { COMMANDS } from '../../engine/commands.ts';
+import { geminiFolders } from '../../engine/doctor/gemini.ts';
 import type { Addition, Host, Setup } from '../host.ts';
+import { launchLine } from '../shared/launch.ts';
 import { commandFile } from './slash-command.ts';
 import { PID_VARIABLE, WIRING } from './wiring.ts';
 
@@ -14,8 +16,7 @@ export const gemini: Host = {
 
   additions(setup) {
     const { workspace, scope, launcher } = setup;
-    const { env, home } = workspace.system;
-    const folder = join(scope === 'user' ? env.GEMINI_CLI_HOME || home : workspace.root, '.gemini');
+    const folder = geminiFolders(workspace)[scope];
     const file = join(folder, 'settings.json');
     const [program, ...args] = launcher;
     const hooks = Object.entries(WIRING).map(([event, { runsCommands }]): Addition => {
@@ -38,10 +39,7 @@ export const gemini: Host = {
   ],
 };
 
-/** The client runs a hook in PowerShell on Windows, and in bash elsewhere. */
-function hookCommand({ workspace, launcher }: Setup): string {
-  const quoted = (quote: string) => launcher.map((word) => `'${word.replaceAll("'", quote)}'`).join(' ');
-  return workspace.system.platform === 'win32'
-    ? `& ${quoted("''")} hook gemini`
-    : `${PID_VARIABLE}=$PPID ${quoted("'\\''")} hook gemini`;
+function hookCommand(setup: Setup): string {
+  const pid = setup.workspace.system.platform === 'win32' ? '' : `${PID_VARIABLE}=$PPID `;
+  return `${pid}${launchLine(setup)} hook gemini`;
 }

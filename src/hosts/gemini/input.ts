@@ -1,7 +1,5 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
-
-const text = z.string().default('');
+import { parseInput, text } from '../shared/hook-input.ts';
 
 /** The fields that SoloBot reads, of all events together: https://geminicli.com/docs/hooks/reference/ */
 const HookInput = z.object({
@@ -31,13 +29,10 @@ export interface HookOutput {
   hookSpecificOutput?: { additionalContext?: string; llm_request?: HookInput['llm_request']; tool_input?: object };
 }
 
-export function readHookInput(json: string): HookInput {
-  try {
-    return HookInput.parse(JSON.parse(json));
-  } catch (thrown) {
-    const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : (thrown as Error).message;
-    fail('hook-input', `This is not the input of a Gemini CLI hook. ${cause}`, {
-      fix: 'Let Gemini CLI run this command. If it did, update SoloBot.',
-    });
-  }
-}
+export const readHookInput = (json: string): HookInput =>
+  parseInput(
+    HookInput,
+    json,
+    'the input of a Gemini CLI hook',
+    'Let Gemini CLI run this command. If it did, update SoloBot.',
+  );

@@ -1,21 +1,8 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import type { Edit, HostEvent, Touch } from '../../engine/events.ts';
-import { filesNamedIn } from '../../process/shell-line.ts';
-import { digest } from '../../workspace/digest.ts';
+import type { HostEvent } from '../../engine/events.ts';
 import type { System } from '../../workspace/system.ts';
-
-interface ToolUse {
-  touches: Touch[];
-  edits: Edit[];
-}
-
-const reading = (...paths: string[]): ToolUse => ({
-  touches: paths.map((path) => ({ path, access: 'read' })),
-  edits: [],
-});
-
-const editing = (edit: Edit): ToolUse => ({ touches: [{ path: edit.path, access: 'write' }], edits: [edit] });
+import { editing, listedTask, reading, running, type ToolUse } from '../shared/tool-use.ts';
 
 /** A call with other input than this is one that the client itself rejects. */
 function toolsIn({ cwd, home }: System): Record<string, z.ZodType<ToolUse>> {
@@ -37,10 +24,9 @@ function toolsIn({ cwd, home }: System): Record<string, z.ZodType<ToolUse>> {
       .transform(({ file_path, old_string: before, new_string: after, allow_multiple: all }) =>
         editing({ path: file_path, replacements: [{ before, after, all: all ?? false }] }),
       ),
-    run_shell_command: z.object({ command: z.string(), dir_path: path.nullish() }).transform((input) => ({
-      touches: filesNamedIn(input.command, { cwd: input.dir_path ?? cwd, home }),
-      edits: [],
-    })),
+    run_shell_command: z
+      .object({ command: z.string(), dir_path: path.nullish() })
+      .transform((input) => running(input.command, { cwd: input.dir_path ?? cwd, home })),
   };
 }
 
@@ -56,7 +42,7 @@ const Todos = z.object({ todos: z.array(z.object({ description: z.string(), stat
 export function tasksEvent(name: string, input: unknown): HostEvent | undefined {
   const todos = name === 'write_todos' ? Todos.safeParse(input).data?.todos : undefined;
   const tasks = todos?.flatMap(({ description: text, status }) =>
-    status in STATUSES ? { id: digest(text).slice(0, 6), text, status: STATUSES[status as keyof typeof STATUSES] } : [],
+    status in STATUSES ? listedTask(text, STATUSES[status as keyof typeof STATUSES]) : [],
   );
   return tasks && { type: 'tasks', tasks, whole: true };
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { parseInput } from '../shared/hook-input.ts';
 
 /** An assistant's message, as OpenCode's SDK gives it. */
 const Message = z.object({
@@ -37,13 +37,10 @@ const HookInput = z.discriminatedUnion('event', [
 export type HookInput = z.output<typeof HookInput>;
 export type Message = z.output<typeof Message>;
 
-export function readHookInput(json: string): HookInput {
-  try {
-    return HookInput.parse(JSON.parse(json));
-  } catch (thrown) {
-    const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : (thrown as Error).message;
-    fail('hook-input', `This is not an event from SoloBot's plugin for OpenCode. ${cause}`, {
-      fix: 'Run `solobot install opencode` again, and restart OpenCode.',
-    });
-  }
-}
+export const readHookInput = (json: string): HookInput =>
+  parseInput(
+    HookInput,
+    json,
+    "an event from SoloBot's plugin for OpenCode",
+    'Run `solobot install opencode` again, and restart OpenCode.',
+  );

@@ -1,26 +1,15 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import type { Edit, Touch } from '../../engine/events.ts';
-import { filesNamedIn } from '../../process/shell-line.ts';
 import type { HostTask } from '../../sessions/tasks.ts';
-import { digest } from '../../workspace/digest.ts';
 import type { System } from '../../workspace/system.ts';
 import { patchUse } from '../shared/patch.ts';
-
-interface ToolUse {
-  touches: Touch[];
-  edits: Edit[];
-}
-
-const touching = (path: string, access: Touch['access']): ToolUse => ({ touches: [{ path, access }], edits: [] });
-
-const editing = (edit: Edit): ToolUse => ({ ...touching(edit.path, 'write'), edits: [edit] });
+import { editing, listedTask, reading, running, type ToolUse } from '../shared/tool-use.ts';
 
 function toolsAt({ cwd, home }: System): Record<string, z.ZodType<ToolUse>> {
   const path = z.string().transform((name) => resolve(cwd, name));
   return {
-    read: z.object({ filePath: path }).transform(({ filePath }) => touching(filePath, 'read')),
-    grep: z.object({ path }).transform((input) => touching(input.path, 'read')),
+    read: z.object({ filePath: path }).transform(({ filePath }) => reading(filePath)),
+    grep: z.object({ path }).transform((input) => reading(input.path)),
     write: z
       .object({ filePath: path, content: z.string() })
       .transform(({ filePath, content }) => editing({ path: filePath, content })),
@@ -33,13 +22,13 @@ function toolsAt({ cwd, home }: System): Record<string, z.ZodType<ToolUse>> {
     apply_patch: z.object({ patchText: z.string() }).transform(({ patchText }) => patchUse(patchText, cwd)),
     bash: z
       .object({ command: z.string(), workdir: path.default(cwd) })
-      .transform(({ command, workdir }) => ({ touches: filesNamedIn(command, { cwd: workdir, home }), edits: [] })),
+      .transform(({ command, workdir }) => running(command, { cwd: workdir, home })),
   };
 }
 
 /** The files that a tool call is about to use. A call with other input is one that OpenCode itself rejects. */
 export const toolUse = (name: string, input: unknown, system: System): ToolUse =>
-  toolsAt(system)[name]?.safeParse(input).data ?? { touches: [], edits: [] };
+  toolsAt(system)[name]?.safeParse(input).data ?? reading();
 
 /** OpenCode puts a server's name before those of its tools. */
 export const isOwnTool = (name: string): boolean => name.startsWith('solobot_');
@@ -49,8 +38,4 @@ const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: 
 
 /** The list that a call of `todowrite` has set. */
 export const tasksIn = (input: unknown): HostTask[] | undefined =>
-  Todos.safeParse(input).data?.todos.map(({ content, status }) => ({
-    id: digest(content).slice(0, 6),
-    text: content,
-    status: STATUSES[status] ?? 'open',
-  }));
+  Todos.safeParse(input).data?.todos.map(({ content, status }) => listedTask(content, STATUSES[status] ?? 'open'));

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { attempt } from '../../diagnostics/failure.ts';
-import type { Edit, Touch } from '../../engine/events.ts';
 import { normalizeText, readText } from '../../workspace/read.ts';
+import { editing, type ToolUse } from './tool-use.ts';
 
 interface Hunk {
   /** The text after `@@`: a line somewhere above the change. */
@@ -15,7 +15,7 @@ const FILE_HEADER = /^[ \t]*\*\*\* (Add|Update|Delete) File:(.*)$/m;
 const MOVE = /^\*\*\* Move to:(.*)$/m;
 
 /** The files that a patch in the `apply_patch` format writes, and each as it would be afterwards. A removed one is empty. */
-export function patchUse(patchText: string, cwd: string): { touches: Touch[]; edits: Edit[] } {
+export function patchUse(patchText: string, cwd: string): ToolUse {
   const [, ...parts] = normalizeText(patchText).split(FILE_HEADER);
   const contents = new Map<string, string>();
   while (parts.length > 0) {
@@ -27,10 +27,7 @@ export function patchUse(patchText: string, cwd: string): { touches: Touch[]; ed
     contents.set(path, '');
     if (action !== 'Delete') contents.set(target ? resolve(cwd, target.trim()) : path, patched(old, hunks));
   }
-  return {
-    touches: [...contents.keys()].map((path) => ({ path, access: 'write' })),
-    edits: [...contents].map(([path, content]) => ({ path, content })),
-  };
+  return editing(...[...contents].map(([path, content]) => ({ path, content })));
 }
 
 function hunksOf(body: string): Hunk[] {
