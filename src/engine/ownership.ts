@@ -7,8 +7,16 @@ import type { Caller } from './command.ts';
 /** Set for a runner's children, to the id of their loop. */
 export const RUN_VARIABLE = 'SOLOBOT_RUN';
 
-/** What a host that does not give its agent's shell the session's id sets there instead. */
-const SHELL_MARKS: Record<string, string> = { gemini: 'GEMINI_CLI' };
+/** What is set in an agent's shell, where it does not say whose: Gemini CLI gives no id, and a Codex subagent has its own. */
+const SHELL_MARKS: Record<string, string> = { codex: 'CODEX_THREAD_ID', gemini: 'GEMINI_CLI' };
+
+/** Any of these marks an agent's shell. `SOLOBOT_SESSION` comes from our plugin for OpenCode. */
+export const AGENT_VARIABLES = [
+  RUN_VARIABLE,
+  'CLAUDE_CODE_SESSION_ID',
+  'SOLOBOT_SESSION',
+  ...Object.values(SHELL_MARKS),
+];
 
 export function ownerFor({ session }: Caller): Owner {
   if (!session) return fail('no-agent', 'A loop needs an agent.', { fix: 'Start it with `solobot run` or in a host.' });
@@ -34,7 +42,7 @@ export function refuseAgent({ workspace, session }: Caller, command: string): vo
   const inOwnersShell = loop && !isOver(loop) && marked(loop.owner);
   if (!env[RUN_VARIABLE] && !inOwnersShell) return;
   fail('user-only', `Only the user may ${command}, and this is the shell of a loop's agent.`, {
-    fix: `The agent can ask in <blocked>…</blocked>. The user can type /solobot:${command}, or use another terminal.`,
+    fix: 'The agent can ask in <blocked>…</blocked>. The user can type the command in the conversation, or use another terminal.',
   });
 }
 

@@ -123,3 +123,11 @@ test('a file that links out of the project is neither read nor written', async (
   expect(codeOf(await box.json(['remember', 'x', '--key', 'b']))).toEqual([2, 'untrusted']);
   expect([notesOf(box).map(({ key }) => key), box.read('~/secret')]).toEqual([['a'], 'Secret.']);
 });
+
+test.each(['CODEX_THREAD_ID', 'GEMINI_CLI', 'SOLOBOT_SESSION'])(
+  "a note from a shell with %s is the agent's",
+  async (name) => {
+    const { note } = await sandbox().json(['remember', 'Use sqlite.'], { env: { [name]: '1' } });
+    expect(note.author).toBe('agent');
+  },
+);

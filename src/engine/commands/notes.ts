@@ -15,10 +15,9 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { createFile } from '../../workspace/write.ts';
 import type { Caller, Command, Input } from '../command.ts';
 import { wholeNumber } from '../flags.ts';
-import { RUN_VARIABLE } from '../ownership.ts';
+import { AGENT_VARIABLES } from '../ownership.ts';
 import { scopeFlag, scopeFrom } from './scope.ts';
 
-const AGENT_VARIABLES = [RUN_VARIABLE, 'CLAUDE_CODE_SESSION_ID'];
 const MAX_FOUND = 10;
 const MAX_LISTED = 50;
 
