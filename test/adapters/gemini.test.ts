@@ -39,7 +39,7 @@ async function client(files = {}) {
 test('the memory waits for the first prompt that reaches the model, and explains its escaping', async () => {
   const { fire, say, type } = await client({ 'SOLOBOT.md': 'Prefer List<T>.' });
   expect(await fire('SessionStart', { source: 'startup' })).toEqual({});
-  expect(await type('solobot:status')).toEqual({ decision: 'deny', reason: expect.stringContaining('No loop') });
+  expect(await type('solobot:status')).toEqual({ decision: 'deny', reason: expect.stringContaining('Start a loop') });
   expect((await say('Hello')).additionalContext).toMatch(/^[^<>]*less-than sign[\s\S]*Prefer List<T>/);
   expect(await say('Again')).toEqual({});
 });

@@ -34,7 +34,7 @@ test('a loop teaches real tags, keeps the task as typed, shares one task list, a
 test('a command that starts no loop is answered without the model', async () => {
   const { requests, shown } = await converse(sandbox(), { command: 'status', args: '' }, () => 'ok');
   expect(requests).toEqual([]);
-  expect(shown).toContain('No loop');
+  expect(shown).toContain('Start a loop');
 });
 
 test("a turn that the client's loop detector ends leaves the loop paused", async () => {
