@@ -28,14 +28,19 @@ const RESPONSES = {
     // The client names an MCP server in its instructions, and leaves its tools to `tool_search`.
     tools: [...tools.map(({ name, type }) => name ?? type), ...(textIn(input).match(/(?<=^- )mcp__\w+/gm) ?? [])],
   }),
-  *events(_, { reply, tokens }) {
+  *events(_, { reply, tokens, cached = 0 }) {
     const id = crypto.randomUUID();
     yield { type: 'response.created', response: { id } };
     for (const block of [reply].flat()) yield { type: 'response.output_item.done', item: item(block) };
-    const usage = { input_tokens: tokens, output_tokens: 5, total_tokens: tokens + 5 };
+    const usage = {
+      input_tokens: tokens,
+      input_tokens_details: { cached_tokens: cached },
+      output_tokens: 5,
+      total_tokens: tokens + 5,
+    };
     yield { type: 'response.completed', response: { id, usage } };
   },
-  error: ({ message }) => ({ error: { message } }),
+  error: ({ message, fields }) => ({ error: { message, ...fields } }),
 };
 
 const settings = (box, url) => ({

@@ -51,17 +51,22 @@ function textIn(node = '') {
   return textIn(node.text ?? node.parts ?? Object.values(node.functionResponse?.response ?? {}));
 }
 
-function refuse(response, { status, headers = {}, message = 'Scripted failure' }) {
+function refuse(response, { status, headers = {}, message = 'Scripted failure', fields }) {
   response.writeHead(status, { 'content-type': 'application/json', ...headers });
-  response.end(JSON.stringify({ error: { code: status, message } }));
+  response.end(JSON.stringify({ error: { code: status, message, ...fields } }));
 }
 
-function candidate({ reply, tokens }) {
+function candidate({ reply, tokens, cached = 0 }) {
   const parts = [reply]
     .flat()
     .map((block) => (block.name ? { functionCall: { name: block.name, args: block.input } } : { text: block }));
   return {
     candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],
-    usageMetadata: { promptTokenCount: tokens, candidatesTokenCount: 5, totalTokenCount: tokens + 5 },
+    usageMetadata: {
+      promptTokenCount: tokens,
+      cachedContentTokenCount: cached,
+      candidatesTokenCount: 5,
+      totalTokenCount: tokens + 5,
+    },
   };
 }

@@ -8,8 +8,8 @@ export const bash = (command, more = {}) => call('Bash', { command, ...more });
 /** A reply that reports a nearly full context window, which makes the client compact before it asks again. */
 export const filling = (reply) => ({ reply, tokens: 980_000 });
 
-/** A reply that is an API error. */
-export const failing = (status, { headers = {}, message = 'Scripted failure' } = {}) => ({ status, headers, message });
+/** A reply that is an API error. `more` is `headers`, a `message`, and `fields` for the body's error. */
+export const failing = (status, more = {}) => ({ status, message: 'Scripted failure', ...more });
 
 /** Gives the replies in order, then a plain "ok". A function among them is given the request. */
 export function inTurn(...replies) {
@@ -84,9 +84,9 @@ const MESSAGES = {
   error: ({ message }) => ({ type: 'error', error: { type: 'api_error', message } }),
 };
 
-function* events(model, { reply, tokens }) {
+function* events(model, { reply, tokens, cached = 0 }) {
   const blocks = [reply].flat();
-  const usage = { input_tokens: tokens, output_tokens: 5 };
+  const usage = { input_tokens: tokens - cached, cache_read_input_tokens: cached, output_tokens: 5 };
   const id = (kind) => `${kind}_${crypto.randomUUID().replaceAll('-', '')}`;
   yield {
     type: 'message_start',

@@ -13,7 +13,7 @@ export const CHAT = {
   error: ({ message }) => ({ error: { message } }),
 };
 
-function* events(_, { reply, tokens }) {
+function* events(_, { reply, tokens, cached = 0 }) {
   const blocks = [reply].flat();
   const content = blocks.filter((block) => typeof block === 'string').join('\n\n');
   const tool_calls = blocks
@@ -28,6 +28,11 @@ function* events(_, { reply, tokens }) {
   yield {
     type: 'message',
     choices: [{ index: 0, delta: {}, finish_reason: tool_calls.length > 0 ? 'tool_calls' : 'stop' }],
-    usage: { prompt_tokens: tokens, completion_tokens: 5, total_tokens: tokens + 5 },
+    usage: {
+      prompt_tokens: tokens,
+      prompt_tokens_details: { cached_tokens: cached },
+      completion_tokens: 5,
+      total_tokens: tokens + 5,
+    },
   };
 }

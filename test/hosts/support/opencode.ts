@@ -25,7 +25,7 @@ async function prepare(box, script) {
     model.close();
     if (model.faults.length > 0) throw model.faults[0];
   });
-  const limits = { limit: { context: 200_000, output: 4000 } };
+  const limits = { limit: { context: 200_000, output: 4000 }, cost: { input: 1, output: 2 } };
   const options = { baseURL: `${model.url}/v1`, apiKey: 'scripted' };
   box.write({
     '~/.config/opencode/opencode.json': {
