@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { type ParseError, parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { readJsonObject } from '../../config/json-object.ts';
+import { trustedPath } from '../../config/links.ts';
 import { type Diagnostic, info, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/failure.ts';
 import { PROJECT_FILES, projectFile } from '../../workspace/locations.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { readProjectText } from './files.ts';
 
 const inside = z
   .string()
@@ -116,14 +116,5 @@ function readBridge(workspace: Workspace, file: string, diagnostics: Diagnostic[
   return undefined;
 }
 
-function readObject(workspace: Workspace, file: string): Record<string, unknown> {
-  const text = readProjectText(workspace, file) ?? '';
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-  if (errors.length === 0 && typeof value === 'object' && !Array.isArray(value)) return { ...value };
-  return fail('bad-json', 'This is not a valid JSON object, so none of it applies.', {
-    file,
-    line: text.slice(0, errors[0]?.offset ?? 0).split('\n').length,
-    fix: 'Correct it at or just before this line. Quotes, colons and commas must be the ASCII ones.',
-  });
-}
+const readObject = (workspace: Workspace, file: string) =>
+  readJsonObject(trustedPath(workspace, join(workspace.root, file)));
