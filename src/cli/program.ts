@@ -55,9 +55,9 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
     .action(() => services.serveMcp(system()));
   const hook = program.command('hook').description("Answer a host's hook, with its event on stdin");
   for (const [name, host] of Object.entries(HOSTS)) {
-    hook.command(name).action(async () => {
+    hook.command(`${name} [copy]`).action(async (copy?: string) => {
       const input = await readAll(streams.stdin);
-      streams.stdout.write(await host.answerHook(system(), input, services.termination()));
+      streams.stdout.write(await host.answerHook(system(), input, services.termination(), copy !== undefined));
     });
   }
 

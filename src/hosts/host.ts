@@ -19,8 +19,8 @@ export type Addition = { file: string } & (
 
 export interface Host {
   title: string;
-  /** Answers one hook, JSON in and JSON out. Never throws. */
-  answerHook(system: System, input: string, signal: AbortSignal): Promise<string>;
+  /** Answers one hook, JSON in and JSON out. Never throws. `shared`: it is one of several numbered copies. */
+  answerHook(system: System, input: string, signal: AbortSignal, shared: boolean): Promise<string>;
   /** `uninstall` removes exactly these. */
   additions(setup: Setup): Addition[];
   /** What the user must still do, such as trusting the hooks. */

@@ -12,29 +12,37 @@ const placeholder = (name: string): string => `\${${name}}`;
 const PROGRAM = `${placeholder('CLAUDE_PLUGIN_ROOT')}/${BUNDLE}`;
 const COMMON_FIELDS = ['hook_event_name', 'session_id', 'agent_id'];
 
-/** The plugin's files that follow from the tables of commands and hooks, by path. The build writes them. */
-export function pluginFiles(): Record<string, string> {
+/** The folder that the build writes beside its own bundle, by path. */
+export const pluginFiles = (): Record<string, string> => ({
+  ...pluginFor(['node', PROGRAM], ['hook']),
+  'README.md': readme(),
+});
+
+/** The plugin's files, by path. `launcher` starts SoloBot, and `hook` is the arguments that make it answer a hook. */
+export function pluginFor(launcher: string[], hook: string[]): Record<string, string> {
   const { version, description, license, keywords } = manifest;
   const author = { name: 'The SoloBot authors' };
-  const hooks = Object.entries(HOOKS).map(([event, wiring]) => [event, [hookGroup(wiring)]]);
+  const hooks = Object.entries(HOOKS).map(([event, wiring]) => [event, [hookGroup(wiring, [...launcher, ...hook])]]);
   return {
     '.claude-plugin/plugin.json': json({ name: PLUGIN, version, description, author, license, keywords }),
-    '.mcp.json': json({ mcpServers: { [PLUGIN]: { command: 'node', args: [PROGRAM, 'mcp'] } } }),
+    '.mcp.json': json({ mcpServers: { [PLUGIN]: program([...launcher, 'mcp']) } }),
     'hooks/hooks.json': json({ hooks: Object.fromEntries(hooks) }),
-    'README.md': readme(),
     ...Object.fromEntries(COMMANDS.map((command) => [`commands/${slashName(command.name)}.md`, commandFile(command)])),
   };
 }
 
 const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
+/** No shell is involved, so nothing needs quoting. */
+const program = ([command, ...args]: string[]) => ({ command, args });
+
 /** The client runs identical hooks once, so each copy carries its number. */
-function hookGroup(wiring: Wiring): object {
+function hookGroup(wiring: Wiring, words: string[]): object {
   const { matcher, timeout, copies } = wiring;
   const numbers = copies ? Array.from({ length: copies }, (_, index) => String(index + 1)) : [undefined];
   const hooks = numbers.map((copy) => {
     if (wiring.via === 'command') {
-      return { type: 'command', command: 'node', args: [PROGRAM, 'hook', ...(copy ? [copy] : [])], timeout };
+      return { type: 'command', ...program(copy ? [...words, copy] : words), timeout };
     }
     const fields = [...COMMON_FIELDS, ...wiring.fields].map((field) => [field, placeholder(field)]);
     const input = { ...Object.fromEntries(fields), copy };

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { attempt } from '../../diagnostics/failure.ts';
+import { claudeHome } from '../../engine/doctor/claude.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
 import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -34,7 +35,7 @@ const isMarkedUserOnly = (definition: string): boolean =>
 
 /** Where the client looks for a command, in its order. A colon in the name stands for a plugin or a folder. */
 function definitionFiles({ system }: Workspace, name: string): string[] {
-  const userFolder = system.env.CLAUDE_CONFIG_DIR || join(system.home, '.claude');
+  const userFolder = claudeHome(system);
   const [first = '', ...rest] = name.split(':');
   const filesIn = (folder: string, parts: string[]) => [
     join(folder, 'skills', ...parts, 'SKILL.md'),
@@ -42,11 +43,12 @@ function definitionFiles({ system }: Workspace, name: string): string[] {
   ];
   return [
     ...[userFolder, join(system.cwd, '.claude')].flatMap((folder) => filesIn(folder, [first, ...rest])),
-    ...pluginFolders(userFolder, first).flatMap((folder) => filesIn(folder, rest.length > 0 ? rest : [first])),
+    ...installedFolders(userFolder, first).flatMap((folder) => filesIn(folder, rest.length > 0 ? rest : [first])),
   ];
 }
 
-function pluginFolders(userFolder: string, plugin: string): string[] {
+/** Where a plugin from a marketplace stands. */
+export function installedFolders(userFolder: string, plugin: string): string[] {
   const list = readIfPossible(join(userFolder, 'plugins', 'installed_plugins.json')) ?? '{}';
   const plugins = attempt([], () => InstalledPlugins.parse(JSON.parse(list)).plugins) ?? {};
   return Object.entries(plugins)

@@ -42,7 +42,7 @@ function additions(setup: Setup): Addition[] {
 
 export const codex: Host = {
   title: 'Codex',
-  answerHook: async (...given) => (await import('./hook.ts')).answerHook(...given),
+  answerHook: async (system, input, signal) => (await import('./hook.ts')).answerHook(system, input, signal),
   additions,
   remainingSteps: ({ scope }) => [
     ...(scope === 'workspace' ? ['Start Codex in this project, and trust the project when it asks.'] : []),

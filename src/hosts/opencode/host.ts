@@ -4,7 +4,7 @@ import source from './plugin.js' with { type: 'text' };
 
 export const opencode: Host = {
   title: 'OpenCode',
-  answerHook: async (...given) => (await import('./hook.ts')).answerHook(...given),
+  answerHook: async (system, input, signal) => (await import('./hook.ts')).answerHook(system, input, signal),
   // The plugin registers the commands and the MCP server itself, so no file of the user's is edited.
   additions: (setup) => [
     {

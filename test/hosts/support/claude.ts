@@ -1,7 +1,8 @@
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
 import { PLUGIN } from '../../plugin/built.ts';
 import { REPO } from '../../support/sandbox.ts';
-import { scriptedModel } from './model.ts';
+import { bash, call, scriptedModel } from './model.ts';
 
 export const CLIENT = join(REPO, 'test/hosts/clients/node_modules/.bin/claude');
 
@@ -51,3 +52,30 @@ export async function claude(box, prompt, script = () => 'ok', options = {}) {
     events.findLast(({ type }) => type === 'result') ?? events.at(-1);
   return { code, requests: model.requests, shown, denied, session };
 }
+
+export const driver = {
+  name: 'claude',
+
+  async prepare(box, script) {
+    const model = await scriptedModel(script);
+    onTestFinished(model.close);
+    const env = { ...clientEnv(model), PATH: `${dirname(CLIENT)}${delimiter}${box.env.PATH}` };
+    return { env, requests: model.requests, faults: model.faults };
+  },
+
+  write: (box, path, content) => call('Write', { file_path: box.path(path), content }),
+  read: (box, path) => call('Read', { file_path: box.path(path) }),
+  shell: bash,
+
+  async converse(box, input, script, { scope = 'user', args = [] } = {}) {
+    const installed = await box.cli(['install', 'claude', '--scope', scope]);
+    if (installed.code !== 0) throw new Error(`SoloBot was not installed:\n${installed.stderr}`);
+    const name = input.command === 'run' ? '/solobot' : `/solobot:${input.command}`;
+    const ran = await claude(box, input.command ? `${name} ${input.args}` : input, script, { plugin: null, args });
+    // The client only names a server's tools in the conversation, and leaves their schemas to `ToolSearch`.
+    for (const { all, tools } of ran.requests) tools.push(...(all.match(/^mcp__[\w-]+/gm) ?? []));
+    return ran;
+  },
+
+  gaps: {},
+};
