@@ -1,6 +1,7 @@
 import { fail } from '../diagnostics/failure.ts';
 import { bullets, count, lines, paragraphs } from '../diagnostics/text.ts';
 import type { Caller, Command, Input } from '../engine/command.ts';
+import { scopeFlag, scopeFrom } from '../engine/commands/scope.ts';
 import type { Host, Setup } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import { install, uninstall } from '../hosts/install/install.ts';
@@ -11,13 +12,7 @@ const LISTED_FILES = 6;
 
 const SHARED = {
   argument: { label: 'host', kind: 'words', required: true },
-  flags: [
-    {
-      name: 'scope',
-      summary: '`user`, for all your projects (the default), or `workspace`, for this one',
-      value: { label: 'SCOPE', kind: 'word' },
-    },
-  ],
+  flags: [scopeFlag('`user`, for all your projects (the default), or `workspace`, for this one')],
   userOnly: true,
 } satisfies Partial<Command>;
 
@@ -57,15 +52,13 @@ export const installCommands = (launcher: string[]): Command[] => [
   },
 ];
 
-function chosen({ workspace }: Caller, { args, flags }: Input, launcher: string[]) {
-  const name = args.join(' ').trim().toLowerCase();
+function chosen({ workspace }: Caller, input: Input, launcher: string[]) {
+  const typed = input.args.join(' ');
+  const name = typed.normalize('NFKC').trim().toLowerCase();
   const host: Host =
     new Map(Object.entries(HOSTS)).get(name) ??
-    fail('usage', `SoloBot knows no host "${args.join(' ')}".`, { fix: `Name one of ${NAMES}.` });
-  const scope = flags.scope?.at(-1) ?? 'user';
-  if (scope !== 'user' && scope !== 'workspace') {
-    fail('usage', `There is no scope "${scope}".`, { fix: 'Write --scope user or --scope workspace.' });
-  }
+    fail('usage', `SoloBot knows no host "${typed}".`, { fix: `Name one of ${NAMES}.` });
+  const scope = scopeFrom(input) ?? 'user';
   const setup: Setup = { workspace, scope, launcher };
   return { name, host, setup, place: `${host.title} for ${scope === 'user' ? 'all your projects' : 'this project'}` };
 }

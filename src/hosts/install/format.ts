@@ -18,6 +18,9 @@ export interface Format<Part> {
 /** A path, or a line, that holds one of the launcher's two programs. */
 const LAUNCHER = /solobot\.cjs|[/\\]node(js|\.exe)?["',\s]*$/;
 
+/** Whether a host's setting starts SoloBot, as ours still does after the user has changed it. */
+export const startsSoloBot = (text: string): boolean => text.includes('solobot.cjs');
+
 /** A text without what depends on where SoloBot and Node.js are installed. */
 export const placeless = (text: string): string =>
   text

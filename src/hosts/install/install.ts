@@ -6,6 +6,7 @@ import { readStored, writeStored } from '../../workspace/stored.ts';
 import { writeFile } from '../../workspace/write.ts';
 import type { Addition, Setup } from '../host.ts';
 import { installed, type Target, withdrawn } from './change.ts';
+import { startsSoloBot } from './format.ts';
 import { type Receipt, receiptFile } from './receipt.ts';
 
 export interface Changes {
@@ -47,15 +48,16 @@ function apply(host: string, setup: Setup, additions: Addition[], wanted: boolea
     rmSync(receipt);
     removeEmptyFolders(receipt, system.home);
   }
-  const diagnostics = results
-    .filter(({ target, text, entry }) => !entry && text !== undefined && target.entry?.parts.length === 0)
-    .map(({ target: { file } }) =>
-      warning('left-behind', 'This file was changed after SoloBot wrote it, so it stays.', {
-        file,
-        fix: 'Remove it if you no longer need it.',
-      }),
-    );
+  const diagnostics = results.flatMap(({ target, text, entry }) => (entry || !text ? [] : leftBehind(target, text)));
   return { files: changed.map(({ target }) => target.file), diagnostics };
+}
+
+/** What the user changed is theirs, so it stays, and they are told. */
+function leftBehind({ file, entry }: Target, text: string): Diagnostic[] {
+  if (entry?.parts.length !== 0 && !startsSoloBot(text)) return [];
+  const what = entry?.parts.length === 0 ? 'This file' : 'An entry here that starts SoloBot';
+  const fix = 'Remove it if you no longer need it.';
+  return [warning('left-behind', `${what} is not as SoloBot wrote it, so it stays.`, { file, fix })];
 }
 
 /** Removes the empty folders between `path` and `top`. */

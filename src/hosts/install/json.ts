@@ -2,7 +2,7 @@ import { parseJson } from '../../config/json-tree.ts';
 import { addChild, removeChild } from '../../config/splice.ts';
 import { type Node, plain } from '../../config/tree.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
-import { type AdditionOf, type Format, malformed, placeless, taken } from './format.ts';
+import { type AdditionOf, type Format, malformed, placeless, startsSoloBot, taken } from './format.ts';
 
 type Part = AdditionOf<'json'>;
 
@@ -45,6 +45,9 @@ export const json: Format<Part> = {
     const [name, ...rest] = part.path.slice(nodes.length - 1);
     const fits = name === undefined ? part.inList && last.kind === 'list' : last.kind === 'map';
     if (!fits) taken(part.file, `"${last.id}"`);
+    // Beside a changed hook of ours, a new one would make each event fire twice.
+    const twin = name === undefined && last.children.find(({ start, end }) => startsSoloBot(text.slice(start, end)));
+    if (twin) taken(part.file, `"${twin.id}"`);
     const leaf = part.inList && name !== undefined ? [part.value] : part.value;
     const value = rest.reduceRight((inner, key) => ({ [key]: inner }), leaf);
     return addChild(text, last, name, value, false);

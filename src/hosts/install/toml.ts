@@ -40,8 +40,9 @@ export const toml: Format<Part> = {
   remove(text, part) {
     read(part.file, text);
     const names = namesOf(part);
+    const written = [...part.text.matchAll(TABLE)].map(([table]) => placeless(table.trim()));
     const isOurs = ([table, name = '']: RegExpExecArray) =>
-      names.includes(name) && (text.includes(BEGIN) || placeless(table) !== table.replaceAll('\r', ''));
+      names.includes(name) && (text.includes(BEGIN) || written.includes(placeless(table.trim())));
     const ours = [...text.matchAll(TABLE)].filter(isOurs).map(([, name]) => `${name}.`);
     const shorter = text
       .replace(TABLE, (table, name) => (ours.some((prefix) => `${name}.`.startsWith(prefix)) ? '' : table))
