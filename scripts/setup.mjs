@@ -11,7 +11,9 @@ for (const folder of folders.length > 0 ? folders : ['.']) {
     .digest('hex');
   const stamp = join(folder, 'node_modules', '.lockfile-hash');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) continue;
+  // `npm ci` refuses the clients' lockfile, which lacks OpenCode's builds for other systems. Both commands follow the lockfile.
+  const install = folder === '.' ? 'ci' : 'install --no-save';
   // npm's output goes to stderr, so that `npm start -- status --json` still prints one document.
-  execSync('npm ci --include=dev --loglevel=error', { cwd: folder, stdio: ['ignore', 2, 2] });
+  execSync(`npm ${install} --include=dev --loglevel=error`, { cwd: folder, stdio: ['ignore', 2, 2] });
   writeFileSync(stamp, wanted);
 }
