@@ -37,16 +37,26 @@ function writeFiles(folder, files) {
   }
 }
 
-await bundle('src/main/bin.ts', 'dist/solobot.cjs', { banner: { js: '#!/usr/bin/env node' } });
+/** A hook starts a bundle for every event, so it holds none of this. */
+const NOT_FOR_HOOKS = /^src\/(agent|web|cli\/chat)\/|^node_modules\/(ai|@ai-sdk|undici|@earendil-works|hono|preact)\//;
+
+async function hookBundle(entry, outfile, options) {
+  const built = await bundle(entry, outfile, { ...options, metafile: true });
+  const stray = Object.keys(built.metafile.inputs).find((input) => NOT_FOR_HOOKS.test(input));
+  if (stray) throw new Error(`${outfile} is on the hook path, and must not hold ${stray}.`);
+  return built;
+}
+
+await hookBundle('src/main/bin.ts', 'dist/solobot.cjs', { banner: { js: '#!/usr/bin/env node' } });
+await bundle('src/main/agent.ts', 'dist/agent.cjs', { minify: true, external: ['koffi'] });
 
 const { BUNDLE, pluginFiles } = await load('src/hosts/claude/plugin-files.ts', 'plugin-files.cjs');
 
 rmSync(pluginFolder, { recursive: true, force: true });
-const { metafile } = await bundle('src/main/plugin.ts', join(pluginFolder, BUNDLE), {
+const { metafile } = await hookBundle('src/main/plugin.ts', join(pluginFolder, BUNDLE), {
   banner: { js: '// @generated from src/main/plugin.ts by `npm run build`. Licences: ../THIRD-PARTY-NOTICES.txt' },
   minify: true,
   legalComments: 'none',
-  metafile: true,
 });
 
 writeFiles(pluginFolder, { ...pluginFiles(), 'THIRD-PARTY-NOTICES.txt': thirdPartyNotices(metafile) });

@@ -1,8 +1,9 @@
+import { agentCommand } from '../../src/cli/agent-command.ts';
 import { installCommands } from '../../src/cli/installing.ts';
 import { COMMANDS } from '../../src/engine/commands.ts';
 import { code, table } from './table.mjs';
 
-const ALL = [...COMMANDS, ...installCommands([])];
+const ALL = [...COMMANDS, agentCommand(), ...installCommands([])];
 
 function usage({ name, argument }) {
   if (!argument) return name;
@@ -10,14 +11,14 @@ function usage({ name, argument }) {
   return `${name} ${argument.required ? `<${label}>` : `[${label}]`}`;
 }
 
-const spelt = ({ name, value }) =>
-  `--${name}${value ? (value.optional ? ` [${value.label}]` : ` ${value.label}`) : ''}`;
+const spelt = ({ name, short, value }) =>
+  `${short ? `-${short}, ` : ''}--${name}${value ? (value.optional ? ` [${value.label}]` : ` ${value.label}`) : ''}`;
 
 /** Each flag once, under the commands that take it. */
 function flagTables() {
   const takers = new Map();
   for (const { name, flags = [] } of ALL) {
-    for (const flag of flags) {
+    for (const flag of flags.filter(({ hidden }) => !hidden)) {
       const row = JSON.stringify([code(spelt(flag)), flag.summary + (flag.terminalOnly ? ' (terminal only)' : '')]);
       takers.set(row, [...(takers.get(row) ?? []), code(name)]);
     }

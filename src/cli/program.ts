@@ -4,23 +4,23 @@ import { CommanderError, Option, Command as Program } from 'commander';
 import { version } from '../../package.json';
 import { error } from '../diagnostics/diagnostic.ts';
 import { diagnose } from '../diagnostics/failure.ts';
-import type { Caller, Command, Input } from '../engine/command.ts';
+import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
 import { COMMANDS, perform } from '../engine/commands.ts';
 import { PASSED_ON } from '../engine/flags.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import type { System } from '../workspace/system.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
+import { agentCommand } from './agent-command.ts';
 import { performAndDrive } from './driving.ts';
 import { installCommands } from './installing.ts';
 import { openTerminal, type Streams } from './terminal.ts';
 
 /** The other faces, which `main/` wires in. */
 export interface Services {
-  /** The program and arguments that start this SoloBot. */
-  launcher: string[];
   /** From this call on, SIGTERM fires the signal and does not end the process. */
   termination(): AbortSignal;
   serveMcp(system: System): Promise<void>;
+  startAgent(caller: Caller, input: Input, streams: Streams): Promise<Outcome>;
 }
 
 /** Runs one command line, and gives the exit code. */
@@ -38,7 +38,8 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
     .exitOverride();
   const system = (): System => ({ ...given, cwd: resolve(given.cwd, program.opts().C ?? '.') });
 
-  for (const command of [...COMMANDS, ...installCommands(services.launcher)]) {
+  const agent = agentCommand((caller, input) => services.startAgent(caller, input, streams));
+  for (const command of [...COMMANDS, agent, ...installCommands(given.launcher ?? [])]) {
     register(program, command, async (input) => {
       const spell = (name: string) => `solobot ${name}`;
       const caller: Caller = { workspace: openWorkspace(system()), spell, confirm: terminal.confirm };
@@ -84,19 +85,23 @@ function passingOn({ argument }: Command, input: Input, rest: string[]): Input {
 
 function register(
   program: Program,
-  { name, summary, argument, flags = [] }: Command,
+  { name, summary, argument, flags = [], drives }: Command,
   act: (input: Input) => Promise<void>,
 ) {
-  const entry = program.command(name).description(summary);
+  const entry = program
+    .command(name)
+    .description(summary)
+    .allowExcessArguments(drives === true);
   const given: Input['flags'] = {};
   // The engine says what is missing, in the same words for every face.
   if (argument)
     entry
       .argument(`[${argument.label}...]`)
       .usage(`${argument.required ? `<${argument.label}>` : `[${argument.label}]`} [options]`);
-  for (const { name: flag, summary: help, value } of flags) {
+  for (const { name: flag, short, summary: help, value, hidden = false } of flags) {
     const operand = value ? (value.optional ? ` [${value.label}]` : ` <${value.label}>`) : '';
-    entry.addOption(new Option(`--${flag}${operand}`, help)).on(`option:${flag}`, (text?: string | null) => {
+    const option = new Option(`${short ? `-${short}, ` : ''}--${flag}${operand}`, help).hideHelp(hidden);
+    entry.addOption(option).on(`option:${flag}`, (text?: string | null) => {
       given[flag] = [...(given[flag] ?? []), ...(typeof text === 'string' ? [text] : [])];
     });
   }

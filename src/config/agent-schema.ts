@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { RULE_FORM } from './allow-rules.ts';
 
 const on = z.boolean().default(true);
 const off = z.boolean().default(false);
@@ -52,6 +53,10 @@ export const AGENT_SETTINGS = {
     .default(['**'])
     .describe('The tools on offer; an empty list means all.'),
   'permission.disallowedTools': names.default([]).describe('Tools that are never offered. The lists add up.'),
+  'permission.allow': z
+    .array(z.string().regex(RULE_FORM, 'expected a tool, as in bash, or a tool and a pattern, as in bash(npm *)'))
+    .default([])
+    .describe('What the agent may do unasked: `bash(npm *)`, `webfetch`, `mcp`.'),
   'permission.disallowedSkills': names.default([]).describe('Skills that are never offered. The lists add up.'),
   'loop.budgetWarningPercent': percent.default(70).describe("Share of a goal's budget used before a warning."),
   'loop.budgetCriticalPercent': percent.default(85).describe('Share used before the last warning.'),
@@ -86,5 +91,5 @@ export const AGENT_NEEDS_TRUST: {
   'general.webAuthUser': changes,
   'general.webAuthPass': changes,
   'permission.tools': (value, below) => !below.includes('**') && value.some((tool) => !below.includes(tool)),
-  'loop.validatorEnabled': turnsOff,
+  'permission.allow': (value, below) => value.some((rule) => !below.includes(rule)),
 };

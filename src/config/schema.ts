@@ -3,8 +3,11 @@ import * as z from 'zod';
 export const DIALECTS = ['solobot', 'hawa', 'soloncode', 'agents', 'claude', 'cursor', 'copilot', 'kiro'] as const;
 export type Dialect = (typeof DIALECTS)[number];
 
+/** SoloBot's own agent, as a host. */
+export const BUILTIN = 'builtin';
+
 /** The hosts that `solobot run` can drive, in the order in which it looks for them. */
-export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
+export const AGENT_NAMES = ['claude', 'codex', 'gemini', 'opencode', BUILTIN] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 const cap = () => z.number().min(0).default(0);
@@ -36,7 +39,7 @@ export const SETTINGS = {
   'loop.agent': z
     .enum(['auto', ...AGENT_NAMES])
     .default('auto')
-    .describe('The agent of `solobot run`; `auto` is the first one installed.'),
+    .describe('The agent of `solobot run`; `auto` is the first one installed, else `builtin`.'),
   'loop.defaultMaxDurationMinutes': cap().describe('Minutes for which `solobot run` drives one loop; 0 is no limit.'),
   'loop.defaultMaxTokens': z.int().min(0).default(0).describe('Tokens that it spends on one loop; 0 is no limit.'),
   'loop.maxCost': cap().describe('US dollars that it spends on one loop; 0 is no limit.'),

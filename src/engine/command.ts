@@ -36,11 +36,14 @@ export interface Caller {
 export interface Flag {
   /** Without the dashes. */
   name: string;
+  short?: string;
   summary: string;
   /** Absent for a switch. */
   value?: { label: string; kind: 'word' | 'text'; optional?: boolean };
   /** Means nothing inside a conversation. */
   terminalOnly?: boolean;
+  /** For SoloBot's own use, and no part of the public contract. */
+  hidden?: boolean;
 }
 
 export interface Input {

@@ -1,7 +1,10 @@
 import { existsSync } from 'node:fs';
+import { loadConfig } from '../config/config.ts';
+import { paragraphs } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { writeFile } from '../workspace/write.ts';
-import { PLACES } from './dialects.ts';
+import { PLACES, placesOf } from './dialects.ts';
+import { load } from './load.ts';
 import { spotsOf } from './spots.ts';
 
 /** It joins every context of every host and project, so it is short and assumes nothing about them. */
@@ -11,6 +14,14 @@ const DEFAULT_AGENT = `# How to work
 - Do what was asked. Leave unrelated code and other people's changes alone.
 - Check your work before you call it done, and say what you could not check.
 `;
+
+/** The first `AGENTS.md` found, or the default one. */
+export function agentPrompt(workspace: Workspace): string {
+  const places = placesOf(loadConfig(workspace).settings['memory.dialects']).filter(({ tier }) => tier === 'agent');
+  return (
+    paragraphs(...load(workspace, spotsOf(workspace, places)).sources.map(({ body }) => body)) || DEFAULT_AGENT.trim()
+  );
+}
 
 /** Writes the user's `AGENTS.md` unless a user folder has one. Returns the file if it did. */
 export function createUserAgentFile(workspace: Workspace): string | undefined {

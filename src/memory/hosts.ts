@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Dialect } from '../config/schema.ts';
+import { BUILTIN, type Dialect } from '../config/schema.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { PLACES, type Place } from './dialects.ts';
 import type { Source } from './source.ts';
@@ -12,9 +12,15 @@ const HOSTS: Record<string, { dialect: Dialect; unless?: string[] }[]> = {
   opencode: [{ dialect: 'agents' }],
 };
 
+/** No other tool reads the project's `AGENTS.md` files for the built-in agent. */
+export const dialectsFor = (host: string | undefined, dialects: Dialect[]): Dialect[] =>
+  host === BUILTIN ? [...new Set<Dialect>([...dialects, 'agents'])] : dialects;
+
 export const hostPlaces = (host = ''): Place[] => (HOSTS[host] ?? []).flatMap(({ dialect }) => PLACES[dialect]);
 
 export function hostLoads({ root }: Workspace, host: string | undefined, { place, folder = '' }: Spot): boolean {
+  // It is the built-in agent's system prompt.
+  if (host === BUILTIN) return place.tier === 'agent';
   const has = (name: string) => existsSync(join(root, name)) || existsSync(join(root, folder, name));
   return (HOSTS[host ?? ''] ?? []).some(({ dialect, unless }) => PLACES[dialect].includes(place) && !unless?.some(has));
 }

@@ -4,7 +4,7 @@ import type { TrustRequest } from '../config/trust.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { PLACES, type Place, placesOf } from './dialects.ts';
-import { hostLoads, hostPlaces, notHeld } from './hosts.ts';
+import { dialectsFor, hostLoads, hostPlaces, notHeld } from './hosts.ts';
 import { type Loaded, load } from './load.ts';
 import { nestedSpots, type Spot, spotsOf } from './spots.ts';
 import { projectTree } from './tree.ts';
@@ -23,7 +23,7 @@ export interface Memory extends Loaded {
  * A repeat call costs about one `stat` per file; nested files are looked for only when a path asks for them.
  */
 export function loadMemory(workspace: Workspace, settings: Settings, host?: string): Memory {
-  const places = placesOf(settings['memory.dialects']);
+  const places = placesOf(dialectsFor(host, settings['memory.dialects']));
   const isNative = (spot: Spot) => hostLoads(workspace, host, spot);
   const read = (locate: (among: Place[]) => Spot[]): Loaded => {
     const ours = locate(places).filter((spot) => spot.place.level !== 'policy' && !isNative(spot));

@@ -1,12 +1,12 @@
 import { attempt } from '../diagnostics/failure.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
+import { programOf } from '../engine/driving/agent-choice.ts';
 import { RUN_VARIABLE } from '../engine/ownership.ts';
 import { verdictOf } from '../guard/commands.ts';
 import { launchOf, newTurn, type Turn } from '../hosts/headless/client.ts';
 import { CLIENTS } from '../hosts/headless/clients.ts';
 import { type Fault, faultOf } from '../hosts/headless/faults.ts';
 import type { Agent, HostAgent } from '../loop/state.ts';
-import { findProgram } from '../process/find.ts';
 import { runProgram, runShell, type ShellOptions, type ShellResult } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -70,7 +70,8 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
     }),
   };
   const { args, env } = launchOf(client, job.workspace, agent);
-  const result = await runProgram(findProgram(agent.name, system.env, system.platform) ?? agent.name, args, {
+  const [program = agent.name, ...first] = programOf(agent.name, system) ?? [];
+  const result = await runProgram(program, [...first, ...args], {
     ...options,
     env: { ...options.env, ...env },
     onOutput: (text, stream) => streams[stream](text),

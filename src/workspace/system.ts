@@ -5,4 +5,6 @@ export interface System {
   env: NodeJS.ProcessEnv;
   platform: NodeJS.Platform;
   now(): Date;
+  /** The program and arguments that start this SoloBot's command line. The plugin has none. */
+  launcher?: string[];
 }

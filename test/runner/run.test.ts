@@ -55,6 +55,14 @@ test('the agent is the one named, else the configured one, else the first instal
   expect((await box.json(['run', 'Work', '--agent', 'codex'], { env })).diagnostics[0].code).toBe('no-agent');
 });
 
+test('resume takes arguments after -- too, and no others', async () => {
+  const box = sandbox();
+  const codes = [['--', '-m', 'x'], ['extra']].map(
+    async (rest) => (await box.json(['--json', 'resume', ...rest])).diagnostics[0].code,
+  );
+  expect(await Promise.all(codes)).toEqual(['no-loop', 'usage']);
+});
+
 test('a prompt that starts with a dash may follow --', async () => {
   const { stdout } = await sandbox().cli(['run', '--dry-run', '--', '-v is broken']);
   expect(stdout).toMatch(/The first prompt:[\s\S]*-v is broken/);

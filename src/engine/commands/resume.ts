@@ -17,6 +17,7 @@ import { anchoredPrompt } from '../context/briefing.ts';
 import { updateContext } from '../context/contexts.ts';
 import { handOverTasks } from '../context/tasks.ts';
 import { chooseAgent } from '../driving/agent-choice.ts';
+import { settleBuiltin } from '../driving/builtin-agent.ts';
 import { restoreCleanedPlan } from '../driving/lost-plan.ts';
 import { planPrint, withOthersWork } from '../driving/pausing.ts';
 import { measureProgress } from '../driving/progress.ts';
@@ -103,7 +104,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
   requireRoom(caller, paused.iteration, maxIterations);
   const cap = caller.session?.runner && capReached(paused.usage, seal.settings);
   if (cap) fail('cap-reached', cap, { fix: `Give ${spell('resume')} a higher cap, or 0 for none.` });
-  const agent = chooseAgent(caller, input, seal.settings, paused.agent);
+  const agent = await settleBuiltin(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
 
   const step = await recordIfUnchanged(workspace, paused, async (latest) => {
     const { current, joined, baseline } = await withOthersWork(workspace, latest);

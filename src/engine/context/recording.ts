@@ -1,4 +1,5 @@
 import { loadConfig } from '../../config/config.ts';
+import { BUILTIN } from '../../config/schema.ts';
 import { isError } from '../../diagnostics/diagnostic.ts';
 import { attempt } from '../../diagnostics/failure.ts';
 import { readLoop } from '../../loop/journal.ts';
@@ -8,7 +9,11 @@ import { pruneSessions, recordMessage, takeCheckpoint } from '../../sessions/ses
 import type { Caller } from '../command.ts';
 
 function recordedIn({ workspace, session }: Caller): SessionFolder | undefined {
-  const wanted = session && keepsSessions(workspace) && loadConfig(workspace).settings['sessions.record'];
+  // No other program keeps the built-in agent's conversations.
+  const wanted =
+    session &&
+    (keepsSessions(workspace) || session.host === BUILTIN) &&
+    loadConfig(workspace).settings['sessions.record'];
   return wanted ? folderOf(workspace, session.id) : undefined;
 }
 
@@ -22,7 +27,7 @@ export async function recordAnswer(caller: Caller, text: string, tree: string | 
   const folder = recordedIn(caller);
   if (!folder) return;
   recordMessage(folder, 'assistant', text);
-  await takeCheckpoint(folder, tree);
+  if (keepsSessions(caller.workspace)) await takeCheckpoint(folder, tree);
 }
 
 /** A paused loop's session stays however old it is, since it holds the loop's tasks. */

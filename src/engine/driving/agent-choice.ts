@@ -1,13 +1,21 @@
-import { AGENT_NAMES, type AgentName, type Settings } from '../../config/schema.ts';
+import { AGENT_NAMES, type AgentName, BUILTIN, type Settings } from '../../config/schema.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import type { Agent } from '../../loop/state.ts';
 import { findProgram } from '../../process/find.ts';
+import type { System } from '../../workspace/system.ts';
 import type { Caller, Input } from '../command.ts';
 import { filled, PASSED_ON } from '../flags.ts';
 
 function nameFrom(typed: string): AgentName {
   const name = AGENT_NAMES.find((known) => known === typed.normalize('NFKC').trim().toLowerCase());
   return name ?? fail('usage', `--agent must be one of ${AGENT_NAMES.join(', ')}, and "${typed}" is not.`);
+}
+
+/** The program and arguments that start an agent's client; undefined if it is not installed. */
+export function programOf(name: AgentName, { env, platform, launcher }: System): string[] | undefined {
+  if (name === BUILTIN && launcher) return launcher;
+  const program = findProgram(name === BUILTIN ? 'solobot' : name, env, platform);
+  return program === undefined ? undefined : [program];
 }
 
 /** The agent that a runner drives: the one in the flags, the recorded one, the configured one or the first installed. */
@@ -29,15 +37,11 @@ export function chooseAgent(
     );
   }
 
-  const { env, platform } = caller.workspace.system;
-  const isInstalled = (name: AgentName) => findProgram(name, env, platform) !== undefined;
+  const isInstalled = (name: AgentName) => programOf(name, caller.workspace.system) !== undefined;
   const last = recorded && 'name' in recorded ? recorded : undefined;
-  const configured = settings['loop.agent'] === 'auto' ? AGENT_NAMES.find(isInstalled) : settings['loop.agent'];
+  const configured =
+    settings['loop.agent'] === 'auto' ? (AGENT_NAMES.find(isInstalled) ?? BUILTIN) : settings['loop.agent'];
   const name = typed === undefined ? (last?.name ?? configured) : nameFrom(typed);
-  if (!name) {
-    const fix = 'Install one, or name any other program, as in --agent-cmd "my-agent --print".';
-    return fail('usage', `None of ${AGENT_NAMES.join(', ')} is on the PATH, and there is no --agent-cmd.`, { fix });
-  }
   if (!isInstalled(name)) {
     fail('no-agent', `The agent "${name}" is not on the PATH.`, { fix: 'Install it, or choose another with --agent.' });
   }

@@ -24,6 +24,7 @@ import { ownerFor } from '../ownership.ts';
 import { startMessage } from '../views/start-message.ts';
 import { statusOutcome } from '../views/status.ts';
 import { chooseAgent } from './agent-choice.ts';
+import { settleBuiltin } from './builtin-agent.ts';
 import { goalFromPrompt, installGoal, isAuthored } from './goal-choice.ts';
 import { committedPlan } from './lost-plan.ts';
 import { interrupt } from './pausing.ts';
@@ -64,7 +65,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   attempt(diagnostics, () => readDecisions(workspace));
   if (foreign) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(foreign.prompt, 200)}".`));
   if (dry) return preview(caller, input, seal, diagnostics);
-  const agent = chooseAgent(caller, input, seal.settings, null);
+  const agent = await settleBuiltin(caller, input, chooseAgent(caller, input, seal.settings, null));
 
   const { loop: begun } = await record(workspace, async (latest) => {
     refuseIfRunning(caller, latest);

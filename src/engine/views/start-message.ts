@@ -48,7 +48,7 @@ export function previewMessage(seal: Seal, agent: Agent | null): string {
 }
 
 function runnerRows({ settings }: Seal, agent: Agent | null): Row[] {
-  const words = !agent ? ['none is installed'] : 'command' in agent ? [agent.command] : [agent.name, ...agent.args];
+  const words = !agent ? ['not installed'] : 'command' in agent ? [agent.command] : [agent.name, ...agent.args];
   const unchecked = agent && 'name' in agent && agent.skipPermissions ? ', with no permission checks' : '';
   return [
     ['Agent', oneLine(words.join(' '), 200) + unchecked],

@@ -1,0 +1,63 @@
+import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
+import { diagnose, fail } from '../diagnostics/failure.ts';
+import { abridge, paragraphs } from '../diagnostics/text.ts';
+import type { Voice } from './conversation.ts';
+import type { ToolCall } from './models/ask.ts';
+import type { Outcome } from './scene.ts';
+import { deniedText } from './texts.ts';
+import type { Call, Tool, Use } from './tools/tool.ts';
+
+/** Each tool bounds its own output with advice; this holds for those that cannot. */
+const MAX_RESULT = 50_000;
+
+interface Result {
+  text: string;
+  outcome: Outcome;
+  diff?: string;
+}
+
+/** Takes one call past validation, the engine and the user, and runs it. Its failure is a result. Gives what the engine has to add. */
+export async function makeCall(voice: Voice, use: Use, { id, name, input }: ToolCall): Promise<string | undefined> {
+  let subject = '';
+  let context: string | undefined;
+  const result = await (async (): Promise<Result> => {
+    const tool = toolNamed(voice, name, input);
+    const call = await tool.prepare(input);
+    subject = call.subject;
+    voice.show({ type: 'call', tool: name, subject });
+    const reply = await voice.tell({ type: 'tool', touches: call.touches ?? [], edits: call.edits ?? [] });
+    context = reply.context;
+    return reply.deny ? { text: reply.deny, outcome: 'failed' } : run(voice, use, tool, call);
+  })().catch((thrown): Result => {
+    use.signal.throwIfAborted();
+    return { text: formatDiagnostics(diagnose(thrown)), outcome: 'failed' };
+  });
+  const text = abridge(result.text, MAX_RESULT) || '(no output)';
+  voice.history.add({ type: 'result', id, tool: name, text, failed: result.outcome !== 'done' });
+  voice.show({ ...result, type: 'result', tool: name, subject, text });
+  return context;
+}
+
+function toolNamed({ tools }: Voice, name: string, input: unknown): Tool {
+  const tool = tools.find((each) => each.name === name);
+  const fix = `Use one of ${tools.map((each) => each.name).join(', ')}.`;
+  if (!tool) return fail('usage', `There is no tool "${name}".`, { fix });
+  if (typeof input !== 'string') return tool;
+  return fail('usage', 'The arguments are not valid JSON.', {
+    fix: 'Send them again. If they were long, send less at a time.',
+  });
+}
+
+async function run({ stage, agent }: Voice, use: Use, tool: Tool, call: Call): Promise<Result> {
+  const { edits = [], asks } = call;
+  const allowed = await stage.leave(tool, call, agent);
+  use.signal.throwIfAborted();
+  if (!allowed) return { text: deniedText(stage.screen.approve !== undefined), outcome: 'denied' };
+  if (asks || edits.length > 0) await stage.beforeChange();
+  const given = await call.run(use);
+  const { text, diff } = typeof given === 'string' ? { text: given, diff: undefined } : given;
+  const remarks = await Promise.all(
+    edits.flatMap(({ path }) => stage.kits.map((kit) => kit.afterEdit?.(path, use.signal).catch(() => undefined))),
+  );
+  return { text: paragraphs(text, ...remarks), outcome: 'done', diff };
+}

@@ -1,0 +1,63 @@
+import { located } from '../diagnostics/diagnostic.ts';
+import { oneLine } from '../diagnostics/text.ts';
+import type { Outcome } from '../engine/command.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { type Options, openAgent, sceneOf } from './agent.ts';
+import { ModelFailure } from './models/failure.ts';
+import type { Happening, Screen } from './scene.ts';
+
+export interface Request extends Options {
+  prompt: string;
+  sessionId: string;
+  signal: AbortSignal;
+  /** Progress, for a person. */
+  say(text: string): void;
+  /** All that happens, for a runner. */
+  emit?(event: object): void;
+}
+
+function progressOf(happening: Happening): string | undefined {
+  if (happening.type === 'notice') return happening.text;
+  if (happening.type === 'call') return `> ${oneLine(`${happening.tool} ${happening.subject}`, 160)}`;
+  if (happening.type !== 'result' || happening.outcome === 'done') return undefined;
+  if (happening.outcome === 'failed') return `  ${oneLine(happening.text, 160)}`;
+  return `  Refused, as nobody can be asked. To allow it, add --allow ${happening.tool}.`;
+}
+
+/** Answers one prompt with nobody to ask. Exits 1 if the model fails, the turns run out or it is stopped. */
+export async function answerOnce(workspace: Workspace, request: Request): Promise<Outcome> {
+  const { signal, emit } = request;
+  const denied: string[] = [];
+  let tokens = 0;
+  const screen: Screen = {
+    show(happening) {
+      if (happening.type === 'reply') tokens += happening.tokens;
+      if (happening.type === 'result' && happening.outcome === 'denied')
+        denied.push(`${happening.tool} ${happening.subject}`);
+      const progress = progressOf(happening);
+      if (emit) emit(happening);
+      else if (progress) request.say(progress);
+    },
+  };
+  const agent = await openAgent(sceneOf(workspace, screen), screen, request);
+  const session = agent.open(request.sessionId);
+  const outcome = (text: string, exitCode: number) => ({
+    data: { text, session: session.id, tokens, denied },
+    text,
+    exitCode,
+  });
+  try {
+    const { message, outOfTurns } = await session.ask(request.prompt, signal);
+    emit?.({ type: 'finished', text: message });
+    return outcome(emit ? '' : message, outOfTurns && !emit ? 1 : 0);
+  } catch (thrown) {
+    if (signal.aborted) return outcome('', 1);
+    if (!(thrown instanceof ModelFailure)) throw thrown;
+    const { diagnostics, status, resetAt } = thrown;
+    emit?.({ type: 'failed', text: diagnostics.map(located).join(' '), status, resetAt });
+    return { ...outcome('', 1), diagnostics };
+  } finally {
+    await session.close();
+    await agent.close();
+  }
+}

@@ -1,0 +1,52 @@
+import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { AssistantModelMessage } from 'ai';
+import { attempt } from '../../diagnostics/failure.ts';
+import { statOf } from '../../workspace/read.ts';
+import { decodeRecord, encodeRecord } from '../../workspace/stored.ts';
+
+export type Entry =
+  /** `user` is a person's words. The rest is the engine's: `briefing` begins a context, and `continue` an iteration. */
+  | { type: 'user' | 'briefing' | 'context' | 'continue'; text: string }
+  | { type: 'model'; message: AssistantModelMessage; tokens: number }
+  | { type: 'result'; id: string; tool: string; text: string; failed: boolean }
+  /** The working tree before the first change that followed a prompt. */
+  | { type: 'checkpoint'; tree: string }
+  /** The summary stands for all that came before the entry at `from`. */
+  | { type: 'compacted'; summary: string; from: number }
+  /** The entry at `to` and all after it no longer count. */
+  | { type: 'rewound'; to: number };
+
+export interface History {
+  /** What counts now. The file also keeps what was rewound. */
+  readonly entries: Entry[];
+  add(entry: Entry): void;
+}
+
+/** A conversation's whole record, a line for each entry. Without a file, it lasts as long as the process. */
+export function openHistory(locate?: () => string): History {
+  const entries: Entry[] = [];
+  const apply = (entry: Entry) => {
+    if (entry.type === 'rewound') entries.splice(entry.to);
+    entries.push(entry);
+  };
+  const file = locate?.();
+  const stored = file && statOf(file)?.isFile() ? readFileSync(file, 'utf8') : '';
+  // A crash can tear the last line, and what follows it then starts on a new one.
+  for (const line of stored.split('\n').filter((each) => attempt([], () => JSON.parse(each)))) {
+    apply(decodeRecord<Entry>(line, file ?? ''));
+  }
+  let lead = /[^\n]$/.test(stored.slice(-1)) ? '\n' : '';
+  return {
+    entries,
+    add(entry) {
+      const target = locate?.();
+      if (target) {
+        mkdirSync(dirname(target), { recursive: true });
+        appendFileSync(target, lead + encodeRecord(entry), { mode: 0o600 });
+      }
+      lead = '';
+      apply(entry);
+    },
+  };
+}

@@ -1,0 +1,110 @@
+import type { Resources } from '../../config/resources.ts';
+import { fail } from '../../diagnostics/failure.ts';
+import { some } from '../../diagnostics/text.ts';
+import type { Route } from '../network.ts';
+import type { Scene } from '../scene.ts';
+
+type Entry = Resources['models'][string];
+type Provider = Resources['providers'][string];
+
+/** A model, with all that its entry and its provider say. */
+export interface Model extends Route {
+  /** What the user calls it. */
+  name: string;
+  /** What the server calls it. */
+  id: string;
+  wire: 'openai' | 'anthropic';
+  baseUrl: string;
+  apiKey?: string;
+  headers: Record<string, string>;
+  contextLength: number;
+  /** Extra fields of each request. */
+  options: Record<string, unknown>;
+}
+
+const WIRES: Record<string, Model['wire']> = { openai: 'openai', ollama: 'openai', anthropic: 'anthropic' };
+
+/** SolonCode's other dialects, and what to use in their place. */
+const UNSPOKEN: Record<string, string> = {
+  'openai-responses': 'https://api.openai.com/v1',
+  gemini: 'https://generativelanguage.googleapis.com/v1beta/openai',
+  dashscope: 'https://dashscope.aliyuncs.com/compatible-mode/v1',
+};
+
+const DEFAULT_CONTEXT = 128_000;
+
+/** The entries of `models`, then the models that `providers` list, as `provider/id`. */
+function entriesOf({ models, providers }: Resources): Record<string, Entry> {
+  const listed = Object.entries(providers).flatMap(([provider, { models: offered = [], timeout = 120_000 }]) =>
+    offered
+      .filter(({ id }) => !Object.values(models).some((entry) => entry.provider === provider && entry.model === id))
+      .map(({ id, maxInputTokens }): [string, Entry] => [
+        `${provider}/${id}`,
+        { model: id, provider, timeout, enabled: true, contextLength: Number(maxInputTokens) || undefined },
+      ]),
+  );
+  return { ...models, ...Object.fromEntries(listed) };
+}
+
+export const modelNames = (resources: Resources): string[] => Object.keys(entriesOf(resources));
+
+/** The model of that name, else the default one, else the first. Throws if it cannot be used. */
+export function findModel({ settings, resources }: Pick<Scene, 'settings' | 'resources'>, wanted?: string): Model {
+  const entries = Object.entries(entriesOf(resources));
+  const name = wanted || settings.defaultModel;
+  const found = name
+    ? (entries.find(([key]) => key === name) ?? entries.find(([, entry]) => [entry.name, entry.model].includes(name)))
+    : entries[0];
+  if (found) return modelOf(...found, resources.providers);
+  if (entries.length === 0) {
+    const fix = 'Run `solobot cli` in a terminal to add one. If the project names one, run `solobot trust`.';
+    return fail('no-model', 'No model is configured.', { fix });
+  }
+  const fix = `Name one of ${some(modelNames(resources), 12)}.`;
+  return fail('no-model', `There is no model "${name}" that is enabled and trusted.`, { fix });
+}
+
+/** Throws if the entry cannot be used. */
+export function modelOf(name: string, entry: Entry, providers: Resources['providers']): Model {
+  const named = entry.provider ?? '';
+  const provider: Partial<Provider> = providers[named] ?? {};
+  const asDialect = Object.hasOwn({ ...WIRES, ...UNSPOKEN }, named.toLowerCase()) ? named : 'openai';
+  const standard = (entry.standard || provider.standard || asDialect).trim().toLowerCase();
+  const wire = new Map(Object.entries(WIRES)).get(standard);
+  if (!wire) {
+    const address = new Map(Object.entries(UNSPOKEN)).get(standard) ?? 'its OpenAI-compatible address';
+    fail('unknown-standard', `The model "${name}" has the standard "${standard}", which SoloBot does not speak.`, {
+      fix: `Use ${Object.keys(WIRES).join(', ')}. For this service, set "standard" to openai and "apiUrl" to ${address}.`,
+    });
+  }
+  const baseUrl = baseOf(name, entry.apiUrl || provider.apiUrl);
+  // A provider's secrets go to the provider alone, whatever address a model's entry names.
+  const secrets =
+    provider.apiUrl && new URL(baseOf(name, provider.apiUrl)).origin === new URL(baseUrl).origin ? provider : {};
+  return {
+    name,
+    id: entry.model || entry.name || name,
+    wire,
+    baseUrl,
+    apiKey: (entry.apiKey || secrets.apiKey)?.trim(),
+    headers: { ...secrets.headers, ...entry.headers },
+    timeoutMs: entry.timeout,
+    proxy: entry.proxy,
+    contextLength: entry.contextLength || DEFAULT_CONTEXT,
+    options: entry.defaultOptions ?? {},
+  };
+}
+
+/** People give the host, the base or the whole endpoint. */
+function baseOf(name: string, apiUrl = ''): string {
+  if (!/^\s*https?:\/\//i.test(apiUrl) || !URL.canParse(apiUrl)) {
+    fail('bad-model', `The model "${name}" has no web address in "apiUrl".`, {
+      fix: 'Give it one that starts with https://, or name a provider that has one.',
+    });
+  }
+  const url = new URL(apiUrl);
+  const path = url.pathname.replace(/\/+$/, '');
+  const base = path.replace(/\/(chat\/completions|messages)$/, '');
+  url.pathname = base === path ? path.replace(/^(\/api\/chat)?$|(?<=\/anthropic)$/, '/v1') : base;
+  return url.href;
+}

@@ -1,0 +1,33 @@
+import type { AgentSettings } from '../config/agent-schema.ts';
+import type { Resources } from '../config/resources.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** What every part of the agent is given. */
+export interface Scene {
+  workspace: Workspace;
+  settings: AgentSettings;
+  /** The entries that are enabled and trusted. */
+  resources: Resources;
+  /** Tells the user of a fault that the agent works on without, such as a server that did not start. */
+  report(diagnostic: Diagnostic): void;
+}
+
+/** What happens in a conversation, for whoever shows it. `agent` names a subagent. */
+export type Happening = { agent?: string } & (
+  | { type: 'text' | 'reasoning'; text: string }
+  /** A reply of the model is complete. `tokens` is all that went in and came out. */
+  | { type: 'reply'; tokens: number }
+  | { type: 'call'; tool: string; subject: string }
+  | { type: 'result'; tool: string; subject: string; text: string; outcome: Outcome; diff?: string }
+  | { type: 'notice'; text: string }
+);
+
+/** `denied` is for want of the user's leave; the engine's refusals are `failed`. */
+export type Outcome = 'done' | 'failed' | 'denied';
+
+export interface Screen {
+  show(happening: Happening): void;
+  /** Asks for leave; `always` holds for that tool until the agent exits. Absent where nobody can answer. */
+  approve?(request: { tool: string; subject: string; agent?: string }): Promise<'once' | 'always' | 'no'>;
+}

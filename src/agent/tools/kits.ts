@@ -1,0 +1,27 @@
+import { diagnose } from '../../diagnostics/failure.ts';
+import type { Scene } from '../scene.ts';
+import { engineKit } from './engine-tools.ts';
+import { offered } from './offer.ts';
+import type { Kit, KitLoader } from './tool.ts';
+
+/** In the order in which a model is told of them. */
+const LOADERS: KitLoader[] = [engineKit];
+
+/** The kits, less the tools that `permission.*` withholds. One that fails is reported, and the rest work. */
+export async function loadKits(scene: Scene): Promise<Kit[]> {
+  const { settings, report } = scene;
+  const kits = await Promise.all(
+    LOADERS.map(async (load): Promise<Kit> => {
+      try {
+        return await load(scene);
+      } catch (thrown) {
+        diagnose(thrown).forEach(report);
+        return { tools: [] };
+      }
+    }),
+  );
+  return kits.map((kit) => ({
+    ...kit,
+    tools: offered(kit.tools, settings['permission.tools'], settings['permission.disallowedTools']),
+  }));
+}

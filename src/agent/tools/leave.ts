@@ -1,0 +1,17 @@
+import { type AllowRule, allows, parseRule } from '../../config/allow-rules.ts';
+import type { Scene, Screen } from '../scene.ts';
+import type { Call, Tool } from './tool.ts';
+
+export type Leave = (tool: Tool, call: Call, agent?: string) => Promise<boolean>;
+
+/** Decides whether a call may run: by a rule in the settings or in `allow`, else by asking the user. */
+export function leaveGiver({ settings }: Scene, screen: Screen, allow: string[]): Leave {
+  const rules: AllowRule[] = [...settings['permission.allow'], ...allow].map(parseRule);
+  return async ({ name, group = name }, { subject, edits = [], asks }, agent) => {
+    const parts = asks ?? (settings['general.hitlEnabled'] && edits.length > 0 ? [subject] : undefined);
+    if (!parts || allows(rules, [name, group], parts)) return true;
+    const answer = (await screen.approve?.({ tool: name, subject, agent })) ?? 'no';
+    if (answer === 'always') rules.push({ tool: name });
+    return answer !== 'no';
+  };
+}

@@ -1,0 +1,32 @@
+import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
+import { TRUST_FLAG } from '../engine/flags.ts';
+
+/** `solobot cli`. What it runs is in a bundle of its own, which `start` loads. */
+export const agentCommand = (start: (caller: Caller, input: Input) => Promise<Outcome>): Command => ({
+  name: 'cli',
+  summary: "Talk to SoloBot's built-in agent, on your own models",
+  flags: [
+    {
+      name: 'print',
+      short: 'p',
+      summary: 'Answer this prompt and exit; `-` reads it from stdin',
+      value: { label: 'PROMPT', kind: 'text' },
+    },
+    {
+      name: 'model',
+      summary: 'An entry of `models`, in place of `defaultModel`',
+      value: { label: 'NAME', kind: 'word' },
+    },
+    {
+      name: 'allow',
+      summary: 'Allow this unasked, as in `bash` or `"bash(npm *)"`; may be repeated',
+      value: { label: 'RULE', kind: 'text' },
+    },
+    { name: 'skip-permissions', summary: 'Allow every tool unasked' },
+    { name: 'continue', summary: "With -p, go on with this folder's last session" },
+    { name: 'session', summary: 'Go on with this session', value: { label: 'ID', kind: 'word' } },
+    TRUST_FLAG,
+    { name: 'events', summary: 'Print what happens as JSON lines, for the runner', hidden: true },
+  ],
+  run: start,
+});

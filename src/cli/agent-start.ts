@@ -1,0 +1,49 @@
+import { text as readAll } from 'node:stream/consumers';
+import { answerOnce } from '../agent/headless.ts';
+import { lastSessionId, newSessionId, sessionIdFrom } from '../agent/history/sessions.ts';
+import { loadConfig } from '../config/config.ts';
+import { fail } from '../diagnostics/failure.ts';
+import type { Caller, Input, Outcome } from '../engine/command.ts';
+import { requireTrust } from '../engine/consent.ts';
+import { refuseAgent } from '../engine/ownership.ts';
+import { normalizeText } from '../workspace/read.ts';
+import { chat } from './chat/chat.ts';
+import { openTerminal, type Streams } from './terminal.ts';
+
+/** Runs `solobot cli`: a conversation in the terminal or, with `-p`, one answer. */
+export async function startAgent(caller: Caller, input: Input, streams: Streams): Promise<Outcome> {
+  const { workspace, spell } = caller;
+  const { flags } = input;
+  const printed = flags.print?.at(-1);
+  if (printed === undefined && !caller.confirm) {
+    fail('usage', 'A conversation needs a terminal, and has no --json.', {
+      fix: 'For one answer, use solobot cli -p PROMPT.',
+    });
+  }
+  if (flags.trust) {
+    refuseAgent(caller, 'trust');
+    await requireTrust(caller, input, loadConfig(workspace).agent.untrusted);
+  }
+  const named = flags.session?.at(-1);
+  const kind = printed === undefined ? 'cli' : 'print';
+  const last = () => lastSessionId(workspace, flags.continue ? ['cli', 'print'] : kind === 'cli' ? ['cli'] : []);
+  const options = {
+    sessionId: named ? sessionIdFrom(workspace, named) : (last() ?? newSessionId(workspace, kind)),
+    model: flags.model?.at(-1),
+    allow: flags['skip-permissions'] ? ['*'] : (flags.allow ?? []),
+  };
+  if (printed === undefined) return chat(workspace, options);
+
+  const prompt = normalizeText(printed === '-' ? await readAll(streams.stdin) : printed).trim();
+  if (!prompt) fail('usage', 'The prompt is empty.');
+  const stop = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stop.abort());
+  return answerOnce(workspace, {
+    ...options,
+    prompt,
+    face: { spell },
+    signal: stop.signal,
+    say: openTerminal(streams, false).say,
+    emit: flags.events && ((event) => void streams.stdout.write(`${JSON.stringify(event)}\n`)),
+  });
+}
