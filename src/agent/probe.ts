@@ -1,0 +1,99 @@
+import { readdir } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { ResourceKind, Resources } from '../config/resources.ts';
+import { errorCode, fail } from '../diagnostics/failure.ts';
+import { count, duration, oneLine, printable } from '../diagnostics/text.ts';
+import { connect } from './models/ask.ts';
+import { findModel, type Model, modelOf } from './models/catalog.ts';
+import { fetcher } from './network.ts';
+import type { Scene } from './scene.ts';
+
+type Setting = Pick<Scene, 'workspace' | 'settings' | 'resources'>;
+type Probe<Kind extends ResourceKind> = (
+  scene: Setting,
+  name: string,
+  entry: Resources[Kind][string],
+  signal: AbortSignal,
+) => Promise<string>;
+
+const LIMIT_SECONDS = 60;
+
+const later = async (): Promise<string> => fail('probe', 'This kind of entry cannot be tested yet.');
+
+const PROBES: { [Kind in ResourceKind]: Probe<Kind> } = {
+  models: (scene, name, _, signal) => greet(scene, findModel(scene, name), signal),
+  providers: probeProvider,
+  mcpServers: later,
+  apiServers: later,
+  lspServers: later,
+  async mountPools({ workspace }, name, { path = '' }) {
+    const file = resolve(
+      workspace.root,
+      path.replace(/^~(?=$|[\\/])/, () => workspace.system.home),
+    );
+    const entries = await readdir(file).catch((thrown) => {
+      if (errorCode(thrown) !== 'ENOENT') throw thrown;
+      return fail('no-folder', `The folder of "${name}" does not exist.`, {
+        file,
+        fix: 'Create it, or correct "path".',
+      });
+    });
+    return count(entries.length, 'entry', 'entries');
+  },
+};
+
+/** Tries an entry for real and says in a line what it found. Throws a `Failure`, and leaves nothing running. */
+export async function probe<Kind extends ResourceKind>(scene: Setting, kind: Kind, name: string): Promise<string> {
+  const entries: Record<string, Resources[Kind][string]> = scene.resources[kind] as never;
+  const entry = Object.hasOwn(entries, name) ? entries[name] : undefined;
+  if (!entry) {
+    return fail('no-entry', `${kind} has no entry "${name}" that is enabled and trusted.`, {
+      fix: "Enable it. If it is the project's, run `solobot trust`.",
+    });
+  }
+  const signal = AbortSignal.timeout(LIMIT_SECONDS * 1000);
+  const settings = { ...scene.settings, 'general.modelRetries': 0, 'general.mcpRetries': 0, 'general.apiRetries': 0 };
+  return PROBES[kind]({ ...scene, settings }, name, entry, signal).catch((thrown) => {
+    if (!signal.aborted) throw thrown;
+    return fail('timeout', `"${name}" did not answer in ${duration(LIMIT_SECONDS)}.`, {
+      fix: 'Check its address or command, and the network.',
+    });
+  });
+}
+
+async function greet(scene: Setting, model: Model, signal: AbortSignal): Promise<string> {
+  const { text } = await connect(scene, model).ask({
+    system: 'This is a connection test.',
+    messages: [{ role: 'user', content: 'Reply with the one word OK.' }],
+    signal,
+  });
+  return `${model.id} answered "${oneLine(printable(text), 60)}"`;
+}
+
+/** Asks a model of the provider's. If it has none yet, asks it for its list. */
+async function probeProvider(...[scene, name, provider, signal]: Parameters<Probe<'providers'>>): Promise<string> {
+  const { models, providers } = scene.resources;
+  const id = provider.models?.[0]?.id ?? Object.values(models).find((entry) => entry.provider === name)?.model;
+  const timeout = provider.timeout ?? LIMIT_SECONDS * 1000;
+  const model = modelOf(name, { model: id, provider: name, timeout, enabled: true }, providers);
+  if (id) return greet(scene, model, signal);
+
+  const { wire, apiKey = '', baseUrl } = model;
+  const url = new URL(baseUrl);
+  url.pathname = url.pathname.replace(/\/?$/, '/models');
+  const key: Record<string, string> =
+    wire === 'anthropic'
+      ? { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' }
+      : { authorization: `Bearer ${apiKey}` };
+  const refuse = (what: string, fix: string) => fail('provider', `The provider "${name}" ${what}.`, { fix });
+  const response = await fetcher(scene, model)(url, {
+    headers: { ...key, ...model.headers },
+    redirect: 'manual',
+    signal,
+  }).catch(() => refuse(`at ${url.origin} cannot be reached`, 'Check the network and its "apiUrl".'));
+  const { data } = Object(await response.json().catch(() => undefined));
+  if (response.ok && Array.isArray(data)) return count(data.length, 'model');
+  return [401, 403].includes(response.status)
+    ? refuse(`answered ${response.status}`, 'Check its "apiKey".')
+    : refuse(`answered ${response.status} with no list of models`, 'Check its "apiUrl", or add one of its "models".');
+}
