@@ -3,6 +3,7 @@ import { oneLine } from '../diagnostics/text.ts';
 import type { Outcome } from '../engine/command.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Options, openAgent, sceneOf } from './agent.ts';
+import { expandCommand } from './folders/commands.ts';
 import { ModelFailure } from './models/failure.ts';
 import type { Happening, Screen } from './scene.ts';
 
@@ -39,7 +40,9 @@ export async function answerOnce(workspace: Workspace, request: Request): Promis
       else if (progress) request.say(progress);
     },
   };
-  const agent = await openAgent(sceneOf(workspace, screen), screen, request);
+  const scene = sceneOf(workspace, screen);
+  const { prompt, model } = expandCommand(scene, request.prompt) ?? request;
+  const agent = await openAgent(scene, screen, { ...request, model: request.model ?? model });
   const session = agent.open(request.sessionId);
   const outcome = (text: string, exitCode: number) => ({
     data: { text, session: session.id, tokens, denied },
@@ -47,7 +50,7 @@ export async function answerOnce(workspace: Workspace, request: Request): Promis
     exitCode,
   });
   try {
-    const { message, outOfTurns } = await session.ask(request.prompt, signal);
+    const { message, outOfTurns } = await session.ask(prompt, signal);
     emit?.({ type: 'finished', text: message });
     return outcome(emit ? '' : message, outOfTurns && !emit ? 1 : 0);
   } catch (thrown) {

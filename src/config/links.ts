@@ -18,3 +18,16 @@ export function trustedPath(workspace: Workspace, file: string): string {
   if (link) throw new Failure([{ ...untrustedWarning(link), severity: 'error' }]);
   return file;
 }
+
+/** Lets through links that stay in the project or that the user trusts. A trusted folder covers what is in it. */
+export function linkGate(workspace: Workspace, refuse: (request: TrustRequest) => void): (path: string) => boolean {
+  const allowed: string[] = [];
+  return (path) => {
+    const target = resolveLinks(path);
+    if (allowed.some((folder) => within(folder, target) !== undefined)) return true;
+    const request = untrustedLink(workspace, path);
+    if (request) refuse(request);
+    else allowed.push(target);
+    return !request;
+  };
+}

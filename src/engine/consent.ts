@@ -3,6 +3,7 @@ import { grantTrust, isTrusted, type TrustRequest, untrustedWarning } from '../c
 import { Failure, fail } from '../diagnostics/failure.ts';
 import { bullets, lines } from '../diagnostics/text.ts';
 import { readChannels } from '../loop/channels/channels.ts';
+import { untrustedAgentFiles } from '../memory/agent-files.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';
 import { planTrustRequests, readPlan, untrustedPlanLinks } from '../plan/plan.ts';
@@ -38,6 +39,7 @@ export function openRequests(workspace: Workspace): TrustRequest[] {
   return [
     ...untrusted,
     ...agent.untrusted,
+    ...untrustedAgentFiles(workspace, agent.resources.mountPools),
     ...loadMemory(workspace, settings).untrusted,
     ...listNotes(workspace).untrusted,
     ...readChannels(workspace).untrusted,

@@ -101,9 +101,12 @@ function readArguments({ name, argument, flags = [] }: Command, prose: string): 
       fix: known.length > 0 ? `Leave it out, or use ${known.join(', ')}.` : 'Leave it out.',
     });
   }
-  if (argument.kind === 'words') return (prose.match(WORD) ?? []).map(unquote);
+  if (argument.kind === 'words') return wordsOf(prose);
   return [isQuoted(prose) && !prose.startsWith('`') ? prose.slice(1, -1) : prose];
 }
+
+/** The words of what a person typed, where quotes of any script join several into one. */
+export const wordsOf = (text: string): string[] => (text.match(WORD) ?? []).map(unquote);
 
 const isQuoted = (text: string): boolean => FIRST_QUOTED.exec(text)?.[0] === text;
 

@@ -10,6 +10,8 @@ export interface Search {
   diagnostics: Diagnostic[];
   /** Whether a path that may be a link, or lie below one, may be read. */
   mayFollow(path: string): boolean;
+  /** Whether a folder on the way is searched. All are, by default. */
+  mayEnter?(folder: string): boolean;
 }
 
 /** Git's folder, and what macOS and Emacs leave beside a file. */
@@ -41,7 +43,7 @@ interface Walk extends Search {
 }
 
 function walk(folder: string, real: string, state: Walk): void {
-  if (state.seen.has(real)) return;
+  if (state.seen.has(real) || state.mayEnter?.(folder) === false) return;
   state.seen.add(real);
   for (const entry of list(folder) ?? []) {
     const path = join(folder, entry.name);
@@ -63,7 +65,7 @@ function follow(link: string, realFolder: string, isWanted: boolean, state: Walk
     // Following it would make a rule of every document in the project.
     const details = { file: link, fix: 'Remove the link.' };
     state.diagnostics.push(warning('link-cycle', 'This links to a folder above it, so it is not followed.', details));
-  } else if (state.mayFollow(link)) walk(link, target, state);
+  } else if (state.mayEnter?.(link) !== false && state.mayFollow(link)) walk(link, target, state);
 }
 
 function exists(path: string, { diagnostics }: Search): boolean {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { untrustedLink } from '../config/links.ts';
+import { linkGate } from '../config/links.ts';
 import type { TrustRequest } from '../config/trust.ts';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { digest } from '../workspace/digest.ts';
-import { displayPath, resolveLinks, within } from '../workspace/paths.ts';
+import { displayPath, within } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Content } from './content.ts';
@@ -41,7 +41,7 @@ export function load(workspace: Workspace, spots: Spot[]): Loaded {
       continue;
     }
     const job = { workspace, spot, loaded };
-    for (const file of findFiles(spot.path, suffix, { diagnostics: loaded.diagnostics, mayFollow: linkGate(job) })) {
+    for (const file of findFiles(spot.path, suffix, { diagnostics: loaded.diagnostics, mayFollow: gateOf(job) })) {
       if (FIRST_ONLY.includes(tier)) firsts.set(tier, file);
       readWithImports(job, file);
     }
@@ -63,19 +63,8 @@ function refuse({ loaded, spot }: Job, file: string, request: TrustRequest): voi
   loaded.idle.push({ file, tier: spot.place.tier, why: UNTRUSTED, unread: true });
 }
 
-/** Lets through links that stay in the project or that the user trusts. A trusted folder covers what is in it. */
-function linkGate(job: Job): (path: string) => boolean {
-  const allowed: string[] = [];
-  return (path) => {
-    if (!needsTrust(job)) return true;
-    const target = resolveLinks(path);
-    if (allowed.some((folder) => within(folder, target) !== undefined)) return true;
-    const request = untrustedLink(job.workspace, path);
-    if (request) refuse(job, path, request);
-    else allowed.push(target);
-    return !request;
-  };
-}
+const gateOf = (job: Job): ((path: string) => boolean) =>
+  needsTrust(job) ? linkGate(job.workspace, (request) => refuse(job, request.file, request)) : () => true;
 
 const below = (folder: string): Scope => ({
   patterns: [`${folder}/**`],
