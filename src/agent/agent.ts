@@ -115,8 +115,8 @@ function openSession(shared: Omit<Stage, 'historyOf' | 'beforeChange'>, id: stri
     prepare,
     /** Answers the user, with another model than the one in use if one is named. */
     async ask(text: string, signal: AbortSignal, model?: string): Promise<Ending> {
-      await prepare();
       typed.push(text);
+      await prepare();
       return carryOn(signal, model);
     },
     /** Works on the prompt of a command that has set a loop going. */
@@ -126,6 +126,8 @@ function openSession(shared: Omit<Stage, 'historyOf' | 'beforeChange'>, id: stri
     },
     /** What the user types while the agent works reaches the model before its next reply. */
     steer: (text: string) => void typed.push(text),
+    /** Withdraws what was typed and has not reached the model. */
+    takeBack: () => typed.splice(0),
     compact: (signal: AbortSignal) => compactNow(voice, signal),
     async close() {
       await voice.tell({ type: 'end' });

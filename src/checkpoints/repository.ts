@@ -92,6 +92,8 @@ export async function dropRefs(workspace: Workspace, prefix: string): Promise<vo
   await storeGit(workspace, ['prune', '--expire=now']);
 }
 
+export const hasRefs = (workspace: Workspace, prefix: string): boolean => existsSync(inStore(workspace, refOf(prefix)));
+
 function refOf(name: string): string {
   if (!/^[\w-]+(\/[\w-]+)*\/?$/.test(name)) throw new Error(`"${name}" cannot name a checkpoint`);
   return `refs/kept/${name.replace(/\/$/, '')}`;

@@ -5,7 +5,7 @@ import type { Watch } from './hidden.ts';
 import { importCommit } from './import.ts';
 import { isIgnored } from './listing.ts';
 import { applyEdit } from './merge.ts';
-import { createStore, dropRefs, keepRef, pin, storeExists } from './repository.ts';
+import { createStore, dropRefs, hasRefs, keepRef, pin, storeExists } from './repository.ts';
 import { restoreFiles } from './restore.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import { entriesOf, pick, readFiles, writeFiles, writeTree } from './trees.ts';
@@ -22,6 +22,8 @@ export interface Store {
   snapshot(options?: { since?: string; watch?: Watch }): Promise<Snapshot>;
   /** `name` is like `runs/3/12`. */
   keep(name: string, tree: string): Promise<void>;
+  /** Whether anything is kept by this name or below it. */
+  holds(prefix: string): boolean;
   /** Drops a name and all below it (`runs/3`, and not `runs/30`), and frees what only they held. */
   drop(prefix: string): Promise<void>;
   changes(from: string, to: string): Promise<Change[]>;
@@ -69,6 +71,7 @@ export function openStore(workspace: Workspace): Store {
       });
     },
     keep: (name, tree) => locked(() => keepRef(workspace, name, tree)),
+    holds: (prefix) => hasRefs(workspace, prefix),
     drop: (prefix) => locked(() => dropRefs(workspace, prefix)),
     changes: async (from, to) => [...(await changes(from, to))],
     async addedLines(from, to, paths) {

@@ -7,7 +7,6 @@ import type { Caller, Input, Outcome } from '../engine/command.ts';
 import { requireTrust } from '../engine/consent.ts';
 import { refuseAgent } from '../engine/ownership.ts';
 import { normalizeText } from '../workspace/read.ts';
-import { chat } from './chat/chat.ts';
 import { openTerminal, type Streams } from './terminal.ts';
 
 /** Runs `solobot cli`: a conversation in the terminal or, with `-p`, one answer. */
@@ -15,7 +14,7 @@ export async function startAgent(caller: Caller, input: Input, streams: Streams)
   const { workspace, spell } = caller;
   const { flags } = input;
   const printed = flags.print?.at(-1);
-  if (printed === undefined && !caller.confirm) {
+  if (printed === undefined && !(caller.confirm && streams.stdout.isTTY)) {
     fail('usage', 'A conversation needs a terminal, and has no --json.', {
       fix: 'For one answer, use solobot cli -p PROMPT.',
     });
@@ -32,7 +31,7 @@ export async function startAgent(caller: Caller, input: Input, streams: Streams)
     model: flags.model?.at(-1),
     allow: flags['skip-permissions'] ? ['*'] : (flags.allow ?? []),
   };
-  if (printed === undefined) return chat(workspace, options);
+  if (printed === undefined) return (await import('./chat/chat.ts')).chat(workspace, options);
 
   const prompt = normalizeText(printed === '-' ? await readAll(streams.stdin) : printed).trim();
   if (!prompt) fail('usage', 'The prompt is empty.');

@@ -34,6 +34,8 @@ export interface Session {
 
 const RECORD = 'session.json';
 const refOf = ({ id }: SessionFolder) => `sessions/${digest(id)}`;
+/** Where the built-in agent keeps the trees of a session's prompts. */
+export const promptRefs = (id: string): string => `prompts/${digest(id)}`;
 
 export function recordMessage(folder: SessionFolder, role: Message['role'], text: string): void {
   if (!text.trim()) return;
@@ -90,9 +92,9 @@ export const latestFirst = (workspace: Workspace): SessionFolder[] =>
     .map(({ folder }) => folder);
 
 export async function removeSession(folder: SessionFolder): Promise<void> {
-  const hadCheckpoint = attempt([], () => readCheckpoint(folder));
   removeFolder(folder);
-  if (hadCheckpoint) await openStore(folder.workspace).drop(refOf(folder));
+  const store = openStore(folder.workspace);
+  for (const name of [refOf(folder), promptRefs(folder.id)].filter(store.holds)) await store.drop(name);
 }
 
 /** Removes a few of the sessions that SoloBot itself recorded and nobody has used for `days`. It runs in a hook. */

@@ -10,8 +10,8 @@ export type Entry =
   | { type: 'user' | 'briefing' | 'context' | 'continue'; text: string }
   | { type: 'model'; message: AssistantModelMessage; tokens: number }
   | { type: 'result'; id: string; tool: string; text: string; failed: boolean }
-  /** The working tree before the first change that followed a prompt. */
-  | { type: 'checkpoint'; tree: string }
+  /** The working tree before a turn's first change and, as `settled`, at the end of that turn. */
+  | { type: 'checkpoint' | 'settled'; tree: string }
   /** The summary stands for all that came before the entry at `from`. */
   | { type: 'compacted'; summary: string; from: number }
   /** The entry at `to` and all after it no longer count. */
