@@ -43,7 +43,12 @@ const PROBES: { [Kind in ResourceKind]: Probe<Kind> } = {
 };
 
 /** Tries an entry for real and says in a line what it found. Throws a `Failure`, and leaves nothing running. */
-export async function probe<Kind extends ResourceKind>(scene: Setting, kind: Kind, name: string): Promise<string> {
+export async function probe<Kind extends ResourceKind>(
+  scene: Setting,
+  kind: Kind,
+  name: string,
+  stop?: AbortSignal,
+): Promise<string> {
   const entries: Record<string, Resources[Kind][string]> = scene.resources[kind] as never;
   const entry = Object.hasOwn(entries, name) ? entries[name] : undefined;
   if (!entry) {
@@ -51,10 +56,11 @@ export async function probe<Kind extends ResourceKind>(scene: Setting, kind: Kin
       fix: "Enable it. If it is the project's, run `solobot trust`.",
     });
   }
-  const signal = AbortSignal.timeout(LIMIT_SECONDS * 1000);
+  const limit = AbortSignal.timeout(LIMIT_SECONDS * 1000);
+  const signal = stop ? AbortSignal.any([limit, stop]) : limit;
   const settings = { ...scene.settings, 'general.modelRetries': 0, 'general.mcpRetries': 0, 'general.apiRetries': 0 };
   return PROBES[kind]({ ...scene, settings }, name, entry, signal).catch((thrown) => {
-    if (!signal.aborted) throw thrown;
+    if (!limit.aborted) throw thrown;
     return fail('timeout', `"${name}" did not answer in ${duration(LIMIT_SECONDS)}.`, {
       fix: 'Check its address or command, and the network.',
     });

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { openStore } from '../../checkpoints/store.ts';
-import { keepsSessions } from '../../sessions/folders.ts';
-import { promptRefs } from '../../sessions/session.ts';
 import { pathsOf } from '../../checkpoints/diff.ts';
+import { openStore } from '../../checkpoints/store.ts';
 import { type Diagnostic, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { count, lines, some } from '../../diagnostics/text.ts';
 import type { Caller } from '../../engine/command.ts';
 import { bringBack, isMemory } from '../../engine/commands/session-restore.ts';
 import { listFor } from '../../engine/context/tasks.ts';
+import { keepsSessions } from '../../sessions/folders.ts';
+import { promptRefs } from '../../sessions/session.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Entry, History } from './history.ts';
 
@@ -16,7 +16,8 @@ import type { Entry, History } from './history.ts';
 const isProject = (workspace: Workspace): boolean =>
   keepsSessions(workspace) || (workspace.root !== workspace.system.home && existsSync(join(workspace.root, '.git')));
 
-const latestMark = ({ entries }: History) => entries.findLast((entry) => entry.type === 'user' || 'tree' in entry)?.type;
+const latestMark = ({ entries }: History) =>
+  entries.findLast((entry) => entry.type === 'user' || 'tree' in entry)?.type;
 
 async function noteTree(workspace: Workspace, id: string, history: History, type: 'checkpoint' | 'settled') {
   const store = openStore(workspace);
@@ -68,7 +69,11 @@ export async function rewindFiles(caller: Caller, { tree, paths }: Changed): Pro
   const wanted = new Set(paths);
   const list = listFor(caller, undefined);
   const label = 'The project before a rewind';
-  const { restored, undo } = await bringBack(caller, { tree, list, label, stays: (path) => !wanted.has(path) }, diagnostics);
+  const { restored, undo } = await bringBack(
+    caller,
+    { tree, list, label, stays: (path) => !wanted.has(path) },
+    diagnostics,
+  );
   return lines(
     `Put back ${count(restored.length, 'file')}: ${some(restored, 10)}`,
     `To have them as they were just now: ${caller.spell('sessions')} restore ${undo}`,

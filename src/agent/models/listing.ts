@@ -11,7 +11,9 @@ export async function offeredModels(scene: Scene, { baseUrl, wire, apiKey = '' }
   const address = new URL(baseUrl);
   address.pathname += '/models';
   const headers: Record<string, string> =
-    wire === 'anthropic' ? { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' } : { authorization: `Bearer ${apiKey}` };
+    wire === 'anthropic'
+      ? { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' }
+      : { authorization: `Bearer ${apiKey}` };
   try {
     const response = await fetcher(scene, { timeoutMs: TIMEOUT_MS })(address, { headers, signal, redirect: 'error' });
     const { data } = LIST.parse(await response.json());

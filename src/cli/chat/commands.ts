@@ -137,7 +137,8 @@ export function findSlash(desk: Desk, name: string): Slash | undefined {
 
 function help(desk: Desk): void {
   const all = slashCommands(desk);
-  const isMain = ({ name }: Slash, at: number) => at < OWN.length || ['solobot', 'status', 'pause', 'resume'].includes(name);
+  const isMain = ({ name }: Slash, at: number) =>
+    at < OWN.length || ['solobot', 'status', 'pause', 'resume'].includes(name);
   const others = all.filter((each, at) => !isMain(each, at)).map(({ name }) => `/${name}`);
   desk.view.transcript.say(
     paragraphs(

@@ -13,7 +13,11 @@ export function completion(desk: Desk): AutocompleteProvider {
     const lead = typed.slice(0, typed.length - name.length);
     return slashCommands(desk)
       .filter((command) => command.name.startsWith(name) && (lead === '/' || command.name !== 'solobot'))
-      .map((command) => ({ value: lead + command.name, label: lead + command.name, description: safeLine(command.summary) }))
+      .map((command) => ({
+        value: lead + command.name,
+        label: lead + command.name,
+        description: safeLine(command.summary),
+      }))
       .sort((a, b) => Number(b.value === typed) - Number(a.value === typed));
   }
 

@@ -47,7 +47,13 @@ export function greet({ workspace: { system }, view: { transcript, style } }: Ro
   const inHome = within(system.home, system.cwd);
   const place = safeLine(inHome === undefined ? system.cwd : `~/${inHome}`);
   const tips = 'Ask anything · /solobot <task> loops until it is proven done · /help';
-  transcript.add(block(() => ['', `  ${style.accent(style.bold('SoloBot'))} ${style.dim(version)}  ${place}`, `  ${style.dim(tips)}`]));
+  transcript.add(
+    block(() => [
+      '',
+      `  ${style.accent(style.bold('SoloBot'))} ${style.dim(version)}  ${place}`,
+      `  ${style.dim(tips)}`,
+    ]),
+  );
 }
 
 /** Undefined if there is no model, and the user adds none. */

@@ -19,7 +19,8 @@ export function bindKeys({ view, jobs, quit }: Room): void {
     const warned = parts.hint === EXIT_HINT;
     view.set({ hint: undefined });
     const isEmpty = editor.getText() === '';
-    if (matchesKey(data, 'escape') && jobs.busy() && (parts.dialog || !editor.isShowingAutocomplete())) void jobs.stop();
+    if (matchesKey(data, 'escape') && jobs.busy() && (parts.dialog || !editor.isShowingAutocomplete()))
+      void jobs.stop();
     else if (matchesKey(data, 'ctrl+d') && isEmpty) quit();
     else if (!matchesKey(data, 'ctrl+c')) return undefined;
     else if (warned) quit();
@@ -35,7 +36,8 @@ export function bindKeys({ view, jobs, quit }: Room): void {
 /** From now on, what the user enters is a prompt or a command. */
 export function takeInput(desk: Desk): void {
   const { editor } = desk.view;
-  for (const entry of desk.session.history.entries) if (entry.type === 'user') editor.addToHistory(printable(entry.text));
+  for (const entry of desk.session.history.entries)
+    if (entry.type === 'user') editor.addToHistory(printable(entry.text));
   editor.setAutocompleteProvider(completion(desk));
   editor.disableSubmit = false;
   editor.onSubmit = (text) => {
@@ -55,7 +57,10 @@ async function enter(desk: Desk, text: string): Promise<void> {
     else if (command.anytime) await command.run(desk, typed, new AbortController().signal);
     else view.transcript.say(`/${name} must wait for the agent. Esc stops it, and ↑ brings the command back.`);
   } else if (slash === '/') {
-    const nearest = closest(name, slashCommands(desk).map((each) => each.name));
+    const nearest = closest(
+      name,
+      slashCommands(desk).map((each) => each.name),
+    );
     view.transcript.say(`There is no command /${name}. Did you mean /${nearest}? /help lists them.`);
   } else if (jobs.busy()) desk.session.steer(text);
   else await turn(desk, (signal) => desk.session.ask(text, signal));

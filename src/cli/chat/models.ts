@@ -57,7 +57,7 @@ async function addModel(room: Room, scene: Scene, signal: AbortSignal): Promise<
       if (!name) return undefined;
       jobs.label(`Testing ${name}`);
       const models = { [name]: RESOURCES.models.parse(draft) };
-      await PROBE({ ...scene, resources: { ...scene.resources, models } }, name, signal);
+      await probe({ ...scene, resources: { ...scene.resources, models } }, 'models', name, signal);
       const file = await setKey(workspace, 'user', ['models', name], draft);
       view.transcript.say(`${name} answers. It is saved in ${displayPath(workspace, file)}.`);
       return name;
@@ -70,13 +70,19 @@ async function addModel(room: Room, scene: Scene, signal: AbortSignal): Promise<
 
 /** Each question starts from its last answer. Gives a name for the entry that no other has, or nothing on Esc. */
 async function fillIn({ dialogs, jobs }: Room, scene: Scene, preset: Preset, draft: Draft, signal: AbortSignal) {
-  const apiUrl = await dialogs.type({ title: 'The address of the API', detail: preset.advice }, { initial: draft.apiUrl });
+  const apiUrl = await dialogs.type(
+    { title: 'The address of the API', detail: preset.advice },
+    { initial: draft.apiUrl },
+  );
   if (apiUrl === undefined) return undefined;
   draft.apiUrl = apiUrl;
   const service = modelOf(preset.label, RESOURCES.models.parse(draft), {});
 
   if (!preset.keyless) {
-    const question = { title: 'The API key', detail: 'It is kept in a file that only you can read. Leave it empty if none is needed.' };
+    const question = {
+      title: 'The API key',
+      detail: 'It is kept in a file that only you can read. Leave it empty if none is needed.',
+    };
     const apiKey = await dialogs.type(question, { initial: draft.apiKey, masked: true });
     if (apiKey === undefined) return undefined;
     draft.apiKey = apiKey || undefined;
@@ -86,7 +92,8 @@ async function fillIn({ dialogs, jobs }: Room, scene: Scene, preset: Preset, dra
   const offered = await offeredModels(scene, { ...service, apiKey: draft.apiKey }, signal);
   const choices = [...offered.map((value) => ({ value, label: value })), { value: '', label: 'Another…' }];
   let model = offered.length > 0 ? await dialogs.pick({ title: 'Which model?' }, choices) : '';
-  while (model === '') model = await dialogs.type({ title: "The model's name, as the service spells it" }, { initial: draft.model });
+  while (model === '')
+    model = await dialogs.type({ title: "The model's name, as the service spells it" }, { initial: draft.model });
   if (model === undefined) return undefined;
   draft.model = model;
   let name = model;

@@ -20,7 +20,8 @@ export const PRESETS: Preset[] = [
     label: 'Ollama',
     standard: 'ollama',
     apiUrl: 'http://localhost:11434/v1',
-    advice: "Ollama's default context may be too short for an agent. Start it with OLLAMA_CONTEXT_LENGTH=32768 or more.",
+    advice:
+      "Ollama's default context may be too short for an agent. Start it with OLLAMA_CONTEXT_LENGTH=32768 or more.",
     keyless: true,
   },
   { label: 'OpenAI', standard: 'openai', apiUrl: 'https://api.openai.com/v1' },

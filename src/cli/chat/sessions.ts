@@ -1,8 +1,7 @@
-import { ownSessions, sessionIdFrom } from '../../agent/history/sessions.ts';
+import { historyOf, ownSessions, sessionIdFrom } from '../../agent/history/sessions.ts';
+import { oneLine } from '../../diagnostics/text.ts';
 import { localStamp } from '../../plan/decisions.ts';
 import { readSession } from '../../sessions/session.ts';
-import { historyOf } from '../../agent/history/sessions.ts';
-import { oneLine } from '../../diagnostics/text.ts';
 import type { Desk } from './desk.ts';
 
 const LISTED = 50;
@@ -16,7 +15,8 @@ export async function pickSession({ workspace, session, dialogs, view, switchTo 
   const choices = others.slice(0, LISTED).map((folder) => {
     const { id, label, lastActivity } = readSession(folder, []);
     // A project without `.solobot/` keeps no labels.
-    const firstPrompt = () => historyOf(workspace, id).entries.flatMap((entry) => (entry.type === 'user' ? entry.text : []))[0];
+    const firstPrompt = () =>
+      historyOf(workspace, id).entries.flatMap((entry) => (entry.type === 'user' ? entry.text : []))[0];
     const description = `${localStamp(new Date(lastActivity)).slice(5, 16)} ${id}`;
     return { value: id, label: oneLine(label || firstPrompt() || id, 80), description };
   });

@@ -6,7 +6,17 @@ import type { AgentSettings } from '../../config/agent-schema.ts';
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
 import { count } from '../../diagnostics/text.ts';
-import { answerStream, block, diffBlock, excerpt, GAP, type Stream, safeLine, thoughtStream, wrapped } from './blocks.ts';
+import {
+  answerStream,
+  block,
+  diffBlock,
+  excerpt,
+  GAP,
+  type Stream,
+  safeLine,
+  thoughtStream,
+  wrapped,
+} from './blocks.ts';
 import type { Style } from './style.ts';
 
 export type Transcript = ReturnType<typeof openTranscript>;

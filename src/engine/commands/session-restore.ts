@@ -38,7 +38,11 @@ export async function restoreSession(
   // In a conversation, the tasks are wanted there; in a terminal, in the session that the user will reopen.
   const list = taskList(session ? folderOf(workspace, session.id) : folder);
   const label = `The project before ${folder.id} was restored`;
-  const { restored, skipped, undo } = await bringBack(caller, { tree: checkpoint.tree, list, label, stays: isMemory }, diagnostics);
+  const { restored, skipped, undo } = await bringBack(
+    caller,
+    { tree: checkpoint.tree, list, label, stays: isMemory },
+    diagnostics,
+  );
   if (checkpoint.tasks || list.read()) list.edit(() => withoutHostIds(checkpoint.tasks));
   return {
     data: { id: folder.id, restored, skipped, undo },
