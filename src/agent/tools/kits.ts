@@ -1,11 +1,13 @@
 import { diagnose } from '../../diagnostics/failure.ts';
+import { fileKit } from '../files/kit.ts';
 import type { Scene } from '../scene.ts';
+import { shellKit } from '../shell/kit.ts';
 import { engineKit } from './engine-tools.ts';
 import { offered } from './offer.ts';
 import type { Kit, KitLoader } from './tool.ts';
 
 /** In the order in which a model is told of them. */
-const LOADERS: KitLoader[] = [engineKit];
+const LOADERS: KitLoader[] = [fileKit, shellKit, engineKit];
 
 /** The kits, less the tools that `permission.*` withholds. One that fails is reported, and the rest work. */
 export async function loadKits(scene: Scene): Promise<Kit[]> {

@@ -1,0 +1,55 @@
+import { stripVTControlCharacters } from 'node:util';
+import * as z from 'zod';
+import { lines } from '../../diagnostics/text.ts';
+import { bounded } from '../../process/bounded.ts';
+import { findProgram } from '../../process/find.ts';
+import { runProgram, runShell, type ShellOptions } from '../../process/run.ts';
+import { filesNamedIn } from '../../process/shell-line.ts';
+import { defineTool, type KitLoader, type Use } from '../tools/tool.ts';
+import { partsOf } from './parts.ts';
+import { aboutBash, exitText, MIDDLE_LEFT_OUT, timedOutText } from './texts.ts';
+
+const DEFAULT_SECONDS = 120;
+const MAX_SECONDS = 3600;
+const [HEAD, TAIL] = [10_000, 20_000];
+
+export const shellKit: KitLoader = ({ workspace: { system } }) => {
+  const { cwd, platform } = system;
+  const bash = platform === 'win32' ? undefined : findProgram('bash', system.env, platform);
+
+  async function run(command: string, seconds: number, { caller, signal }: Use): Promise<string> {
+    const output = bounded(HEAD, TAIL);
+    let size = 0;
+    const options: ShellOptions = {
+      ...{ cwd, platform, signal, timeoutMs: seconds * 1000, endStrays: true },
+      // By this, the engine refuses the user's own commands to a loop's agent.
+      env: { ...system.env, SOLOBOT_SESSION: caller.session?.id },
+      onOutput(text) {
+        size += text.length;
+        output.add(text);
+      },
+    };
+    const { exitCode, timedOut } = await (bash
+      ? runProgram(bash, ['-c', command], options)
+      : runShell(command, options));
+    signal.throwIfAborted();
+    return lines(
+      stripVTControlCharacters(output.text()).trimEnd(),
+      size > HEAD + TAIL && MIDDLE_LEFT_OUT,
+      timedOut ? timedOutText(seconds) : exitCode !== 0 && exitText(exitCode),
+    );
+  }
+
+  const tool = defineTool({
+    name: 'bash',
+    description: aboutBash(bash ? 'bash' : platform === 'win32' ? 'cmd.exe' : 'sh', DEFAULT_SECONDS),
+    input: z.object({ command: z.string().min(1), timeout: z.number().positive().max(MAX_SECONDS).optional() }),
+    prepare: ({ command, timeout = DEFAULT_SECONDS }) => ({
+      subject: command,
+      touches: filesNamedIn(command, system),
+      asks: partsOf(command, platform),
+      run: (use) => run(command, timeout, use),
+    }),
+  });
+  return { tools: [tool] };
+};
