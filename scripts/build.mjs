@@ -48,7 +48,12 @@ async function hookBundle(entry, outfile, options) {
 }
 
 await hookBundle('src/main/bin.ts', 'dist/solobot.cjs', { banner: { js: '#!/usr/bin/env node' } });
-await bundle('src/main/agent.ts', 'dist/agent.cjs', { minify: true, external: ['koffi'] });
+await bundle('src/main/agent.ts', 'dist/agent.cjs', {
+  minify: true,
+  external: ['koffi'],
+  // The terminal library makes a `require` from it, and that takes a path as well.
+  define: { 'import.meta.url': '__filename' },
+});
 
 const { BUNDLE, pluginFiles } = await load('src/hosts/claude/plugin-files.ts', 'plugin-files.cjs');
 

@@ -36,6 +36,7 @@ const textIn = (node) =>
 export async function scriptedModel(replies) {
   const requests = [];
   const url = await serve(async (incoming, response) => {
+    if (incoming.method === 'GET') return void response.end(JSON.stringify({ data: [{ id: 'm-1' }, { id: 'm-2' }] }));
     const body = await json(incoming);
     const messages = body.messages.filter(({ role }) => role !== 'system');
     const request = {
