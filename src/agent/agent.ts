@@ -10,7 +10,7 @@ import { readable } from '../engine/views/readable.ts';
 import { agentPrompt } from '../memory/default-agent.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { addContext, brief, compactNow, type Ending, openVoice, type Stage, work } from './conversation.ts';
-import { checkpointOnce } from './history/rewind.ts';
+import { checkpointOnce, settleCheckpoint } from './history/rewind.ts';
 import { claimSession, historyOf } from './history/sessions.ts';
 import { type Asker, connect } from './models/ask.ts';
 import { findModel } from './models/catalog.ts';
@@ -104,6 +104,8 @@ function openSession(shared: Omit<Stage, 'historyOf' | 'beforeChange'>, id: stri
     } catch (thrown) {
       await voice.tell({ type: 'end', error: signal.aborted ? undefined : diagnose(thrown).map(located).join(' ') });
       throw thrown;
+    } finally {
+      await settleCheckpoint(workspace, id, voice.history);
     }
   }
 

@@ -4,6 +4,9 @@ import type { Scene } from './scene.ts';
 
 const LOOPBACK = 'localhost,127.0.0.1,[::1]';
 
+// undici calls its proxy support experimental, and Node would print that among the user's output.
+process.removeAllListeners('warning');
+
 export interface Route {
   /** How long a server may stay silent, before its answer or within it. */
   timeoutMs?: number;

@@ -1,6 +1,7 @@
 import type { AgentSettings } from '../config/agent-schema.ts';
 import type { Resources } from '../config/resources.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Edit } from '../engine/events.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** What every part of the agent is given. */
@@ -26,8 +27,15 @@ export type Happening = { agent?: string } & (
 /** `denied` is for want of the user's leave; the engine's refusals are `failed`. */
 export type Outcome = 'done' | 'failed' | 'denied';
 
+export interface LeaveRequest {
+  tool: string;
+  subject: string;
+  edits: Edit[];
+  agent?: string;
+}
+
 export interface Screen {
   show(happening: Happening): void;
-  /** Asks for leave; `always` holds for that tool until the agent exits. Absent where nobody can answer. */
-  approve?(request: { tool: string; subject: string; agent?: string }): Promise<'once' | 'always' | 'no'>;
+  /** Until the agent exits, `again` holds for that subject, and `always` for that tool. Absent where nobody can answer. */
+  approve?(request: LeaveRequest): Promise<'once' | 'again' | 'always' | 'no'>;
 }

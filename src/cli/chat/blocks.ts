@@ -36,26 +36,42 @@ const hang = (mark: string, rows: string[]): string[] =>
 
 const roomAfter = (mark: string, width: number): number => Math.max(2, width - visibleWidth(mark));
 
+/** A line's indentation, with its bullet or its label in a table. What wraps stays to the right of it. */
+const LEAD = /^ *(?:- |\S+(?: \S+)? {2,})?/;
+
 function wrap(mark: string, text: string, paint: Paint, width: number): string[] {
-  return hang(mark, wrapTextWithAnsi(safe(text), roomAfter(mark, width)).map(paint));
+  const room = roomAfter(mark, width);
+  const rows = safe(text)
+    .split('\n')
+    .flatMap((line) => {
+      const [found = ''] = LEAD.exec(line) ?? [];
+      const lead = visibleWidth(found) < room / 2 ? found : '';
+      return hang(lead, wrapTextWithAnsi(line.slice(lead.length), roomAfter(lead, room)));
+    });
+  return hang(mark, rows.map(paint));
 }
 
 /** Text in full, beside a mark. */
 export const wrapped = (mark: string, text: string, paint = plain): Component =>
   block((width) => wrap(mark, text, paint, width));
 
-/** The first `limit` lines, each cut to a row. */
+/** About `limit` lines, each cut to a row. The last are among them, since a command says there how it ended. */
 export function excerpt(mark: string, text: string, limit: number, { dim }: Style, paint = dim): Component {
-  const all = safe(text).trimEnd().split('\n');
-  const more = all.length > limit ? [dim(`… ${count(all.length - limit, 'more line')}`)] : [];
-  const rows = hang(mark, [...all.slice(0, limit).map(paint), ...more]);
-  return block(() => rows);
+  const rows = safe(text).trimEnd().split('\n');
+  const half = Math.floor(limit / 2);
+  const painted = (part: string[]) => part.map((row) => paint(row));
+  const gap = dim(`… ${count(rows.length - 2 * half, 'more line')}`);
+  const shown = hang(
+    mark,
+    rows.length > limit ? [...painted(rows.slice(0, half)), gap, ...painted(rows.slice(-half))] : painted(rows),
+  );
+  return block(() => shown);
 }
 
-export function diffBlock(diff: string, limit: number, style: Style): Component {
-  const paint = (row: string) => (row[0] === '+' ? style.green : row[0] === '-' ? style.red : style.dim)(row);
-  return excerpt('    ', diff.slice(Math.max(0, diff.search(/^@@/m))), limit, style, paint);
-}
+export const hunksOf = (diff: string): string => diff.slice(Math.max(0, diff.search(/^@@/m)));
+
+export const diffPaint = ({ green, red, dim }: Style, [sign]: string): Paint =>
+  sign === '+' ? green : sign === '-' ? red : dim;
 
 export type Stream = Component & { append(text: string): void };
 

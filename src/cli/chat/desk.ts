@@ -9,6 +9,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { block, safeLine } from './blocks.ts';
 import type { Dialogs } from './dialogs.ts';
 import type { Jobs } from './jobs.ts';
+import { askLeave } from './leave.ts';
 import { chooseModel } from './models.ts';
 import { statusLine, taskRows } from './status.ts';
 import type { View } from './view.ts';
@@ -67,7 +68,7 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
       jobs.label(activityAfter(happening));
       if (happening.type !== 'text' && happening.type !== 'reasoning') desk?.refresh();
     },
-    approve: (request) => askLeave(dialogs, request),
+    approve: (request) => askLeave(room, request),
   };
   const invoke = (name: string, args: string) => desk?.custom.find((each) => each.name === name)?.expand(args);
   const face = { spell, invoke, confirm: dialogs.confirm, progress: jobs.label };
@@ -111,7 +112,6 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
       transcript.clear();
       greet(room);
       transcript.replay(opened.session.history.entries);
-      view.tui.requestRender(true);
     },
     refresh() {
       const { agent, session } = opened;
@@ -130,14 +130,4 @@ function activityAfter(happening: Happening): string {
         ? 'Thinking'
         : 'Working';
   return happening.agent ? `${happening.agent} › ${doing}` : doing;
-}
-
-async function askLeave(dialogs: Dialogs, { tool, subject, agent }: Parameters<NonNullable<Screen['approve']>>[0]) {
-  const title = `Allow ${tool}${agent ? `, for the subagent ${agent}` : ''}?`;
-  const answer = await dialogs.pick({ title, detail: subject }, [
-    { value: 'once', label: 'Yes, once' },
-    { value: 'always', label: 'Always', description: `any call of ${tool}, until you exit` },
-    { value: 'no', label: 'No' },
-  ]);
-  return answer ?? 'no';
 }

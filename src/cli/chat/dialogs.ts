@@ -9,6 +9,7 @@ export interface Question {
   title: string;
   /** Shown in full. */
   detail?: string;
+  body?: Component[];
 }
 
 export interface Choice<Value> {
@@ -42,7 +43,11 @@ export function openDialogs(view: View) {
     typedAt = text ? performance.now() : 0;
   };
 
-  function open<Value>({ title, detail }: Question, keys: string, make: (done: (value: Value) => void) => Component) {
+  function open<Value>(
+    { title, detail, body = [] }: Question,
+    keys: string,
+    make: (done: (value: Value) => void) => Component,
+  ) {
     const asked = dismissals;
     const answered = queue.then(async () => {
       while (asked === dismissals && typedAt && performance.now() - typedAt < PAUSE_MS) await sleep(50);
@@ -55,7 +60,12 @@ export function openDialogs(view: View) {
         };
         dismissOpen = done;
         const control = make(done);
-        const head = [wrapped('  ', title, style.bold), ...(detail ? [wrapped('  ', spelledOut(detail))] : []), GAP];
+        const head = [
+          wrapped('  ', title, style.bold),
+          ...(detail ? [wrapped('  ', spelledOut(detail))] : []),
+          ...body,
+          GAP,
+        ];
         const all = [...head, control, GAP, wrapped('  ', keys, style.dim)];
         const rule = (width: number) => style.accent('─'.repeat(width));
         const render = (width: number) => [rule(width), ...all.flatMap((each) => each.render(width)), rule(width)];

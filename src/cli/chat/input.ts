@@ -1,6 +1,5 @@
 import { isKeyRelease, matchesKey } from '@earendil-works/pi-tui';
 import { closest } from 'fastest-levenshtein';
-import { settleCheckpoint } from '../../agent/history/rewind.ts';
 import { paragraphs, printable } from '../../diagnostics/text.ts';
 import { findSlash, slashCommands } from './commands.ts';
 import { completion } from './completion.ts';
@@ -68,10 +67,8 @@ async function enter(desk: Desk, text: string): Promise<void> {
 
 /** What the user typed meanwhile and no model has read is sent next or, after a stop or a fault, handed back. */
 async function turn(desk: Desk, work: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
-  const { workspace, session, jobs, view } = desk;
-  const finished = await jobs.run((signal) =>
-    work(signal).finally(() => settleCheckpoint(workspace, desk.session.id, desk.session.history)),
-  );
+  const { session, jobs, view } = desk;
+  const finished = await jobs.run(work);
   const unread = paragraphs(...session.takeBack(), ...desk.session.takeBack());
   if (unread && finished) await turn(desk, (signal) => desk.session.ask(unread, signal));
   else if (unread) view.prefill(unread);

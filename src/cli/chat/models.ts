@@ -4,7 +4,7 @@ import { probe } from '../../agent/probe.ts';
 import type { Scene } from '../../agent/scene.ts';
 import { setKey } from '../../config/change.ts';
 import { RESOURCES } from '../../config/resources.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt, fail } from '../../diagnostics/failure.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Dialogs } from './dialogs.ts';
@@ -46,7 +46,7 @@ export async function chooseModel(room: Room, scene: Scene, signal: AbortSignal,
 async function addModel(room: Room, scene: Scene, signal: AbortSignal): Promise<string | undefined> {
   const { workspace, view, dialogs, jobs } = room;
   const preset = await dialogs.pick(
-    { title: 'Add a model', detail: 'Where does it run?' },
+    { title: 'Add a model', detail: 'Where does it run? It is tested before it is saved.' },
     PRESETS.map((value) => ({ value, label: value.label, description: value.apiUrl })),
   );
   if (!preset) return undefined;
@@ -76,6 +76,10 @@ async function fillIn({ dialogs, jobs }: Room, scene: Scene, preset: Preset, dra
   );
   if (apiUrl === undefined) return undefined;
   draft.apiUrl = apiUrl;
+  if (!/^https?:\/\//i.test(apiUrl) || !URL.canParse(apiUrl))
+    fail('usage', `"${apiUrl}" is no web address.`, {
+      fix: 'Start it with https://, or with http:// on your own machine.',
+    });
   const service = modelOf(preset.label, RESOURCES.models.parse(draft), {});
 
   if (!preset.keyless) {

@@ -1,4 +1,4 @@
-import { historyOf, ownSessions, sessionIdFrom } from '../../agent/history/sessions.ts';
+import { ownSessions, sessionIdFrom } from '../../agent/history/sessions.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import { localStamp } from '../../plan/decisions.ts';
 import { readSession } from '../../sessions/session.ts';
@@ -14,11 +14,8 @@ export async function pickSession({ workspace, session, dialogs, view, switchTo 
   if (others.length === 0) return view.transcript.say('This project has no other session. /new starts one.');
   const choices = others.slice(0, LISTED).map((folder) => {
     const { id, label, lastActivity } = readSession(folder, []);
-    // A project without `.solobot/` keeps no labels.
-    const firstPrompt = () =>
-      historyOf(workspace, id).entries.flatMap((entry) => (entry.type === 'user' ? entry.text : []))[0];
     const description = `${localStamp(new Date(lastActivity)).slice(5, 16)} ${id}`;
-    return { value: id, label: oneLine(label || firstPrompt() || id, 80), description };
+    return { value: id, label: oneLine(label || id, 80), description };
   });
   const id = await dialogs.pick({ title: 'Go on with which session?' }, choices);
   if (id) await switchTo(sessionIdFrom(workspace, id));

@@ -9,9 +9,10 @@ import { count } from '../../diagnostics/text.ts';
 import {
   answerStream,
   block,
-  diffBlock,
+  diffPaint,
   excerpt,
   GAP,
+  hunksOf,
   type Stream,
   safeLine,
   thoughtStream,
@@ -25,8 +26,10 @@ export type Transcript = ReturnType<typeof openTranscript>;
 const MOST_BLOCKS = 3000;
 const REPLAYED_MESSAGES = 12;
 /** Lines shown of a call, with `general.cliPrintSimplified` and without. */
-const BRIEF = { output: 3, diff: 30 };
+const BRIEF = { output: 5, diff: 41 };
 const FULL = { output: 200, diff: 1000 };
+/** Their output is a file of the user's, or the task list, which is shown anyway. */
+const QUIET = ['read', 'skill', 'todo'];
 
 /** The conversation as it is shown. `changed` asks for a new frame. */
 export function openTranscript(style: Style, changed: () => void) {
@@ -51,13 +54,17 @@ export function openTranscript(style: Style, changed: () => void) {
 
   function result({ agent, tool, subject, text, outcome, diff }: Happening & { type: 'result' }, brief: boolean) {
     const limit = brief ? BRIEF : FULL;
-    const mark = { done: green('✓'), failed: red('✗'), denied: yellow('✗') }[outcome];
+    // No tick, since a command that ran may still have failed.
+    const mark = { done: green('•'), failed: red('✗'), denied: yellow('✗') }[outcome];
     const title = `${mark} ${agent ? dim(`${safeLine(agent)} › `) : ''}${bold(safeLine(tool))} ${safeLine(subject)}`;
-    const output = outcome === 'denied' ? 'Not allowed.' : text;
-    add(
-      block(() => [title]),
-      diff ? diffBlock(diff, limit.diff, style) : excerpt(dim('  └ '), output, limit.output, style),
-    );
+    const heading = block(() => [title]);
+    if (diff)
+      add(
+        heading,
+        excerpt('    ', hunksOf(diff), limit.diff, style, (row) => diffPaint(style, row)(row)),
+      );
+    else if (outcome === 'done' && brief && QUIET.includes(tool)) add(heading);
+    else add(heading, excerpt(dim('  └ '), outcome === 'denied' ? 'Not allowed.' : text, limit.output, style));
   }
 
   const user = (text: string) => add(wrapped(accent('❯ '), text, bold));

@@ -1,3 +1,5 @@
+import { Console } from 'node:console';
+import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Component, Editor, ProcessTerminal, setCapabilities, TUI } from '@earendil-works/pi-tui';
 import { duration, paragraphs, printable } from '../../diagnostics/text.ts';
@@ -44,9 +46,13 @@ export function openView(system: System) {
     return `${accent(frame)} ${fit(safeLine(label), Math.max(10, width - 24))}${tail}`;
   }
 
+  /** The mark stands in the padding of the editor's first row. */
+  const prompt = (width: number): string[] =>
+    editor.render(width).map((row, at) => (at === 1 ? row.replace(/^ {2}/, accent('❯ ')) : row));
+
   function foot(width: number): string[] {
     const { tasks, activity, dialog, status, hint } = parts;
-    const input = dialog?.render(width) ?? [...(activity ? [spinner(activity, width)] : []), ...editor.render(width)];
+    const input = dialog?.render(width) ?? [...(activity ? [spinner(activity, width)] : []), ...prompt(width)];
     return [...tasks, ...input, `  ${dim(safeLine(hint ?? status))}`].map((row) => fit(row, width));
   }
 
@@ -55,7 +61,11 @@ export function openView(system: System) {
   tui.start();
   const settled = sleep(SETTLING_MS);
   const ticker = setInterval(() => parts.activity && tui.requestRender(), FRAME_MS);
-  const restore = () => tui.stop();
+  const release = divertConsole(transcript.note);
+  const restore = () => {
+    tui.stop();
+    release();
+  };
   process.once('exit', restore);
 
   return {
@@ -81,5 +91,20 @@ export function openView(system: System) {
       process.off('exit', restore);
       restore();
     },
+  };
+}
+
+/** What an extension or a library logs would land in the middle of a frame, escapes and all. Gives the way back. */
+function divertConsole(show: (text: string) => void): () => void {
+  const original = globalThis.console;
+  const sink = new Writable({
+    write(chunk, _, done) {
+      show(String(chunk).trimEnd());
+      done();
+    },
+  });
+  globalThis.console = new Console(sink);
+  return () => {
+    globalThis.console = original;
   };
 }
