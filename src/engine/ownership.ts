@@ -10,7 +10,7 @@ export const RUN_VARIABLE = 'SOLOBOT_RUN';
 /** What is set in an agent's shell, where it does not say whose: Gemini CLI gives no id, and a Codex subagent has its own. */
 const SHELL_MARKS: Record<string, string> = { codex: 'CODEX_THREAD_ID', gemini: 'GEMINI_CLI' };
 
-/** Any of these marks an agent's shell. `SOLOBOT_SESSION` comes from our plugin for OpenCode. */
+/** Any of these marks an agent's shell. `SOLOBOT_SESSION` comes from the built-in agent and our plugin for OpenCode. */
 export const AGENT_VARIABLES = [
   RUN_VARIABLE,
   'CLAUDE_CODE_SESSION_ID',

@@ -14,6 +14,7 @@ export const PROJECT_FILES = {
   integrations: '.solobot/integrations',
   sessions: '.solobot/sessions',
   channels: '.solobot/channels',
+  download: '.solobot/download',
   log: '.solobot/logs/solobot.log',
   loopState: '.claude/solobot.local.md',
 } as const;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { onTestFinished } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
 
 export const WIRES = ['openai', 'anthropic'];
@@ -130,3 +130,18 @@ export async function withAgent(replies, { files = {}, settings = {}, entry = {}
     results: () => requests.slice(1).map(({ fresh }) => fresh),
   };
 }
+
+/** Has a model make `calls` in one reply. `told` is the result of each. `arrange` gets the sandbox first. */
+export async function useTools(calls, { flags = [], arrange, cwd, ...options } = {}) {
+  const { box, requests } = await withAgent([calls], options);
+  await arrange?.(box);
+  const ended = await box.cli(['cli', '-p', 'Work', ...flags], { cwd });
+  if (requests.length < 2) throw new Error(`The model got no results:\n${ended.stderr}`);
+  const told = requests[1].body.messages.filter(({ role }) => role === 'tool').map(({ content }) => content);
+  return { ...ended, box, requests, told };
+}
+
+/** For `toEqual`: a string must be the whole text, and a regular expression must be found in it. */
+export const saying = (...texts) => texts.map((text) => (text instanceof RegExp ? expect.stringMatching(text) : text));
+
+export const UNASKED = /needs the user's leave/;

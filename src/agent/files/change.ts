@@ -23,15 +23,17 @@ function currentText(spot: Spot): string | undefined {
   return readRaw(spot.real);
 }
 
-export function changeTools({ locate }: Places, root: string): Tool[] {
+export function changeTools({ locate, show }: Places, root: string): Tool[] {
   function change(path: string, rewrite: (raw: string | undefined, file: string) => string): Call {
     const spot = locate(path, 'write');
     const { real, shown, touches } = spot;
+    // The user, or their rule, judges the file that will change, and not a link to it.
+    const subject = show(real);
     return {
-      subject: shown,
+      subject,
       touches,
       edits: [{ path: real, content: normalizeText(rewrite(currentText(spot), shown)) }],
-      asks: runsLater(root, spot) ? [shown] : undefined,
+      asks: runsLater(root, spot) ? [subject] : undefined,
       async run() {
         // The user may have saved the file while we waited for their answer.
         const before = currentText(spot);

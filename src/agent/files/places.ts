@@ -1,9 +1,10 @@
 // Where the file tools may go.
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import type { Touch } from '../../engine/events.ts';
+import { findAgentFiles } from '../../memory/agent-files.ts';
 import { displayPath, within } from '../../workspace/paths.ts';
 import type { Scene } from '../scene.ts';
 
@@ -53,29 +54,29 @@ function mountsOf({ workspace: { root, system }, resources, report }: Scene): Pl
   });
 }
 
-/** A skill names files beside it. People also link single skills into their folder. */
-function userSkills(home: string): Place[] {
-  const folders = ['.solobot', '.soloncode'].map((dot) => join(home, dot, 'skills')).filter((each) => existsSync(each));
-  return folders.flatMap((folder) => [
-    { alias: '@user-skills', folder: destination(folder), writeable: false },
-    ...(attempt([], () => readdirSync(folder, { withFileTypes: true })) ?? [])
-      .filter((entry) => entry.isSymbolicLink() && existsSync(join(folder, entry.name, 'SKILL.md')))
-      .map(({ name }) => ({ folder: destination(join(folder, name)), writeable: false })),
-  ]);
+const skillFolders = (base: string) => ['.solobot', '.soloncode'].map((dot) => join(base, dot, 'skills'));
+
+/** A skill names files beside it, and people link single skills into their folder. An untrusted link is not found. */
+function skillsOf({ workspace, settings, resources }: Scene, open: Place[]): Place[] {
+  const inHome = settings['general.sandboxAllowUserHome'];
+  const own = skillFolders(workspace.system.home)
+    .filter((folder) => inHome && existsSync(folder))
+    .map((folder) => ({ alias: '@user-skills', folder: destination(folder), writeable: false }));
+  const linked = findAgentFiles(workspace, 'skills', resources.mountPools)
+    .files.filter(({ pool }) => inHome || pool !== '@user-skills')
+    .map(({ file }) => ({ folder: destination(dirname(file)), writeable: false }))
+    .filter((skill) => open.every(({ folder }) => within(folder, skill.folder) === undefined));
+  return [...own, ...linked];
 }
 
 export function placesOf(scene: Scene) {
   const { workspace, settings } = scene;
   const { root, system } = workspace;
   const mounts = mountsOf(scene);
-  const skills = settings['general.sandboxAllowUserHome'] ? userSkills(system.home) : [];
-  const open: Place[] = [{ folder: root, writeable: true }, ...mounts, ...skills];
+  const declared: Place[] = [{ folder: root, writeable: true }, ...mounts];
+  const open = [...declared, ...skillsOf(scene, declared)];
   // These open nothing: a cloned project's `skills/` may be a link to anywhere.
-  const projectSkills = ['.solobot', '.soloncode'].map((dot) => ({
-    alias: '@workspace-skills',
-    folder: join(root, dot, 'skills'),
-    writeable: false,
-  }));
+  const projectSkills = skillFolders(root).map((folder) => ({ alias: '@workspace-skills', folder, writeable: false }));
   const aliased = [...open, ...projectSkills].filter(({ alias }) => alias);
 
   /** The innermost place decides, so a mount around the project leaves the project writeable. */

@@ -42,7 +42,7 @@ export function modelFailure(model: Model, thrown: unknown, now: Date): ModelFai
 }
 
 /** "terminated" says little without the time-out behind it. */
-function causesOf(thrown: unknown): string {
+export function causesOf(thrown: unknown): string {
   const { message = JSON.stringify(thrown), cause } = Object(thrown) as Partial<Error>;
   const deeper = cause ? causesOf(cause) : '';
   return message.includes(deeper) ? message : `${message}: ${deeper}`;

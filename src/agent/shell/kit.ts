@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
+import { warning } from '../../diagnostics/diagnostic.ts';
 import { lines } from '../../diagnostics/text.ts';
 import { bounded } from '../../process/bounded.ts';
 import { findProgram } from '../../process/find.ts';
@@ -13,7 +14,16 @@ const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 3600;
 const [HEAD, TAIL] = [10_000, 20_000];
 
-export const shellKit: KitLoader = ({ workspace: { system } }) => {
+/** SolonCode's settings for its shell, each with what to do without it. */
+const UNSUPPORTED = [
+  ['general.sandboxSystemRestrict', 'Commands have all your rights. To confine them, run SoloBot in a container.'],
+  ['general.bashAsyncEnabled', 'Start servers in another terminal.'],
+] as const;
+
+export const shellKit: KitLoader = ({ workspace: { system }, settings, report }) => {
+  for (const [key, fix] of UNSUPPORTED) {
+    if (settings[key]) report(warning('ignored-setting', `"${key}" has no effect in SoloBot.`, { fix }));
+  }
   const { cwd, platform } = system;
   const bash = platform === 'win32' ? undefined : findProgram('bash', system.env, platform);
 
