@@ -54,19 +54,16 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
   const client = CLIENTS[agent.name];
   const turn = newTurn();
   const reader = client.reader(turn, system.now);
-  let complaints: string[] = [];
-  const complain = (line: string) => {
-    if (line.trim() && !/^\s+at /.test(line)) complaints = [...complaints.slice(-2), oneLine(printable(line), 300)];
-  };
+  const complaints = lastWords();
   const streams = {
     stdout: byLine((line) => {
       // A line of a shape that a later release has changed is passed over.
       if (line.startsWith('{')) job.onProgress(attempt([], () => reader.event(JSON.parse(line) as never)) ?? '', turn);
-      else complain(line);
+      else complaints.add(line);
     }),
     stderr: byLine((line) => {
       reader.log?.(line);
-      complain(line);
+      complaints.add(line);
     }),
   };
   const { args, env } = launchOf(client, job.workspace, agent);
@@ -78,12 +75,36 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
   });
   for (const add of Object.values(streams)) add('\n');
 
-  const { aborted, exitCode, timedOut } = result;
-  if (turn.error) return { turn, aborted, fault: faultOf({ ...turn.error, text: oneLine(turn.error.text, 400) }) };
-  if (turn.finished && exitCode === 0) return { turn, aborted };
-  if (timedOut) return { turn, aborted, fault: { kind: 'crash', text: `${endingOf(result, job)}.` } };
+  return { turn, aborted: result.aborted, fault: faultIn(turn, result, job, complaints.lines()) };
+}
+
+/** Only a crash costs an iteration, so a client that fails before the model's first answer has not crashed. */
+function faultIn({ error, begun, finished }: Turn, result: ShellResult, job: Job, said: string[]): Fault | undefined {
+  const { exitCode, timedOut } = result;
+  if (error) {
+    const otherwise = error.waiting && timedOut ? 'limit' : begun ? 'crash' : 'passing';
+    return faultOf({ ...error, text: oneLine(error.text, 400) }, otherwise);
+  }
+  if (finished && exitCode === 0) return undefined;
+  if (timedOut) return { kind: 'crash', text: `${endingOf(result, job)}.` };
   const ending = exitCode === 0 ? 'it exited without finishing its turn' : endingOf(result, job);
-  return { turn, aborted, fault: faultOf({ text: [`${ending}.`, ...complaints].join(' ') }) };
+  return faultOf({ text: [`${ending}.`, ...said].join(' ') }, exitCode && !begun ? 'setup' : 'crash');
+}
+
+const NOISE = /^\s*$|^\s+at |^WARNING:/;
+const HELP = /^(Usage:|opencode run \[)/;
+
+/** Keeps the last lines that may say why a client failed. Its help, which follows a bad flag, would crowd them out. */
+function lastWords() {
+  let lines: string[] = [];
+  let helped = false;
+  return {
+    add(line: string) {
+      helped ||= HELP.test(line);
+      if (!helped && !NOISE.test(line)) lines = [...lines.slice(-2), oneLine(printable(line), 300)];
+    },
+    lines: () => (helped ? [...lines, '(It printed its help: check the arguments after --.)'] : lines),
+  };
 }
 
 function byLine(take: (line: string) => void): (text: string) => void {

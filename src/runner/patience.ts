@@ -15,7 +15,7 @@ const gist = ({ text }: Fault): string => text.replace(/\b(?!\d{3}\b)[\w-]*\d[\w
 /** Why to pause after these faults in a row, the latest last; undefined to try again. A limit is always waited out. */
 export function giveUp(faults: Fault[], settings: Settings): string | undefined {
   const latest = faults.at(-1);
-  if (latest?.kind === 'account') return latest.text;
+  if (latest?.kind === 'setup') return latest.text;
   if (latest?.kind !== 'passing') return undefined;
   const most = settings['loop.maxConsecutiveErrors'];
   const passing = faults.filter(({ kind }) => kind === 'passing');

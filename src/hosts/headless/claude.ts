@@ -51,7 +51,7 @@ export const claude: Client = {
         turn.tokens += sum(input_tokens, output_tokens, cache_read_input_tokens, cache_creation_input_tokens);
       }
       counted.add(id);
-      turn.error = null;
+      Object.assign(turn, { begun: true, error: null });
       const shown = content.map((block) => {
         if (block.type === 'tool_use') calls.set(block.id, callText(block.name, block.input));
         if (block.text && !fromSubagent) turn.message = block.text;

@@ -5,19 +5,28 @@ import type { Workspace } from '../../workspace/workspace.ts';
 export interface Turn {
   /** The agent's latest message. */
   message: string;
+  /** The model has answered, so the agent may have done something. */
+  begun: boolean;
   /** The client said that the agent had finished. Its exit code proves nothing. */
   finished: boolean;
   /** All that went in, cached or not, and all that came out, reasoning included. */
   tokens: number;
   /** US dollars. */
   cost: number;
-  /** The last error, unless the client has got past it. `resetAt` is in milliseconds since the epoch. */
-  error: { text: string; status?: number; resetAt?: number } | null;
+  /** The last error, unless the client has got past it. */
+  error: {
+    text: string;
+    status?: number;
+    /** In milliseconds since the epoch. */
+    resetAt?: number;
+    /** The client is waiting it out by itself. */
+    waiting?: boolean;
+  } | null;
   /** The tool calls that the host's permissions refused. A hook's refusal is not one. */
   denied: string[];
 }
 
-export const newTurn = (): Turn => ({ message: '', finished: false, tokens: 0, cost: 0, error: null, denied: [] });
+export const newTurn = (): Turn => ({ message: '', begun: false, finished: false, tokens: 0, cost: 0, error: null, denied: [] });
 
 /** Notes a run's output in its turn. */
 export interface Reader {

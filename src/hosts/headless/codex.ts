@@ -17,7 +17,8 @@ const RESET = /try again at (?:(\w{3} \d+)\w*, (\d{4}) )?(\d+:\d\d [AP]M)/i;
 
 function errorOf(text: string, now: Date): Turn['error'] {
   const [, day, year, time] = RESET.exec(text) ?? [];
-  const resetAt = Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${time}`) || undefined;
+  // The seconds are cut off, so only the end of that minute is sure to be late enough.
+  const resetAt = Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${time}`) + 60_000 || undefined;
   return { text, status: Number(/status:? (\d{3})/.exec(text)?.[1]) || undefined, resetAt: time ? resetAt : undefined };
 }
 
@@ -45,7 +46,7 @@ export const codex: Client = {
         Object.assign(turn, { finished: true, error: null, tokens: sum(usage?.input_tokens, usage?.output_tokens) });
       }
       if (!item || item.type === 'error') return undefined;
-      turn.error = null;
+      Object.assign(turn, { begun: true, error: null });
       if (type === 'item.started') {
         return callLine(item.type, { command: item.command ?? item.changes?.map(({ path }) => path).join(' ') });
       }

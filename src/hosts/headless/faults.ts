@@ -1,22 +1,22 @@
 import type { Turn } from './client.ts';
 
 export interface Fault {
-  /** `limit` and `passing` end by themselves, `account` needs the user, and `crash` is anything else. */
-  kind: 'limit' | 'passing' | 'account' | 'crash';
+  /** `limit` and `passing` end by themselves, `setup` needs the user, and `crash` is anything else. */
+  kind: 'limit' | 'passing' | 'setup' | 'crash';
   text: string;
   resetAt?: number;
 }
 
 /** The first row that matches, by HTTP status or by wording, counts. */
 const KINDS: { kind: Fault['kind']; status?: RegExp; text: RegExp }[] = [
-  { kind: 'account', status: /402/, text: /insufficient.(quota|balance|credit)|credit balance/i },
+  { kind: 'setup', status: /402/, text: /insufficient.(quota|balance|credit)|credit balance/i },
   {
     kind: 'limit',
     status: /429/,
     text: /(usage|rate).?limit|hit your .{0,20}limit|too many requests|resource.exhausted|quota will reset|daily quota/i,
   },
   {
-    kind: 'account',
+    kind: 'setup',
     status: /40[13]/,
     text: /unauthori[sz]ed|authenticat|api.?key|auth method|not logged in|(log|sign) ?in again|billing|trusted (directory|folder)/i,
   },
@@ -27,7 +27,8 @@ const KINDS: { kind: Fault['kind']; status?: RegExp; text: RegExp }[] = [
   },
 ];
 
-export function faultOf({ text, status, resetAt }: NonNullable<Turn['error']>): Fault {
+/** `otherwise` is the kind of an error that says nothing known. */
+export function faultOf({ text, status, resetAt }: NonNullable<Turn['error']>, otherwise: Fault['kind']): Fault {
   const row = KINDS.find((each) => each.status?.test(String(status)) || each.text.test(text));
-  return { kind: row?.kind ?? 'crash', text, resetAt };
+  return { kind: row?.kind ?? otherwise, text, resetAt };
 }

@@ -41,13 +41,13 @@ export const gemini: Client = {
         const { type, error } = event;
         if (type === 'message' && event.role === 'assistant') {
           turn.message += event.content ?? '';
-          turn.error = null;
+          Object.assign(turn, { begun: true, error: null });
           return event.content;
         }
         if (type === 'tool_use') {
           calls.set(event.tool_id, callText(event.tool_name, event.parameters));
           const narrated = turn.message !== '';
-          Object.assign(turn, { message: '', error: null });
+          Object.assign(turn, { message: '', begun: true, error: null });
           return (narrated ? '\n' : '') + callLine(event.tool_name, event.parameters);
         }
         if (type === 'tool_result' && DENIED.test(error?.message ?? '')) {

@@ -52,7 +52,7 @@ export const opencode: Client = {
           return undefined;
         }
         failed = false;
-        turn.error = null;
+        Object.assign(turn, { begun: true, error: null });
         if (type === 'step_start') Object.assign(turn, { message: '', finished: false });
         if (type === 'step_finish') {
           // Each step reports its own use, in five parts that do not overlap.
@@ -69,10 +69,10 @@ export const opencode: Client = {
         turn.message += `${part.text}\n`;
         return `${part.text}\n`;
       },
-      // It waits out a limit by itself, for hours if need be, and says so only in its log.
+      // It waits out a limit by itself, for hours if need be, and says so only in its log, without the HTTP status.
       log(line) {
         const [, text] = /message="stream error".* small=false .*error\.error="(.*)"/.exec(line) ?? [];
-        if (text && !failed) turn.error = { text };
+        if (text && !failed) turn.error = { text, waiting: true };
       },
     };
   },
