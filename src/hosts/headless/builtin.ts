@@ -22,7 +22,7 @@ export const builtin: Client = {
   allowEdits: () => ({}),
   reader: (turn) => ({
     event({ type, agent, text, tokens, tool, subject: command, outcome, status, resetAt }: Event) {
-      if (type === 'reply') turn.tokens += tokens;
+      if (type === 'reply') Object.assign(turn, { begun: true, tokens: turn.tokens + tokens });
       if (type === 'finished') Object.assign(turn, { message: text, finished: true });
       if (type === 'failed') turn.error = { text, status, resetAt };
       if (outcome === 'denied') turn.denied.push(callText(tool, { command }));

@@ -26,7 +26,15 @@ export interface Turn {
   denied: string[];
 }
 
-export const newTurn = (): Turn => ({ message: '', begun: false, finished: false, tokens: 0, cost: 0, error: null, denied: [] });
+export const newTurn = (): Turn => ({
+  message: '',
+  begun: false,
+  finished: false,
+  tokens: 0,
+  cost: 0,
+  error: null,
+  denied: [],
+});
 
 /** Notes a run's output in its turn. */
 export interface Reader {
