@@ -22,7 +22,7 @@ async function site(pages) {
 
 test('a page comes back as text in its charset, and a long one is kept whole', async () => {
   const html =
-    '<style>p{}</style><script>x()</script><h1>useState</h1><p>中文 &amp; <a href="../b">next</a></p><pre>a\n  b</pre>';
+    '<style>p{}</style><script>x()</script><h1>useState</h1><p>中文 &amp; <a href="../b">next</a></p><pre>a\n  b</pre><table><tr><th>k<th>v<tr><td>1<td>2</table>';
   const long = 'line\n'.repeat(20_000);
   const { url, get } = await site({
     '/docs/a': typed('text/html', gzipSync(html), { 'content-encoding': 'gzip' }),
@@ -38,7 +38,7 @@ test('a page comes back as text in its charset, and a long one is kept whole', a
   );
   expect(told).toEqual(
     saying(
-      `useState\n\n中文 & next [${url}/b]\n\na\n  b`,
+      `useState\n\n中文 & next [${url}/b]\n\na\n  b\n\n | k | v\n | 1 | 2`,
       '中文',
       /with save/,
       '{"a":"<b>"}',

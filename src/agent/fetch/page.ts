@@ -24,7 +24,9 @@ async function fromHtml(html: string, url: URL): Promise<string> {
     limits: { maxDepth: 200 },
     selectors: [
       { selector: 'a', options: { pathRewrite, hideLinkHrefIfSameAsText: true } },
-      { selector: 'table', format: 'dataTable', options: { uppercaseHeaderCells: false, maxColumnWidth: 200 } },
+      // Aligned columns would spend most of the output on spaces.
+      { selector: 'tr', format: 'block', options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
+      ...['th', 'td'].map((selector) => ({ selector, format: 'inlineSurround', options: { prefix: ' | ' } })),
       ...['img', 'svg', 'template'].map((selector) => ({ selector, format: 'skip' })),
       // A heading may be a name in code, whose case matters.
       ...[1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } })),
