@@ -43,3 +43,10 @@ export function fetcher({ workspace, settings }: Pick<Scene, 'workspace' | 'sett
     return send(address, { ...(init as Init), headers: [...headers], dispatcher });
   }) as typeof fetch;
 }
+
+/** "terminated" says little without the time-out behind it. */
+export function causesOf(thrown: unknown): string {
+  const { message = JSON.stringify(thrown), cause } = Object(thrown) as Partial<Error>;
+  const deeper = cause ? causesOf(cause) : '';
+  return message.includes(deeper) ? message : `${message}: ${deeper}`;
+}

@@ -18,14 +18,12 @@ type Probe<Kind extends ResourceKind> = (
 
 const LIMIT_SECONDS = 60;
 
-const later = async (): Promise<string> => fail('probe', 'This kind of entry cannot be tested yet.');
-
 const PROBES: { [Kind in ResourceKind]: Probe<Kind> } = {
   models: (scene, name, _, signal) => greet(scene, findModel(scene, name), signal),
   providers: probeProvider,
-  mcpServers: later,
-  apiServers: later,
-  lspServers: later,
+  mcpServers: async (...given) => (await import('./servers/mcp/connection.ts')).probeMcp(...given),
+  apiServers: async (...given) => (await import('./servers/api/service.ts')).probeApi(...given),
+  lspServers: async (...given) => (await import('./servers/lsp/connection.ts')).probeLsp(...given),
   async mountPools({ workspace }, name, { path = '' }) {
     const file = resolve(
       workspace.root,

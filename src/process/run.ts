@@ -13,6 +13,8 @@ export interface ShellOptions {
   /** Also end the descendants that left the process group, as the shells of agents do. */
   endStrays?: boolean;
   onOutput?(text: string, stream: 'stdout' | 'stderr'): void;
+  /** Takes over stdin and stdout, as a server's client does. The result then holds stderr alone. */
+  attach?(pipes: Pick<ChildProcessWithoutNullStreams, 'stdin' | 'stdout'>): void;
 }
 
 export interface ShellResult {
@@ -81,7 +83,7 @@ async function supervise(
   await once(child, 'spawn');
 
   const [stdout, output] = [bounded(0, 1_000_000), bounded(16_000, 48_000)];
-  for (const stream of ['stdout', 'stderr'] as const) {
+  for (const stream of options.attach ? (['stderr'] as const) : (['stdout', 'stderr'] as const)) {
     child[stream].setEncoding('utf8').on('data', (text: string) => {
       if (stream === 'stdout') stdout.add(text);
       output.add(text);
@@ -89,7 +91,9 @@ async function supervise(
     });
   }
   // A command need not read its input.
-  child.stdin.on('error', () => {}).end(options.input);
+  child.stdin.on('error', () => {});
+  if (options.attach) options.attach(child);
+  else child.stdin.end(options.input);
 
   let stopped: 'timeout' | 'abort' | undefined;
   const timers: NodeJS.Timeout[] = [];

@@ -1,6 +1,6 @@
 import { Failure, fail } from '../../diagnostics/failure.ts';
 import { oneLine } from '../../diagnostics/text.ts';
-import { causesOf } from '../models/failure.ts';
+import { causesOf } from '../network.ts';
 
 const MAX_REDIRECTS = 10;
 const MAX_MIB = 50;

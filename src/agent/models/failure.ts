@@ -3,6 +3,7 @@ import { maskText } from '../../config/secrets.ts';
 import { error } from '../../diagnostics/diagnostic.ts';
 import { Failure } from '../../diagnostics/failure.ts';
 import { oneLine } from '../../diagnostics/text.ts';
+import { causesOf } from '../network.ts';
 import type { Model } from './catalog.ts';
 
 export class ModelFailure extends Failure {
@@ -39,11 +40,4 @@ export function modelFailure(model: Model, thrown: unknown, now: Date): ModelFai
     resetAt: wait ? now.getTime() + wait * 1000 : undefined,
     overflow: OVERFLOW.test(said),
   });
-}
-
-/** "terminated" says little without the time-out behind it. */
-export function causesOf(thrown: unknown): string {
-  const { message = JSON.stringify(thrown), cause } = Object(thrown) as Partial<Error>;
-  const deeper = cause ? causesOf(cause) : '';
-  return message.includes(deeper) ? message : `${message}: ${deeper}`;
 }

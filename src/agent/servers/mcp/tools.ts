@@ -1,0 +1,134 @@
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  type CallToolResult,
+  type ContentBlock,
+  type Tool as Listed,
+  ProtocolError,
+} from '@modelcontextprotocol/client';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
+import { isObject } from '../../../config/coerce.ts';
+import { attempt, diagnose, fail } from '../../../diagnostics/failure.ts';
+import { clip, paragraphs } from '../../../diagnostics/text.ts';
+import type { Scene } from '../../scene.ts';
+import type { Kit, Tool } from '../../tools/tool.ts';
+import { backOff, unless } from '../server.ts';
+import { connectMcp, isTimeout, statusOf } from './connection.ts';
+import type { McpEntry } from './transport.ts';
+
+const CALL_MS = 120_000;
+const MAX_NAME = 64;
+const MAX_PROSE = 2000;
+const IN_DOUBT = 'The call may have done none, some or all of its work. Check before you repeat it.';
+
+/** Connects to every server at once, since the first request to a model must list their tools. */
+export async function openMcp(scene: Scene): Promise<Kit> {
+  const kits = await Promise.all(
+    Object.entries(scene.resources.mcpServers).map(([name, entry]) =>
+      openServer(scene, name, entry).catch((thrown): Kit => {
+        for (const diagnostic of diagnose(thrown)) scene.report({ ...diagnostic, severity: 'warning' });
+        return { tools: [] };
+      }),
+    ),
+  );
+  return {
+    // A model's service refuses a request that names a tool twice.
+    tools: [...new Map(kits.flatMap(({ tools }) => tools).map((tool) => [tool.name, tool])).values()],
+    instructions: paragraphs(...kits.map(({ instructions }) => instructions)),
+    close: async () => void (await Promise.allSettled(kits.map((kit) => kit.close?.()))),
+  };
+}
+
+async function openServer(scene: Scene, server: string, entry: McpEntry): Promise<Kit> {
+  const closing = new AbortController();
+  const connect = () => connectMcp(scene, server, entry, closing.signal);
+  let current = connect();
+  const { tools, client } = await current;
+  const timeout = entry.timeout || CALL_MS;
+
+  /** A server that has gone is started again for the next call. */
+  function connected() {
+    current = current.then((known) => (known.isOpen() ? known : connect()), connect);
+    return current;
+  }
+
+  async function call({ name, annotations }: Listed, input: Record<string, unknown>, signal: AbortSignal) {
+    const isHarmless = annotations?.readOnlyHint || annotations?.idempotentHint;
+    for (let tries = 0; ; tries++) {
+      const link = await unless(signal, connected());
+      try {
+        // Asking for progress lets a long call show that it is alive.
+        const options = { signal, timeout, resetTimeoutOnProgress: true, onprogress() {} };
+        return await link.client.callTool({ name, arguments: input }, options);
+      } catch (thrown) {
+        signal.throwIfAborted();
+        const failure = await link.explain(thrown, timeout);
+        if (thrown instanceof ProtocolError) throw failure;
+        const status = statusOf(thrown) ?? 500;
+        if (!isTimeout(thrown)) await link.close();
+        // 404 is for a session that the server has forgotten, and so it has done nothing.
+        const mayRepeat = status === 404 || (isHarmless && status >= 500 && !isTimeout(thrown));
+        if (!mayRepeat || tries >= scene.settings['general.mcpRetries']) {
+          if (!isHarmless && status >= 500)
+            for (const each of failure.diagnostics) each.fix = `${IN_DOUBT} ${each.fix}`;
+          throw failure;
+        }
+        await sleep(backOff(tries), undefined, { signal });
+      }
+    }
+  }
+
+  const toolOf = (listed: Listed): Tool => ({
+    name: toolName(server, listed.name),
+    group: 'mcp',
+    description: clip(listed.description ?? listed.title ?? listed.name, MAX_PROSE),
+    schema: { properties: {}, ...listed.inputSchema, $schema: undefined },
+    prepare(input) {
+      const given = validated(listed, input);
+      return {
+        subject: JSON.stringify(given),
+        asks: [`${server}/${listed.name}`],
+        run: async ({ signal }) => textOf(await call(listed, given, signal)),
+      };
+    },
+  });
+  const advice = tools.length > 0 && client.getInstructions();
+  return {
+    // Sorted, so that the prompt's prefix is the same at every start.
+    tools: tools.map(toolOf).sort((a, b) => (a.name < b.name ? -1 : 1)),
+    instructions: advice ? `The MCP server "${server}" says of its tools:\n${clip(advice, MAX_PROSE)}` : undefined,
+    async close() {
+      closing.abort();
+      await (await current).close();
+    },
+  };
+}
+
+/** Models' services take only short ASCII names. A hash keeps apart those that had to change. */
+function toolName(server: string, tool: string): string {
+  const whole = `mcp__${server}__${tool}`;
+  const plain = whole.replace(/[^\w-]+/g, '_');
+  if (plain === whole && whole.length <= MAX_NAME) return whole;
+  return `${plain.slice(0, MAX_NAME - 7)}_${createHash('sha256').update(whole).digest('hex').slice(0, 6)}`;
+}
+
+/** Before the user is asked. A schema that does not compile is left to its server. */
+function validated({ inputSchema }: Listed, input: unknown): Record<string, unknown> {
+  const fix = "Follow the tool's input schema.";
+  if (!isObject(input)) return fail('usage', 'The arguments must be an object.', { fix });
+  const verdict = attempt([], () => new AjvJsonSchemaValidator().getValidator(inputSchema as object)(input));
+  return verdict?.valid === false ? fail('usage', verdict.errorMessage, { fix }) : input;
+}
+
+function textOf({ content, structuredContent, isError }: CallToolResult): string {
+  const text = paragraphs(...content.map(blockText)) || (JSON.stringify(structuredContent) ?? '');
+  return isError ? fail('tool', text || 'The tool failed, and did not say why.') : text;
+}
+
+function blockText(block: ContentBlock): string {
+  if (block.type === 'text') return block.text;
+  if (block.type === 'resource_link') return `${block.name}: ${block.uri}`;
+  if (block.type !== 'resource') return `[${block.mimeType}, which cannot be shown to you]`;
+  const { resource } = block;
+  return 'text' in resource ? `${resource.uri}\n${resource.text}` : `[${resource.uri}, which is not text]`;
+}

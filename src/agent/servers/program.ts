@@ -1,0 +1,53 @@
+import type { Readable, Writable } from 'node:stream';
+import { abridge } from '../../diagnostics/text.ts';
+import { runProgram } from '../../process/run.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type Blame, deadline, unless } from './server.ts';
+
+export type Program = Awaited<ReturnType<typeof startProgram>>;
+
+/** How long a server has to leave by itself, once its input is closed. */
+const LEAVE_MS = 500;
+/** The shell's codes for a program that is missing or cannot be run. */
+const NOT_RUN = [126, 127];
+
+/** Starts a server in the project's root. It ends, with all that it started, when we do: even by SIGKILL. */
+export async function startProgram({ root, system }: Workspace, blame: Blame, words: string[], env = {}) {
+  const [command = '', ...args] = words.map((word) => word.replace(/^~(?=[\\/])/, () => system.home));
+  const fix = /\s/.test(command)
+    ? 'Give the program and each of its arguments as a string of its own.'
+    : 'Install it, or correct "command".';
+  const killer = new AbortController();
+  let attach: (pipes: { stdin: Writable; stdout: Readable }) => void = () => {};
+  const attached = new Promise<Parameters<typeof attach>[0]>((resolve) => {
+    attach = resolve;
+  });
+  const ended = runProgram(command, args, {
+    ...{ cwd: root, env: { ...system.env, ...env }, platform: system.platform },
+    ...{ signal: killer.signal, endStrays: true, attach },
+  }).then(
+    ({ exitCode, output }) =>
+      NOT_RUN.includes(exitCode ?? 0)
+        ? blame('cannot be started', fix, output.replace(/^sh: (line )?\d+: (exec: )?/, ''))
+        : blame(
+            exitCode === null ? 'was killed' : `exited with code ${exitCode}`,
+            'Run its command in a terminal to see what it needs.',
+            abridge(output, 550),
+          ),
+    (thrown) => blame('cannot be started', fix, thrown),
+  );
+  const { stdin, stdout } = await Promise.race([attached, ended.then((failure) => Promise.reject(failure))]);
+  return {
+    stdin,
+    stdout,
+    /** Resolves, when it has ended, to what the user should hear if that was not expected. */
+    ended,
+    /** That same failure, if it is ending now: a pipe breaks a moment before the exit is known. */
+    lastWords: () => unless(deadline(LEAVE_MS * 2), ended).catch(() => undefined),
+    async stop(): Promise<void> {
+      stdin.end();
+      await unless(deadline(LEAVE_MS), ended).catch(() => killer.abort());
+      await ended;
+    },
+  };
+}
