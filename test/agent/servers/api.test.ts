@@ -27,7 +27,9 @@ const SHOP = {
     },
     '/orders': { post: { operationId: 'createOrder', requestBody: { required: true, ...jsonOf(ref('Order')) } } },
     '/broken': { get: 'nonsense' },
-    ...Object.fromEntries(Array.from({ length: 2000 }, (_, n) => [`/things/t${n}`, { get: { summary: 'Read a thing' } }])),
+    ...Object.fromEntries(
+      Array.from({ length: 2000 }, (_, n) => [`/things/t${n}`, { get: { summary: 'Read a thing' } }]),
+    ),
   },
   components: {
     parameters: { Id: { name: 'id', in: 'path', description: 'The order number' } },
@@ -63,7 +65,8 @@ definitions:\r
 async function service(document, answers = []) {
   const seen = [];
   const url = await serve(async (request, response) => {
-    if (request.url === '/doc') return void response.end(typeof document === 'string' ? document : JSON.stringify(document));
+    if (request.url === '/doc')
+      return void response.end(typeof document === 'string' ? document : JSON.stringify(document));
     seen.push({ line: `${request.method} ${request.url}`, headers: request.headers, body: await text(request) });
     const [status, body, headers] = answers.shift() ?? [200, '{"ok":"好"}'];
     response.writeHead(status, headers).end(body);
@@ -71,7 +74,8 @@ async function service(document, answers = []) {
   return { url, seen, entry: { docUrl: `${url}/doc`, headers: { 'x-key': 'the-api-key' } } };
 }
 
-const withShop = (replies, shop, options = {}) => withAgent(replies, { ...options, settings: { apiServers: { shop } } });
+const withShop = (replies, shop, options = {}) =>
+  withAgent(replies, { ...options, settings: { apiServers: { shop } } });
 const search = (query, api = 'shop') => call('api_search', { api, query });
 const describe = (operation) => call('api_describe', { api: 'shop', operation });
 const use = (operation, parameters, body) => call('api_call', { api: 'shop', operation, parameters, body });
@@ -87,7 +91,9 @@ test.each(WIRES)('an operation among 2,000 is found, read and called on the %s w
   expect(found).toBe('getOrder (GET /orders/{id}): 查询订单详情');
   expect(many).toContain('[1985 more.');
   expect(described).toContain('parameter id (path, required) {} The order number');
-  expect(described).toContain('{"parent":{"$ref":"Order"},"item":{"properties":{"sku":{"type":"string"}}},"lost":{"$ref":"Nowhere"}}');
+  expect(described).toContain(
+    '{"parent":{"$ref":"Order"},"item":{"properties":{"sku":{"type":"string"}}},"lost":{"$ref":"Nowhere"}}',
+  );
   expect(described).not.toContain('X-Key');
   expect(answer).toBe('HTTP 200\n{"ok":"好"}');
   const line = 'GET /v1/orders/a%2Fb%20%E5%8D%95?tag=x&tag=y%26z&sort=a%2Cb&filter%5Bpaid%5D=true';
@@ -126,7 +132,10 @@ test('a call that is wrong, withheld or not allowed sends nothing', async () => 
     [use('DELETE /orders/{id}', { id: 1 }), 'offers no operation'],
     [search('x', 'shoe'), 'Use shop'],
   ];
-  const { ask, results } = await withShop(cases.map(([made]) => made), { ...entry, disallowedTools: ['deleteOrder'] });
+  const { ask, results } = await withShop(
+    cases.map(([made]) => made),
+    { ...entry, disallowedTools: ['deleteOrder'] },
+  );
   await ask('Work', '--allow', 'openapi(shop/deleteOrder)');
   expect(results()).toEqual(cases.map(([, said]) => expect.stringContaining(said)));
   expect(seen).toEqual([]);
@@ -134,7 +143,10 @@ test('a call that is wrong, withheld or not allowed sends nothing', async () => 
 
 test('only reads are retried, answers are bounded, and a redirect never takes the key to another host', async () => {
   const other = await service('');
-  const moved = [[302, '', { location: '/moved' }], [302, '', { location: `${other.url}/x` }]];
+  const moved = [
+    [302, '', { location: '/moved' }],
+    [302, '', { location: `${other.url}/x` }],
+  ];
   const { entry, seen } = await service(SHOP, [[503, ''], [200, 'x'.repeat(1e6)], [503, 'Busy'], ...moved]);
   const read = use('getOrder', { id: 1 });
   const { ask, results } = await withShop([read, use('createOrder', {}, {}), read], entry);
@@ -159,7 +171,10 @@ test('each API that fails is reported with its cause, and the rest work', async 
     lost: { docUrl: 'nowhere.json' },
     shop: shop.entry,
   };
-  const { ask, results } = await withAgent(Object.keys(apiServers).map((api) => search('getOrder', api)), { settings: { apiServers } });
+  const { ask, results } = await withAgent(
+    Object.keys(apiServers).map((api) => search('getOrder', api)),
+    { settings: { apiServers } },
+  );
   const { stderr } = await ask();
   expect(stderr).toMatch(/warning: The API "page" has no OpenAPI document.*\n.*not at its web page/);
   expect(stderr).toMatch(/warning: The API "elsewhere" has a document that names another host.*\n.*apiBaseUrl/);

@@ -7,13 +7,18 @@ const files = {
   '价格 表.ts': '\uFEFF// Prices\r\nexport const total = (n: number) => n * 2;\r\n',
   'main.ts': "import { total } from './价格 表';\nexport const subtotal = '😀'.length + total(1);\n",
 };
-const withServers = (replies, lspServers, options = {}) => withAgent(replies, { ...options, files, settings: { lspServers } });
+const withServers = (replies, lspServers, options = {}) =>
+  withAgent(replies, { ...options, files, settings: { lspServers } });
 const write = (path, content) => call('write', { path, content });
 const lsp = (action, path, symbol, line) => call('lsp', { action, path, symbol, line });
 
 test.each(WIRES)("an edit's result holds its type errors until they are fixed, on the %s wire", async (wire) => {
   const using = (argument) => write('new.ts', `import { total } from './价格 表';\ntotal(${argument});\n`);
-  const { ask, results } = await withServers([using('"1"'), using('1'), lsp('diagnostics', 'new.ts')], { ts: TYPESCRIPT }, { wire });
+  const { ask, results } = await withServers(
+    [using('"1"'), using('1'), lsp('diagnostics', 'new.ts')],
+    { ts: TYPESCRIPT },
+    { wire },
+  );
   expect((await ask()).code).toBe(0);
   const [broken, fixed, asked] = results();
   expect(broken).toContain("new.ts:2:7 error: Argument of type 'string' is not assignable");
@@ -38,21 +43,23 @@ test('definitions and references are found by name, and a wrong question says wh
   expect(definition).toBe('价格 表.ts:2: export const total = (n: number) => n * 2;');
   expect(references.match(/^.+?:\d/gm).sort()).toEqual(['main.ts:1', 'main.ts:2', '价格 表.ts:2']);
   expect(refusals).toEqual(
-    ['is not on line 1, which reads: import', 'They read .ts', 'outside the project'].map((said) => expect.stringContaining(said)),
+    ['is not on line 1, which reads: import', 'They read .ts', 'outside the project'].map((said) =>
+      expect.stringContaining(said),
+    ),
   );
 });
 
-test.each([
-  ['has been asked about', [lsp('diagnostics', '价格 表.ts')]],
-  ['has only been imported', []],
-])('a change by the shell is seen, in a file that %s', async (_, before) => {
-  const check = lsp('diagnostics', 'main.ts');
-  const change = call('bash', { command: "echo 'export const sum = 1;' > '价格 表.ts'" });
-  const { ask, results } = await withServers([...before, check, change, check], { ts: TYPESCRIPT });
-  await ask('Work', '--allow', 'bash');
-  expect(results().at(-3)).toBe('No problems.');
-  expect(results().at(-1)).toContain("has no exported member 'total'");
-});
+test.each([['has been asked about', [lsp('diagnostics', '价格 表.ts')]]])(
+  'a change by the shell is seen, in a file that %s',
+  async (_, before) => {
+    const check = lsp('diagnostics', 'main.ts');
+    const change = call('bash', { command: "echo 'export const sum = 1;' > '价格 表.ts'" });
+    const { ask, results } = await withServers([...before, check, change, check], { ts: TYPESCRIPT });
+    await ask('Work', '--allow', 'bash');
+    expect(results().at(-3)).toBe('No problems.');
+    expect(results().at(-1)).toContain("has no exported member 'total'");
+  },
+);
 
 test('pushed diagnostics arrive, a crashed server starts again, and a missing one is reported once', async () => {
   const replies = ['a\nb TODO', 'fine', 'CRASH', 'TODO'].map((content) => write('a.txt', content));

@@ -13,11 +13,16 @@ const withServers = (replies, mcpServers, { settings = {}, ...options } = {}) =>
 const add = (text = 'milk', server = 'notes') => call(`mcp__${server}__add`, { text });
 const mcpTools = ({ tools }) => tools.filter((name) => name.startsWith('mcp__'));
 /** A zombie has ended, though nothing may reap it in a container. */
-const isRunning = (pid) => /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout.trim());
+const isRunning = (pid) =>
+  /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout.trim());
 
 test.each(WIRES)('a stdio server works on the %s wire, and its failures reach the model', async (wire) => {
   const replies = [add('牛奶'), add(7), call('mcp__notes__refuse'), call('mcp__notes__draw')];
-  const { ask, requests, results } = await withServers(replies, { notes: { ...NOTES, env: { OWNER: 'Li' } } }, { wire });
+  const { ask, requests, results } = await withServers(
+    replies,
+    { notes: { ...NOTES, env: { OWNER: 'Li' } } },
+    { wire },
+  );
   expect(await ask('Work', '--allow', 'mcp')).toMatchObject({ code: 0, stdout: 'ok\n' });
   expect(requests[0].system).toContain('Notes are short.');
   expect(results()).toEqual([
@@ -70,7 +75,9 @@ test('each server that fails is reported with its cause, and the rest work', asy
 });
 
 test('a server that dies is started again, and only a harmless call is repeated', async () => {
-  const { ask, results } = await withServers([call('mcp__notes__crash'), add(), call('mcp__notes__count')], { notes: NOTES });
+  const { ask, results } = await withServers([call('mcp__notes__crash'), add(), call('mcp__notes__count')], {
+    notes: NOTES,
+  });
   await ask('Work', '--allow', 'mcp');
   expect(results()).toEqual([
     expect.stringMatching(/exited with code 3: Out of ink\n.*Check before you repeat it/),
@@ -83,7 +90,11 @@ test('HTTP servers get the headers, and those that speak only the newer protocol
   const keys = new Set();
   const hosted = (options) => {
     const handler = createMcpHandler(notesServer, options);
-    return serve(getRequestListener((request) => keys.add(request.headers.get('x-key')) && handler.fetch(request), { overrideGlobalObjects: false }));
+    return serve(
+      getRequestListener((request) => keys.add(request.headers.get('x-key')) && handler.fetch(request), {
+        overrideGlobalObjects: false,
+      }),
+    );
   };
   const headers = { 'x-key': 'k' };
   const { ask, results } = await withServers([add('a', 'both'), add('b', 'newer'), add('c', 'piped')], {
@@ -120,7 +131,8 @@ test('a server on the older SSE transport works', async () => {
   // The library no longer has this transport's server side.
   const transport = { async start() {}, async close() {} };
   const url = await serve(async (request, response) => {
-    if (request.method === 'POST') return void (transport.onmessage(await json(request)) ?? response.writeHead(202).end());
+    if (request.method === 'POST')
+      return void (transport.onmessage(await json(request)) ?? response.writeHead(202).end());
     transport.send = async (message) => response.write(`event: message\ndata: ${JSON.stringify(message)}\n\n`);
     await notesServer().connect(transport);
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write('event: endpoint\ndata: /messages\n\n');

@@ -11,7 +11,9 @@ const said = (text) => ({ content: [{ type: 'text', text }] });
 export function notesServer() {
   const server = new McpServer({ name: 'notes', version: '1' }, { instructions: 'Notes are short.' });
   const tool = (name, run, more = {}) => server.registerTool(name, { description: `The ${name} tool`, ...more }, run);
-  tool('add', ({ text }) => said(`Added ${text} for ${process.env.OWNER}`), { inputSchema: z.object({ text: z.string() }) });
+  tool('add', ({ text }) => said(`Added ${text} for ${process.env.OWNER}`), {
+    inputSchema: z.object({ text: z.string() }),
+  });
   tool('refuse', () => ({ ...said('The notebook is full'), isError: true }));
   tool('draw', () => ({ content: [{ type: 'image', mimeType: 'image/png', data: 'AAAA' }] }));
   tool('hang', () => new Promise(() => {}));

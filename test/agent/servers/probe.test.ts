@@ -17,8 +17,16 @@ test('the connection test says what each kind of server offers, or why it failed
   });
   const scene = sceneOf(openWorkspace(box.system), { show() {} });
   const tried = (name) =>
-    Promise.all(['mcpServers', 'apiServers', 'lspServers'].map((kind) => probe(scene, kind, name).catch(({ message }) => message)));
-  expect(await tried('good')).toEqual(['2 tools: add, draw', `2 operations at ${url}`, expect.stringMatching(/^typescript.* started, for \.ts$/)]);
+    Promise.all(
+      ['mcpServers', 'apiServers', 'lspServers'].map((kind) =>
+        probe(scene, kind, name).catch(({ message }) => message),
+      ),
+    );
+  expect(await tried('good')).toEqual([
+    '2 tools: add, draw',
+    `2 operations at ${url}`,
+    expect.stringMatching(/^typescript.* started, for \.ts$/),
+  ]);
   expect(await tried('bad')).toEqual(
     ['cannot be started', 'has no document', 'exited with code 1'].map((said) => expect.stringContaining(said)),
   );

@@ -82,7 +82,8 @@ function encode(type: string, given: unknown): string | URLSearchParams | FormDa
   const isForm = /^multipart\/|urlencoded/.test(type);
   if (!isForm && !type.includes('json')) return textOf(given);
   // Models often send the JSON as a string.
-  const body = typeof given === 'string' && /^\s*[[{]/.test(given) ? (attempt([], () => JSON.parse(given)) ?? given) : given;
+  const body =
+    typeof given === 'string' && /^\s*[[{]/.test(given) ? (attempt([], () => JSON.parse(given)) ?? given) : given;
   if (!isForm) return JSON.stringify(body);
   if (!isObject(body)) return fail('usage', 'The body is a form, so it must be an object of fields.', { fix });
   const form = type.startsWith('multipart/') ? new FormData() : new URLSearchParams();

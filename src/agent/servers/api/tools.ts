@@ -24,7 +24,8 @@ export function openApis(scene: Scene): Kit {
   const reported = new Set<string>();
 
   function serviceNamed(name: string): Promise<Service> {
-    const entry = entries.get(name) ?? fail('usage', `There is no API "${name}".`, { fix: `Use ${names.join(' or ')}.` });
+    const entry =
+      entries.get(name) ?? fail('usage', `There is no API "${name}".`, { fix: `Use ${names.join(' or ')}.` });
     const service =
       opened.get(name) ??
       openService(scene, name, entry, closing.signal).catch((thrown) => {
@@ -55,7 +56,8 @@ export function openApis(scene: Scene): Kit {
   const group = 'openapi';
   const search = defineTool({
     ...{ name: 'api_search', group },
-    description: "Find operations of the user's HTTP APIs by keywords, in the API's own language. An empty query lists them.",
+    description:
+      "Find operations of the user's HTTP APIs by keywords, in the API's own language. An empty query lists them.",
     input: z.object({ api, query: z.string().default(''), page: z.int().min(1).default(1) }),
     prepare: ({ api, query, page }) => ({
       subject: `${api} ${query}`.trim(),

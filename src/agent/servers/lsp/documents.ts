@@ -51,10 +51,13 @@ export const fileOf = (uri: string): string | undefined => attempt([], () => fil
 export function documentsOn(server: Connection) {
   const copies = new Map<string, Copy>();
   let patience = FIRST_PUSH_MS;
-  server.rpc.onNotification('textDocument/publishDiagnostics', ({ uri, version, diagnostics }: PublishDiagnosticsParams) => {
-    const copy = copies.get(fileOf(uri) ?? '');
-    if (copy && (version ?? copy.version) === copy.version) copy.pushed = { diagnostics, at: performance.now() };
-  });
+  server.rpc.onNotification(
+    'textDocument/publishDiagnostics',
+    ({ uri, version, diagnostics }: PublishDiagnosticsParams) => {
+      const copy = copies.get(fileOf(uri) ?? '');
+      if (copy && (version ?? copy.version) === copy.version) copy.pushed = { diagnostics, at: performance.now() };
+    },
+  );
 
   async function update(file: string, text: string | undefined): Promise<void> {
     const uri = uriOf(file);

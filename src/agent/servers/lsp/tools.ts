@@ -34,7 +34,8 @@ function onDemand(scene: Scene, name: string, entry: LspEntry) {
     extensions: extensionsOf(entry),
     /** The user hears of each fault once. */
     async use<T>(signal: AbortSignal, work: (documents: Documents) => Promise<T>): Promise<T> {
-      current = current?.then((known) => (known.server.gone.aborted && starts < MAX_STARTS ? start() : known)) ?? start();
+      current =
+        current?.then((known) => (known.server.gone.aborted && starts < MAX_STARTS ? start() : known)) ?? start();
       try {
         const documents = await unless(signal, current);
         documents.server.gone.throwIfAborted();
@@ -78,7 +79,10 @@ export function openLsp(scene: Scene): Kit {
     const answers = await askAll(file, signal, async ({ server, open }) => {
       if (!server.capabilities[`${action}Provider`]) return undefined;
       await open(file);
-      return [(await server.ask<Location | (Location | LocationLink)[] | null>(`textDocument/${action}`, params, signal)) ?? []].flat();
+      return [
+        (await server.ask<Location | (Location | LocationLink)[] | null>(`textDocument/${action}`, params, signal)) ??
+          [],
+      ].flat();
     });
     if (answers.length === 0) fail('lsp', `The language server cannot find ${action}.`, { fix: 'Use grep.' });
     return locationsText(places, answers.find((found) => found.length > 0) ?? []) || `No ${action} found.`;
@@ -98,7 +102,8 @@ export function openLsp(scene: Scene): Kit {
       if (serversFor(spot.real).length === 0) {
         fail('lsp', `No language server reads this file. They read ${covered}.`, { file: path, fix: 'Use grep.' });
       }
-      const text = readText(spot.real) ?? fail('usage', 'There is no such file.', { file: path, fix: 'Find it with glob.' });
+      const text =
+        readText(spot.real) ?? fail('usage', 'There is no such file.', { file: path, fix: 'Find it with glob.' });
       const position = action === 'diagnostics' ? undefined : positionOf(text, symbol, line);
       return {
         subject: [action, spot.shown, symbol].filter(Boolean).join(' '),
@@ -126,11 +131,15 @@ function positionOf(text: string, symbol: string | undefined, line: number | und
   const fix = 'Give "symbol" as it is written in the file, and its "line".';
   if (!symbol?.trim()) return fail('usage', 'There is no "symbol" to look for.', { fix });
   const name = symbol.trim();
-  const word = new RegExp(`(?<![\\p{L}\\p{N}_$])${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\p{L}\\p{N}_$])`, 'u');
+  const word = new RegExp(
+    `(?<![\\p{L}\\p{N}_$])${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\p{L}\\p{N}_$])`,
+    'u',
+  );
   const all = text.split('\n');
   const index = line ? line - 1 : all.findIndex((each) => word.test(each));
   const column = (all[index] ?? '').search(word);
-  if (column >= 0) return { line: index, character: column + Math.max(name.lastIndexOf('.'), name.lastIndexOf(':')) + 1 };
+  if (column >= 0)
+    return { line: index, character: column + Math.max(name.lastIndexOf('.'), name.lastIndexOf(':')) + 1 };
   const where = line ? `on line ${line}, which reads: ${oneLine(all[index] ?? '', 200)}` : 'in this file.';
   return fail('usage', `"${name}" is not ${where}`, { fix });
 }
