@@ -54,6 +54,7 @@ await bundle('src/main/agent.ts', 'dist/agent.cjs', {
   // The terminal library makes a `require` from it, and that takes a path as well.
   define: { 'import.meta.url': '__filename' },
 });
+await bundle('src/main/extension.ts', 'dist/extension.cjs');
 
 const { BUNDLE, pluginFiles } = await load('src/hosts/claude/plugin-files.ts', 'plugin-files.cjs');
 

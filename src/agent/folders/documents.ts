@@ -54,3 +54,8 @@ export const folded = (name: string): string => name.normalize('NFKC').trim().to
 /** The item of that name, in any case and width. */
 export const named = <Item extends { name: string }>(items: Item[], name: string): Item | undefined =>
   items.find((item) => folded(item.name) === folded(name));
+
+const FLAGS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
+
+/** A switch in the front matter; undefined if it is absent or says neither. */
+export const flagOf = (value: unknown): boolean | undefined => FLAGS.get(folded(textOf(value)));
