@@ -13,7 +13,18 @@ import { offered } from './offer.ts';
 import type { Kit, KitLoader, Tool } from './tool.ts';
 
 /** In the order in which a model is told of them. */
-const LOADERS: KitLoader[] = [fileKit, shellKit, fetchKit, engineKit, skillKit, subagentKit, lspKit, apiKit, mcpKit, extensionKit];
+const LOADERS: KitLoader[] = [
+  fileKit,
+  shellKit,
+  fetchKit,
+  engineKit,
+  skillKit,
+  subagentKit,
+  lspKit,
+  apiKit,
+  mcpKit,
+  extensionKit,
+];
 
 /** The kits, less the tools that `permission.*` withholds. One that fails is reported, and the rest work. */
 export async function loadKits(scene: Scene): Promise<Kit[]> {
