@@ -51,6 +51,26 @@ export async function linesAdded(workspace: Workspace, from: string, to: string,
   return added.flat();
 }
 
+/** A unified diff of each of these changes, which must be few enough for one command line. */
+export async function patchesOf(workspace: Workspace, from: string, to: string, changes: Change[]) {
+  if (changes.length === 0) return [];
+  const diff = [
+    '-c',
+    'core.quotePath=false',
+    '--literal-pathspecs',
+    'diff-tree',
+    '-p',
+    '-M',
+    '--no-prefix',
+    '--ignore-cr-at-eol',
+  ];
+  const patch = await storeGit(workspace, [...diff, from, to, '--', ...changes.flatMap(pathsOf)]);
+  return patch
+    .toString()
+    .trimEnd()
+    .split(/\n(?=diff --git )/);
+}
+
 function parsePatch(patch: Buffer): AddedLine[] {
   const added: AddedLine[] = [];
   // `line` is 0 in a file's header, where "+++" names the file and is not an added "++".

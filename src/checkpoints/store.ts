@@ -1,6 +1,6 @@
 import { withLock } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type AddedLine, type Change, changesBetween, linesAdded, pathsOf } from './diff.ts';
+import { type AddedLine, type Change, changesBetween, linesAdded, patchesOf, pathsOf } from './diff.ts';
 import type { Watch } from './hidden.ts';
 import { importCommit } from './import.ts';
 import { isIgnored } from './listing.ts';
@@ -29,6 +29,8 @@ export interface Store {
   changes(from: string, to: string): Promise<Change[]>;
   /** In text files. A move or a new line ending adds no lines. */
   addedLines(from: string, to: string, paths?: string[]): Promise<AddedLine[]>;
+  /** A unified diff for each of these changed files. */
+  patches(from: string, to: string, paths: string[]): Promise<string[]>;
   list(tree: string): Promise<string[]>;
   /** Paths that the tree lacks are absent from the result. A link reads as its target. */
   read(tree: string, paths: string[]): Promise<Map<string, Buffer>>;
@@ -78,6 +80,10 @@ export function openStore(workspace: Workspace): Store {
       const wanted = paths && among(paths);
       const chosen = (await changes(from, to)).filter(({ path }) => wanted?.(path) ?? true);
       return linesAdded(workspace, from, to, chosen);
+    },
+    async patches(from, to, paths) {
+      const chosen = (await changes(from, to)).filter(({ path }) => paths.includes(path));
+      return patchesOf(workspace, from, to, chosen);
     },
     list: async (tree) => [...(await entries(tree)).keys()],
     read: async (tree, paths) =>

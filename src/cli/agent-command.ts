@@ -27,6 +27,7 @@ export const agentCommand = (start: (caller: Caller, input: Input) => Promise<Ou
     { name: 'session', summary: 'Go on with this session', value: { label: 'ID', kind: 'word' } },
     TRUST_FLAG,
     { name: 'events', summary: 'Print what happens as JSON lines, for the runner', hidden: true },
+    { name: 'judge', summary: "Give the model's opinion of the case on stdin, for the guard", hidden: true },
   ],
   run: start,
 });

@@ -1,6 +1,7 @@
 import { text as readAll } from 'node:stream/consumers';
 import { answerOnce } from '../agent/headless.ts';
 import { lastSessionId, newSessionId, sessionIdFrom } from '../agent/history/sessions.ts';
+import { judge } from '../agent/judge/judge.ts';
 import { loadConfig } from '../config/config.ts';
 import { fail } from '../diagnostics/failure.ts';
 import type { Caller, Input, Outcome } from '../engine/command.ts';
@@ -13,6 +14,7 @@ import { openTerminal, type Streams } from './terminal.ts';
 export async function startAgent(caller: Caller, input: Input, streams: Streams): Promise<Outcome> {
   const { workspace, spell } = caller;
   const { flags } = input;
+  if (flags.judge) return judge(workspace, flags.model?.at(-1), await readAll(streams.stdin));
   const printed = flags.print?.at(-1);
   if (printed === undefined && !(caller.confirm && streams.stdout.isTTY)) {
     fail('usage', 'A conversation needs a terminal, and has no --json.', {

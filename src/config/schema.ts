@@ -69,6 +69,11 @@ export const SETTINGS = {
     .max(MAX_COMMAND_SECONDS)
     .default(1800)
     .describe('Seconds that one command may take.'),
+  'guard.judge': z
+    .string()
+    .trim()
+    .default('')
+    .describe("An entry of `models` that reads each iteration's diff, and may warn."),
   'sessions.record': z.boolean().default(true).describe("Keep each conversation's messages and checkpoint."),
   'sessions.keepDays': z.int().min(0).default(30).describe('Days that an unused session is kept; 0 keeps it for ever.'),
 };
@@ -103,6 +108,7 @@ export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: 
   'guard.verify': (value, below) => value.join('\n') !== below.join('\n'),
   'guard.allowTestChanges': (value, below) => value.some((pattern) => !below.includes(pattern)),
   'guard.detectTests': (value, below) => value !== below,
+  'guard.judge': (value, below) => value !== below,
   'sessions.record': (value, below) => value && !below,
   'sessions.keepDays': (value, below) => (value || Infinity) < (below || Infinity),
 };

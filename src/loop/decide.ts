@@ -23,6 +23,8 @@ export interface Observation {
   proof: Proof | null;
   blocked: string | null;
   broke: string[];
+  /** What the judge made of this iteration's diff. They warn once, and never stand. */
+  opinions: Finding[];
   /** Why the agent crashed. */
   failure: string | null;
   /** It called no tool. */
@@ -51,6 +53,7 @@ export function decide(before: Loop, settings: Settings, seen: Observation): Ste
   const warnings = [
     ...counted.findings.filter((finding) => !isError(finding) && isNews(finding)),
     ...patternWarnings(counted, settings, seen.broke),
+    ...seen.opinions,
   ];
   const warned = warnings.length > 0 || seen.findings.some(isError);
   const judged = judge({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen);

@@ -45,6 +45,7 @@ const observation = fc.record({
   ),
   blocked: rarely(fc.constant('Why?'), null),
   broke: rarely(fc.constant(['Rule']), []),
+  opinions: rarely(fc.constant([{ severity: 'warning', code: 'judge', invariant: null }]), []),
   failure: rarely(fc.constant('Crashed.'), null),
   silent: fc.boolean(),
 });
@@ -131,7 +132,16 @@ test('a warning always brings the anchor, and a quiet run gets one every fifteen
     }),
     SEEDED,
   );
-  const quiet = { findings: [], evidence: [], proof: null, blocked: null, broke: [], failure: null, silent: false };
+  const quiet = {
+    findings: [],
+    evidence: [],
+    proof: null,
+    blocked: null,
+    broke: [],
+    opinions: [],
+    failure: null,
+    silent: false,
+  };
   const seen = Array.from({ length: 40 }, (_, n) => ({ ...quiet, work: `${n}` }));
   const anchored = play({ max: 50, seen }).filter(({ event }) => event.anchor);
   expect(anchored.map(({ loop }) => loop.iteration)).toEqual([15, 30]);

@@ -1,4 +1,5 @@
 import { openStore } from '../../checkpoints/store.ts';
+import { BUILTIN } from '../../config/schema.ts';
 import { error, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, diagnose } from '../../diagnostics/failure.ts';
 import { clip, code, some, squeeze } from '../../diagnostics/text.ts';
@@ -7,6 +8,7 @@ import { verdictOf } from '../../guard/commands.ts';
 import { type Bench, type Evidence, gatherEvidence } from '../../guard/evidence.ts';
 import type { Finding } from '../../guard/finding.ts';
 import { inspect } from '../../guard/inspect.ts';
+import { askJudge, UNHEARD } from '../../guard/judge.ts';
 import { excuseOwnWrites } from '../../guard/own-writes.ts';
 import { proofOf, replayIfNeeded } from '../../guard/proof.ts';
 import { holdsSoFar, type Observation } from '../../loop/decide.ts';
@@ -21,6 +23,7 @@ import type { Seal } from '../../plan/seal.ts';
 import { readSpec } from '../../plan/specs/spec.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { programOf } from './agent-choice.ts';
 import { restoreCleanedPlan, restoreRevertedPlan } from './lost-plan.ts';
 import { measureProgress } from './progress.ts';
 
@@ -67,6 +70,10 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
 
   if (proof && holdsSoFar({ findings, evidence }, proof))
     proof.replay = await replayIfNeeded(bench, proof.required, baseline, current);
+  const program = programOf(BUILTIN, workspace.system);
+  const judged = await askJudge(bench, { from: loop.tree, to: tested.tree, program });
+  // A fault stands until the judge is asked again, so that it is news only once.
+  findings.push(...(judged?.faults ?? loop.findings.filter((finding) => finding.code === UNHEARD)));
   const through =
     seal.spec && loop.spec && advance(loop.spec, readSpec(workspace, seal.spec), seal.spec.withOptional, tags.blocked);
   const spec = through?.work ?? null;
@@ -88,6 +95,7 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
     failure,
     blocked: through ? through.blocked : asked,
     broke: tags.broke,
+    opinions: judged?.opinions ?? [],
     silent: !usedTools && changed === 0,
   };
   return { seen, current, moved: { baseline, goal, spec, tree: current.tree } };

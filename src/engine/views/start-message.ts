@@ -72,6 +72,10 @@ function planRows(seal: Seal, proof: string[]): Row[] {
     ['Checks', checksOf(seal)],
     ['To tick', toTick > 0 && `${count(toTick, 'criterion', 'criteria')} with no command`],
     ['Advisory', advisory > 0 && `${count(advisory, 'bullet')} that nothing enforces`],
+    [
+      'Judge',
+      Boolean(settings['guard.judge']) && `${settings['guard.judge']} is sent each iteration's diff, and may warn`,
+    ],
     ['Promise', settings['loop.promise']],
   ];
 }

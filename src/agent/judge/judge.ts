@@ -1,0 +1,48 @@
+import { attempt, fail } from '../../diagnostics/failure.ts';
+import { abridge, oneLine } from '../../diagnostics/text.ts';
+import type { Outcome } from '../../engine/command.ts';
+import { CASE, VERDICT } from '../../guard/judge.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { sceneOf } from '../agent.ts';
+import { connect } from '../models/ask.ts';
+import { findModel } from '../models/catalog.ts';
+import { caseText, JUDGE } from './texts.ts';
+
+/** Characters. */
+const MAX_DIFF = 60_000;
+
+/** Answers the guard's case with one request. The model gets no tools, and no session is kept. */
+export async function judge(workspace: Workspace, name: string | undefined, json: string): Promise<Outcome> {
+  const given = attempt([], () => CASE.parse(JSON.parse(json))) ?? fail('usage', 'The input is no case for the judge.');
+  const scene = sceneOf(workspace, { show() {} });
+  const model = findModel(scene, name);
+  // A character of Chinese can be a token, and the goal and the answer need room too.
+  const patches = fitted(given.patches, Math.min(MAX_DIFF, model.contextLength * 0.75));
+  const { text } = await connect(scene, model).ask({
+    system: JUDGE,
+    messages: [{ role: 'user', content: caseText({ ...given, patches }) }],
+  });
+  return { data: verdictIn(text), text: '' };
+}
+
+/** Cuts the longest first, so that a lockfile does not crowd out a small edit. */
+function fitted(patches: string[], budget: number): string[] {
+  let left = budget;
+  for (const [index, { length }] of patches.toSorted((a, b) => a.length - b.length).entries()) {
+    const share = Math.floor(left / (patches.length - index));
+    if (length > share) return patches.map((patch) => abridge(patch, share));
+    left -= length;
+  }
+  return patches;
+}
+
+/** Models think aloud before their JSON, and put it in a fence. */
+function verdictIn(text: string) {
+  const start = [...text.matchAll(/\{\s*"findings"/g)].at(-1)?.index;
+  return (
+    attempt([], () => VERDICT.parse(JSON.parse(text.slice(start, text.lastIndexOf('}') + 1)))) ??
+    fail('judge', `Its reply is not the JSON that was asked for: ${oneLine(text, 100)}`, {
+      fix: 'Name a stronger model in guard.judge.',
+    })
+  );
+}
