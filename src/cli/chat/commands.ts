@@ -55,7 +55,9 @@ const OWN: Slash[] = [
       if (!typed) return pickSession(desk);
       const wasStored = !isRemoved(desk);
       await runEngine(desk, 'sessions', typed, signal);
-      if (wasStored && isRemoved(desk)) await startAfresh(desk);
+      if (!wasStored || !isRemoved(desk)) return;
+      await startAfresh(desk);
+      desk.view.transcript.say('That session is removed, and this is a new one.');
     },
   },
   { name: 'new', summary: 'Start a new session', run: startAfresh },

@@ -1,3 +1,4 @@
+import { BUILTIN } from '../../config/schema.ts';
 // What happens to a loop between the ends of its iterations.
 import { clip } from '../../diagnostics/text.ts';
 import { helperText } from '../../loop/anchor.ts';
@@ -68,8 +69,9 @@ export async function leaveLoop(caller: Caller, error: string | undefined): Prom
   if (!loop || !owns(caller, loop)) return {};
   // Such a session may have sat idle for days since the pause, and what changed meanwhile is not its work.
   if (loop.inFlight && !loop.owner.runner) return {};
+  const how = caller.session?.host === BUILTIN ? 'The agent was stopped.' : 'Its session ended.';
   const left = await (error === undefined
-    ? interrupt(caller, 'interrupted', loop.owner.runner ? 'The runner was stopped.' : 'Its session ended.')
+    ? interrupt(caller, 'interrupted', loop.owner.runner ? 'The runner was stopped.' : how)
     : interrupt(caller, 'host-error', `The host could not go on: ${clip(error, 500)}`));
   return left ? { notice: stopNotice(caller, left) } : {};
 }
