@@ -34,12 +34,15 @@ const GRACE_MS = 2000;
 /** How long to read on from a pipe that a daemon, which left the process group, still holds. */
 const DRAIN_MS = 500;
 
-/** Lists the processes that have the mark "$1" in their environment, which they inherit wherever they move. */
+/**
+ * Lists the processes that have the mark "$1" in their environment, which they inherit wherever they move.
+ * Each mark is a variable of its own, so a job within a job carries both.
+ */
 const STRAYS = `mark=$1; shift
 strays() {
   if [ -z "$mark" ]; then :
-  elif [ -d /proc/self ]; then grep -ls "SOLOBOT_JOB=$mark" /proc/[0-9]*/environ | cut -d/ -f3
-  else ps -AEww -o pid=,command= | awk "/SOLOBOT_JO[B]=$mark/ { print \\$1 }"
+  elif [ -d /proc/self ]; then grep -ls "SOLOBOT_JOB_$mark=" /proc/[0-9]*/environ | cut -d/ -f3
+  else ps -AEww -o pid=,command= | awk "/SOLOBOT_JO[B]_$mark=/ { print \\$1 }"
   fi
 }`;
 
@@ -49,7 +52,7 @@ strays() {
  */
 const WATCHED = `${STRAYS}
 ( (trap '' TERM; read _ <&3; kill -TERM 0 $(strays); sleep 1; kill -KILL $(strays) 0) >/dev/null 2>&1 & )
-[ -z "$mark" ] || export SOLOBOT_JOB="$mark"
+[ -z "$mark" ] || export "SOLOBOT_JOB_$mark=1"
 exec "$@" 3<&-`;
 
 const END_STRAYS = `${STRAYS}
@@ -78,7 +81,7 @@ async function supervise(
   const { signal, timeoutMs, platform } = options;
   if (signal?.aborted) return { exitCode: null, timedOut: false, aborted: true, stdout: '', output: '', ms: 0 };
   const started = performance.now();
-  const mark = options.endStrays && platform !== 'win32' ? randomUUID() : '';
+  const mark = options.endStrays && platform !== 'win32' ? randomUUID().replaceAll('-', '') : '';
   const child = start(mark);
   await once(child, 'spawn');
 

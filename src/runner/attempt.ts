@@ -55,14 +55,16 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
   const turn = newTurn();
   const reader = client.reader(turn, system.now);
   const complaints = lastWords();
+  const futility = new AbortController();
   const streams = {
     stdout: byLine((line) => {
       // A line of a shape that a later release has changed is passed over.
       if (line.startsWith('{')) job.onProgress(attempt([], () => reader.event(JSON.parse(line) as never)) ?? '', turn);
       else complaints.add(line);
+      if (turn.error?.futile) futility.abort();
     }),
     stderr: byLine((line) => {
-      reader.log?.(line);
+      job.onProgress(reader.log?.(line) ?? '', turn);
       complaints.add(line);
     }),
   };
@@ -71,11 +73,13 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
   const result = await runProgram(program, [...first, ...args], {
     ...options,
     env: { ...options.env, ...env },
+    signal: AbortSignal.any([job.signal, futility.signal]),
     onOutput: (text, stream) => streams[stream](text),
   });
   for (const add of Object.values(streams)) add('\n');
 
-  return { turn, aborted: result.aborted, fault: faultIn(turn, result, job, complaints.lines()) };
+  const aborted = result.aborted && job.signal.aborted;
+  return { turn, aborted, fault: faultIn(turn, result, job, complaints.lines()) };
 }
 
 /** Only a crash costs an iteration, so a client that fails before the model's first answer has not crashed. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failing } from './support/model.ts';
+import { failing, inTurn } from './support/model.ts';
 import { PROMISE } from './support/project.ts';
 import { AGENTS, project, runnerOn } from './support/runs.ts';
 
@@ -13,6 +13,31 @@ test.each([claude, codex])('$name: the same error three times pauses with the ca
   expect(result).toMatchObject({ ...PAUSED, iteration: 0 });
   expect(result.said).toMatch(/the same error came 3 times: .*Down-for-repairs/);
 });
+
+test('opencode: an unknown model pauses with the cause, which only its log has', async () => {
+  const box = project({ '~/.solobot/settings.json': { loop: { maxConsecutiveErrors: 1 } } });
+  const result = await (await runnerOn(opencode, box, () => PROMISE)).run('--', '--model', 'mock/nope');
+  expect(result).toMatchObject({ ...PAUSED, iteration: 0 });
+  expect(result.detail).toContain('Model not found: mock/nope');
+});
+
+test('gemini: a request that it tries again is shown, and is no fault', async () => {
+  const result = await (await runnerOn(gemini, project(), inTurn(failing(503), PROMISE))).run();
+  expect(result).toMatchObject({ state: 'done', iteration: 1 });
+  expect(result.said).toMatch(/│ Attempt 1 failed.*503/);
+  expect(result.said).not.toContain('Waiting');
+});
+
+test.runIf(process.getuid?.() === 0)(
+  'claude: its refusal to skip permissions for root stands, and is told',
+  async () => {
+    const runner = await runnerOn(claude, project(), () => PROMISE);
+    const result = await runner.run('--skip-permissions');
+    expect(result).toMatchObject({ ...PAUSED, iteration: 0 });
+    expect(result.detail).toContain('cannot be used with root');
+    expect(runner.requests).toEqual([]);
+  },
+);
 
 test.each([
   { host: codex, flag: '--max-tokens', cap: '15k', told: 'It has used 20,010 tokens' },

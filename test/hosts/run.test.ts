@@ -1,10 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { PLUGIN } from '../plugin/built.ts';
 import { mustNot } from '../support/plans.ts';
+import { until } from '../support/sandbox.ts';
 import { failing, inTurn } from './support/model.ts';
 import { PROMISE } from './support/project.ts';
 import { AGENTS, project, runnerOn } from './support/runs.ts';
 
+const { claude, codex, gemini, opencode } = AGENTS;
+
+const MINUTE = 60_000;
 const epoch = (time) => Math.ceil(time / 1000);
 const secondsTo = (time) => epoch(time - Date.now());
 
@@ -85,23 +89,57 @@ describe.each(Object.values(AGENTS))('solobot run --agent $name', (host) => {
     expect(box.exists('db/2.sql')).toBe(false);
   });
 
-  test('sleeps through a usage limit, which costs no iteration', async () => {
-    let reset = 0;
-    const script = () => {
-      reset ||= Date.now() + 8000;
-      return Date.now() < reset ? failing(429, provider.limit(reset)) : PROMISE;
-    };
-    const runner = await runnerOn(host, project(), script, provider.env);
-    const result = await runner.run('--max', '1');
-    expect(result).toMatchObject({ state: 'done', iteration: 1 });
-    expect(runner.requests).toHaveLength(2);
-  });
-
   test('pauses on a bad key, with the cause', async () => {
-    const runner = await runnerOn(host, project(), () => provider.badKey);
+    const runner = await runnerOn(host, project(), () => provider.badKey, { CLAUDE_CODE_MAX_RETRIES: undefined });
     const result = await runner.run();
     expect(result).toMatchObject({ exit: 1, state: 'paused', reason: 'host-error', iteration: 0 });
     expect(result.said).toMatch(/API.key/i);
     expect(result.said).not.toContain('Waiting');
+    expect(runner.requests.length).toBeLessThan(5);
   });
+
+  test('pauses on a flag that the client refuses, at no iteration', async () => {
+    const runner = await runnerOn(host, project(), () => PROMISE);
+    const result = await runner.run('--', '--nonsense');
+    expect(result).toMatchObject({ exit: 1, state: 'paused', reason: 'host-error', iteration: 0 });
+    // OpenCode prints its help and nothing else.
+    expect(result.detail).toContain(host === opencode ? 'check the arguments after --' : 'nonsense');
+  });
+});
+
+test.each([claude, gemini, opencode])('$name: a usage limit is slept through, at no iteration', async (host) => {
+  const provider = PROVIDERS[host.name];
+  let reset = 0;
+  const script = () => {
+    reset ||= Date.now() + 8000;
+    return Date.now() < reset ? failing(429, provider.limit(reset)) : PROMISE;
+  };
+  const runner = await runnerOn(host, project(), script, provider.env);
+  const result = await runner.run('--max', '1');
+  expect(result).toMatchObject({ state: 'done', iteration: 1 });
+  expect(runner.requests).toHaveLength(2);
+});
+
+// Sleeping to the end of a minute would be slow, so these cut the sleep short.
+test.each([5, 3 * 24 * 60])(
+  'codex: a limit that ends in %i minutes is slept to the end of its minute',
+  async (minutes) => {
+    const minute = (Math.floor(Date.now() / MINUTE) + minutes) * MINUTE;
+    const script = inTurn(failing(429, PROVIDERS.codex.limit(minute + 40_000)), PROMISE);
+    const runner = await runnerOn(codex, project(), script, { TZ: 'Asia/Shanghai' });
+    const { child, output, result } = runner.begin('--max', '1');
+    const waking = () => /Waiting .*, until (.*)\.\n/.exec(output.stderr)?.[1];
+    await until(waking, 'the sleep');
+    expect(Math.floor(Date.parse(waking()) / MINUTE) * MINUTE).toBe(minute + MINUTE);
+    child.kill('SIGINT');
+    expect(await result).toMatchObject({ state: 'paused', reason: 'user', iteration: 0 });
+    expect(await runner.start('resume').result).toMatchObject({ state: 'done', iteration: 1 });
+  },
+);
+
+test('opencode: a limit that it is still waiting out at the time limit costs no iteration', async () => {
+  const script = inTurn(failing(429, PROVIDERS.opencode.limit(Date.now() + 60 * MINUTE)), PROMISE);
+  const result = await (await runnerOn(opencode, project(), script)).run('--max', '1', '--iteration-timeout', '20s');
+  expect(result).toMatchObject({ state: 'done', iteration: 1 });
+  expect(result.said).toMatch(/│ .*Slow down\nA usage limit was reached/);
 });

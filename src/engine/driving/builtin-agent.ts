@@ -17,9 +17,11 @@ export async function settleBuiltin(caller: Caller, input: Input, agent: Agent |
       fix: 'Run `solobot cli` once to add one. Or choose another agent with --agent, or any program with --agent-cmd.',
     });
   }
-  const rules = settings['permission.allow'].map((text) => ({ tool: parseRule(text).tool }));
-  const isDecided = agent.skipPermissions || agent.args.some((arg) => /^--(allow|skip-permissions)/.test(arg));
-  if (isDecided || allows(rules, ['bash'], [])) return agent;
+  const args = agent.args.flatMap((arg) => arg.split(/(?<=^--allow)=/));
+  const passed = args.filter((_, index) => args[index - 1] === '--allow');
+  // Whoever has allowed some commands has decided about the rest.
+  const rules = [...settings['permission.allow'], ...passed].map((text) => ({ tool: parseRule(text).tool }));
+  if (agent.skipPermissions || args.includes('--skip-permissions') || allows(rules, ['bash'], [])) return agent;
   const question =
     'Nobody will be asked during the run. May the agent run any shell command, as you and with no sandbox?';
   if (await confirm?.(question)) return { ...agent, args: [...agent.args, '--allow', 'bash'] };

@@ -16,6 +16,7 @@ interface Event {
   tool_name?: string;
   error?: string;
   error_status?: number | null;
+  attempt?: number;
   rate_limit_info?: { status: string; resetsAt?: number };
   result?: string;
   errors?: string[];
@@ -24,6 +25,9 @@ interface Event {
   total_cost_usd?: number;
   modelUsage?: Record<string, Record<`${'input' | 'output' | 'cacheReadInput' | 'cacheCreationInput'}Tokens`, number>>;
 }
+
+/** It retries a refused key for minutes. The first retries may renew a token that has expired, so those are let be. */
+const TRIES_OF_A_KEY = 3;
 
 const modeIn = (file: string) => hostSettings<{ permissions: { defaultMode?: string } }>(file).permissions?.defaultMode;
 
@@ -83,8 +87,11 @@ export const claude: Client = {
         if (subtype === 'permission_denied')
           turn.denied.push(calls.get(event.tool_use_id) ?? callText(event.tool_name));
         if (subtype !== 'api_retry') return undefined;
-        turn.error = { text: `API error: ${event.error}`, status: event.error_status ?? undefined };
-        return `${turn.error.text}. Trying again.\n`;
+        const status = event.error_status ?? undefined;
+        const futile = status === 401 && sum(event.attempt) >= TRIES_OF_A_KEY;
+        const text = futile ? 'The API key or the login was refused (401).' : `API error: ${event.error}`;
+        turn.error = { text, status, futile };
+        return futile ? undefined : `${text}. Trying again.\n`;
       },
     };
   },

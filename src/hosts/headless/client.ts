@@ -21,6 +21,8 @@ export interface Turn {
     resetAt?: number;
     /** The client is waiting it out by itself. */
     waiting?: boolean;
+    /** The client would go on trying in vain, and is to be stopped. */
+    futile?: boolean;
   } | null;
   /** The tool calls that the host's permissions refused. A hook's refusal is not one. */
   denied: string[];
@@ -40,8 +42,8 @@ export const newTurn = (): Turn => ({
 export interface Reader {
   /** One JSON line of stdout, whose shape each client declares. Gives the text to show, if any. */
   event(event: never): string | undefined;
-  /** One line of stderr. */
-  log?(line: string): void;
+  /** One line of stderr. Gives the text to show, if any. */
+  log?(line: string): string | undefined;
 }
 
 /** How one host runs without a terminal. The prompt goes to its stdin. */

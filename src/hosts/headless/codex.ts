@@ -58,6 +58,7 @@ export const codex: Client = {
     log(line) {
       const [, refusal] = /tools::router: error=((?!.*hook).*(?:approval|rejected).*)/i.exec(line) ?? [];
       if (refusal) turn.denied.push(refusal.startsWith('exec_command') ? 'a command outside the sandbox' : 'an edit');
+      return undefined;
     },
   }),
 };

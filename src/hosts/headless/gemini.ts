@@ -1,4 +1,5 @@
 // https://geminicli.com/docs/cli/headless
+import { oneLine } from '../../diagnostics/text.ts';
 import { type Client, sum } from './client.ts';
 import { callLine, callText } from './reading.ts';
 
@@ -65,10 +66,11 @@ export const gemini: Client = {
       // The HTTP status is on stderr alone, which may be read before the result or after it.
       log(line) {
         const [, logged] = /^ {2}status: (\d{3})\b/.exec(line) ?? [];
-        if (/^Attempt \d+ failed/.test(line) && !turn.finished) turn.error = { text: line };
-        if (!logged) return;
-        status = Number(logged);
-        if (turn.error) turn.error.status = status;
+        if (logged) status = Number(logged);
+        if (logged && turn.error) turn.error.status = status;
+        if (turn.finished || !/^Attempt \d+ failed/.test(line)) return undefined;
+        turn.error = { text: line };
+        return `${oneLine(line, 200)}\n`;
       },
     };
   },

@@ -1,5 +1,6 @@
 // https://opencode.ai/docs/cli/#run
 import { join } from 'node:path';
+import { oneLine } from '../../diagnostics/text.ts';
 import { type Client, sum } from './client.ts';
 import { callLine, callText, hostSettings } from './reading.ts';
 
@@ -14,7 +15,7 @@ interface Event {
   };
   error?: {
     name: string;
-    data?: { message?: string; statusCode?: number; responseHeaders?: Record<string, string> };
+    data?: { message?: string; ref?: string; statusCode?: number; responseHeaders?: Record<string, string> };
   };
 }
 
@@ -42,12 +43,17 @@ export const opencode: Client = {
   },
   reader(turn, now) {
     let failed = false;
+    let logged: string | undefined;
     return {
       event({ type, part = {}, error }: Event) {
         if (error) {
-          const { message = error.name, statusCode: status, responseHeaders } = error.data ?? {};
+          const { message = error.name, ref, statusCode: status, responseHeaders } = error.data ?? {};
           const wait = Number(responseHeaders?.['retry-after']);
-          turn.error = { text: message, status, resetAt: wait ? now().getTime() + wait * 1000 : undefined };
+          turn.error = {
+            text: (ref && logged) || message,
+            status,
+            resetAt: wait ? now().getTime() + wait * 1000 : undefined,
+          };
           failed = true;
           return undefined;
         }
@@ -69,10 +75,16 @@ export const opencode: Client = {
         turn.message += `${part.text}\n`;
         return `${part.text}\n`;
       },
-      // It waits out a limit by itself, for hours if need be, and says so only in its log, without the HTTP status.
       log(line) {
+        // An error with a `ref` says only to look here. This line may be read before that error or after it.
+        const [, cause] = /message=failed ref=\S+ error="(.*?)" cause=/.exec(line) ?? [];
+        logged = cause ?? logged;
+        if (cause && failed) turn.error = { text: cause };
+        // It waits out a limit by itself, for hours if need be, and says so only here, without the HTTP status.
         const [, text] = /message="stream error".* small=false .*error\.error="(.*)"/.exec(line) ?? [];
-        if (text && !failed) turn.error = { text, waiting: true };
+        if (!text || failed) return undefined;
+        turn.error = { text, waiting: true };
+        return `${oneLine(text, 200)}\n`;
       },
     };
   },

@@ -1,24 +1,8 @@
-import { delimiter, dirname } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { BIN, sandbox } from '../../support/sandbox.ts';
-import { CLIENT, clientEnv } from './claude.ts';
+import { driver as claude } from './claude.ts';
 import { driver as codex } from './codex.ts';
 import { driver as gemini } from './gemini.ts';
-import { bash, call, scriptedModel } from './model.ts';
 import { driver as opencode } from './opencode.ts';
-
-const claude = {
-  name: 'claude',
-  async prepare(box, script) {
-    const model = await scriptedModel(script);
-    onTestFinished(model.close);
-    const PATH = [dirname(CLIENT), box.env.PATH].join(delimiter);
-    return { env: { ...clientEnv(model), PATH }, requests: model.requests, faults: model.faults };
-  },
-  write: (box, path, content) => call('Write', { file_path: box.path(path), content }),
-  read: (box, path) => call('Read', { file_path: box.path(path) }),
-  shell: bash,
-};
 
 export const AGENTS = { claude, codex, gemini, opencode };
 
