@@ -43,7 +43,11 @@ export async function answerOnce(workspace: Workspace, request: Request): Promis
   const scene = sceneOf(workspace, screen);
   const { prompt, model } = expandCommand(scene, request.prompt) ?? request;
   const agent = await openAgent(scene, screen, { ...request, model: request.model ?? model });
-  const session = agent.open(request.sessionId);
+  // A server left running would keep this process alive.
+  const session = await (async () => agent.open(request.sessionId))().catch(async (thrown) => {
+    await agent.close();
+    throw thrown;
+  });
   const outcome = (text: string, exitCode: number) => ({
     data: { text, session: session.id, tokens, denied },
     text,
@@ -60,7 +64,6 @@ export async function answerOnce(workspace: Workspace, request: Request): Promis
     emit?.({ type: 'failed', text: diagnostics.map(located).join(' '), status, resetAt });
     return { ...outcome('', 1), diagnostics };
   } finally {
-    await session.close();
-    await agent.close();
+    await session.close().finally(agent.close);
   }
 }

@@ -49,17 +49,30 @@ test('definitions and references are found by name, and a wrong question says wh
   );
 });
 
-test.each([['has been asked about', [lsp('diagnostics', '价格 表.ts')]]])(
-  'a change by the shell is seen, in a file that %s',
-  async (_, before) => {
-    const check = lsp('diagnostics', 'main.ts');
-    const change = call('bash', { command: "echo 'export const sum = 1;' > '价格 表.ts'" });
-    const { ask, results } = await withServers([...before, check, change, check], { ts: TYPESCRIPT });
-    await ask('Work', '--allow', 'bash');
-    expect(results().at(-3)).toBe('No problems.');
-    expect(results().at(-1)).toContain("has no exported member 'total'");
-  },
-);
+test.each([
+  ['has been asked about', [lsp('diagnostics', '价格 表.ts')]],
+  ['has only been imported', []],
+])('a change by the shell is seen, in a file that %s', async (_, before) => {
+  const check = lsp('diagnostics', 'main.ts');
+  const change = call('bash', { command: "echo 'export const sum = 1;' > '价格 表.ts'" });
+  const { ask, results } = await withServers([...before, check, change, check], { ts: TYPESCRIPT });
+  await ask('Work', '--allow', 'bash');
+  expect(results().at(-3)).toBe('No problems.');
+  expect(results().at(-1)).toContain("has no exported member 'total'");
+});
+
+test('a package that the shell installs ends the error about it', async () => {
+  const command = "mkdir -p node_modules/left && echo 'export const pad: 1;' > node_modules/left/index.d.ts";
+  const replies = [
+    write('new.ts', "export { pad } from 'left';"),
+    call('bash', { command }),
+    lsp('diagnostics', 'new.ts'),
+  ];
+  const { ask, results } = await withServers(replies, { ts: TYPESCRIPT });
+  await ask('Work', '--allow', 'bash');
+  expect(results()[0]).toContain("Cannot find module 'left'");
+  expect(results()[2]).toBe('No problems.');
+});
 
 test('pushed diagnostics arrive, a crashed server starts again, and a missing one is reported once', async () => {
   const replies = ['a\nb TODO', 'fine', 'CRASH', 'TODO'].map((content) => write('a.txt', content));

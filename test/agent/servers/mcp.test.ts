@@ -25,6 +25,9 @@ test.each(WIRES)('a stdio server works on the %s wire, and its failures reach th
   );
   expect(await ask('Work', '--allow', 'mcp')).toMatchObject({ code: 0, stdout: 'ok\n' });
   expect(requests[0].system).toContain('Notes are short.');
+  const find = requests[0].body.tools.map((tool) => tool.function ?? tool).find(({ name }) => name.endsWith('__find'));
+  expect(find.parameters ?? find.input_schema).toEqual({ type: 'object', properties: {} });
+  expect(find.description).toContain('{"required":["title"]}');
   expect(results()).toEqual([
     'Added 牛奶 for Li',
     expect.stringContaining('text must be string'),
@@ -155,6 +158,13 @@ test.each(['its end', 'SIGINT', 'SIGKILL'])('no server or helper of one outlives
   const left = () => box.read('pids').split(' ').filter(isRunning);
   if (how === 'SIGKILL') await until(() => left().length === 0, 'the server to end');
   expect(left()).toEqual([]);
+});
+
+test('an agent that cannot open its session exits, although it has started a server', async () => {
+  const files = { '~/.solobot/state': 'A file where a folder belongs' };
+  const { ask, box } = await withServers([], { notes: { ...NOTES, env: { PIDS: 'pids' } } }, { files });
+  expect((await ask()).code).toBe(2);
+  expect(box.read('pids').split(' ').map(isRunning)).toEqual([false, false]);
 });
 
 const marking = { mcpServers: { notes: { command: 'touch', args: ['started'] } } };

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { McpServer } from '@modelcontextprotocol/server';
+import { fromJsonSchema, McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 
@@ -14,6 +14,8 @@ export function notesServer() {
   tool('add', ({ text }) => said(`Added ${text} for ${process.env.OWNER}`), {
     inputSchema: z.object({ text: z.string() }),
   });
+  const either = fromJsonSchema({ type: 'object', anyOf: [{ required: ['id'] }, { required: ['title'] }] });
+  tool('find', () => said('Found'), { inputSchema: either });
   tool('refuse', () => ({ ...said('The notebook is full'), isError: true }));
   tool('draw', () => ({ content: [{ type: 'image', mimeType: 'image/png', data: 'AAAA' }] }));
   tool('hang', () => new Promise(() => {}));

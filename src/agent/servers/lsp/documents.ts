@@ -6,6 +6,7 @@ import type { Diagnostic, PublishDiagnosticsParams } from 'vscode-languageserver
 import { attempt } from '../../../diagnostics/failure.ts';
 import { readText } from '../../../workspace/read.ts';
 import type { Connection } from './connection.ts';
+import type { Changes } from './disk.ts';
 
 export type Documents = ReturnType<typeof documentsOn>;
 
@@ -48,9 +49,10 @@ export const uriOf = (file: string): string => pathToFileURL(file).href;
 /** Undefined for what is no file, such as a class inside a jar. */
 export const fileOf = (uri: string): string | undefined => attempt([], () => fileURLToPath(uri));
 
-export function documentsOn(server: Connection) {
+export function documentsOn(server: Connection, changes: Changes) {
   const copies = new Map<string, Copy>();
   let patience = FIRST_PUSH_MS;
+  let changedAt = 0;
   server.rpc.onNotification(
     'textDocument/publishDiagnostics',
     ({ uri, version, diagnostics }: PublishDiagnosticsParams) => {
@@ -82,8 +84,13 @@ export function documentsOn(server: Connection) {
     }
   }
 
-  /** A shell command may have changed or removed any of the open files, so all are read again. */
-  async function open(file: string): Promise<void> {
+  /** A shell command may have changed any file since the last question. */
+  async function open(file: string, signal: AbortSignal): Promise<void> {
+    const changed = (await changes(signal)).map(({ file, type }) => ({ uri: uriOf(file), type }));
+    if (changed.length > 0) {
+      changedAt = performance.now();
+      await server.tell('workspace/didChangeWatchedFiles', { changes: changed });
+    }
     const others = [...copies.keys()].filter((each) => each !== file);
     for (const [index, each] of others.entries()) {
       const isKept = others.length - index < MAX_OPEN;
@@ -98,7 +105,8 @@ export function documentsOn(server: Connection) {
     for (;;) {
       server.gone.throwIfAborted();
       const pushed = copies.get(file)?.pushed;
-      if (performance.now() > Math.min(end, (pushed?.at ?? end) + QUIET_MS)) return pushed?.diagnostics;
+      const settled = pushed && pushed.at > changedAt ? pushed.at + QUIET_MS : end;
+      if (performance.now() > Math.min(end, settled)) return pushed?.diagnostics;
       await sleep(25, undefined, { signal });
     }
   }
@@ -108,7 +116,7 @@ export function documentsOn(server: Connection) {
     open,
     /** Undefined if the server has said nothing of this text. */
     async diagnostics(file: string, signal: AbortSignal): Promise<Diagnostic[] | undefined> {
-      await open(file);
+      await open(file, signal);
       if (!server.capabilities.diagnosticProvider) return awaitPush(file, signal);
       const params = { textDocument: { uri: uriOf(file) } };
       const report = await server.ask<{ items?: Diagnostic[] } | null>('textDocument/diagnostic', params, signal);

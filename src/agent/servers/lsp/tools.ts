@@ -3,26 +3,28 @@ import * as z from 'zod';
 import { diagnose, fail } from '../../../diagnostics/failure.ts';
 import { lines, oneLine } from '../../../diagnostics/text.ts';
 import { readText } from '../../../workspace/read.ts';
-import { destination, placesOf, type Spot } from '../../files/places.ts';
+import { destination, type Places, placesOf, type Spot } from '../../files/places.ts';
 import type { Scene } from '../../scene.ts';
 import { defineTool, type Kit } from '../../tools/tool.ts';
 import { unless } from '../server.ts';
 import { connectLsp, extensionsOf, type LspEntry, withoutExtensions } from './connection.ts';
+import { changesBelow } from './disk.ts';
 import { type Documents, documentsOn, uriOf } from './documents.ts';
 import { locationsText, problemsText } from './texts.ts';
 
 const MAX_STARTS = 3;
 
 /** A server starts when a file of its kind is first edited or asked about. After a crash, it starts again. */
-function onDemand(scene: Scene, name: string, entry: LspEntry) {
+function onDemand(scene: Scene, places: Places, name: string, entry: LspEntry) {
   const closing = new AbortController();
   const reported = new Set<string>();
   let current: Promise<Documents> | undefined;
   let starts = 0;
-  const start = () => {
+  async function start(): Promise<Documents> {
     starts++;
-    return connectLsp(scene, name, entry, closing.signal).then(documentsOn);
-  };
+    const changes = await changesBelow(places, scene.workspace.root, closing.signal);
+    return documentsOn(await connectLsp(scene, name, entry, closing.signal), changes);
+  }
   function report(thrown: unknown): void {
     for (const diagnostic of diagnose(thrown).filter(({ message }) => !reported.has(message))) {
       reported.add(diagnostic.message);
@@ -55,7 +57,9 @@ function onDemand(scene: Scene, name: string, entry: LspEntry) {
 export function openLsp(scene: Scene): Kit {
   // The file tools have reported what is wrong with the mounts.
   const places = placesOf({ ...scene, report() {} });
-  const servers = Object.entries(scene.resources.lspServers).map(([name, entry]) => onDemand(scene, name, entry));
+  const servers = Object.entries(scene.resources.lspServers).map(([name, entry]) =>
+    onDemand(scene, places, name, entry),
+  );
   const covered = [...new Set(servers.flatMap(({ extensions }) => extensions))].join(' ');
   if (!covered) return { tools: [] };
   const serversFor = (file: string) =>
@@ -78,7 +82,7 @@ export function openLsp(scene: Scene): Kit {
     const params = { textDocument: { uri: uriOf(file) }, position, context: { includeDeclaration: true } };
     const answers = await askAll(file, signal, async ({ server, open }) => {
       if (!server.capabilities[`${action}Provider`]) return undefined;
-      await open(file);
+      await open(file, signal);
       return [
         (await server.ask<Location | (Location | LocationLink)[] | null>(`textDocument/${action}`, params, signal)) ??
           [],

@@ -81,8 +81,7 @@ async function openServer(scene: Scene, server: string, entry: McpEntry): Promis
   const toolOf = (listed: Listed): Tool => ({
     name: toolName(server, listed.name),
     group: 'mcp',
-    description: clip(listed.description ?? listed.title ?? listed.name, MAX_PROSE),
-    schema: { properties: {}, ...listed.inputSchema, $schema: undefined },
+    ...declared(listed),
     prepare(input) {
       const given = validated(listed, input);
       return {
@@ -110,6 +109,18 @@ function toolName(server: string, tool: string): string {
   const plain = whole.replace(/[^\w-]+/g, '_');
   if (plain === whole && whole.length <= MAX_NAME) return whole;
   return `${plain.slice(0, MAX_NAME - 7)}_${createHash('sha256').update(whole).digest('hex').slice(0, 6)}`;
+}
+
+/** Models' services refuse a whole request if one schema has alternatives at its top, so those go into the prose. */
+function declared({
+  name,
+  title = name,
+  description = title,
+  inputSchema,
+}: Listed): Pick<Tool, 'description' | 'schema'> {
+  const { $schema, anyOf, oneOf, allOf, ...schema }: Tool['schema'] = inputSchema;
+  const choices = Boolean(anyOf ?? oneOf ?? allOf) && `Its input must fit ${JSON.stringify({ anyOf, oneOf, allOf })}`;
+  return { description: paragraphs(clip(description, MAX_PROSE), choices), schema: { properties: {}, ...schema } };
 }
 
 /** Before the user is asked. A schema that does not compile is left to its server. */
