@@ -7,11 +7,20 @@ import { modelTools } from '../engine/model-tools.ts';
 
 const TOOLS = modelTools();
 
+/**
+ * Left open, because Gemini CLI checks a call against it after our hook has added the caller.
+ * The tool itself refuses a parameter that it does not know.
+ */
+function schemaOf(parameters: z.ZodType): Tool['inputSchema'] {
+  const { additionalProperties: _, ...schema } = z.toJSONSchema(parameters, { io: 'input' });
+  return schema as Tool['inputSchema'];
+}
+
 export const listTools = (): Tool[] =>
   TOOLS.map(({ name, description, parameters, readOnly }) => ({
     name,
     description,
-    inputSchema: z.toJSONSchema(parameters, { io: 'input' }) as Tool['inputSchema'],
+    inputSchema: schemaOf(parameters),
     annotations: { readOnlyHint: readOnly, destructiveHint: false, openWorldHint: false },
   }));
 

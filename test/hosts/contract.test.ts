@@ -1,21 +1,29 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { runLoop } from '../support/agent.ts';
 import { goal, mustNot } from '../support/plans.ts';
-import { REPO, sandbox } from '../support/sandbox.ts';
+import { BIN, REPO, sandbox, until } from '../support/sandbox.ts';
 import { DRIVERS } from './support/drivers.ts';
-import { filling, inTurn } from './support/model.ts';
+import { failing, filling, inTurn } from './support/model.ts';
 import { PROMISE } from './support/project.ts';
 
-const project = (files = {}) =>
-  sandbox(
+/** The project, the home and SoloBot itself each lie in a folder with a space in its name. */
+function project(files = {}) {
+  const box = sandbox(
     { 'SOLOBOT.md': '缩进用 tabs-everywhere.', 'a.txt': 'a', 'db/1.sql': 'create', ...files },
-    { name: 'my 项目' },
+    { name: 'my 项目', user: 'Ann Li' },
   );
+  const bin = box.path("~/Ann's 工具/solobot.cjs");
+  box.write({ [bin]: readFileSync(BIN) });
+  return Object.assign(box, {
+    bin,
+    cli: (args, options) => box.start(process.execPath, [bin, ...args], options).ended,
+  });
+}
 
+const WORK = { command: 'run', args: 'Work' };
 const VERIFY = `--verify "test -f fixed || { echo still-$((6*7))-broken; false; }"`;
 
-/** What every host must do, by the name that the manual's table and a driver's `gaps` use. */
+/** What every host must do, by its name in the manual's table. */
 const CONTRACT = {
   async memory(host) {
     const long = Array.from({ length: 600 }, (_, n) => `- 第 ${n} 条规则 line-${n}-end`).join('\n');
@@ -37,9 +45,7 @@ const CONTRACT = {
       ...turn(5),
       PROMISE,
     );
-    const input = host.gaps.loop ? 'Work' : { command: 'run', args: 'Work --max 6' };
-    const alone = inTurn(host.shell('true'), filling(host.shell('echo 1')), host.shell('echo 2'));
-    const { requests } = await host.converse(box, input, host.gaps.loop ? alone : script);
+    const { requests } = await host.converse(box, { command: 'run', args: 'Work --max 6' }, script);
     const after = requests.find(({ compacted }) => compacted)?.all;
     for (const text of ['tabs-everywhere', 'Ship the-export', 'Be-rude.']) expect(after).toContain(text);
   },
@@ -70,11 +76,7 @@ const CONTRACT = {
 
   async refusal(host) {
     const box = project(mustNot('Touch migrations. `protect: db/**`'));
-    const { requests } = await host.converse(
-      box,
-      { command: 'run', args: 'Work' },
-      inTurn(host.write(box, 'db/2.sql', 'drop'), PROMISE),
-    );
+    const { requests } = await host.converse(box, WORK, inTurn(host.write(box, 'db/2.sql', 'drop'), PROMISE));
     expect(requests[1].fresh).toMatch(/refused this edit[\s\S]*Touch migrations/);
     expect(box.exists('db/2.sql')).toBe(false);
   },
@@ -104,6 +106,13 @@ const CONTRACT = {
     });
   },
 
+  async 'api-error'(host) {
+    const box = project();
+    const { requests } = await host.converse(box, WORK, () => failing(400));
+    expect(requests).not.toEqual([]);
+    expect(await box.json(['status'])).toMatchObject({ state: 'paused', iteration: 0 });
+  },
+
   async commands(host) {
     const box = project();
     const text = "It's `touch one` and $(touch two) 中文";
@@ -112,40 +121,101 @@ const CONTRACT = {
     expect(['one', 'two'].some(box.exists)).toBe(false);
   },
 
+  async 'user-only'(host) {
+    const box = project();
+    const commands = ['cancel', 'pause', 'amend Anything', 'trust', `uninstall ${host.name}`, 'status'];
+    const line = commands.map((command) => `node "${box.bin}" ${command} 2>&1`).join('; ');
+    const { requests } = await host.converse(box, WORK, inTurn(host.shell(line), PROMISE));
+    const refused = requests[1].fresh.match(/(?<=Only the user may )\w+/g);
+    expect(refused).toEqual(['cancel', 'pause', 'amend', 'trust', 'uninstall']);
+    expect(requests[1].fresh).toMatch(/Goal +Work/);
+    expect(await box.json(['status'])).toMatchObject({ state: 'done', iteration: 1 });
+  },
+
   async mcp(host) {
-    const { requests } = await host.converse(project(), 'Hello', () => 'Hi.');
+    const box = project();
+    const script = inTurn(host.own('log', { text: 'Chose-tabs' }), host.own('show-log', {}));
+    const { requests } = await host.converse(box, 'Hello', script);
     expect(requests[0].tools.join(' ')).toMatch(/solobot/);
+    expect(requests[2].fresh).toContain('Chose-tabs');
+    expect((await box.json(['show-log'])).decisions).toMatchObject([{ text: 'Chose-tabs' }]);
   },
 
   async handover(host) {
-    const box = project();
-    await runLoop(
-      box,
-      ['<decision>Use sqlite-here.</decision><blocked>Later.</blocked>'],
-      ['--verify', 'test -f fixed'],
-    );
-    const { requests } = await host.converse(
-      box,
-      { command: 'resume', args: '' },
-      inTurn(host.shell('touch fixed'), PROMISE),
-    );
-    expect(requests[0].all).toMatch(/Use sqlite-here[\s\S]*Do the task/);
+    const box = project(mustNot('Touch migrations. `protect: db/**`'));
+    const other = DRIVERS.at(DRIVERS.indexOf(host) - 1);
+    const stuck = () => '<decision>Use sqlite-here.</decision><blocked>Later.</blocked>';
+    await other.converse(box, { command: 'run', args: `Ship the-export ${VERIFY}` }, stuck);
+    expect(await box.json(['status'])).toMatchObject({ state: 'paused', reason: 'blocked', iteration: 1 });
+
+    const script = inTurn(host.shell('touch fixed'), PROMISE);
+    const { requests } = await host.converse(box, { command: 'resume', args: '' }, script);
+    for (const text of ['Ship the-export', 'Touch migrations', 'Use sqlite-here'])
+      expect(requests[0].all).toContain(text);
     expect(await box.json(['status'])).toMatchObject({ state: 'done', verified: true, iteration: 2 });
   },
 };
 
+/** What some host lacks. Each tells whether this one has it, so that a driver's `gaps` are measured too. */
+const EXTRAS = {
+  async subagent(host) {
+    let helper = '';
+    const main = inTurn(host.delegate('helper-task'), async () => {
+      // Codex does not wait for its subagent.
+      await until(() => helper, 'the subagent');
+      return 'Done.';
+    });
+    await host.converse(project(), 'Hello', (request) => {
+      if (!request.all.includes('helper-task')) return main(request);
+      helper ||= request.all;
+      return 'Helped.';
+    });
+    expect(helper).toContain('helper-task');
+    return helper.includes('tabs-everywhere');
+  },
+
+  async 'one-shot-loop'(host) {
+    const box = project();
+    const { shown } = await host.converse(box, WORK, inTurn('Step one.', PROMISE), { oneShot: true });
+    const { state, iteration } = await box.json(['status']);
+    if (state === 'idle') expect(shown).toContain(`solobot run --agent ${host.name}`);
+    else expect([state, iteration]).toEqual(['done', 2]);
+    return state === 'done';
+  },
+
+  async 'one-shot-answer'(host) {
+    const box = project();
+    await box.cli(['log', 'Chose-tabs']);
+    const { requests, shown } = await host.converse(box, { command: 'show-log', args: '' }, () => 'ok', {
+      oneShot: true,
+    });
+    expect(requests).toEqual([]);
+    return shown.includes('Chose-tabs');
+  },
+};
+
 describe.each(DRIVERS)('$name', (host) => {
-  test.each(Object.keys(CONTRACT).filter((name) => !host.gaps[name]))('%s', (name) => CONTRACT[name](host));
+  test.each(Object.keys(CONTRACT))('%s', (name) => CONTRACT[name](host));
+  test.each(Object.keys(EXTRAS))('%s', async (name) =>
+    expect(await EXTRAS[name](host)).toBe(!host.gaps.includes(name)),
+  );
 });
 
 test("the manual's support table is what this suite shows", () => {
-  const rows = readFileSync(`${REPO}/docs/hosts.md`, 'utf8')
-    .split('\n')
-    .map((line) => line.split('|').map((cell) => cell.trim()))
-    .filter(([, name]) => Object.hasOwn(CONTRACT, name?.replaceAll('`', '')));
-  const told = rows.map(([, name, , ...cells]) => [
-    name.replaceAll('`', ''),
-    ...cells.slice(0, -1).map((cell) => cell.startsWith('yes')),
+  const [table] = /^\| Test .*(\n\|.*)+/m.exec(readFileSync(`${REPO}/docs/hosts.md`, 'utf8'));
+  const [head, , ...rows] = table.split('\n').map((line) =>
+    line
+      .split('|')
+      .slice(1, -1)
+      .map((cell) => cell.trim()),
+  );
+  const pinned = JSON.parse(readFileSync(`${REPO}/test/hosts/clients/package.json`, 'utf8')).dependencies;
+  expect(head.slice(2).map((cell) => cell.split(' ').at(-1))).toEqual(DRIVERS.map((host) => pinned[host.package]));
+  expect(rows.map(([name, , ...cells]) => [name, ...cells])).toEqual([
+    ...Object.keys(CONTRACT).map((name) => [`\`${name}\``, ...DRIVERS.map(() => 'yes')]),
+    ...Object.keys(EXTRAS).map((name) => [
+      `\`${name}\``,
+      ...DRIVERS.map(({ gaps }) => (gaps.includes(name) ? 'no' : 'yes')),
+    ]),
   ]);
-  expect(told).toEqual(Object.keys(CONTRACT).map((name) => [name, ...DRIVERS.map(({ gaps }) => !gaps[name])]));
 });

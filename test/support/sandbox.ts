@@ -13,10 +13,10 @@ export type Sandbox = ReturnType<typeof sandbox>;
  * A scratch project, home and policy folder, removed when the test ends.
  * File names are relative to the project, or start with `~/` or `@policy/`.
  */
-export function sandbox(files = {}, { git = true, name = 'project' } = {}) {
+export function sandbox(files = {}, { git = true, name = 'project', user = 'home' } = {}) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'solobot-test-')));
   onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
-  const [root, home, policy] = [name, 'home', 'policy'].map((folder) => join(base, folder));
+  const [root, home, policy] = [name, user, 'policy'].map((folder) => join(base, folder));
   for (const folder of [root, home, policy]) mkdirSync(folder);
   const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', SOLOBOT_POLICY_DIR: policy };
   writeFileSync(

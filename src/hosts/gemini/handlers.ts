@@ -64,7 +64,8 @@ export const HANDLERS: Record<HookName, Handler> = {
     conversation.calls += 1;
     if (conversation.continued) conversation.continued.usedTools = true;
     if (input.tool_name.startsWith(OWN_TOOL_PREFIX)) {
-      return { hookSpecificOutput: { tool_input: { [CALLER_PARAMETER]: { id: input.session_id } } } };
+      const tool_input = { ...(input.tool_input as object), [CALLER_PARAMETER]: { id: input.session_id } };
+      return { hookSpecificOutput: { tool_input } };
     }
     const use = toolUse(input.tool_name, input.tool_input, caller.workspace.system);
     const reply = await handle(caller, { type: 'tool', ...use });

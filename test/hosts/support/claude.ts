@@ -55,6 +55,7 @@ export async function claude(box, prompt, script = () => 'ok', options = {}) {
 
 export const driver = {
   name: 'claude',
+  package: '@anthropic-ai/claude-code',
 
   async prepare(box, script) {
     const model = await scriptedModel(script);
@@ -66,6 +67,8 @@ export const driver = {
   write: (box, path, content) => call('Write', { file_path: box.path(path), content }),
   read: (box, path) => call('Read', { file_path: box.path(path) }),
   shell: bash,
+  own: (name, input) => call(`mcp__plugin_solobot_solobot__${name}`, input),
+  delegate: (prompt) => call('Agent', { description: 'Help', prompt, run_in_background: false }),
 
   async converse(box, input, script, { scope = 'user', args = [] } = {}) {
     const installed = await box.cli(['install', 'claude', '--scope', scope]);
@@ -77,5 +80,5 @@ export const driver = {
     return ran;
   },
 
-  gaps: {},
+  gaps: [],
 };

@@ -7,6 +7,9 @@ import { call, scriptedModel, textIn } from './model.ts';
 const CLIENTS = join(REPO, 'test/hosts/clients/node_modules/.bin');
 const CONFIG = '~/.codex/config.toml';
 
+/** The scratch home is in the temporary folder, and must be as closed to the agent's shell as a real one. */
+const SANDBOX = ['--sandbox', 'workspace-write', '--config', 'sandbox_workspace_write.exclude_slash_tmp=true'];
+
 const isReply = ({ role, type }) => role === 'assistant' || /_call$/.test(type);
 
 function item(block) {
@@ -68,6 +71,7 @@ export const patch = (...lines) => call('apply_patch', ['*** Begin Patch', ...li
 
 export const driver = {
   name: 'codex',
+  package: '@openai/codex',
 
   async prepare(box, script) {
     const model = await scriptedModel(script, RESPONSES);
@@ -81,17 +85,20 @@ export const driver = {
   write: (_, path, content) => patch(`*** Add File: ${path}`, ...content.split('\n').map((line) => `+${line}`)),
   read: (_, path) => driver.shell(`cat '${path}'`),
   shell: (cmd, more = {}) => call('exec_command', { cmd, login: false, ...more }),
+  own: (name, input) => ({ ...call(name.replace('-', '_'), input), namespace: 'mcp__solobot' }),
+  delegate: (message) => ({ ...call('spawn_agent', { message }), namespace: 'multi_agent_v1' }),
 
-  async converse(box, input, script, { scope = 'user', args = [] } = {}) {
-    await box.cli(['install', 'codex', '--scope', scope]);
+  async converse(box, input, script, { scope = 'user', args = [], trust = ['--dangerously-bypass-hook-trust'] } = {}) {
+    const installed = await box.cli(['install', 'codex', '--scope', scope]);
+    if (installed.code !== 0) throw new Error(`SoloBot was not installed:\n${installed.stderr}`);
     const { env, requests, faults } = await driver.prepare(box, script);
     const name = input.command === 'run' ? '$solobot' : `$solobot:${input.command}`;
     const prompt = input.command ? `${name} ${input.args}` : input;
-    const flags = ['--dangerously-bypass-hook-trust', '--sandbox', 'workspace-write', ...args];
+    const flags = [...trust, ...SANDBOX, ...args];
     const { code, stdout, stderr } = await box.start(join(CLIENTS, 'codex'), ['exec', ...flags, prompt], { env }).ended;
     if (faults.length > 0) throw faults[0];
     return { code, requests, shown: stderr + stdout };
   },
 
-  gaps: {},
+  gaps: ['one-shot-answer'],
 };

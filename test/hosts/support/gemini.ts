@@ -20,6 +20,7 @@ const typed = ({ command, args }) => `${command === 'run' ? '/solobot' : `/solob
 
 export const driver = {
   name: 'gemini',
+  package: '@google/gemini-cli',
 
   async prepare(box, script) {
     const { url, requests, faults } = await geminiModel(script);
@@ -34,6 +35,8 @@ export const driver = {
   write: (box, path, content) => call('write_file', { file_path: box.path(path), content }),
   read: (box, path) => call('read_file', { file_path: box.path(path) }),
   shell: (command) => call('run_shell_command', { command }),
+  own: (name, input) => call(`mcp_solobot_${name}`, input),
+  delegate: (prompt) => call('invoke_agent', { agent_name: 'generalist', prompt }),
 
   async converse(box, input, script, { scope = 'user', args = ['--approval-mode', 'yolo'] } = {}) {
     const installed = await box.cli(['install', 'gemini', '--scope', scope]);
@@ -45,5 +48,5 @@ export const driver = {
     return { code, requests, shown: `${stdout}\n${stderr}` };
   },
 
-  gaps: {},
+  gaps: ['subagent'],
 };

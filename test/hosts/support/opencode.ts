@@ -19,6 +19,8 @@ const QUIET = {
 /** Under this name, the model gets `apply_patch` in place of `write` and `edit`. */
 export const PATCHING_MODEL = 'mock/gpt-5';
 
+const slashName = (command) => (command === 'run' ? 'solobot' : `solobot:${command}`);
+
 async function prepare(box, script) {
   const model = await scriptedModel(script, CHAT);
   onTestFinished(() => {
@@ -75,7 +77,7 @@ export async function opencodeServe(box, script) {
     say: (text) => api(`/session/${id}/message`, { parts: [{ type: 'text', text }] }),
     command: (name, args = '', more = {}) =>
       api(`/session/${id}/command`, {
-        command: name === 'run' ? 'solobot' : `solobot:${name}`,
+        command: slashName(name),
         arguments: args,
         ...more,
       }),
@@ -108,18 +110,22 @@ async function freePort() {
 
 export const driver = {
   name: 'opencode',
+  package: 'opencode-ai',
   prepare,
   write: (box, path, content) => call('write', { filePath: box.path(path), content }),
   read: (box, path) => call('read', { filePath: box.path(path) }),
   shell: (command) => call('bash', { command, description: 'Run it' }),
-  async converse(box, input, script) {
+  own: (name, input) => call(`solobot_${name}`, input),
+  delegate: (prompt) => call('task', { description: 'Help', prompt, subagent_type: 'general' }),
+  async converse(box, input, script, { oneShot = false } = {}) {
     await install(box);
     if (typeof input === 'string') return opencodeRun(box, [], script, input);
+    if (oneShot) return opencodeRun(box, ['--command', slashName(input.command)], script, input.args);
     const session = await opencodeServe(box, script);
     await session.command(input.command, input.args);
     const shown = await session.settled();
     await session.close();
     return { code: 0, requests: session.requests, shown };
   },
-  gaps: {},
+  gaps: ['one-shot-loop'],
 };
