@@ -1,9 +1,7 @@
 import * as z from 'zod';
+import { hasEffect } from '../../src/config/ignored.ts';
 import { KEYS } from '../../src/config/keys.ts';
 import { RESOURCES } from '../../src/config/resources.ts';
-import { isSettingKey } from '../../src/config/schema.ts';
-
-const UNUSED = 'Nothing in SoloBot uses this yet.';
 
 export function schemaOf(schema) {
   const { $schema: _, ...described } = z.toJSONSchema(schema, {
@@ -30,7 +28,7 @@ export function jsonSchema() {
   const properties = {};
   for (const [key, schema] of KEYS) {
     const described = schemaOf(schema);
-    if (!isSettingKey(key)) described.description += ` ${UNUSED}`;
+    if (!hasEffect([key])) described.description += ' This has no effect in SoloBot.';
     const [section, name] = key.split('.');
     properties[section] ??= name ? { type: 'object', properties: {} } : described;
     if (name) properties[section].properties[name] = described;
@@ -40,7 +38,7 @@ export function jsonSchema() {
     const { description, ...entry } = schemaOf(schema);
     const one = { $ref: `#/$defs/${kind}` };
     $defs[kind] = entry;
-    properties[kind] = { description: `${description} ${UNUSED}`, type: 'object', additionalProperties: one };
+    properties[kind] = { description, type: 'object', additionalProperties: one };
     if (kind === 'models') Object.assign(properties[kind], { type: ['object', 'array'], items: one });
   }
   const $schema = 'https://json-schema.org/draft/2020-12/schema';

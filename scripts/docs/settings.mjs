@@ -1,4 +1,5 @@
 import { AGENT_NEEDS_TRUST, AGENT_SETTINGS } from '../../src/config/agent-schema.ts';
+import { hasEffect, NO_EFFECT } from '../../src/config/ignored.ts';
 import { ALIASES } from '../../src/config/keys.ts';
 import { RESOURCES } from '../../src/config/resources.ts';
 import { NEEDS_TRUST, SETTINGS } from '../../src/config/schema.ts';
@@ -18,10 +19,12 @@ const defaultOf = (described) => (described.default === undefined ? '' : code(JS
 const keyTable = (keys, trust) =>
   table(
     ['Key', 'Type', 'Default', 'Meaning'],
-    Object.entries(keys).map(([key, schema]) => {
-      const described = schemaOf(schema);
-      return [code(key) + (key in trust ? ' †' : ''), typeOf(described), defaultOf(described), schema.description];
-    }),
+    Object.entries(keys)
+      .filter(([key]) => hasEffect([key]))
+      .map(([key, schema]) => {
+        const described = schemaOf(schema);
+        return [code(key) + (key in trust ? ' †' : ''), typeOf(described), defaultOf(described), schema.description];
+      }),
   );
 
 function fieldsOf(schema) {
@@ -38,6 +41,7 @@ function fieldsOf(schema) {
 export const settingParts = () => ({
   keys: keyTable(SETTINGS, NEEDS_TRUST),
   agentKeys: keyTable(AGENT_SETTINGS, AGENT_NEEDS_TRUST),
+  noEffect: NO_EFFECT.map(code).join(', '),
   aliases: table(
     ['Name', 'Stands for'],
     [...ALIASES].map(([name, [first, second]]) => [

@@ -8,11 +8,11 @@ const whole = z.int().min(0);
 const percent = whole.max(100);
 const names = z.array(z.string().min(1));
 
-/** SolonCode's settings for an agent of its own. They stay out of `Settings`, which every loop's seal copies. */
+/** The built-in agent's settings, by SolonCode's names; `ignored.ts` lists those with no effect. They stay out of `Settings`, which every loop's seal copies. */
 export const AGENT_SETTINGS = {
   defaultModel: text.describe('The entry of `models` to use; the first if unset.'),
   'general.maxTurns': whole.min(1).default(20).describe('Model calls in one task.'),
-  'general.sessionWindowSize': whole.default(12).describe('Past messages carried into a new task.'),
+  'general.sessionWindowSize': whole.default(12).describe('Recent messages that a compaction keeps whole.'),
   'general.compressionThresholdMessages': whole.default(100).describe('Messages before compaction.'),
   'general.compressionThresholdPercent': percent.default(75).describe('Share of the context used before compaction.'),
   'general.summaryWindowSize': whole.default(100).describe('Messages before compaction, in older files.'),
@@ -21,7 +21,7 @@ export const AGENT_SETTINGS = {
   'general.autoRethink': on.describe('Reconsider and go on when the turns run out.'),
   'general.subagentEnabled': on.describe('Offer subagents.'),
   'general.goalsEnabled': on.describe('Offer goals.'),
-  'general.memoryEnabled': on.describe('Offer long-term memory.'),
+  'general.memoryEnabled': on.describe('Offer the tools for notes.'),
   'general.memoryIsolation': on.describe("Keep that memory in the project, not in the user's folder."),
   'general.memoryRelevanceCount': whole.default(6).describe('Memories recalled for their relevance.'),
   'general.memoryPriorityCount': whole.default(5).describe('Memories recalled for their importance.'),
@@ -77,19 +77,15 @@ export const AGENT_NEEDS_TRUST: {
   [Key in AgentKey]?: (value: AgentSettings[Key], below: AgentSettings[Key]) => boolean;
 } = {
   'general.memoryEnabled': turnsOff,
-  'general.memoryIsolation': turnsOff,
   'general.mcpEnabled': turnsOn,
   'general.openApiEnabled': turnsOn,
   'general.lspEnabled': turnsOn,
   'general.sandboxMode': turnsOff,
   'general.sandboxAllowUserHome': turnsOn,
-  'general.sandboxSystemRestrict': turnsOff,
   'general.hitlEnabled': turnsOff,
   'general.proxyHost': changes,
   'general.proxyPort': changes,
   'general.noProxy': changes,
-  'general.webAuthUser': changes,
-  'general.webAuthPass': changes,
   'permission.tools': (value, below) => !below.includes('**') && value.some((tool) => !below.includes(tool)),
   'permission.allow': (value, below) => value.some((rule) => !below.includes(rule)),
 };

@@ -1,11 +1,10 @@
-import { type Diagnostic, info, isError, warning } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
-import { some } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { AGENT_SETTINGS, type AgentSettings, DENY_LISTS } from './agent-schema.ts';
 import { isObject } from './coerce.ts';
 import type { Entry } from './entries.ts';
-import { hawaSettings } from './ignored.ts';
+import { hawaSettings, keysWithoutEffect, noEffectNote } from './ignored.ts';
 import { filesOf, type Layer, readLayers } from './layers.ts';
 import { candidatesByKey, mergeKey, type Origin } from './merge.ts';
 import { isResourceKind, type Resources } from './resources.ts';
@@ -79,18 +78,14 @@ export const settingsFiles = (workspace: Workspace): string[] =>
     ...filesOf(workspace, scope, 'config.yml'),
   ]);
 
-export const unusedNote = (keys: string[], file?: string): Diagnostic =>
-  info('unused-setting', `Nothing in SoloBot uses ${some(keys, 6)} yet.`, { file });
-
 function noteFile(config: Config, { file, scope, hiddenBy, entries, problems, secrets }: Layer): void {
   for (const { diagnostic, aside } of problems) {
     if (hiddenBy && !isError(diagnostic)) continue;
     if (scope === 'policy' && (!aside || isError(diagnostic))) config.policyDiagnostics.push(diagnostic);
     else (aside ? config.agent : config).diagnostics.push(diagnostic);
   }
-  const unused = new Set(entries.map(({ key }) => key).filter((key) => !isSettingKey(key)));
   if (hiddenBy) config.hiddenFiles.push({ file, by: hiddenBy.file });
-  else if (unused.size > 0) config.agent.diagnostics.push(unusedNote([...unused], file));
+  else config.agent.diagnostics.push(...noEffectNote(keysWithoutEffect(entries), file));
   if (scope === 'workspace') config.projectSecrets.push(...secrets);
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Diagnostic, info, warning } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { extend, isSection, nearestKey, type Path, schemaAt } from './keys.ts';
-import { isResourceKind } from './resources.ts';
+import { isResourceKind, RESOURCES } from './resources.ts';
 import { maskText } from './secrets.ts';
 import { type Node, scalarsOf } from './tree.ts';
 
@@ -25,6 +25,34 @@ const RETIRED = new Map([
 
 const FRAMEWORK = /^(solon|server)(\.|$)/;
 const SOLONCODE_ONLY = /^(agentPools|general\.(activeSkin|uiFont\w+))$/;
+
+/** What SolonCode saves and SoloBot validates and shows, but does not act on. `*` is the name of an entry. */
+export const NO_EFFECT = [
+  ...['general.goalsEnabled', 'loop.budgetWarningPercent', 'loop.budgetCriticalPercent', 'loop.validatorEnabled'],
+  ...['general.memoryIsolation', 'general.memoryRelevanceCount', 'general.memoryPriorityCount'],
+  ...['general.memorySummaryLength', 'general.sandboxSystemRestrict', 'general.bashAsyncEnabled'],
+  ...['general.webAuthUser', 'general.webAuthPass'],
+  ...['general.logLevel', 'general.logFileMaxSize', 'general.logMaxHistory'],
+  ...['models.*.capabilities', 'models.*.proxy.type', 'mountPools.*.primary'],
+  ...Object.keys(RESOURCES).map((kind) => `${kind}.*.scope`),
+];
+
+export function hasEffect(path: Path): boolean {
+  const key = (isResourceKind(path[0]) && path.length > 1 ? path.with(1, '*') : path).join('.');
+  return !NO_EFFECT.some((each) => `${key}.`.startsWith(`${each}.`));
+}
+
+/** One note for all of them, since SolonCode saves every key, chosen or not. */
+export const noEffectNote = (keys: string[], file?: string): Diagnostic[] =>
+  keys.length > 0 ? [info('ignored-setting', `No effect in SoloBot: ${keys.join(', ')}.`, { file })] : [];
+
+/** Those of `NO_EFFECT` that these entries of a file set. */
+export const keysWithoutEffect = (entries: { path: Path; written: unknown }[]): string[] =>
+  NO_EFFECT.filter((key) => {
+    const [kind, name, ...fields] = key.split('.');
+    const isSet = (value: unknown) => fields.reduce((part, field) => Object(part)[field], value) !== undefined;
+    return entries.some(({ path, written }) => path[0] === kind && (name === '*' ? isSet(written) : path[1] === name));
+  });
 
 function ignored(file: string, node: Node, key: string, fix: string | undefined, aside: boolean): Problem {
   // SolonCode's files are full of dead keys, so there only a likely slip is worth a warning.

@@ -24,9 +24,9 @@ test('a value names its file and line, and all that it shadows', async () => {
     ],
   });
   expect(await get(box, 'maxTurns')).toMatchObject({
-    ...{ key: 'general.maxTurns', value: 20, source: 'default', used: false },
+    ...{ key: 'general.maxTurns', value: 20, source: 'default', used: true },
     shadowed: [{ value: 9, state: 'hidden' }],
-    diagnostics: [{ severity: 'info', code: 'unused-setting' }],
+    diagnostics: [],
   });
   expect((await box.cli(['config', 'get', 'loop.promise'])).stdout).toContain(`shadows "user" in ~/${SETTINGS}:3`);
   expect((await list(box)).diagnostics).toMatchObject([{ code: 'hidden-config', file: `~/${YAML}` }]);

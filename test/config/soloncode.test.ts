@@ -61,7 +61,7 @@ test("a SolonCode project's files give their values, and stay as they are", asyn
     'mountPools.@team': null,
   });
   await box.cli(['trust']);
-  const { values, problems, diagnostics } = await list(box, { env: { ZONE: 'west' } });
+  const { values, problems } = await list(box, { env: { ZONE: 'west' } });
   expect(values).toMatchObject({
     'loop.stagnationThreshold': 4,
     'loop.maxConsecutiveErrors': 2,
@@ -77,13 +77,10 @@ test("a SolonCode project's files give their values, and stay as they are", asyn
     'mountPools.@bots': { type: 'AGENTS' },
     'lspServers.go': { command: ['my-gopls'] },
   });
-  expect(values).not.toHaveProperty(['general.apiRetries']);
+  expect(values['general.apiRetries']).toBe(3);
   expect(problems.filter(({ code }) => code !== 'untrusted')).toMatchObject([
     { line: 26, fix: 'Did you mean "apiServers"?' },
   ]);
-  expect(diagnostics).toContainEqual(
-    expect.objectContaining({ code: 'unused-setting', file: '.soloncode/config.yml' }),
-  );
   expect(values['models.qwen2.5']).toMatchObject({
     ...{ apiUrl: 'https://llm.example/v1', description: 'qwen2.5 in west', timeout: 90_000 },
     defaultOptions: { temperature: 1, max_tokens: 8000 },

@@ -1,6 +1,6 @@
 import { setKey, unsetKey } from '../../config/change.ts';
-import { type Config, loadConfig, unusedNote } from '../../config/config.ts';
-import { isSolonCodesFile } from '../../config/ignored.ts';
+import { type Config, loadConfig } from '../../config/config.ts';
+import { isSolonCodesFile, noEffectNote } from '../../config/ignored.ts';
 import { isSection, keyOf, type Path, schemaAt } from '../../config/keys.ts';
 import type { Scope } from '../../config/layers.ts';
 import { isSettingKey } from '../../config/schema.ts';
@@ -81,12 +81,12 @@ function get(workspace: Workspace, loaded: Config, path: Path): Outcome {
     source: null,
     line: null,
     shadowed: [],
-    used: !unused.length,
+    used: views.length === 0 || unused.length < views.length,
   };
   return {
     data: (!isSection(path) && views[0]) || group,
     text: lines(...views.map(describeKey)) || `${key} has no entries.`,
-    diagnostics: [...problemsOf(loaded).filter(concerns), ...(unused.length > 0 ? [unusedNote(unused)] : [])],
+    diagnostics: [...problemsOf(loaded).filter(concerns), ...noEffectNote(unused)],
   };
 }
 

@@ -1,9 +1,9 @@
 import { DENY_LISTS } from '../../config/agent-schema.ts';
 import { isObject } from '../../config/coerce.ts';
 import { type Config, defaultOf } from '../../config/config.ts';
+import { hasEffect } from '../../config/ignored.ts';
 import { KEYS, keyOf, type Path } from '../../config/keys.ts';
 import type { Origin } from '../../config/merge.ts';
-import { isSettingKey } from '../../config/schema.ts';
 import { lines } from '../../diagnostics/text.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -20,7 +20,7 @@ export interface KeyView extends Sourced {
   key: string;
   /** The other files' values, highest first. Those of a deny list have the state `applies`. */
   shadowed: (Sourced & Pick<Origin, 'state'>)[];
-  /** False while nothing in SoloBot reads the key. */
+  /** False for a key that has no effect in SoloBot. */
   used: boolean;
 }
 
@@ -33,11 +33,12 @@ function view(workspace: Workspace, config: Config, key: string, fields: Path = 
   const applying = origins.filter(({ state }) => state === 'applies');
   const [winner] = applying;
   const fallback = { value: defaultOf(key) ?? null, source: KEYS.has(key) ? 'default' : null, line: null };
+  const used = hasEffect(KEYS.has(key) ? [key] : [key.slice(0, key.indexOf('.')), '*', ...fields]);
   const { value, source, line } = winner ?? fallback;
   return {
     key: [key, ...fields].join('.'),
     value: DENY_LISTS.includes(key) ? [...new Set(applying.toReversed().flatMap((each) => each.value))] : value,
-    ...{ source, line, shadowed: origins.filter((origin) => origin !== winner), used: isSettingKey(key) },
+    ...{ source, line, shadowed: origins.filter((origin) => origin !== winner), used },
   };
 }
 
@@ -47,7 +48,7 @@ export const viewKey = (workspace: Workspace, config: Config, path: Path): KeyVi
 /** Every key in use and every key that a file sets, or with `section` all of that section. */
 export function viewKeys(workspace: Workspace, config: Config, section?: string): KeyView[] {
   return [...new Set([...KEYS.keys(), ...config.origins.keys()])]
-    .filter((key) => (section ? key.startsWith(`${section}.`) : isSettingKey(key) || config.origins.has(key)))
+    .filter((key) => (section ? key.startsWith(`${section}.`) : hasEffect([key]) || config.origins.has(key)))
     .map((key) => view(workspace, config, key));
 }
 
@@ -62,6 +63,6 @@ const STATES: Record<Origin['state'], (other: string) => string> = {
 
 export const describeKey = (shown: KeyView): string =>
   lines(
-    `${shown.key} = ${JSON.stringify(shown.value)}  (${placeOf(shown)}${shown.used ? '' : '; not used yet'})`,
+    `${shown.key} = ${JSON.stringify(shown.value)}  (${placeOf(shown)}${shown.used ? '' : '; no effect'})`,
     ...shown.shadowed.map((other) => `  ${STATES[other.state](`${JSON.stringify(other.value)} in ${placeOf(other)}`)}`),
   );
