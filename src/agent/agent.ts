@@ -22,6 +22,8 @@ export interface Options {
   model?: string;
   /** Rules as in `permission.allow`. */
   allow: string[];
+  /** Ends the wait for servers that are slow to start. */
+  signal: AbortSignal;
   /** How this face spells the engine's commands, and asks its questions. */
   face: Pick<Caller, 'spell' | 'confirm' | 'progress' | 'invoke'>;
 }
@@ -49,7 +51,7 @@ export async function openAgent(scene: Scene, screen: Screen, options: Options) 
     return known;
   };
   const leave = leaveGiver(scene, screen, options.allow);
-  const kits = await loadKits(scene);
+  const kits = await loadKits(scene, options.signal);
   return {
     scene,
     model: () => asker().model,

@@ -91,3 +91,17 @@ test('removing a session drops the trees of its prompts, and those alone', async
   await box.cli(['sessions', 'rm', session]);
   expect(promptRefs(box)).toEqual([]);
 });
+
+test.each([true, false])(
+  'a new setting takes effect in the same conversation, with sessions.record %s',
+  async (record) => {
+    const { box, chat, requests } = await withChat(['One.', 'Two.'], { settings: { sessions: { record } } });
+    await chat.say('first-prompt', 'One.');
+    await chat.say('/config set permission.tools read', 'settings.json');
+    await chat.say('second-prompt', 'Two.');
+    expect([requests[1].tools, requests[1].all.match(/\w+(?=-prompt)/g)]).toEqual([['read'], ['first', 'second']]);
+    const [id] = /cli-\S+/.exec(chat.screen());
+    const { stderr } = await box.cli(['cli', '-p', 'Hi', '--session', id]);
+    expect(stderr).toMatch(record ? 'is open elsewhere' : 'There is no session');
+  },
+);

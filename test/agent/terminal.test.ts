@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { isAlive, markProcess } from '../../src/process/alive.ts';
 import { sandbox, until } from '../support/sandbox.ts';
 import { never, openChat, READY, withChat } from './chat.ts';
 import { call, failing, serve, thinking, withAgent } from './support.ts';
@@ -90,7 +91,7 @@ test('an edit that needs leave is shown before it is made, and Esc refuses it', 
   expect(box.read('a.js')).toBe('old\n');
 });
 
-test('no escape from a model, a tool or a file reaches the terminal', async () => {
+test('no escape from a model, a tool, a file or a library reaches the terminal', async () => {
   const ESCAPES = ['\x1b]0;title\x07', '\x1b[41m', '\x1bP1$q\x1b\\', '\x9b42m', '\x1b[?1049h', '\b', '\x0e'];
   const bad = `a${ESCAPES.join('')}z`;
   const replies = [
@@ -100,7 +101,12 @@ test('no escape from a model, a tool or a file reaches the terminal', async () =
     failing(400, bad),
   ];
   const files = { file: bad, '.solobot/commands/zed.md': `---\ndescription: ${JSON.stringify(bad)}\n---\nHello` };
-  const { box, chat } = await withChat(replies, { files, settings: { general: { cliThinkPrinted: true } } });
+  const { box } = await withAgent(replies, { files, settings: { general: { cliThinkPrinted: true } } });
+  box.write({ '~/library.cjs': `process.on('SIGUSR2', () => console.warn(${JSON.stringify(`logged ${bad}`)}))` });
+  const chat = openChat(box, [], { env: { NODE_OPTIONS: `--require ${box.path('~/library.cjs')}` } });
+  await chat.shows(READY);
+  process.kill(chat.pid, 'SIGUSR2');
+  await chat.shows('logged a');
   await chat.type('Go');
   await chat.choose('cat file # a\\u001b]0;title', 'Yes');
   await chat.shows('answered 400');
@@ -173,4 +179,30 @@ test("a project's entries are offered for trust, and stay inactive without it", 
   await trusting.shows(READY);
   await trusting.say('Again', 'Over.');
   expect(box.exists('ran')).toBe(true);
+});
+
+test('Esc goes on without a server that never starts, and that does not outlive the exit', async () => {
+  const mute = { command: 'sh', args: ['-c', 'echo $$ > pid.new; mv pid.new pid; exec sleep 600'], timeout: '10m' };
+  const { box } = await withAgent(['Hello.'], { settings: { mcpServers: { mute } } });
+  const chat = openChat(box);
+  await until(() => box.exists('pid'), 'the server');
+  const server = markProcess(Number(box.read('pid')));
+  chat.press('Escape');
+  await chat.shows(READY);
+  await chat.say('Hi', 'Hello.');
+  chat.press('C-d');
+  expect(await chat.exitCode()).toBe(0);
+  await until(() => !isAlive(server), 'the server to end');
+});
+
+test('closing the terminal ends the command and pauses the loop', async () => {
+  const command = 'echo $$ > pid.new; mv pid.new pid; exec sleep 600';
+  const { box, chat } = await withChat([call('bash', { command })], { args: ['--allow', 'bash'] });
+  const agent = markProcess(chat.pid);
+  await chat.type('/solobot Make it');
+  await until(() => box.exists('pid'), 'the command');
+  const running = markProcess(Number(box.read('pid')));
+  chat.tmux('new-window', ';', 'kill-pane', '-t', '%0');
+  await until(() => !isAlive(agent) && !isAlive(running), 'both to end');
+  expect(await box.json(['status'])).toMatchObject({ state: 'paused', reason: 'interrupted' });
 });

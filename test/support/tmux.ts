@@ -33,6 +33,7 @@ export function inTmux(box, command, { cwd = '.', env = {}, columns = 100, rows 
 
   return {
     ...{ tmux, screen, shows, press },
+    pid: program.pid,
     hides: (text) => reaches(() => !screen().includes(text), `the end of ${JSON.stringify(text)}`),
     /** All that the program has sent to the terminal. */
     bytes: () => readFileSync(join(folder, 'bytes'), 'utf8'),

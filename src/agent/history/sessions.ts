@@ -56,7 +56,7 @@ function isInUse(workspace: Workspace, id: string): boolean {
 
 /** Marks a session as open in this process, and gives the function that lets it go. */
 export function claimSession(workspace: Workspace, id: string): () => void {
-  const file = stateFile(workspace, 'locks', `${heldName()}${digest(id)}.session`);
+  const file = stateFile(workspace, 'locks', `${heldName()}${randomUUID()}_${digest(id)}.session`);
   createFile(file, '');
   return () => rmSync(file, { force: true });
 }

@@ -43,7 +43,7 @@ const OWN: Slash[] = [
       const { agent } = desk;
       const name = typed || (await chooseModel(desk, agent.scene, signal, agent.model().name));
       if (!name) return;
-      await reloadIfChanged(desk);
+      await reloadIfChanged(desk, signal);
       desk.agent.useModel(name);
       desk.view.transcript.say(`Using ${name}. To start with it next time: /config set defaultModel ${name}`);
     },
@@ -110,12 +110,12 @@ async function runEngine(desk: Desk, name: string, typed: string, signal: AbortS
     jobs.label('Working');
     await session.loop(prompt, signal);
   } else if (looping && name === 'cancel' && !loopAtWork(session.caller)) void jobs.stop();
-  else if (name === 'config' || name === 'trust') await reloadIfChanged(desk);
+  else if (name === 'config' || name === 'trust') await reloadIfChanged(desk, signal);
 }
 
-async function reloadIfChanged({ workspace, agent: { scene }, reload }: Desk): Promise<void> {
+async function reloadIfChanged({ workspace, agent: { scene }, reload }: Desk, signal: AbortSignal): Promise<void> {
   const { settings, resources } = loadConfig(workspace).agent;
-  if (JSON.stringify([settings, resources]) !== JSON.stringify([scene.settings, scene.resources])) await reload();
+  if (JSON.stringify([settings, resources]) !== JSON.stringify([scene.settings, scene.resources])) await reload(signal);
 }
 
 const ofUser = ({ name, description, model, expand }: Desk['custom'][number]): Slash => ({

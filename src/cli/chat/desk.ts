@@ -36,7 +36,7 @@ export interface Desk extends Room {
   custom: ReturnType<typeof customCommands>;
   switchTo(sessionId: string): Promise<void>;
   /** Starts the agent anew, on the settings as they are now. */
-  reload(model?: string): Promise<void>;
+  reload(signal: AbortSignal): Promise<void>;
   /** Shows the session from scratch. */
   redraw(): void;
   refresh(): void;
@@ -72,8 +72,10 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
   };
   const invoke = (name: string, args: string) => desk?.custom.find((each) => each.name === name)?.expand(args);
   const face = { spell, invoke, confirm: dialogs.confirm, progress: jobs.label };
-  async function equip(scene: Scene, model: string | undefined, id: string) {
-    const agent = await openAgent(scene, screen, { model, allow: start.allow, face });
+  async function equip(scene: Scene, model: string | undefined, id: string, signal: AbortSignal) {
+    jobs.label('Starting');
+    const agent = await openAgent(scene, screen, { model, allow: start.allow, face, signal });
+    if (signal.aborted) transcript.note('Servers that were still starting are left out, until the next start.');
     try {
       return { agent, custom: customCommands(scene), session: agent.open(id) };
     } catch (thrown) {
@@ -89,10 +91,9 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
     if (!model) return undefined;
     scene = { ...sceneOf(workspace, { show() {} }), report: scene.report };
   }
-  jobs.label('Starting');
   const opened: Desk = {
     ...room,
-    ...(await equip(scene, model, start.sessionId)),
+    ...(await equip(scene, model, start.sessionId, signal)),
     async switchTo(id) {
       if (id === opened.session.id) return;
       const left = opened.session;
@@ -100,11 +101,14 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
       opened.redraw();
       await left.close();
     },
-    async reload(name = opened.agent.model().name) {
+    async reload(stop) {
       const next = sceneOf(workspace, screen);
       const { agent, session } = opened;
-      const kept = attempt([], () => findModel(next, name).name);
-      Object.assign(opened, await equip(next, kept, session.id));
+      const kept = attempt([], () => findModel(next, agent.model().name).name);
+      Object.assign(opened, await equip(next, kept, session.id, stop));
+      // With `sessions.record` off, no file hands the conversation over.
+      const { history } = opened.session;
+      for (const entry of session.history.entries.slice(history.entries.length)) history.add(entry);
       await session.close();
       await agent.close();
     },

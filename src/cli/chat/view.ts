@@ -94,7 +94,7 @@ export function openView(system: System) {
   };
 }
 
-/** What an extension or a library logs would land in the middle of a frame, escapes and all. Gives the way back. */
+/** What a library logs would land in the middle of a frame, escapes and all. Gives the way back. */
 function divertConsole(show: (text: string) => void): () => void {
   const original = globalThis.console;
   const sink = new Writable({
