@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { BIN, until } from '../support/sandbox.ts';
+import { BIN, REPO, until } from '../support/sandbox.ts';
 import { call, withAgent } from './support.ts';
 
 const FOLDER = '~/.solobot/extensions';
@@ -70,4 +72,12 @@ test('a call that never returns can be stopped', async () => {
   await until(() => box.exists('begun'), 'the call');
   child.kill('SIGINT');
   expect((await ended).code).toBe(1);
+});
+
+test("the manual's example works", async () => {
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(REPO, 'docs/agent-folders.md'), 'utf8'));
+  const files = { [`${FOLDER}/words.mjs`]: example, 'README.md': 'a longer sentence\n' };
+  const { ask, results } = await withAgent([call('count_words'), call('count_words', { atLeast: 2 })], { files });
+  await ask();
+  expect(results()).toEqual(['3', '2']);
 });

@@ -143,3 +143,25 @@ test('general.subagentEnabled turns subagents off', async () => {
   await ask();
   expect(JSON.stringify(requests[0].body)).not.toMatch(/subagent/i);
 });
+
+test("a loop's guard binds a subagent, and explore has no tool that changes the project", async () => {
+  const files = {
+    '.solobot/planmem/invariants.md': '## Must Not\n- Touch it. `protect: kept.txt`\n',
+    'kept.txt': 'kept',
+  };
+  const write = call('write', { path: 'kept.txt', content: 'lost' });
+  const replies = [task('general'), write, 'Refused', task('explore'), 'Seen', '<promise>TASK_COMPLETE</promise>'];
+  const { box, requests } = await withAgent(replies, { files });
+  expect(await box.json(['run', 'Tidy up', '--agent', 'builtin'])).toMatchObject({ state: 'done', iteration: 1 });
+  expect(requests[1].all).toContain('Touch it.');
+  expect([requests[2].fresh, box.read('kept.txt')]).toEqual([expect.stringContaining('refused this edit'), 'kept']);
+  expect(requests[4].tools.toSorted()).toEqual(['glob', 'grep', 'ls', 'read', 'recall', 'todo']);
+});
+
+test("the files beside a user's skill can be read where the skill says they are", async () => {
+  const files = { '~/.solobot/skills/pdf/SKILL.md': 'See notes.md', '~/.solobot/skills/pdf/notes.md': 'the-notes' };
+  const read = ({ fresh }) => call('read', { path: `${/are in (.*)/.exec(fresh)[1]}/notes.md` });
+  const { ask, results } = await withAgent([call('skill', { name: 'pdf' }), read], { files });
+  await ask();
+  expect(results()[1]).toContain('the-notes');
+});
