@@ -48,13 +48,27 @@ async function hookBundle(entry, outfile, options) {
 }
 
 await hookBundle('src/main/bin.ts', 'dist/solobot.cjs', { banner: { js: '#!/usr/bin/env node' } });
-await bundle('src/main/agent.ts', 'dist/agent.cjs', {
-  minify: true,
-  external: ['koffi'],
-  // The terminal library makes a `require` from it, and that takes a path as well.
-  define: { 'import.meta.url': '__filename' },
-});
-await bundle('src/main/extension.ts', 'dist/extension.cjs');
+const ownBundle = (name) =>
+  bundle(`src/main/${name}.ts`, `dist/${name}.cjs`, {
+    minify: true,
+    external: ['koffi'],
+    // The terminal library makes a `require` from it, and that takes a path as well.
+    define: { 'import.meta.url': '__filename' },
+  });
+await Promise.all([
+  ownBundle('agent'),
+  ownBundle('web'),
+  bundle('src/main/extension.ts', 'dist/extension.cjs'),
+  build({
+    entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
+    outdir: 'dist/page',
+    loader: { '.html': 'copy', '.svg': 'copy' },
+    bundle: true,
+    minify: true,
+    charset: 'utf8',
+    preserveSymlinks: true,
+  }),
+]);
 
 const { BUNDLE, pluginFiles } = await load('src/hosts/claude/plugin-files.ts', 'plugin-files.cjs');
 

@@ -1,9 +1,10 @@
 import { agentCommand } from '../../src/cli/agent-command.ts';
 import { installCommands } from '../../src/cli/installing.ts';
+import { webCommand } from '../../src/cli/web-command.ts';
 import { COMMANDS } from '../../src/engine/commands.ts';
 import { code, table } from './table.mjs';
 
-const ALL = [...COMMANDS, agentCommand(), ...installCommands([])];
+const ALL = [...COMMANDS, agentCommand(), webCommand(), ...installCommands([])];
 
 function usage({ name, argument }) {
   if (!argument) return name;

@@ -14,6 +14,7 @@ import { agentCommand } from './agent-command.ts';
 import { performAndDrive } from './driving.ts';
 import { installCommands } from './installing.ts';
 import { openTerminal, type Streams } from './terminal.ts';
+import { webCommand } from './web-command.ts';
 
 /** The other faces, which `main/` wires in. */
 export interface Services {
@@ -21,6 +22,7 @@ export interface Services {
   termination(): AbortSignal;
   serveMcp(system: System): Promise<void>;
   startAgent(caller: Caller, input: Input, streams: Streams): Promise<Outcome>;
+  serveWeb(caller: Caller, port: number | undefined): Promise<Outcome>;
 }
 
 /** Runs one command line, and gives the exit code. */
@@ -39,7 +41,7 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
   const system = (): System => ({ ...given, cwd: resolve(given.cwd, program.opts().C ?? '.') });
 
   const agent = agentCommand((caller, input) => services.startAgent(caller, input, streams));
-  for (const command of [...COMMANDS, agent, ...installCommands(given.launcher ?? [])]) {
+  for (const command of [...COMMANDS, agent, webCommand(services.serveWeb), ...installCommands(given.launcher ?? [])]) {
     register(program, command, async (input) => {
       const spell = (name: string) => `solobot ${name}`;
       const caller: Caller = { workspace: openWorkspace(system()), spell, confirm: terminal.confirm };

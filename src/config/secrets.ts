@@ -55,6 +55,13 @@ export function mask(value: unknown, name: string, known: string[] = []): unknow
   return visit(value, isSecretName(name));
 }
 
+/** Where an entry sends its secrets. One that is stored is kept only while this stays the same. */
+export function destinationOf(entry: unknown): string {
+  const { apiUrl, url, docUrl, apiBaseUrl, provider } = Object(entry);
+  const origin = (address: string) => (URL.canParse(address) ? new URL(address).origin : address);
+  return JSON.stringify([[apiUrl, url, docUrl, apiBaseUrl].map(origin), apiUrl ? null : provider]);
+}
+
 /** The values that are secrets written out, under any key. A header such as `Accept` is masked but is none. */
 export function secretsIn(node: Node): Node[] {
   if (node.kind !== 'scalar') {

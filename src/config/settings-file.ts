@@ -22,6 +22,8 @@ export interface SecretPlace {
 }
 
 export interface SettingsFile {
+  /** Every document of the file, and those of them that are active. */
+  everything: Node[];
   documents: Node[];
   spots: Spot[];
   /** Lowest first. */
@@ -63,7 +65,7 @@ export function parseSettings({ system, root }: Workspace, file: string, text: s
   }
   const entries = [...groups.values()].flatMap((group) => readEntry(file, group, fill, problems) ?? []);
   const secrets = all.flatMap(secretsIn).map(({ id, line }) => ({ key: maskText(id), file, line }));
-  return { documents, spots, entries, problems, secrets, variables };
+  return { everything: all, documents, spots, entries, problems, secrets, variables };
 }
 
 /** A document with `solon.env.on: a | b` counts only if `solon.env` is one of those. */

@@ -1,4 +1,5 @@
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { Failure } from '../diagnostics/failure.ts';
 import { digest } from '../workspace/digest.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
 import { stateFile } from '../workspace/locations.ts';
@@ -16,7 +17,7 @@ export interface TrustRequest {
   unmasked?(): string;
 }
 
-const fingerprint = ({ effect, unmasked }: TrustRequest): string => digest(effect + (unmasked?.() ?? ''));
+export const fingerprint = ({ effect, unmasked }: TrustRequest): string => digest(effect + (unmasked?.() ?? ''));
 
 interface TrustRecord {
   trusted: string[];
@@ -43,4 +44,8 @@ export function untrustedWarning({ effect, file, line }: TrustRequest): Diagnost
     line,
     fix: 'If you agree to it, run `solobot trust` (in Claude Code, /solobot:trust).',
   });
+}
+
+export function refuseUntrusted(request: TrustRequest): never {
+  throw new Failure([{ ...untrustedWarning(request), severity: 'error' }]);
 }

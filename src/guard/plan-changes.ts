@@ -1,7 +1,7 @@
 import { type Diagnostic, error, isError, warning } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import type { Item } from '../plan/parse.ts';
-import { identityOf, type Plan, readPlan, titleOf, wordsOf } from '../plan/plan.ts';
+import { identityOf, type Plan, type PlanFiles, parsePlan, readPlanFiles, titleOf, wordsOf } from '../plan/plan.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -19,9 +19,9 @@ export const UNLESS_THE_USER =
   'If the user made this change, leave it and say so in <blocked>: they can accept it with `amend`.';
 
 /** Compares the plan's files with the sealed plan. Ticking and adding are free; removing and rewording are not. */
-export function comparePlan(workspace: Workspace, sealed: Plan): PlanChanges {
+export function comparePlan(workspace: Workspace, sealed: Plan, files?: PlanFiles): PlanChanges {
   const problems: Diagnostic[] = [];
-  const now = readPlan(workspace, problems);
+  const now = parsePlan(workspace, files ?? readPlanFiles(workspace, problems), problems);
   const present = new Map(now.items.map((item) => [identityOf(item), item]));
   const known = new Set(sealed.items.map(identityOf));
   const findings: Finding[] = [];

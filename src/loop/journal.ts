@@ -49,26 +49,32 @@ const lastStep = cachedByFile((file) => {
   return { end, step: step && { ...step, loop: { ...FRESH, ...step.loop } } };
 });
 
-/** The project's latest loop. One whose owner or check has died reads as interrupted. */
+/** A kept run's loop. One whose owner or check has died reads as interrupted. */
+export function readRun(workspace: Workspace, run: number): Loop | undefined {
+  const loop = lastStep(journalOf(workspace, run))?.step?.loop;
+  if (loop?.state !== 'running') return loop;
+  if (loop.owner.process && !isAlive(loop.owner.process)) {
+    return moveTo(loop, 'paused', 'interrupted', `Its ${loop.owner.runner ? 'runner' : 'session'} is gone.`);
+  }
+  const unfinished = loop.checking && !isAlive(loop.checking);
+  return unfinished ? moveTo(loop, 'paused', 'interrupted', 'A check never finished.') : loop;
+}
+
+/** The project's latest loop. */
 export function readLoop(workspace: Workspace): Loop | undefined {
   for (const run of runNumbers(workspace).toReversed()) {
-    const loop = lastStep(journalOf(workspace, run))?.step?.loop;
-    if (!loop) continue;
-    if (loop.state !== 'running') return loop;
-    if (loop.owner.process && !isAlive(loop.owner.process)) {
-      return moveTo(loop, 'paused', 'interrupted', `Its ${loop.owner.runner ? 'runner' : 'session'} is gone.`);
-    }
-    const unfinished = loop.checking && !isAlive(loop.checking);
-    return unfinished ? moveTo(loop, 'paused', 'interrupted', 'A check never finished.') : loop;
+    const loop = readRun(workspace, run);
+    if (loop) return loop;
   }
   return undefined;
 }
 
-export function readJournal(workspace: Workspace, run: number): Step[] {
-  const file = journalOf(workspace, run);
+const allSteps = cachedByFile((file) => {
   const whole = readFileSync(file, 'utf8').split('\n').slice(0, -1);
   return whole.map((line) => decodeRecord<Step>(line, file));
-}
+});
+
+export const readJournal = (workspace: Workspace, run: number): Step[] => allSteps(journalOf(workspace, run)) ?? [];
 
 const treesOf = ({ tree, baseline, left }: Loop): string[] => [tree, baseline.tree, left?.capture.tree ?? tree];
 

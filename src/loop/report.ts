@@ -10,9 +10,11 @@ import { testChanges } from '../guard/test-changes.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
 import { advisoryOf, commandsOf, criteriaOf, titleOf } from '../plan/plan.ts';
 import type { ProofCommand, Seal } from '../plan/seal.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestEvidence } from './history.ts';
-import { readJournal } from './journal.ts';
+import { readJournal, readRun } from './journal.ts';
 import { readSeal } from './runs.ts';
 import type { Loop } from './state.ts';
 import { specNow, type Trace, traceOf } from './trace.ts';
@@ -30,7 +32,7 @@ interface Provenance {
 }
 
 export interface Report {
-  criteria: { text: string; ticked: boolean; commands: string[]; checksHold: boolean | null }[];
+  criteria: { text: string; met: boolean; ticked: boolean; commands: string[]; checksHold: boolean | null }[];
   commands: CommandReport[];
   /** What no command and no check stands behind. */
   unverified: string[];
@@ -50,7 +52,7 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
   const seal = readSeal(workspace, loop);
   const steps = readJournal(workspace, loop.run);
   const store = openStore(workspace);
-  const { capture: now, oversized } = await capture(workspace, seal.plan, loop.baseline);
+  const { now, oversized, files, until } = await present(workspace, loop, seal);
   const isStale = async (tree: string) => (await store.changes(tree, now.tree)).some(({ path }) => !isOwnFile(path));
 
   const commands: CommandReport[] = [];
@@ -59,10 +61,13 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
     commands.push({ ...sealed, result: latest ? { ...latest, stale: await isStale(latest.tree) } : null });
   }
   const criteria: Report['criteria'] = [];
-  for (const item of criteriaOf(comparePlan(workspace, seal.plan).ticked)) {
+  for (const item of criteriaOf(comparePlan(workspace, seal.plan, files).ticked)) {
     const onDiff = item.checks.some(({ kind }) => kind !== 'run');
     const checksHold = onDiff ? (await checkChanges(workspace, [item], loop.baseline, now)).length === 0 : null;
-    criteria.push({ text: item.text, ticked: item.ticked ?? false, commands: commandsOf(item), checksHold });
+    const [own, ticked] = [commandsOf(item), item.ticked ?? false];
+    const passes = (command: string) => commands.some((each) => each.command === command && each.result?.passed);
+    const met = (own.length > 0 ? own.every(passes) : ticked) && checksHold !== false;
+    criteria.push({ text: item.text, met, ticked, commands: own, checksHold });
   }
 
   const end = loop.state === 'running' ? now.tree : (loop.left?.capture.tree ?? loop.tree);
@@ -83,6 +88,7 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
 
   const clean = checkpointsOf(steps).filter(({ findings }) => !findings.some(isError));
   const since = new Date(loop.startedAt).setMilliseconds(0);
+  const isOwn = ({ time }: Decision) => Date.parse(time) >= since && Date.parse(time) < until;
   return {
     criteria,
     commands,
@@ -93,10 +99,23 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
     changes,
     trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop), steps),
     drift: driftOf(steps),
-    decisions: (attempt([], () => readDecisions(workspace)) ?? []).filter(({ time }) => Date.parse(time) >= since),
+    decisions: (attempt([], () => readDecisions(workspace)) ?? []).filter(isOwn),
     lastGoodCheckpoint: await lastGood(workspace, seal, clean),
     lastCleanCheckpoint: clean.at(-1)?.number ?? null,
   };
+}
+
+/** The project as it is or, for a loop that a later one has replaced, as that loop left it. */
+async function present(workspace: Workspace, loop: Loop, seal: Seal) {
+  const next = readRun(workspace, loop.run + 1);
+  if (!next) {
+    const { capture: now, oversized } = await capture(workspace, seal.plan, loop.baseline);
+    return { now, oversized, files: undefined, until: Infinity };
+  }
+  const now = loop.left?.capture ?? { tree: loop.tree };
+  const goal = (await openStore(workspace).read(now.tree, [PROJECT_FILES.goal])).get(PROJECT_FILES.goal);
+  const files = { ...seal.files, ...(goal && { goal: normalizeText(goal.toString()) }) };
+  return { now, oversized: [] as string[], files, until: Date.parse(next.startedAt) };
 }
 
 /** Commands that passed on changed tests prove nothing until they are replayed. */

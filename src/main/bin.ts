@@ -13,6 +13,7 @@ const services: Services = {
   },
   serveMcp: async (system) => (await import('../mcp/server.ts')).serveMcp(system),
   startAgent: (...args) => beside<typeof import('./agent.ts')>('agent.cjs').start(...args),
+  serveWeb: (...args) => beside<typeof import('./web.ts')>('web.cjs').serve(...args),
 };
 
 // A closed pipe, as in `solobot report | head`, or a closed terminal is no reason to die mid-write.

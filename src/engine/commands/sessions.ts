@@ -19,6 +19,8 @@ function summaryOf({ messages, tasks, checkpoint, ...rest }: Session) {
   return { ...rest, messageCount: messages.length, openTasks, checkpoint: checkpoint?.tree ?? null };
 }
 
+export type SessionSummary = ReturnType<typeof summaryOf>;
+
 function lineOf(session: Session): string {
   const { id, source, label, lastActivity, messageCount, openTasks } = summaryOf(session);
   const facts = [

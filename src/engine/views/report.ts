@@ -19,11 +19,10 @@ function sectionsOf(status: Status, report: Report): Section[] {
   const { criteria, commands, unverified, changes, drift, decisions } = report;
   const inCriteria = new Set(criteria.flatMap((criterion) => criterion.commands));
   const resultOf = (command: string) => commands.find((each) => each.command === command)?.result ?? null;
-  const criterionLine = ({ text, ticked, commands: own, checksHold }: Report['criteria'][number]) => {
-    const met = own.length > 0 ? own.every((command) => resultOf(command)?.passed) : ticked;
+  const criterionLine = ({ text, met, commands: own, checksHold }: Report['criteria'][number]) => {
     const facts = own.map((command) => resultText(resultOf(command)));
     if (checksHold !== null) facts.push(checksHold ? 'its checks hold' : 'its checks are BROKEN');
-    return `[${met && checksHold !== false ? 'x' : ' '}] ${oneLine(text, 200)}${facts.map((fact) => `\n${fact}`).join('')}`;
+    return `[${met ? 'x' : ' '}] ${oneLine(text, 200)}${facts.map((fact) => `\n${fact}`).join('')}`;
   };
   const label = { 'changed-test': ' (test or its set-up)', 'new-test': ' (new test)', other: '' };
   const byUrgency = (episode: DriftEpisode) =>

@@ -5,7 +5,7 @@ import { count, oneLine } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
 import type { Parked } from '../../loop/spec-work.ts';
-import type { Reason, Standing, State } from '../../loop/state.ts';
+import type { Loop, Reason, Standing, State } from '../../loop/state.ts';
 import { readForeignLoop } from '../../loop/state-file.ts';
 import { specNow } from '../../loop/trace.ts';
 import { NO_USAGE, type Usage, usageText } from '../../loop/usage.ts';
@@ -45,6 +45,15 @@ export interface Status {
 export function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Status {
   const loop = readLoop(workspace);
   const foreign = attempt(diagnostics, () => readForeignLoop(workspace, loop));
+  return statusOf(workspace, loop, foreign, diagnostics);
+}
+
+export function statusOf(
+  workspace: Workspace,
+  loop: Loop | undefined,
+  foreign: ReturnType<typeof readForeignLoop>,
+  diagnostics: Diagnostic[],
+): Status {
   const seal = loop && !foreign ? readSeal(workspace, loop) : undefined;
   const plan = seal?.plan ?? readPlan(workspace, diagnostics);
   const settings = seal?.settings ?? loadConfig(workspace).settings;

@@ -1,0 +1,134 @@
+// Editing a named resource from a form, which knows its secrets only as masks.
+import { isDeepStrictEqual } from 'node:util';
+import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { fail } from '../diagnostics/failure.ts';
+import { digest } from '../workspace/digest.ts';
+import { withLock } from '../workspace/lock.ts';
+import { readText } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { fileFor, missingTrust, writeSettings } from './change.ts';
+import { isObject } from './coerce.ts';
+import { editSettings } from './edit.ts';
+import type { Entry } from './entries.ts';
+import { keyOf, type Path } from './keys.ts';
+import { readLayers, type Scope } from './layers.ts';
+import { asWritten } from './requests.ts';
+import { isResourceKind, type ResourceKind } from './resources.ts';
+import { destinationOf, MASK } from './secrets.ts';
+import { parseSettings } from './settings-file.ts';
+import { refuseUntrusted } from './trust.ts';
+
+type Fields = Record<string, unknown>;
+
+export interface Form {
+  kind: ResourceKind;
+  name: string;
+  scope: Scope;
+  /** Of the entry that the form was filled from; null for a new one. */
+  version: string | null;
+  fields: Fields;
+}
+
+const versionOf = (entry: Entry | undefined) => (entry ? digest(JSON.stringify(entry.written)) : null);
+const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
+
+/** Each scope's highest entry of each name, which is the one that a change would reach. */
+function highest(workspace: Workspace) {
+  const layers = readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] });
+  const all = layers.toReversed().flatMap(({ scope, entries }) => entries.map((entry) => ({ scope, entry })));
+  return [...new Map(all.map((each) => [`${each.scope} ${each.entry.key}`, each])).values()];
+}
+
+export function editableEntries(workspace: Workspace) {
+  return highest(workspace).flatMap(({ scope, entry }) => {
+    const [kind, name = ''] = entry.path;
+    if (!isResourceKind(kind)) return [];
+    const request = (scope === 'workspace' && missingTrust(workspace, entry)) || null;
+    const enabled = fieldsOf(entry.value).enabled === true;
+    return {
+      kind,
+      name,
+      scope,
+      file: entry.file,
+      enabled,
+      version: versionOf(entry),
+      fields: fieldsOf(asWritten(entry)),
+      request,
+    };
+  });
+}
+
+/** `typed`, with each mask that was left as `shown` put back as `written`; or with `forget`, left out. */
+function unmasked(typed: unknown, shown: unknown, written: unknown, forget: boolean, field: string): unknown {
+  if (Array.isArray(typed)) {
+    const [before, real] = [[shown].flat(), [written].flat()];
+    return typed.map((item, index) => {
+      // A bare mask is known by the flag before it, wherever the pair now stands.
+      const isSame = (old: unknown, at: number) =>
+        isDeepStrictEqual(old, item) && (item !== MASK || before[at - 1] === typed[index - 1]);
+      const place = isSame(before[index], index) ? index : before.findIndex(isSame);
+      return unmasked(item, before[place], real[place], forget, field) ?? retype(field);
+    });
+  }
+  if (isObject(typed)) {
+    const parts = Object.entries(typed).map(([name, part]) => {
+      return [name, unmasked(part, fieldsOf(shown)[name], fieldsOf(written)[name], forget, field || name)];
+    });
+    return Object.fromEntries(parts.filter(([, part]) => part !== undefined));
+  }
+  if (typeof typed !== 'string' || !typed.includes(MASK)) return typed;
+  if (typed !== shown) return retype(field);
+  return forget ? undefined : written;
+}
+
+const retype = (field: string): never =>
+  fail('masked', `"${field}" holds ${MASK} where no secret can be kept.`, { fix: 'Type its value in full.' });
+
+/** What saving the form would write, and the entry that would result. Writes nothing. */
+export function draftEntry(workspace: Workspace, { kind, name, scope, version, fields }: Form) {
+  const path = [kind, name];
+  const file = fileFor(workspace, scope, path);
+  const old = highest(workspace).find((each) => each.scope === scope && each.entry.key === keyOf(path))?.entry;
+  if (versionOf(old) !== version) {
+    fail('conflict', version === null ? `There is already an entry "${name}".` : `"${name}" has changed meanwhile.`, {
+      file,
+      fix: version === null ? 'Choose another name, or edit that entry.' : 'Nothing was written. Open it again.',
+    });
+  }
+  const request = old && scope === 'workspace' && missingTrust(workspace, old);
+  if (request) refuseUntrusted(request);
+
+  const [shown, written] = [fieldsOf(old && asWritten(old)), fieldsOf(old?.written)];
+  const kept = fieldsOf(unmasked(fields, shown, written, false, ''));
+  const moved = destinationOf(kept) !== destinationOf(written);
+  const next = moved ? fieldsOf(unmasked(fields, shown, written, true, '')) : kept;
+  const dropped = Object.keys(kept).filter((field) => !isDeepStrictEqual(kept[field], next[field]));
+  const diagnostics: Diagnostic[] = dropped.map((field) =>
+    warning(
+      'secret-dropped',
+      `The address of "${name}" has changed, so the secret in "${field}" does not go with it.`,
+      {
+        fix: 'Type it again if the new address needs it.',
+      },
+    ),
+  );
+
+  // Field by field, so that comments and unknown keys survive; and in an order that keeps the entry valid.
+  const changed = Object.keys({ ...written, ...next }).filter(
+    (field) => !isDeepStrictEqual(written[field], next[field]),
+  );
+  const turn = (field: string) => (field === 'enabled' ? (next.enabled === false ? 0 : 3) : field in next ? 1 : 2);
+  const edits: [Path, unknown][] = old
+    ? changed.sort((a, b) => turn(a) - turn(b)).map((field) => [[...path, field], next[field]])
+    : [[path, next]];
+  const text = edits.reduce((draft, edit) => editSettings(workspace, file, draft, ...edit), readText(file) ?? '');
+  const entry = parseSettings(workspace, file, text).entries.findLast(({ key }) => key === keyOf(path));
+  return { file, text, entry: entry ?? fail('bad-setting', `"${name}" would be empty.`, { file }), diagnostics };
+}
+
+export const saveEntry = (workspace: Workspace, form: Form) =>
+  withLock(workspace, 'config', async () => {
+    const { file, text, entry, diagnostics } = draftEntry(workspace, form);
+    await writeSettings(workspace, file, text, [entry], form.scope === 'workspace');
+    return { file, diagnostics };
+  });

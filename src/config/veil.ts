@@ -1,0 +1,105 @@
+// Editing a settings file as text, with a numbered mask in the place of each secret.
+import { isDeepStrictEqual } from 'node:util';
+import { isError } from '../diagnostics/diagnostic.ts';
+import { Failure, fail } from '../diagnostics/failure.ts';
+import { withLock } from '../workspace/lock.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { missingTrust, writeSettings } from './change.ts';
+import { loadConfig } from './config.ts';
+import type { Entry } from './entries.ts';
+import type { Scope } from './layers.ts';
+import { literalPart } from './placeholders.ts';
+import { entryRequest } from './requests.ts';
+import { destinationOf, isSecretName, MASK, maskText, secretsIn } from './secrets.ts';
+import { parseSettings } from './settings-file.ts';
+import { scalarsOf } from './tree.ts';
+import { refuseUntrusted } from './trust.ts';
+
+interface Hidden {
+  start: number;
+  end: number;
+  /** As the file has it. */
+  source: string;
+  /** The key that holds it, and where that key's entry would send it. */
+  place: string;
+}
+
+/** Quoted, so that the file is still valid JSON or YAML. */
+const NUMBERED = /"\*{4}(\d+)"/g;
+const numbered = (index: number) => `"${MASK}${index + 1}"`;
+
+/** Throws for a malformed file, in which no secret can be told from the rest. */
+function hiddenIn(workspace: Workspace, file: string, text: string): Hidden[] {
+  const { everything, spots, entries } = parseSettings(workspace, file, text);
+  const scalars = everything.flatMap(scalarsOf);
+  const secret = new Set(everything.flatMap(secretsIn));
+  const isNamedAsSecret = (id: string) =>
+    scalars.some((node) => isSecretName(node.name) && node.text?.includes(`\${${id}}`));
+  const values = scalars
+    .filter((node) => node.value !== null && literalPart(node.text ?? String(node.value)).trim())
+    .filter((node) => secret.has(node) || /\.(headers|env)\./.test(node.id) || isNamedAsSecret(node.id))
+    .map(({ id, valueStart: start, end }): Hidden => {
+      const path = spots.findLast(({ node }) => node.start <= start && end <= node.end)?.path;
+      const users = entries.filter((entry) => (path ? isDeepStrictEqual(entry.path, path.slice(0, 2)) : false));
+      const place = JSON.stringify([path ?? id, users.map(({ value }) => destinationOf(value))]);
+      return { start, end, source: text.slice(start, end), place };
+    });
+  // A key that was commented out is still a key.
+  const comments = [...text.matchAll(/(?<=(?:^|\s)(?:#|\/\/|\/\*) ?).+/gm)].flatMap(({ 0: source, index: start }) => {
+    const end = start + source.length;
+    const isFree =
+      !scalars.some((node) => node.valueStart < start && start < node.end) &&
+      !values.some((value) => value.start < end && start < value.end);
+    const plain = source.replace(/["']/g, '');
+    return isFree && maskText(plain) !== plain ? { start, end, source, place: 'comment' } : [];
+  });
+  return [...values, ...comments].sort((a, b) => a.start - b.start);
+}
+
+export const veil = (workspace: Workspace, file: string, text: string): string =>
+  hiddenIn(workspace, file, text).reduceRight(
+    (rest, { start, end }, index) => rest.slice(0, start) + numbered(index) + rest.slice(end),
+    text,
+  );
+
+/** Throws if a mask has moved to another key, or its entry to another address. */
+function unveil(workspace: Workspace, file: string, old: string, typed: string): string {
+  const known = hiddenIn(workspace, file, old);
+  const text = typed.replace(NUMBERED, (mask, number) => known[number - 1]?.source ?? mask);
+  const now = hiddenIn(workspace, file, text);
+  const used = [...typed.matchAll(NUMBERED)].map(([, number]) => known[Number(number) - 1]);
+  const copies = (among: (Hidden | undefined)[], { source, place }: Hidden) =>
+    among.filter((each) => each?.source === source && each.place === place).length;
+  const isStray = used.some((hidden) => !hidden || copies(now, hidden) < copies(used, hidden));
+  if (isStray || text.split(MASK).length > old.split(MASK).length) {
+    fail('masked', `A mask such as ${numbered(0)} was changed or moved, or its entry has a new address.`, {
+      file,
+      fix: 'Nothing was written. Put the mask back, or type the secret in its place.',
+    });
+  }
+  return text;
+}
+
+/** Saves what the user made of `veil(read())`. What they changed is trusted by that act. */
+export const saveVeiled = (workspace: Workspace, scope: Scope, file: string, typed: string, read: () => string) =>
+  withLock(workspace, 'config', async () => {
+    const old = read();
+    const text = unveil(workspace, file, old, typed);
+    const [before, after] = [parseSettings(workspace, file, old), parseSettings(workspace, file, text)];
+    const wasKnown = (message: string) => before.problems.some(({ diagnostic }) => diagnostic.message === message);
+    const errors = after.problems
+      .map(({ diagnostic }) => diagnostic)
+      .filter((each) => isError(each) && !wasKnown(each.message));
+    if (errors.length > 0) throw new Failure(errors);
+
+    const changed = after.entries.filter(({ key, written }) =>
+      before.entries.every((entry) => entry.key !== key || !isDeepStrictEqual(entry.written, written)),
+    );
+    const { origins } = loadConfig(workspace);
+    const isOpen = (entry: Entry) =>
+      missingTrust(workspace, entry) ||
+      origins.get(entry.key)?.some((origin) => origin.file === file && origin.state === 'untrusted');
+    const open = before.entries.find((entry) => changed.some(({ key }) => key === entry.key) && isOpen(entry));
+    if (open && scope === 'workspace') refuseUntrusted(entryRequest(workspace, open));
+    await writeSettings(workspace, file, text, changed, scope === 'workspace');
+  });

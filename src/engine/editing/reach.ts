@@ -1,0 +1,74 @@
+import { dirname, join, resolve } from 'node:path';
+import { filesOf, type Scope } from '../../config/layers.ts';
+import { DIALECTS } from '../../config/schema.ts';
+import { fail } from '../../diagnostics/failure.ts';
+import { placesOf } from '../../memory/dialects.ts';
+import { NOTE_FOLDERS } from '../../memory/notes/notes.ts';
+import { nestedSpots, spotsOf } from '../../memory/spots.ts';
+import { projectFile } from '../../workspace/locations.ts';
+import { resolveLinks, within } from '../../workspace/paths.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+
+/** A file, or with `suffix` a folder of files, that an editor may open. */
+interface Area {
+  kind: 'memory' | 'plan' | 'settings';
+  scope: Scope | 'policy';
+  path: string;
+  suffix?: string;
+}
+
+function areasOf(workspace: Workspace, file: string): Area[] {
+  const { root, system } = workspace;
+  const places = placesOf(DIALECTS);
+  const inProject = within(root, file);
+  const nested = nestedSpots(workspace, places, () =>
+    inProject && !/(^|\/)\.git\//i.test(inProject) ? [inProject] : [],
+  );
+  const memory = [...spotsOf(workspace, places), ...nested].map(({ path, place: { level, suffix } }): Area => {
+    return { kind: 'memory', scope: level === 'project' ? 'workspace' : level, path, suffix };
+  });
+  const scoped = (['user', 'workspace'] as const).flatMap((scope): Area[] => [
+    ...NOTE_FOLDERS.map((folder): Area => {
+      return { kind: 'memory', scope, path: join(scope === 'user' ? system.home : root, folder), suffix: '.md' };
+    }),
+    ...(['settings.json', 'config.yml'] as const)
+      .flatMap((name) => filesOf(workspace, scope, name))
+      .map((path): Area => ({ kind: 'settings', scope, path })),
+  ]);
+  const plan = (['goal', 'invariants', 'decisions'] as const).map((name): Area => {
+    return { kind: 'plan', scope: 'workspace', path: projectFile(workspace, name) };
+  });
+  return [...memory, ...scoped, ...plan];
+}
+
+const holds = ({ path, suffix }: Area, file: string): boolean =>
+  suffix === undefined
+    ? path === file
+    : within(path, dirname(file)) !== undefined && file.toLowerCase().endsWith(suffix);
+
+/** The memory, plan or settings file that a path names, as people read it. Throws for any other, and for a link to one. */
+export function reach(workspace: Workspace, shown: string): Pick<Area, 'kind' | 'scope'> & { file: string } {
+  const { root, system } = workspace;
+  const file = shown.startsWith('~/') ? resolve(system.home, shown.slice(2)) : resolve(root, shown);
+  const named = areasOf(workspace, file).find((area) => holds(area, file));
+  if (!named) {
+    return fail('out-of-reach', 'This is not a memory, plan or settings file.', {
+      file,
+      fix: 'Open it in your own editor. A rule is a .md file in .solobot/rules/ or ~/.solobot/rules/.',
+    });
+  }
+  // The user's folder may be a link into their dotfiles. A cloned project's links could lead anywhere.
+  const real = resolveLinks(file);
+  const isTarget = (area: Area) =>
+    area.scope === 'workspace'
+      ? holds(area, real)
+      : area.scope === named.scope && holds({ ...area, path: resolveLinks(area.path) }, real);
+  const areas = areasOf(workspace, real);
+  const isPolicy = areas.some((area) => area.scope === 'policy' && resolveLinks(area.path) === real);
+  if (isPolicy) return { kind: 'memory', scope: 'policy', file };
+  if (areas.some((area) => area.kind === named.kind && isTarget(area))) return { ...named, file };
+  return fail('out-of-reach', `This is a link to ${real}, which the page does not open.`, {
+    file,
+    fix: 'Open it in your own editor.',
+  });
+}

@@ -1,0 +1,64 @@
+import { pathsOf } from '../../checkpoints/diff.ts';
+import { type PatchLine, patchOf } from '../../checkpoints/patches.ts';
+import { openStore } from '../../checkpoints/store.ts';
+import { maskTokens } from '../../config/secrets.ts';
+import { fail } from '../../diagnostics/failure.ts';
+import { printable } from '../../diagnostics/text.ts';
+import { keyOf } from '../../guard/finding.ts';
+import { readJournal } from '../../loop/journal.ts';
+import { readTold } from '../../loop/runs.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { requireRun } from './run.ts';
+
+const MAX_FILES = 500;
+const HOLDS_SECRETS =
+  /(^|\/)(\.(solobot|soloncode|hcode)\/(settings\.json|config\.yml|channels\/.*)|\.env(\.[^/]*)?)$/i;
+
+async function endOf(workspace: Workspace, run: number, number: number) {
+  const steps = readJournal(workspace, requireRun(workspace, run).run);
+  const at = steps.findLastIndex(({ event, loop }) => event.type === 'iteration' && loop.iteration === number);
+  const [from, step] = [steps[at - 1]?.loop.tree, steps[at]];
+  if (!from || step?.event.type !== 'iteration')
+    return fail('no-iteration', `There is no record of iteration ${number}.`);
+  return {
+    from,
+    event: step.event,
+    loop: step.loop,
+    changes: await openStore(workspace).changes(from, step.loop.tree),
+  };
+}
+
+export async function iterationOverview(workspace: Workspace, run: number, number: number) {
+  const { event, loop, changes } = await endOf(workspace, run, number);
+  const standing = new Set(loop.findings.map(keyOf));
+  return {
+    number,
+    time: loop.updatedAt,
+    files: changes.slice(0, MAX_FILES).map(({ path, status }) => ({ path, status })),
+    fileCount: changes.length,
+    findings: [
+      ...loop.findings,
+      ...event.warnings.filter((found) => !standing.has(keyOf(found))),
+      ...(event.proof?.unmet ?? []),
+    ],
+    commands: event.evidence.map(({ command, passed, output }) => ({
+      command,
+      passed,
+      output: maskTokens(printable(output)),
+    })),
+    promise: event.proof && (loop.state === 'done' || loop.state === 'review' ? loop.state : ('refused' as const)),
+    failure: event.failure && maskTokens(event.failure),
+    told: maskTokens(readTold(workspace, run, number) ?? ''),
+  };
+}
+
+/** A file that is made for secrets is `withheld`. */
+export async function iterationPatch(workspace: Workspace, run: number, number: number, path: string) {
+  const { from, loop, changes } = await endOf(workspace, run, number);
+  const change =
+    changes.find((each) => each.path === path) ??
+    fail('unchanged', 'The iteration did not change this.', { file: path });
+  const withheld = pathsOf(change).some((each) => HOLDS_SECRETS.test(each));
+  const { lines, cut } = withheld ? { lines: [], cut: false } : await patchOf(workspace, from, loop.tree, change);
+  return { lines: lines.map((line): PatchLine => ({ ...line, text: maskTokens(line.text) })), cut, withheld };
+}

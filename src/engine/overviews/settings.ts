@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { unwrap } from '../../config/coerce.ts';
+import { loadConfig, settingsFiles } from '../../config/config.ts';
+import { editableEntries } from '../../config/forms.ts';
+import { KEYS } from '../../config/keys.ts';
+import { filesOf } from '../../config/layers.ts';
+import { fingerprint, grantTrust, type TrustRequest } from '../../config/trust.ts';
+import { fail } from '../../diagnostics/failure.ts';
+import { displayPath } from '../../workspace/paths.ts';
+import { statOf } from '../../workspace/read.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { openRequests } from '../consent.ts';
+import { viewKey } from '../views/config.ts';
+import { readable } from '../views/readable.ts';
+
+/** The values to choose from, if a key has only a few. */
+function choicesOf(schema: z.ZodType): string[] | null {
+  const inner = unwrap(schema);
+  if (inner instanceof z.ZodBoolean) return ['true', 'false'];
+  return inner instanceof z.ZodEnum ? inner.options.map(String) : null;
+}
+
+const shown = (workspace: Workspace, request: TrustRequest) => ({
+  id: fingerprint(request),
+  effect: request.effect,
+  file: displayPath(workspace, request.file),
+  line: request.line,
+});
+
+/** Every value and named entry, with secrets masked. */
+export function settingsOverview(workspace: Workspace) {
+  const config = loadConfig(workspace);
+  const values = [...KEYS].map(([key, schema]) => ({
+    ...viewKey(workspace, config, key.split('.')),
+    description: schema.description ?? '',
+    choices: choicesOf(schema),
+    scopes: config.origins.get(key)?.map(({ scope }) => scope) ?? [],
+  }));
+  const own = (['user', 'workspace'] as const).flatMap((scope) => filesOf(workspace, scope, 'settings.json')[0] ?? []);
+  return {
+    values: values.filter(({ used, scopes }) => used || scopes.length > 0),
+    entries: editableEntries(workspace).map(({ file, request, ...entry }) => ({
+      ...entry,
+      file: displayPath(workspace, file),
+      state: config.origins.get(`${entry.kind}.${entry.name}`)?.find((origin) => origin.file === file)?.state,
+      request: request && shown(workspace, request),
+    })),
+    requests: openRequests(workspace).map((request) => shown(workspace, request)),
+    files: settingsFiles(workspace).flatMap((file) =>
+      own.includes(file) || statOf(file) ? displayPath(workspace, file) : [],
+    ),
+    hasProject: own.length > 1,
+    diagnostics: readable(workspace, [...config.diagnostics, ...config.agent.diagnostics]),
+  };
+}
+
+/** Trusts the one request that the user was shown, and so nothing that has changed since. */
+export async function trustOne(workspace: Workspace, id: string): Promise<void> {
+  const open = [...openRequests(workspace), ...editableEntries(workspace).flatMap(({ request }) => request ?? [])];
+  const request = open.find((each) => fingerprint(each) === id);
+  if (!request) fail('conflict', 'This has changed since you read it.', { fix: 'Review it again.' });
+  await grantTrust(workspace, [request]);
+}

@@ -1,0 +1,113 @@
+import type { ComponentChildren } from 'preact';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Scope } from '../../../config/layers.ts';
+import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
+import { diagnose } from '../../../diagnostics/failure.ts';
+import { act } from '../state.ts';
+import { t } from '../texts/texts.ts';
+import { Notices } from './notices.tsx';
+
+/** What a form holds, by the names of its fields. */
+export type Typed = Record<string, string>;
+export const typedIn = (form: HTMLFormElement): Typed => Object.fromEntries(new FormData(form)) as Typed;
+
+interface Question {
+  title: string;
+  /** The words on the button that goes ahead, and those that say it worked. */
+  verb: string;
+  done: string;
+  danger?: boolean;
+  submit(typed: Typed): Promise<object>;
+  children?: ComponentChildren;
+}
+
+/** Stays open when its action fails, so that nothing typed is lost. */
+function Dialog({ title, verb, done, danger, submit, children, onClose }: Question & { onClose(): void }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const heading = useId();
+  const [problems, setProblems] = useState<Diagnostic[] | 'busy'>([]);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+
+  async function send(form: HTMLFormElement) {
+    setProblems('busy');
+    try {
+      const result = await submit(typedIn(form));
+      dialog.current?.close();
+      await act(Promise.resolve(result), done);
+    } catch (thrown) {
+      setProblems(diagnose(thrown));
+    }
+  }
+
+  return (
+    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
+      <form
+        class="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void send(event.currentTarget);
+        }}
+      >
+        <h2 id={heading}>{title}</h2>
+        {children}
+        {problems !== 'busy' && <Notices of={problems} />}
+        <footer>
+          <button type="button" onClick={() => dialog.current?.close()}>
+            {t.back}
+          </button>
+          <button type="submit" class={danger ? 'danger' : 'primary'} disabled={problems === 'busy'}>
+            {verb}
+          </button>
+        </footer>
+      </form>
+    </dialog>
+  );
+}
+
+/** A button that asks before it acts. */
+export function Ask({
+  label,
+  look,
+  onOpen,
+  ...question
+}: Question & { label: string; look?: string; onOpen?(): void }) {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <button
+        type="button"
+        class={look}
+        onClick={() => {
+          onOpen?.();
+          setOpen(true);
+        }}
+      >
+        {label}
+      </button>
+      {isOpen && <Dialog {...question} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+export const Field = ({ label, hint, children }: { label: string; hint?: string; children: ComponentChildren }) => (
+  <div class="field">
+    {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is among its children. */}
+    <label>
+      <span>{label}</span>
+      {children}
+    </label>
+    {hint && <small class="muted">{hint}</small>}
+  </div>
+);
+
+export const ScopeField = ({ first, hasProject = true }: { first: Scope; hasProject?: boolean }) => (
+  <Field label={t.scope}>
+    <select name="scope">
+      {[...new Set<Scope>(hasProject ? [first, 'user', 'workspace'] : ['user'])].map((scope) => (
+        <option key={scope} value={scope}>
+          {t.scopeChoices[scope]}
+        </option>
+      ))}
+    </select>
+  </Field>
+);

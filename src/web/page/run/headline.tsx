@@ -1,0 +1,116 @@
+import type { Status } from '../../../engine/views/status.ts';
+import { type Answer, command } from '../api.ts';
+import { Ask, Field } from '../parts/dialog.tsx';
+import { Badge, Hint, Prose } from '../parts/layout.tsx';
+import { Notice } from '../parts/notices.tsx';
+import { act, go } from '../state.ts';
+import { number, span, t, when } from '../texts/texts.ts';
+
+interface Props {
+  runs: Answer<'pulse'>['runs'];
+  run: number;
+  status: Status;
+  isLatest: boolean;
+}
+
+export function Headline({ runs, run, status, isLatest }: Props) {
+  const { state, reason, verified, detail, goal, prompt, usage, findings } = status;
+  const isLive = isLatest && state !== 'done' && state !== 'cancelled';
+  const note = reason ? t.reasons[reason] : verified !== null && (verified ? t.run.verified : t.run.unverified);
+  const figures = [
+    [t.run.iterations, `${number(status.iteration)} / ${number(status.maxIterations)}`],
+    [t.run.anchors, number(status.anchors)],
+    [t.run.driftWarnings, number(status.driftWarnings)],
+    [t.run.time, usage.seconds > 0 && span(usage.seconds)],
+    [t.run.tokens, usage.tokens > 0 && number(usage.tokens)],
+    [t.run.cost, usage.cost !== null && `$${usage.cost.toFixed(2)}`],
+  ];
+  return (
+    <section class="headline stack" aria-label={t.run.goal}>
+      <div class="row">
+        <Badge tone={`state ${state}`}>{[t.states[state], note].filter(Boolean).join(' · ')}</Badge>
+        <select
+          class="quiet"
+          aria-label={t.run.choose}
+          value={run}
+          onChange={(event) => go('run', event.currentTarget.value)}
+        >
+          {runs.map((each) => (
+            <option key={each.run} value={each.run}>
+              {[t.run.numbered(each.run), when(each.startedAt), each.run !== run && each.prompt]
+                .filter(Boolean)
+                .join(' · ')}
+            </option>
+          ))}
+        </select>
+        {isLive && <Controls state={state} />}
+      </div>
+      <h1>
+        <Prose text={goal ?? ''} />
+      </h1>
+      {prompt && prompt !== goal && <Hint text={prompt} />}
+      <dl class="figures">
+        {figures.map(
+          ([name, figure]) =>
+            figure && (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{figure}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      {state !== 'running' && (detail || isLive) && (
+        <p class="why">
+          <Prose
+            text={[detail, isLive && t.run.next[state === 'review' || state === 'exhausted' ? state : 'paused']]
+              .filter(Boolean)
+              .join(' ')}
+          />
+        </p>
+      )}
+      {findings.slice(0, 8).map((found) => (
+        <Notice key={JSON.stringify(found)} of={{ ...found, fix: found.invariant }}>
+          {isLive && found.severity === 'error' && <Allow code={found.code} file={found.file} />}
+        </Notice>
+      ))}
+    </section>
+  );
+}
+
+function Controls({ state }: Pick<Status, 'state'>) {
+  const { amend, cancel, accept } = t.run;
+  return (
+    <div class="row end">
+      {state === 'review' && (
+        <Ask look="primary" {...accept} submit={() => command('accept')}>
+          <Hint text={accept.text} />
+        </Ask>
+      )}
+      {state === 'running' && (
+        <button type="button" onClick={() => act(command('pause'), t.run.paused)}>
+          {t.run.pause}
+        </button>
+      )}
+      <Ask {...amend} submit={({ text = '' }) => command('amend', [text])}>
+        <Field label={amend.field} hint={amend.text}>
+          <textarea name="text" rows={3} placeholder={amend.example} />
+        </Field>
+      </Ask>
+      <Ask {...cancel} danger submit={() => command('cancel')}>
+        <Hint text={cancel.text} />
+      </Ask>
+    </div>
+  );
+}
+
+/** A failing command cannot be allowed, and a changed plan is allowed as a whole. */
+function Allow({ code, file }: { code: string; file: string | null }) {
+  if (!file || code === 'run') return null;
+  const isPlan = code === 'plan-changed';
+  return (
+    <Ask {...t.run.allow} submit={() => command('amend', [], isPlan ? {} : { path: [file] })}>
+      <Hint text={isPlan ? t.run.allow.plan : t.run.allow.text(file)} />
+    </Ask>
+  );
+}

@@ -1,0 +1,59 @@
+import { useState } from 'preact/hooks';
+import { type Answer, call } from '../api.ts';
+import { Empty } from '../parts/layout.tsx';
+import { Notices } from '../parts/notices.tsx';
+import { href, useLoad, useTick } from '../state.ts';
+import { t } from '../texts/texts.ts';
+import { Headline } from './headline.tsx';
+import { Iteration } from './iteration.tsx';
+import { PlanCards } from './plan.tsx';
+import { ReportCard } from './report.tsx';
+import { Timeline } from './timeline.tsx';
+
+export type Runs = Answer<'pulse'>['runs'];
+
+export function RunPage({ runs, chosen }: { runs: Runs; chosen: number }) {
+  const summary = runs.find(({ run }) => run === chosen) ?? runs[0];
+  if (summary) return <Run key={summary.run} runs={runs} summary={summary} />;
+  return (
+    <Empty title={t.run.noneTitle} text={t.run.noneText}>
+      <pre>solobot run "{t.run.examplePrompt}" --max 30</pre>
+      <a href={href('memory', '.solobot/planmem/goal.md')}>{t.run.writePlan}</a>
+    </Empty>
+  );
+}
+
+function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
+  const { run, state, iteration, epoch } = summary;
+  // An overview looks at the whole tree, so within an iteration it is refreshed only now and then.
+  const tick = useTick(15_000);
+  const { data, problems } = useLoad(
+    () => call('run', { run }),
+    [state, iteration, epoch, state === 'running' && tick],
+  );
+  const [picked, setPicked] = useState<number>();
+  if (!data) return <Notices of={problems} />;
+
+  const last = data.timeline.at(-1)?.number ?? 0;
+  const number = picked ?? last;
+  const isLatest = run === runs[0]?.run;
+  const canRewind = isLatest && state !== 'running';
+  return (
+    <>
+      <Notices of={[...problems.filter(({ code }) => code !== 'offline'), ...data.diagnostics]} />
+      <Headline runs={runs} run={run} status={data.status} isLatest={isLatest} />
+      <div class="columns">
+        <div class="stack">
+          <Timeline
+            moments={data.timeline}
+            number={number}
+            pick={(next) => setPicked(next === last ? undefined : next)}
+          />
+          {number > 0 && <Iteration run={run} number={number} canRewind={canRewind} />}
+          <ReportCard overview={data} canRewind={canRewind} />
+        </div>
+        <PlanCards overview={data} isLatest={isLatest} />
+      </div>
+    </>
+  );
+}

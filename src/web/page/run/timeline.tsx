@@ -1,0 +1,118 @@
+import type { TargetedPointerEvent } from 'preact';
+import type { Moment } from '../../../engine/overviews/timeline.ts';
+import { Icon } from '../parts/icon.tsx';
+import { Card, Hint } from '../parts/layout.tsx';
+import { t } from '../texts/texts.ts';
+
+/** A short run keeps narrow columns, with room to grow. */
+const MIN_COLUMNS = 24;
+const HEIGHT = 168;
+/** The lanes, in pixels from the top. */
+const CHECKS = { top: 10, bottom: 46 };
+const LINES = { axis: 100, up: 40, down: 24 };
+const [ANCHORS, DRIFT] = [138, 157];
+
+/** One path per series, so that the drawing has as few elements at 1,000 iterations as at 10. */
+function pathsOf(moments: Moment[]) {
+  const most = moments.reduce((top, { added, removed }) => Math.max(top, added, removed), 1);
+  // By the root, or one lockfile would flatten the rest of the night.
+  const scale = (lines: number, room: number) => (lines && Math.max(1.5, room * Math.sqrt(lines / most))).toFixed(1);
+  const gap = moments.length > 150 ? 0 : 0.18;
+  const bar = (x: number, height: string) => `M${x + gap} ${LINES.axis}h${1 - 2 * gap}v${height}H${x + gap}z`;
+  const trace = (draw: (moment: Moment, x: number) => string | false) =>
+    moments.map((moment, x) => draw(moment, x) || '').join('');
+  const level = ({ passing, checks }: Moment) =>
+    CHECKS.bottom - (CHECKS.bottom - CHECKS.top) * (checks && passing / checks);
+  const steps = trace((moment, x) => `${x ? 'V' : 'M0 '}${level(moment).toFixed(1)}H${x + 1}`);
+  return {
+    'checks-area': `${steps}V${CHECKS.bottom}H0z`,
+    checks: steps,
+    added: trace(({ added }, x) => bar(x, `-${scale(added, LINES.up)}`)),
+    removed: trace(({ removed }, x) => bar(x, scale(removed, LINES.down))),
+    'dot anchor': trace(({ anchor }, x) => anchor && `M${x + 0.5} ${ANCHORS}v0.01`),
+    'dot warning': trace(({ drift }, x) => drift === 'warning' && `M${x + 0.5} ${DRIFT}v0.01`),
+    'dot finding': trace(({ drift }, x) => drift === 'finding' && `M${x + 0.5} ${DRIFT}v0.01`),
+  };
+}
+
+export function Timeline({ moments, number, pick }: { moments: Moment[]; number: number; pick(number: number): void }) {
+  const { title, none, lanes, summary } = t.run.timeline;
+  const at = moments.findIndex((moment) => moment.number === number);
+  const moment = moments[at];
+  if (!moment) {
+    return (
+      <Card title={title}>
+        <Hint text={none} />
+      </Card>
+    );
+  }
+  const columns = Math.max(MIN_COLUMNS, moments.length);
+  const move = (index: number) => pick(moments[Math.max(0, Math.min(moments.length - 1, index))]?.number ?? number);
+  const point = ({ currentTarget, clientX, buttons }: TargetedPointerEvent<HTMLElement>) => {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    if (buttons === 1) move(Math.floor(((clientX - left) / width) * columns));
+  };
+  const keys: Record<string, number> = {
+    ArrowLeft: at - 1,
+    ArrowRight: at + 1,
+    PageUp: at + 10,
+    PageDown: at - 10,
+    Home: 0,
+    End: Infinity,
+  };
+  const stepper = (
+    <div class="row">
+      <span class="muted">{summary(moment)}</span>
+      <button type="button" class="quiet" disabled={at === 0} onClick={() => move(at - 1)}>
+        <Icon name="previous" label={t.run.previous} />
+      </button>
+      <button type="button" class="quiet" disabled={at === moments.length - 1} onClick={() => move(at + 1)}>
+        <Icon name="next" label={t.run.following} />
+      </button>
+    </div>
+  );
+  return (
+    <Card title={title} aside={stepper}>
+      <div class="timeline">
+        <div class="lanes" aria-hidden="true">
+          {lanes.map((lane) => (
+            <span key={lane}>{lane}</span>
+          ))}
+        </div>
+        <div
+          class="plot"
+          role="slider"
+          tabIndex={0}
+          aria-label={t.run.iterations}
+          aria-valuemin={1}
+          aria-valuemax={moments.length}
+          aria-valuenow={number}
+          aria-valuetext={summary(moment)}
+          onPointerDown={point}
+          onPointerMove={point}
+          onKeyDown={(event) => {
+            const next = keys[event.key];
+            if (next === undefined) return;
+            event.preventDefault();
+            move(next);
+          }}
+        >
+          <svg viewBox={`0 0 ${columns} ${HEIGHT}`} height={HEIGHT} preserveAspectRatio="none" aria-hidden="true">
+            <path class="cursor" d={`M${at} 0h1V${HEIGHT}h-1z`} />
+            <path
+              class="rule"
+              d={[CHECKS.top, CHECKS.bottom, LINES.axis, ANCHORS, DRIFT].map((y) => `M0 ${y}H${columns}`).join('')}
+            />
+            {Object.entries(pathsOf(moments)).map(([series, path]) => (
+              <path key={series} class={series} d={path} />
+            ))}
+          </svg>
+          <div class="axis" aria-hidden="true">
+            <span>1</span>
+            <span>{columns}</span>
+          </div>
+        </div>
+      </div>
+    </Card>
+  );
+}

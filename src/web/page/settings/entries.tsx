@@ -1,0 +1,183 @@
+import { useState } from 'preact/hooks';
+import type { ResourceKind } from '../../../config/resources.ts';
+import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
+import { diagnose } from '../../../diagnostics/failure.ts';
+import { type Answer, type Asked, call } from '../api.ts';
+import { Ask, Field, ScopeField, type Typed, typedIn } from '../parts/dialog.tsx';
+import { Badge, Card, Hint } from '../parts/layout.tsx';
+import { Notices } from '../parts/notices.tsx';
+import { act } from '../state.ts';
+import { t } from '../texts/texts.ts';
+import { FIELDS, type FieldSpec, fieldsFrom, textOf } from './fields.ts';
+import { Review } from './trust.tsx';
+
+type Settings = Answer<'settings'>;
+type Entry = Settings['entries'][number];
+type Form = Asked<'saveEntry'>;
+
+const words = t.settings;
+
+export function Entries({ kind, settings }: { kind: ResourceKind; settings: Settings }) {
+  const entries = settings.entries.filter((entry) => entry.kind === kind);
+  const formOf = (typed: Typed): Form => ({
+    kind,
+    name: typed.name ?? '',
+    scope: typed.scope === 'workspace' ? 'workspace' : 'user',
+    version: null,
+    fields: fieldsFrom(kind, {}, typed),
+  });
+  const add = (
+    <Ask
+      look="primary"
+      label={words.add}
+      title={words.adding[kind]}
+      verb={t.save}
+      done={words.saved}
+      submit={async (typed) => call('saveEntry', formOf(typed))}
+    >
+      <div class="grid">
+        <Field label={t.name}>
+          <input name="name" required />
+        </Field>
+        <ScopeField first="user" hasProject={settings.hasProject} />
+        <Inputs kind={kind} fields={{}} />
+      </div>
+      <Test formOf={formOf} />
+    </Ask>
+  );
+  return (
+    <Card title={words.kinds[kind]} aside={add}>
+      {entries.length === 0 && <Hint text={words.none[kind]} />}
+      <ul class="list ruled">
+        {entries.map((entry) => (
+          <Row key={`${entry.scope} ${entry.name}`} entry={entry} />
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Row({ entry }: { entry: Entry }) {
+  const { kind, name, scope, file, state, enabled, request, fields, version } = entry;
+  const summary = ['model', 'apiUrl', 'provider', 'command', 'args', 'url', 'docUrl', 'path'].flatMap(
+    (field) => fields[field] ?? [],
+  );
+  const form = scope !== 'policy' && { kind, name, scope, version, fields };
+  return (
+    <li class="entry" aria-label={name}>
+      <div class="grow">
+        <div class="row">
+          <strong>{name}</strong>
+          <Badge>{t.scopes[scope]}</Badge>
+          {request && <Badge tone="warning">{words.untrusted}</Badge>}
+          {!enabled && <Badge>{words.disabled}</Badge>}
+          {(state === 'shadowed' || state === 'hidden') && <Badge>{words.shadowed}</Badge>}
+        </div>
+        <small class="muted path">{summary.join('  ')}</small>
+        <small class="muted">{file}</small>
+      </div>
+      {request && <Review of={request} />}
+      {form && !request && (
+        <>
+          <Edit form={form} />
+          <button
+            type="button"
+            onClick={() => act(call('saveEntry', { ...form, fields: { ...fields, enabled: !enabled } }), words.saved)}
+          >
+            {enabled ? words.disable : words.enable}
+          </button>
+        </>
+      )}
+      {form && (
+        <Ask danger {...words.remove} submit={() => call('removeEntry', form)}>
+          <Hint text={words.remove.text(name, file)} />
+        </Ask>
+      )}
+      {form && !request && <Test key={version} formOf={() => form} />}
+    </li>
+  );
+}
+
+/** It keeps the entry that it opened with, so that a change made meanwhile is a conflict. */
+function Edit({ form }: { form: Form }) {
+  const [opened, setOpened] = useState(form);
+  const formOf = (typed: Typed): Form => ({ ...opened, fields: fieldsFrom(opened.kind, opened.fields, typed) });
+  return (
+    <Ask
+      label={t.edit}
+      title={form.name}
+      verb={t.save}
+      done={words.saved}
+      onOpen={() => setOpened(form)}
+      submit={async (typed) => call('saveEntry', formOf(typed))}
+    >
+      <div class="grid">
+        <Inputs kind={opened.kind} fields={opened.fields} />
+      </div>
+      {JSON.stringify(opened.fields).includes('****') && <Hint text={words.keepsSecrets} />}
+      <Test formOf={formOf} />
+    </Ask>
+  );
+}
+
+const Inputs = ({ kind, fields }: Pick<Form, 'kind' | 'fields'>) => (
+  <>
+    {FIELDS[kind].map((spec) => (
+      <Field
+        key={spec.name}
+        label={words.fields[spec.name]}
+        hint={spec.form === 'list' || spec.form === 'map' ? words.onePerLine : undefined}
+      >
+        <Input spec={spec} text={textOf(spec, fields[spec.name])} />
+      </Field>
+    ))}
+  </>
+);
+
+function Input({ spec: { name, form, example }, text }: { spec: FieldSpec; text: string }) {
+  if (form === 'list' || form === 'map')
+    return <textarea name={name} rows={2} placeholder={example} defaultValue={text} />;
+  if (form === 'secret') return <input name={name} type="password" autocomplete="off" defaultValue={text} />;
+  if (!form) return <input name={name} placeholder={example} defaultValue={text} />;
+  return (
+    <select name={name}>
+      {[...new Set([text, '', ...form])].map((choice) => (
+        <option key={choice} value={choice}>
+          {choice || words.byDefault}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** In a form it tries what is typed there, and saves nothing. */
+function Test({ formOf }: { formOf(typed: Typed): Form }) {
+  const [result, setResult] = useState<{ found?: string; diagnostics: Diagnostic[] } | 'busy'>();
+  async function test(form: HTMLFormElement | null) {
+    if (form?.reportValidity() === false) return;
+    setResult('busy');
+    try {
+      setResult(await call('testEntry', formOf(form ? typedIn(form) : {})));
+    } catch (thrown) {
+      setResult({ diagnostics: diagnose(thrown) });
+    }
+  }
+  return (
+    <>
+      <button
+        type="button"
+        class="test"
+        disabled={result === 'busy'}
+        onClick={(event) => test(event.currentTarget.form)}
+      >
+        {result === 'busy' ? words.testing : words.test}
+      </button>
+      {result && result !== 'busy' && (
+        <div class="stack result" role="status">
+          {result.found && <div class="notice good">{words.works(result.found)}</div>}
+          <Notices of={result.diagnostics} />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,93 @@
+// The form of each kind of entry, and the way between a field's text and its value.
+
+import type { ResourceKind } from '../../../config/resources.ts';
+import { fail } from '../../../diagnostics/failure.ts';
+import { t } from '../texts/texts.ts';
+
+export interface FieldSpec {
+  name: keyof typeof t.settings.fields;
+  /** `list` has an item on each line, and `map` a `name: value`. An array is the values to choose from. */
+  form?: 'secret' | 'list' | 'map' | string[];
+  example?: string;
+}
+
+const standard: FieldSpec = { name: 'standard', form: ['openai', 'anthropic', 'ollama'] };
+const apiUrl: FieldSpec = { name: 'apiUrl', example: 'https://api.deepseek.com/v1' };
+const apiKey: FieldSpec = { name: 'apiKey', form: 'secret' };
+const headers: FieldSpec = { name: 'headers', form: 'map', example: 'Authorization: Bearer …' };
+const env: FieldSpec = { name: 'env', form: 'map', example: 'NAME: value' };
+const timeout: FieldSpec = { name: 'timeout', example: '120s' };
+
+export const FIELDS: Record<ResourceKind, FieldSpec[]> = {
+  models: [
+    apiUrl,
+    apiKey,
+    { name: 'model', example: 'deepseek-chat' },
+    standard,
+    { name: 'provider' },
+    timeout,
+    { name: 'contextLength', example: '128000' },
+    headers,
+  ],
+  providers: [apiUrl, apiKey, standard, timeout, headers],
+  mcpServers: [
+    { name: 'command', example: 'npx' },
+    { name: 'url', example: 'https://example.com/mcp' },
+    { name: 'args', form: 'list' },
+    env,
+    { name: 'type', form: ['stdio', 'streamable', 'sse'] },
+    timeout,
+    headers,
+  ],
+  apiServers: [
+    { name: 'docUrl', example: 'https://example.com/openapi.json' },
+    { name: 'apiBaseUrl' },
+    timeout,
+    headers,
+  ],
+  lspServers: [
+    { name: 'command', form: 'list', example: 'pyright-langserver\n--stdio' },
+    { name: 'extensions', form: 'list', example: '.py' },
+    env,
+  ],
+  mountPools: [
+    { name: 'path', example: '~/shared/skills' },
+    { name: 'type', form: ['SKILLS', 'AGENTS', 'FILES'] },
+    { name: 'writeable', form: ['false', 'true'] },
+    { name: 'description' },
+  ],
+};
+
+export const KINDS = Object.keys(FIELDS) as ResourceKind[];
+
+export function textOf({ form }: FieldSpec, value: unknown): string {
+  if (form === 'list') return [value ?? []].flat().join('\n');
+  if (form !== 'map') return String(value ?? '');
+  return Object.entries(value ?? {})
+    .map(([name, part]) => `${name}: ${part}`)
+    .join('\n');
+}
+
+function typedValue({ name, form }: FieldSpec, text: string): unknown {
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
+  if (lines.length === 0) return undefined;
+  if (form === 'list') return lines;
+  if (name === 'writeable') return lines[0] === 'true';
+  if (name === 'contextLength') return Number(lines[0]) || lines[0];
+  if (form !== 'map') return lines[0];
+  const pair = (line: string) =>
+    /^(.+?)\s*[:=：＝]\s*(.*)$/.exec(line)?.slice(1) ?? fail('usage', t.settings.notAPair(t.settings.fields[name]));
+  return Object.fromEntries(lines.map(pair));
+}
+
+/** What the user left alone stays exactly as it was, and so do the fields that the form lacks. */
+export function fieldsFrom(kind: ResourceKind, old: Record<string, unknown>, typed: Record<string, string>) {
+  const changed = FIELDS[kind].filter((spec) => (typed[spec.name] ?? '') !== textOf(spec, old[spec.name]));
+  return {
+    ...old,
+    ...Object.fromEntries(changed.map((spec) => [spec.name, typedValue(spec, typed[spec.name] ?? '')])),
+  };
+}

@@ -1,0 +1,81 @@
+import { type Answer, command } from '../api.ts';
+import { Ask, Field, ScopeField } from '../parts/dialog.tsx';
+import { Badge, Card, Hint, Prose } from '../parts/layout.tsx';
+import { placeText } from '../parts/notices.tsx';
+import { t } from '../texts/texts.ts';
+
+type Settings = Answer<'settings'>;
+type Value = Settings['values'][number];
+
+const textOf = (value: unknown): string =>
+  typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value);
+const sectionOf = ({ key }: Value) => (key.includes('.') ? key.slice(0, key.indexOf('.')) : 'general');
+
+export function Values({ settings: { values, hasProject } }: { settings: Settings }) {
+  return (
+    <>
+      {[...new Set(values.map(sectionOf))].map((section) => (
+        <Card key={section} title={t.settings.sections[section] ?? section}>
+          <ul class="list ruled">
+            {values.map(
+              (value) => sectionOf(value) === section && <Row key={value.key} of={value} hasProject={hasProject} />,
+            )}
+          </ul>
+        </Card>
+      ))}
+    </>
+  );
+}
+
+function Row({ of, hasProject }: { of: Value; hasProject: boolean }) {
+  const { key, value, source, line, shadowed, choices, scopes } = of;
+  const words = t.settings;
+  const description = words.descriptions[key] ?? of.description;
+  const isList = Array.isArray(value);
+  const change = ({ text = '', scope = '' }) => {
+    const typed = isList ? JSON.stringify(text.split('\n').filter((item) => item.trim())) : text;
+    return command('config', text.trim() ? ['set', key, typed] : ['unset', key], { scope: [scope] });
+  };
+  const isLocked = scopes[0] === 'policy' && !isList;
+  return (
+    <li class="value" aria-label={key}>
+      <div>
+        <span class="path">{key}</span> {!of.used && <Badge>{words.unused}</Badge>}
+        <small class="muted">
+          <Prose text={description} />
+        </small>
+      </div>
+      <div>
+        <strong class="path">{(isList ? value.join(', ') : textOf(value)) || '—'}</strong>
+        <small class="muted">{source && source !== 'default' ? placeText(source, line) : words.byDefault}</small>
+        {shadowed.map((other) => (
+          <small key={`${other.source}:${other.line}`} class={`muted ${other.state}`}>
+            {words.others[other.state](textOf(other.value), placeText(other.source ?? '', other.line))}
+          </small>
+        ))}
+      </div>
+      {isLocked ? (
+        <Badge>{t.scopes.policy}</Badge>
+      ) : (
+        <Ask look="link" label={t.edit} title={key} verb={t.save} done={words.saved} submit={change}>
+          <Hint text={description} />
+          <Field label={words.value} hint={choices ? undefined : isList ? words.listHint : words.valueHint}>
+            {choices ? (
+              <select name="text">
+                {[...new Set([textOf(value), ...choices])].map((choice) => (
+                  <option key={choice}>{choice}</option>
+                ))}
+                <option value="">{words.unset}</option>
+              </select>
+            ) : isList ? (
+              <textarea name="text" rows={4} defaultValue={value.join('\n')} />
+            ) : (
+              <input name="text" defaultValue={textOf(value)} />
+            )}
+          </Field>
+          <ScopeField first={scopes[0] === 'workspace' ? 'workspace' : 'user'} hasProject={hasProject} />
+        </Ask>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,86 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { createAdaptorServer, type HttpBindings } from '@hono/node-server';
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { probe } from '../agent/probe.ts';
+import { diagnose, errorCode, fail } from '../diagnostics/failure.ts';
+import { lines } from '../diagnostics/text.ts';
+import type { Caller, Outcome } from '../engine/command.ts';
+import { status } from '../engine/commands/status.ts';
+import { perform } from '../engine/commands.ts';
+import { readable } from '../engine/views/readable.ts';
+import { refuse, requireToken, sameOrigin, strictHeaders } from './guards.ts';
+import { OPERATIONS, type Visitor } from './operations.ts';
+
+const USUAL_PORT = 4747;
+const MAX_BODY = 16 * 1024 * 1024;
+
+const ASSETS = {
+  'index.html': 'text/html',
+  'main.js': 'text/javascript',
+  'main.css': 'text/css',
+  'icon.svg': 'image/svg+xml',
+};
+
+const STATUSES: Record<string, 403 | 409 | 500> = {
+  conflict: 409,
+  untrusted: 403,
+  'out-of-reach': 403,
+  'read-only': 403,
+  internal: 500,
+};
+
+function routes(caller: Visitor, token: string, folder: string) {
+  const app = new Hono<{ Bindings: HttpBindings }>().use(strictHeaders, sameOrigin);
+  for (const [name, type] of Object.entries(ASSETS)) {
+    const text = readFileSync(join(folder, name), 'utf8');
+    const headers = { 'content-type': `${type}; charset=utf-8` };
+    app.get(name === 'index.html' ? '/' : `/${name}`, (context) => context.body(text, 200, headers));
+  }
+  const onError = (context: Parameters<typeof refuse>[0]) => refuse(context, 413, 'too-large', 'This is over 16 MiB.');
+  app.use('/api/*', requireToken(token), bodyLimit({ maxSize: MAX_BODY, onError }));
+  app.get('/api/status', async (context) => {
+    const { data, diagnostics } = await perform(status, caller, { args: [], flags: {} });
+    return context.json({ ...data, diagnostics });
+  });
+  for (const [name, operation] of Object.entries(OPERATIONS)) {
+    app.post(`/api/page/${name}`, async (context) => {
+      const input = await context.req.json().catch(() => fail('usage', 'The request is not JSON.'));
+      return context.json(await operation(caller, input));
+    });
+  }
+  app.notFound((context) => refuse(context, 404, 'no-route', 'There is no such route.'));
+  app.onError((thrown, context) => {
+    const diagnostics = readable(caller.workspace, diagnose(thrown));
+    return context.json({ diagnostics }, STATUSES[diagnostics[0]?.code ?? ''] ?? 400);
+  });
+  return app;
+}
+
+/** Resolves once the server listens. `folder` holds the built page. */
+export async function serveWeb(
+  { workspace, spell }: Caller,
+  wanted: number | undefined,
+  folder: string,
+): Promise<Outcome> {
+  const token = randomBytes(24).toString('base64url');
+  const { fetch } = routes({ workspace, spell, probe }, token, folder);
+  // The agent's connection tests need the real Request and Response.
+  const server = createAdaptorServer({ fetch, overrideGlobalObjects: false });
+  const listen = (port: number) => once(server.listen(port, '127.0.0.1'), 'listening');
+  await listen(wanted ?? USUAL_PORT).catch((thrown) => {
+    if (wanted === undefined) return listen(0);
+    const why = errorCode(thrown) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${errorCode(thrown)})`;
+    return fail('port', `Port ${wanted} ${why}.`, { fix: `Name another, or let ${spell('web')} 0 pick one.` });
+  });
+  const { port } = server.address() as AddressInfo;
+  const url = `http://127.0.0.1:${port}/?token=${token}`;
+  return {
+    data: { url, port, token },
+    text: lines(url, 'Whoever has this address can act as you. Ctrl+C stops the server.'),
+  };
+}

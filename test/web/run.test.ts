@@ -1,0 +1,107 @@
+import { expect, test } from 'vitest';
+import { PROMISE, runLoop } from '../support/agent.ts';
+import { GOAL, goal, INVARIANTS, mustNot } from '../support/plans.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { openPage, startWeb } from './support.ts';
+
+/** A step that waits until the test lets it go. */
+const held = (name, step = {}) => ({ ...step, sh: `until [ -e ../${name} ]; do sleep 0.05; done` });
+
+test('follows a live run, and amends, pauses, rewinds and cancels it', async () => {
+  const box = sandbox({
+    'db/1.sql': 'one\n',
+    ...goal('导出发票', ['[ ] The README explains it.']),
+    ...mustNot('Touch migrations. `protect: db/**`'),
+  });
+  const { page, see, card, button, confirm } = await openPage(box);
+  await see('No loop has run here yet');
+
+  const steps = [
+    { write: { 'a.txt': 'first\nsecond\n' }, say: '<decision>Use CSV, for Excel.</decision>' },
+    held('go-2', { write: { 'db/1.sql': 'two\n' } }),
+    held('go-3'),
+  ];
+  const running = runLoop(box, steps);
+  await see('Iteration 1 · 1 of 1 check · +');
+  await see('导出发票');
+  await see('+ second', card('Iteration 1'));
+  await see('Use CSV, for Excel.', card('Decisions'));
+
+  box.write({ '../go-2': '' });
+  await see('Iteration 2 · 0 of 1 check · +1 −1 · anchor · drift');
+  await see('broken', card('Invariants').locator('small'));
+  await page.getByRole('slider').press('ArrowLeft');
+  await card('Iteration 1').getByText('What the agent was told').click();
+  await see('Touch migrations', card('Iteration 1'));
+
+  await button('Allow').click();
+  await confirm('Allow');
+  await button('Amend').click();
+  await confirm('Amend', { text: 'Keep the header row.' });
+  await see('Keep the header row.', card('Invariants'));
+  expect(box.read(INVARIANTS)).toContain('- Keep the header row.');
+  expect((await box.json(['status'])).findings).toEqual([]);
+
+  await button('Pause').click();
+  await see('Paused · by you');
+  box.write({ '../go-3': '' });
+  expect(await running).toMatchObject({ state: 'paused', reason: 'user' });
+
+  await button('Rewind to here', card('Iteration 1')).click();
+  await confirm('Rewind');
+  expect([box.read('db/1.sql'), box.exists('a.txt')]).toEqual(['one\n', true]);
+  await button('Undo the last rewind').click();
+  await confirm('Rewind');
+  expect(box.read('db/1.sql')).toBe('two\n');
+
+  await button('Cancel run').click();
+  await confirm('End the run');
+  expect((await box.json(['status'])).state).toBe('cancelled');
+});
+
+test('accepts a run in review, and shows an earlier run as it was left', async () => {
+  const box = sandbox({ 'test/check.sh': 'exit 1\n', ...goal('First goal', ['[ ] It is written.']) });
+  const ticked = goal('First goal', ['[x] It is written.'])[GOAL];
+  const first = {
+    write: { 'test/check.sh': 'exit 0\n', [GOAL]: ticked },
+    say: `<decision>Early choice</decision> ${PROMISE}`,
+  };
+  expect((await runLoop(box, [first], ['--verify', 'sh test/check.sh', '--max', '1'])).state).toBe('review');
+  const { page, see, card, button, confirm } = await openPage(box);
+  await see('existing test or its set-up', card('Report'));
+  await button('Accept').click();
+  await confirm('Accept');
+  expect((await box.json(['status'])).state).toBe('done');
+
+  const later = { write: { 'later.txt': 'x' }, say: '<decision>Later choice</decision>' };
+  await runLoop(box, [later], ['--max', '1'], ['run', 'Second goal']);
+  await see('Later choice', card('Decisions'));
+  await page.getByLabel('Choose a run').selectOption('1');
+  await see('Early choice', card('Decisions'));
+  await see('1 / 1', card('Success criteria'));
+  expect(await page.locator('main').innerText()).not.toMatch(/Later choice|later\.txt|files have changed|Rewind/);
+});
+
+test('counts lines by iteration, and bounds a diff', async () => {
+  const box = sandbox({ 'old name.txt': 'kept\n'.repeat(20), 'gone.txt': 'a\nb\nc\n' });
+  const steps = [
+    { write: { 'big.txt': '++ x\n'.repeat(3000), 'image.bin': '\0\0' } },
+    'Nothing this time.',
+    { write: { 'gone.txt': null }, sh: 'mv "old name.txt" 新名字.txt' },
+  ];
+  await runLoop(box, steps, ['--max', '3']);
+  const { ask } = await startWeb(box);
+  const { timeline } = await ask('run', { run: 1 });
+  expect(timeline.map(({ added, removed }) => [added, removed])).toEqual([
+    [3000, 0],
+    [0, 0],
+    [0, 3],
+  ]);
+  const big = await ask('patch', { run: 1, number: 1, path: 'big.txt' });
+  expect([big.cut, big.lines.length, big.lines[2]]).toEqual([true, 2000, { sign: '+', line: 2, text: '++ x' }]);
+  expect((await ask('patch', { run: 1, number: 1, path: 'image.bin' })).lines).toEqual([]);
+  expect((await ask('iteration', { run: 1, number: 3 })).files).toContainEqual({
+    path: '新名字.txt',
+    status: 'renamed',
+  });
+});

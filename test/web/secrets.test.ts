@@ -1,0 +1,102 @@
+import { expect, test } from 'vitest';
+import { scriptedModel } from '../agent/support.ts';
+import { runLoop } from '../support/agent.ts';
+import { sandbox } from '../support/sandbox.ts';
+import { codes, openPage, startWeb } from './support.ts';
+
+const USER = '~/.solobot/settings.json';
+const YAML = '~/.solobot/config.yml';
+
+test('a stored key never reaches the page, survives a save, and does not follow a new origin', async () => {
+  const [first, second] = [await scriptedModel([]), await scriptedModel([])];
+  const secrets = { apiKey: 'hush-one', headers: { 'X-Pass': 'hush-two' } };
+  const box = sandbox({ [USER]: { models: { m: { apiUrl: `${first.url}/v1`, ...secrets } } } });
+  const { page, dialog, see, button, confirm, received } = await openPage(box, 'settings/models');
+  const entry = () => JSON.parse(box.read(USER)).models.m;
+
+  await button('Edit').click();
+  await confirm('Save', { apiUrl: `${first.url}/v2`, headers: 'X-Pass: ****\nX-New: 1' });
+  expect(entry()).toEqual({
+    apiUrl: `${first.url}/v2`,
+    apiKey: 'hush-one',
+    headers: { 'X-Pass': 'hush-two', 'X-New': '1' },
+  });
+  await see('/v2');
+  await button('Test').click();
+  await see('It works');
+  expect(first.requests[0].headers.authorization).toBe('Bearer hush-one');
+  await page.getByRole('link', { name: USER }).click();
+  expect(await page.getByLabel(`Text of ${USER}`).inputValue()).toContain('"apiKey": "****1"');
+
+  await page.getByRole('link', { name: 'Models' }).click();
+  await button('Edit').click();
+  await dialog.getByLabel('API address').fill(second.url);
+  await button('Test', dialog).click();
+  await see('It works', dialog);
+  await confirm('Save');
+  await see('does not go with it');
+  expect(JSON.stringify([second.requests[0].headers, entry()])).not.toContain('hush');
+  expect(await received()).not.toContain('hush');
+});
+
+test('a secret among arguments stays in its place, and a damaged mask is refused', async () => {
+  const box = sandbox({
+    [USER]: { mcpServers: { s: { command: 'x', args: ['--token', 'hush-a', '--password', 'hush-b'] } } },
+  });
+  const { ask } = await startWeb(box);
+  const save = async (change) => {
+    const [entry] = (await ask('settings')).entries;
+    return codes(await ask('saveEntry', { ...entry, fields: { ...entry.fields, args: change(entry.fields.args) } }));
+  };
+  const args = () => JSON.parse(box.read(USER)).mcpServers.s.args;
+  expect(await save((old) => ['-v', ...old])).toEqual([200]);
+  expect(args()).toEqual(['-v', '--token', 'hush-a', '--password', 'hush-b']);
+  expect(await save(() => ['--password', '****'])).toEqual([200]);
+  expect(args()).toEqual(['--password', 'hush-b']);
+  expect(await save(() => ['--password', '****x'])).toEqual([400, 'masked']);
+  expect(await save(() => ['--echo', '****'])).toEqual([400, 'masked']);
+});
+
+test('a settings file is edited as text with its secrets masked', async () => {
+  const text = [
+    'shared: hush-named',
+    'solobot:',
+    '  models:',
+    '    - name: a',
+    '      apiUrl: http://127.0.0.1:9/v1',
+    "      apiKey: 'hush-key' # work account",
+    '      # apiKey: "hush-old"',
+    '      headers: { Team: hush-header }',
+    '    - name: b',
+    '      apiUrl: http://me:hush-pass@127.0.0.1:9/v1',
+    // biome-ignore lint/suspicious/noTemplateCurlyInString: a placeholder of config.yml.
+    '      apiKey: ${shared}',
+    '  mcpServers:',
+    '    s: { command: x, args: [--token, hush-arg], env: { A: hush-env } }',
+    '',
+  ].join('\n');
+  const box = sandbox({ [YAML]: text });
+  const { ask } = await startWeb(box);
+  const opened = await ask('open', { path: YAML });
+  expect(JSON.stringify([opened, await ask('settings')])).not.toContain('hush');
+  const save = async (edited) => codes({ diagnostics: [], ...(await ask('save', { ...opened, text: edited })) });
+
+  expect(await save(opened.text.replace('127.0.0.1:9', '127.0.0.1:10'))).toEqual([400, 'masked']);
+  expect(await save(opened.text.replace('apiKey: "****2"', 'description: "****2"'))).toEqual([400, 'masked']);
+  expect(await save(opened.text.replace('"****2"', '****2'))).toEqual([400, 'bad-settings']);
+  expect(await save(`${opened.text}  loop:\n    maxIterations: many\n`)).toEqual([400, 'bad-setting']);
+  expect(box.read(YAML)).toBe(text);
+  const withFirst = (yaml) => yaml.replace('  models:\n', '  models:\n    - name: first\n');
+  expect(await save(withFirst(opened.text))).toEqual([200]);
+  expect(box.read(YAML)).toBe(withFirst(text));
+});
+
+test('a diff withholds the files that hold secrets', async () => {
+  const box = sandbox();
+  const write = { '.solobot/settings.json': { models: { m: { apiKey: 'hush' } } }, '.env.local': 'A=hush' };
+  await runLoop(box, [{ write }], ['--max', '1']);
+  const { ask } = await startWeb(box);
+  for (const path of Object.keys(write)) {
+    expect(await ask('patch', { run: 1, number: 1, path })).toMatchObject({ withheld: true, lines: [] });
+  }
+});
