@@ -33,7 +33,7 @@ export const NO_EFFECT = [
   ...['general.memorySummaryLength', 'general.sandboxSystemRestrict', 'general.bashAsyncEnabled'],
   ...['general.webAuthUser', 'general.webAuthPass'],
   ...['general.logLevel', 'general.logFileMaxSize', 'general.logMaxHistory'],
-  ...['models.*.capabilities', 'models.*.proxy.type', 'mountPools.*.primary'],
+  ...['models.*.capabilities', 'models.*.description', 'models.*.proxy.type', 'mountPools.*.primary'],
   ...Object.keys(RESOURCES).map((kind) => `${kind}.*.scope`),
 ];
 
