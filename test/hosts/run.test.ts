@@ -3,7 +3,7 @@ import { PLUGIN } from '../plugin/built.ts';
 import { mustNot } from '../support/plans.ts';
 import { until } from '../support/sandbox.ts';
 import { failing, inTurn } from './support/model.ts';
-import { PROMISE } from './support/project.ts';
+import { PROMISE, status } from './support/project.ts';
 import { AGENTS, project, runnerOn } from './support/runs.ts';
 
 const { claude, codex, gemini, opencode } = AGENTS;
@@ -138,8 +138,13 @@ test.each([5, 3 * 24 * 60])(
 );
 
 test('opencode: a limit that it is still waiting out at the time limit costs no iteration', async () => {
-  const script = inTurn(failing(429, PROVIDERS.opencode.limit(Date.now() + 60 * MINUTE)), PROMISE);
-  const result = await (await runnerOn(opencode, project(), script)).run('--max', '1', '--iteration-timeout', '20s');
-  expect(result).toMatchObject({ state: 'done', iteration: 1 });
-  expect(result.said).toMatch(/│ .*Slow down\nA usage limit was reached/);
+  const box = project();
+  const runner = await runnerOn(opencode, box, () => failing(429, PROVIDERS.opencode.limit(Date.now() + 60 * MINUTE)));
+  const { child, output, result } = runner.begin('--iteration-timeout', '20s');
+  // On a busy machine, its first start alone may pass the time limit, which does cost one.
+  await until(() => /│ .*Slow down/.test(output.stderr), 'the limit to be shown');
+  const { iteration } = await status(box);
+  await until(() => output.stderr.includes('A usage limit was reached'), 'the time limit');
+  child.kill();
+  expect(await result).toMatchObject({ state: 'paused', reason: 'interrupted', iteration });
 });
