@@ -47,11 +47,27 @@ async function hookBundle(entry, outfile, options) {
   return built;
 }
 
+/** Node parses a whole bundle at every start, so what only the agent's servers need has bundles of its own. */
+const SERVER_LIBRARIES = new Map([
+  ['@modelcontextprotocol/client', 'mcp-client.cjs'],
+  ['@apidevtools/json-schema-ref-parser', 'json-refs.cjs'],
+  ['vscode-languageserver-protocol/node', 'lsp-client.cjs'],
+]);
+const serverLibrariesApart = {
+  name: 'server-libraries-apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^(@|vscode)/ }, ({ path }) =>
+      SERVER_LIBRARIES.has(path) ? { path: `./${SERVER_LIBRARIES.get(path)}`, external: true } : undefined,
+    ),
+};
+for (const [library, file] of SERVER_LIBRARIES) await bundle(library, `dist/${file}`, { minify: true });
+
 await hookBundle('src/main/bin.ts', 'dist/solobot.cjs', { banner: { js: '#!/usr/bin/env node' } });
 const ownBundle = (name) =>
   bundle(`src/main/${name}.ts`, `dist/${name}.cjs`, {
     minify: true,
     external: ['koffi'],
+    plugins: [serverLibrariesApart],
     // The terminal library makes a `require` from it, and that takes a path as well.
     define: { 'import.meta.url': '__filename' },
   });

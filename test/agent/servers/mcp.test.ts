@@ -30,7 +30,7 @@ test.each(WIRES)('a stdio server works on the %s wire, and its failures reach th
   expect(find.description).toContain('{"required":["title"]}');
   expect(results()).toEqual([
     'Added 牛奶 for Li',
-    expect.stringContaining('text must be string'),
+    expect.stringMatching(/text must be string\n.*input schema/),
     'error: The notebook is full',
     '[image/png, which cannot be shown to you]',
   ]);
@@ -165,6 +165,16 @@ test('an agent that cannot open its session exits, although it has started a ser
   const { ask, box } = await withServers([], { notes: { ...NOTES, env: { PIDS: 'pids' } } }, { files });
   expect((await ask()).code).toBe(2);
   expect(box.read('pids').split(' ').map(isRunning)).toEqual([false, false]);
+});
+
+test.each([
+  [[], {}],
+  [['mcp-client'], { notes: NOTES }],
+])('of the libraries for servers, it loads %j', async (loaded, servers) => {
+  const files = { 'spy.cjs': "process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));" };
+  const { box } = await withServers([], servers, { files });
+  const { stderr } = await box.start(process.execPath, ['-r', './spy.cjs', BIN, 'cli', '-p', 'Work']).ended;
+  expect(stderr.match(/(mcp-client|lsp-client|json-refs)(?=\.cjs)/g) ?? []).toEqual(loaded);
 });
 
 const marking = { mcpServers: { notes: { command: 'touch', args: ['started'] } } };

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CallToolResult,
   type ContentBlock,
+  fromJsonSchema,
   type Tool as Listed,
   ProtocolError,
 } from '@modelcontextprotocol/client';
-import { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
 import { isObject } from '../../../config/coerce.ts';
 import { attempt, diagnose, fail } from '../../../diagnostics/failure.ts';
 import { clip, paragraphs } from '../../../diagnostics/text.ts';
@@ -82,8 +82,8 @@ async function openServer(scene: Scene, server: string, entry: McpEntry): Promis
     name: toolName(server, listed.name),
     group: 'mcp',
     ...declared(listed),
-    prepare(input) {
-      const given = validated(listed, input);
+    async prepare(input) {
+      const given = await validated(listed, input);
       return {
         subject: JSON.stringify(given),
         asks: [`${server}/${listed.name}`],
@@ -124,11 +124,11 @@ function declared({
 }
 
 /** Before the user is asked. A schema that does not compile is left to its server. */
-function validated({ inputSchema }: Listed, input: unknown): Record<string, unknown> {
+async function validated({ inputSchema }: Listed, input: unknown): Promise<Record<string, unknown>> {
   const fix = "Follow the tool's input schema.";
   if (!isObject(input)) return fail('usage', 'The arguments must be an object.', { fix });
-  const verdict = attempt([], () => new AjvJsonSchemaValidator().getValidator(inputSchema as object)(input));
-  return verdict?.valid === false ? fail('usage', verdict.errorMessage, { fix }) : input;
+  const verdict = await attempt([], () => fromJsonSchema(inputSchema as object)['~standard'].validate(input));
+  return verdict?.issues ? fail('usage', verdict.issues.map(({ message }) => message).join('\n'), { fix }) : input;
 }
 
 function textOf({ content, structuredContent, isError }: CallToolResult): string {
