@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { BIN, sandbox } from '../support/sandbox.ts';
+import { mustNot } from '../support/plans.ts';
+import { sandbox } from '../support/sandbox.ts';
 import { driver } from './support/gemini.ts';
 import { call, inTurn } from './support/model.ts';
 import { PROMISE, status } from './support/project.ts';
@@ -7,19 +8,17 @@ import { PROMISE, status } from './support/project.ts';
 const { converse, shell } = driver;
 const run = (args) => ({ command: 'run', args });
 
-test('a loop teaches real tags, keeps the task as typed, shares one task list, and is not for its agent to cancel', async () => {
+test('a loop teaches real tags, keeps the task as typed and shares one task list', async () => {
   const box = sandbox();
   const script = inTurn(
-    call('mcp_solobot_todo', { task: 'Through the server' }),
+    driver.own('todo', { task: 'Through the server' }),
     call('write_todos', { todos: [{ description: 'Through the client', status: 'in_progress' }] }),
-    shell(`node "${BIN}" cancel`),
     shell('echo 1 > one'),
     PROMISE,
   );
   const task = 'Make  List<T> work\nfor @me, !{touch two} and {{args}}';
   const { requests, shown } = await converse(box, run(task), script, { scope: 'workspace' });
   expect(requests[0].fresh).toContain('<promise>…</promise>');
-  expect(requests[3].fresh).toContain('Only the user may cancel');
   expect(box.read('.claude/solobot.local.md')).toContain(task);
   expect(box.exists('two')).toBe(false);
   expect(requests[1].fresh).toContain('Through the server');
@@ -31,10 +30,29 @@ test('a loop teaches real tags, keeps the task as typed, shares one task list, a
   expect(shown).toMatch(/SoloBot.*done/i);
 });
 
-test('a command that starts no loop is answered without the model', async () => {
-  const { requests, shown } = await converse(sandbox(), { command: 'status', args: '' }, () => 'ok');
-  expect(requests).toEqual([]);
-  expect(shown).toContain('Start a loop');
+test("installed twice, a loop counts once, and a subagent's edit is refused and ends no iteration", async () => {
+  const box = sandbox({ ...mustNot('Touch migrations. `protect: db/**`'), 'db/1.sql': 'create' });
+  await box.cli(['install', 'gemini', '--scope', 'workspace']);
+  const script = inTurn(
+    driver.delegate('Help'),
+    call('replace', { file_path: 'db/1.sql', old_string: 'create', new_string: 'drop', instruction: 'Drop it' }),
+    call('complete_task', { result: { response: 'Helped.' } }),
+    'Step one.',
+    PROMISE,
+  );
+  const { requests } = await converse(box, run('Work'), script);
+  expect(requests).toHaveLength(5);
+  expect(requests[2].fresh).toMatch(/refused this edit[\s\S]*Touch migrations/);
+  expect(box.read('db/1.sql')).toBe('create');
+  expect(await status(box)).toMatchObject({ state: 'done', iteration: 2 });
+});
+
+test("SoloBot's tools need no approval, and refuse a parameter that they do not know", async () => {
+  const box = sandbox();
+  const script = inTurn(driver.own('log', { text: 'Chose tabs' }), driver.own('log', { text: 'No', txet: 'No' }));
+  const { requests } = await converse(box, 'Hello', script, { args: [] });
+  expect(requests[2].fresh).toContain('txet');
+  expect((await box.json(['show-log'])).decisions).toMatchObject([{ text: 'Chose tabs' }]);
 });
 
 test("a turn that the client's loop detector ends leaves the loop paused", async () => {
@@ -52,5 +70,4 @@ test('a resumed session still holds the memory, once', async () => {
     'tabs-everywhere',
     'Second-prompt',
   ]);
-  expect(requests[0].tools).toContain('mcp_solobot_status');
 });

@@ -4,7 +4,7 @@ import type { Caller } from '../../engine/command.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import { loopAtWork } from '../../engine/ownership.ts';
-import { runTyped } from '../shared/command.ts';
+import { commandIn, runTyped } from '../shared/command.ts';
 import { forModel, forUser, type HookOutput } from '../shared/hook-output.ts';
 import { CALLER_PARAMETER } from '../shared/names.ts';
 import { withRealTags } from '../shared/tags.ts';
@@ -17,9 +17,6 @@ import { type HookName, NAME } from './wiring.ts';
 type Handler = (caller: Caller, input: HookInput) => Promise<HookOutput>;
 
 const START_REASONS: Record<string, 'resume' | 'compact'> = { resume: 'resume', fork: 'resume', compact: 'compact' };
-
-/** `$solobot TASK` or `$solobot:NAME ARGUMENTS`, also as a Chinese keyboard or a habit from another host types it. */
-const COMMAND = /^\s*[$＄￥/]solobot(?:\s?[:：]([a-z][\w-]*)|(?![\w./-]))(.*)$/is;
 
 const tell = (caller: Caller, input: HookInput, event: HostEvent): Promise<Reply> =>
   handle(caller, { ...event, agent: input.agent_id || undefined });
@@ -51,11 +48,11 @@ export const HANDLERS: Record<HookName, Handler> = {
   async UserPromptSubmit(caller, input) {
     // A subagent's prompt is the model's words: neither a command nor something that the user said.
     if (input.agent_id) return {};
-    const [typed, name = 'run', rest = ''] = COMMAND.exec(input.prompt) ?? [];
+    const typed = commandIn(input.prompt);
     if (!typed) {
       return deliver(await tell(caller, input, { type: 'prompt', text: input.prompt }), await release(caller, input));
     }
-    const { shown, prompt } = await runTyped(caller, name.toLowerCase(), rest);
+    const { shown, prompt } = await runTyped(caller, typed.name, typed.rest);
     // Codex ignores a block without a reason.
     if (prompt === undefined) return { decision: 'block', reason: printable(shown).trim() || 'Done.' };
     await release(caller, input);

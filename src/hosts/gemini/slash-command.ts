@@ -2,7 +2,7 @@ import { paragraphs } from '../../diagnostics/text.ts';
 import type { Caller, Command } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
 import type { Reply } from '../../engine/events.ts';
-import { runTyped } from '../shared/command.ts';
+import { commandIn, runTyped } from '../shared/command.ts';
 import { commandBody, commandHeading, LOOP_STARTED } from './text.ts';
 
 /**
@@ -15,11 +15,17 @@ export const commandFile = ({ name, summary, drives = false }: Command): string 
 /** The client renames a command whose name is taken, so the heading says which one this is. */
 const TYPED = /\n\n\s*\/\S+(.*)$/s;
 
-/** Runs the SoloBot command that this prompt was expanded from, if any. Only one that sets a loop going reaches the model. */
-export async function runSlashCommand(caller: Caller, expanded: string): Promise<Reply | undefined> {
-  const command = COMMANDS.find(({ name }) => expanded.startsWith(commandHeading(name)));
-  if (!command) return undefined;
-  const { shown, prompt } = await runTyped(caller, command.name, TYPED.exec(expanded)?.[1]?.trim() ?? '');
+function expandedFrom(prompt: string): ReturnType<typeof commandIn> {
+  const command = COMMANDS.find(({ name }) => prompt.startsWith(commandHeading(name)));
+  return command && { name: command.name, rest: TYPED.exec(prompt)?.[1] ?? '' };
+}
+
+/** Runs the SoloBot command that this prompt stands for, if any. Only one that sets a loop going reaches the model. */
+export async function runSlashCommand(caller: Caller, given: string): Promise<Reply | undefined> {
+  // With both scopes installed, the client renames both copies of a command, and passes on `/solobot` unexpanded.
+  const typed = expandedFrom(given) ?? commandIn(given);
+  if (!typed) return undefined;
+  const { shown, prompt } = await runTyped(caller, typed.name, typed.rest.trim());
   return prompt === undefined
     ? { deny: shown || 'Done.' }
     : { context: paragraphs(LOOP_STARTED, prompt), notice: shown };

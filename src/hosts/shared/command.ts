@@ -13,6 +13,15 @@ export interface Answer {
   prompt?: string;
 }
 
+/** `$solobot TASK` or `$solobot:NAME ARGUMENTS`, also with a slash, and as a Chinese keyboard types it. */
+const COMMAND = /^\s*[$＄￥/]solobot(?:\s?[:：]([a-z][\w-]*)|(?![\w./-]))(.*)$/is;
+
+/** The command that a prompt is, where the host has passed it on as plain text. */
+export function commandIn(prompt: string): { name: string; rest: string } | undefined {
+  const [typed, name = 'run', rest = ''] = COMMAND.exec(prompt) ?? [];
+  return typed ? { name: name.toLowerCase(), rest } : undefined;
+}
+
 /** Runs the command `name` with what the user typed after it. Never throws. */
 export async function runTyped(caller: Caller, name: string, typed: string): Promise<Answer> {
   try {

@@ -1,4 +1,7 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { delimiter, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { parse, stringify } from 'smol-toml';
 import { onTestFinished } from 'vitest';
 import { REPO } from '../../support/sandbox.ts';
@@ -51,6 +54,8 @@ const settings = (box, url) => ({
   model_provider: 'scripted',
   approval_policy: 'never',
   check_for_update_on_startup: false,
+  // On a busy machine, the client would make its first request before SoloBot's server is up.
+  mcp_optional_startup_grace_ms: 30_000,
   model_providers: {
     scripted: {
       name: 'scripted',
@@ -68,6 +73,27 @@ const settings = (box, url) => ({
 });
 
 export const patch = (...lines) => call('apply_patch', ['*** Begin Patch', ...lines, '*** End Patch'].join('\n'));
+
+/** Trusts each hook in the scratch home as `/hooks` does, by the key and the hash that the client itself gives it. */
+export async function trustHooks(box) {
+  const { env } = await driver.prepare(box, () => 'ok');
+  const options = { cwd: box.root, env: { ...box.env, ...env }, stdio: ['pipe', 'pipe', 'ignore'] };
+  const server = spawn(join(CLIENTS, 'codex'), ['app-server'], options);
+  const closed = once(server, 'close');
+  onTestFinished(() => void server.kill());
+  const send = (message) => server.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ id: 1, method: 'initialize', params: { clientInfo: { name: 'test', version: '1' } } });
+  send({ method: 'initialized' });
+  send({ id: 2, method: 'hooks/list', params: { cwds: [box.root] } });
+  for await (const line of createInterface(server.stdout)) {
+    const { id, result } = JSON.parse(line);
+    if (id !== 2) continue;
+    const state = result.data[0].hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]);
+    box.write({ [CONFIG]: `${box.read(CONFIG)}\n${stringify({ hooks: { state: Object.fromEntries(state) } })}` });
+    server.stdin.end();
+  }
+  await closed;
+}
 
 export const driver = {
   name: 'codex',
