@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { DRAFT } from '../workspace/write.ts';
 
 export const MAX_FILE_BYTES = 20 * 1024 * 1024;
 
@@ -26,5 +27,6 @@ const VOLATILE = [
 export function leftOut({ root, stateDir }: Workspace): (path: string) => boolean {
   const state = within(root, dirname(stateDir));
   const places = state ? [...VOLATILE, state] : VOLATILE;
-  return (path) => places.some((place) => path.startsWith(place) && (path[place.length] ?? '/') === '/');
+  return (path) =>
+    path.includes(DRAFT) || places.some((place) => path.startsWith(place) && (path[place.length] ?? '/') === '/');
 }

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { fail } from '../diagnostics/failure.ts';
-import { withLock } from '../workspace/lock.ts';
+import { withUserLock } from '../workspace/lock.ts';
 import { readText, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { editText, writeFile } from '../workspace/write.ts';
@@ -35,7 +35,7 @@ export function fileFor(workspace: Workspace, scope: Scope, path: Path): string 
 
 /** Gives the file that it wrote. */
 export function setKey(workspace: Workspace, scope: Scope, path: Path, value: unknown): Promise<string> {
-  return withLock(workspace, 'config', async () => {
+  return withUserLock(workspace, 'config', async () => {
     const file = fileFor(workspace, scope, path);
     await write(workspace, scope, file, path, edited(workspace, file, path, value));
     return file;
@@ -44,7 +44,7 @@ export function setKey(workspace: Workspace, scope: Scope, path: Path, value: un
 
 /** Removes a key from every file of the scope that has it, or from none. Gives those files. */
 export function unsetKey(workspace: Workspace, scope: Scope, path: Path): Promise<string[]> {
-  return withLock(workspace, 'config', async () => {
+  return withUserLock(workspace, 'config', async () => {
     const edits = filesWith(workspace, scope, path).map((file) => ({ file, text: edited(workspace, file, path) }));
     for (const { file, text } of edits) await write(workspace, scope, file, path, text);
     return edits.map(({ file }) => file);

@@ -22,6 +22,7 @@ const SYSTEM_ERRORS: Record<string, { cause: string; fix: string }> = {
   EROFS: { cause: 'The file system is read-only.', fix: 'Work in a folder that can be written.' },
   ENOSPC: { cause: 'The disk is full.', fix: 'Free some space and try again.' },
   EDQUOT: { cause: 'The disk quota is used up.', fix: 'Free some space and try again.' },
+  EFBIG: { cause: 'The system allows no file this large.', fix: 'Raise the limit on file size (ulimit -f).' },
   ELOOP: { cause: 'This link leads back to itself.', fix: 'Remove the link or point it at a file.' },
   EISDIR: { cause: 'This is a folder, and a file was expected.', fix: 'Rename or remove the folder.' },
   ENOTDIR: { cause: 'Part of this path is a file, and a folder was expected.', fix: 'Rename or remove that file.' },

@@ -78,7 +78,7 @@ function partsOf(caller: Caller, event: HostEvent): Part[] {
         () => countCalls(caller, agent, event.calls),
       ];
     case 'tasks':
-      return [() => void mirrorTasks(caller, agent, event.tasks, event.whole)];
+      return [async () => void (await mirrorTasks(caller, agent, event.tasks, event.whole))];
     case 'waiting':
       return [() => overhear(caller, event.message)];
     case 'stop':

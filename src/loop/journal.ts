@@ -1,20 +1,11 @@
-import {
-  appendFileSync,
-  closeSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  readSync,
-  truncateSync,
-} from 'node:fs';
-import { dirname } from 'node:path';
+import { closeSync, fstatSync, openSync, readFileSync, readSync, truncateSync } from 'node:fs';
 import { attempt } from '../diagnostics/failure.ts';
 import { isAlive } from '../process/alive.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
 import { withLock } from '../workspace/lock.ts';
 import { decodeRecord, encodeRecord } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { appendFile } from '../workspace/write.ts';
 import { announce } from './announce.ts';
 import { keepTrees, readSeal, runFile, runNumbers } from './runs.ts';
 import { FRESH, type Loop, moveTo, type Step } from './state.ts';
@@ -95,8 +86,7 @@ export async function record<Next extends Step | undefined>(
     const file = journalOf(workspace, step.loop.run);
     const tail = lastStep(file);
     if (tail) truncateSync(file, tail.end);
-    else mkdirSync(dirname(file), { recursive: true });
-    appendFileSync(file, encodeRecord(step), { mode: 0o600 });
+    appendFile(file, encodeRecord(step));
     // The journal is the truth, so a copy that cannot be written stops nothing. A start reports it.
     attempt([], () => syncStateFile(workspace, step.loop, readSeal(workspace, step.loop)));
     return step;

@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
 import { fail } from '../diagnostics/failure.ts';
@@ -9,6 +9,7 @@ import { stateFile } from '../workspace/locations.ts';
 import { statOf } from '../workspace/read.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { appendFile } from '../workspace/write.ts';
 import type { Loop } from './state.ts';
 
 const KEPT_RUNS = 10;
@@ -83,8 +84,7 @@ const toldFile = (workspace: Workspace, run: number, iteration: number) =>
 /** Keeps what the agent is told during the iteration now under way. */
 export function recordTold(workspace: Workspace, { run, iteration }: Loop, text: string): void {
   const file = toldFile(workspace, run, iteration + 1);
-  mkdirSync(dirname(file), { recursive: true });
-  appendFileSync(file, statOf(file) ? `\n\n${text}` : text, { mode: 0o600 });
+  appendFile(file, statOf(file) ? `\n\n${text}` : text);
 }
 
 export function readTold(workspace: Workspace, run: number, iteration: number): string | undefined {

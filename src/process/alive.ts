@@ -1,6 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { uptime } from 'node:os';
-import { errorCode } from '../diagnostics/failure.ts';
+import { attempt, errorCode } from '../diagnostics/failure.ts';
 
 /** Names a process in a way that outlasts a restart of the machine, when its id may be given to another. */
 export interface ProcessMark {
@@ -9,15 +9,35 @@ export interface ProcessMark {
   boot: string;
   /** When it was seen alive, in milliseconds since the epoch. */
   seen: number;
+  /** On Linux, when it started. A container that restarts keeps the boot and gives out the same ids again. */
+  started?: string;
 }
 
 const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 const boot = existsSync(BOOT_ID) ? readFileSync(BOOT_ID, 'utf8').trim() : '';
 
-export const markProcess = (pid = process.pid): ProcessMark => ({ pid, boot, seen: Date.now() });
+/** A sandbox may show the processes of the machine around it, under other ids. */
+const hasProc = boot !== '' && attempt([], () => readlinkSync('/proc/self')) === String(process.pid);
+
+/** Fields 3 and 22 of proc_pid_stat(5). The name before them may hold anything. */
+function statusOf(pid: number): { state?: string; started?: string } {
+  const stat = hasProc ? attempt([], () => readFileSync(`/proc/${pid}/stat`, 'utf8')) : undefined;
+  const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
+  return { state: fields?.[0], started: fields?.[19] };
+}
+
+export const markProcess = (pid = process.pid): ProcessMark => ({
+  pid,
+  boot,
+  seen: Date.now(),
+  started: statusOf(pid).started,
+});
 
 export function isAlive(mark: ProcessMark): boolean {
   if (boot ? mark.boot !== boot : mark.seen < Date.now() - uptime() * 1000) return false;
+  const { state, started } = statusOf(mark.pid);
+  // A zombie still takes signals, and in a container with no init it stays for good.
+  if (state === 'Z' || (started && mark.started && started !== mark.started)) return false;
   try {
     process.kill(mark.pid, 0);
     return true;
@@ -29,10 +49,10 @@ export function isAlive(mark: ProcessMark): boolean {
 /** The start of a name for a file that this process holds, and that others may remove once it is gone. */
 export function heldName(): string {
   const mark = markProcess();
-  return `${mark.pid}_${mark.seen}_${mark.boot}_`;
+  return `${mark.pid}_${mark.seen}_${mark.boot}_${mark.started ?? ''}_`;
 }
 
 export function isAbandoned(name: string): boolean {
-  const [, pid, seen, boot = ''] = /(\d+)_(\d+)_([\da-f-]*)_/.exec(name) ?? [];
-  return pid !== undefined && !isAlive({ pid: Number(pid), seen: Number(seen), boot });
+  const [, pid, seen, boot = '', started] = /(\d+)_(\d+)_([\da-f-]*)_(?:(\d+)_)?/.exec(name) ?? [];
+  return pid !== undefined && !isAlive({ pid: Number(pid), seen: Number(seen), boot, started });
 }

@@ -1,10 +1,11 @@
-import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import * as z from 'zod';
 import { maskTokens } from '../config/secrets.ts';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { abridge, count } from '../diagnostics/text.ts';
 import { normalizeText, statOf } from '../workspace/read.ts';
+import { appendLine } from '../workspace/write.ts';
 import { fileIn, type SessionFolder } from './folders.ts';
 
 export interface Message {
@@ -29,9 +30,7 @@ const Line = z.object({
 export function appendMessage(folder: SessionFolder, role: Message['role'], text: string): void {
   const createdAt = folder.workspace.system.now().getTime();
   const line = JSON.stringify({ role: role.toUpperCase(), content: abridge(text, MAX_MESSAGE), createdAt });
-  const file = fileOf(folder);
-  mkdirSync(folder.path, { recursive: true });
-  appendFileSync(file, `${line}\n`, { mode: 0o600 });
+  appendLine(fileOf(folder), line);
 }
 
 /** What the user and the agent said, with pasted tokens masked. A damaged line is named, and takes no other with it. */

@@ -1,5 +1,6 @@
 import { squeeze } from '../diagnostics/text.ts';
 import { MARKS, type Progress, readChecklist } from '../markdown/checklist.ts';
+import { withLock } from '../workspace/lock.ts';
 import { readText } from '../workspace/read.ts';
 import { editText } from '../workspace/write.ts';
 import { fileIn, hideFromGit, plainName, type SessionFolder } from './folders.ts';
@@ -8,7 +9,7 @@ import { fileIn, hideFromGit, plainName, type SessionFolder } from './folders.ts
 export interface TaskList {
   file: string;
   read(): string;
-  edit(change: (markdown: string) => string): void;
+  edit(change: (markdown: string) => string): Promise<void>;
 }
 
 export function taskList(folder: SessionFolder, agent?: string): TaskList {
@@ -16,10 +17,11 @@ export function taskList(folder: SessionFolder, agent?: string): TaskList {
   return {
     file,
     read: () => readText(file) ?? '',
-    edit(change) {
-      if (folder.source === 'solobot') hideFromGit(folder);
-      editText(file, (markdown) => `${change(markdown).trimEnd()}\n`.replace(/^\n+/, ''));
-    },
+    edit: (change) =>
+      withLock(folder.workspace, 'tasks', () => {
+        if (folder.source === 'solobot') hideFromGit(folder);
+        editText(file, (markdown) => `${change(markdown).trimEnd()}\n`.replace(/^\n+/, ''));
+      }),
   };
 }
 

@@ -16,8 +16,14 @@ const TAKEN = ['ENOTEMPTY', 'EEXIST', 'EPERM'];
  * A lock is a folder holding one file that names its owner, renamed into place whole. A dead owner's lock is
  * broken by removing that very file, so two waiters cannot both break it. Lock libraries wait for a time-out instead.
  */
-export async function withLock<T>(workspace: Workspace, name: string, work: () => T | Promise<T>): Promise<T> {
-  const lock = stateFile(workspace, 'locks', name);
+export const withLock = <T>(workspace: Workspace, name: string, work: () => T | Promise<T>): Promise<T> =>
+  holding(stateFile(workspace, 'locks', name), work);
+
+/** As `withLock`, for files of the user's that every project may write. */
+export const withUserLock = <T>({ stateDir }: Workspace, name: string, work: () => T | Promise<T>): Promise<T> =>
+  holding(join(stateDir, '..', 'locks', name), work);
+
+async function holding<T>(lock: string, work: () => T | Promise<T>): Promise<T> {
   const deadline = Date.now() + WAIT_MS;
   const owner = heldName() + randomUUID();
   while (!take(lock, owner)) {

@@ -1,19 +1,114 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { normalizeText, readRaw } from './read.ts';
+import { randomBytes } from 'node:crypto';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fchmodSync,
+  fchownSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { attempt } from '../diagnostics/failure.ts';
+import { heldName, isAbandoned } from '../process/alive.ts';
+import { normalizeText, readRaw, statOf } from './read.ts';
 
-/** Replaces a file whole or not at all, making its folder if need be. */
-export function writeFile(file: string, text: string, options: { mode?: number; fsync?: boolean } = {}): void {
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileAtomic.sync(file, text, options);
+/** Starts the name of a file that is still being written, or whose writer was killed. */
+export const DRAFT = '.solobot-draft-';
+
+interface Options {
+  mode?: number;
+  fsync?: boolean;
+}
+
+/**
+ * Replaces a file whole or not at all, making its folder if need be. A link, the mode and the owner survive.
+ * write-file-atomic overlooks a short write, so on a full disk it puts half a file in the old one's place.
+ */
+export function writeFile(file: string, text: string, options: Options = {}): void {
+  viaDraft(file, text, options, renameSync);
 }
 
 /** Writes a file unless one is there. Returns whether it did. */
 export function createFile(file: string, text: string): boolean {
   if (existsSync(file)) return false;
-  writeFile(file, text);
-  return true;
+  return viaDraft(file, text, {}, (draft, target) => {
+    // Unlike a rename, a link spares what another process has written meanwhile. Not every file system has them.
+    const linked = attempt([], () => linkSync(draft, target) ?? true);
+    if (linked || existsSync(target)) return linked ?? false;
+    renameSync(draft, target);
+    return true;
+  });
+}
+
+function viaDraft<T>(file: string, text: string, options: Options, place: (draft: string, target: string) => T): T {
+  const old = statOf(file);
+  const target = old ? realpathSync.native(file) : file;
+  const mode = options.mode ?? old?.mode;
+  const draft = join(dirname(target), DRAFT + heldName() + randomBytes(4).toString('hex'));
+  return writing(file, () => {
+    sweep(dirname(target));
+    const handle = openSync(draft, 'wx', mode);
+    try {
+      try {
+        // Only root may give a file away, and some file systems have no modes.
+        if (old) attempt([], () => fchownSync(handle, old.uid, old.gid));
+        if (mode !== undefined) attempt([], () => fchmodSync(handle, mode));
+        writeFileSync(handle, text);
+        if (options.fsync !== false) fsyncSync(handle);
+      } finally {
+        closeSync(handle);
+      }
+      return place(draft, target);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  });
+}
+
+/** Adds to a private file, making it and its folder if need be. A fault may leave a part of `text` behind. */
+export const appendFile = (file: string, text: string): void =>
+  writing(file, () => appendFileSync(file, text, { mode: 0o600 }));
+
+/** As `appendFile`, but a last line that was cut short does not take this one with it. */
+export function appendLine(file: string, line: string): void {
+  const size = statOf(file)?.size ?? 0;
+  const last = Buffer.from('\n');
+  if (size > 0) {
+    const handle = openSync(file, 'r');
+    attempt([], () => readSync(handle, last, 0, 1, size - 1));
+    closeSync(handle);
+  }
+  appendFile(file, `${last.includes('\n') ? '' : '\n'}${line}\n`);
+}
+
+function writing<T>(file: string, write: () => T): T {
+  mkdirSync(dirname(file), { recursive: true });
+  try {
+    return write();
+  } catch (thrown) {
+    // The system's error names the draft, or no file at all.
+    throw Object.assign(thrown as Error, { path: file });
+  }
+}
+
+const swept = new Set<string>();
+
+/** Removes the drafts of killed processes. Once is enough, and spares a server the listing at every write. */
+function sweep(folder: string): void {
+  if (swept.has(folder)) return;
+  swept.add(folder);
+  for (const name of attempt([], () => readdirSync(folder)) ?? []) {
+    if (name.startsWith(DRAFT) && isAbandoned(name)) attempt([], () => rmSync(join(folder, name)));
+  }
 }
 
 /** Changes a user's text file. `edit` sees LF text ('' for a new file); the BOM and line endings survive. */

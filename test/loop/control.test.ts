@@ -33,7 +33,12 @@ function isGone(pid) {
   }
 }
 
-const runsOf = (box) => join(box.path('~/.solobot/state'), readdirSync(box.path('~/.solobot/state'))[0], 'runs');
+const runsOf = (box) =>
+  join(
+    box.path('~/.solobot/state'),
+    readdirSync(box.path('~/.solobot/state')).find((name) => name.startsWith('project-')),
+    'runs',
+  );
 
 test('cancel from another terminal stops the agent, keeps the plan and logs it', async () => {
   const box = sandbox();

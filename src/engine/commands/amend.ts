@@ -16,6 +16,7 @@ import { setUpPlanMem, withInvariant } from '../../plan/planmem.ts';
 import type { Seal } from '../../plan/seal.ts';
 import { goalTemplate } from '../../plan/templates.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { withLock } from '../../workspace/lock.ts';
 import { projectPath } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editText } from '../../workspace/write.ts';
@@ -50,7 +51,7 @@ export const amend: Command = {
         });
       }
       await trustOwnWords(workspace, text);
-      addInvariant(workspace, text);
+      await addInvariant(workspace, text);
       return { data: statusOutcome(caller).data, text: `Added to ${PROJECT_FILES.invariants}.` };
     }
 
@@ -61,7 +62,7 @@ export const amend: Command = {
     const step = await recordIfUnchanged(workspace, loop, async (latest) => {
       const { capture: current } = await capture(workspace, seal.plan, latest.baseline);
       accepted = pathsToAccept(workspace, input, await changedPaths(workspace, latest.baseline, current));
-      if (text) addInvariant(workspace, text);
+      if (text) await addInvariant(workspace, text);
       const next: Loop = {
         ...latest,
         seal: latest.seal + 1,
@@ -103,10 +104,11 @@ async function trustOwnWords(workspace: Workspace, text: string): Promise<void> 
   await grantTrust(workspace, planTrustRequests({ summary: '', items }));
 }
 
-function addInvariant(workspace: Workspace, text: string): void {
-  setUpPlanMem(workspace, goalTemplate(''));
-  editText(planFile(workspace, 'invariants'), (invariants) => withInvariant(invariants, text));
-}
+const addInvariant = (workspace: Workspace, text: string): Promise<void> =>
+  withLock(workspace, 'invariants', () => {
+    setUpPlanMem(workspace, goalTemplate(''));
+    editText(planFile(workspace, 'invariants'), (invariants) => withInvariant(invariants, text));
+  });
 
 /** Adding a bullet or accepting a path must not also accept what the agent did to the plan's files. */
 async function amendedSeal(caller: Caller, input: Input, loop: Loop, text: string) {

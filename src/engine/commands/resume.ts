@@ -1,5 +1,5 @@
 import { type Diagnostic, info, isError, located, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { count, lines, oneLine, some } from '../../diagnostics/text.ts';
 import { isOwnFile } from '../../guard/capture.ts';
 import { askedText, joinedText } from '../../loop/continuation.ts';
@@ -111,7 +111,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
     const owner = ownerFor(caller);
     if (latest.inFlight && !owns(caller, latest))
       updateContext({ ...caller, session: { id: latest.owner.id } }, undefined, { displaced: true });
-    attempt(diagnostics, () => handOverTasks(workspace, latest.owner.id, owner.id));
+    await handOverTasks(workspace, latest.owner.id, owner.id).catch((thrown) => diagnostics.push(...diagnose(thrown)));
     const spec = seal.spec && { done: doneKeys(readSpec(workspace, seal.spec)), parked: [] };
     const { work, ...progress } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, current);
     const loop: Loop = {

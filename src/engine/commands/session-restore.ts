@@ -43,7 +43,7 @@ export async function restoreSession(
     { tree: checkpoint.tree, list, label, stays: isMemory },
     diagnostics,
   );
-  if (checkpoint.tasks || list.read()) list.edit(() => withoutHostIds(checkpoint.tasks));
+  if (checkpoint.tasks || list.read()) await list.edit(() => withoutHostIds(checkpoint.tasks));
   return {
     data: { id: folder.id, restored, skipped, undo },
     text: lines(
@@ -63,7 +63,7 @@ export async function bringBack(
     fail('already-running', 'A loop is at work on these files.', { fix: `Run ${spell('pause')} first.` });
   }
   const saved = folderOf(workspace, `before-${randomUUID().slice(0, 5)}`);
-  if (list.read().trim()) taskList(saved).edit(list.read);
+  if (list.read().trim()) await taskList(saved).edit(list.read);
   const { tree: current } = await takeCheckpoint(saved);
   writeLabel(saved, label);
 

@@ -26,7 +26,7 @@ export const todo: Command = {
     },
     { name: 'session', summary: "Another session's list", value: { label: 'ID', kind: 'word' } },
   ],
-  run(caller, { args, flags }) {
+  async run(caller, { args, flags }) {
     const { workspace, byModel, spell } = caller;
     const agent = caller.session?.agent;
     const [task, whole] = [normalizeText(args.join(' ')).trim(), flags.list?.at(-1)];
@@ -41,8 +41,8 @@ export const todo: Command = {
         fail('no-session', 'There is no session to keep a list for.', { fix: `See ${spell('sessions')}.` });
       return { data: { file: null, tasks: [] }, text: 'No session has tasks yet.' };
     }
-    if (whole !== undefined) replace(caller, list, normalizeText(whole));
-    if (task) list.edit((markdown) => withTask(markdown, task));
+    if (whole !== undefined) await replace(caller, list, normalizeText(whole));
+    if (task) await list.edit((markdown) => withTask(markdown, task));
     if (byModel) markSeen(caller, agent, list);
 
     const [file, markdown] = [displayPath(workspace, list.file), list.read()];
@@ -63,16 +63,16 @@ function chosenList(caller: Caller, typed: string | undefined): TaskList | undef
   return folder && taskList(folder);
 }
 
-function replace(caller: Caller, list: TaskList, markdown: string): void {
+async function replace(caller: Caller, list: TaskList, markdown: string): Promise<void> {
   if (markdown.trim() && readChecklist(markdown).length === 0) {
     fail('usage', 'This list has no task.', { fix: 'Start each task with "- [ ] ", on a line of its own.' });
   }
   const agent = caller.session?.agent;
-  if (caller.byModel && list.read().trim() && !isSeen(caller, agent, list)) {
+  await list.edit((old) => {
+    if (!caller.byModel || !old.trim() || isSeen(caller, agent, list)) return markdown;
     markSeen(caller, agent, list);
-    fail('list-edited', `The list was edited on disk, so yours was not saved. It is now:\n${list.read()}`, {
+    return fail('list-edited', `The list was edited on disk, so yours was not saved. It is now:\n${old}`, {
       fix: 'Send your list again, with these edits in it.',
     });
-  }
-  list.edit(() => markdown);
+  });
 }

@@ -48,16 +48,22 @@ export function editedTasks(caller: Caller, agent: string | undefined): Reply {
   return { context: editedTasksText(markdown, displayPath(caller.workspace, list.file)) };
 }
 
-export function mirrorTasks(caller: Caller, agent: string | undefined, tasks: HostTask[], whole: boolean): void {
+export async function mirrorTasks(
+  caller: Caller,
+  agent: string | undefined,
+  tasks: HostTask[],
+  whole: boolean,
+): Promise<void> {
   const list = listFor(caller, agent);
   const seen = isSeen(caller, agent, list);
-  list.edit((markdown) => withHostTasks(markdown, tasks, whole));
+  await list.edit((markdown) => withHostTasks(markdown, tasks, whole));
   if (seen) markSeen(caller, agent, list);
 }
 
 /** A loop's open tasks go with it to the session that resumes it. */
-export function handOverTasks(workspace: Workspace, from: string, to: string): void {
+export async function handOverTasks(workspace: Workspace, from: string, to: string): Promise<void> {
   const markdown = from === to ? '' : withoutHostIds(taskList(folderOf(workspace, from)).read());
   const list = taskList(folderOf(workspace, to));
-  if (markdown.trim() && !list.read().includes(markdown.trim())) list.edit((own) => paragraphs(own.trim(), markdown));
+  if (markdown.trim() && !list.read().includes(markdown.trim()))
+    await list.edit((own) => paragraphs(own.trim(), markdown));
 }

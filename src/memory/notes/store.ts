@@ -6,7 +6,7 @@ import { untrustedWarning } from '../../config/trust.ts';
 import { Failure, fail } from '../../diagnostics/failure.ts';
 import { clip } from '../../diagnostics/text.ts';
 import { digest } from '../../workspace/digest.ts';
-import { withLock } from '../../workspace/lock.ts';
+import { withUserLock } from '../../workspace/lock.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import { normalizeText, statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -37,7 +37,7 @@ const keyed = (notes: Note[], key: string): Note[] => notes.filter((note) => fol
 
 /** Writes a note where its key was found in that scope, else as a new file. */
 export const saveNote = (workspace: Workspace, draft: Draft): Promise<Saved> =>
-  withLock(workspace, 'notes', () => {
+  withUserLock(workspace, 'notes', () => {
     const { author } = draft;
     const text = normalizeText(draft.text).trim();
     const stored = storedNotes(workspace).notes;
@@ -71,7 +71,7 @@ export const saveNote = (workspace: Workspace, draft: Draft): Promise<Saved> =>
 
 /** Removes the notes with this key, from both scopes unless one is given. The key is looked up, never opened. */
 export const removeNotes = (workspace: Workspace, key: string, author: Author, scope?: NoteScope): Promise<Note[]> =>
-  withLock(workspace, 'notes', () => {
+  withUserLock(workspace, 'notes', () => {
     const notes = storedNotes(workspace).notes.filter((note) => note.scope === (scope ?? note.scope));
     const isOutOfSight = (note: Note) => author === 'agent' && note.author !== 'agent' && isExpired(workspace, note);
     const doomed = keyed(notes, key).filter((note) => !isOutOfSight(note));
