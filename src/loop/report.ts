@@ -115,7 +115,9 @@ async function present(workspace: Workspace, loop: Loop, seal: Seal) {
   const now = loop.left?.capture ?? { tree: loop.tree };
   const goal = (await openStore(workspace).read(now.tree, [PROJECT_FILES.goal])).get(PROJECT_FILES.goal);
   const files = { ...seal.files, ...(goal && { goal: normalizeText(goal.toString()) }) };
-  return { now, oversized: [] as string[], files, until: Date.parse(next.startedAt) };
+  // Decisions are stamped to the second.
+  const until = Math.max(new Date(next.startedAt).setMilliseconds(0), Date.parse(loop.updatedAt));
+  return { now, oversized: [] as string[], files, until };
 }
 
 /** Commands that passed on changed tests prove nothing until they are replayed. */

@@ -9,13 +9,14 @@ import { codes, openPage, startWeb } from './support.ts';
 
 test('data needs the token of this very start', async () => {
   const box = sandbox({ 'SOLOBOT.md': 'Private words' });
-  const { page, see, url, token, received } = await openPage(box, 'run');
+  const { page, see, url, token } = await openPage(box, 'run');
   await see('No loop has run');
   expect(page.url()).not.toContain(token);
   const other = await startWeb(box);
   await page.goto(`${url.origin}/?token=${other.token}#/memory/SOLOBOT.md`);
   await see('needs the token of the running server');
-  expect(await received()).not.toContain('Private words');
+  expect(await page.getByRole('textbox').count()).toBe(0);
+  expect(await page.content()).not.toContain('Private words');
 
   for (const route of ['status', 'page/open', 'anything']) {
     expect((await fetch(`${url.origin}/api/${route}`, { method: route === 'status' ? 'GET' : 'POST' })).status).toBe(
@@ -28,7 +29,8 @@ test('data needs the token of this very start', async () => {
 
 test('another site and another host name are refused, token or not', async () => {
   const box = sandbox();
-  const { page, url, token } = await openPage(box);
+  const { url, token, page: own } = await openPage(box);
+  const page = await own.context().newPage();
   await page.goto(await serve((_, response) => response.end('Another site')));
   const target = `${url.origin}/api/page/command?token=${token}`;
   const body = JSON.stringify({ name: 'log', args: ['From elsewhere'], flags: {} });

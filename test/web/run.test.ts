@@ -73,7 +73,7 @@ test('accepts a run in review, and shows an earlier run as it was left', async (
   await confirm('Accept');
   expect((await box.json(['status'])).state).toBe('done');
 
-  const later = { write: { 'later.txt': 'x' }, say: '<decision>Later choice</decision>' };
+  const later = { write: { 'later.txt': 'x' }, sh: 'sleep 1', say: '<decision>Later choice</decision>' };
   await runLoop(box, [later], ['--max', '1'], ['run', 'Second goal']);
   await see('Later choice', card('Decisions'));
   await page.getByLabel('Choose a run').selectOption('1');

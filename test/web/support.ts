@@ -45,7 +45,14 @@ export async function openPage(box, route = '', options = {}) {
   page.on('pageerror', (thrown) => faults.push(thrown.message));
   page.on('console', (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
   page.on('request', (request) => request.url().startsWith(web.url.origin) || faults.push(request.url()));
-  page.on('response', (response) => bodies.push(response.text().catch(() => '')));
+  page.on('requestfinished', (request) =>
+    bodies.push(
+      request
+        .response()
+        .then((response) => response.text())
+        .catch(() => ''),
+    ),
+  );
   onTestFinished(async () => {
     await context.close();
     expect(faults).toEqual([]);
