@@ -3,7 +3,15 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'product', include: ['test/**/*.test.ts'], exclude: ['test/hosts/**'], testTimeout: 120_000 } },
+      {
+        test: {
+          name: 'product',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/{hosts,package}/**'],
+          testTimeout: 120_000,
+        },
+      },
+      { test: { name: 'package', include: ['test/package/*.test.ts'], testTimeout: 900_000, hookTimeout: 900_000 } },
       { test: { name: 'hosts', include: ['test/hosts/*.test.ts'], testTimeout: 900_000 } },
     ],
     maxWorkers: '100%',

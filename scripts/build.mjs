@@ -3,8 +3,7 @@
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
-import { build } from 'esbuild';
-import { thirdPartyNotices } from './notices.mjs';
+import { build, noticesFor } from './notices.mjs';
 
 const base = process.argv.includes('--scratch') ? 'build' : '.';
 const pluginFolder = join(base, 'plugin');
@@ -74,6 +73,7 @@ const ownBundle = (name) =>
 await Promise.all([
   ownBundle('agent'),
   ownBundle('web'),
+  bundle('src/main/library.ts', 'dist/library.cjs'),
   bundle('src/main/extension.ts', 'dist/extension.cjs'),
   build({
     entryPoints: ['main.tsx', 'main.css', 'index.html', 'icon.svg'].map((name) => `src/web/page/${name}`),
@@ -86,16 +86,19 @@ await Promise.all([
   }),
 ]);
 
+copyFileSync('src/main/library-api.d.ts', 'dist/library.d.cts');
+writeFiles('dist', { 'THIRD-PARTY-NOTICES.txt': noticesFor('dist') });
+
 const { BUNDLE, pluginFiles } = await load('src/hosts/claude/plugin-files.ts', 'plugin-files.cjs');
 
 rmSync(pluginFolder, { recursive: true, force: true });
-const { metafile } = await hookBundle('src/main/plugin.ts', join(pluginFolder, BUNDLE), {
+await hookBundle('src/main/plugin.ts', join(pluginFolder, BUNDLE), {
   banner: { js: '// @generated from src/main/plugin.ts by `npm run build`. Licences: ../THIRD-PARTY-NOTICES.txt' },
   minify: true,
   legalComments: 'none',
 });
 
-writeFiles(pluginFolder, { ...pluginFiles(), 'THIRD-PARTY-NOTICES.txt': thirdPartyNotices(metafile) });
+writeFiles(pluginFolder, { ...pluginFiles(), 'THIRD-PARTY-NOTICES.txt': noticesFor(pluginFolder) });
 copyFileSync('LICENSE', join(pluginFolder, 'LICENSE'));
 
 const { docFiles } = await load('scripts/docs/files.mjs', 'doc-files.cjs');

@@ -12,7 +12,8 @@ for (const folder of folders.length > 0 ? folders : ['.']) {
   const stamp = join(folder, 'node_modules', '.lockfile-hash');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) continue;
   // `npm ci` refuses the clients' lockfile, which lacks OpenCode's builds for other systems. Both commands follow the lockfile.
-  const install = folder === '.' ? 'ci' : 'install --no-save';
+  // The root's `prepare` script runs this file, and under `npm install -g` its children would be global too.
+  const install = folder === '.' ? 'ci --ignore-scripts --global=false --prefix .' : 'install --no-save';
   // npm's output goes to stderr, so that `npm start -- status --json` still prints one document.
   execSync(`npm ${install} --include=dev --loglevel=error`, { cwd: folder, stdio: ['ignore', 2, 2] });
   writeFileSync(stamp, wanted);

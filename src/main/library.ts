@@ -1,0 +1,93 @@
+// The entry of dist/library.cjs, which is what importing the package gives.
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { diagnose, Failure, fail } from '../diagnostics/failure.ts';
+import type { Caller, Command, Input } from '../engine/command.ts';
+import { check as checkCommand } from '../engine/commands/check.ts';
+import { context as contextCommand } from '../engine/commands/context.ts';
+import { perform } from '../engine/commands.ts';
+import type { HostEvent } from '../engine/events.ts';
+import { handle as answer } from '../engine/handle.ts';
+import { openWorkspace } from '../workspace/workspace.ts';
+import type * as Api from './library-api.d.ts';
+import { processSystem } from './system.ts';
+
+const Name = z.string().min(1);
+const Options = z.strictObject({ cwd: Name.optional() });
+const CheckOptions = Options.extend({ since: Name.optional(), trust: z.boolean().optional() });
+const HandleOptions = Options.extend({ session: Name });
+
+const Replacement = z.strictObject({ before: z.string(), after: z.string(), all: z.boolean().default(false) });
+const Edit = z.union(
+  [
+    z.strictObject({ path: Name, content: z.string() }),
+    z.strictObject({ path: Name, replacements: z.array(Replacement) }),
+  ],
+  'An edit has a path, and either content or replacements',
+);
+const AgentEvent = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('start'), reason: z.enum(['new', 'resume', 'compact']).default('new') }),
+  z.strictObject({ type: z.literal('prompt'), text: z.string() }),
+  z.strictObject({ type: z.literal('tool'), reads: z.array(Name).default([]), edits: z.array(Edit).default([]) }),
+  z.strictObject({ type: z.literal('tools-done'), calls: z.int().nonnegative() }),
+  z.strictObject({ type: z.literal('stop'), message: z.string() }),
+]);
+
+export const context: typeof Api.context = (paths = [], options = {}) =>
+  withDiagnostics(async () => {
+    const args = valid('paths', z.array(Name), [paths].flat());
+    const { document } = await run(contextCommand, valid('options', Options, options).cwd, { args, flags: {} });
+    return document as Api.Context;
+  });
+
+export const check: typeof Api.check = (options = {}) =>
+  withDiagnostics(async () => {
+    const { cwd, since, trust } = valid('options', CheckOptions, options);
+    const flags = { since: since ? [since] : undefined, trust: trust ? [] : undefined };
+    const { document, exitCode } = await run(checkCommand, cwd, { args: [], flags });
+    return { passed: exitCode === 0, ...document } as Api.CheckResult;
+  });
+
+export const handle: typeof Api.handle = (event, options) =>
+  withDiagnostics(() => {
+    const { cwd, session } = valid('options', HandleOptions, options);
+    // With the prefix it cannot pass for the owner of a loop, whose iterations it would end.
+    const caller = { ...callerIn(cwd), session: { id: `library-${session}` } };
+    return answer(caller, hostEvent(valid('event', AgentEvent, event), caller.workspace.system.cwd));
+  });
+
+function hostEvent(event: z.output<typeof AgentEvent>, cwd: string): HostEvent {
+  if (event.type !== 'tool') return event;
+  const edits = event.edits.map((edit) => ({ ...edit, path: resolve(cwd, edit.path) }));
+  const touches = [
+    ...event.reads.map((path) => ({ path: resolve(cwd, path), access: 'read' as const })),
+    ...edits.map(({ path }) => ({ path, access: 'write' as const })),
+  ];
+  return { type: 'tool', touches, edits };
+}
+
+const callerIn = (cwd = '.'): Caller => ({
+  workspace: openWorkspace({ ...processSystem(), cwd: resolve(cwd) }),
+  spell: (name) => `solobot ${name}`,
+});
+
+/** `document` is what the command prints under `--json`. */
+async function run(command: Command, cwd: string | undefined, input: Input) {
+  const { data, diagnostics, exitCode = 0 } = await perform(command, callerIn(cwd), input);
+  return { document: { ...data, diagnostics }, exitCode };
+}
+
+function valid<Schema extends z.ZodType>(name: string, schema: Schema, value: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) => `${[name, ...path].join('.')}: ${message}.`);
+  return fail('usage', faults.join(' '), { fix: 'See docs/library.md in the package.' });
+}
+
+async function withDiagnostics<T>(call: () => Promise<T>): Promise<T> {
+  try {
+    return await call();
+  } catch (thrown) {
+    throw thrown instanceof Failure ? thrown : Object.assign(new Failure(diagnose(thrown)), { cause: thrown });
+  }
+}
