@@ -1,0 +1,52 @@
+// `npm run bench -- [NAME...] [--write]` measures the files of rows/, or the named ones, and prints a table.
+// Vitest runs them, so that they can use the tests' sandboxes, scripted models and real clients.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, type } from 'node:os';
+import { parseArgs } from 'node:util';
+import { startVitest } from 'vitest/node';
+
+const PAGE = 'docs/performance.md';
+const FIGURES = /(?<=<!-- figures -->\n).*?(?=<!-- \/figures -->)/s;
+const NAMES = readdirSync('bench/rows').map((file) => file.replace(/\.ts$/, ''));
+
+const { values, positionals } = parseArgs({ options: { write: { type: 'boolean' } }, allowPositionals: true });
+if (positionals.some((name) => !NAMES.includes(name)) || (values.write && positionals.length > 0)) {
+  console.error(`Name any of ${NAMES.join(', ')}; or pass --write alone, to measure all and rewrite ${PAGE}.`);
+  process.exit(2);
+}
+
+// It adds about 65 ms to every start of Node, which would flatter each ratio.
+delete process.env.NODE_EXTRA_CA_CERTS;
+const vitest = await startVitest('test', [], {
+  config: false,
+  watch: false,
+  include: (positionals.length > 0 ? positionals : NAMES).map((name) => `bench/rows/${name}.ts`),
+  fileParallelism: false,
+  testTimeout: 1_800_000,
+  hookTimeout: 120_000,
+});
+await vitest.close();
+
+const rows = vitest.state
+  .getTestModules()
+  .sort((a, b) => a.moduleId.localeCompare(b.moduleId))
+  .flatMap((module) => [...module.children.allTests()])
+  .flatMap((test) => test.meta().rows ?? []);
+const verdict = (met) => (met === undefined ? '' : met ? 'met' : '**missed**');
+const figures = `
+| Work | Measured | Baseline | Target | Result |
+|---|---|---|---|---|
+${rows.map(({ work, measured, baseline = '', target = 'none', met }) => `| ${[work, measured, baseline, target, verdict(met)].join(' | ')} |`).join('\n')}
+
+${type()}, ${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}.
+
+`;
+console.log(figures);
+
+// Vitest has set the exit code if a row could not be measured.
+if (values.write && !process.exitCode)
+  writeFileSync(
+    PAGE,
+    readFileSync(PAGE, 'utf8').replace(FIGURES, () => figures),
+  );
+if (rows.some(({ met }) => met === false)) process.exitCode = 1;
