@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { paragraphs, slugOf } from '../diagnostics/text.ts';
+import { located } from '../diagnostics/diagnostic.ts';
+import { lines, paragraphs, slugOf } from '../diagnostics/text.ts';
 import type { Caller } from '../engine/command.ts';
 import type { HostEvent, Reply } from '../engine/events.ts';
 import { handle } from '../engine/handle.ts';
@@ -132,7 +133,8 @@ export async function work(voice: Voice, signal: AbortSignal, listen?: () => Pro
   }
 }
 
-async function reply({ stage, system, tools, history, model, show }: Voice, signal: AbortSignal): Promise<Answer> {
+async function reply(voice: Voice, signal: AbortSignal): Promise<Answer> {
+  const { stage, system, tools, history, model, show } = voice;
   let said = '';
   try {
     const answer = await stage.asker(model).ask({
@@ -142,11 +144,25 @@ async function reply({ stage, system, tools, history, model, show }: Voice, sign
         if (type === 'text') said += text;
         show({ type, text });
       },
+      onRetry({ diagnostics }) {
+        said = '';
+        show({ type: 'notice', text: lines(...diagnostics.map(located), 'Trying again.') });
+      },
     });
     history.add({ type: 'model', message: answer.message, tokens: answer.tokens });
     show({ type: 'reply', tokens: answer.tokens });
     return answer;
   } catch (thrown) {
+    // Claude's reasoning is bound to all that came before it, which a summary, a rewind or a new tool changes.
+    // https://platform.claude.com/docs/en/build-with-claude/preserved-thinking/prefix-checks
+    if (
+      thrown instanceof ModelFailure &&
+      thrown.staleReasoning &&
+      history.entries.at(-1)?.type !== 'reasoning-dropped'
+    ) {
+      history.add({ type: 'reasoning-dropped' });
+      return reply(voice, signal);
+    }
     // The user has read this much, and may refer to it.
     if (said.trim()) history.add({ type: 'model', message: { role: 'assistant', content: said }, tokens: 0 });
     throw thrown;

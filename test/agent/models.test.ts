@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
-import { call, failing, scriptedModel, thinking, WIRES, withAgent } from './support.ts';
+import { brokenOff, call, failing, scriptedModel, thinking, WIRES, withAgent } from './support.ts';
 
 const SOON = { 'retry-after-ms': '1' };
 
@@ -34,6 +34,28 @@ describe.each(WIRES)('on the %s wire', (wire) => {
     );
   });
 
+  test('a reply that breaks off is asked for again, and none of it counts', async () => {
+    const half = () => brokenOff(['Half of', call('write', { path: 'a', content: 'a' })]);
+    const settings = { general: { modelRetries: 1 } };
+    const { ask, requests, box } = await withAgent([half, 'Whole.', half, half], { wire, settings });
+    expect(await ask()).toMatchObject({
+      code: 0,
+      stdout: 'Whole.\n',
+      stderr: expect.stringMatching(/terminated.*\nTrying again/),
+    });
+    expect(requests[1].body).toEqual(requests[0].body);
+    expect([(await ask()).code, requests.length, box.exists('a')]).toEqual([1, 4, false]);
+  });
+
+  test('a model may have nothing to add, and no blank reply is sent back', async () => {
+    const { ask, requests } = await withAgent([['\n', call('ls')], [], [thinking('Hm'), ' ']], { wire });
+    for (const prompt of ['One', 'Two', 'Three']) expect((await ask(prompt, '--continue')).code).toBe(0);
+    const replies = requests[3].body.messages.filter(({ role }) => role === 'assistant');
+    expect(replies.map(({ content }) => content)).toEqual([
+      wire === 'openai' ? null : [expect.objectContaining({ type: 'tool_use' })],
+    ]);
+  });
+
   test('a passing fault is retried, and a bad key is named without being shown', async () => {
     const { ask, requests } = await withAgent([failing(503, 'Busy', SOON), 'Hi.', failing(401, 'Wrong: the-key')], {
       wire,
@@ -43,6 +65,31 @@ describe.each(WIRES)('on the %s wire', (wire) => {
     expect([code, requests.length]).toEqual([1, 3]);
     expect(stderr).toMatch(/"scripted" answered 401: Wrong: \*{4}\n.*apiKey/);
   });
+});
+
+test.each([
+  ['deepseek-v4-pro', ['Hm', '']],
+  ['m-1', ['Hm', undefined]],
+])('%s gets the reasoning %j back', async (model, sent) => {
+  const { ask, requests } = await withAgent([[thinking('Hm'), call('ls')], call('ls')], { entry: { model } });
+  await ask();
+  const replies = requests[2].body.messages.filter(({ role }) => role === 'assistant');
+  expect(replies.map((reply) => reply.reasoning_content)).toEqual(sent);
+});
+
+test('reasoning that Claude no longer accepts is left out for good, and later reasoning is kept', async () => {
+  const stale = failing(400, 'messages.1.content.0: Invalid `signature` in `thinking` block.');
+  const replies = [[thinking('old-thought'), 'One.'], stale, [thinking('new-thought'), 'Two.'], 'Three.', stale, stale];
+  const { ask, requests } = await withAgent(replies, { wire: 'anthropic' });
+  for (const answer of ['One.\n', 'Two.\n', 'Three.\n', ''])
+    expect((await ask('Go', '--continue')).stdout).toBe(answer);
+  const thoughts = requests.map(
+    ({ body }) =>
+      JSON.stringify(body)
+        .match(/\w+(?=-thought)/g)
+        ?.join() ?? '',
+  );
+  expect(thoughts).toEqual(['', 'old', '', 'new', 'new', '']);
 });
 
 test('a silent server is given up at its time-out', async () => {

@@ -11,6 +11,8 @@ export const call = (name, input = {}) => ({ name, input });
 export const thinking = (reasoning) => ({ reasoning });
 /** A reply that reports this many input tokens. */
 export const costing = (tokens, reply) => ({ tokens, reply });
+/** A reply whose connection is lost before its end. */
+export const brokenOff = (reply) => ({ ...costing(50, reply), broken: true });
 export const failing = (status, message = 'Scripted failure', headers = {}) => ({ status, message, headers });
 
 /** An HTTP server on loopback that lasts as long as the test. Gives its address. */
@@ -54,8 +56,12 @@ export async function scriptedModel(replies) {
     const { reply, tokens } = given.tokens ? given : costing(50, given);
     response.setHeader('content-type', 'text/event-stream');
     const events = incoming.url.includes('/messages') ? anthropicEvents : openaiEvents;
-    for (const event of events([reply].flat(), tokens)) response.write(`data: ${JSON.stringify(event)}\n\n`);
-    response.end();
+    const lines = [...events([reply].flat(), tokens)].map((event) => `data: ${JSON.stringify(event)}\n\n`);
+    if (given.broken)
+      response.write(lines.slice(0, events === anthropicEvents ? -2 : -1).join(''), () =>
+        setTimeout(() => response.destroy(), 200),
+      );
+    else response.end(lines.join(''));
   });
   return { url, requests };
 }

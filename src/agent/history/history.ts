@@ -14,6 +14,8 @@ export type Entry =
   | { type: 'checkpoint' | 'settled'; tree: string }
   /** The summary stands for all that came before the entry at `from`. */
   | { type: 'compacted'; summary: string; from: number }
+  /** The reasoning in the replies before this is no longer sent back. */
+  | { type: 'reasoning-dropped' }
   /** The entry at `to` and all after it no longer count. */
   | { type: 'rewound'; to: number };
 

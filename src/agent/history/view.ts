@@ -19,6 +19,7 @@ export const partsOf = ({ content }: AssistantModelMessage) =>
 export function messagesOf(entries: Entry[]): ModelMessage[] {
   const { summary, from } = unsummarised(entries);
   const start = contextStart(entries);
+  const reasonsFrom = entries.findLastIndex(({ type }) => type === 'reasoning-dropped');
   const messages: ModelMessage[] = [];
   let unanswered: { toolCallId: string; toolName: string }[] = [];
 
@@ -41,9 +42,14 @@ export function messagesOf(entries: Entry[]): ModelMessage[] {
   if (summary) say(summaryText(summary));
   for (const [index, entry] of [...entries.entries()].slice(from)) {
     if (entry.type === 'model') {
+      // Services refuse blank text, and a reply that neither says nor calls anything.
+      const content = partsOf(entry.message).filter((part) =>
+        part.type === 'text' ? part.text.trim() : part.type !== 'reasoning' || index > reasonsFrom,
+      );
+      if (content.every(({ type }) => type === 'reasoning')) continue;
       settle();
-      messages.push(entry.message);
-      unanswered = partsOf(entry.message).filter((part) => part.type === 'tool-call');
+      messages.push({ ...entry.message, content });
+      unanswered = content.filter((part) => part.type === 'tool-call');
     } else if (entry.type === 'result') {
       const at = unanswered.findIndex(({ toolCallId }) => toolCallId === entry.id);
       for (const call of at < 0 ? [] : unanswered.splice(at, 1)) answer(call, entry.text, entry.failed);

@@ -1,11 +1,11 @@
-import { createAnthropic } from '@ai-sdk/anthropic';
-import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import { type AssistantModelMessage, jsonSchema, type LanguageModel, type ModelMessage, streamText } from 'ai';
-import { fetcher } from '../network.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type AssistantModelMessage, jsonSchema, type ModelMessage, streamText } from 'ai';
+import { backOff } from '../network.ts';
 import type { Scene } from '../scene.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { Model } from './catalog.ts';
-import { modelFailure } from './failure.ts';
+import { type ModelFailure, modelFailure } from './failure.ts';
+import { languageModel } from './wire.ts';
 
 export interface Question {
   system: string;
@@ -13,6 +13,8 @@ export interface Question {
   tools?: Tool[];
   signal?: AbortSignal;
   onDelta?(type: 'text' | 'reasoning', text: string): void;
+  /** The reply broke off and is asked for again, so its deltas no longer count. */
+  onRetry?(failure: ModelFailure): void;
 }
 
 export interface ToolCall {
@@ -44,9 +46,12 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 export function connect(scene: Pick<Scene, 'workspace' | 'settings'>, model: Model) {
   const language = languageModel(scene, model);
   const isAnthropic = model.wire === 'anthropic';
+  const retries = scene.settings['general.modelRetries'];
 
-  /** One reply. The caller runs the tools, so that each step is stored before the next. */
-  async function ask({ system, messages, tools = [], signal, onDelta }: Question): Promise<Answer> {
+  async function stream(
+    { system, messages, tools = [], signal, onDelta }: Question,
+    onBegin: () => void,
+  ): Promise<Answer> {
     const last = messages.at(-1);
     const result = streamText({
       model: language,
@@ -56,12 +61,13 @@ export function connect(scene: Pick<Scene, 'workspace' | 'settings'>, model: Mod
         tools.map(({ name, description, schema }) => [name, { description, inputSchema: jsonSchema(schema) }]),
       ),
       maxOutputTokens: isAnthropic && !model.id.startsWith('claude') ? UNKNOWN_MODEL_OUTPUT : undefined,
-      maxRetries: scene.settings['general.modelRetries'],
+      maxRetries: retries,
       abortSignal: signal,
       onError() {},
     });
     const calls: ToolCall[] = [];
     for await (const part of result.fullStream) {
+      if (part.type === 'start-step') onBegin();
       if (part.type === 'error') throw part.error;
       if (part.type === 'text-delta') onDelta?.('text', part.text);
       if (part.type === 'reasoning-delta') onDelta?.('reasoning', part.text);
@@ -73,38 +79,36 @@ export function connect(scene: Pick<Scene, 'workspace' | 'settings'>, model: Mod
       result.usage,
       result.finishReason,
     ]);
-    const message = replies.find((reply) => reply.role === 'assistant');
-    if (!message)
-      throw new Error('Its reply was empty. The connection may have been lost, or the address may be wrong.');
+    const message = replies.find((reply) => reply.role === 'assistant') ?? { role: 'assistant', content: [] };
+    // A model may have nothing to add, as Claude often has after a tool's result.
+    if (message.content.length === 0 && ending !== 'stop')
+      throw new Error(`Its reply was empty, and ended with "${ending}".`);
     const tokens = (usage.inputTokens ?? 0) + (usage.outputTokens ?? 0);
     return { message, text, calls, tokens, cutShort: ending === 'length' };
   }
 
-  return {
-    model,
-    /** Throws a `ModelFailure`, or the signal's reason. */
-    ask: (question: Question): Promise<Answer> =>
-      ask(question).catch((thrown) => {
-        question.signal?.throwIfAborted();
-        throw modelFailure(model, thrown, scene.workspace.system.now());
-      }),
-  };
-}
+  /**
+   * One reply. The caller runs the tools, so that each step is stored before the next.
+   * Throws a `ModelFailure`, or the signal's reason.
+   */
+  async function ask(question: Question): Promise<Answer> {
+    const { signal, onRetry } = question;
+    for (let tries = 0; ; tries++) {
+      let begun = false;
+      try {
+        return await stream(question, () => {
+          begun = true;
+        });
+      } catch (thrown) {
+        signal?.throwIfAborted();
+        const failure = modelFailure(model, thrown, scene.workspace.system.now());
+        // The SDK repeats a request only until its reply begins.
+        if (!begun || failure.overflow || tries >= retries) throw failure;
+        onRetry?.(failure);
+        await sleep(backOff(tries), undefined, { signal });
+      }
+    }
+  }
 
-function languageModel(scene: Pick<Scene, 'workspace' | 'settings'>, model: Model): LanguageModel {
-  const { id, wire, apiKey, headers, options } = model;
-  const { search, origin, pathname } = new URL(model.baseUrl);
-  const send = fetcher(scene, model);
-  const common = {
-    baseURL: origin + pathname,
-    headers,
-    fetch: ((address, init) =>
-      send(`${address}${search}`, {
-        ...init,
-        body: JSON.stringify({ ...JSON.parse(String(init?.body)), ...options, stream: true }),
-      })) satisfies typeof fetch,
-  };
-  // With no key of its own, the SDK would send one from the environment to whatever address this is.
-  if (wire === 'anthropic') return createAnthropic({ ...common, apiKey: apiKey ?? '' })(id);
-  return createOpenAICompatible({ ...common, name: 'model', apiKey, includeUsage: true })(id);
+  return { model, ask };
 }

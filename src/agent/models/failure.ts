@@ -12,9 +12,14 @@ export class ModelFailure extends Failure {
   resetAt?: number;
   /** The conversation is longer than the model takes. */
   overflow = false;
+  /** The service does not accept the reasoning that was sent back to it. */
+  staleReasoning = false;
 }
 
-const OVERFLOW = /context.(length|window)|maximum context|prompt is too long|too many tokens|range of input length/i;
+const OVERFLOW =
+  /context.(length|window|size)|maximum context|prompt is too long|too many tokens|token limit|range of input length/i;
+
+const STALE_REASONING = /invalid \W?signature\W? in \W?thinking/i;
 
 const FIXES: [RegExp, string][] = [
   [/401|403/, 'Check its "apiKey".'],
@@ -38,6 +43,7 @@ export function modelFailure(model: Model, thrown: unknown, now: Date): ModelFai
   return Object.assign(failure, {
     status,
     resetAt: wait ? now.getTime() + wait * 1000 : undefined,
-    overflow: OVERFLOW.test(said),
+    overflow: status !== 429 && OVERFLOW.test(said),
+    staleReasoning: STALE_REASONING.test(said),
   });
 }

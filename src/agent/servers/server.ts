@@ -61,5 +61,3 @@ export function deadline(ms: number, signal?: AbortSignal): AbortSignal {
   setTimeout(() => timer.abort(new DOMException('Timed out', 'TimeoutError')), Math.min(ms, 2 ** 31 - 1)).unref();
   return signal ? AbortSignal.any([signal, timer.signal]) : timer.signal;
 }
-
-export const backOff = (tries: number): number => Math.min(250 * 2 ** tries, 4000);

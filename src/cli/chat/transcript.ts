@@ -84,8 +84,10 @@ export function openTranscript(style: Style, changed: () => void) {
     /** Of a subagent, only the calls are shown. */
     show(happening: Happening, settings?: AgentSettings): void {
       const { type, agent } = happening;
-      if (type === 'notice') say(happening.text);
-      else if (type === 'result') result(happening, settings?.['general.cliPrintSimplified'] ?? true);
+      if (type === 'notice') {
+        endReply();
+        say(happening.text);
+      } else if (type === 'result') result(happening, settings?.['general.cliPrintSimplified'] ?? true);
       else if (agent) return;
       else if (type === 'reply') endReply();
       else if (type === 'text' || (type === 'reasoning' && settings?.['general.cliThinkPrinted']))

@@ -10,9 +10,10 @@ import {
 import { isObject } from '../../../config/coerce.ts';
 import { attempt, diagnose, fail } from '../../../diagnostics/failure.ts';
 import { clip, paragraphs } from '../../../diagnostics/text.ts';
+import { backOff } from '../../network.ts';
 import type { Scene } from '../../scene.ts';
 import type { Kit, Tool } from '../../tools/tool.ts';
-import { backOff, unless } from '../server.ts';
+import { unless } from '../server.ts';
 import { connectMcp, isTimeout, statusOf } from './connection.ts';
 import type { McpEntry } from './transport.ts';
 

@@ -22,7 +22,7 @@ export const FIELDS: Record<ResourceKind, FieldSpec[]> = {
   models: [
     apiUrl,
     apiKey,
-    { name: 'model', example: 'deepseek-chat' },
+    { name: 'model', example: 'deepseek-v4-pro' },
     standard,
     { name: 'provider' },
     timeout,
