@@ -1,4 +1,5 @@
 import type { Workspace } from '../workspace/workspace.ts';
+import { MAX_DIFF_BYTES, MAX_DIFF_LINES, refuseLargeDiff } from './diff-limit.ts';
 import { fromZ, storeGit } from './git.ts';
 
 export interface Change {
@@ -41,12 +42,17 @@ export const pathsOf = ({ path, oldPath }: Change): string[] => (oldPath ? [oldP
 export async function linesAdded(workspace: Workspace, from: string, to: string, changes: Change[]) {
   const edited = changes.filter(({ blob, oldBlob }) => blob && blob !== oldBlob);
   const added: AddedLine[][] = [];
+  let [maxBytes, maxLines] = [MAX_DIFF_BYTES, MAX_DIFF_LINES];
   for (let at = 0; at < edited.length; at += FILES_PER_DIFF) {
     const batch = edited.slice(at, at + FILES_PER_DIFF);
     const diff = ['--literal-pathspecs', 'diff-tree', '-p', '-U0', '-M', '--no-prefix', '--ignore-cr-at-eol'];
-    const patch = await storeGit(workspace, [...diff, from, to, '--', ...batch.flatMap(pathsOf)]);
+    const patch = await storeGit(workspace, [...diff, from, to, '--', ...batch.flatMap(pathsOf)], { maxBytes });
+    const rows = patch.toString().split('\n', maxLines + 1);
+    if (rows.length > maxLines) refuseLargeDiff();
+    maxBytes -= patch.length;
+    maxLines -= rows.length;
     const wanted = new Set(batch.map(({ path }) => path));
-    added.push(parsePatch(patch).filter(({ path }) => wanted.has(path)));
+    added.push(parsePatch(rows).filter(({ path }) => wanted.has(path)));
   }
   return added.flat();
 }
@@ -64,18 +70,20 @@ export async function patchesOf(workspace: Workspace, from: string, to: string, 
     '--no-prefix',
     '--ignore-cr-at-eol',
   ];
-  const patch = await storeGit(workspace, [...diff, from, to, '--', ...changes.flatMap(pathsOf)]);
+  const patch = await storeGit(workspace, [...diff, from, to, '--', ...changes.flatMap(pathsOf)], {
+    maxBytes: MAX_DIFF_BYTES,
+  });
   return patch
     .toString()
     .trimEnd()
     .split(/\n(?=diff --git )/);
 }
 
-function parsePatch(patch: Buffer): AddedLine[] {
+function parsePatch(rows: string[]): AddedLine[] {
   const added: AddedLine[] = [];
   // `line` is 0 in a file's header, where "+++" names the file and is not an added "++".
   let [path, line] = ['', 0];
-  for (const row of patch.toString().split('\n')) {
+  for (const row of rows) {
     if (row.startsWith('diff ')) line = 0;
     else if (row.startsWith('@@')) line = Number(/\+(\d+)/.exec(row)?.[1]);
     else if (line === 0 && row.startsWith('+++ ')) path = unquote(row.slice(4).replace(/\t$/, ''));

@@ -1,8 +1,10 @@
 import { spawn } from 'node:child_process';
 import { errorCode, fail } from '../diagnostics/failure.ts';
 import { oneLine } from '../diagnostics/text.ts';
+import { gitProgram } from '../process/find.ts';
 import { stateFile } from '../workspace/locations.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { refuseLargeDiff } from './diff-limit.ts';
 
 export interface GitOptions {
   /** The folder to run in; for the store, its work tree. The project by default. */
@@ -12,6 +14,8 @@ export interface GitOptions {
   input?: string;
   /** Exit codes, besides 0, that are an answer and not a failure. */
   allow?: number[];
+  /** With more output than this, git is stopped and the changes are refused as too large. */
+  maxBytes?: number;
 }
 
 /** What git tells its hooks about one repository (`git rev-parse --local-env-vars`), and what changes its output. */
@@ -55,11 +59,16 @@ const inStore = (workspace: Workspace) => [
 ];
 
 async function git(workspace: Workspace, args: string[], options: GitOptions, extra: NodeJS.ProcessEnv) {
-  const { folder = workspace.root, index, input, allow = [] } = options;
+  const { folder = workspace.root, index, input, allow = [], maxBytes = Number.POSITIVE_INFINITY } = options;
   const env = { ...workspace.system.env, ...withoutGitState(workspace.system.env), ...extra, GIT_INDEX_FILE: index };
-  const child = spawn('git', ['-C', folder, ...args], { env, windowsHide: true });
+  const child = spawn(gitProgram(workspace.system), ['-C', folder, ...args], { env, windowsHide: true });
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-  child.stdout.on('data', (chunk) => stdout.push(chunk));
+  let bytes = 0;
+  child.stdout.on('data', (chunk) => {
+    bytes += chunk.length;
+    if (bytes <= maxBytes) stdout.push(chunk);
+    else child.kill();
+  });
   child.stderr.on('data', (chunk) => stderr.push(chunk));
   // If git stops reading, its exit code says why.
   child.stdin.on('error', () => {}).end(input);
@@ -71,6 +80,7 @@ async function git(workspace: Workspace, args: string[], options: GitOptions, ex
       });
     },
   );
+  if (bytes > maxBytes) refuseLargeDiff();
   if (code !== 0 && !allow.includes(code ?? -1)) {
     fail('git-failed', `git failed: ${oneLine(Buffer.concat(stderr).toString(), 600) || 'it was stopped.'}`, {
       file: folder,

@@ -33,7 +33,7 @@ export interface Store {
   patches(from: string, to: string, paths: string[]): Promise<string[]>;
   list(tree: string): Promise<string[]>;
   /** Paths that the tree lacks are absent from the result. A link reads as its target. */
-  read(tree: string, paths: string[]): Promise<Map<string, Buffer>>;
+  read(tree: string, paths: string[], maxBytes?: number): Promise<Map<string, Buffer>>;
   /** `base` with these files as they are in `from`, or gone if `from` lacks them. */
   graft(base: string, from: string, paths: string[]): Promise<string>;
   checkout(tree: string, folder: string): Promise<void>;
@@ -86,8 +86,8 @@ export function openStore(workspace: Workspace): Store {
       return patchesOf(workspace, from, to, chosen);
     },
     list: async (tree) => [...(await entries(tree)).keys()],
-    read: async (tree, paths) =>
-      paths.length === 0 ? new Map() : readFiles(workspace, pick(await entries(tree), among(paths))),
+    read: async (tree, paths, maxBytes) =>
+      paths.length === 0 ? new Map() : readFiles(workspace, pick(await entries(tree), among(paths)), maxBytes),
     async graft(base, from, paths) {
       if (base === from || paths.length === 0) return base;
       const isGrafted = among(paths);

@@ -49,11 +49,15 @@ export async function writeFiles(workspace: Workspace, entries: Entries, folder:
   await withIndex(workspace, entries, (index) => storeGit(workspace, ['checkout-index', '-af'], { index, folder }));
 }
 
-export async function readFiles(workspace: Workspace, entries: Entries): Promise<Map<string, Buffer>> {
+export async function readFiles(
+  workspace: Workspace,
+  entries: Entries,
+  maxBytes?: number,
+): Promise<Map<string, Buffer>> {
   const files = new Map<string, Buffer>();
   if (entries.size === 0) return files;
   const input = [...entries.values()].map(({ blob }) => `${blob}\n`).join('');
-  const output = await storeGit(workspace, ['cat-file', '--batch=%(objectsize)'], { input });
+  const output = await storeGit(workspace, ['cat-file', '--batch=%(objectsize)'], { input, maxBytes });
   let at = 0;
   for (const path of entries.keys()) {
     const start = output.indexOf('\n', at) + 1;

@@ -4,6 +4,7 @@ import { lastSessionId, newSessionId, sessionIdFrom } from '../agent/history/ses
 import { judge } from '../agent/judge/judge.ts';
 import { loadConfig } from '../config/config.ts';
 import { fail } from '../diagnostics/failure.ts';
+import { printableJson } from '../diagnostics/text.ts';
 import type { Caller, Input, Outcome } from '../engine/command.ts';
 import { requireTrust } from '../engine/consent.ts';
 import { refuseAgent } from '../engine/ownership.ts';
@@ -45,6 +46,6 @@ export async function startAgent(caller: Caller, input: Input, streams: Streams)
     face: { spell },
     signal: stop.signal,
     say: openTerminal(streams, false).say,
-    emit: flags.events && ((event) => void streams.stdout.write(`${JSON.stringify(event)}\n`)),
+    emit: flags.events && ((event) => void streams.stdout.write(`${printableJson(event)}\n`)),
   });
 }

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { printable } from '../diagnostics/text.ts';
+import { printable, printableJson } from '../diagnostics/text.ts';
 
 export interface Streams {
   stdin: NodeJS.ReadStream;
@@ -46,7 +46,7 @@ export function openTerminal({ stdin, stdout, stderr }: Streams, json: boolean) 
       write('');
     },
     result(data: object, text: string, diagnostics: Diagnostic[]) {
-      if (json) stdout.write(`${JSON.stringify({ ...data, diagnostics }, null, 2)}\n`);
+      if (json) stdout.write(`${printableJson({ ...data, diagnostics }, 2)}\n`);
       else {
         if (text) stdout.write(`${printable(text)}\n`);
         if (diagnostics.length > 0) say(formatDiagnostics(diagnostics));

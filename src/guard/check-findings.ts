@@ -1,5 +1,5 @@
 import type { Change } from '../checkpoints/store.ts';
-import { type Details, error } from '../diagnostics/diagnostic.ts';
+import { type Details, type Diagnostic, error } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import type { Check } from '../plan/check.ts';
 import type { Item } from '../plan/parse.ts';
@@ -66,6 +66,9 @@ export const unreadableManifest = (rule: Rule, file: string): Finding =>
     file,
     fix: 'Repair its syntax.',
   });
+
+export const unchecked = (rule: Rule, { message, fix }: Diagnostic): Finding =>
+  finding(rule, `Nothing shows that \`${rule.check.source}\` holds. ${message}`, { fix });
 
 /** `how` is like "failed (exit 1)". */
 export const failedCommand = (rule: Rule, how: string, output: string): Finding =>

@@ -1,4 +1,5 @@
 import { pathsOf } from '../checkpoints/diff.ts';
+import { ifTooLarge } from '../checkpoints/diff-limit.ts';
 import { cachesIn } from '../checkpoints/left-out.ts';
 import { type Change, openStore, type Store } from '../checkpoints/store.ts';
 import { isManifest, packagesIn } from '../ecosystems/dependencies.ts';
@@ -7,7 +8,15 @@ import type { Item } from '../plan/parse.ts';
 import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Capture, changesOf } from './capture.ts';
-import { changedFile, forbiddenLine, newPackage, type Rule, rulesOf, unreadableManifest } from './check-findings.ts';
+import {
+  changedFile,
+  forbiddenLine,
+  newPackage,
+  type Rule,
+  rulesOf,
+  unchecked,
+  unreadableManifest,
+} from './check-findings.ts';
 import type { Finding } from './finding.ts';
 import { beyond, type Forbid, filesOf, linesOf, matching } from './forbidden.ts';
 import { BOOKKEEPING_FILES, isBookkeeping, isOwnFile } from './own-files.ts';
@@ -34,7 +43,10 @@ export async function checkChanges(
   const diff = { store: openStore(workspace), from: baseline.tree, to: current.tree, changes };
   const findings: Finding[][] = [];
   for (const { item, check } of changes.length > 0 ? rules : []) {
-    if (check.kind === 'forbid') findings.push(await forbiddenLines(diff, { item, check }));
+    if (check.kind === 'forbid')
+      findings.push(
+        await forbiddenLines(diff, { item, check }).catch((thrown) => [unchecked({ item, check }, ifTooLarge(thrown))]),
+      );
     else if (check.kind === 'no-new-dependencies') findings.push(await newPackages(diff, { item, check }));
     else findings.push(await changedFiles(diff, { item, check }));
   }
@@ -56,7 +68,8 @@ async function changedFiles(diff: Diff, rule: Rule): Promise<Finding[]> {
     .filter(({ path, before, after }) => isBookkeeping(path, before, after))
     .map(({ path }) => path);
   const written = broken.flatMap(({ path, blob }) => (blob ? [path] : []));
-  const added = written.length > 0 ? await diff.store.addedLines(diff.from, diff.to, written) : [];
+  // The findings stand without their lines.
+  const added = await diff.store.addedLines(diff.from, diff.to, written).catch((thrown) => ifTooLarge(thrown) && []);
   const firstLines = new Map(added.toReversed().map(({ path, line }) => [path, line]));
   return broken.flatMap((change) =>
     pathsOf(change)

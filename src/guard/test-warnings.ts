@@ -1,3 +1,4 @@
+import { ifTooLarge, MAX_DIFF_BYTES } from '../checkpoints/diff-limit.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { count, oneLine, some } from '../diagnostics/text.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
@@ -19,13 +20,19 @@ const mayHoldTests = (path: string | undefined): path is string =>
   path !== undefined && (isTestFile(path) || path.endsWith('.rs'));
 
 /** Tests that were deleted, skipped or stripped. Changed files are weighed together, since tests move between them. */
-export async function weakenedTests(workspace: Workspace, fromTree: string, toTree: string): Promise<Finding[]> {
+export const weakenedTests = (workspace: Workspace, fromTree: string, toTree: string): Promise<Finding[]> =>
+  compareTests(workspace, fromTree, toTree).catch((thrown) => {
+    const { code, message } = ifTooLarge(thrown);
+    return [{ ...warning(code, `A weakened test would go unseen. ${message}`), invariant: null }];
+  });
+
+async function compareTests(workspace: Workspace, fromTree: string, toTree: string): Promise<Finding[]> {
   const changes = (await fileChanges(workspace, fromTree, toTree)).filter(({ from, to }) =>
     [from, to].some(mayHoldTests),
   );
   if (!changes.some(({ from }) => mayHoldTests(from))) return [];
   const read = async (tree: string, side: 'from' | 'to') =>
-    (await openTree(workspace, tree)).texts(changes.map((change) => change[side]).filter(mayHoldTests));
+    (await openTree(workspace, tree, MAX_DIFF_BYTES)).texts(changes.map((change) => change[side]).filter(mayHoldTests));
   const [old, current] = [await read(fromTree, 'from'), await read(toTree, 'to')];
   const files = changes.map(({ from = '', to = '' }) => ({
     file: current.has(to) ? to : from,

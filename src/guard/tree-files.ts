@@ -19,7 +19,7 @@ export interface FileChange {
   status: string;
 }
 
-export async function openTree(workspace: Workspace, tree: string): Promise<TreeFiles> {
+export async function openTree(workspace: Workspace, tree: string, maxBytes?: number): Promise<TreeFiles> {
   const store = openStore(workspace);
   const paths = new Set(await store.list(tree));
   return {
@@ -28,6 +28,7 @@ export async function openTree(workspace: Workspace, tree: string): Promise<Tree
       const blobs = await store.read(
         tree,
         wanted.filter((path) => paths.has(path)),
+        maxBytes,
       );
       return new Map([...blobs].map(([path, bytes]) => [path, normalizeText(bytes.toString('utf8'))]));
     },

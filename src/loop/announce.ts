@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { maskText } from '../config/secrets.ts';
 import { located } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
-import { clip, count, lines, oneLine } from '../diagnostics/text.ts';
+import { clip, count, lines, oneLine, printable } from '../diagnostics/text.ts';
 import { describeEvidence } from '../guard/evidence.ts';
 import { writeLog } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
@@ -55,11 +55,11 @@ function noticeOf(workspace: Workspace, loop: Loop): Notice {
   const { state, reason, verified, iteration, maxIterations } = loop;
   const { plan, prompt } = readSeal(workspace, loop);
   const [goal, detail] = [
-    maskText(oneLine(plan.summary || prompt, 300)),
-    loop.detail && maskText(clip(loop.detail, 2000)),
+    maskText(oneLine(printable(plan.summary || prompt), 300)),
+    loop.detail && maskText(clip(printable(loop.detail), 2000)),
   ];
   const text = lines(
-    `SoloBot in ${basename(workspace.root)}: ${labelOf(loop)} after ${count(iteration, 'iteration')}.`,
+    `SoloBot in ${printable(basename(workspace.root))}: ${labelOf(loop)} after ${count(iteration, 'iteration')}.`,
     `Goal: ${goal}`,
     detail,
   );

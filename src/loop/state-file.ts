@@ -8,6 +8,7 @@ import { Failure } from '../diagnostics/failure.ts';
 import { parseFrontMatter } from '../markdown/front-matter.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
+import { gitProgram } from '../process/find.ts';
 import { PROJECT_FILES, projectFile } from '../workspace/locations.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -54,7 +55,11 @@ export function syncStateFile(workspace: Workspace, loop: Loop, seal: Seal): voi
 
 /** Keeps the state file out of the user's commits without touching a file of theirs that is committed. */
 export function excludeStateFile({ root, system }: Workspace): void {
-  const git = spawnSync('git', ['rev-parse', '--git-path', 'info/exclude'], { cwd: root, env: system.env });
+  const git = spawnSync(gitProgram(system), ['rev-parse', '--git-path', 'info/exclude'], {
+    cwd: root,
+    env: system.env,
+    windowsHide: true,
+  });
   if (git.status !== 0) return;
   const file = resolve(root, git.stdout.toString().trim());
   const line = `**/${PROJECT_FILES.loopState}`;
@@ -79,7 +84,7 @@ export function readForeignLoop(workspace: Workspace, known: Loop | undefined): 
   if (known && !isOver(known)) return undefined;
   const file = readText(pathOf(workspace));
   if (!file?.trim()) return undefined;
-  const { entries, body } = parseFrontMatter(file);
+  const { entries, body } = parseFrontMatter(file, pathOf(workspace));
   const text = (key: string) => {
     const { value = null, raw = '' } = entries.find((entry) => entry.key === key) ?? {};
     // v1 wrote its values unquoted, so a promise such as 007 is not a number.

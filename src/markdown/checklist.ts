@@ -2,7 +2,7 @@ import { outline } from './outline.ts';
 
 export type Progress = 'open' | 'active' | 'done';
 
-const BOX = /^(?:\[\s*([xX✓✔√/~-]?)\s*\](?!\()|[【［]\s*([xX✓✔√/]?)\s*[】］])\s*/;
+const BOX = /^(?:\[\s*(?:([xX✓✔√/~-])\s*)?\](?!\()|[【［]\s*(?:([xX✓✔√/])\s*)?[】］])\s*/;
 
 /** Splits the checkbox from a bullet's text. `status` is null where there is none. */
 export function readBox(bullet: string): { status: Progress | null; text: string } {

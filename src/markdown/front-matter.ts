@@ -1,4 +1,5 @@
 import { parseDocument } from 'yaml';
+import { fail } from '../diagnostics/failure.ts';
 
 export interface FrontMatter {
   /** The top-level keys. Of two equal keys, the later wins. */
@@ -11,14 +12,17 @@ export interface FrontMatter {
   unclosed: boolean;
 }
 
+const MAX_LENGTH = 32_000;
+
 const KEY = /^(\s*)["']?([\p{L}_$][\p{L}\p{N}_.-]*)["']?\s*[:：](.*)$/u;
 const isFiller = (line: string): boolean => /^\s*(?:#|$)/.test(line);
 
 /**
  * Splits off front matter. People and tools often write invalid YAML there (`paths: *.ts`), so each key is parsed
- * by itself, and one that YAML rejects is read as plain text or a plain list. Never throws.
+ * by itself, and one that YAML rejects is read as plain text or a plain list.
+ * Throws, naming `file`, only if it is too long.
  */
-export function parseFrontMatter(text: string): FrontMatter {
+export function parseFrontMatter(text: string, file?: string): FrontMatter {
   const lines = text.replace(/^\uFEFF/, '').split(/\r\n?|\n/);
   const none = { data: {}, entries: [], body: lines.join('\n'), unclosed: false };
   const open = lines.findIndex((line) => line.trim());
@@ -29,6 +33,10 @@ export function parseFrontMatter(text: string): FrontMatter {
   // A document may also begin with a horizontal rule.
   if (first !== undefined && !inside.some((line) => KEY.test(line))) return none;
   if (close < 0) return { ...none, unclosed: KEY.test(first ?? '') };
+  if (inside.join('\n').length > MAX_LENGTH) {
+    const details = { file, line: open + 1, fix: 'Shorten it, or close it with --- after its last key.' };
+    fail('too-large', `The front matter is longer than ${MAX_LENGTH} characters.`, details);
+  }
 
   const entries = splitEntries(inside).map(({ key, index, lines: own }) => {
     const raw = own.join('\n');

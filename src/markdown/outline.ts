@@ -66,7 +66,7 @@ function inline(source: string): Pick<Block, 'text' | 'spans' | 'bare'> {
     text: comments.reduce((text, comment) => text.replace(comment, ''), source).trim(),
     spans: contents('code_inline'),
     // Emphasis would eat the stars of a glob, so this is cut from the source and not joined from the tokens.
-    bare: source.replace(/(`+)[\s\S]*?\1|<!--[\s\S]*?-->/g, ' '),
+    bare: source.replace(/(?<!`)(`+)(?!`)[\s\S]*?(?<!`)\1(?!`)|<!--[\s\S]*?-->/g, ' '),
   };
 }
 

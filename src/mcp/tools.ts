@@ -2,6 +2,7 @@ import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../diagnostics/failure.ts';
+import { printable } from '../diagnostics/text.ts';
 import type { Caller } from '../engine/command.ts';
 import { modelTools } from '../engine/model-tools.ts';
 
@@ -30,9 +31,9 @@ export async function callTool(caller: () => Caller, name: string, given: unknow
     const tool =
       TOOLS.find((each) => each.name === name) ??
       fail('usage', `There is no tool "${name}".`, { fix: `Use one of ${TOOLS.map((each) => each.name).join(', ')}.` });
-    return textResult(await tool.call(caller(), given));
+    return textResult(printable(await tool.call(caller(), given)));
   } catch (thrown) {
-    return { ...textResult(formatDiagnostics(diagnose(thrown))), isError: true };
+    return { ...textResult(printable(formatDiagnostics(diagnose(thrown)))), isError: true };
   }
 }
 

@@ -1,7 +1,7 @@
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { digest } from '../workspace/digest.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
-import { readText } from '../workspace/read.ts';
+import { readMarkdown } from '../workspace/read.ts';
 import type { Import, ImportSyntax } from './imports.ts';
 import type { Scope } from './source.ts';
 
@@ -24,7 +24,7 @@ export type Reader = (file: string) => Content | undefined;
 
 export const reader = (parse: Parser, findImports?: ImportSyntax): Reader =>
   cachedByFile((file) => {
-    const parsed = parse(readText(file) ?? '', file);
+    const parsed = parse(readMarkdown(file) ?? '', file);
     const body = parsed.body.trim();
     return { ...parsed, id: digest(body), body, imports: findImports?.(body) ?? [] };
   });

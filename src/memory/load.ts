@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { linkGate } from '../config/links.ts';
 import type { TrustRequest } from '../config/trust.ts';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, error, warning } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { digest } from '../workspace/digest.ts';
 import { displayPath, within } from '../workspace/paths.ts';
@@ -26,6 +26,10 @@ export interface Loaded {
 /** In these tiers the first file found hides the others. */
 const FIRST_ONLY: Tier[] = ['agent', 'code'];
 
+/** For one folder of rules or one memory file, with all that it imports. */
+const MAX_FILES = 20_000;
+const MAX_CHARACTERS = 32_000_000;
+
 const UNTRUSTED = 'it is outside the project and not trusted yet';
 
 /** Reads what is at these spots. Never throws. */
@@ -40,11 +44,10 @@ export function load(workspace: Workspace, spots: Spot[]): Loaded {
       if (existsSync(spot.path)) loaded.idle.push({ file: spot.path, tier, why });
       continue;
     }
-    const job = { workspace, spot, loaded };
-    for (const file of findFiles(spot.path, suffix, { diagnostics: loaded.diagnostics, mayFollow: gateOf(job) })) {
-      if (FIRST_ONLY.includes(tier)) firsts.set(tier, file);
-      readWithImports(job, file);
-    }
+    const job = { workspace, spot, loaded, files: 0, characters: 0 };
+    const files = findFiles(spot.path, suffix, { diagnostics: loaded.diagnostics, mayFollow: gateOf(job) });
+    if (files[0] && FIRST_ONLY.includes(tier)) firsts.set(tier, files[0]);
+    readAll(job, files);
   }
   return loaded;
 }
@@ -53,6 +56,25 @@ interface Job {
   workspace: Workspace;
   spot: Spot;
   loaded: Loaded;
+  /** How much the spot has brought so far. */
+  files: number;
+  characters: number;
+}
+
+const excessOf = ({ files, characters }: Job): string | false =>
+  files > MAX_FILES ? `${MAX_FILES} files` : characters > MAX_CHARACTERS && `${MAX_CHARACTERS} characters`;
+
+/** Past a limit none of them loads, since which would is an accident of their names. */
+function readAll(job: Job, files: string[]): void {
+  const { loaded, spot } = job;
+  const before = loaded.sources.length;
+  job.files = files.length;
+  for (const file of files) readWithImports(job, file);
+  const excess = excessOf(job);
+  if (!excess) return;
+  loaded.sources.length = before;
+  const details = { file: spot.path, fix: 'Move out what is not meant for the agent.' };
+  loaded.diagnostics.push(error('too-large', `It brings more than ${excess}, so none of it loads.`, details));
 }
 
 const needsTrust = ({ spot, workspace }: Job) =>
@@ -79,9 +101,12 @@ function readWithImports(job: Job, start: string): void {
   const { tier, read, readImport = readPlain } = place;
   const queue: { file: string; hops: number; importer?: string }[] = [{ file: start, hops: 0 }];
   let scope = folder === undefined ? undefined : below(folder);
+  const queued = new Set([start]);
   for (const { file, hops, importer } of queue) {
+    if (excessOf(job)) return;
     const content = attempt(loaded.diagnostics, () => (importer ? readImport : read)(file));
     loaded.diagnostics.push(...(content?.diagnostics ?? []));
+    job.characters += content?.body.length ?? 0;
     if (!content?.body || content.idle) {
       const isBroken = !content || content.diagnostics?.length;
       loaded.idle.push({ file, tier, why: content?.idle ?? (isBroken ? 'it has an error' : 'it is empty') });
@@ -91,11 +116,21 @@ function readWithImports(job: Job, start: string): void {
     // A context that was sent one folder's file has not been told that the same words hold for another.
     const id = folder === undefined ? content.id : digest(`${folder}\0${content.id}`);
     loaded.sources.push({ id, path: displayPath(workspace, file), file, tier, body: content.body, scope, importer });
-    for (const next of hops < MAX_HOPS ? importsOf(job, file, content) : []) {
-      if (!queue.some((item) => item.file === next)) queue.push({ file: next, hops: hops + 1, importer: file });
+    for (const next of importsOf(job, file, content)) {
+      if (queued.has(next)) continue;
+      queued.add(next);
+      job.files += 1;
+      if (hops < MAX_HOPS) queue.push({ file: next, hops: hops + 1, importer: file });
+      else loaded.diagnostics.push(tooDeep(file, displayPath(workspace, next)));
     }
   }
 }
+
+const tooDeep = (file: string, target: string): Diagnostic =>
+  warning('deep-import', `It imports ${target}, which is more than ${MAX_HOPS} imports deep and does not load.`, {
+    file,
+    fix: 'Import it from a file nearer the first.',
+  });
 
 function importsOf(job: Job, importer: string, { imports }: Content): string[] {
   const { workspace, loaded } = job;

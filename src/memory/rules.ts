@@ -17,7 +17,7 @@ const isSlipOf = (typed: string, key: string) =>
 export const ruleParser =
   (form: RuleForm): Parser =>
   (text, file) => {
-    const matter = parseFrontMatter(text);
+    const matter = parseFrontMatter(text, file);
     try {
       return parseRule(matter, form, file);
     } catch (thrown) {

@@ -1,8 +1,11 @@
 import { RE2JS } from 're2js';
+import { fail } from '../diagnostics/failure.ts';
 import { globExpression, rejectGlob } from './glob-syntax.ts';
 
 const EDGES = /^["'`“”‘’]+|(?<!["'`“”‘’])["'`“”‘’]+$/g;
 const EXCLUSION = /^[!！]\s*/;
+/** Of one list's expressions together: about 2,000 ordinary patterns. */
+const MAX_EXPANDED = 100_000;
 
 export const isExclusion = (pattern: string): boolean => EXCLUSION.test(pattern);
 
@@ -28,6 +31,18 @@ const exclusion = (pattern: string): string => `!${unquote(pattern.trim().slice(
  */
 export function compileGlobs(patterns: string[]): (projectRelativePath: string) => boolean {
   const tidy = patterns.map((pattern) => pattern.trim().normalize());
+  let room = MAX_EXPANDED;
+  // Glob libraries emit backtracking expressions: `*a*a*a*a*a*a*a*a*a*b` takes picomatch a second on 40 characters.
+  const compile = (glob: string, asTyped: string): RE2JS => {
+    if (!glob) rejectGlob(asTyped, 'is empty', 'Name some files, such as src/**.');
+    const expression = `^(?:${globExpression(glob)})$`;
+    room -= expression.length;
+    if (room < 0)
+      fail('bad-pattern', 'With their braces expanded, these patterns are too many or too long.', {
+        fix: 'Use * or a folder in place of a list of names.',
+      });
+    return RE2JS.compile(expression, RE2JS.DOTALL);
+  };
   const exclusions = tidy.filter((pattern) => EXCLUSION.test(pattern));
   const included = tidy.filter((pattern) => !EXCLUSION.test(pattern)).map((pattern) => compile(pattern, pattern));
   const excluded = exclusions.map((pattern) => compile(pattern.replace(EXCLUSION, ''), pattern));
@@ -36,10 +51,4 @@ export function compileGlobs(patterns: string[]): (projectRelativePath: string) 
     const matches = (expression: RE2JS) => expression.test(subject);
     return (included.length > 0 ? included.some(matches) : excluded.length > 0) && !excluded.some(matches);
   };
-}
-
-// Glob libraries emit backtracking expressions: `*a*a*a*a*a*a*a*a*a*b` takes picomatch a second on 40 characters.
-function compile(glob: string, asTyped: string): RE2JS {
-  if (!glob) rejectGlob(asTyped, 'is empty', 'Name some files, such as src/**.');
-  return RE2JS.compile(`^(?:${globExpression(glob)})$`, RE2JS.DOTALL);
 }

@@ -5,7 +5,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { squeeze } from '../diagnostics/text.ts';
 import { PROJECT_FILES, policyFolders, projectFile } from '../workspace/locations.ts';
-import { readText } from '../workspace/read.ts';
+import { readMarkdown } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Item, parseGoal, parseInvariants } from './parse.ts';
 
@@ -31,7 +31,7 @@ export const planFile = (workspace: Workspace, name: (typeof PLANMEM)[number]): 
   trustedPath(workspace, projectFile(workspace, name));
 
 export function readPlanFiles(workspace: Workspace, diagnostics: Diagnostic[]): PlanFiles {
-  const read = (name: keyof PlanFiles) => attempt(diagnostics, () => readText(planFile(workspace, name))) ?? '';
+  const read = (name: keyof PlanFiles) => attempt(diagnostics, () => readMarkdown(planFile(workspace, name))) ?? '';
   return { goal: read('goal'), invariants: read('invariants') };
 }
 
@@ -39,7 +39,7 @@ export function readPlanFiles(workspace: Workspace, diagnostics: Diagnostic[]): 
 export function parsePlan(workspace: Workspace, files: PlanFiles, diagnostics: Diagnostic[]): Plan {
   const policy = policyFolders(workspace.system).map((folder) => {
     const file = join(folder, 'invariants.md');
-    const parsed = parseInvariants(attempt(diagnostics, () => readText(file)) ?? '', file);
+    const parsed = parseInvariants(attempt(diagnostics, () => readMarkdown(file)) ?? '', file);
     return { ...parsed, items: parsed.items.map((item): Item => ({ ...item, policy: true })) };
   });
   const goal = parseGoal(files.goal, PROJECT_FILES.goal);

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { bounded } from './bounded.ts';
 
 export interface ShellOptions {
@@ -102,8 +103,8 @@ async function supervise(
   const timers: NodeJS.Timeout[] = [];
   const stop = (why: typeof stopped) => {
     stopped ??= why;
-    endGroup(child, platform, 'SIGTERM');
-    timers.push(setTimeout(() => endGroup(child, platform, 'SIGKILL'), GRACE_MS));
+    endGroup(child, options, 'SIGTERM');
+    timers.push(setTimeout(() => endGroup(child, options, 'SIGKILL'), GRACE_MS));
   };
   const abort = () => stop('abort');
   if (timeoutMs !== undefined) timers.push(setTimeout(() => stop('timeout'), timeoutMs));
@@ -116,7 +117,7 @@ async function supervise(
   // The shell dies of SIGTERM at once; what it started may still be tidying up, and holds the pipes until it has.
   if (stopped) await pipesClosed(child, GRACE_MS);
   timers.forEach(clearTimeout);
-  endGroup(child, platform, 'SIGKILL');
+  endGroup(child, options, 'SIGKILL');
   if (mark) await endStrays(mark);
   await pipesClosed(child, DRAIN_MS);
   for (const stream of child.stdio) stream?.destroy();
@@ -134,11 +135,19 @@ async function supervise(
 const endStrays = (mark: string) =>
   once(spawn('/bin/sh', ['-c', END_STRAYS, 'sh', mark], { detached: true, stdio: 'ignore' }), 'exit');
 
-function endGroup(child: ChildProcessWithoutNullStreams, platform: NodeJS.Platform, signal: NodeJS.Signals): void {
+function endGroup(
+  child: ChildProcessWithoutNullStreams,
+  { env, platform }: ShellOptions,
+  signal: NodeJS.Signals,
+): void {
   if (child.pid === undefined) return;
   if (platform === 'win32') {
-    if (child.exitCode === null)
-      spawn('taskkill', ['/pid', `${child.pid}`, '/t', '/f']).on('error', () => child.kill());
+    // Once it has ended, its id may be another's.
+    if (child.exitCode !== null || child.signalCode !== null) return;
+    const taskkill = join(env.SystemRoot ?? env.SYSTEMROOT ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+    spawn(taskkill, ['/pid', `${child.pid}`, '/t', '/f'], { stdio: 'ignore', windowsHide: true }).on('error', () =>
+      child.kill(),
+    );
     return;
   }
   try {

@@ -1,5 +1,5 @@
 import { type Stats, statSync } from 'node:fs';
-import { basename, isAbsolute, join, resolve } from 'node:path';
+import { basename, isAbsolute, join, resolve, sep } from 'node:path';
 import { forEachChild, parse, type SyntaxNode, type Word } from 'unbash';
 import { type Program, programNamed, sortArguments, UNKNOWN } from './shell-programs.ts';
 import { expandWord, type Variables } from './shell-words.ts';
@@ -110,7 +110,10 @@ function enter(shell: Shell, folder: string): Shell {
 
 function locate({ cwd }: Shell, word: string): string | undefined {
   if (word === '' || word === '-' || word.includes(UNKNOWN)) return undefined;
-  return isAbsolute(word) ? resolve(word) : cwd && resolve(cwd, word);
+  // Git Bash, the agents' shell on Windows, writes C:\ as /c/.
+  const path =
+    sep === '/' ? word : word.replace(/^\/([a-z])(?:\/|$)/i, (_, drive: string) => `${drive.toUpperCase()}:/`);
+  return isAbsolute(path) ? resolve(path) : cwd && resolve(cwd, path);
 }
 
 function note(shell: Shell, word: string, access: NamedFile['access']): void {

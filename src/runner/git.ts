@@ -3,6 +3,7 @@ import { withoutGitState } from '../checkpoints/git.ts';
 import { error } from '../diagnostics/diagnostic.ts';
 import { Failure } from '../diagnostics/failure.ts';
 import { abridge } from '../diagnostics/text.ts';
+import { gitProgram } from '../process/find.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const TIMEOUT_MS = 10 * 60_000;
@@ -12,7 +13,7 @@ export function gitAsUser({ root, system }: Workspace, args: string[], fix: stri
   const env = { ...system.env, ...withoutGitState(system.env) };
   return new Promise((done, failed) => {
     const options = { cwd: root, env, timeout: TIMEOUT_MS, maxBuffer: 2 ** 28 };
-    const child = execFile('git', args, options, (fault, stdout, stderr) => {
+    const child = execFile(gitProgram(system), args, options, (fault, stdout, stderr) => {
       if (!fault) return done(stdout);
       const cause = abridge(`${stdout}${stderr}`.trim() || fault.message, 600);
       failed(new Failure([error('git', `git ${args[0]} failed: ${cause}`, { fix })]));

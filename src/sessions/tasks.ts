@@ -1,7 +1,7 @@
 import { squeeze } from '../diagnostics/text.ts';
 import { MARKS, type Progress, readChecklist } from '../markdown/checklist.ts';
 import { withLock } from '../workspace/lock.ts';
-import { readText } from '../workspace/read.ts';
+import { readMarkdown } from '../workspace/read.ts';
 import { editText } from '../workspace/write.ts';
 import { fileIn, hideFromGit, plainName, type SessionFolder } from './folders.ts';
 
@@ -16,7 +16,7 @@ export function taskList(folder: SessionFolder, agent?: string): TaskList {
   const file = fileIn(folder, ...(agent ? ['subagents', plainName(agent)] : []), 'TODO.md');
   return {
     file,
-    read: () => readText(file) ?? '',
+    read: () => readMarkdown(file) ?? '',
     edit: (change) =>
       withLock(folder.workspace, 'tasks', () => {
         if (folder.source === 'solobot') hideFromGit(folder);
@@ -25,9 +25,17 @@ export function taskList(folder: SessionFolder, agent?: string): TaskList {
   };
 }
 
+/** At the end or, where a fence or a comment that was left open would hide them there, at the top. */
+function withLines(markdown: string, added: string[]): string {
+  if (added.length === 0) return markdown;
+  const probe = `${markdown}\n- [ ] probe`;
+  const isSeen = readChecklist(probe).at(-1)?.line === probe.split('\n').length;
+  return (isSeen ? [markdown, ...added] : [...added, '', markdown]).join('\n');
+}
+
 /** Text that is a checklist already is added as it stands. */
 export const withTask = (markdown: string, text: string): string =>
-  `${markdown.trimEnd()}\n${readChecklist(text).length > 0 ? text : `- [ ] ${squeeze(text)}`}`;
+  withLines(markdown.trimEnd(), [readChecklist(text).length > 0 ? text : `- [ ] ${squeeze(text)}`]);
 
 /** What a host's own task tool says of one task. What is absent stays as it was. */
 export interface HostTask {
@@ -57,7 +65,10 @@ export function withHostTasks(markdown: string, tasks: HostTask[], whole: boolea
       changes.delete(id);
       return change ? lineOf(id, change, [bullet, mark, text]) : whole ? [] : line;
     });
-  return [...kept, ...[...changes].flatMap(([id, task]) => lineOf(id, task))].join('\n');
+  return withLines(
+    kept.join('\n'),
+    [...changes].flatMap(([id, task]) => lineOf(id, task)),
+  );
 }
 
 /** For a list that moves to another conversation, where the host gives the same ids to other tasks. */

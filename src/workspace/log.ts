@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, lstatSync, renameSync } from 'node:fs';
+import { existsSync, lstatSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { attempt } from '../diagnostics/failure.ts';
 import { printable } from '../diagnostics/text.ts';
@@ -6,7 +6,7 @@ import { projectFile } from './locations.ts';
 import { resolveLinks } from './paths.ts';
 import { statOf } from './read.ts';
 import type { Workspace } from './workspace.ts';
-import { createFile } from './write.ts';
+import { appendFile, createFile } from './write.ts';
 
 const MAX_BYTES = 1024 * 1024;
 const KEPT = 3;
@@ -22,8 +22,6 @@ export function writeLog(workspace: Workspace, text: string): void {
       const newer = age > 1 ? `${file}.${age - 1}` : file;
       if (existsSync(newer)) renameSync(newer, `${file}.${age}`);
     }
-    appendFileSync(file, `${workspace.system.now().toISOString()} ${printable(text).replaceAll('\n', '\n  ')}\n`, {
-      mode: 0o600,
-    });
+    appendFile(file, `${workspace.system.now().toISOString()} ${printable(text).replaceAll('\n', '\n  ')}\n`);
   });
 }

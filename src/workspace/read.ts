@@ -2,7 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { errorCode, fail } from '../diagnostics/failure.ts';
 
-const MAX_TEXT_BYTES = 8 * 1024 * 1024;
+const MAX_TEXT_MIB = 8;
+/** Parsed, Markdown takes a few hundred times its size. */
+const MAX_MARKDOWN_MIB = 1;
+const MAX_MARKDOWN_LINES = 30_000;
 
 /** Undefined when nothing is there. Follows links. */
 export function statOf(path: string): Stats | undefined {
@@ -14,15 +17,18 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-/** A user's text file exactly as saved, BOM and line endings included. Undefined when it does not exist. */
-export function readRaw(file: string): string | undefined {
+/** As `statOf`, before a file is opened: opening a named pipe would wait for ever. */
+export function statOfFile(file: string): Stats | undefined {
   const stats = statOf(file);
+  if (!stats || stats.isFile()) return stats;
+  return fail('not-a-file', 'This is not a regular file.', { file, fix: 'Replace it with a text file.' });
+}
+
+/** A user's text file exactly as saved, BOM and line endings included. Undefined when it does not exist. */
+export function readRaw(file: string, maxMib = MAX_TEXT_MIB): string | undefined {
+  const stats = statOfFile(file);
   if (!stats) return undefined;
-  // Opening a named pipe would wait for ever.
-  if (!stats.isFile()) fail('not-a-file', 'This is not a regular file.', { file, fix: 'Replace it with a text file.' });
-  if (stats.size > MAX_TEXT_BYTES) {
-    fail('too-large', 'The file is larger than 8 MiB.', { file, fix: 'Shorten it or split it.' });
-  }
+  if (stats.size > maxMib * 1024 * 1024) tooLarge(file, `is larger than ${maxMib} MiB`);
   const bytes = readFileSync(file);
   // UTF-16 without a BOM is valid UTF-8 full of NULs.
   if (!isUtf8(bytes) || bytes.includes(0)) {
@@ -37,7 +43,17 @@ export function readRaw(file: string): string | undefined {
 export const normalizeText = (raw: string): string => raw.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 
 /** A user's text file with no BOM and with LF line endings. Undefined when it does not exist. */
-export function readText(file: string): string | undefined {
-  const raw = readRaw(file);
+export function readText(file: string, maxMib?: number): string | undefined {
+  const raw = readRaw(file, maxMib);
   return raw === undefined ? undefined : normalizeText(raw);
 }
+
+/** As `readText`, for a file that will be parsed as Markdown. */
+export function readMarkdown(file: string): string | undefined {
+  const text = readText(file, MAX_MARKDOWN_MIB);
+  const isLong = text && text.length > MAX_MARKDOWN_LINES && text.trimEnd().split('\n').length > MAX_MARKDOWN_LINES;
+  return isLong ? tooLarge(file, `has more than ${MAX_MARKDOWN_LINES} lines`) : text;
+}
+
+const tooLarge = (file: string, how: string): never =>
+  fail('too-large', `The file ${how}.`, { file, fix: 'Shorten it or split it.' });

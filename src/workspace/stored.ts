@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { fail } from '../diagnostics/failure.ts';
-import { statOf } from './read.ts';
+import { statOfFile } from './read.ts';
 import { writeFile } from './write.ts';
 
 /** The version that every record under `state/` carries, so that a later release can migrate it. */
@@ -27,7 +27,7 @@ export function decodeRecord<T extends object>(text: string, file: string): T {
 }
 
 export function readStored<T extends object>(file: string): T | undefined {
-  return statOf(file) && decodeRecord<T>(readFileSync(file, 'utf8'), file);
+  return statOfFile(file) && decodeRecord<T>(readFileSync(file, 'utf8'), file);
 }
 
 export const writeStored = (file: string, record: object): void => writeFile(file, encodeRecord(record));

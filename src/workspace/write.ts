@@ -19,7 +19,7 @@ import {
 import { dirname, join } from 'node:path';
 import { attempt } from '../diagnostics/failure.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
-import { normalizeText, readRaw, statOf } from './read.ts';
+import { normalizeText, readRaw, statOf, statOfFile } from './read.ts';
 
 /** Starts the name of a file that is still being written, or whose writer was killed. */
 export const DRAFT = '.solobot-draft-';
@@ -75,12 +75,14 @@ function viaDraft<T>(file: string, text: string, options: Options, place: (draft
 }
 
 /** Adds to a private file, making it and its folder if need be. A fault may leave a part of `text` behind. */
-export const appendFile = (file: string, text: string): void =>
+export function appendFile(file: string, text: string): void {
+  statOfFile(file);
   writing(file, () => appendFileSync(file, text, { mode: 0o600 }));
+}
 
 /** As `appendFile`, but a last line that was cut short does not take this one with it. */
 export function appendLine(file: string, line: string): void {
-  const size = statOf(file)?.size ?? 0;
+  const size = statOfFile(file)?.size ?? 0;
   const last = Buffer.from('\n');
   if (size > 0) {
     const handle = openSync(file, 'r');

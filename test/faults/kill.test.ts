@@ -12,8 +12,7 @@ import { DECISIONS, mustNot, STATE_FILE } from '../support/plans.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 import { everything } from './support.ts';
 
-/** `npm run test:soak` sets the mode. */
-const KILLS = import.meta.env.MODE === 'soak' ? 500 : 12;
+const KILLS = Number(process.env.KILLS ?? 12);
 const SEED = Number(process.env.SEED ?? 1);
 const TODO = '.solobot/sessions/one/TODO.md';
 

@@ -98,7 +98,10 @@ test('imports load once, four hops deep, and not from code or comments', async (
   expect(paths(sources)).toEqual(['AGENTS.md', 'CLAUDE.md', ...imported]);
   expect(text).toContain('In code.');
   expect(text).not.toContain('For people');
-  expect(diagnostics).toMatchObject([{ code: 'missing-import', file: 'CLAUDE.md' }]);
+  expect(diagnostics).toMatchObject([
+    { code: 'missing-import', file: 'CLAUDE.md' },
+    { code: 'deep-import', file: 'docs/4.md' },
+  ]);
 });
 
 test("an import has its importer's scope", () => {

@@ -22,7 +22,7 @@ const textOf = (value: unknown): string => [value ?? ''].flat().join(' ').trim()
 /** Throws if the file cannot be used. */
 export function readDocument(found: AgentFile): Document {
   const { file } = found;
-  const { data, body: rest, unclosed } = parseFrontMatter(readText(file) ?? '');
+  const { data, body: rest, unclosed } = parseFrontMatter(readText(file) ?? '', file);
   const body = rest.trim();
   if (unclosed) fail('front-matter', 'Nothing closes the front matter.', { file, fix: 'End it with a line of ---.' });
   if (!body) fail('empty', 'The file has no instructions.', { file, fix: 'Write them below the front matter.' });

@@ -1,4 +1,4 @@
-import { lines, paragraphs } from '../../diagnostics/text.ts';
+import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { Caller } from '../../engine/command.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
@@ -89,7 +89,9 @@ export const HANDLERS: Record<HookName, Handler> = {
       caller,
       unanswered ? { type: 'end', error: 'a turn ended with no answer from the model.' } : { type: 'stop', message },
     );
-    conversation.continued = prompt ? { prompt: prompt.trim(), said: markOf(response), usedTools: false } : null;
+    conversation.continued = prompt
+      ? { prompt: printable(prompt).trim(), said: markOf(response), usedTools: false }
+      : null;
     // With no message of ours, the client shows the user the whole continuation.
     if (prompt) return { decision: 'deny', reason: prompt, systemMessage: notice ?? 'SoloBot: the loop goes on.' };
     // A headless client prints this, but no `systemMessage`.

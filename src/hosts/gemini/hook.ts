@@ -2,6 +2,7 @@ import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
+import { encodeAnswer } from '../shared/hook-output.ts';
 import { spell } from '../shared/names.ts';
 import { withConversation, withConversationAlone } from './conversation.ts';
 import { HANDLERS } from './handlers.ts';
@@ -18,8 +19,8 @@ export async function answerHook(system: System, json: string, signal: AbortSign
     const session = { id: input.session_id, host: 'gemini', pid: Number(system.env[PID_VARIABLE]) || undefined };
     const caller = { workspace: openWorkspace({ ...system, cwd: input.cwd || system.cwd }), session, spell, signal };
     const open = WIRING[event].runsCommands ? withConversation : withConversationAlone;
-    return JSON.stringify(await open(caller, (conversation) => HANDLERS[event](caller, input, conversation)));
+    return encodeAnswer(await open(caller, (conversation) => HANDLERS[event](caller, input, conversation)));
   } catch (thrown) {
-    return JSON.stringify({ systemMessage: `SoloBot: ${formatDiagnostics(diagnose(thrown))}` });
+    return encodeAnswer({ systemMessage: `SoloBot: ${formatDiagnostics(diagnose(thrown))}` });
   }
 }

@@ -5,6 +5,7 @@ import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
+import { encodeAnswer } from '../shared/hook-output.ts';
 import { CALLER_PARAMETER, spell } from '../shared/names.ts';
 import { commandTable, runCommand } from './commands.ts';
 import { answerIdle } from './idle.ts';
@@ -17,9 +18,9 @@ type Answer = Reply & { commands?: object; input?: object };
 /** Answers one event of `plugin.js`, JSON in and JSON out. Never throws: a fault is shown, and the session goes on. */
 export async function answerHook(system: System, json: string, signal: AbortSignal): Promise<string> {
   try {
-    return JSON.stringify(await answer(system, readHookInput(json), signal));
+    return encodeAnswer(await answer(system, readHookInput(json), signal));
   } catch (thrown) {
-    return JSON.stringify({ notice: `SoloBot: ${formatDiagnostics(diagnose(thrown))}` });
+    return encodeAnswer({ notice: `SoloBot: ${formatDiagnostics(diagnose(thrown))}` });
   }
 }
 

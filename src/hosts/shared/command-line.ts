@@ -1,5 +1,6 @@
-import { delimiter, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { attempt } from '../../diagnostics/failure.ts';
+import { pathFolders } from '../../process/find.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
@@ -21,8 +22,7 @@ export function isCommandLine(workspace: Workspace, line: string): boolean {
 function isOnPath({ system: { cwd, env, platform } }: Workspace, name: string): boolean {
   const windows = platform === 'win32';
   const endings = windows ? ['', ...(env.PATHEXT ?? '').split(';')] : [''];
-  return (env.PATH ?? '')
-    .split(delimiter)
+  return pathFolders(env)
     .flatMap((folder) => endings.map((ending) => attempt([], () => statOf(resolve(cwd, folder, name + ending)))))
     .some((found) => found?.isFile() && (windows || found.mode & 0o111));
 }

@@ -25,5 +25,29 @@ export const forModel = (text: string | undefined): HookOutput =>
 /** Shows `text` and ends the turn before any request goes to the model. */
 export const answerOnly = (text: string): HookOutput => ({ continue: false, stopReason: printable(text) });
 
+/** The keys, of any host's answer, whose text its client shows to the user. Some go to the model as well. */
+const SHOWN = [
+  'systemMessage',
+  'stopReason',
+  'reason',
+  'permissionDecisionReason',
+  'additionalContext',
+  'notice',
+  'deny',
+  'continue',
+];
+
+/** A hook's answer as JSON. What a tool's input holds under the same names is not ours to change. */
+export function encodeAnswer(answer: object): string {
+  const cleaned = (part: object): object =>
+    Object.fromEntries(
+      Object.entries(part).map(([key, value]) => {
+        if (key === 'hookSpecificOutput' && value) return [key, cleaned(value)];
+        return [key, SHOWN.includes(key) && typeof value === 'string' ? printable(value) : value];
+      }),
+    );
+  return JSON.stringify(cleaned(answer));
+}
+
 export const encodeOutput = (hookEventName: string, { specific, ...common }: HookOutput): string =>
-  JSON.stringify({ ...common, hookSpecificOutput: specific && { hookEventName, ...specific } });
+  encodeAnswer({ ...common, hookSpecificOutput: specific && { hookEventName, ...specific } });

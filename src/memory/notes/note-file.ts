@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
 import { cachedByFile } from '../../workspace/file-cache.ts';
-import { readText } from '../../workspace/read.ts';
+import { readMarkdown } from '../../workspace/read.ts';
 
 /** A file that names no author, such as SolonCode's, ranks as the agent's and is guarded as a person's. */
 export type Author = 'user' | 'agent' | 'unknown';
@@ -22,7 +22,7 @@ export interface Fact {
 }
 
 export const readNoteFile = cachedByFile((file): { fact: Fact; hasMatter: boolean; diagnostics: Diagnostic[] } => {
-  const { entries, body, unclosed } = parseFrontMatter(readText(file) ?? '');
+  const { entries, body, unclosed } = parseFrontMatter(readMarkdown(file) ?? '', file);
   const diagnostics: Diagnostic[] = [];
   const warn = (message: string, line: number, fix: string) =>
     diagnostics.push(warning('bad-note', message, { file, line, fix }));

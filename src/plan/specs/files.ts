@@ -2,11 +2,11 @@ import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { trustedPath } from '../../config/links.ts';
 import { compileGlobs } from '../../patterns/globs.ts';
-import { readText, statOf } from '../../workspace/read.ts';
+import { readMarkdown, statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 export const readProjectText = (workspace: Workspace, path: string): string | undefined =>
-  readText(trustedPath(workspace, join(workspace.root, path)));
+  readMarkdown(trustedPath(workspace, join(workspace.root, path)));
 
 /** The files of a folder that match, in the order of the patterns. Paths are relative to the project. */
 export function filesMatching(workspace: Workspace, folder: string, patterns: string[]): string[] {
