@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { fail } from '../diagnostics/failure.ts';
 import { digest } from '../workspace/digest.ts';
-import { withLock } from '../workspace/lock.ts';
+import { withUserLock } from '../workspace/lock.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { fileFor, missingTrust, writeSettings } from './change.ts';
@@ -127,7 +127,7 @@ export function draftEntry(workspace: Workspace, { kind, name, scope, version, f
 }
 
 export const saveEntry = (workspace: Workspace, form: Form) =>
-  withLock(workspace, 'config', async () => {
+  withUserLock(workspace, 'config', async () => {
     const { file, text, entry, diagnostics } = draftEntry(workspace, form);
     await writeSettings(workspace, file, text, [entry], form.scope === 'workspace');
     return { file, diagnostics };

@@ -32,6 +32,10 @@ const isSecretFlag = (item: unknown): boolean =>
 export const maskText = (text: string): string =>
   IN_TEXT.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
 
+/** What `maskText` hides. */
+export const secretParts = (text: string): string[] =>
+  IN_TEXT.flatMap((pattern) => [...text.matchAll(pattern)].map(([whole, kept = '']) => whole.slice(kept.length)));
+
 /** For prose, which says "key:" all the time: only the shape of a provider's token counts. */
 export const maskTokens = (text: string): string =>
   text.replace(PROVIDER_TOKEN, (word) =>

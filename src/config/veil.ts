@@ -2,17 +2,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isError } from '../diagnostics/diagnostic.ts';
 import { Failure, fail } from '../diagnostics/failure.ts';
-import { withLock } from '../workspace/lock.ts';
+import { withUserLock } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { missingTrust, writeSettings } from './change.ts';
+import { commentLines } from './comments.ts';
 import { loadConfig } from './config.ts';
 import type { Entry } from './entries.ts';
 import type { Scope } from './layers.ts';
 import { literalPart } from './placeholders.ts';
+import { isPassedOn, secretWords } from './redact.ts';
 import { entryRequest } from './requests.ts';
 import { destinationOf, isSecretName, MASK, maskText, secretsIn } from './secrets.ts';
 import { parseSettings } from './settings-file.ts';
-import { scalarsOf } from './tree.ts';
+import { type Node, scalarsOf } from './tree.ts';
 import { refuseUntrusted } from './trust.ts';
 
 interface Hidden {
@@ -28,30 +30,46 @@ interface Hidden {
 const NUMBERED = /"\*{4}(\d+)"/g;
 const numbered = (index: number) => `"${MASK}${index + 1}"`;
 
-/** Throws for a malformed file, in which no secret can be told from the rest. */
-function hiddenIn(workspace: Workspace, file: string, text: string): Hidden[] {
-  const { everything, spots, entries } = parseSettings(workspace, file, text);
+/** A long run of letters and digits, or a UUID. */
+const KEY_SHAPE = /(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}|[\da-f]{8}(-[\da-f]{4}){3}-/i;
+
+/**
+ * Throws for a malformed file, in which no secret can be told from the rest.
+ * `known` are words that count as secrets besides the text's own.
+ */
+function hiddenIn(workspace: Workspace, file: string, text: string, known: string[] = []): Hidden[] {
+  const read = parseSettings(workspace, file, text);
+  const { everything, spots, entries } = read;
   const scalars = everything.flatMap(scalarsOf);
-  const secret = new Set(everything.flatMap(secretsIn));
-  const isNamedAsSecret = (id: string) =>
-    scalars.some((node) => isSecretName(node.name) && node.text?.includes(`\${${id}}`));
+  const secret = new Set([...everything.flatMap(secretsIn), ...scalars.filter(isPassedOn)]);
+  const words = [...known, ...secretWords(read)];
+  const quotesSecret = (source: string) => words.some((word) => source.includes(word));
+  /** A secret may take its value from here, by a placeholder or an alias. */
+  const isSource = (node: Node) =>
+    scalars.some((user) =>
+      text[user.valueStart] === '*'
+        ? secret.has(user) && user.text === node.text && /&\S+\s+$/.test(text.slice(node.start, node.valueStart))
+        : (isSecretName(user.name) || isPassedOn(user)) && user.text?.includes(`\${${node.id}}`),
+    );
   const values = scalars
     .filter((node) => node.value !== null && literalPart(node.text ?? String(node.value)).trim())
-    .filter((node) => secret.has(node) || /\.(headers|env)\./.test(node.id) || isNamedAsSecret(node.id))
+    .filter((node) => secret.has(node) || isSource(node) || quotesSecret(node.text ?? String(node.value)))
+    // Through an alias of a map, one place in the text is several keys.
+    .filter((node, at, all) => all.findIndex(({ valueStart }) => valueStart === node.valueStart) === at)
     .map(({ id, valueStart: start, end }): Hidden => {
-      const path = spots.findLast(({ node }) => node.start <= start && end <= node.end)?.path;
-      const users = entries.filter((entry) => (path ? isDeepStrictEqual(entry.path, path.slice(0, 2)) : false));
-      const place = JSON.stringify([path ?? id, users.map(({ value }) => destinationOf(value))]);
+      const paths = spots.flatMap(({ node, isLeaf, path }) =>
+        isLeaf && node.start <= start && end <= node.end ? [path] : [],
+      );
+      const users = entries.filter((entry) => paths.some((path) => isDeepStrictEqual(entry.path, path.slice(0, 2))));
+      const place = JSON.stringify([paths[0] ?? id, [...new Set(users.map(({ value }) => destinationOf(value)))]]);
       return { start, end, source: text.slice(start, end), place };
     });
   // A key that was commented out is still a key.
-  const comments = [...text.matchAll(/(?<=(?:^|\s)(?:#|\/\/|\/\*) ?).+/gm)].flatMap(({ 0: source, index: start }) => {
-    const end = start + source.length;
-    const isFree =
-      !scalars.some((node) => node.valueStart < start && start < node.end) &&
-      !values.some((value) => value.start < end && start < value.end);
-    const plain = source.replace(/["']/g, '');
-    return isFree && maskText(plain) !== plain ? { start, end, source, place: 'comment' } : [];
+  const comments = commentLines(file, text, scalars).flatMap(({ start, source }) => {
+    const plain = source.replace(/["']/g, '').replace(/\s*[:：](?!\/\/)\s*/g, ': ');
+    const isSecret =
+      [source, plain].some((each) => maskText(each) !== each) || KEY_SHAPE.test(source) || quotesSecret(source);
+    return isSecret ? { start, end: start + source.length, source, place: 'comment' } : [];
   });
   return [...values, ...comments].sort((a, b) => a.start - b.start);
 }
@@ -66,7 +84,7 @@ export const veil = (workspace: Workspace, file: string, text: string): string =
 function unveil(workspace: Workspace, file: string, old: string, typed: string): string {
   const known = hiddenIn(workspace, file, old);
   const text = typed.replace(NUMBERED, (mask, number) => known[number - 1]?.source ?? mask);
-  const now = hiddenIn(workspace, file, text);
+  const now = hiddenIn(workspace, file, text, secretWords(parseSettings(workspace, file, old)));
   const used = [...typed.matchAll(NUMBERED)].map(([, number]) => known[Number(number) - 1]);
   const copies = (among: (Hidden | undefined)[], { source, place }: Hidden) =>
     among.filter((each) => each?.source === source && each.place === place).length;
@@ -82,7 +100,7 @@ function unveil(workspace: Workspace, file: string, old: string, typed: string):
 
 /** Saves what the user made of `veil(read())`. What they changed is trusted by that act. */
 export const saveVeiled = (workspace: Workspace, scope: Scope, file: string, typed: string, read: () => string) =>
-  withLock(workspace, 'config', async () => {
+  withUserLock(workspace, 'config', async () => {
     const old = read();
     const text = unveil(workspace, file, old, typed);
     const [before, after] = [parseSettings(workspace, file, old), parseSettings(workspace, file, text)];

@@ -101,4 +101,7 @@ export const OPERATIONS = {
   }),
 };
 
+/** What the user edits or trusts must reach them as it is, so these mask their own secrets. */
+export const VERBATIM: string[] = ['open', 'save', 'settings'] satisfies (keyof Operations)[];
+
 export type Operations = typeof OPERATIONS;

@@ -7,6 +7,7 @@ import { createAdaptorServer, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { probe } from '../agent/probe.ts';
+import { redactor } from '../config/redact.ts';
 import { diagnose, errorCode, fail } from '../diagnostics/failure.ts';
 import { lines } from '../diagnostics/text.ts';
 import type { Caller, Outcome } from '../engine/command.ts';
@@ -14,7 +15,7 @@ import { status } from '../engine/commands/status.ts';
 import { perform } from '../engine/commands.ts';
 import { readable } from '../engine/views/readable.ts';
 import { refuse, requireToken, sameOrigin, strictHeaders } from './guards.ts';
-import { OPERATIONS, type Visitor } from './operations.ts';
+import { OPERATIONS, VERBATIM, type Visitor } from './operations.ts';
 
 const USUAL_PORT = 4747;
 const MAX_BODY = 16 * 1024 * 1024;
@@ -34,6 +35,16 @@ const STATUSES: Record<string, 403 | 409 | 500> = {
   internal: 500,
 };
 
+/** The page sends these back to name a thing. */
+const HANDLES = ['path', 'file', 'id', 'key'];
+
+function redacted({ workspace }: Caller, answer: object): object {
+  const redact = redactor(workspace);
+  return JSON.parse(JSON.stringify(answer), (name, value) =>
+    typeof value === 'string' && !HANDLES.includes(name) ? redact(value) : value,
+  );
+}
+
 function routes(caller: Visitor, token: string, folder: string) {
   const app = new Hono<{ Bindings: HttpBindings }>().use(strictHeaders, sameOrigin);
   for (const [name, type] of Object.entries(ASSETS)) {
@@ -50,13 +61,14 @@ function routes(caller: Visitor, token: string, folder: string) {
   for (const [name, operation] of Object.entries(OPERATIONS)) {
     app.post(`/api/page/${name}`, async (context) => {
       const input = await context.req.json().catch(() => fail('usage', 'The request is not JSON.'));
-      return context.json(await operation(caller, input));
+      const answer = await operation(caller, input);
+      return context.json(VERBATIM.includes(name) ? answer : redacted(caller, answer));
     });
   }
   app.notFound((context) => refuse(context, 404, 'no-route', 'There is no such route.'));
   app.onError((thrown, context) => {
     const diagnostics = readable(caller.workspace, diagnose(thrown));
-    return context.json({ diagnostics }, STATUSES[diagnostics[0]?.code ?? ''] ?? 400);
+    return context.json(redacted(caller, { diagnostics }), STATUSES[diagnostics[0]?.code ?? ''] ?? 400);
   });
   return app;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { scriptedModel } from '../agent/support.ts';
-import { runLoop } from '../support/agent.ts';
+import { PROMISE, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { codes, openPage, startWeb } from './support.ts';
 
@@ -94,9 +94,77 @@ test('a settings file is edited as text with its secrets masked', async () => {
 test('a diff withholds the files that hold secrets', async () => {
   const box = sandbox();
   const write = { '.solobot/settings.json': { models: { m: { apiKey: 'hush' } } }, '.env.local': 'A=hush' };
+  for (const path of ['prod.env', '.envrc', '.mcp.json', 'deploy/id_rsa', 'tls.pem']) write[path] = 'hush';
   await runLoop(box, [{ write }], ['--max', '1']);
   const { ask } = await startWeb(box);
   for (const path of Object.keys(write)) {
     expect(await ask('patch', { run: 1, number: 1, path })).toMatchObject({ withheld: true, lines: [] });
   }
+});
+
+test('a stored secret is masked wherever it is quoted, and a plain word is not', async () => {
+  const secrets = ['hush-key-1', 'hush-header-2', 'hush-pass-3', 'hush-arg-4'];
+  const quoted = `${secrets.join(' ')} ollama application/json`;
+  const model = await scriptedModel([`${secrets[1]} is your team`]);
+  const box = sandbox({
+    [USER]: {
+      models: {
+        m: { apiUrl: model.url, apiKey: secrets[0], headers: { Team: secrets[1], Accept: 'application/json' } },
+        local: { apiKey: 'ollama' },
+      },
+      mcpServers: { s: { command: 'x', args: [`postgres://me:${secrets[2]}@db/app`, '--token', secrets[3]] } },
+    },
+    '.soloncode/sessions/a/a.messages.ndjson': `${JSON.stringify({ role: 'USER', content: quoted })}\n`,
+  });
+  const step = { write: { 'a.txt': quoted }, say: `<decision>${quoted}</decision> ${PROMISE}` };
+  await runLoop(box, [step, 'Again.'], ['--max', '2', '--verify', 'cat a.txt; exit 1']);
+  const { ask } = await startWeb(box);
+  const answers = [
+    await ask('run', { run: 1 }),
+    await ask('iteration', { run: 1, number: 1 }),
+    await ask('iteration', { run: 1, number: 2 }),
+    await ask('patch', { run: 1, number: 1, path: 'a.txt' }),
+    await ask('command', { name: 'sessions', args: ['show', 'a'], flags: {} }),
+  ];
+  for (const answer of answers) expect(JSON.stringify(answer)).toContain('**** **** **** **** ollama application/json');
+  const tested = await ask('testEntry', (await ask('settings')).entries[0]);
+  expect(tested.found).toContain('**** is your team');
+  expect(JSON.stringify(answers)).not.toContain('hush');
+});
+
+test.each([
+  [
+    YAML,
+    [
+      'short: &short hush',
+      'solobot:',
+      '  models:',
+      '    a: &base',
+      '      apiKey: hush-a-rather-long-key',
+      '      model: kept # not hush-a-rather-long-key',
+      '    b: { <<: *base, description: "kept # too" } # 旧的 key：hush-old',
+      '    c: { apiKey: *short }',
+      '#     - hush0123456789abcdef',
+      '#     apiKey:hush',
+      '#     model: kept-v3-0324',
+    ],
+  ],
+  [
+    USER,
+    [
+      '{ "guard": { "verify": ["ls kept/*"] }, /* kept',
+      '  "apiKey": "hush"',
+      '*/ "loop": {}// token=hush',
+      '} // kept',
+    ],
+  ],
+])('aliases and comments in %s keep their secrets, and are saved as they were', async (path, lines) => {
+  const text = `${lines.join('\n')}\n`;
+  const box = sandbox({ [path]: text });
+  const { ask } = await startWeb(box);
+  const opened = await ask('open', { path });
+  expect(opened.text).not.toContain('hush');
+  expect(opened.text.match(/kept/g)).toEqual(text.match(/kept/g));
+  expect((await ask('save', { ...opened, text: `${opened.text}\n` })).http).toBe(200);
+  expect(box.read(path)).toBe(`${text}\n`);
 });

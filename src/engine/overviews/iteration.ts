@@ -1,7 +1,6 @@
 import { pathsOf } from '../../checkpoints/diff.ts';
-import { type PatchLine, patchOf } from '../../checkpoints/patches.ts';
+import { patchOf } from '../../checkpoints/patches.ts';
 import { openStore } from '../../checkpoints/store.ts';
-import { maskTokens } from '../../config/secrets.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { printable } from '../../diagnostics/text.ts';
 import { keyOf } from '../../guard/finding.ts';
@@ -11,8 +10,11 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { requireRun } from './run.ts';
 
 const MAX_FILES = 500;
-const HOLDS_SECRETS =
-  /(^|\/)(\.(solobot|soloncode|hcode)\/(settings\.json|config\.yml|channels\/.*)|\.env(\.[^/]*)?)$/i;
+const HOLDS_SECRETS = [
+  /(^|\/)\.(solobot|soloncode|hcode)\/(settings\.json|config\.yml|channels\/.*)$/i,
+  /(^|\/)(\.env\.[^/]*|\.(envrc|npmrc|netrc|pypirc)|\.?mcp\.json|id_(rsa|ecdsa|ed25519))$/i,
+  /\.(env|pem|key)$/i,
+];
 
 async function endOf(workspace: Workspace, run: number, number: number) {
   const steps = readJournal(workspace, requireRun(workspace, run).run);
@@ -44,11 +46,11 @@ export async function iterationOverview(workspace: Workspace, run: number, numbe
     commands: event.evidence.map(({ command, passed, output }) => ({
       command,
       passed,
-      output: maskTokens(printable(output)),
+      output: printable(output),
     })),
     promise: event.proof && (loop.state === 'done' || loop.state === 'review' ? loop.state : ('refused' as const)),
-    failure: event.failure && maskTokens(event.failure),
-    told: maskTokens(readTold(workspace, run, number) ?? ''),
+    failure: event.failure,
+    told: readTold(workspace, run, number) ?? '',
   };
 }
 
@@ -58,7 +60,7 @@ export async function iterationPatch(workspace: Workspace, run: number, number: 
   const change =
     changes.find((each) => each.path === path) ??
     fail('unchanged', 'The iteration did not change this.', { file: path });
-  const withheld = pathsOf(change).some((each) => HOLDS_SECRETS.test(each));
+  const withheld = pathsOf(change).some((each) => HOLDS_SECRETS.some((name) => name.test(each)));
   const { lines, cut } = withheld ? { lines: [], cut: false } : await patchOf(workspace, from, loop.tree, change);
-  return { lines: lines.map((line): PatchLine => ({ ...line, text: maskTokens(line.text) })), cut, withheld };
+  return { lines, cut, withheld };
 }
