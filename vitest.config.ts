@@ -11,7 +11,14 @@ export default defineConfig({
           testTimeout: 120_000,
         },
       },
-      { test: { name: 'package', include: ['test/package/*.test.ts'], testTimeout: 900_000, hookTimeout: 900_000 } },
+      {
+        test: {
+          name: 'package',
+          include: ['test/package/*.test.ts'],
+          testTimeout: 120_000,
+          globalSetup: 'test/package/installed.ts',
+        },
+      },
       { test: { name: 'hosts', include: ['test/hosts/*.test.ts'], testTimeout: 900_000 } },
     ],
     maxWorkers: '100%',

@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { stateFile } from '../workspace/locations.ts';
+import { refuseNewer, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { filesIn, ifReachable } from './disk.ts';
 import { storeGit, userGit } from './git.ts';
@@ -24,7 +25,11 @@ const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !diff\n';
 /** How long a tree that nobody has kept is safe from `dropRefs`. */
 const PIN_MS = 24 * 60 * 60 * 1000;
 
-export const storeExists = (workspace: Workspace): boolean => existsSync(inStore(workspace, 'HEAD'));
+/** Throws if a newer release laid the store out. */
+export function storeExists(workspace: Workspace): boolean {
+  refuseNewer(inStore(workspace, 'format.json'));
+  return existsSync(inStore(workspace, 'HEAD'));
+}
 
 /** Laid out by hand, so that no git release or setting changes its hash or how it keeps refs. */
 export async function createStore(workspace: Workspace): Promise<void> {
@@ -34,6 +39,7 @@ export async function createStore(workspace: Workspace): Promise<void> {
   const posix = workspace.system.platform !== 'win32';
   writeFileSync(inStore(workspace, 'config'), `[core]\nbare = true\nfileMode = ${posix}\nsymlinks = ${posix}\n`);
   writeFileSync(inStore(workspace, 'info', 'attributes'), ATTRIBUTES);
+  writeStored(inStore(workspace, 'format.json'), {});
   await linkObjects(workspace);
   put(workspace, 'HEAD', 'ref: refs/heads/unused\n');
 }

@@ -7,7 +7,7 @@ import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import type { Plan } from '../plan/plan.ts';
 import { digest } from '../workspace/digest.ts';
-import { readStored, writeStored } from '../workspace/stored.ts';
+import { readStored, refuseNewer, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { coverage, type Fingerprints, fingerprint, protectedAmong } from './fingerprints.ts';
 
@@ -110,7 +110,9 @@ function withFingerprints(workspace: Workspace, tree: string, { protect, files }
   if (protect.length === 0) return { tree };
   const stored: StoredPrints = { protect, files: [...files].sort() };
   const prints = digest(JSON.stringify(stored));
-  writeStored(fileBeside(workspace, tree, prints), stored);
+  const file = fileBeside(workspace, tree, prints);
+  refuseNewer(file);
+  writeStored(file, stored);
   return { tree, prints };
 }
 

@@ -77,7 +77,9 @@ async function hear(bench: Bench, { from, to, program }: Hearing): Promise<Findi
   const model = seal.settings['guard.judge'];
   if (!model) return [];
   if (!program)
-    fail(UNHEARD, 'It needs the solobot command, which is not on the PATH.', { fix: 'Run `npm install -g solobot`.' });
+    fail(UNHEARD, 'It needs the solobot command, which is not on the PATH.', {
+      fix: "Install it, as SoloBot's README says.",
+    });
   const store = openStore(workspace);
   const paths = (await store.changes(from, to)).map(({ path }) => path).filter((path) => !isOwnFile(path));
   const shown = paths.filter((path) => !KEY_FILE.test(path)).slice(0, MAX_FILES);

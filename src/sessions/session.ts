@@ -8,7 +8,7 @@ import { oneLine } from '../diagnostics/text.ts';
 import { readChecklist, type Task } from '../markdown/checklist.ts';
 import { digest } from '../workspace/digest.ts';
 import { statOf } from '../workspace/read.ts';
-import { readStored, writeStored } from '../workspace/stored.ts';
+import { readStored, refuseNewer, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { allFolders, fileIn, hideFromGit, removeFolder, type SessionFolder } from './folders.ts';
 import { readLabel, writeLabel } from './labels.ts';
@@ -37,8 +37,12 @@ const refOf = ({ id }: SessionFolder) => `sessions/${digest(id)}`;
 /** Where the built-in agent keeps the trees of a session's prompts. */
 export const promptRefs = (id: string): string => `prompts/${digest(id)}`;
 
+/** The record carries the version of the whole folder, since the other files are SolonCode's formats or plain text. */
+export const refuseNewerSession = (folder: SessionFolder): void => refuseNewer(fileIn(folder, RECORD));
+
 export function recordMessage(folder: SessionFolder, role: Message['role'], text: string): void {
   if (!text.trim()) return;
+  refuseNewerSession(folder);
   if (!statOf(fileIn(folder, RECORD))) {
     hideFromGit(folder);
     writeStored(fileIn(folder, RECORD), { checkpoint: null });
@@ -49,6 +53,7 @@ export function recordMessage(folder: SessionFolder, role: Message['role'], text
 
 /** Replaces the session's checkpoint. `tree` spares the snapshot when the caller has just taken one. */
 export async function takeCheckpoint(folder: SessionFolder, known?: string): Promise<SessionCheckpoint> {
+  refuseNewerSession(folder);
   const { workspace } = folder;
   const store = openStore(workspace);
   const tree = known ?? (await store.snapshot()).tree;

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { fail } from '../diagnostics/failure.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt, Failure, fail } from '../diagnostics/failure.ts';
 import { statOfFile } from './read.ts';
 import { writeFile } from './write.ts';
 
@@ -28,6 +29,15 @@ export function decodeRecord<T extends object>(text: string, file: string): T {
 
 export function readStored<T extends object>(file: string): T | undefined {
   return statOfFile(file) && decodeRecord<T>(readFileSync(file, 'utf8'), file);
+}
+
+export const isNewerFormat = ({ code }: Diagnostic): boolean => code === 'newer-format';
+
+/** Throws for a newer record alone, so that a writer may still replace a damaged one. */
+export function refuseNewer(file: string): void {
+  const faults: Diagnostic[] = [];
+  attempt(faults, () => readStored(file));
+  if (faults.some(isNewerFormat)) throw new Failure(faults);
 }
 
 export const writeStored = (file: string, record: object): void => writeFile(file, encodeRecord(record));

@@ -1,20 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { openStore } from '../../checkpoints/store.ts';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { count, lines, some } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { NOTE_FOLDERS } from '../../memory/notes/notes.ts';
 import { folderOf, type SessionFolder } from '../../sessions/folders.ts';
 import { writeLabel } from '../../sessions/labels.ts';
-import { readSession, takeCheckpoint } from '../../sessions/session.ts';
+import { readSession, refuseNewerSession, takeCheckpoint } from '../../sessions/session.ts';
 import { type TaskList, taskList, withoutHostIds } from '../../sessions/tasks.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { isNewerFormat } from '../../workspace/stored.ts';
 import type { Caller, Outcome } from '../command.ts';
 
 /** What was learnt or decided since then is no part of the work that goes back. */
 const MEMORY = [PROJECT_FILES.decisions, PROJECT_FILES.archivedGoals, ...NOTE_FOLDERS];
 export const isMemory = (path: string): boolean => MEMORY.some((kept) => `${path}/`.startsWith(`${kept}/`));
+
+const unlessNewer = (thrown: unknown) => (diagnose(thrown).some(isNewerFormat) ? Promise.reject(thrown) : undefined);
 
 /** Brings back a session's files and tasks together. What they replace is first saved as a session of its own. */
 export async function restoreSession(
@@ -23,9 +26,10 @@ export async function restoreSession(
   diagnostics: Diagnostic[],
 ): Promise<Outcome> {
   const { workspace, session, spell } = caller;
+  refuseNewerSession(folder);
   const { checkpoint } = readSession(folder, diagnostics);
   const store = openStore(workspace);
-  if (!checkpoint || !(await store.list(checkpoint.tree).catch(() => undefined))) {
+  if (!checkpoint || !(await store.list(checkpoint.tree).catch(unlessNewer))) {
     const why =
       folder.source === 'soloncode'
         ? 'SolonCode keeps no files with a session.'
