@@ -55,7 +55,8 @@ const exactSpot = ({ spots }: SettingsFile, path: Path): Spot | undefined =>
   spots.findLast((spot) => isDeepStrictEqual(spot.path, path));
 
 function put(text: string, read: SettingsFile, path: Path, value: unknown, yaml: boolean): string | undefined {
-  const above = read.spots.filter((spot) => startsWith(path, spot.path));
+  // `skillPools` takes only `alias: path`, so any other field of a mount goes under `mountPools`.
+  const above = read.spots.filter((spot) => startsWith(path, spot.path) && !spot.node.name.endsWith('skillPools'));
   const spot = above.toSorted((a, b) => a.path.length - b.path.length).at(-1);
   const [document] = read.documents.slice(-1);
   if (!spot) return document && addChild(text, document, `solobot.${path.join('.')}`, value, yaml);

@@ -15,7 +15,7 @@ import { readLayers, type Scope } from './layers.ts';
 import { asWritten } from './requests.ts';
 import { isResourceKind, type ResourceKind } from './resources.ts';
 import { destinationOf, MASK } from './secrets.ts';
-import { parseSettings } from './settings-file.ts';
+import { parseSettings, readSettingsFile, secretInProject } from './settings-file.ts';
 import { refuseUntrusted } from './trust.ts';
 
 type Fields = Record<string, unknown>;
@@ -129,6 +129,9 @@ export function draftEntry(workspace: Workspace, { kind, name, scope, version, f
 export const saveEntry = (workspace: Workspace, form: Form) =>
   withUserLock(workspace, 'config', async () => {
     const { file, text, entry, diagnostics } = draftEntry(workspace, form);
-    await writeSettings(workspace, file, text, [entry], form.scope === 'workspace');
-    return { file, diagnostics };
+    const inProject = form.scope === 'workspace';
+    const had = readSettingsFile(workspace, file)?.secrets.map(({ key }) => key) ?? [];
+    await writeSettings(workspace, file, text, [entry], inProject);
+    const added = parseSettings(workspace, file, text).secrets.filter(({ key }) => inProject && !had.includes(key));
+    return { file, diagnostics: [...diagnostics, ...added.map(secretInProject)] };
   });

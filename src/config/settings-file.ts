@@ -1,3 +1,4 @@
+import { warning } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
 import { readText } from '../workspace/read.ts';
@@ -33,6 +34,12 @@ export interface SettingsFile {
   /** The environment variables that were read, with their values. */
   variables: Map<string, string | undefined>;
 }
+
+export const secretInProject = (secret: SecretPlace) =>
+  warning('secret-in-project', `"${secret.key}" is a secret in a project's file.`, {
+    ...secret,
+    fix: 'Keep the file out of git, or move the entry to your own settings (--scope user).',
+  });
 
 export const isYaml = (file: string): boolean => file.endsWith('.yml');
 

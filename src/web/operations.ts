@@ -13,7 +13,7 @@ import { COMMANDS, perform } from '../engine/commands.ts';
 import { openDocument, saveDocument } from '../engine/editing/documents.ts';
 import { iterationOverview, iterationPatch } from '../engine/overviews/iteration.ts';
 import { memoryOverview } from '../engine/overviews/memory.ts';
-import { listRuns, runOverview } from '../engine/overviews/run.ts';
+import { foreignRun, listRuns, runOverview } from '../engine/overviews/run.ts';
 import { settingsOverview, trustOne } from '../engine/overviews/settings.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -68,7 +68,11 @@ export const OPERATIONS = {
     },
   ),
 
-  pulse: operation({}, (workspace) => ({ project: basename(workspace.root), runs: listRuns(workspace) })),
+  pulse: operation({}, (workspace) => ({
+    project: basename(workspace.root),
+    runs: listRuns(workspace),
+    foreign: foreignRun(workspace),
+  })),
   run: operation({ run }, (workspace, input) => runOverview(workspace, input.run)),
   iteration: operation({ run, number: z.int() }, (workspace, input) =>
     iterationOverview(workspace, input.run, input.number),

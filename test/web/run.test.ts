@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { PROMISE, runLoop } from '../support/agent.ts';
 import { GOAL, goal, INVARIANTS, mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { KIRO } from '../support/specs.ts';
 import { openPage, startWeb } from './support.ts';
 
 /** A step that waits until the test lets it go. */
@@ -104,4 +105,31 @@ test('counts lines by iteration, and bounds a diff', async () => {
     path: '新名字.txt',
     status: 'renamed',
   });
+});
+
+test("shows SoloBot v1's loop, even at an address that was cut short", async () => {
+  const state = '---\ncurrent_iteration: 7\nmax_iterations: 50\n---\nBuild the export\n';
+  const { page } = await openPage(sandbox({ '.claude/solobot.local.md': state }), 'run/%E5%A');
+  const shown = await page.locator('.empty').innerText();
+  expect(shown).toMatch(/Build the export[\s\S]*iteration 7 of 50\. Go on with solobot resume/);
+});
+
+test('shows the tasks of a spec, and the question of one that is parked', async () => {
+  const box = sandbox(KIRO);
+  await runLoop(box, ['<blocked>Comma or semicolon?</blocked>'], ['--max', '1'], ['kiro', 'export']);
+  const { see, card } = await openPage(box);
+  await see('Add the endpoint', card('Tasks'));
+  await see('Set aside until you answer: 1.1 Write the row encoder', card('Goal'));
+  await see('Comma or semicolon?', card('Goal'));
+});
+
+test('a click on the dot of a drift picks its iteration, however thin the columns', async () => {
+  const box = sandbox({ 'db/1.sql': 'one\n', ...mustNot('Touch migrations. `protect: db/**`') });
+  const steps = [{ write: { 'db/1.sql': 'two\n' } }, { write: { 'db/1.sql': 'one\n' } }, { write: { a: 'a' } }];
+  await runLoop(box, steps, ['--max', '3']);
+  const { page, card } = await openPage(box);
+  // 24 columns of 2 pixels. The click falls in the second, within the first one's dot.
+  await page.getByRole('slider').evaluate((plot) => Object.assign(plot.style, { width: '48px' }));
+  await page.getByRole('slider').click({ position: { x: 3, y: 157 } });
+  await card('Iteration 1').waitFor();
 });

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { scriptedModel } from '../agent/support.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { codes, openPage, startWeb } from './support.ts';
@@ -87,4 +88,40 @@ test.each([
   ]);
   await ask('saveEntry', form);
   expect(stored(box, PROJECT)).toEqual({ [kind]: { one: fields } });
+});
+
+test("SolonCode's own shapes are shown by name, and switched on and off", async () => {
+  const [YAML, SOLON] = ['~/.soloncode/config.yml', '~/.soloncode/settings.json'];
+  const box = sandbox({
+    [YAML]: 'soloncode:\n  skillPools:\n    "@old": ./skills\n',
+    [SOLON]: { models: { m: { visibled: false } }, mountPools: { '@team': { type: 1, path: 'x' } } },
+  });
+  const { page, dialog, see, button, confirm } = await openPage(box, 'settings/mountPools');
+  const row = (name) => page.getByRole('listitem', { name, exact: true });
+  await button('Edit', row('@team')).click();
+  expect(await dialog.locator('[name=type]').inputValue()).toBe('AGENTS');
+  await confirm('Save', { path: 'y' });
+  expect(stored(box, SOLON).mountPools['@team']).toEqual({ type: 1, path: 'y' });
+
+  await button('Disable', row('@old')).click();
+  await see('Disabled', row('@old'));
+  expect(parse(box.read(YAML)).soloncode).toEqual({
+    skillPools: { '@old': './skills' },
+    mountPools: { '@old': { enabled: false } },
+  });
+  await page.getByRole('link', { name: 'Models' }).click();
+  await button('Enable').click();
+  await button('Disable').waitFor();
+});
+
+test('a form refuses what is no address, and warns of a key that it puts in the project', async () => {
+  const box = sandbox();
+  const { dialog, see, button, confirm } = await openPage(box, 'settings/models');
+  await button('Add').click();
+  await dialog.getByLabel('Name').fill('m');
+  await dialog.getByLabel('API address').fill('localhost/v1');
+  await button('Save', dialog).click();
+  expect(await dialog.locator('input:invalid').getAttribute('name')).toBe('apiUrl');
+  await confirm('Save', { apiUrl: 'http://localhost/v1', apiKey: 'typed-key', scope: 'workspace' });
+  await see(`"models.m.apiKey" is a secret in a project's file`);
 });

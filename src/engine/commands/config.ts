@@ -4,6 +4,7 @@ import { isSolonCodesFile, noEffectNote } from '../../config/ignored.ts';
 import { isSection, keyOf, type Path, schemaAt } from '../../config/keys.ts';
 import type { Scope } from '../../config/layers.ts';
 import { isSettingKey } from '../../config/schema.ts';
+import { secretInProject } from '../../config/settings-file.ts';
 import { untrustedWarning } from '../../config/trust.ts';
 import { requireKnown, typedPath, typedSetting } from '../../config/typed.ts';
 import { type Diagnostic, info, isError, warning } from '../../diagnostics/diagnostic.ts';
@@ -109,10 +110,7 @@ async function set(caller: Caller, scope: Scope, path: Path, text: string): Prom
     const fix = 'Change it in the higher file, or unset it there.';
     notes.push(warning('shadowed', `The new value does not apply here: ${cause}.`, { ...written, fix }));
   }
-  for (const secret of loaded.projectSecrets.filter((each) => each.file === file)) {
-    const fix = 'Keep the file out of git, or move the entry to your own settings with --scope user.';
-    notes.push(warning('secret-in-project', `"${secret.key}" is a secret in a project's file.`, { ...secret, fix }));
-  }
+  notes.push(...loaded.projectSecrets.filter((each) => each.file === file).map(secretInProject));
   if (isSettingKey(keyOf(path)) && isSolonCodesFile(file)) {
     const fix = 'If you still use it, move the key to a settings.json in .solobot/.';
     notes.push(info('shared-file', 'SolonCode drops the keys that it does not know when it saves.', { file, fix }));

@@ -1,10 +1,11 @@
 import { type Diagnostic, isError } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { oneLine } from '../../diagnostics/text.ts';
-import { readJournal, readRun } from '../../loop/journal.ts';
+import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
 import { buildReport, type Report } from '../../loop/report.ts';
 import { readSeal, runNumbers } from '../../loop/runs.ts';
 import type { Loop } from '../../loop/state.ts';
+import { readForeignLoop } from '../../loop/state-file.ts';
 import { readChecklist, type Task } from '../../markdown/checklist.ts';
 import type { Item } from '../../plan/parse.ts';
 import { advisoryOf, commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
@@ -40,6 +41,12 @@ export function listRuns(workspace: Workspace) {
     });
 }
 
+/** A loop that only its state file tells of. */
+export function foreignRun(workspace: Workspace) {
+  const loop = attempt([], () => readForeignLoop(workspace, readLoop(workspace)));
+  return loop ? { prompt: oneLine(loop.prompt, 200), iteration: loop.iteration, cap: loop.maxIterations } : null;
+}
+
 export const requireRun = (workspace: Workspace, run: number): Loop =>
   readRun(workspace, run) ?? fail('no-loop', `Run ${run} is not kept.`, { fix: 'Choose a later one.' });
 
@@ -48,8 +55,8 @@ export async function runOverview(workspace: Workspace, run: number) {
   const diagnostics: Diagnostic[] = [];
   const status = statusOf(workspace, loop, undefined, diagnostics);
   const { plan } = readSeal(workspace, loop);
-  const report = await buildReport(workspace, loop);
   const steps = readJournal(workspace, run);
+  const report = await buildReport(workspace, loop);
   const advisory = advisoryOf(plan);
   const invariants = constraintsOf(plan).filter((item) => item.checks.length > 0 || advisory.includes(item));
   const ownTasks = () => readChecklist(taskList(folderOf(workspace, loop.owner.id)).read());

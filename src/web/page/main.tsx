@@ -2,6 +2,7 @@ import { render } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { call } from './api.ts';
 import { MemoryPage } from './memory/memory-page.tsx';
+import { OpenQuestion } from './parts/dialog.tsx';
 import { Icon } from './parts/icon.tsx';
 import { Notices, Toast } from './parts/notices.tsx';
 import { Preferences } from './parts/preferences.tsx';
@@ -43,13 +44,14 @@ function App() {
       </header>
       <main>
         <Notices of={problems} />
-        {page === 'run' && pulse && <RunPage runs={pulse.runs} chosen={Number(part)} />}
+        {page === 'run' && pulse && <RunPage runs={pulse.runs} foreign={pulse.foreign} chosen={Number(part)} />}
         {page === 'memory' && !isShutOut && (
           <MemoryPage path={part} sealed={state !== undefined && state !== 'done' && state !== 'cancelled'} />
         )}
         {page === 'sessions' && !isShutOut && <SessionsPage id={part} />}
         {page === 'settings' && !isShutOut && <SettingsPage tab={part} />}
       </main>
+      <OpenQuestion />
       <Toast />
     </>
   );

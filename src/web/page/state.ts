@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../diagnostics/failure.ts';
+import { attempt, diagnose } from '../../diagnostics/failure.ts';
 
 /** A value that the whole page shares. */
-function shared<T>(initial: T) {
+export function shared<T>(initial: T) {
   let value = initial;
   const watchers = new Set<(next: T) => void>();
   return {
@@ -24,7 +24,7 @@ function shared<T>(initial: T) {
   };
 }
 
-const routeNow = () => location.hash.slice(2).split('/').map(decodeURIComponent);
+const routeNow = () => attempt([], () => location.hash.slice(2).split('/').map(decodeURIComponent)) ?? [];
 export const route = shared(routeNow());
 addEventListener('hashchange', () => route.set(routeNow()));
 export const href = (...parts: (string | number)[]): string => `#/${parts.map(encodeURIComponent).join('/')}`;

@@ -3,7 +3,7 @@ import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Scope } from '../../../config/layers.ts';
 import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../../diagnostics/failure.ts';
-import { act } from '../state.ts';
+import { act, shared } from '../state.ts';
 import { t } from '../texts/texts.ts';
 import { Notices } from './notices.tsx';
 
@@ -21,8 +21,12 @@ interface Question {
   children?: ComponentChildren;
 }
 
+/** It stands apart from the button that asked it, so that no refresh closes it or changes what it acts on. */
+const asked = shared<Question | undefined>(undefined);
+export const dismiss = (): void => asked.set(undefined);
+
 /** Stays open when its action fails, so that nothing typed is lost. */
-function Dialog({ title, verb, done, danger, submit, children, onClose }: Question & { onClose(): void }) {
+function Dialog({ title, verb, done, danger, submit, children }: Question) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   const [problems, setProblems] = useState<Diagnostic[] | 'busy'>([]);
@@ -40,7 +44,7 @@ function Dialog({ title, verb, done, danger, submit, children, onClose }: Questi
   }
 
   return (
-    <dialog ref={dialog} aria-labelledby={heading} onClose={onClose}>
+    <dialog ref={dialog} aria-labelledby={heading} onClose={dismiss}>
       <form
         class="stack"
         onSubmit={(event) => {
@@ -65,28 +69,15 @@ function Dialog({ title, verb, done, danger, submit, children, onClose }: Questi
 }
 
 /** A button that asks before it acts. */
-export function Ask({
-  label,
-  look,
-  onOpen,
-  ...question
-}: Question & { label: string; look?: string; onOpen?(): void }) {
-  const [isOpen, setOpen] = useState(false);
-  return (
-    <>
-      <button
-        type="button"
-        class={look}
-        onClick={() => {
-          onOpen?.();
-          setOpen(true);
-        }}
-      >
-        {label}
-      </button>
-      {isOpen && <Dialog {...question} onClose={() => setOpen(false)} />}
-    </>
-  );
+export const Ask = ({ label, look, ...question }: Question & { label: string; look?: string }) => (
+  <button type="button" class={look} onClick={() => asked.set(question)}>
+    {label}
+  </button>
+);
+
+export function OpenQuestion() {
+  const question = asked.use();
+  return question ? <Dialog {...question} /> : null;
 }
 
 export const Field = ({ label, hint, children }: { label: string; hint?: string; children: ComponentChildren }) => (

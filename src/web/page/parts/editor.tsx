@@ -17,6 +17,12 @@ interface Draft {
 const drafts = new Map<string, Draft>();
 addEventListener('beforeunload', (event) => drafts.size > 0 && event.preventDefault());
 
+/** The editor may open a screen below the list that chose it, and many Tabs away. */
+function arrive(editor: HTMLTextAreaElement | null) {
+  editor?.setSelectionRange(0, 0);
+  editor?.focus();
+}
+
 export function Editor({
   path,
   findings,
@@ -68,7 +74,7 @@ export function Editor({
   );
   return (
     <Card title={current.path} aside={aside}>
-      <Notices of={findings} />
+      <Notices of={[...problems, ...findings]} />
       {children}
       {current.kind === 'settings' && <Hint text={words.masks} />}
       {inConflict && (
@@ -89,6 +95,7 @@ export function Editor({
         </div>
       )}
       <textarea
+        ref={arrive}
         class="editor"
         aria-label={words.label(current.path)}
         readOnly={current.readOnly}

@@ -1,3 +1,4 @@
+import { warning } from '../../../diagnostics/diagnostic.ts';
 import type { Status } from '../../../engine/views/status.ts';
 import { type Answer, command } from '../api.ts';
 import { Ask, Field } from '../parts/dialog.tsx';
@@ -69,6 +70,10 @@ export function Headline({ runs, run, status, isLatest }: Props) {
           />
         </p>
       )}
+      {reason !== 'blocked' &&
+        status.spec?.parked.map(({ task, question }) => (
+          <Notice key={task} of={warning('parked', t.run.parked(task), { fix: question })} />
+        ))}
       {findings.slice(0, 8).map((found) => (
         <Notice key={JSON.stringify(found)} of={{ ...found, fix: found.invariant }}>
           {isLive && found.severity === 'error' && <Allow code={found.code} file={found.file} />}

@@ -1,5 +1,6 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { type Answer, call } from '../api.ts';
+import { dismiss } from '../parts/dialog.tsx';
 import { Empty } from '../parts/layout.tsx';
 import { Notices } from '../parts/notices.tsx';
 import { href, useLoad, useTick } from '../state.ts';
@@ -12,9 +13,18 @@ import { Timeline } from './timeline.tsx';
 
 export type Runs = Answer<'pulse'>['runs'];
 
-export function RunPage({ runs, chosen }: { runs: Runs; chosen: number }) {
+export function RunPage({ runs, foreign, chosen }: Pick<Answer<'pulse'>, 'runs' | 'foreign'> & { chosen: number }) {
+  // The commands act on the latest run, so a question about the one before it is void.
+  useLayoutEffect(dismiss, [runs[0]?.run]);
   const summary = runs.find(({ run }) => run === chosen) ?? runs[0];
-  if (summary) return <Run key={summary.run} runs={runs} summary={summary} />;
+  if (summary || foreign) {
+    return (
+      <>
+        {foreign && <Empty title={foreign.prompt} text={t.run.foreign(foreign.iteration, foreign.cap)} />}
+        {summary && <Run key={summary.run} runs={runs} summary={summary} />}
+      </>
+    );
+  }
   return (
     <Empty title={t.run.noneTitle} text={t.run.noneText}>
       <pre>solobot run "{t.run.examplePrompt}" --max 30</pre>

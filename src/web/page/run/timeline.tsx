@@ -6,18 +6,22 @@ import { t } from '../texts/texts.ts';
 
 /** A short run keeps narrow columns, with room to grow. */
 const MIN_COLUMNS = 24;
+/** Beyond this, a column is too thin for gaps or for a shaded cursor. */
+const CROWDED = 150;
 const HEIGHT = 168;
 /** The lanes, in pixels from the top. */
 const CHECKS = { top: 10, bottom: 46 };
 const LINES = { axis: 100, up: 40, down: 24 };
 const [ANCHORS, DRIFT] = [138, 157];
+/** A dot's radius. */
+const DOT = 4;
 
 /** One path per series, so that the drawing has as few elements at 1,000 iterations as at 10. */
 function pathsOf(moments: Moment[]) {
   const most = moments.reduce((top, { added, removed }) => Math.max(top, added, removed), 1);
   // By the root, or one lockfile would flatten the rest of the night.
   const scale = (lines: number, room: number) => (lines && Math.max(1.5, room * Math.sqrt(lines / most))).toFixed(1);
-  const gap = moments.length > 150 ? 0 : 0.18;
+  const gap = moments.length > CROWDED ? 0 : 0.18;
   const bar = (x: number, height: string) => `M${x + gap} ${LINES.axis}h${1 - 2 * gap}v${height}H${x + gap}z`;
   const trace = (draw: (moment: Moment, x: number) => string | false) =>
     moments.map((moment, x) => draw(moment, x) || '').join('');
@@ -50,7 +54,12 @@ export function Timeline({ moments, number, pick }: { moments: Moment[]; number:
   const move = (index: number) => pick(moments[Math.max(0, Math.min(moments.length - 1, index))]?.number ?? number);
   const point = ({ currentTarget, clientX, buttons }: TargetedPointerEvent<HTMLElement>) => {
     const { left, width } = currentTarget.getBoundingClientRect();
-    if (buttons === 1) move(Math.floor(((clientX - left) / width) * columns));
+    if (buttons !== 1) return;
+    const x = ((clientX - left) / width) * columns;
+    // In a long run a drift's dot is wider than its iteration.
+    const distance = (index: number) => Math.abs(index + 0.5 - x);
+    const dots = moments.flatMap(({ drift }, index) => (drift && distance(index) * width < DOT * columns ? index : []));
+    move(dots.sort((a, b) => distance(a) - distance(b))[0] ?? Math.floor(x));
   };
   const keys: Record<string, number> = {
     ArrowLeft: at - 1,
@@ -106,6 +115,7 @@ export function Timeline({ moments, number, pick }: { moments: Moment[]; number:
             {Object.entries(pathsOf(moments)).map(([series, path]) => (
               <path key={series} class={series} d={path} />
             ))}
+            {columns > CROWDED && <path class="needle" d={`M${at + 0.5} 0V${HEIGHT}`} />}
           </svg>
           <div class="axis" aria-hidden="true">
             <span>1</span>

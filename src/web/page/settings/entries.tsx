@@ -16,6 +16,8 @@ type Entry = Settings['entries'][number];
 type Form = Asked<'saveEntry'>;
 
 const words = t.settings;
+/** A `config.yml` may give a placeholder in its place. */
+const ADDRESS = String.raw`\s*(https?://|\$\{).+`;
 
 export function Entries({ kind, settings }: { kind: ResourceKind; settings: Settings }) {
   const entries = settings.entries.filter((entry) => entry.kind === kind);
@@ -62,6 +64,8 @@ function Row({ entry }: { entry: Entry }) {
   const summary = ['model', 'apiUrl', 'provider', 'command', 'args', 'url', 'docUrl', 'path'].flatMap(
     (field) => fields[field] ?? [],
   );
+  // SolonCode also switches a model off with `visibled`.
+  const switched = { ...fields, enabled: !enabled, ...(fields.visibled === false && { visibled: true }) };
   const form = scope !== 'policy' && { kind, name, scope, version, fields };
   return (
     <li class="entry" aria-label={name}>
@@ -80,10 +84,7 @@ function Row({ entry }: { entry: Entry }) {
       {form && !request && (
         <>
           <Edit form={form} />
-          <button
-            type="button"
-            onClick={() => act(call('saveEntry', { ...form, fields: { ...fields, enabled: !enabled } }), words.saved)}
-          >
+          <button type="button" onClick={() => act(call('saveEntry', { ...form, fields: switched }), words.saved)}>
             {enabled ? words.disable : words.enable}
           </button>
         </>
@@ -98,23 +99,20 @@ function Row({ entry }: { entry: Entry }) {
   );
 }
 
-/** It keeps the entry that it opened with, so that a change made meanwhile is a conflict. */
 function Edit({ form }: { form: Form }) {
-  const [opened, setOpened] = useState(form);
-  const formOf = (typed: Typed): Form => ({ ...opened, fields: fieldsFrom(opened.kind, opened.fields, typed) });
+  const formOf = (typed: Typed): Form => ({ ...form, fields: fieldsFrom(form.kind, form.fields, typed) });
   return (
     <Ask
       label={t.edit}
       title={form.name}
       verb={t.save}
       done={words.saved}
-      onOpen={() => setOpened(form)}
       submit={async (typed) => call('saveEntry', formOf(typed))}
     >
       <div class="grid">
-        <Inputs kind={opened.kind} fields={opened.fields} />
+        <Inputs kind={form.kind} fields={form.fields} />
       </div>
-      {JSON.stringify(opened.fields).includes('****') && <Hint text={words.keepsSecrets} />}
+      {JSON.stringify(form.fields).includes('****') && <Hint text={words.keepsSecrets} />}
       <Test formOf={formOf} />
     </Ask>
   );
@@ -138,6 +136,9 @@ function Input({ spec: { name, form, example }, text }: { spec: FieldSpec; text:
   if (form === 'list' || form === 'map')
     return <textarea name={name} rows={2} placeholder={example} defaultValue={text} />;
   if (form === 'secret') return <input name={name} type="password" autocomplete="off" defaultValue={text} />;
+  if (form === 'address') {
+    return <input name={name} pattern={ADDRESS} title={words.notAnAddress} placeholder={example} defaultValue={text} />;
+  }
   if (!form) return <input name={name} placeholder={example} defaultValue={text} />;
   return (
     <select name={name}>

@@ -7,12 +7,12 @@ import { t } from '../texts/texts.ts';
 export interface FieldSpec {
   name: keyof typeof t.settings.fields;
   /** `list` has an item on each line, and `map` a `name: value`. An array is the values to choose from. */
-  form?: 'secret' | 'list' | 'map' | string[];
+  form?: 'secret' | 'address' | 'list' | 'map' | string[];
   example?: string;
 }
 
 const standard: FieldSpec = { name: 'standard', form: ['openai', 'anthropic', 'ollama'] };
-const apiUrl: FieldSpec = { name: 'apiUrl', example: 'https://api.deepseek.com/v1' };
+const apiUrl: FieldSpec = { name: 'apiUrl', form: 'address', example: 'https://api.deepseek.com/v1' };
 const apiKey: FieldSpec = { name: 'apiKey', form: 'secret' };
 const headers: FieldSpec = { name: 'headers', form: 'map', example: 'Authorization: Bearer …' };
 const env: FieldSpec = { name: 'env', form: 'map', example: 'NAME: value' };
@@ -32,7 +32,7 @@ export const FIELDS: Record<ResourceKind, FieldSpec[]> = {
   providers: [apiUrl, apiKey, standard, timeout, headers],
   mcpServers: [
     { name: 'command', example: 'npx' },
-    { name: 'url', example: 'https://example.com/mcp' },
+    { name: 'url', form: 'address', example: 'https://example.com/mcp' },
     { name: 'args', form: 'list' },
     env,
     { name: 'type', form: ['stdio', 'streamable', 'sse'] },
@@ -41,7 +41,7 @@ export const FIELDS: Record<ResourceKind, FieldSpec[]> = {
   ],
   apiServers: [
     { name: 'docUrl', example: 'https://example.com/openapi.json' },
-    { name: 'apiBaseUrl' },
+    { name: 'apiBaseUrl', form: 'address' },
     timeout,
     headers,
   ],
@@ -62,6 +62,8 @@ export const KINDS = Object.keys(FIELDS) as ResourceKind[];
 
 export function textOf({ form }: FieldSpec, value: unknown): string {
   if (form === 'list') return [value ?? []].flat().join('\n');
+  // SolonCode saves a mount's type as its number.
+  if (Array.isArray(form) && /^\d$/.test(`${value}`)) return form[Number(value)] ?? `${value}`;
   if (form !== 'map') return String(value ?? '');
   return Object.entries(value ?? {})
     .map(([name, part]) => `${name}: ${part}`)

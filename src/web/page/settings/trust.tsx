@@ -6,9 +6,8 @@ import { t } from '../texts/texts.ts';
 
 type Request = Answer<'settings'>['requests'][number];
 
-/** Its key closes the dialog if the request changes under it. */
 export const Review = ({ of }: { of: Request }) => (
-  <Ask key={of.id} {...t.settings.trust} submit={() => call('trust', { id: of.id })}>
+  <Ask {...t.settings.trust} submit={() => call('trust', { id: of.id })}>
     <Hint text={t.settings.trust.text} />
     <span class="path">{placeText(of.file, of.line)}</span>
     <pre class="whole">{of.effect}</pre>

@@ -52,6 +52,9 @@ export const EN = {
   run: {
     noneTitle: 'No loop has run here yet',
     noneText: 'Start one in a terminal, or with `/solobot` in your agent. It appears here as it works.',
+    foreign: (iteration: number, cap: number) =>
+      `A loop of SoloBot v1, or from another machine, stopped at iteration ${iteration} of ${cap}. Go on with \`solobot resume\`, or end it with \`solobot cancel\`.`,
+    parked: (task: string) => `Set aside until you answer: ${task}`,
     examplePrompt: 'Fix all failing tests',
     writePlan: 'Write the goal and its criteria first',
     goal: 'Goal',
@@ -353,6 +356,7 @@ export const EN = {
       writeable: 'Writeable',
       description: 'Description',
     },
+    notAnAddress: 'An address starts with https:// or http://.',
     notAPair: (field: string) => `Each line of ${field} needs the form name: value.`,
     keepsSecrets: 'A stored secret shows as `****` and is kept, unless you point the entry at another host or port.',
     add: 'Add',

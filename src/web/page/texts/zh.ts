@@ -46,6 +46,9 @@ export const ZH: typeof EN = {
   run: {
     noneTitle: '这个项目还没有运行过',
     noneText: '在终端里启动，或在智能体中输入 `/solobot`，进度会实时显示在这里。',
+    foreign: (iteration, cap) =>
+      `SoloBot v1 或另一台机器留下了一次未完成的运行，停在第 ${iteration} 轮（上限 ${cap} 轮）。用 \`solobot resume\` 继续，或用 \`solobot cancel\` 结束。`,
+    parked: (task) => `已搁置，等你答复：${task}`,
     examplePrompt: '修复所有失败的测试',
     writePlan: '先写下目标和验收标准',
     goal: '目标',
@@ -339,6 +342,7 @@ export const ZH: typeof EN = {
       writeable: '可写',
       description: '说明',
     },
+    notAnAddress: '地址应以 https:// 或 http:// 开头。',
     notAPair: (field) => `“${field}”的每一行都应写成“名称: 值”。`,
     keepsSecrets: '已保存的密钥显示为 `****`，保存时会保留；如果改了主机或端口，则需要重新填写。',
     add: '添加',
