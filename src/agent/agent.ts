@@ -1,8 +1,8 @@
 import { loadConfig } from '../config/config.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { untrustedWarning } from '../config/trust.ts';
-import { type Diagnostic, formatDiagnostics, located } from '../diagnostics/diagnostic.ts';
-import { diagnose } from '../diagnostics/failure.ts';
+import { type Diagnostic, formatDiagnostics, isError, located } from '../diagnostics/diagnostic.ts';
+import { diagnose, Failure } from '../diagnostics/failure.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import type { Caller } from '../engine/command.ts';
 import { RUN_VARIABLE } from '../engine/ownership.ts';
@@ -13,7 +13,7 @@ import { addContext, brief, compactNow, type Ending, openVoice, type Stage, work
 import { checkpointOnce, settleCheckpoint } from './history/rewind.ts';
 import { claimSession, historyOf } from './history/sessions.ts';
 import { type Asker, connect } from './models/ask.ts';
-import { findModel } from './models/catalog.ts';
+import { findModel, modelNames } from './models/catalog.ts';
 import type { Scene, Screen } from './scene.ts';
 import { loadKits } from './tools/kits.ts';
 import { leaveGiver } from './tools/leave.ts';
@@ -31,9 +31,14 @@ export interface Options {
 export type Agent = Awaited<ReturnType<typeof openAgent>>;
 export type Session = ReturnType<Agent['open']>;
 
-/** The settings and resources in force. What is wrong with them, or waits for trust, is reported. */
+/** The settings and resources in force. What is wrong with them, or waits for trust, is reported. Throws on a broken policy. */
 export function sceneOf(workspace: Workspace, screen: Pick<Screen, 'show'>): Scene {
-  const { settings, resources, diagnostics, untrusted } = loadConfig(workspace).agent;
+  const config = loadConfig(workspace);
+  if (config.policyDiagnostics.some(isError)) throw new Failure(config.policyDiagnostics);
+  const { settings, resources, untrusted } = config.agent;
+  // The engine tells of a file that cannot be read when a conversation starts, and with no model none does.
+  const unread = modelNames(resources).length === 0 ? config.diagnostics.filter(isError) : [];
+  const diagnostics = [...unread, ...config.agent.diagnostics];
   const report = (diagnostic: Diagnostic) =>
     screen.show({ type: 'notice', text: formatDiagnostics(readable(workspace, [diagnostic])) });
   [...diagnostics.filter(({ severity }) => severity !== 'info'), ...untrusted.map(untrustedWarning)].forEach(report);

@@ -14,6 +14,7 @@ interface Result {
   text: string;
   outcome: Outcome;
   diff?: string;
+  remarks?: string;
 }
 
 /** Takes one call past validation, the engine and the user, and runs it. Its failure is a result. Gives what the engine has to add. */
@@ -56,8 +57,9 @@ async function run({ stage, agent }: Voice, use: Use, tool: Tool, call: Call): P
   if (asks || edits.length > 0) await stage.beforeChange();
   const given = await call.run(use);
   const { text, diff } = typeof given === 'string' ? { text: given, diff: undefined } : given;
-  const remarks = await Promise.all(
+  const found = await Promise.all(
     edits.flatMap(({ path }) => stage.kits.map((kit) => kit.afterEdit?.(path, use.signal).catch(() => undefined))),
   );
-  return { text: paragraphs(text, ...remarks), outcome: 'done', diff };
+  const remarks = paragraphs(...found) || undefined;
+  return { text: paragraphs(text, remarks), outcome: 'done', diff, remarks };
 }

@@ -9,6 +9,7 @@ import { compact, isFull } from './history/compaction.ts';
 import type { History } from './history/history.ts';
 import { contextStart, messagesOf } from './history/view.ts';
 import type { Answer, Asker } from './models/ask.ts';
+import { modelOrOwn } from './models/catalog.ts';
 import { ModelFailure } from './models/failure.ts';
 import type { Happening, Scene, Screen } from './scene.ts';
 import { briefingText, CUT_SHORT, harnessText, OUT_OF_TURNS, rethinkText } from './texts.ts';
@@ -75,12 +76,8 @@ export async function brief(voice: Voice): Promise<void> {
 /** False if there was nothing to summarise. */
 export async function compactNow(voice: Voice, signal: AbortSignal): Promise<boolean> {
   const { scene, asker } = voice.stage;
-  const used = await compact(
-    voice.history,
-    scene,
-    asker(scene.settings['general.summaryModel'] || voice.model),
-    signal,
-  );
+  const cheaper = modelOrOwn(scene, scene.settings['general.summaryModel'], 'The summary');
+  const used = await compact(voice.history, scene, asker(cheaper ?? voice.model), signal);
   if (!used) return false;
   voice.show({ type: 'reply', ...used });
   voice.show({

@@ -54,6 +54,7 @@ export async function answerOnce(workspace: Workspace, request: Request): Promis
     exitCode,
   });
   try {
+    signal.throwIfAborted();
     const { message, outOfTurns } = await session.ask(prompt, signal);
     emit?.({ type: 'finished', text: message });
     return outcome(emit ? '' : message, outOfTurns && !emit ? 1 : 0);

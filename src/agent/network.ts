@@ -50,5 +50,3 @@ export function causesOf(thrown: unknown): string {
   const deeper = cause ? causesOf(cause) : '';
   return message.includes(deeper) ? message : `${message}: ${deeper}`;
 }
-
-export const backOff = (tries: number): number => Math.min(250 * 2 ** tries, 4000);

@@ -5,7 +5,7 @@ import { errorCode, fail } from '../diagnostics/failure.ts';
 import { count, duration, oneLine, printable } from '../diagnostics/text.ts';
 import { connect } from './models/ask.ts';
 import { findModel, type Model, modelOf } from './models/catalog.ts';
-import { fetcher } from './network.ts';
+import { offeredModels } from './models/listing.ts';
 import type { Scene } from './scene.ts';
 
 type Setting = Pick<Scene, 'workspace' | 'settings' | 'resources'>;
@@ -80,24 +80,5 @@ async function probeProvider(...[scene, name, provider, signal]: Parameters<Prob
   const id = provider.models?.[0]?.id ?? Object.values(models).find((entry) => entry.provider === name)?.model;
   const timeout = provider.timeout ?? LIMIT_SECONDS * 1000;
   const model = modelOf(name, { model: id, provider: name, timeout, enabled: true }, providers);
-  if (id) return greet(scene, model, signal);
-
-  const { wire, apiKey = '', baseUrl } = model;
-  const url = new URL(baseUrl);
-  url.pathname = url.pathname.replace(/\/?$/, '/models');
-  const key: Record<string, string> =
-    wire === 'anthropic'
-      ? { 'x-api-key': apiKey, 'anthropic-version': '2023-06-01' }
-      : { authorization: `Bearer ${apiKey}` };
-  const refuse = (what: string, fix: string) => fail('provider', `The provider "${name}" ${what}.`, { fix });
-  const response = await fetcher(scene, model)(url, {
-    headers: { ...key, ...model.headers },
-    redirect: 'manual',
-    signal,
-  }).catch(() => refuse(`at ${url.origin} cannot be reached`, 'Check the network and its "apiUrl".'));
-  const { data } = Object(await response.json().catch(() => undefined));
-  if (response.ok && Array.isArray(data)) return count(data.length, 'model');
-  return [401, 403].includes(response.status)
-    ? refuse(`answered ${response.status}`, 'Check its "apiKey".')
-    : refuse(`answered ${response.status} with no list of models`, 'Check its "apiUrl", or add one of its "models".');
+  return id ? greet(scene, model, signal) : count((await offeredModels(scene, model, signal)).length, 'model');
 }

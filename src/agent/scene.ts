@@ -20,7 +20,8 @@ export type Happening = { agent?: string } & (
   /** A reply of the model is complete. `tokens` is all that went in and came out. */
   | { type: 'reply'; tokens: number }
   | { type: 'call'; tool: string; subject: string }
-  | { type: 'result'; tool: string; subject: string; text: string; outcome: Outcome; diff?: string }
+  /** `remarks` is the part of `text` that language servers have added. */
+  | { type: 'result'; tool: string; subject: string; text: string; outcome: Outcome; diff?: string; remarks?: string }
   | { type: 'notice'; text: string }
 );
 

@@ -93,5 +93,16 @@ test("the shell is marked as the session's", async () => {
 
 test('a user who asks for a system sandbox is told that there is none', async () => {
   const { ask } = await withAgent([], { settings: { general: { sandboxSystemRestrict: true } } });
-  expect((await ask()).stderr).toContain('"general.sandboxSystemRestrict" has no effect');
+  expect((await ask()).stderr).toContain('all your rights, despite "general.sandboxSystemRestrict"');
+});
+
+test("a command gets no variable that holds a model's key", async () => {
+  const entry = {
+    apiKey: 'sk-of-the-model',
+    headers: { Authorization: 'Bearer of-the-gateway', 'x-stage': 'production' },
+  };
+  const { box, results } = await withAgent([bash('echo "$A|$B|$C|$D"')], { entry });
+  const env = { A: 'sk-of-the-model', B: 'of-the-gateway', C: 'production', D: 'sk-of-the-project' };
+  await box.cli(['cli', '-p', 'Work', ...flags], { env });
+  expect(results()).toEqual(['||production|sk-of-the-project']);
 });

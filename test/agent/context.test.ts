@@ -59,6 +59,13 @@ test('a conversation that the server finds too long is summarised and sent again
   expect(requests[3].all).toContain('the-summary');
 });
 
+test("a summaryModel that is gone is reported, and the conversation's model summarises", async () => {
+  const settings = { general: { summaryModel: 'gone', compressionThresholdMessages: 4 } };
+  const { ask, requests } = await withAgent([step(1), step(2), 'the-summary', 'Done.'], { settings });
+  expect(await ask()).toMatchObject({ stdout: 'Done.\n', stderr: expect.stringContaining('no model "gone"') });
+  expect(requests[3].all).toContain('the-summary');
+});
+
 test('after kill -9 and a torn line, the history goes on, in its own start folder alone', async () => {
   const replies = [call('remember', { text: 'uses sqlite' }), () => new Promise(() => {})];
   const { box, ask, requests } = await withAgent(replies, { files: { 'sub/a': '' } });
@@ -88,4 +95,15 @@ test('permission.tools and disallowedTools decide what is offered', async () => 
   const { ask, requests } = await withAgent([], { settings: { permission } });
   await ask();
   expect(requests[0].tools).toEqual(['remember', 'recall']);
+});
+
+test('a settings file that cannot be read is named, and a broken policy stops the agent', async () => {
+  const broken = '{ "permission": { "disallowedTools": ["bash"';
+  const { ask, box, requests } = await withAgent([], { files: { '.solobot/settings.json': broken } });
+  expect((await ask()).stderr.match(/\.solobot\/settings\.json:1/g)).toHaveLength(1);
+  box.write({ '~/.solobot/settings.json': broken });
+  expect((await ask()).stderr).toMatch(/~\/\.solobot\/settings\.json:1.*No model is configured/s);
+  box.write({ '@policy/settings.json': broken });
+  expect(await ask()).toMatchObject({ code: 2, stderr: expect.stringContaining('policy/settings.json:1') });
+  expect(requests).toHaveLength(1);
 });

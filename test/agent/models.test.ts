@@ -131,6 +131,7 @@ test.each([
     /"g" has the standard "gemini"[\s\S]*v1beta\/openai/,
   ],
   [{ models: { g: { apiUrl: 'model.test/v1' } } }, /no web address/],
+  [{ models: { g: { apiUrl: 'http://127.0.0.1:9', apiKey: 'sk-你的密钥' } } }, /character in "apiKey"/],
   [{ defaultModel: 'x', models: { g: { apiUrl: 'http://127.0.0.1:9' } } }, /no model "x"[\s\S]*one of g/],
 ])('a model that cannot be used is a clear error: %j', async (settings, message) => {
   const { code, stderr } = await sandbox({ '~/.solobot/settings.json': settings }).cli(['cli', '-p', 'Hi']);

@@ -39,6 +39,19 @@ test('with no model, it asks until one answers, and saves only that', async () =
   expect(chat.bytes()).not.toMatch(/sk-(wrong|right)/);
 });
 
+test('for Ollama it asks for the context length, by which it summarises', async () => {
+  const { url } = await scriptedModel([]);
+  const box = sandbox();
+  const chat = openChat(box);
+  await chat.choose('Where does it run?', 'Ollama');
+  await giveAddress(chat, url);
+  await chat.choose('Which model?', 'm-1');
+  await chat.shows('> 64000');
+  chat.press('C-u', '32768', 'Enter');
+  await chat.shows('0/33K tokens');
+  expect(JSON.parse(box.read(SETTINGS)).models['m-1'].contextLength).toBe(32768);
+});
+
 test('Esc at the first question leaves, and saves nothing', async () => {
   const box = sandbox();
   const chat = openChat(box);

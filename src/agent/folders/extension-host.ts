@@ -4,6 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { fail } from '../../diagnostics/failure.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { deadline } from '../waiting.ts';
 import type { Request, Response, Setup } from './extension-thread.ts';
 
 const LOAD_SECONDS = 10;
@@ -37,9 +38,11 @@ export function startExtension({ root, system }: Workspace, file: string) {
 
   return {
     /** What it exports, with each `run` replaced by its type. Call this at once. */
-    async load(): Promise<unknown> {
-      const { value, error } = await response(0, AbortSignal.timeout(LOAD_SECONDS * 1000));
+    async load(stop: AbortSignal): Promise<unknown> {
+      const { value, error } = await response(0, deadline(LOAD_SECONDS * 1000, stop));
       if (error === undefined) return value;
+      if (stop.aborted)
+        fail('extension', 'The extension was still loading, and is left out.', { file, fix: 'Start again to use it.' });
       const fix = /outside a module|token 'export'/.test(error) ? 'Name it .mjs.' : 'Run it with node to see where.';
       return fail('extension', `The extension did not load. ${oneLine(error, 300)}`, { file, fix });
     },

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/failure.ts';
 import { squeeze } from '../../diagnostics/text.ts';
 import { findFiles } from '../../memory/find.ts';
 import { within } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Scene } from '../scene.ts';
-import { defineTool, type Kit, type KitLoader, type Tool } from '../tools/tool.ts';
+import { defineTool, joinKits, type Kit, type KitLoader, type Tool } from '../tools/tool.ts';
 import { startExtension } from './extension-host.ts';
 
 const FOLDER = join('.solobot', 'extensions');
@@ -28,13 +28,11 @@ const EXPORTED = z
 const SHAPE = 'Export { name, description, parameters, run }, or a list of those, as the default.';
 
 /** The tools of the user's own modules. A project's are never run: opening a clone runs nothing. */
-export const extensionKit: KitLoader = async (scene) => {
-  const kits = await Promise.all(extensionFiles(scene).map((file) => loadExtension(scene, file)));
-  return {
-    tools: kits.flatMap(({ tools }) => tools),
-    close: async () => void (await Promise.all(kits.map((kit) => kit.close?.()))),
-  };
-};
+export const extensionKit: KitLoader = (scene, stop) =>
+  joinKits(
+    scene,
+    extensionFiles(scene).map((file) => loadExtension(scene, file, stop)),
+  );
 
 function extensionFiles({ workspace: { root, system }, report }: Scene): string[] {
   const folder = join(system.home, FOLDER);
@@ -50,10 +48,10 @@ function extensionFiles({ workspace: { root, system }, report }: Scene): string[
   return files.filter((file) => ENTRY.test(below(file)));
 }
 
-async function loadExtension({ workspace, report }: Scene, file: string): Promise<Kit> {
+async function loadExtension({ workspace }: Scene, file: string, stop: AbortSignal): Promise<Kit> {
   const extension = startExtension(workspace, file);
   try {
-    const { data, error } = EXPORTED.safeParse(await extension.load());
+    const { data, error } = EXPORTED.safeParse(await extension.load(stop));
     if (!data) {
       const causes = error.issues.map(({ path, message }) => [...path.slice(1), message].join(': '));
       fail('extension', `The extension adds no tool: ${causes.join('; ')}.`, { file, fix: SHAPE });
@@ -70,9 +68,8 @@ async function loadExtension({ workspace, report }: Scene, file: string): Promis
     });
     return { tools, close: async () => void (await extension.close()) };
   } catch (thrown) {
-    for (const diagnostic of diagnose(thrown)) report({ ...diagnostic, severity: 'warning' });
     await extension.close();
-    return { tools: [] };
+    throw thrown;
   }
 }
 

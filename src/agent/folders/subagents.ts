@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { isObject } from '../../config/coerce.ts';
-import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { warning } from '../../diagnostics/diagnostic.ts';
+import { fail } from '../../diagnostics/failure.ts';
 import { oneLine, paragraphs, some } from '../../diagnostics/text.ts';
 import { agentPrompt } from '../../memory/default-agent.ts';
-import { findModel } from '../models/catalog.ts';
+import { modelOrOwn } from '../models/catalog.ts';
 import type { Scene } from '../scene.ts';
 import { defineTool, type Errand, type KitLoader } from '../tools/tool.ts';
 import { type Document, flagOf, folded, named, readDocuments } from './documents.ts';
@@ -76,7 +76,8 @@ function subagentOf(scene: Scene, document: Document): Subagent {
   return {
     ...{ name, description, tools, system: body, hidden: flagOf(data.hidden) },
     disallowedTools: [...disallowed, ...limited].map((each) => (each === '*' ? '**' : each)),
-    model: usableModel(scene, document),
+    // Files made for other agents name models such as `sonnet`.
+    model: modelOrOwn(scene, document.model, 'This subagent', file),
   };
 }
 
@@ -95,13 +96,3 @@ function toolsOf({ data, file }: Document) {
 /** From a list, or text with commas or spaces. A pattern in brackets stays with its tool. */
 const namesIn = (value: unknown): string[] =>
   folded([value ?? []].flat().join()).match(/[^\s,、;(]+(?:\s*\([^)]*\)?)?/g) ?? [];
-
-/** Files made for other agents name models such as `sonnet`. */
-function usableModel(scene: Scene, { model, file }: Document): string | undefined {
-  const problems: Diagnostic[] = [];
-  const usable = model && attempt(problems, () => findModel(scene, model).name);
-  for (const { code, message, fix } of problems) {
-    scene.report(warning(code, `${message} This subagent uses the conversation's model.`, { file, fix }));
-  }
-  return usable;
-}

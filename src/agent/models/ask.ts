@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AssistantModelMessage, jsonSchema, type ModelMessage, streamText } from 'ai';
-import { backOff } from '../network.ts';
 import type { Scene } from '../scene.ts';
 import type { Tool } from '../tools/tool.ts';
+import { backOff } from '../waiting.ts';
 import type { Model } from './catalog.ts';
 import { type ModelFailure, modelFailure } from './failure.ts';
 import { languageModel } from './wire.ts';

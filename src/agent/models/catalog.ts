@@ -1,5 +1,6 @@
 import type { Resources } from '../../config/resources.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
+import { attempt, fail } from '../../diagnostics/failure.ts';
 import { some } from '../../diagnostics/text.ts';
 import type { Route } from '../network.ts';
 import type { Scene } from '../scene.ts';
@@ -64,6 +65,16 @@ export function findModel({ settings, resources }: Pick<Scene, 'settings' | 'res
   return fail('no-model', `There is no model "${name}" that is enabled and trusted.`, { fix });
 }
 
+/** The name of the `wanted` model. If that cannot be used, it is reported, and `user` falls back on the conversation's. */
+export function modelOrOwn(scene: Scene, wanted: string | undefined, user: string, file?: string): string | undefined {
+  const problems: Diagnostic[] = [];
+  const usable = wanted ? attempt(problems, () => findModel(scene, wanted).name) : undefined;
+  for (const { code, message, fix } of problems) {
+    scene.report(warning(code, `${message} ${user} uses the conversation's model.`, { file, fix }));
+  }
+  return usable;
+}
+
 /** Throws if the entry cannot be used. */
 export function modelOf(name: string, entry: Entry, providers: Resources['providers']): Model {
   const named = entry.provider ?? '';
@@ -81,13 +92,21 @@ export function modelOf(name: string, entry: Entry, providers: Resources['provid
   // A provider's secrets go to the provider alone, whatever address a model's entry names.
   const secrets =
     provider.apiUrl && new URL(baseOf(name, provider.apiUrl)).origin === new URL(baseUrl).origin ? provider : {};
+  const apiKey = (entry.apiKey || secrets.apiKey)?.trim();
+  const headers = { ...secrets.headers, ...entry.headers };
+  for (const [field, value = ''] of Object.entries({ apiKey, ...headers })) {
+    if (!/[^\t -~]/.test(value.trim())) continue;
+    fail('bad-model', `The model "${name}" has a character in "${field}" that cannot be sent.`, {
+      fix: 'Paste it again. It can hold only ASCII letters, digits and signs, on one line.',
+    });
+  }
   return {
     name,
     id: entry.model || entry.name || name,
     wire,
     baseUrl,
-    apiKey: (entry.apiKey || secrets.apiKey)?.trim(),
-    headers: { ...secrets.headers, ...entry.headers },
+    apiKey,
+    headers,
     timeoutMs: entry.timeout,
     proxy: entry.proxy,
     contextLength: entry.contextLength || DEFAULT_CONTEXT,

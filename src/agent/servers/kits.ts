@@ -13,9 +13,9 @@ function isWanted({ settings }: Scene, entries: object, group: string, prefix: s
   return Object.keys(entries).length > 0 && left.length > 0;
 }
 
-export const mcpKit: KitLoader = async (scene) =>
+export const mcpKit: KitLoader = async (scene, stop) =>
   scene.settings['general.mcpEnabled'] && isWanted(scene, scene.resources.mcpServers, 'mcp', 'mcp__')
-    ? (await import('./mcp/tools.ts')).openMcp(scene)
+    ? (await import('./mcp/tools.ts')).openMcp(scene, stop)
     : NONE;
 
 export const apiKit: KitLoader = async (scene) =>

@@ -2,7 +2,8 @@ import type { Readable, Writable } from 'node:stream';
 import { abridge } from '../../diagnostics/text.ts';
 import { runProgram } from '../../process/run.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type Blame, deadline, unless } from './server.ts';
+import { deadline, unless } from '../waiting.ts';
+import type { Blame } from './server.ts';
 
 export type Program = Awaited<ReturnType<typeof startProgram>>;
 

@@ -20,11 +20,12 @@ export type Blame = ReturnType<typeof blamer>;
 /** A shorter value, such as `1` or `debug`, is no secret, and masking it would garble the message. */
 const MIN_SECRET = 8;
 
+export const secretsAmong = (values: string[]): string[] =>
+  values.map((value) => value.trim().replace(/^(Bearer|Basic) +/i, '')).filter((value) => value.length >= MIN_SECRET);
+
 /** Words the faults of one server. Servers quote what they were sent, so the entry's secrets are masked. */
 export function blamer(kind: string, name: string, { headers, env }: Entry) {
-  const secrets = Object.values({ ...headers, ...env })
-    .map((value) => value.replace(/^(Bearer|Basic) +/i, ''))
-    .filter((value) => value.length >= MIN_SECRET);
+  const secrets = secretsAmong(Object.values({ ...headers, ...env }));
   return (what: string, fix: string, cause?: unknown): Failure => {
     const said = typeof cause === 'string' ? cause : cause ? causesOf(cause) : '';
     const masked = maskText(secrets.reduce((text, secret) => text.replaceAll(secret, '****'), printable(said)));
@@ -43,21 +44,4 @@ export function webAddress(blame: Blame, field: string, typed = ''): URL {
     throw blame(`has a user name or password in "${field}"`, 'Put them in "headers", as "Authorization".');
   }
   return url;
-}
-
-/** Stops waiting for `work` when the signal fires. */
-export function unless<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const stop = () => reject(signal.reason);
-    if (signal.aborted) stop();
-    signal.addEventListener('abort', stop);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
-  });
-}
-
-/** `AbortSignal.timeout` will not do: inside `AbortSignal.any`, Node 20 may collect it before it fires. */
-export function deadline(ms: number, signal?: AbortSignal): AbortSignal {
-  const timer = new AbortController();
-  setTimeout(() => timer.abort(new DOMException('Timed out', 'TimeoutError')), Math.min(ms, 2 ** 31 - 1)).unref();
-  return signal ? AbortSignal.any([signal, timer.signal]) : timer.signal;
 }

@@ -7,6 +7,7 @@ import { findProgram } from '../../process/find.ts';
 import { runProgram, runShell, type ShellOptions } from '../../process/run.ts';
 import { filesNamedIn } from '../../process/shell-line.ts';
 import { defineTool, type KitLoader, type Use } from '../tools/tool.ts';
+import { withoutModelKeys } from './environment.ts';
 import { partsOf } from './parts.ts';
 import { aboutBash, exitText, MIDDLE_LEFT_OUT, timedOutText } from './texts.ts';
 
@@ -14,16 +15,13 @@ const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 3600;
 const [HEAD, TAIL] = [10_000, 20_000];
 
-/** SolonCode's settings for its shell, each with what to do without it. */
-const UNSUPPORTED = [
-  ['general.sandboxSystemRestrict', 'Commands have all your rights. To confine them, run SoloBot in a container.'],
-  ['general.bashAsyncEnabled', 'Start servers in another terminal.'],
-] as const;
-
-export const shellKit: KitLoader = ({ workspace: { system }, settings, report }) => {
-  for (const [key, fix] of UNSUPPORTED) {
-    if (settings[key]) report(warning('ignored-setting', `"${key}" has no effect in SoloBot.`, { fix }));
+export const shellKit: KitLoader = ({ workspace: { system }, settings, resources, report }) => {
+  // Other settings without effect get a note in `solobot config`. With this one, the user believes that they are safe.
+  if (settings['general.sandboxSystemRestrict']) {
+    const fix = 'To confine them, run SoloBot in a container.';
+    report(warning('no-sandbox', 'Commands have all your rights, despite "general.sandboxSystemRestrict".', { fix }));
   }
+  const env = withoutModelKeys(system.env, resources);
   const { cwd, platform } = system;
   const bash = platform === 'win32' ? undefined : findProgram('bash', system.env, platform);
 
@@ -33,7 +31,7 @@ export const shellKit: KitLoader = ({ workspace: { system }, settings, report })
     const options: ShellOptions = {
       ...{ cwd, platform, signal, timeoutMs: seconds * 1000, endStrays: true },
       // By this, the engine refuses the user's own commands to a loop's agent.
-      env: { ...system.env, SOLOBOT_SESSION: caller.session?.id },
+      env: { ...env, SOLOBOT_SESSION: caller.session?.id },
       onOutput(text) {
         size += text.length;
         output.add(text);

@@ -7,7 +7,6 @@ import { skillKit } from '../folders/skills.ts';
 import { subagentKit } from '../folders/subagents.ts';
 import type { Scene } from '../scene.ts';
 import { apiKit, lspKit, mcpKit } from '../servers/kits.ts';
-import { unless } from '../servers/server.ts';
 import { shellKit } from '../shell/kit.ts';
 import { engineKit } from './engine-tools.ts';
 import { offered } from './offer.ts';
@@ -27,20 +26,15 @@ const LOADERS: KitLoader[] = [
   extensionKit,
 ];
 
-/**
- * The kits, less the tools that `permission.*` withholds. One that fails is reported, and the rest work.
- * Those that are not ready when `stop` fires are left out.
- */
+/** The kits, less the tools that `permission.*` withholds. One that fails is reported, and the rest work. */
 export async function loadKits(scene: Scene, stop: AbortSignal): Promise<Kit[]> {
   const { settings, report } = scene;
   const kits = await Promise.all(
     LOADERS.map(async (load): Promise<Kit> => {
-      const loading = Promise.resolve(scene).then(load);
       try {
-        return await unless(stop, loading);
+        return await load(scene, stop);
       } catch (thrown) {
-        if (stop.aborted) loading.then((kit) => kit.close?.()).catch(() => {});
-        else diagnose(thrown).forEach(report);
+        diagnose(thrown).forEach(report);
         return { tools: [] };
       }
     }),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { diagnose, fail } from '../../diagnostics/failure.ts';
+import { paragraphs } from '../../diagnostics/text.ts';
 import type { Caller } from '../../engine/command.ts';
 import type { Edit, Touch } from '../../engine/events.ts';
 import type { Scene } from '../scene.ts';
@@ -54,7 +55,25 @@ export interface Kit {
   close?(): Promise<void>;
 }
 
-export type KitLoader = (scene: Scene) => Kit | Promise<Kit>;
+/** When `stop` fires, a kit gives up what is still starting, and comes with the rest. */
+export type KitLoader = (scene: Scene, stop: AbortSignal) => Kit | Promise<Kit>;
+
+/** Opens several kits as one. One that fails is reported, and the rest work. */
+export async function joinKits({ report }: Scene, opening: Promise<Kit>[]): Promise<Kit> {
+  const kits = await Promise.all(
+    opening.map((each) =>
+      each.catch((thrown): Kit => {
+        for (const diagnostic of diagnose(thrown)) report({ ...diagnostic, severity: 'warning' });
+        return { tools: [] };
+      }),
+    ),
+  );
+  return {
+    tools: kits.flatMap(({ tools }) => tools),
+    instructions: paragraphs(...kits.map(({ instructions }) => instructions)),
+    close: async () => void (await Promise.allSettled(kits.map((kit) => kit.close?.()))),
+  };
+}
 
 export function schemaOf(input: z.ZodType): Tool['schema'] {
   const { $schema, ...schema } = z.toJSONSchema(input, { io: 'input', override: withoutSafeRange });

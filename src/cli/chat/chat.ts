@@ -11,7 +11,6 @@ import { openJobs } from './jobs.ts';
 import { openView } from './view.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-const LINGER_MS = 300;
 
 /** A conversation in the terminal, until the user leaves it. Exits 1 if it could not begin. */
 export async function chat(workspace: Workspace, start: Start): Promise<Outcome> {
@@ -47,8 +46,6 @@ export async function chat(workspace: Workspace, start: Start): Promise<Outcome>
     // With the terminal given back, a second Ctrl+C may end a slow exit.
     process.off('SIGINT', quit);
     await desk?.agent.close();
-    // A server that the user gave up on would hold the process until its time-out. It ends when we do.
-    setTimeout(() => process.exit(), LINGER_MS).unref();
   }
   return { data: {}, text: '', exitCode: desk ? 0 : 1 };
 }

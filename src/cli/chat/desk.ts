@@ -75,7 +75,6 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
   async function equip(scene: Scene, model: string | undefined, id: string, signal: AbortSignal) {
     jobs.label('Starting');
     const agent = await openAgent(scene, screen, { model, allow: start.allow, face, signal });
-    if (signal.aborted) transcript.note('Servers that were still starting are left out, until the next start.');
     try {
       return { agent, custom: customCommands(scene), session: agent.open(id) };
     } catch (thrown) {

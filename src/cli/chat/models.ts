@@ -19,6 +19,7 @@ interface Draft {
   apiUrl: string;
   apiKey?: string;
   model?: string;
+  contextLength?: number;
 }
 
 /** Has the user pick a model or add one, and gives its name. Says first what is wrong with the `current` one. */
@@ -80,7 +81,6 @@ async function fillIn({ dialogs, jobs }: Room, scene: Scene, preset: Preset, dra
     fail('usage', `"${apiUrl}" is no web address.`, {
       fix: 'Start it with https://, or with http:// on your own machine.',
     });
-  const service = modelOf(preset.label, RESOURCES.models.parse(draft), {});
 
   if (!preset.keyless) {
     const question = {
@@ -93,13 +93,27 @@ async function fillIn({ dialogs, jobs }: Room, scene: Scene, preset: Preset, dra
   }
 
   jobs.label('Asking which models it has');
-  const offered = await offeredModels(scene, { ...service, apiKey: draft.apiKey }, signal);
+  const service = modelOf(preset.label, RESOURCES.models.parse(draft), {});
+  const offered = await offeredModels(scene, service, signal).catch(() => []);
+  signal.throwIfAborted();
   const choices = [...offered.map((value) => ({ value, label: value })), { value: '', label: 'Another…' }];
   let model = offered.length > 0 ? await dialogs.pick({ title: 'Which model?' }, choices) : '';
   while (model === '')
     model = await dialogs.type({ title: "The model's name, as the service spells it" }, { initial: draft.model });
   if (model === undefined) return undefined;
   draft.model = model;
+
+  if (preset.context) {
+    const initial = String(draft.contextLength ?? preset.context.tokens);
+    const typed = await dialogs.type(
+      { title: 'Its context length, in tokens', detail: preset.context.advice },
+      { initial },
+    );
+    if (typed === undefined) return undefined;
+    if (!/^[1-9]\d{3,}$/.test(typed))
+      fail('usage', `"${typed}" is no context length.`, { fix: 'Give it in digits, such as 32768.' });
+    draft.contextLength = Number(typed);
+  }
   let name = model;
   for (let n = 2; Object.hasOwn(scene.resources.models, name); n++) name = `${model}-${n}`;
   return name;

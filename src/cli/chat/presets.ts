@@ -5,6 +5,8 @@ export interface Preset {
   /** Said with the question for the address. */
   advice?: string;
   keyless?: boolean;
+  /** Asked for where the service cuts a long conversation without a word, so that no error would lead to a summary. */
+  context?: { tokens: number; advice: string };
 }
 
 /** No model is named here: names go out of date, so the service is asked for its own. */
@@ -20,8 +22,11 @@ export const PRESETS: Preset[] = [
     label: 'Ollama',
     standard: 'ollama',
     apiUrl: 'http://localhost:11434/v1',
-    advice:
-      "Ollama's default context may be too short for an agent. Start it with OLLAMA_CONTEXT_LENGTH=32768 or more.",
+    context: {
+      tokens: 64_000,
+      advice:
+        'Give what `ollama ps` shows. The default may be as little as 4096, which is too short for an agent: start Ollama with OLLAMA_CONTEXT_LENGTH=64000.',
+    },
     keyless: true,
   },
   { label: 'OpenAI', standard: 'openai', apiUrl: 'https://api.openai.com/v1' },

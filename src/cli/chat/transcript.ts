@@ -52,7 +52,10 @@ export function openTranscript(style: Style, changed: () => void) {
     changed();
   }
 
-  function result({ agent, tool, subject, text, outcome, diff }: Happening & { type: 'result' }, brief: boolean) {
+  function result(
+    { agent, tool, subject, text, outcome, diff, remarks }: Happening & { type: 'result' },
+    brief: boolean,
+  ) {
     const limit = brief ? BRIEF : FULL;
     // No tick, since a command that ran may still have failed.
     const mark = { done: green('•'), failed: red('✗'), denied: yellow('✗') }[outcome];
@@ -62,6 +65,7 @@ export function openTranscript(style: Style, changed: () => void) {
       add(
         heading,
         excerpt('    ', hunksOf(diff), limit.diff, style, (row) => diffPaint(style, row)(row)),
+        ...(remarks ? [excerpt(dim('  └ '), remarks, limit.output, style, yellow)] : []),
       );
     else if (outcome === 'done' && brief && QUIET.includes(tool)) add(heading);
     else add(heading, excerpt(dim('  └ '), outcome === 'denied' ? 'Not allowed.' : text, limit.output, style));

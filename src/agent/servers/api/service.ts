@@ -3,8 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Resources } from '../../../config/resources.ts';
 import { count, duration } from '../../../diagnostics/text.ts';
 import { normalizeText, readText } from '../../../workspace/read.ts';
-import { backOff, fetcher } from '../../network.ts';
-import { blamer, deadline, isOffered, type Surroundings, webAddress } from '../server.ts';
+import { fetcher } from '../../network.ts';
+import { backOff, deadline } from '../../waiting.ts';
+import { blamer, isOffered, type Surroundings, webAddress } from '../server.ts';
 import { readDocument } from './document.ts';
 
 type Entry = Resources['apiServers'][string];

@@ -5,7 +5,7 @@ import { count, lines, some } from '../../../diagnostics/text.ts';
 import { find } from '../../../memory/notes/search.ts';
 import type { Scene } from '../../scene.ts';
 import { defineTool, type Kit } from '../../tools/tool.ts';
-import { unless } from '../server.ts';
+import { unless } from '../../waiting.ts';
 import type { Operation } from './document.ts';
 import { headline, outline } from './outline.ts';
 import { requestFor } from './request.ts';

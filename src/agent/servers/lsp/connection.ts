@@ -10,8 +10,9 @@ import manifest from '../../../../package.json';
 import type { Resources } from '../../../config/resources.ts';
 import type { Failure } from '../../../diagnostics/failure.ts';
 import { duration, oneLine, printable } from '../../../diagnostics/text.ts';
+import { deadline, unless } from '../../waiting.ts';
 import { startProgram } from '../program.ts';
-import { blamer, deadline, type Surroundings, unless } from '../server.ts';
+import { blamer, type Surroundings } from '../server.ts';
 
 export type LspEntry = Resources['lspServers'][string];
 export type Connection = Awaited<ReturnType<typeof connectLsp>>;

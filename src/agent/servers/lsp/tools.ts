@@ -6,7 +6,7 @@ import { readText } from '../../../workspace/read.ts';
 import { destination, type Places, placesOf, type Spot } from '../../files/places.ts';
 import type { Scene } from '../../scene.ts';
 import { defineTool, type Kit } from '../../tools/tool.ts';
-import { unless } from '../server.ts';
+import { unless } from '../../waiting.ts';
 import { connectLsp, extensionsOf, type LspEntry, withoutExtensions } from './connection.ts';
 import { changesBelow } from './disk.ts';
 import { type Documents, documentsOn, uriOf } from './documents.ts';

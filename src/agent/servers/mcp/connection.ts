@@ -12,8 +12,9 @@ import {
 import manifest from '../../../../package.json';
 import type { Failure } from '../../../diagnostics/failure.ts';
 import { count, duration, oneLine, printable, some } from '../../../diagnostics/text.ts';
+import { deadline, unless } from '../../waiting.ts';
 import { startProgram } from '../program.ts';
-import { blamer, deadline, isOffered, type Surroundings, unless } from '../server.ts';
+import { blamer, isOffered, type Surroundings } from '../server.ts';
 import { type McpEntry, pipeTransport, webTransport } from './transport.ts';
 
 export type Connection = Awaited<ReturnType<typeof connectMcp>>;
@@ -88,7 +89,9 @@ export async function connectMcp(scene: Surroundings, name: string, entry: McpEn
       const listed = hasTools ? (await unless(signal, link.client.listTools({}, { timeout }))).tools : [];
       return { ...link, tools: listed.filter((tool) => isOffered(entry, tool.name)) };
     } catch (thrown) {
-      const failure = await link.explain(thrown, timeout);
+      const failure = stop?.aborted
+        ? blame('was still starting, and is left out', 'Start again to use it.')
+        : await link.explain(thrown, timeout);
       await link.close();
       if (mode === 'auto' || !wantsNewer(thrown)) throw failure;
     }

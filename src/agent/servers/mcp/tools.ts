@@ -8,12 +8,11 @@ import {
   ProtocolError,
 } from '@modelcontextprotocol/client';
 import { isObject } from '../../../config/coerce.ts';
-import { attempt, diagnose, fail } from '../../../diagnostics/failure.ts';
+import { attempt, fail } from '../../../diagnostics/failure.ts';
 import { clip, paragraphs } from '../../../diagnostics/text.ts';
-import { backOff } from '../../network.ts';
 import type { Scene } from '../../scene.ts';
-import type { Kit, Tool } from '../../tools/tool.ts';
-import { unless } from '../server.ts';
+import { joinKits, type Kit, type Tool } from '../../tools/tool.ts';
+import { backOff, unless } from '../../waiting.ts';
 import { connectMcp, isTimeout, statusOf } from './connection.ts';
 import type { McpEntry } from './transport.ts';
 
@@ -23,27 +22,20 @@ const MAX_PROSE = 2000;
 const IN_DOUBT = 'The call may have done none, some or all of its work. Check before you repeat it.';
 
 /** Connects to every server at once, since the first request to a model must list their tools. */
-export async function openMcp(scene: Scene): Promise<Kit> {
-  const kits = await Promise.all(
-    Object.entries(scene.resources.mcpServers).map(([name, entry]) =>
-      openServer(scene, name, entry).catch((thrown): Kit => {
-        for (const diagnostic of diagnose(thrown)) scene.report({ ...diagnostic, severity: 'warning' });
-        return { tools: [] };
-      }),
-    ),
+export async function openMcp(scene: Scene, stop: AbortSignal): Promise<Kit> {
+  const entries = Object.entries(scene.resources.mcpServers);
+  const kit = await joinKits(
+    scene,
+    entries.map(([name, entry]) => openServer(scene, name, entry, stop)),
   );
-  return {
-    // A model's service refuses a request that names a tool twice.
-    tools: [...new Map(kits.flatMap(({ tools }) => tools).map((tool) => [tool.name, tool])).values()],
-    instructions: paragraphs(...kits.map(({ instructions }) => instructions)),
-    close: async () => void (await Promise.allSettled(kits.map((kit) => kit.close?.()))),
-  };
+  // A model's service refuses a request that names a tool twice.
+  return { ...kit, tools: [...new Map(kit.tools.map((tool) => [tool.name, tool])).values()] };
 }
 
-async function openServer(scene: Scene, server: string, entry: McpEntry): Promise<Kit> {
+async function openServer(scene: Scene, server: string, entry: McpEntry, stop: AbortSignal): Promise<Kit> {
   const closing = new AbortController();
   const connect = () => connectMcp(scene, server, entry, closing.signal);
-  let current = connect();
+  let current = connectMcp(scene, server, entry, stop);
   const { tools, client } = await current;
   const timeout = entry.timeout || CALL_MS;
 
