@@ -29,9 +29,20 @@ export function secretWords({ everything, variables }: SettingsFile): string[] {
   return [...[...written, ...taken].filter(isDistinct), ...scalars.filter(isPassedOn).map(wordOf).filter(looksLikeKey)];
 }
 
+const MIN_PIECE = 8;
+
+/** A label, an excerpt or a long line may be cut in the middle of a secret. */
+function maskPieces(text: string, word: string): string {
+  let rest = text.replaceAll(word, MASK);
+  for (let length = word.length - 1; length >= MIN_PIECE && rest.includes('…'); length--) {
+    rest = rest.replaceAll(`${word.slice(0, length)}…`, `${MASK}…`).replaceAll(`…${word.slice(-length)}`, `…${MASK}`);
+  }
+  return rest;
+}
+
 /** Masks the secrets of every settings file, and whatever has the shape of a provider's token. */
 export function redactor(workspace: Workspace): (text: string) => string {
   const layers = readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] });
   const words = [...new Set(layers.flatMap(secretWords))].sort((a, b) => b.length - a.length);
-  return (text) => maskTokens(words.reduce((rest, word) => rest.replaceAll(word, MASK), text));
+  return (text) => maskTokens(words.reduce(maskPieces, text));
 }

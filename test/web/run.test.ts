@@ -123,6 +123,14 @@ test('shows the tasks of a spec, and the question of one that is parked', async 
   await see('Comma or semicolon?', card('Goal'));
 });
 
+test("only a goal's first paragraph is the heading", async () => {
+  const box = sandbox(goal('Export invoices\n\nFinance asks for it monthly.', ['[ ] It is written.']));
+  await runLoop(box, ['Once.'], ['--max', '1']);
+  const { page, see } = await openPage(box);
+  await see('Finance asks for it monthly.');
+  expect(await page.getByRole('heading', { level: 1 }).innerText()).toBe('Export invoices');
+});
+
 test('a click on the dot of a drift picks its iteration, however thin the columns', async () => {
   const box = sandbox({ 'db/1.sql': 'one\n', ...mustNot('Touch migrations. `protect: db/**`') });
   const steps = [{ write: { 'db/1.sql': 'two\n' } }, { write: { 'db/1.sql': 'one\n' } }, { write: { a: 'a' } }];

@@ -168,3 +168,17 @@ test.each([
   expect((await ask('save', { ...opened, text: `${opened.text}\n` })).http).toBe(200);
   expect(box.read(path)).toBe(`${text}\n`);
 });
+
+test('a label that is cut within a secret shows no piece of it', async () => {
+  const apiKey = `hush${'0123456789'.repeat(9)}`;
+  const box = sandbox({
+    [USER]: { models: { m: { apiKey } } },
+    '.soloncode/sessions/a/a.messages.ndjson': `${JSON.stringify({ role: 'USER', content: `Use ${apiKey} please` })}\n`,
+  });
+  const { ask } = await startWeb(box);
+  const listed = await ask('command', { name: 'sessions', args: [], flags: {} });
+  expect(listed.data.sessions[0].label).toBe('Use ****…');
+  const found = await ask('command', { name: 'sessions', args: ['search', 'please'], flags: {} });
+  expect(found.data.sessions).toHaveLength(1);
+  expect(JSON.stringify([listed, found])).not.toContain('0123456789');
+});

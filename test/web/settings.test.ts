@@ -1,7 +1,10 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { scriptedModel } from '../agent/support.ts';
+import { withUserLock } from '../../src/workspace/lock.ts';
+import { openWorkspace } from '../../src/workspace/workspace.ts';
+import { NOTES, TYPESCRIPT } from '../agent/servers/support.ts';
+import { scriptedModel, serve } from '../agent/support.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { codes, openPage, startWeb } from './support.ts';
 
@@ -124,4 +127,29 @@ test('a form refuses what is no address, and warns of a key that it puts in the 
   expect(await dialog.locator('input:invalid').getAttribute('name')).toBe('apiUrl');
   await confirm('Save', { apiUrl: 'http://localhost/v1', apiKey: 'typed-key', scope: 'workspace' });
   await see(`"models.m.apiKey" is a secret in a project's file`);
+});
+
+test('the test of a working server says what it found', async () => {
+  const docUrl = await serve((_, response) => response.end('openapi: 3.0.0\npaths: { /a: { get: {} } }'));
+  const { ask } = await startWeb(sandbox());
+  const found = async (kind, fields) =>
+    (await ask('testEntry', { kind, name: 'one', scope: 'user', version: null, fields })).found;
+  expect(await found('mcpServers', NOTES)).toContain('tools: add, find');
+  expect(await found('apiServers', { docUrl })).toBe(`1 operation at ${docUrl}`);
+  expect(await found('lspServers', TYPESCRIPT)).toContain('started, for .ts');
+});
+
+test('a save waits for the lock that `config set` takes in any project', async () => {
+  const box = sandbox();
+  const { ask } = await startWeb(box);
+  const saves = await withUserLock(openWorkspace(box.system), 'config', async () => {
+    const waiting = [
+      ask('saveEntry', { kind: 'models', name: 'm', scope: 'user', version: null, fields: { model: 'x' } }),
+      ask('save', { path: PROJECT, version: null, text: '{}' }),
+    ];
+    for (const name of ['settings', 'memory']) await ask(name);
+    expect([box.exists(USER), box.exists(PROJECT)]).toEqual([false, false]);
+    return waiting;
+  });
+  expect((await Promise.all(saves)).map(({ http }) => http)).toEqual([200, 200]);
 });

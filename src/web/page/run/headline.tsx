@@ -18,6 +18,8 @@ export function Headline({ runs, run, status, isLatest }: Props) {
   const { state, reason, verified, detail, goal, prompt, usage, findings } = status;
   const isLive = isLatest && state !== 'done' && state !== 'cancelled';
   const note = reason ? t.reasons[reason] : verified !== null && (verified ? t.run.verified : t.run.unverified);
+  // A spec's goal is its whole proposal.
+  const [title = '', ...rest] = (goal ?? '').split(/\n\s*\n/);
   const figures = [
     [t.run.iterations, `${number(status.iteration)} / ${number(status.maxIterations)}`],
     [t.run.anchors, number(status.anchors)],
@@ -47,8 +49,13 @@ export function Headline({ runs, run, status, isLatest }: Props) {
         {isLive && <Controls state={state} />}
       </div>
       <h1>
-        <Prose text={goal ?? ''} />
+        <Prose text={title} />
       </h1>
+      {rest.length > 0 && (
+        <p class="proposal">
+          <Prose text={rest.join('\n\n')} />
+        </p>
+      )}
       {prompt && prompt !== goal && <Hint text={prompt} />}
       <dl class="figures">
         {figures.map(
