@@ -61,7 +61,9 @@ const inStore = (workspace: Workspace) => [
 async function git(workspace: Workspace, args: string[], options: GitOptions, extra: NodeJS.ProcessEnv) {
   const { folder = workspace.root, index, input, allow = [], maxBytes = Number.POSITIVE_INFINITY } = options;
   const env = { ...workspace.system.env, ...withoutGitState(workspace.system.env), ...extra, GIT_INDEX_FILE: index };
-  const child = spawn(gitProgram(workspace.system), ['-C', folder, ...args], { env, windowsHide: true });
+  // A terminal sends Ctrl+C to our whole group, and the first one asks the runner to finish its iteration.
+  const detached = workspace.system.platform !== 'win32';
+  const child = spawn(gitProgram(workspace.system), ['-C', folder, ...args], { env, detached, windowsHide: true });
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   let bytes = 0;
   child.stdout.on('data', (chunk) => {

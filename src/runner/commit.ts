@@ -1,5 +1,5 @@
 import { pathsOf } from '../checkpoints/diff.ts';
-import { toZ } from '../checkpoints/git.ts';
+import { fromZ, toZ, userGit } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
 import { diagnose } from '../diagnostics/failure.ts';
@@ -25,7 +25,7 @@ const isClean = ({ event, loop }: Step): boolean =>
   (event.proof?.replay?.outcome ?? 'passed') === 'passed';
 
 /** Commits the agent's files if the iteration that has just ended was clean. Gives a line to show, and never throws. */
-export async function commitIteration(workspace: Workspace): Promise<string | undefined> {
+export async function commitIteration(workspace: Workspace, signal?: AbortSignal): Promise<string | undefined> {
   try {
     const loop = readLoop(workspace);
     const ends = loop ? readJournal(workspace, loop.run).filter(({ event }) => event.type === 'iteration') : [];
@@ -34,12 +34,12 @@ export async function commitIteration(workspace: Workspace): Promise<string | un
     if (!isClean(last)) return `Iteration ${loop.iteration} was not clean, so it is not committed.`;
 
     const git = (args: string[], input?: string) =>
-      gitAsUser(workspace, args, 'The work stays in the tree for the next commit.', input);
+      gitAsUser(workspace, args, 'The work stays in the tree for the next commit.', { input, signal });
     const listings = [
-      await git(['ls-files', '-z', '--modified', '--others', '--exclude-standard']),
-      await git(['diff', '-z', '--cached', '--name-only', '--no-renames', '--relative']),
+      await userGit(workspace, ['ls-files', '-z', '--modified', '--others', '--exclude-standard']),
+      await userGit(workspace, ['diff', '-z', '--cached', '--name-only', '--no-renames', '--relative']),
     ];
-    const [unstaged, staged] = listings.map((listing) => new Set(listing.split('\0')));
+    const [unstaged, staged] = listings.map((listing) => new Set(fromZ(listing)));
     // The commit before this one may hold a change that the agent has since taken back.
     const agents = await agentsPaths(workspace, ends.filter(isClean).slice(-2));
     const paths = agents.filter((path) => unstaged?.has(path) || staged?.has(path));

@@ -100,7 +100,7 @@ async function iterate(run: Run, loop: Loop & { agent: Agent }, prompt: string):
   const reply = await handle(caller, { type: 'stop', message: turn.message, failure: fault?.text });
   if (reply.notice) watcher.notice(reply.notice);
   const ended = (readLoop(caller.workspace)?.iteration ?? 0) > loop.iteration;
-  const committed = loop.commits && ended && (await commitIteration(caller.workspace));
+  const committed = loop.commits && ended && (await commitIteration(caller.workspace, caller.signal));
   if (committed) watcher.notice(committed);
   if (fault && 'name' in loop.agent) await wait(run, settings, fault);
   return reply.continue;

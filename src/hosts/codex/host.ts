@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
+import type { Command } from '../../engine/command.ts';
+import { COMMANDS } from '../../engine/commands.ts';
 import { codexFolders, HOOK_ARGUMENTS } from '../../engine/doctor/codex.ts';
 import { RUN_VARIABLE } from '../../engine/ownership.ts';
 import type { Addition, Host, Setup } from '../host.ts';
 import { launchLine } from '../shared/launch.ts';
-import { SKILL } from './text.ts';
+import { skillText } from './text.ts';
 import { HOOKS, NAME, PROJECT_HOOK, spell } from './wiring.ts';
 
 /** Codex gives this to the user's shell. */
@@ -13,17 +15,21 @@ function hookCommand(setup: Setup): string {
   return `${setup.scope === 'workspace' ? mark : ''}${launchLine(setup)} ${HOOK_ARGUMENTS}`;
 }
 
+/** Codex offers its skills after a `$`, and will not send a message that ends in a name that it lacks. */
+function skillOf({ name, summary }: Command, top: string): Addition[] {
+  const folder = name === 'run' ? top : join(top, name);
+  return [
+    { kind: 'file', file: join(folder, 'SKILL.md'), text: skillText(spell(name).slice(1), summary) },
+    { kind: 'file', file: join(folder, 'agents/openai.yaml'), text: 'policy:\n  allow_implicit_invocation: false\n' },
+  ];
+}
+
 function additions(setup: Setup): Addition[] {
   const { workspace, scope, launcher } = setup;
   const folder = codexFolders(workspace)[scope];
   const [command, ...args] = launcher;
   // A server gets only the variables that it names.
   const server = { command, args: [...args, 'mcp'], env_vars: [RUN_VARIABLE, 'SOLOBOT_POLICY_DIR'] };
-  const skill = (name: string, text: string): Addition => ({
-    kind: 'file',
-    file: join(folder, 'skills', NAME, name),
-    text,
-  });
   return [
     ...Object.entries(HOOKS).map(
       ([event, handler]): Addition => ({
@@ -35,8 +41,7 @@ function additions(setup: Setup): Addition[] {
       }),
     ),
     { kind: 'toml', file: join(folder, 'config.toml'), text: stringify({ mcp_servers: { [NAME]: server } }) },
-    skill('SKILL.md', SKILL),
-    skill('agents/openai.yaml', 'policy:\n  allow_implicit_invocation: false\n'),
+    ...COMMANDS.flatMap((command) => skillOf(command, join(folder, 'skills', NAME))),
   ];
 }
 

@@ -10,10 +10,10 @@ export const THE_REST = '[SoloBot: the rest of the last message.]';
 export const READ_FIRST =
   'SoloBot held this call back once, because the text that comes with this result must reach you first. Read it, then make the call again if it still fits.';
 
-/** The hook does the work; the model reads this beside the hook's text, or in its absence. */
-export const SKILL = `---
-name: solobot
-description: Start a SoloBot loop with "$solobot TASK". Other commands are typed as "$solobot:status".
+/** A command's skill. The hook does the work; the model reads this beside the hook's text, or in its absence. */
+export const skillText = (name: string, summary: string): string => `---
+name: ${JSON.stringify(name)}
+description: ${JSON.stringify(summary)}
 ---
 
 If a developer message that says "${LOOP_STARTED}" comes with this request, follow it and ignore the rest of this note.

@@ -1,4 +1,4 @@
-import { paragraphs } from '../../diagnostics/text.ts';
+import { lines, paragraphs } from '../../diagnostics/text.ts';
 import type { Caller, Command } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
 import type { Reply } from '../../engine/events.ts';
@@ -11,6 +11,11 @@ import { commandBody, commandHeading, LOOP_STARTED } from './text.ts';
  */
 export const commandFile = ({ name, summary, drives = false }: Command): string =>
   `description = ${JSON.stringify(summary)}\nprompt = ${JSON.stringify(`${commandHeading(name)}\n${commandBody(drives)}`)}\n`;
+
+/** The client's screen presents whatever a hook answers as a failure, and takes no command during a turn. */
+const ANSWERED = 'SoloBot has answered this command, so no model was called.';
+const WHILE_LOOPING =
+  'To type a command while the agent works, press Esc first. Gemini CLI calls the end of an iteration "blocked" and "failed"; the loop goes on.';
 
 /** The client renames a command whose name is taken, so the heading says which one this is. */
 const TYPED = /\n\n\s*\/\S+(.*)$/s;
@@ -27,6 +32,6 @@ export async function runSlashCommand(caller: Caller, given: string): Promise<Re
   if (!typed) return undefined;
   const { shown, prompt } = await runTyped(caller, typed.name, typed.rest.trim());
   return prompt === undefined
-    ? { deny: shown || 'Done.' }
-    : { context: paragraphs(LOOP_STARTED, prompt), notice: shown };
+    ? { deny: lines(ANSWERED, shown) }
+    : { context: paragraphs(LOOP_STARTED, prompt), notice: paragraphs(shown, WHILE_LOOPING) };
 }
