@@ -39,11 +39,15 @@ function writeFiles(folder, files) {
 /** A hook starts a bundle for every event, so it holds none of this. */
 const NOT_FOR_HOOKS = /^src\/(agent|web|cli\/chat)\/|^node_modules\/(ai|@ai-sdk|undici|@earendil-works|hono|preact)\//;
 
-async function hookBundle(entry, outfile, options) {
-  const built = await bundle(entry, outfile, { ...options, metafile: true });
+/** For what src/main/code-cache.ts loads. Code from V8's cache cannot use `import()`, so that becomes `require`. */
+const CACHED = { minify: true, supported: { 'dynamic-import': false } };
+
+/** Builds `entry` into main.cjs, and beside it the solobot.cjs that starts it. */
+async function program(entry, folder, firstLine, options) {
+  await bundle('src/main/start.ts', join(folder, 'solobot.cjs'), { banner: { js: firstLine } });
+  const built = await bundle(entry, join(folder, 'main.cjs'), { ...CACHED, ...options });
   const stray = Object.keys(built.metafile.inputs).find((input) => NOT_FOR_HOOKS.test(input));
-  if (stray) throw new Error(`${outfile} is on the hook path, and must not hold ${stray}.`);
-  return built;
+  if (stray) throw new Error(`${entry} is on the hook path, and must not hold ${stray}.`);
 }
 
 /** Node parses a whole bundle at every start, so what only the agent's servers need has bundles of its own. */
@@ -61,10 +65,10 @@ const serverLibrariesApart = {
 };
 for (const [library, file] of SERVER_LIBRARIES) await bundle(library, `dist/${file}`, { minify: true });
 
-await hookBundle('src/main/bin.ts', 'dist/solobot.cjs', { banner: { js: '#!/usr/bin/env node' } });
+await program('src/main/bin.ts', 'dist', '#!/usr/bin/env node');
 const ownBundle = (name) =>
   bundle(`src/main/${name}.ts`, `dist/${name}.cjs`, {
-    minify: true,
+    ...CACHED,
     external: ['koffi'],
     plugins: [serverLibrariesApart],
     // The terminal library makes a `require` from it, and that takes a path as well.
@@ -92,9 +96,9 @@ writeFiles('dist', { 'THIRD-PARTY-NOTICES.txt': noticesFor('dist') });
 const { BUNDLE, pluginFiles } = await load('src/hosts/claude/plugin-files.ts', 'plugin-files.cjs');
 
 rmSync(pluginFolder, { recursive: true, force: true });
-await hookBundle('src/main/plugin.ts', join(pluginFolder, BUNDLE), {
-  banner: { js: '// @generated from src/main/plugin.ts by `npm run build`. Licences: ../THIRD-PARTY-NOTICES.txt' },
-  minify: true,
+const generated = '// @generated from src/main/ by `npm run build`. Licences: ../THIRD-PARTY-NOTICES.txt';
+await program('src/main/plugin.ts', join(pluginFolder, dirname(BUNDLE)), generated, {
+  banner: { js: generated },
   legalComments: 'none',
 });
 

@@ -16,6 +16,8 @@ export interface GitOptions {
   allow?: number[];
   /** With more output than this, git is stopped and the changes are refused as too large. */
   maxBytes?: number;
+  /** A warning is a failure too. */
+  strict?: boolean;
 }
 
 /** What git tells its hooks about one repository (`git rev-parse --local-env-vars`), and what changes its output. */
@@ -59,7 +61,7 @@ const inStore = (workspace: Workspace) => [
 ];
 
 async function git(workspace: Workspace, args: string[], options: GitOptions, extra: NodeJS.ProcessEnv) {
-  const { folder = workspace.root, index, input, allow = [], maxBytes = Number.POSITIVE_INFINITY } = options;
+  const { folder = workspace.root, index, input, allow = [], strict, maxBytes = Number.POSITIVE_INFINITY } = options;
   const env = { ...workspace.system.env, ...withoutGitState(workspace.system.env), ...extra, GIT_INDEX_FILE: index };
   // A terminal sends Ctrl+C to our whole group, and the first one asks the runner to finish its iteration.
   const detached = workspace.system.platform !== 'win32';
@@ -83,7 +85,7 @@ async function git(workspace: Workspace, args: string[], options: GitOptions, ex
     },
   );
   if (bytes > maxBytes) refuseLargeDiff();
-  if (code !== 0 && !allow.includes(code ?? -1)) {
+  if ((code !== 0 && !allow.includes(code ?? -1)) || (strict && stderr.length > 0)) {
     fail('git-failed', `git failed: ${oneLine(Buffer.concat(stderr).toString(), 600) || 'it was stopped.'}`, {
       file: folder,
       fix: 'Put right what git reports, and try again.',

@@ -78,11 +78,8 @@ export function pin(workspace: Workspace, tree: string): string {
   return tree;
 }
 
-export async function keepRef(workspace: Workspace, name: string, tree: string): Promise<void> {
-  const ref = refOf(name);
-  // Left by a process that was killed.
-  rmSync(inStore(workspace, `${ref}.lock`), { force: true });
-  await storeGit(workspace, ['update-ref', ref, tree]);
+export function keepRef(workspace: Workspace, name: string, tree: string): void {
+  put(workspace, refOf(name), `${tree}\n`);
   rmSync(inStore(workspace, 'refs/pins', tree), { force: true });
 }
 

@@ -33,34 +33,55 @@ export async function takeSnapshot(workspace: Workspace, since?: Entries, watch?
 }
 
 async function attemptSnapshot(workspace: Workspace, since?: Entries, watch?: Watch): Promise<Snapshot> {
-  const [listed, indexed] = await Promise.all([listProject(workspace), storeGit(workspace, ['ls-files', '-z'])]);
-  const paths = [...listed.paths, ...(watch ? selfHidden(listed, watch) : []), ...(since?.keys() ?? [])];
+  const [listed, { indexed, isUntouched }] = await Promise.all([listProject(workspace), readIndex(workspace)]);
+  const paths = listed.paths.concat(watch ? selfHidden(listed, watch) : [], since ? [...since.keys()] : []);
   const hidden = since && watch ? await newlyHidden(workspace, { ...listed, paths }, since, watch) : [];
 
-  const find = fileFinder(workspace.root);
-  const user = process.getuid?.();
-  const captured = new Set<string>();
-  const [oversized, unreadable]: [string[], string[]] = [[], []];
-  for (const path of new Set([...paths, ...hidden])) {
-    const stats = find(path);
-    if (!stats) continue;
-    const surelyReadable = stats.isSymbolicLink() || (stats.uid === user && stats.mode & 0o400);
-    if (stats.size > MAX_FILE_BYTES) oversized.push(path);
-    else if (surelyReadable || isReadable(`${workspace.root}/${path}`)) captured.add(path);
-    else unreadable.push(path);
-  }
+  const wanted = new Set(paths.concat(hidden));
+  const { fit, oversized, unreadable, gone } = sortOut(
+    workspace,
+    [...wanted].filter((path) => !isUntouched(path)),
+  );
+  for (const path of [...gone, ...oversized, ...unreadable]) wanted.delete(path);
 
   const update = (flags: string[], list: string[]) =>
     list.length > 0 && storeGit(workspace, ['update-index', ...flags, '-z', '--stdin'], { input: toZ(list) });
   await update(
     ['--force-remove'],
-    fromZ(indexed).filter((path) => !captured.has(path)),
+    indexed.filter((path) => !wanted.has(path)),
   );
   // In order, each new path goes to the end of the index.
-  await update(['--add', '--remove', '--replace'], [...captured].sort());
+  await update(['--add', '--remove', '--replace'], fit.sort());
   return {
     tree: firstLine(await storeGit(workspace, ['write-tree'])),
     oversized: oversized.sort(),
-    uncaptured: [...listed.ignored.filter((path) => !captured.has(path)), ...oversized, ...unreadable],
+    uncaptured: [...listed.ignored.filter((path) => !wanted.has(path)), ...oversized, ...unreadable],
   };
+}
+
+/** What the last snapshot captured, and which of those files are as they were. Git tells that far quicker than Node. */
+async function readIndex(workspace: Workspace) {
+  const [indexed, touched] = await Promise.all([
+    storeGit(workspace, ['ls-files', '-z']).then(fromZ),
+    // Of a file that it cannot reach, git only warns. Then every file gets a look.
+    storeGit(workspace, ['diff-files', '--name-only', '-z'], { strict: true }).then(fromZ, () => undefined),
+  ]);
+  const untouched = new Set(touched ? indexed : []);
+  for (const path of touched ?? []) untouched.delete(path);
+  return { indexed, isUntouched: (path: string) => untouched.has(path) };
+}
+
+function sortOut({ root }: Workspace, paths: string[]) {
+  const find = fileFinder(root);
+  const user = process.getuid?.();
+  const [fit, oversized, unreadable, gone]: [string[], string[], string[], string[]] = [[], [], [], []];
+  for (const path of paths) {
+    const stats = find(path);
+    const surelyReadable = stats && (stats.isSymbolicLink() || (stats.uid === user && stats.mode & 0o400));
+    if (!stats) gone.push(path);
+    else if (stats.size > MAX_FILE_BYTES) oversized.push(path);
+    else if (surelyReadable || isReadable(`${root}/${path}`)) fit.push(path);
+    else unreadable.push(path);
+  }
+  return { fit, oversized, unreadable, gone };
 }

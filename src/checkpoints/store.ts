@@ -49,9 +49,17 @@ export interface Store {
   isIgnored(path: string): Promise<boolean>;
 }
 
-/** Touches nothing until a method is called. */
+const opened = new WeakMap<Workspace, Store>();
+
+/** Touches nothing until a method is called. The callers with one workspace share what git has answered. */
 export function openStore(workspace: Workspace): Store {
-  const locked = <T>(work: () => Promise<T>) =>
+  const store = opened.get(workspace) ?? storeOf(workspace);
+  opened.set(workspace, store);
+  return store;
+}
+
+function storeOf(workspace: Workspace): Store {
+  const locked = <T>(work: () => T | Promise<T>) =>
     withLock(workspace, 'checkpoints', async () => {
       if (!storeExists(workspace)) await createStore(workspace);
       return work();
@@ -121,13 +129,17 @@ export function openStore(workspace: Workspace): Store {
   };
 }
 
-/** Remembers the last few answers; a failure is not one. */
+/** Remembers the last few answers, those still to come included; a failure is not one. */
 function remembered<Keys extends string[], T>(load: (...keys: Keys) => Promise<T>): (...keys: Keys) => Promise<T> {
-  const answers = new Map<string, T>();
-  return async (...keys) => {
-    const answer = answers.get(keys.join()) ?? (await load(...keys));
+  const answers = new Map<string, Promise<T>>();
+  return (...keys) => {
+    const key = keys.join();
+    const known = answers.get(key);
+    if (known) return known;
     if (answers.size >= 4) answers.clear();
-    answers.set(keys.join(), answer);
+    const answer = load(...keys);
+    answers.set(key, answer);
+    answer.catch(() => answers.delete(key));
     return answer;
   };
 }

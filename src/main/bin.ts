@@ -1,9 +1,8 @@
-import { createRequire } from 'node:module';
+// The entry of dist/main.cjs: the command line.
+import { join } from 'node:path';
 import { runCli, type Services } from '../cli/program.ts';
+import { loadBundle } from './code-cache.ts';
 import { processSystem } from './system.ts';
-
-/** Another bundle of dist/. */
-const beside = <Exports>(name: string): Exports => createRequire(__filename)(`./${name}`);
 
 const services: Services = {
   termination() {
@@ -12,8 +11,8 @@ const services: Services = {
     return ended.signal;
   },
   serveMcp: async (system) => (await import('../mcp/server.ts')).serveMcp(system),
-  startAgent: (...args) => beside<typeof import('./agent.ts')>('agent.cjs').start(...args),
-  serveWeb: (...args) => beside<typeof import('./web.ts')>('web.cjs').serve(...args),
+  startAgent: (...args) => loadBundle<typeof import('./agent.ts')>('agent.cjs').start(...args),
+  serveWeb: (...args) => loadBundle<typeof import('./web.ts')>('web.cjs').serve(...args),
 };
 
 // A closed pipe, as in `solobot report | head`, or a closed terminal is no reason to die mid-write.
@@ -21,7 +20,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 void runCli(
   process.argv.slice(2),
-  { ...processSystem(), launcher: [process.execPath, __filename] },
+  { ...processSystem(), launcher: [process.execPath, join(__dirname, 'solobot.cjs')] },
   process,
   services,
 ).then((exitCode) => {

@@ -1,5 +1,6 @@
 import { parseDocument } from 'yaml';
 import { fail } from '../diagnostics/failure.ts';
+import { simpleValue } from './simple-yaml.ts';
 
 export interface FrontMatter {
   /** The top-level keys. Of two equal keys, the later wins. */
@@ -40,7 +41,7 @@ export function parseFrontMatter(text: string, file?: string): FrontMatter {
 
   const entries = splitEntries(inside).map(({ key, index, lines: own }) => {
     const raw = own.join('\n');
-    return { key, value: readValue(raw), raw: raw.trim(), line: open + index + 2 };
+    return { key, value: simpleValue(raw) ?? readValue(raw), raw: raw.trim(), line: open + index + 2 };
   });
   const data = Object.fromEntries(entries.map(({ key, value }) => [key, value]));
   return { data, entries, body: lines.slice(close + 1).join('\n'), unclosed: false };

@@ -26,8 +26,16 @@ export function globExpression(typed: string): string {
   return expandBraces(glob).map(pathExpression).join('|');
 }
 
+/** Pieces of text that every path matching the glob holds. */
+export const plainParts = (glob: string): string[] =>
+  glob
+    .replace(/[[{\\].*/s, '')
+    .split(/[*?/]/)
+    .filter((part) => part !== '' && part !== '.');
+
 /** Braces go first, since each alternative decides for itself whether it has a slash or names a folder. */
 function expandBraces(glob: string): string[] {
+  if (!/[{}]/.test(glob)) return [glob];
   const unbalanced = () => rejectGlob(glob, 'has a brace without its partner', 'Add the missing brace.');
   const outer: { before: string[]; choices: string[] }[] = [];
   let heads = [''];
@@ -63,6 +71,7 @@ function pathExpression(glob: string): string {
 }
 
 function nameExpression(name: string): string {
+  if (/^\w+$/.test(name)) return name;
   // Web frameworks name folders [id] and [[...slug]].
   if (/^\[+[^[\]*?!^]*\]+$/.test(name) && !/^\[(?:\w-\w)+\]$/.test(name)) return literal(name.replaceAll('\\', ''));
   return name.replace(/\\(.)|\*+|\[[^[\]\\]+\]|[\s\S]/gu, (token, escaped?: string) => {
@@ -76,7 +85,7 @@ function nameExpression(name: string): string {
 function characterClass(inside: string): string {
   const negated = /^[!^]./s.test(inside);
   const members = inside.slice(negated ? 1 : 0).replace(/(.)-(.)|./gsu, (member, from?: string, to?: string) => {
-    const isRange = from && to && from <= to;
+    const isRange = from && to && (from.codePointAt(0) ?? 0) <= (to.codePointAt(0) ?? 0);
     return isRange ? `${literal(from)}-${literal(to)}` : literal(member);
   });
   return `[${negated ? '^/' : ''}${members}]`;

@@ -1,6 +1,6 @@
 import { RE2JS } from 're2js';
 import { fail } from '../diagnostics/failure.ts';
-import { globExpression, rejectGlob } from './glob-syntax.ts';
+import { globExpression, plainParts, rejectGlob } from './glob-syntax.ts';
 
 const EDGES = /^["'`“”‘’]+|(?<!["'`“”‘’])["'`“”‘’]+$/g;
 const EXCLUSION = /^[!！]\s*/;
@@ -33,7 +33,7 @@ export function compileGlobs(patterns: string[]): (projectRelativePath: string) 
   const tidy = patterns.map((pattern) => pattern.trim().normalize());
   let room = MAX_EXPANDED;
   // Glob libraries emit backtracking expressions: `*a*a*a*a*a*a*a*a*a*b` takes picomatch a second on 40 characters.
-  const compile = (glob: string, asTyped: string): RE2JS => {
+  const compile = (glob: string, asTyped: string): Matcher => {
     if (!glob) rejectGlob(asTyped, 'is empty', 'Name some files, such as src/**.');
     const expression = `^(?:${globExpression(glob)})$`;
     room -= expression.length;
@@ -41,14 +41,27 @@ export function compileGlobs(patterns: string[]): (projectRelativePath: string) 
       fail('bad-pattern', 'With their braces expanded, these patterns are too many or too long.', {
         fix: 'Use * or a folder in place of a list of names.',
       });
-    return RE2JS.compile(expression, RE2JS.DOTALL);
+    return matcherOf(glob, expression);
   };
   const exclusions = tidy.filter((pattern) => EXCLUSION.test(pattern));
   const included = tidy.filter((pattern) => !EXCLUSION.test(pattern)).map((pattern) => compile(pattern, pattern));
   const excluded = exclusions.map((pattern) => compile(pattern.replace(EXCLUSION, ''), pattern));
   return (path) => {
     const subject = `/${path.normalize()}`;
-    const matches = (expression: RE2JS) => expression.test(subject);
+    const matches = (matcher: Matcher) => matcher(subject);
     return (included.length > 0 ? included.some(matches) : excluded.length > 0) && !excluded.some(matches);
+  };
+}
+
+type Matcher = (subject: string) => boolean;
+
+/** Compiling is slow, and most of a project's patterns never meet a path that has their plain parts. */
+function matcherOf(glob: string, expression: string): Matcher {
+  const parts = plainParts(glob);
+  let compiled: RE2JS | undefined;
+  return (subject) => {
+    if (!parts.every((part) => subject.includes(part))) return false;
+    compiled ??= RE2JS.compile(expression, RE2JS.DOTALL);
+    return compiled.test(subject);
   };
 }

@@ -84,7 +84,8 @@ test('dropping a run frees what only it held; a tree that nobody kept lasts a da
     trees[name] = await box.snap();
     if (name.startsWith('runs')) await box.store.keep(name, trees[name]);
   }
-  const read = async (name) => (await openStore(box.workspace).read(trees[name], ['a', 'shared', 'none'])).values();
+  const read = async (name) =>
+    (await openStore(openWorkspace(box.system)).read(trees[name], ['a', 'shared', 'none'])).values();
   await box.store.drop('runs/3');
   await expect(read('runs/3/0')).rejects.toThrow('git failed');
   expect([...(await read('unkept'))].join()).toBe('unkept,both');

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { goal, mustNot } from '../support/plans.ts';
 import { BIN, REPO, sandbox, until } from '../support/sandbox.ts';
@@ -13,7 +14,7 @@ function project(files = {}) {
     { name: 'my 项目', user: 'Ann Li' },
   );
   const bin = box.path("~/Ann's 工具/solobot.cjs");
-  box.write({ [bin]: readFileSync(BIN) });
+  cpSync(dirname(BIN), dirname(bin), { recursive: true });
   return Object.assign(box, {
     bin,
     cli: (args, options) => box.start(process.execPath, [bin, ...args], options).ended,

@@ -27,6 +27,6 @@ test('the hooks that run proofs outlast the longest command many times over', ()
 });
 
 test('the bundle names no folder of the machine that built it, and its packages are credited', () => {
-  expect(read('dist/solobot.cjs')).not.toContain(REPO);
+  expect(read('dist/solobot.cjs') + read('dist/main.cjs')).not.toContain(REPO);
   expect(read('THIRD-PARTY-NOTICES.txt')).toMatch(/^zod \d.*\(MIT\)\n\nMIT License/m);
 });

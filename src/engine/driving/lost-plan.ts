@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { userGit } from '../../checkpoints/git.ts';
+import { storeGit, userGit } from '../../checkpoints/git.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { attempt } from '../../diagnostics/failure.ts';
@@ -67,7 +67,10 @@ export async function restoreRevertedPlan(
 async function restoreDecisions(workspace: Workspace, loop: Loop): Promise<boolean> {
   const path = PROJECT_FILES.decisions;
   const now = attempt([], () => readText(planFile(workspace, 'decisions')));
-  const then = normalizeText(String((await openStore(workspace).read(loop.tree, [path])).get(path) ?? ''));
+  // This runs at every end, and the store's `read` would list the whole tree first.
+  const then = normalizeText(
+    String(await storeGit(workspace, ['cat-file', 'blob', `${loop.tree}:${path}`], { allow: [128] })),
+  );
   const cutShort = now && then.length > now.length && then.startsWith(now.trimEnd());
   if (!cutShort || now !== (await inHead(workspace, path))) return false;
   editText(planFile(workspace, 'decisions'), () => then);

@@ -44,7 +44,10 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
   attempt([], () => refreshCode(workspace));
   const { capture: tested, oversized } = await capture(workspace, seal.plan, loop.baseline);
   const ground = groundOf(workspace, loop);
-  const { findings, plan } = await inspect(workspace, seal, ground, tested);
+  const [{ findings, plan }, changes] = await Promise.all([
+    inspect(workspace, seal, ground, tested),
+    openStore(workspace).changes(loop.tree, tested.tree),
+  ]);
   const known = readExcused(workspace, loop.run).oversized;
   findings.push(...restored, ...unlogged, ...oversizedWarning(oversized.filter((path) => !known.includes(path))));
 
@@ -78,7 +81,6 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
     seal.spec && loop.spec && advance(loop.spec, readSpec(workspace, seal.spec), seal.spec.withOptional, tags.blocked);
   const spec = through?.work ?? null;
   const { goal, ...progress } = await measureProgress(workspace, { owner: loop.owner.id, spec }, baseline, current);
-  const changes = await openStore(workspace).changes(loop.tree, tested.tree);
   const changed = changes.length;
   const bare = changes.every(
     ({ path }) => isOwnFile(path) || (seal.spec && path.startsWith(`${seal.spec.bridge.folder}/`)),

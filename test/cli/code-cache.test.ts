@@ -1,0 +1,60 @@
+import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { BIN, sandbox } from '../support/sandbox.ts';
+
+const FOLDER = '~/.solobot/state/code-cache';
+const FILES = { 'SOLOBOT.md': 'Indent with tabs.', '~/.solobot/state/hooks.json': '' };
+const WORKS = { code: 0, stdout: expect.stringContaining('Indent with tabs.'), stderr: '' };
+
+const cacheFiles = (box) => readdirSync(box.path(FOLDER)).map((name) => box.path(`${FOLDER}/${name}`));
+
+test('the cache grows with new kinds of work, and is then left alone', async () => {
+  const box = sandbox(FILES);
+  await box.cli(['--version']);
+  const [file] = cacheFiles(box);
+  const first = statSync(file);
+  await box.cli(['check']);
+  const second = statSync(file);
+  expect(second.size).toBeGreaterThan(first.size);
+  await box.cli(['--version']);
+  await box.cli(['check']);
+  expect(statSync(file).mtimeMs).toBe(second.mtimeMs);
+});
+
+test.each([
+  ['empty', () => ''],
+  ['cut short', (bytes) => bytes.subarray(0, 100_000)],
+  ['overwritten in the middle', (bytes) => bytes.fill(0xff, 1000, 200_000)],
+])('a cache that is %s is replaced', async (_, damage) => {
+  const box = sandbox(FILES);
+  await box.cli(['context']);
+  const [file] = cacheFiles(box);
+  const damaged = Buffer.from(damage(readFileSync(file)));
+  box.write({ [file]: damaged });
+  expect(await box.cli(['context'])).toMatchObject(WORKS);
+  expect(readFileSync(file).equals(damaged)).toBe(false);
+});
+
+test('a cache that cannot be written stops nothing', async () => {
+  expect(await sandbox({ ...FILES, [FOLDER]: 'A file is in the way.' }).cli(['context'])).toMatchObject(WORKS);
+});
+
+test('a new build of the same length does not run the old code', async () => {
+  const box = sandbox(FILES);
+  const copy = join(box.base, 'dist');
+  cpSync(dirname(BIN), copy, { recursive: true });
+  const help = async () => (await box.start(process.execPath, [join(copy, 'solobot.cjs'), '--help']).ended).stdout;
+  expect(await help()).toContain('Work in this folder');
+  const main = join(copy, 'main.cjs');
+  box.write({ [main]: box.read(main).replace('Work in this folder', 'Work in that folder') });
+  expect(await help()).toContain('Work in that folder');
+});
+
+test('the caches of earlier releases do not pile up', async () => {
+  const old = Array.from({ length: 30 }, (_, index) => [`${FOLDER}/old-${index}`, '']);
+  const box = sandbox({ ...FILES, ...Object.fromEntries(old) });
+  await box.cli(['context']);
+  expect(cacheFiles(box)).toHaveLength(12);
+  expect(cacheFiles(box).filter((file) => !file.includes('old-'))).toHaveLength(1);
+});

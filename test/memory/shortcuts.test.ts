@@ -1,0 +1,44 @@
+// What is there only for speed must give what the long way gives.
+import fc from 'fast-check';
+import { RE2JS } from 're2js';
+import { expect, test } from 'vitest';
+import { parseDocument } from 'yaml';
+import { attempt } from '../../src/diagnostics/failure.ts';
+import { simpleValue } from '../../src/markdown/simple-yaml.ts';
+import { globExpression } from '../../src/patterns/glob-syntax.ts';
+import { compileGlobs } from '../../src/patterns/globs.ts';
+
+const SEEDED = { seed: 1, numRuns: 5000 };
+const madeOf = (pieces, maxLength) =>
+  fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength }).map((chosen) => chosen.join(''));
+
+test('a simple value is what YAML makes of it', () => {
+  const word = madeOf([...'ae10-. "\'#:*/{},\t\\!中', 'true', 'Null', 'src', '.inf', '0x1', '"a"'], 4);
+  const item = fc.tuple(fc.constantFrom('\n  - ', '\n  - ', '\n- ', '\n'), word).map((parts) => parts.join(''));
+  const list = fc.array(item, { maxLength: 2 }).map((items) => items.join(''));
+  let simple = 0;
+  const agrees = (raw) => {
+    if (simpleValue(raw) === undefined) return;
+    simple += 1;
+    const document = parseDocument(`key: ${raw}\n`);
+    expect([document.errors, document.warnings, document.toJS().key]).toEqual([[], [], simpleValue(raw)]);
+  };
+  fc.assert(fc.property(fc.oneof(word, list), agrees), SEEDED);
+  expect(simple).toBeGreaterThan(200);
+});
+
+test('a glob matches what its expression matches', () => {
+  const glob = madeOf([...'ab/.*?,\\-中', '**', './', '{a,b}', '{ ,/}', '[ab]', '[😀-Ａ]', 'a b'], 4);
+  const paths = fc.array(madeOf([...'ab/.,-中', 'a b'], 4), { minLength: 20, maxLength: 20 });
+  let matches = 0;
+  const agrees = (pattern, tried) => {
+    const expression = attempt([], () => globExpression(pattern));
+    if (expression === undefined) return;
+    const compiled = RE2JS.compile(`^(?:${expression})$`, RE2JS.DOTALL);
+    const matching = tried.filter((path) => compiled.test(`/${path}`));
+    matches += matching.length;
+    expect(tried.filter(compileGlobs([pattern]))).toEqual(matching);
+  };
+  fc.assert(fc.property(glob, paths, agrees), { ...SEEDED, numRuns: 1500 });
+  expect(matches).toBeGreaterThan(200);
+});
