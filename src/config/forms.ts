@@ -84,6 +84,18 @@ function unmasked(typed: unknown, shown: unknown, written: unknown, forget: bool
 const retype = (field: string): never =>
   fail('masked', `"${field}" holds ${MASK} where no secret can be kept.`, { fix: 'Type its value in full.' });
 
+/** A model with a key and no address of its own would send that key to its provider's new address. */
+function refuseToCarryKeys(workspace: Workspace, provider: string): void {
+  for (const { entry } of highest(workspace).filter((each) => each.entry.path[0] === 'models')) {
+    const { provider: named, apiUrl, apiKey, headers } = fieldsOf(entry.value);
+    if (named !== provider || apiUrl || !(apiKey || headers)) continue;
+    fail('masked', `The secret of "${entry.key}" would go to this provider's new address.`, {
+      file: entry.file,
+      fix: 'First clear the key and headers of that model, or give it an address of its own.',
+    });
+  }
+}
+
 /** What saving the form would write, and the entry that would result. Writes nothing. */
 export function draftEntry(workspace: Workspace, { kind, name, scope, version, fields }: Form) {
   const path = [kind, name];
@@ -101,6 +113,7 @@ export function draftEntry(workspace: Workspace, { kind, name, scope, version, f
   const [shown, written] = [fieldsOf(old && asWritten(old)), fieldsOf(old?.written)];
   const kept = fieldsOf(unmasked(fields, shown, written, false, ''));
   const moved = destinationOf(kept) !== destinationOf(written);
+  if (moved && old && kind === 'providers') refuseToCarryKeys(workspace, name);
   const next = moved ? fieldsOf(unmasked(fields, shown, written, true, '')) : kept;
   const dropped = Object.keys(kept).filter((field) => !isDeepStrictEqual(kept[field], next[field]));
   const diagnostics: Diagnostic[] = dropped.map((field) =>

@@ -60,12 +60,19 @@ export function readLoop(workspace: Workspace): Loop | undefined {
   return undefined;
 }
 
-const allSteps = cachedByFile((file) => {
-  const whole = readFileSync(file, 'utf8').split('\n').slice(0, -1);
-  return whole.map((line) => decodeRecord<Step>(line, file));
-});
+const NOTHING = { bytes: Buffer.alloc(0), steps: [] as Step[] };
+let lastRead = NOTHING;
 
-export const readJournal = (workspace: Workspace, run: number): Step[] => allSteps(journalOf(workspace, run)) ?? [];
+/** A journal only grows, so a page that follows a long run parses only the new lines. */
+export function readJournal(workspace: Workspace, run: number): Step[] {
+  const file = journalOf(workspace, run);
+  const all = readFileSync(file);
+  const bytes = all.subarray(0, all.lastIndexOf(NEWLINE) + 1);
+  const known = lastRead.bytes.equals(bytes.subarray(0, lastRead.bytes.length)) ? lastRead : NOTHING;
+  const fresh = bytes.toString('utf8', known.bytes.length).split('\n').slice(0, -1);
+  lastRead = { bytes, steps: [...known.steps, ...fresh.map((line) => decodeRecord<Step>(line, file))] };
+  return lastRead.steps;
+}
 
 const treesOf = ({ tree, baseline, left }: Loop): string[] => [tree, baseline.tree, left?.capture.tree ?? tree];
 

@@ -182,3 +182,17 @@ test('a label that is cut within a secret shows no piece of it', async () => {
   expect(found.data.sessions).toHaveLength(1);
   expect(JSON.stringify([listed, found])).not.toContain('0123456789');
 });
+
+test("a model's own key does not follow its provider to a new origin", async () => {
+  const settings = {
+    providers: { p: { apiUrl: 'http://127.0.0.1:9/v1' } },
+    models: { m: { provider: 'p', apiKey: 'hush' } },
+  };
+  const { ask } = await startWeb(sandbox({ [USER]: settings }));
+  const provider = (await ask('settings')).entries.find(({ kind }) => kind === 'providers');
+  expect(codes(await ask('saveEntry', { ...provider, fields: { apiUrl: 'http://127.0.0.1:10/v1' } }))).toEqual([
+    400,
+    'masked',
+  ]);
+  expect(codes(await ask('saveEntry', { ...provider, fields: { apiUrl: 'http://127.0.0.1:9/v2' } }))).toEqual([200]);
+});

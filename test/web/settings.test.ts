@@ -153,3 +153,13 @@ test('a save waits for the lock that `config set` takes in any project', async (
   });
   expect((await Promise.all(saves)).map(({ http }) => http)).toEqual([200, 200]);
 });
+
+test("editing a deny list starts from the chosen scope's own items", async () => {
+  const denying = (...disallowedTools) => ({ permission: { disallowedTools } });
+  const box = sandbox({ [USER]: denying('bash'), [PROJECT]: denying('webfetch') });
+  const { page, dialog, button, confirm } = await openPage(box, 'settings');
+  await button('Edit', page.getByRole('listitem', { name: 'permission.disallowedTools' })).click();
+  await dialog.getByLabel('Scope').selectOption('user');
+  await confirm('Save', { text: `${await dialog.getByLabel('Value').inputValue()}\nwrite` });
+  expect([stored(box, USER), stored(box, PROJECT)]).toEqual([denying('bash', 'write'), denying('webfetch')]);
+});

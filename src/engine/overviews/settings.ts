@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { DENY_LISTS } from '../../config/agent-schema.ts';
 import { unwrap } from '../../config/coerce.ts';
 import { loadConfig, settingsFiles } from '../../config/config.ts';
 import { editableEntries } from '../../config/forms.ts';
 import { KEYS } from '../../config/keys.ts';
-import { filesOf } from '../../config/layers.ts';
+import { filesOf, type Scope } from '../../config/layers.ts';
 import { fingerprint, grantTrust, type TrustRequest } from '../../config/trust.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { displayPath } from '../../workspace/paths.ts';
@@ -30,11 +31,16 @@ const shown = (workspace: Workspace, request: TrustRequest) => ({
 /** Every value and named entry, with secrets masked. */
 export function settingsOverview(workspace: Workspace) {
   const config = loadConfig(workspace);
+  // What an edit in that scope starts from. A deny list adds up, so there it is the scope's own items alone.
+  const valueIn = (key: string, scope: Scope) =>
+    config.origins.get(key)?.find((origin) => origin.scope === scope && origin.state !== 'untrusted')?.value ??
+    (DENY_LISTS.includes(key) ? [] : null);
   const values = [...KEYS].map(([key, schema]) => ({
     ...viewKey(workspace, config, key.split('.')),
     description: schema.description ?? '',
     choices: choicesOf(schema),
     scopes: config.origins.get(key)?.map(({ scope }) => scope) ?? [],
+    inScope: { user: valueIn(key, 'user'), workspace: valueIn(key, 'workspace') },
   }));
   const own = (['user', 'workspace'] as const).flatMap((scope) => filesOf(workspace, scope, 'settings.json')[0] ?? []);
   return {

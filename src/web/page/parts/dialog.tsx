@@ -91,9 +91,17 @@ export const Field = ({ label, hint, children }: { label: string; hint?: string;
   </div>
 );
 
-export const ScopeField = ({ first, hasProject = true }: { first: Scope; hasProject?: boolean }) => (
+export const ScopeField = ({
+  first,
+  hasProject = true,
+  onChange,
+}: {
+  first: Scope;
+  hasProject?: boolean;
+  onChange?(scope: Scope): void;
+}) => (
   <Field label={t.scope}>
-    <select name="scope">
+    <select name="scope" onChange={(event) => onChange?.(event.currentTarget.value as Scope)}>
       {[...new Set<Scope>(hasProject ? [first, 'user', 'workspace'] : ['user'])].map((scope) => (
         <option key={scope} value={scope}>
           {t.scopeChoices[scope]}

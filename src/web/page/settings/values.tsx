@@ -1,3 +1,5 @@
+import { useState } from 'preact/hooks';
+import type { Scope } from '../../../config/layers.ts';
 import { type Answer, command } from '../api.ts';
 import { Ask, Field, ScopeField } from '../parts/dialog.tsx';
 import { Badge, Card, Hint, Prose } from '../parts/layout.tsx';
@@ -28,7 +30,7 @@ export function Values({ settings: { values, hasProject } }: { settings: Setting
 }
 
 function Row({ of, hasProject }: { of: Value; hasProject: boolean }) {
-  const { key, value, source, line, shadowed, choices, scopes } = of;
+  const { key, value, source, line, shadowed, scopes } = of;
   const words = t.settings;
   const description = words.descriptions[key] ?? of.description;
   const isList = Array.isArray(value);
@@ -59,23 +61,40 @@ function Row({ of, hasProject }: { of: Value; hasProject: boolean }) {
       ) : (
         <Ask look="link" label={t.edit} title={key} verb={t.save} done={words.saved} submit={change}>
           <Hint text={description} />
-          <Field label={words.value} hint={choices ? undefined : isList ? words.listHint : words.valueHint}>
-            {choices ? (
-              <select name="text">
-                {[...new Set([textOf(value), ...choices])].map((choice) => (
-                  <option key={choice}>{choice}</option>
-                ))}
-                <option value="">{words.unset}</option>
-              </select>
-            ) : isList ? (
-              <textarea name="text" rows={4} defaultValue={value.join('\n')} />
-            ) : (
-              <input name="text" defaultValue={textOf(value)} />
-            )}
-          </Field>
-          <ScopeField first={scopes[0] === 'workspace' ? 'workspace' : 'user'} hasProject={hasProject} />
+          <Inputs of={of} hasProject={hasProject} />
         </Ask>
       )}
     </li>
+  );
+}
+
+function Inputs({ of: { value, choices, scopes, inScope }, hasProject }: { of: Value; hasProject: boolean }) {
+  const words = t.settings;
+  const first = scopes[0] === 'workspace' ? 'workspace' : 'user';
+  const [scope, setScope] = useState<Scope>(first);
+  const start = inScope[scope] ?? value;
+  const isList = Array.isArray(start);
+  return (
+    <>
+      <ScopeField first={first} hasProject={hasProject} onChange={setScope} />
+      <Field
+        key={textOf(start)}
+        label={words.value}
+        hint={choices ? undefined : isList ? words.listHint : words.valueHint}
+      >
+        {choices ? (
+          <select name="text">
+            {[...new Set([textOf(start), ...choices])].map((choice) => (
+              <option key={choice}>{choice}</option>
+            ))}
+            <option value="">{words.unset}</option>
+          </select>
+        ) : isList ? (
+          <textarea name="text" rows={4} defaultValue={start.join('\n')} />
+        ) : (
+          <input name="text" defaultValue={textOf(start)} />
+        )}
+      </Field>
+    </>
   );
 }
