@@ -105,7 +105,7 @@ function lastWords() {
   return {
     add(line: string) {
       helped ||= HELP.test(line);
-      if (!helped && !NOISE.test(line)) lines = [...lines.slice(-2), oneLine(printable(line), 300)];
+      if (!helped && !NOISE.test(line)) lines = [...new Set([...lines, oneLine(printable(line), 300)])].slice(-3);
     },
     lines: () => (helped ? [...lines, '(It printed its help: check the arguments after --.)'] : lines),
   };

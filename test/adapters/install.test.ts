@@ -170,6 +170,12 @@ test.each([
     '[mcp_servers.solobot]\ncommand = "/bin/node"\nargs = ["my.js"]\n',
     { code: 'not-ours' },
   ],
+  [
+    'codex',
+    '~/.codex/config.toml',
+    'mcp_servers = { mine = { command = "mine" } }\n',
+    { code: 'not-ours', message: expect.stringContaining('`mcp_servers = …`') },
+  ],
   ['claude', '~/.claude/skills/solobot/.mcp.json', '{}', { code: 'not-ours' }],
   ['opencode', '~/.config/opencode/plugins/solobot.js', '// mine', { code: 'not-ours' }],
 ])('%s refuses %s as %j, and changes nothing', async (host, file, text, diagnostic) => {

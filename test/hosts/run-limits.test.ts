@@ -77,3 +77,16 @@ test.each(OUTSIDE)('$host.name: repeated denials pause until the user allows mor
   expect(await runner.start('resume', ...allow).result).toMatchObject({ state: 'done', iteration: 3 });
   expect(box.exists('~/outside')).toBe(true);
 });
+
+test("gemini: a worktree waits until the worktrees' folder is trusted", async () => {
+  const box = project();
+  const runner = await runnerOn(gemini, box, () => PROMISE);
+  const trust = (folder) => box.write({ '~/.gemini/trustedFolders.json': { [folder]: 'TRUST_FOLDER' } });
+  trust(box.root);
+  const refused = await runner.run('--worktree');
+  expect(refused).toMatchObject({ ...PAUSED, iteration: 0, detail: expect.stringContaining('trusted directory') });
+  expect(refused.detail.match(/Approval mode overridden/g)).toHaveLength(1);
+
+  trust(`${box.root}.worktrees`);
+  expect(await runner.start('resume', '-C', refused.worktree).result).toMatchObject({ state: 'done' });
+});

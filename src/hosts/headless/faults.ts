@@ -7,9 +7,9 @@ export interface Fault {
   resetAt?: number;
 }
 
-/** The first row that matches, by HTTP status or by wording, counts. */
+/** The first row that matches, by HTTP status or by wording, counts. Some providers send 429 for an empty account. */
 const KINDS: { kind: Fault['kind']; status?: RegExp; text: RegExp }[] = [
-  { kind: 'setup', status: /402/, text: /insufficient.(quota|balance|credit)|credit balance/i },
+  { kind: 'setup', status: /402/, text: /insufficient.(quota|balance|credit)|credit balance|arrearage|余额不足|欠费/i },
   {
     kind: 'limit',
     status: /429/,

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, type TomlError } from 'smol-toml';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt, fail } from '../../diagnostics/failure.ts';
 import { type AdditionOf, type Format, malformed, placeless, taken } from './format.ts';
 
 type Part = AdditionOf<'toml'>;
@@ -30,10 +30,17 @@ export const toml: Format<Part> = {
   has: (text, part) => holds(read(part.file, text), parse(part.text)),
 
   add(text, part) {
-    read(part.file, text);
+    const present = read(part.file, text);
     const gap = text ? (text.endsWith('\n') ? '\n' : '\n\n') : '';
     const longer = `${text}${gap}${BEGIN}\n${part.text.trim()}\n${END}\n`;
-    return attempt([], () => parse(longer)) ? longer : taken(part.file, `[${namesOf(part).join('], [')}]`);
+    if (attempt([], () => parse(longer))) return longer;
+    const [name = ''] = namesOf(part);
+    const [parent = '', child = ''] = name.split('.');
+    if (Object(present)[parent]?.[child] !== undefined) taken(part.file, `[${name}]`);
+    return fail('not-ours', `TOML lets nothing be added to \`${parent} = …\`, so nothing was changed.`, {
+      file: part.file,
+      fix: `Write each of its entries as a table, [${parent}.NAME], and run the command again.`,
+    });
   },
 
   // A host that edits its own file puts new tables between the markers, or drops a marker. So tables go by name.

@@ -13,7 +13,7 @@ export type Notice = Pick<Loop, 'state' | 'reason' | 'detail' | 'verified' | 'it
   goal: string;
 };
 
-/** Shorter than the time that a host gives the hook at a session's end. */
+/** Shorter than the time that a host gives the hook at a session's end, except for Codex's three seconds. */
 const TIMEOUT_MS = 8000;
 
 const sign = (key: string, text: string) => createHmac('sha256', key).update(text).digest('base64');
