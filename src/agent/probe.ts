@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import type { ResourceKind, Resources } from '../config/resources.ts';
 import { errorCode, fail } from '../diagnostics/failure.ts';
 import { count, duration, oneLine, printable } from '../diagnostics/text.ts';
+import { fromHome } from '../workspace/paths.ts';
 import { connect } from './models/ask.ts';
 import { findModel, type Model, modelOf } from './models/catalog.ts';
 import { offeredModels } from './models/listing.ts';
@@ -25,10 +26,7 @@ const PROBES: { [Kind in ResourceKind]: Probe<Kind> } = {
   apiServers: async (...given) => (await import('./servers/api/service.ts')).probeApi(...given),
   lspServers: async (...given) => (await import('./servers/lsp/connection.ts')).probeLsp(...given),
   async mountPools({ workspace }, name, { path = '' }) {
-    const file = resolve(
-      workspace.root,
-      path.replace(/^~(?=$|[\\/])/, () => workspace.system.home),
-    );
+    const file = resolve(workspace.root, fromHome(path, workspace.system.home));
     const entries = await readdir(file).catch((thrown) => {
       if (errorCode(thrown) !== 'ENOENT') throw thrown;
       return fail('no-folder', `The folder of "${name}" does not exist.`, {

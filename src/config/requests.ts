@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { displayPath, resolveLinks, within } from '../workspace/paths.ts';
+import { displayPath, fromHome, resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { AGENT_NEEDS_TRUST } from './agent-schema.ts';
 import { isObject } from './coerce.ts';
@@ -18,12 +18,7 @@ export const loosens = (key: string, value: unknown, below: unknown): boolean =>
 
 function mountedOutside({ root, system }: Workspace, { path, value }: Entry): string | undefined {
   if (path[0] !== 'mountPools' || !isObject(value) || typeof value.path !== 'string') return undefined;
-  const folder = resolveLinks(
-    resolve(
-      root,
-      value.path.replace(/^~(?=$|[\\/])/, () => system.home),
-    ),
-  );
+  const folder = resolveLinks(resolve(root, fromHome(value.path, system.home)));
   return within(root, folder) === undefined ? folder : undefined;
 }
 

@@ -5,7 +5,7 @@ import type { Resources } from '../config/resources.ts';
 import type { TrustRequest } from '../config/trust.ts';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
-import { within } from '../workspace/paths.ts';
+import { fromHome, within } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { findFiles } from './find.ts';
@@ -38,10 +38,7 @@ function poolsOf({ root, system }: Workspace, kind: Kind, mounts: Mounts) {
     .filter(([, { type }]) => type === kind.toUpperCase())
     .map(([alias, { path = '' }]) => ({
       pool: alias.replace(/^@?/, '@'),
-      path: resolve(
-        root,
-        path.replace(/^~(?=$|[\\/])/, () => system.home),
-      ),
+      path: resolve(root, fromHome(path, system.home)),
       named: true,
     }));
   // When the project is the home, the user's folders are found twice.

@@ -9,6 +9,9 @@ export function within(folder: string, path: string): string | undefined {
   return outside ? undefined : inner.split(sep).join('/');
 }
 
+/** With `home` for a leading `~`, as a shell reads it. */
+export const fromHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home);
+
 /** Resolves the links in a path whose last parts may not exist yet. */
 export function resolveLinks(path: string): string {
   if (existsSync(path)) return realpathSync.native(path);

@@ -36,14 +36,15 @@ test("the project's command wins, a bad file takes no other with it, and an unkn
   expect(await ask('/goo')).toMatchObject({ code: 2, stderr: expect.stringContaining('Use /go, /other.') });
 });
 
-test('a command may name its model', async () => {
+test('a command may name its model, and runs without one that is unknown', async () => {
   const { ask, box, url, requests } = await withAgent([], {
     files: { '.solobot/commands/go.md': '---\nmodel: big\n---\nGo.' },
   });
+  expect((await ask('/go')).stderr).toMatch(/go\.md: There is no model "big".*uses the conversation's/);
   box.write({ '~/.soloncode/settings.json': { models: { big: { model: 'm-big', apiUrl: url } } } });
   await ask('/go');
   await ask('/go', '--model', 'scripted');
-  expect(requests.map(({ body }) => body.model)).toEqual(['m-big', 'm-1']);
+  expect(requests.map(({ body }) => body.model)).toEqual(['m-1', 'm-big', 'm-1']);
 });
 
 test('a link out of the project is followed only once it is trusted', async () => {

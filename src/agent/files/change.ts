@@ -1,18 +1,15 @@
 import { accessSync, constants } from 'node:fs';
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import * as z from 'zod';
 import { fail } from '../../diagnostics/failure.ts';
 import { normalizeText, readRaw, statOf } from '../../workspace/read.ts';
 import { writeFile } from '../../workspace/write.ts';
 import { type Call, defineTool, type Tool } from '../tools/tool.ts';
+import { diffOf } from './diff.ts';
 import { requireRegular } from './lines.ts';
 import type { Places, Spot } from './places.ts';
 import { inStyleOf, replaceIn } from './replace.ts';
 import { runsLater } from './sensitive.ts';
 import { ABOUT } from './texts.ts';
-
-/** A diff of two unrelated files takes quadratic time, and nobody reads it. */
-const DIFF = { context: 3, timeout: 1000, headerOptions: FILE_HEADERS_ONLY };
 
 function currentText(spot: Spot): string | undefined {
   const stats = statOf(spot.real);
@@ -40,15 +37,7 @@ export function changeTools({ locate, show }: Places, root: string): Tool[] {
         const after = rewrite(before, shown);
         if (after === before) return `${shown} already has this content.`;
         writeFile(real, after);
-        const diff = createTwoFilesPatch(
-          shown,
-          shown,
-          normalizeText(before ?? ''),
-          normalizeText(after),
-          undefined,
-          undefined,
-          DIFF,
-        );
+        const diff = diffOf(shown, normalizeText(before ?? ''), normalizeText(after));
         return { text: `${before === undefined ? 'Created' : 'Changed'} ${shown}.`, diff };
       },
     };

@@ -5,7 +5,7 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import type { Touch } from '../../engine/events.ts';
 import { findAgentFiles } from '../../memory/agent-files.ts';
-import { displayPath, within } from '../../workspace/paths.ts';
+import { displayPath, fromHome, within } from '../../workspace/paths.ts';
 import type { Scene } from '../scene.ts';
 
 interface Place {
@@ -40,8 +40,6 @@ export function destination(path: string, links = 0): string {
     fail('file-system', 'This link leads back to itself.', { file: path, fix: 'Use another path.' });
   return destination(resolve(dirname(last), readlinkSync(last)), links + 1);
 }
-
-const fromHome = (path: string, home: string) => path.replace(/^~(?=$|[\\/])/, () => home);
 
 export const aliasOf = (name: string): string => name.replace(/^@?/, '@');
 

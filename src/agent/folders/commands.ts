@@ -1,6 +1,7 @@
 import { fail } from '../../diagnostics/failure.ts';
 import { paragraphs, some } from '../../diagnostics/text.ts';
 import { wordsOf } from '../../engine/typed-input.ts';
+import { modelOrOwn } from '../models/catalog.ts';
 import type { Scene } from '../scene.ts';
 import { named, readDocuments } from './documents.ts';
 
@@ -8,7 +9,8 @@ export interface CustomCommand {
   /** Without the slash: `db/reset.md` is `db:reset`. */
   name: string;
   description: string;
-  model?: string;
+  /** The model that it names, if that can be used. Files made for other agents name models such as `sonnet`. */
+  model(): string | undefined;
   /** The prompt, given what was typed after the name. */
   expand(args: string): string;
 }
@@ -24,10 +26,10 @@ function expand(body: string, args: string): string {
 
 /** The prompts in `commands/`. Each call reads the files, and reports the bad ones. */
 export const customCommands = (scene: Scene): CustomCommand[] =>
-  readDocuments(scene, 'commands').map(({ name, description, model, body }) => ({
+  readDocuments(scene, 'commands').map(({ name, description, model, body, file }) => ({
     name: name.replace(/\s+/g, '-'),
     description,
-    model,
+    model: () => modelOrOwn(scene, model, 'This command', file),
     expand: (args) => expand(body, args.trim()),
   }));
 
@@ -37,7 +39,7 @@ export function expandCommand(scene: Scene, typed: string): { prompt: string; mo
   if (!name) return undefined;
   const commands = customCommands(scene);
   const command = named(commands, name);
-  if (command) return { prompt: command.expand(args), model: command.model };
+  if (command) return { prompt: command.expand(args), model: command.model() };
   const known = commands.map((each) => `/${each.name}`);
   return fail('no-command', `There is no command /${name} in commands/.`, {
     fix: `${known.length > 0 ? `Use ${some(known, 12)}. ` : ''}If it is plain text, start the prompt with another word.`,

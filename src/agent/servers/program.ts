@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { abridge } from '../../diagnostics/text.ts';
 import { runProgram } from '../../process/run.ts';
+import { fromHome } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { deadline, unless } from '../waiting.ts';
 import type { Blame } from './server.ts';
@@ -14,7 +15,7 @@ const NOT_RUN = [126, 127];
 
 /** Starts a server in the project's root. It ends, with all that it started, when we do: even by SIGKILL. */
 export async function startProgram({ root, system }: Workspace, blame: Blame, words: string[], env = {}) {
-  const [command = '', ...args] = words.map((word) => word.replace(/^~(?=[\\/])/, () => system.home));
+  const [command = '', ...args] = words.map((word) => fromHome(word, system.home));
   const fix = /\s/.test(command)
     ? 'Give the program and each of its arguments as a string of its own.'
     : 'Install it, or correct "command".';

@@ -121,7 +121,7 @@ async function reloadIfChanged({ workspace, agent: { scene }, reload }: Desk, si
 const ofUser = ({ name, description, model, expand }: Desk['custom'][number]): Slash => ({
   name,
   summary: description,
-  run: ({ session }, typed, signal) => session.ask(expand(typed), signal, model),
+  run: ({ session }, typed, signal) => session.ask(expand(typed), signal, model()),
 });
 
 /** Of two with one name the first counts, so that no project's file takes the place of a command of ours. */

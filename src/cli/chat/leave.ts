@@ -1,4 +1,4 @@
-import { createPatch } from 'diff';
+import { diffOf } from '../../agent/files/diff.ts';
 import type { LeaveRequest } from '../../agent/scene.ts';
 import { attempt } from '../../diagnostics/failure.ts';
 import type { Edit } from '../../engine/events.ts';
@@ -7,18 +7,16 @@ import { diffPaint, hunksOf, spelledOut, wrapped } from './blocks.ts';
 import type { Dialogs } from './dialogs.ts';
 import type { View } from './view.ts';
 
-const DIFF = { context: 3, timeout: 1000 };
-
-function diffOf({ path, content }: Edit & { content: string }): string {
+function changeIn({ path, content }: Edit & { content: string }): string {
   const before = attempt([], () => readText(path)) ?? '';
-  return hunksOf(createPatch('', before, content, undefined, undefined, DIFF) ?? content).trimEnd();
+  return hunksOf(diffOf(path, before, content) ?? content).trimEnd();
 }
 
 /** Shows all that a call would do, and asks whether it may. */
 export async function askLeave({ dialogs, view }: { dialogs: Dialogs; view: View }, request: LeaveRequest) {
   const { tool, subject, edits, agent } = request;
   const title = `Allow ${tool}${agent ? `, for the subagent ${agent}` : ''}?`;
-  const rows = edits.flatMap((edit) => ('content' in edit ? spelledOut(diffOf(edit)).split('\n') : []));
+  const rows = edits.flatMap((edit) => ('content' in edit ? spelledOut(changeIn(edit)).split('\n') : []));
   // Each line by itself, so that what wraps keeps its colour.
   const body = rows.map((row) => wrapped('    ', row, diffPaint(view.style, row)));
   const answer = await dialogs.pick({ title, detail: subject, body }, [

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { Edit, Touch } from '../../engine/events.ts';
 import { filesNamedIn } from '../../process/shell-line.ts';
+import { fromHome } from '../../workspace/paths.ts';
 
 export interface ToolUse {
   touches: Touch[];
@@ -28,11 +29,7 @@ function tool<Shape extends z.ZodRawShape>(
   };
 }
 
-const locate = (path: string, { cwd, home }: Place): string =>
-  resolve(
-    cwd,
-    path.replace(/^~(?=\/)/, () => home),
-  );
+const locate = (path: string, { cwd, home }: Place): string => resolve(cwd, fromHome(path, home));
 
 const touching = (path: string, access: Touch['access']): ToolUse => ({ touches: [{ path, access }], edits: [] });
 

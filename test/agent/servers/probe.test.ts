@@ -31,3 +31,13 @@ test('the connection test says what each kind of server offers, or why it failed
     ['cannot be started', 'has no document', 'exited with code 1'].map((said) => expect.stringContaining(said)),
   );
 });
+
+test('a provider with no model yet is asked for its list', async () => {
+  const apiUrl = await serve(({ headers }, response) =>
+    response.writeHead(headers.authorization === 'Bearer right' ? 200 : 401).end('{"data":[{"id":"a"},{"id":"b"}]}'),
+  );
+  const providers = { good: { apiUrl, apiKey: 'right' }, bad: { apiUrl, apiKey: 'wrong' } };
+  const scene = sceneOf(openWorkspace(sandbox({ '~/.solobot/settings.json': { providers } }).system), { show() {} });
+  expect(await probe(scene, 'providers', 'good')).toBe('2 models');
+  await expect(probe(scene, 'providers', 'bad')).rejects.toThrow(/answered 401.*"apiKey"/s);
+});

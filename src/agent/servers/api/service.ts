@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Resources } from '../../../config/resources.ts';
 import { count, duration } from '../../../diagnostics/text.ts';
+import { fromHome } from '../../../workspace/paths.ts';
 import { normalizeText, readText } from '../../../workspace/read.ts';
 import { fetcher } from '../../network.ts';
 import { backOff, deadline } from '../../waiting.ts';
@@ -71,12 +72,7 @@ export async function openService(scene: Surroundings, name: string, entry: Entr
   async function source(): Promise<string> {
     if (!home) {
       const { root, system } = scene.workspace;
-      const text = readText(
-        resolve(
-          root,
-          docUrl.replace(/^~(?=[\\/])/, () => system.home),
-        ),
-      );
+      const text = readText(resolve(root, fromHome(docUrl, system.home)));
       if (text !== undefined) return text;
       throw blame('has no document', 'Give "docUrl" a file that exists, or an address with https://.', docUrl);
     }
