@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { runCli, type Services } from '../cli/program.ts';
 import { loadBundle } from './code-cache.ts';
+import { keepHeapSmall } from './heap.ts';
 import { processSystem } from './system.ts';
 
 const services: Services = {
@@ -10,7 +11,10 @@ const services: Services = {
     process.once('SIGTERM', () => ended.abort());
     return ended.signal;
   },
-  serveMcp: async (system) => (await import('../mcp/server.ts')).serveMcp(system),
+  async serveMcp(system) {
+    keepHeapSmall();
+    await (await import('../mcp/server.ts')).serveMcp(system);
+  },
   startAgent: (...args) => loadBundle<typeof import('./agent.ts')>('agent.cjs').start(...args),
   serveWeb: (...args) => loadBundle<typeof import('./web.ts')>('web.cjs').serve(...args),
 };

@@ -1,6 +1,6 @@
 // Compiling a bundle takes longer than most of SoloBot's work, so V8's bytecode is kept between starts.
 // Node does this by itself only from 22.8.
-import { createHash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -12,17 +12,20 @@ const [SUM_BYTES, SIZE_BYTES] = [20, 4];
 /** V8 keeps only the functions that have run. A start that ran this much more adds them to the cache. */
 const WORTH_RENEWING = 1.03;
 const KEPT_FILES = 12;
+/** Stands for V8's version and flags. It refuses a cache that was made with others. */
+const TAG = cachedDataVersionTag();
 
 /** Runs a bundle beside this one, and gives its exports. No fault of the cache does more than slow it down. */
 export function loadBundle<Exports>(name: string): Exports {
   const filename = join(__dirname, name);
   const source = readFileSync(filename);
+  const ofSource = createHash('sha1').update(source);
   const file = quietly(() => cacheFileOf(filename));
-  const cache = file ? quietly(() => readCache(file, source)) : undefined;
+  const cache = file ? quietly(() => readCache(file, ofSource)) : undefined;
   const wrapped = `(function (module, require, __filename, __dirname) {${source}\n})`;
   const script = new Script(wrapped, { filename, cachedData: cache?.data });
   const cachedSize = cache && !script.cachedDataRejected ? cache.size : 0;
-  if (file) process.once('exit', () => quietly(() => renewCache(file, source, script, cachedSize)));
+  if (file) process.once('exit', () => quietly(() => renewCache(file, ofSource, script, cachedSize)));
   const module = { exports: {} as Exports };
   script.runInThisContext()(module, require, filename, __dirname);
   return module.exports;
@@ -33,28 +36,28 @@ function cacheFileOf(bundle: string): string | undefined {
   const state = join(homedir(), '.solobot', 'state');
   const { uid } = statSync(state);
   if (uid !== (process.getuid?.() ?? uid)) return undefined;
-  const key = createHash('sha1').update([bundle, process.version, process.arch, cachedDataVersionTag()].join('\0'));
+  const key = createHash('sha1').update([bundle, process.version, process.arch, TAG].join('\0'));
   return join(state, 'code-cache', `${basename(bundle, '.cjs')}-${key.digest('hex').slice(0, 16)}`);
 }
 
 /** V8 would run the cache of another source of the same length, and can crash on a torn one. */
-const checksum = (source: Buffer, body: Buffer): Buffer => createHash('sha1').update(source).update(body).digest();
+const checksum = (ofSource: Hash, body: Buffer): Buffer => ofSource.copy().update(body).digest();
 
-function readCache(file: string, source: Buffer) {
+function readCache(file: string, ofSource: Hash) {
   const bytes = readFileSync(file);
   const body = bytes.subarray(SUM_BYTES);
-  if (!checksum(source, body).equals(bytes.subarray(0, SUM_BYTES))) return undefined;
+  if (!checksum(ofSource, body).equals(bytes.subarray(0, SUM_BYTES))) return undefined;
   return { size: body.readUInt32LE(), data: body.subarray(SIZE_BYTES) };
 }
 
-function renewCache(file: string, source: Buffer, script: Script, cachedSize: number): void {
+function renewCache(file: string, ofSource: Hash, script: Script, cachedSize: number): void {
   const size = getHeapCodeStatistics().bytecode_and_metadata_size;
-  if (size < cachedSize * WORTH_RENEWING) return;
+  if (size < cachedSize * WORTH_RENEWING || cachedDataVersionTag() !== TAG) return;
   const folder = dirname(file);
   quietly(() => mkdirSync(folder, { mode: 0o700 }));
   const body = Buffer.concat([Buffer.alloc(SIZE_BYTES), script.createCachedData()]);
   body.writeUInt32LE(size);
-  writeFileSync(file, Buffer.concat([checksum(source, body), body]), { mode: 0o600 });
+  writeFileSync(file, Buffer.concat([checksum(ofSource, body), body]), { mode: 0o600 });
   // Each upgrade of the plugin or of Node leaves some behind.
   const newestFirst = readdirSync(folder)
     .map((name) => ({ path: join(folder, name), time: statSync(join(folder, name)).mtimeMs }))

@@ -1,10 +1,12 @@
 import { text } from 'node:stream/consumers';
 import { answerHook } from '../hosts/claude/hook.ts';
 import { spell } from '../hosts/shared/names.ts';
+import { keepHeapSmall } from './heap.ts';
 import { processSystem } from './system.ts';
 
 async function main([role, copy]: string[]): Promise<void> {
   if (role === 'mcp') {
+    keepHeapSmall();
     const { serveMcp } = await import('../mcp/server.ts');
     await serveMcp(processSystem(), spell);
   } else if (role === 'hook') {

@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { attempt, errorCode } from '../diagnostics/failure.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
@@ -46,7 +46,7 @@ function walk(folder: string, real: string, state: Walk): void {
   if (state.seen.has(real) || state.mayEnter?.(folder) === false) return;
   state.seen.add(real);
   for (const entry of list(folder) ?? []) {
-    const path = join(folder, entry.name);
+    const path = folder + sep + entry.name;
     const isWanted = entry.name.toLowerCase().endsWith(state.suffix);
     attempt(state.diagnostics, () => {
       if (entry.isDirectory()) walk(path, join(real, entry.name), state);

@@ -35,11 +35,10 @@ export const plainParts = (glob: string): string[] =>
 
 /** Braces go first, since each alternative decides for itself whether it has a slash or names a folder. */
 function expandBraces(glob: string): string[] {
-  if (!/[{}]/.test(glob)) return [glob];
   const unbalanced = () => rejectGlob(glob, 'has a brace without its partner', 'Add the missing brace.');
   const outer: { before: string[]; choices: string[] }[] = [];
   let heads = [''];
-  for (const token of glob.match(/\\.|\{\s*|(?<!\s)\s*\}|(?<!\s)\s*[,，、]\s*|[\s\S]/g) ?? []) {
+  for (const token of glob.match(/[\w/*.-]+|\\.|\{\s*|(?<!\s)\s*\}|(?<!\s)\s*[,，、]\s*|[\s\S]/g) ?? []) {
     const group = outer.at(-1);
     const mark = token.trim();
     if (mark === '{') {
@@ -74,7 +73,7 @@ function nameExpression(name: string): string {
   if (/^\w+$/.test(name)) return name;
   // Web frameworks name folders [id] and [[...slug]].
   if (/^\[+[^[\]*?!^]*\]+$/.test(name) && !/^\[(?:\w-\w)+\]$/.test(name)) return literal(name.replaceAll('\\', ''));
-  return name.replace(/\\(.)|\*+|\[[^[\]\\]+\]|[\s\S]/gu, (token, escaped?: string) => {
+  return name.replace(/\w+|\\(.)|\*+|\[[^[\]\\]+\]|[\s\S]/gu, (token, escaped?: string) => {
     if (escaped) return literal(escaped);
     if (token.startsWith('*')) return '[^/]*';
     if (token === '?') return '[^/]';

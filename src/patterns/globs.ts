@@ -13,7 +13,7 @@ export const isExclusion = (pattern: string): boolean => EXCLUSION.test(pattern)
 export function splitPatterns(text: string): string[] {
   const patterns = [''];
   let depth = 0;
-  for (const token of text.match(/\\[,{}]|[\s\S]/g) ?? []) {
+  for (const token of text.match(/[\w/*.-]+|\\[,{}]|[\s\S]/g) ?? []) {
     if (token === '{') depth += 1;
     if (token === '}') depth = Math.max(0, depth - 1);
     if (token === '\n' || (depth === 0 && ',，、'.includes(token))) patterns.push('');

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, fail } from '../diagnostics/failure.ts';
@@ -18,6 +18,9 @@ const TAKEN = ['ENOTEMPTY', 'EEXIST', 'EPERM'];
  */
 export const withLock = <T>(workspace: Workspace, name: string, work: () => T | Promise<T>): Promise<T> =>
   holding(stateFile(workspace, 'locks', name), work);
+
+export const isLocked = (workspace: Workspace, name: string): boolean =>
+  existsSync(stateFile(workspace, 'locks', name));
 
 /** As `withLock`, for files of the user's that every project may write. */
 export const withUserLock = <T>({ stateDir }: Workspace, name: string, work: () => T | Promise<T>): Promise<T> =>

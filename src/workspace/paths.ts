@@ -2,11 +2,16 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Workspace } from './workspace.ts';
 
+/** An empty name, `.` or `..` in a path. */
+const UNTIDY = /(?:^|[\\/])\.{0,2}(?:[\\/]|$)/;
+
 /** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
 export function within(folder: string, path: string): string | undefined {
-  const inner = relative(folder, path);
+  // `relative` is slow, and this is asked of every rule at every tool call.
+  const rest = path.startsWith(folder + sep) ? path.slice(folder.length + 1) : '';
+  const inner = UNTIDY.test(rest) ? relative(folder, path) : rest;
   const outside = inner === '..' || inner.startsWith(`..${sep}`) || isAbsolute(inner);
-  return outside ? undefined : inner.split(sep).join('/');
+  return outside ? undefined : inner.replaceAll(sep, '/');
 }
 
 /** With `home` for a leading `~`, as a shell reads it. */

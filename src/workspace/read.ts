@@ -29,15 +29,17 @@ export function readRaw(file: string, maxMib = MAX_TEXT_MIB): string | undefined
   const stats = statOfFile(file);
   if (!stats) return undefined;
   if (stats.size > maxMib * 1024 * 1024) tooLarge(file, `is larger than ${maxMib} MiB`);
-  const bytes = readFileSync(file);
+  const text = readFileSync(file, 'utf8');
+  // A bad byte reads as U+FFFD, which a good file may hold too.
+  const hasBadBytes = text.includes('\uFFFD') && !isUtf8(readFileSync(file));
   // UTF-16 without a BOM is valid UTF-8 full of NULs.
-  if (!isUtf8(bytes) || bytes.includes(0)) {
+  if (hasBadBytes || text.includes('\0')) {
     fail('encoding', 'The file is not UTF-8 text (it may be GBK, UTF-16 or binary).', {
       file,
       fix: 'Save it as UTF-8.',
     });
   }
-  return bytes.toString('utf8');
+  return text;
 }
 
 export const normalizeText = (raw: string): string => raw.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');

@@ -3,7 +3,7 @@ import type { Caller } from '../../engine/command.ts';
 import type { Reply } from '../../engine/events.ts';
 import { forModel, forUser, type HookOutput } from '../shared/hook-output.ts';
 import type { HookInput } from './input.ts';
-import { withOutbox } from './outbox.ts';
+import { isOutboxIdle, withOutbox } from './outbox.ts';
 import { intoParts } from './parts.ts';
 import { READ_FIRST } from './text.ts';
 import { HOOK_LIMIT } from './wiring.ts';
@@ -12,12 +12,13 @@ import { HOOK_LIMIT } from './wiring.ts';
 const PARTS_PER_CALL = 2;
 
 /** Queues the reply's context, behind or ahead of what waits, and hands over the next part. */
-export function deliver(
+export async function deliver(
   { workspace }: Caller,
   input: HookInput,
   { context = '', notice }: Reply,
   place: 'first' | 'last' = 'last',
 ): Promise<HookOutput> {
+  if (!context && isOutboxIdle(workspace, input)) return forUser(notice);
   return withOutbox(workspace, input, ({ parts }) => {
     parts.splice(place === 'first' ? 0 : parts.length, 0, ...intoParts(context));
     return { ...forUser(notice), ...forModel(parts.shift()) };
@@ -45,11 +46,12 @@ export function deliverShared(
 }
 
 /** The reason for a refusal has no size limit, so a refusal empties the outbox, and a long backlog brings one about. */
-export function deliverBeforeCall(
+export async function deliverBeforeCall(
   { workspace }: Caller,
   input: HookInput,
   { context = '', deny, notice }: Reply,
 ): Promise<HookOutput> {
+  if (!context && !deny && isOutboxIdle(workspace, input)) return forUser(notice);
   return withOutbox(workspace, input, ({ parts }): HookOutput => {
     const fresh = intoParts(context);
     if (!deny && parts.length + fresh.length <= PARTS_PER_CALL) {
@@ -64,7 +66,9 @@ export function deliverBeforeCall(
 /** Context reaches the model once and reads as news. A block has no size limit, but comes twice and reads as a fault. */
 export async function deliverAtStop({ workspace }: Caller, input: HookInput, reply: Reply): Promise<HookOutput> {
   if (!reply.continue) return forUser(reply.notice);
-  const waiting = await withOutbox(workspace, input, ({ parts }) => parts.splice(0));
+  const waiting = isOutboxIdle(workspace, input)
+    ? []
+    : await withOutbox(workspace, input, ({ parts }) => parts.splice(0));
   const reason = paragraphs(...waiting, reply.context, reply.continue);
   return {
     ...forUser(reply.notice),

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest } from '../../workspace/digest.ts';
 import { stateFile } from '../../workspace/locations.ts';
-import { withLock } from '../../workspace/lock.ts';
+import { isLocked, withLock } from '../../workspace/lock.ts';
 import { statOf } from '../../workspace/read.ts';
 import { encodeRecord, readStored } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -25,14 +25,24 @@ const sessionPrefix = (input: HookInput): string => `${PREFIX}${digest(input.ses
 export const typedLineFile = (workspace: Workspace, input: HookInput): string =>
   stateFile(workspace, 'contexts', `${sessionPrefix(input)}typed.json`);
 
+function placeOf(workspace: Workspace, input: HookInput) {
+  const name = sessionPrefix(input) + digest(input.agent_id);
+  return { name, file: stateFile(workspace, 'contexts', `${name}.json`) };
+}
+
+/** Whether nothing waits, and no other hook is at the outbox. That spares most tool calls the lock. */
+export function isOutboxIdle(workspace: Workspace, input: HookInput): boolean {
+  const { name, file } = placeOf(workspace, input);
+  return !isLocked(workspace, name) && !existsSync(file);
+}
+
 /** Lets `use` change the outbox of the event's context, alone. An empty outbox has no file. */
 export function withOutbox<T>(
   workspace: Workspace,
   input: HookInput,
   use: (outbox: Outbox) => T | Promise<T>,
 ): Promise<T> {
-  const name = sessionPrefix(input) + digest(input.agent_id);
-  const file = stateFile(workspace, 'contexts', `${name}.json`);
+  const { name, file } = placeOf(workspace, input);
   return withLock(workspace, name, async () => {
     const outbox = readStored<Outbox>(file) ?? { parts: [], awaited: 0 };
     const result = await use(outbox);

@@ -1,3 +1,4 @@
+import { digest } from '../../workspace/digest.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { listNotes, type Note } from './notes.ts';
 import { notesText } from './texts.ts';
@@ -29,12 +30,12 @@ export async function notesFor(workspace: Workspace, { prompt, sent, room }: Not
   const kept: Note[] = [];
   // The few are chosen before the sent ones are dropped, or a repeated prompt would bring ever weaker notes.
   for (const note of usersFirst(due.slice(0, FEW))) {
-    const isKnown = sent.has(note.id) || kept.some(({ id }) => id === note.id);
+    const isKnown = sent.has(digest(note.text)) || kept.some(({ text }) => text === note.text);
     if (!isKnown && notesText([...kept, note]).length <= room) kept.push(note);
   }
   return {
     text: kept.length > 0 ? notesText(kept) : '',
-    sources: kept.map(({ id, path, file }) => ({ id, path, file, tier: 'note' })),
+    sources: kept.map(({ text, path, file }) => ({ id: digest(text), path, file, tier: 'note' })),
   };
 }
 

@@ -1,11 +1,10 @@
 import { readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { loadConfig } from '../../config/config.ts';
 import { untrustedLink } from '../../config/links.ts';
 import { type TrustRequest, untrustedWarning } from '../../config/trust.ts';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt } from '../../diagnostics/failure.ts';
-import { digest } from '../../workspace/digest.ts';
 import { cachedByFile } from '../../workspace/file-cache.ts';
 import { displayPath, resolveLinks, within } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';
@@ -17,8 +16,6 @@ const SCOPES = ['workspace', 'user'] as const;
 export type NoteScope = (typeof SCOPES)[number];
 
 export interface Note extends Fact {
-  /** A digest of the text. */
-  id: string;
   scope: NoteScope;
   /** As people read it. */
   path: string;
@@ -54,9 +51,10 @@ export function listNotes(workspace: Workspace): Notes {
   const found = storedNotes(workspace);
   const byKey = new Map<string, Note>();
   for (const note of found.notes) {
-    if (!isExpired(workspace, note) && !byKey.has(foldKey(note.key))) byKey.set(foldKey(note.key), note);
+    const key = foldKey(note.key);
+    if (!isExpired(workspace, note) && !byKey.has(key)) byKey.set(key, note);
   }
-  const newer = (a: Note, b: Note) => (b.time ?? '').localeCompare(a.time ?? '');
+  const newer = (a: Note, b: Note) => Number((b.time ?? '') > (a.time ?? '')) - Number((b.time ?? '') < (a.time ?? ''));
   return { ...found, notes: [...byKey.values()].sort((a, b) => b.importance - a.importance || newer(a, b)) };
 }
 
@@ -94,14 +92,14 @@ function readFolder(workspace: Workspace, scope: NoteScope, row: typeof OWN, fou
   };
   if (!statOf(folder) || isBarred(folder, untrustedLink)) return;
   for (const entry of list(folder) ?? []) {
-    const file = join(folder, entry.name);
+    const file = folder + sep + entry.name;
     const read = attempt(found.diagnostics, () =>
       entry.isSymbolicLink() && isBarred(file, untrustedNote) ? undefined : readNoteFile(file),
     );
     found.diagnostics.push(...(read?.diagnostics ?? []));
     if (!read?.fact.text) continue;
     if (read.hasMatter || !row.needsMatter) {
-      found.notes.push({ ...read.fact, id: digest(read.fact.text), scope, path: displayPath(workspace, file), file });
+      found.notes.push({ scope, path: displayPath(workspace, file), file, ...read.fact });
     } else {
       const details = { file, fix: `To make it a note, move it to ${OWN.folder}/.` };
       found.diagnostics.push(warning('bad-note', 'SolonCode skips a note without front matter.', details));

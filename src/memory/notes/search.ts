@@ -27,8 +27,9 @@ export function rank<T extends Searchable>(items: T[], query: string): { item: T
 /** For someone who asks on purpose: `rank`, and then whatever holds the query letter for letter, such as 锁. */
 export function find<T extends Searchable>(items: T[], query: string): T[] {
   const fold = (text: string) => text.normalize('NFKC').toLowerCase();
-  const literal = items.filter(({ key = '', text }) => fold(`${key}\n${text}`).includes(fold(query)));
-  const named = literal.filter(({ key = '' }) => fold(key) === fold(query));
+  const folded = fold(query);
+  const literal = items.filter(({ key = '', text }) => fold(`${key}\n${text}`).includes(folded));
+  const named = literal.filter(({ key = '' }) => fold(key) === folded);
   return [...new Set([...named, ...rank(items, query).map(({ item }) => item), ...literal])];
 }
 

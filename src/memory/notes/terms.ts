@@ -10,7 +10,7 @@ export function termsOf(text: string): string[] {
   const plain = text.normalize('NFKC');
   const runs = plain.replace(HAN_STOPS, ' ').match(HAN) ?? [];
   const words = plain.replace(HAN, ' ').match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  return [...runs.flatMap(pairs), ...words.flatMap(stems)];
+  return [...runs.flatMap(pairs), ...words.flatMap(knownStems)];
 }
 
 function pairs(run: string): string[] {
@@ -19,6 +19,17 @@ function pairs(run: string): string[] {
     .slice(1)
     .map((second, index) => `${characters[index]}${second}`)
     .filter((pair) => [...pair].some((character) => !CHINESE_WEAK.includes(character)));
+}
+
+const MAX_KNOWN_WORDS = 20_000;
+const known = new Map<string, string[]>();
+
+/** The same words come again and again. */
+function knownStems(word: string): string[] {
+  if (known.size >= MAX_KNOWN_WORDS) known.clear();
+  const found = known.get(word) ?? stems(word);
+  known.set(word, found);
+  return found;
 }
 
 /** `retryPayment` is found by its whole name and by each part. */
