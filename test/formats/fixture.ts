@@ -11,8 +11,9 @@ const marksOf = (box) => [
   ['<project>', basename(openWorkspace(box.system).stateDir)],
 ];
 
-/** The user's repository, git's cache of file times, and the test's own set-up. */
-const LEFT_OUT = /^\.git\/|checkpoints\.git\/index$|^~\/\.gitconfig$|^~\/\.solobot\/(settings\.json|rules\/)/;
+/** The user's repository, git's cache of file times, bytecode for this one build, and the test's own set-up. */
+const LEFT_OUT =
+  /^\.git\/|checkpoints\.git\/index$|state\/code-cache\/|^~\/\.gitconfig$|^~\/\.solobot\/(settings\.json|rules\/)/;
 
 export function toFixture(box) {
   const marked = (text) =>
