@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { fail } from '../diagnostics/failure.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { isRepository, type Workspace } from '../workspace/workspace.ts';
 import { fileFinder, withScratch } from './disk.ts';
 import { firstLine, fromZ, storeGit, toZ, userGit } from './git.ts';
 import { leftOut, MAX_FILE_BYTES } from './left-out.ts';
@@ -67,7 +66,7 @@ async function listCommit(workspace: Workspace, prefix: string, commit: string):
     if (isLeftOut(prefix + path) || /(^|\/)(\.\.?|\.git)(\/|$)/i.test(path)) continue;
     const folder = join(workspace.root, prefix, path);
     if (type === 'blob') own.files.set(path, { mode, blob, size: Number(size) });
-    else if (existsSync(join(folder, '.git'))) {
+    else if (isRepository(folder)) {
       // A submodule that has not been updated may lack the commit.
       const inner = (await commitOf(workspace, folder, blob)) ?? (await commitOf(workspace, folder, 'HEAD'));
       if (inner) parts.push(...(await listCommit(workspace, `${prefix}${path}/`, inner)));

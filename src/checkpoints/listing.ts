@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { Failure } from '../diagnostics/failure.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { isRepository, type Workspace } from '../workspace/workspace.ts';
 import { lstatOf } from './disk.ts';
 import { fromZ, looseGit, toZ, userGit } from './git.ts';
 import { CACHES, cachesIn, leftOut } from './left-out.ts';
@@ -54,7 +53,7 @@ export async function listProject(workspace: Workspace, prefix = ''): Promise<Li
 export async function isIgnored(workspace: Workspace, path: string): Promise<boolean> {
   if (cachesIn(path).length > 0 || leftOut(workspace)(path)) return true;
   let inner = posix.dirname(path);
-  while (inner !== '.' && !existsSync(join(workspace.root, inner, '.git'))) inner = posix.dirname(inner);
+  while (inner !== '.' && !isRepository(join(workspace.root, inner))) inner = posix.dirname(inner);
   const options = { folder: join(workspace.root, inner), input: toZ([`./${posix.relative(inner, path)}`]), allow: [1] };
   const ignored = await askGit(workspace, inner === '.' ? '' : inner, (git) =>
     git(workspace, ['check-ignore', '-z', '--stdin'], options),
@@ -65,7 +64,7 @@ export async function isIgnored(workspace: Workspace, path: string): Promise<boo
 /** Asks the folder's repository or, where it has none that git can use, git alone. */
 async function askGit<T>(workspace: Workspace, prefix: string, ask: (git: typeof userGit) => Promise<T>): Promise<T> {
   try {
-    const hasOwn = existsSync(join(workspace.root, prefix, '.git'));
+    const hasOwn = isRepository(join(workspace.root, prefix));
     if (hasOwn || (!prefix && (await belongsToOuter(workspace)))) return await ask(userGit);
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;

@@ -1,15 +1,22 @@
+import { fstatSync } from 'node:fs';
 import { text as readAll } from 'node:stream/consumers';
 import { answerOnce } from '../agent/headless.ts';
 import { lastSessionId, newSessionId, sessionIdFrom } from '../agent/history/sessions.ts';
 import { judge } from '../agent/judge/judge.ts';
 import { loadConfig } from '../config/config.ts';
 import { fail } from '../diagnostics/failure.ts';
-import { printableJson } from '../diagnostics/text.ts';
+import { paragraphs, printableJson } from '../diagnostics/text.ts';
 import type { Caller, Input, Outcome } from '../engine/command.ts';
 import { requireTrust } from '../engine/consent.ts';
 import { refuseAgent } from '../engine/ownership.ts';
 import { normalizeText } from '../workspace/read.ts';
 import { openTerminal, type Streams } from './terminal.ts';
+
+/** By a shell's `|` or `<`. A socket, which a parent program may never close, is not waited for. */
+function isRedirected(stdin: NodeJS.ReadStream): boolean {
+  const stats = 'fd' in stdin ? fstatSync(Number(stdin.fd)) : undefined;
+  return stats !== undefined && (stats.isFIFO() || stats.isFile());
+}
 
 /** Runs `solobot cli`: a conversation in the terminal or, with `-p`, one answer. */
 export async function startAgent(caller: Caller, input: Input, streams: Streams): Promise<Outcome> {
@@ -36,7 +43,8 @@ export async function startAgent(caller: Caller, input: Input, streams: Streams)
   };
   if (printed === undefined) return (await import('./chat/chat.ts')).chat(workspace, options);
 
-  const prompt = normalizeText(printed === '-' ? await readAll(streams.stdin) : printed).trim();
+  const piped = printed === '-' || isRedirected(streams.stdin) ? await readAll(streams.stdin) : '';
+  const prompt = normalizeText(paragraphs(printed !== '-' && printed, piped)).trim();
   if (!prompt) fail('usage', 'The prompt is empty.');
   const stop = new AbortController();
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stop.abort());

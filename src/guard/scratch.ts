@@ -1,13 +1,4 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  realpathSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative } from 'node:path';
 import { userGit } from '../checkpoints/git.ts';
@@ -17,7 +8,7 @@ import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
 import { stateFile } from '../workspace/locations.ts';
 import { resolveLinks, within } from '../workspace/paths.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { isRepository, type Workspace } from '../workspace/workspace.ts';
 import { scratchEnv } from './scratch-env.ts';
 import { supplyLocalFiles } from './scratch-files.ts';
 import type { Originals } from './test-changes.ts';
@@ -89,7 +80,7 @@ async function fill(workspace: Workspace, layout: Layout, folder: string): Promi
     if (from.endsWith('.py') && to.endsWith('.py')) writeFileSync(link, movedModule(join(folder, to)), { mode: 0o755 });
     else symlinkSync(relative(resolveLinks(dirname(link)), join(folder, to)), link);
   }
-  if (existsSync(join(workspace.root, '.git'))) await cloneHistory(workspace, folder);
+  if (isRepository(workspace.root)) await cloneHistory(workspace, folder);
   return leftOut;
 }
 

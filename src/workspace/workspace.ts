@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { fail } from '../diagnostics/failure.ts';
+import { attempt, fail } from '../diagnostics/failure.ts';
 import { digest } from './digest.ts';
 import type { System } from './system.ts';
 
@@ -12,7 +12,12 @@ export interface Workspace {
   stateDir: string;
 }
 
-const PROJECT_MARKS = ['.solobot', '.soloncode', '.hcode', '.git'];
+const OWN_FOLDERS = ['.solobot', '.soloncode', '.hcode'];
+
+/** A bare `.git` folder is none: sandboxes leave empty ones behind as mount points, in `/tmp` too. */
+export const isRepository = (folder: string): boolean =>
+  existsSync(join(folder, '.git', 'HEAD')) ||
+  (attempt([], () => statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile()) ?? false);
 
 /** Finds the project at or above `system.cwd`. Writes nothing. */
 export function openWorkspace(given: System): Workspace {
@@ -30,6 +35,7 @@ export function openWorkspace(given: System): Workspace {
 const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
 
 function findRoot(folder: string, home: string): string | undefined {
-  if (folder !== home && PROJECT_MARKS.some((mark) => existsSync(join(folder, mark)))) return folder;
+  if (folder !== home && (OWN_FOLDERS.some((name) => existsSync(join(folder, name))) || isRepository(folder)))
+    return folder;
   return dirname(folder) === folder ? undefined : findRoot(dirname(folder), home);
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { SOLOBOT } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { brokenOff, call, failing, scriptedModel, thinking, WIRES, withAgent } from './support.ts';
 
@@ -167,4 +168,10 @@ test('the proxy variables are followed, except for this machine', async () => {
     expect((await box.cli(['cli', '-p', 'Hi', '--model', model], { env })).stdout).toBe('ok\n');
   }
   expect(asked).toEqual([`model.localhost:${new URL(url).port}`]);
+});
+
+test('what a shell pipes in follows the prompt', async () => {
+  const { box, requests } = await withAgent([]);
+  await box.start('sh', ['-c', `echo '+ new line' | ${SOLOBOT} cli -p 'Review this'`]).ended;
+  expect(requests[0].fresh).toContain('Review this\n\n+ new line');
 });

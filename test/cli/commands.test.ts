@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PROMISE, runLoop } from '../support/agent.ts';
 import { DECISIONS, GOAL, INVARIANTS } from '../support/plans.ts';
@@ -45,6 +45,13 @@ test('-C and a subfolder find the same project', async () => {
     expect((await box.json(args, { cwd: '..' })).goal).toBe('The goal');
   }
   expect(await box.json(['status', '-C', 'nowhere'])).toMatchObject({ exit: 2, diagnostics: [{ code: 'no-folder' }] });
+});
+
+test.each(['../.git', '.git'])('an empty %s folder is no repository', async (folder) => {
+  const box = sandbox({ 'a.txt': '' }, { git: false });
+  mkdirSync(box.path(folder));
+  expect((await runLoop(box, [{ write: { 'b.txt': '' }, say: PROMISE }])).state).toBe('done');
+  expect([box.exists('.solobot'), box.exists('../.solobot')]).toEqual([true, false]);
 });
 
 test('init overwrites nothing', async () => {

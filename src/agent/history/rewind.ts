@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { type Diagnostic, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
@@ -9,12 +7,12 @@ import { bringBack, isMemory } from '../../engine/commands/session-restore.ts';
 import { listFor } from '../../engine/context/tasks.ts';
 import { keepsSessions } from '../../sessions/folders.ts';
 import { promptRefs } from '../../sessions/session.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import { isRepository, type Workspace } from '../../workspace/workspace.ts';
 import type { Entry, History } from './history.ts';
 
 /** Any other folder may be the home, or hold a disk's worth of files. */
 const isProject = (workspace: Workspace): boolean =>
-  keepsSessions(workspace) || (workspace.root !== workspace.system.home && existsSync(join(workspace.root, '.git')));
+  keepsSessions(workspace) || (workspace.root !== workspace.system.home && isRepository(workspace.root));
 
 const latestMark = ({ entries }: History) =>
   entries.findLast((entry) => entry.type === 'user' || 'tree' in entry)?.type;
