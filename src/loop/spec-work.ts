@@ -60,5 +60,4 @@ function isNamedIn(question: string, { number }: SpecTask): boolean {
   return (worded ?? bare)?.toUpperCase() === number;
 }
 
-export const questionsText = (parked: Parked[]): string =>
-  bullets(parked.map(({ task, question }) => `${task}: ${question}`));
+const questionsText = (parked: Parked[]): string => bullets(parked.map(({ task, question }) => `${task}: ${question}`));

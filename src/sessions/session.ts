@@ -70,7 +70,7 @@ function readCheckpoint(folder: SessionFolder): SessionCheckpoint | null {
   return checkpoint && /^[\da-f]{40}$/.test(checkpoint.tree) ? checkpoint : null;
 }
 
-export function lastActivityOf({ path }: SessionFolder): number {
+function lastActivityOf({ path }: SessionFolder): number {
   const times = readdirSync(path).map((name) => attempt([], () => statOf(join(path, name))?.mtimeMs) ?? 0);
   return times.length > 0 ? Math.max(...times) : (statOf(path)?.mtimeMs ?? 0);
 }

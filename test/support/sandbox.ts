@@ -7,8 +7,6 @@ import { onTestFinished } from 'vitest';
 export const REPO = resolve(import.meta.dirname, '../..');
 export const BIN = join(REPO, 'dist/solobot.cjs');
 
-export type Sandbox = ReturnType<typeof sandbox>;
-
 /**
  * A scratch project, home and policy folder, removed when the test ends.
  * File names are relative to the project, or start with `~/` or `@policy/`.

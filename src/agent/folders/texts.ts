@@ -11,7 +11,7 @@ const LIST_BUDGET = 4000;
 const DESCRIPTION_LENGTHS = [Infinity, 240, 80];
 
 /** Descriptions shrink before any name is left out. `rest` says how to find those that are. */
-export function listText(items: Listed[], rest: string): string {
+function listText(items: Listed[], rest: string): string {
   const fitting = DESCRIPTION_LENGTHS.map((length) =>
     lines(...items.map(({ name, description }) => `- ${name}: ${clip(description, length)}`)),
   ).find((list) => list.length <= LIST_BUDGET);

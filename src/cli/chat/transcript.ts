@@ -20,8 +20,6 @@ import {
 } from './blocks.ts';
 import type { Style } from './style.ts';
 
-export type Transcript = ReturnType<typeof openTranscript>;
-
 /** Every frame walks all the blocks, so a night's loop must not keep them all. */
 const MOST_BLOCKS = 3000;
 const REPLAYED_MESSAGES = 12;

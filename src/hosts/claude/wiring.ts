@@ -2,7 +2,7 @@
 export const HOOK_LIMIT = 10_000;
 
 /** How many hooks share the delivery of a new context's memory. */
-export const START_HOOKS = 6;
+const START_HOOKS = 6;
 
 /** Outlasts any proof, and still fits the client's 32-bit timer. */
 const PROOF_SECONDS = 2_000_000;

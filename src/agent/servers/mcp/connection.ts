@@ -17,8 +17,6 @@ import { startProgram } from '../program.ts';
 import { blamer, isOffered, type Surroundings } from '../server.ts';
 import { type McpEntry, pipeTransport, webTransport } from './transport.ts';
 
-export type Connection = Awaited<ReturnType<typeof connectMcp>>;
-
 const START_MS = 30_000;
 const GOODBYE_MS = 1000;
 
