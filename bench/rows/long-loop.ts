@@ -42,7 +42,7 @@ test('a long loop', async ({ task }) => {
   const { ask } = await startWeb(old.box);
   const overview = () =>
     timed(
-      () => ask('run'),
+      () => ask('run', { run: 1 }),
       ({ http }) => expect(http).toBe(200),
     );
   const first = await overview();

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { runCli, type Services } from '../cli/program.ts';
 import { loadBundle } from './code-cache.ts';
-import { keepHeapSmall } from './heap.ts';
 import { processSystem } from './system.ts';
+import { keepHeapSmall } from './v8-flags.ts';
 
 const services: Services = {
   termination() {

@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { answerHook } from '../hosts/claude/hook.ts';
 import { spell } from '../hosts/shared/names.ts';
-import { keepHeapSmall } from './heap.ts';
 import { processSystem } from './system.ts';
+import { keepHeapSmall } from './v8-flags.ts';
 
 async function main([role, copy]: string[]): Promise<void> {
   if (role === 'mcp') {

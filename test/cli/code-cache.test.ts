@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { withAgent } from '../agent/support.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 
 const FOLDER = '~/.solobot/state/code-cache';
@@ -57,4 +58,14 @@ test('the caches of earlier releases do not pile up', async () => {
   await box.cli(['context']);
   expect(cacheFiles(box)).toHaveLength(12);
   expect(cacheFiles(box).filter((file) => !file.includes('old-'))).toHaveLength(1);
+});
+
+test("the agent, which changes V8's flags, leaves caches that the next start accepts", async () => {
+  const { box, ask } = await withAgent([], { files: FILES });
+  await ask();
+  await ask();
+  const written = () => cacheFiles(box).map((file) => statSync(file).mtimeMs);
+  const before = written();
+  expect(await ask()).toMatchObject({ code: 0, stdout: 'ok\n', stderr: '' });
+  expect([before.length, written()]).toEqual([2, before]);
 });
