@@ -35,7 +35,10 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
     .version(version)
     .option('-C <dir>', 'Work in this folder')
     .option('--json', 'Print one JSON document')
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({
+      showGlobalOptions: true,
+      subcommandTerm: (entry) => `${entry.name()} ${entry.usage().replace('[options]', '')}`.trim(),
+    })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   const system = (): System => ({ ...given, cwd: resolve(given.cwd, program.opts().C ?? '.') });

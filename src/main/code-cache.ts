@@ -31,11 +31,15 @@ export function loadBundle<Exports>(name: string): Exports {
   return module.exports;
 }
 
-/** None until SoloBot has a state folder, since looking leaves no trace; and none in another user's, since it is code. */
+/** What `install` alone makes, and `uninstall` takes away. */
+const OF_INSTALLING = ['installed', 'locks'];
+
+/** None until SoloBot has been used, since looking leaves no trace; and none in another user's folder, since it is code. */
 function cacheFileOf(bundle: string): string | undefined {
   const state = join(homedir(), '.solobot', 'state');
   const { uid } = statSync(state);
-  if (uid !== (process.getuid?.() ?? uid)) return undefined;
+  if (uid !== (process.getuid?.() ?? uid) || readdirSync(state).every((name) => OF_INSTALLING.includes(name)))
+    return undefined;
   const key = createHash('sha1').update([bundle, process.version, process.arch, TAG].join('\0'));
   return join(state, 'code-cache', `${basename(bundle, '.cjs')}-${key.digest('hex').slice(0, 16)}`);
 }

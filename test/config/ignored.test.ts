@@ -34,5 +34,6 @@ test('a key is said to have an effect exactly when some code reads it', () => {
     .map((file) => readFileSync(join(REPO, 'src', file), 'utf8'))
     .join('\n');
   const isRead = (key) => source.includes(`['${key}']`) || source.includes(`settings.${key}`);
-  expect([...KEYS.keys()].filter((key) => isRead(key) !== hasEffect([key]))).toEqual([]);
+  const readOnlyToWarn = ['general.sandboxSystemRestrict'];
+  expect([...KEYS.keys()].filter((key) => isRead(key) !== hasEffect([key]))).toEqual(readOnlyToWarn);
 });

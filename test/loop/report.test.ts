@@ -68,7 +68,7 @@ test('the report says what was proven, on which tree, and what nothing verified'
 
 test('the report of a long run fits one screen', async () => {
   const box = sandbox();
-  const steps = Array.from({ length: 12 }, (_, n) => ({
+  const steps = Array.from({ length: 13 }, (_, n) => ({
     write: { [`src/${n}a.js`]: `${n}a`, [`src/${n}b.js`]: `${n}b` },
     say: `<decision>Choice ${n}</decision><broke>Rule ${n}</broke>`,
   }));
@@ -103,10 +103,10 @@ test('every fresh context gets the memory, the rules for its changes and an anch
     ...mustNot('Be rude.'),
   });
   const steps = Array.from({ length: 12 }, (_, n) => ({ ...BUSY, say: `<decision>Choice ${n + 10}</decision>` }));
-  const { prompts, anchors } = await runLoop(box, steps, ['--max', '12']);
-  expect(anchors).toBe(12);
+  const { prompts, anchors } = await runLoop(box, steps, ['--max', '13']);
+  expect(anchors).toBe(13);
   for (const prompt of prompts)
     expect(prompt).toMatch(/Use tabs\.[\s\S]*Ship the export[\s\S]*Be rude\.[\s\S]*still hold[\s\S]*Do the task/);
   expect(prompts.map((prompt) => prompt.includes('Rotate logs.')).slice(0, 2)).toEqual([false, true]);
-  expect(prompts[11].length).toBe(prompts[9].length);
+  expect(prompts[12].length).toBe(prompts[10].length);
 });

@@ -44,7 +44,8 @@ export function inTmux(box, command, { cwd = '.', env = {}, columns = 100, rows 
       press('Enter');
     },
     async exitCode() {
-      await reaches(() => ask('pane_dead_status') !== '', 'the exit');
+      // tmux 3.3 can miss its child's end, until it is told again.
+      await reaches(() => process.kill(Number(ask('pid')), 'SIGCHLD') && ask('pane_dead_status') !== '', 'the exit');
       return Number(ask('pane_dead_status'));
     },
   };
