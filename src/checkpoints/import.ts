@@ -23,7 +23,7 @@ export async function importCommit(workspace: Workspace, ref: string): Promise<s
   const parts = await listCommit(workspace, '', commit);
   const rooted = (prefix: string, files: Entries) => [...files].map(([path, entry]) => [prefix + path, entry] as const);
   const committed = new Map(parts.flatMap(({ prefix, files }) => rooted(prefix, files)));
-  const onDisk = await entriesOf(workspace, (await takeSnapshot(workspace, committed)).tree);
+  const onDisk = await entriesOf(workspace, (await takeSnapshot(workspace, async () => committed)).tree);
   const imported: Entries = new Map();
   for (const part of parts) {
     for (const [path, entry] of rooted(part.prefix, await convert(workspace, part, onDisk))) imported.set(path, entry);

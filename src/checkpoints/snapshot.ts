@@ -17,8 +17,11 @@ export interface Snapshot {
   uncaptured: string[];
 }
 
+/** Gives the files that stay captured, if any. It is asked while the project is being listed. */
+type Earlier = () => Promise<Entries | undefined>;
+
 /** Captures the project. The caller holds the store's lock, since the store's index remembers what is unchanged. */
-export async function takeSnapshot(workspace: Workspace, since?: Entries, watch?: Watch): Promise<Snapshot> {
+export async function takeSnapshot(workspace: Workspace, since: Earlier, watch?: Watch): Promise<Snapshot> {
   const index = stateFile(workspace, 'checkpoints', 'index');
   // Left by a process that was killed.
   rmSync(`${index}.lock`, { force: true });
@@ -32,8 +35,12 @@ export async function takeSnapshot(workspace: Workspace, since?: Entries, watch?
   }
 }
 
-async function attemptSnapshot(workspace: Workspace, since?: Entries, watch?: Watch): Promise<Snapshot> {
-  const [listed, { indexed, isUntouched }] = await Promise.all([listProject(workspace), readIndex(workspace)]);
+async function attemptSnapshot(workspace: Workspace, earlier: Earlier, watch?: Watch): Promise<Snapshot> {
+  const [since, listed, { indexed, isUntouched }] = await Promise.all([
+    earlier(),
+    listProject(workspace),
+    readIndex(workspace),
+  ]);
   const paths = listed.paths.concat(watch ? selfHidden(listed, watch) : [], since ? [...since.keys()] : []);
   const hidden = since && watch ? await newlyHidden(workspace, { ...listed, paths }, since, watch) : [];
 

@@ -72,9 +72,8 @@ function storeOf(workspace: Workspace): Store {
 
   return {
     async snapshot({ since, watch } = {}) {
-      const earlier = since === undefined ? undefined : await entries(since);
       return locked(async () => {
-        const snapshot = await takeSnapshot(workspace, earlier, watch);
+        const snapshot = await takeSnapshot(workspace, async () => (since ? entries(since) : undefined), watch);
         pin(workspace, snapshot.tree);
         noteUncaptured(workspace, snapshot.tree, snapshot.uncaptured);
         return snapshot;

@@ -17,7 +17,7 @@ const UNREMARKABLE = ['checking', 'anchored', 'said', 'settled'];
 /** Tells the log of a step, and the channels of a loop that has stopped by itself. Nothing here can fail the loop. */
 export async function announce(workspace: Workspace, before: Loop | undefined, step: Step): Promise<void> {
   const { event, loop } = step;
-  if (UNREMARKABLE.includes(event.type)) return;
+  if (UNREMARKABLE.includes(event.type) || (event.type === 'spent' && before?.state === loop.state)) return;
   writeLog(workspace, entryOf(step));
   if (before?.state !== 'running' || loop.state === 'running' || loop.state === 'cancelled' || loop.reason === 'user')
     return;

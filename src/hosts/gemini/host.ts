@@ -36,6 +36,7 @@ export const gemini: Host = {
   remainingSteps: () => [
     "Start a new Gemini CLI session, and trust the project's folder when it asks. `--skip-trust` is not enough: it skips hooks without a word.",
     'For long loops, consider setting `model.disableLoopDetection`: the client ends a turn that repeats a tool call.',
+    'Then type: /solobot Fix all failing tests',
   ],
 };
 

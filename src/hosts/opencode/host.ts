@@ -13,5 +13,5 @@ export const opencode: Host = {
       text: source.replace(/(?<=^const LAUNCHER = ).*(?=;)/m, () => JSON.stringify(setup.launcher)),
     },
   ],
-  remainingSteps: () => ['Restart OpenCode if it is running.'],
+  remainingSteps: () => ['Restart OpenCode if it is running, and type: /solobot Fix all failing tests'],
 };
