@@ -1,12 +1,21 @@
 // Builds the command line into dist/, the Claude Code plugin into plugin/ and the reference pages into docs/.
 // With --scratch, the last two go to build/plugin/ and build/docs/.
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { build, noticesFor } from './notices.mjs';
 
 const base = process.argv.includes('--scratch') ? 'build' : '.';
 const pluginFolder = join(base, 'plugin');
+
+/** Libraries that import all of zod would bring its messages in fifty languages, which nothing selects. */
+const englishZod = {
+  name: 'english-zod',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
 
 const bundle = (entry, outfile, options) =>
   build({
@@ -20,6 +29,7 @@ const bundle = (entry, outfile, options) =>
     // The same bytes, whether node_modules is a folder or a link.
     preserveSymlinks: true,
     ...options,
+    plugins: [englishZod, ...(options?.plugins ?? [])],
   });
 
 async function load(entry, name) {
@@ -42,37 +52,50 @@ const NOT_FOR_HOOKS = /^src\/(agent|web|cli\/chat)\/|^node_modules\/(ai|@ai-sdk|
 /** For what src/main/code-cache.ts loads. Code from V8's cache cannot use `import()`, so that becomes `require`. */
 const CACHED = { minify: true, supported: { 'dynamic-import': false } };
 
+/** That loader also wants ASCII, and esbuild leaves other characters in regular expressions and comments. */
+async function cachedBundle(entry, outfile, options) {
+  const built = await bundle(entry, outfile, { ...CACHED, ...options });
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  writeFileSync(outfile, readFileSync(outfile, 'utf8').replace(/[\x80-\uffff]/g, escaped));
+  return built;
+}
+
 /** Builds `entry` into main.cjs, and beside it the solobot.cjs that starts it. */
 async function program(entry, folder, firstLine, options) {
   await bundle('src/main/start.ts', join(folder, 'solobot.cjs'), { banner: { js: firstLine } });
-  const built = await bundle(entry, join(folder, 'main.cjs'), { ...CACHED, ...options });
+  const built = await cachedBundle(entry, join(folder, 'main.cjs'), options);
   const stray = Object.keys(built.metafile.inputs).find((input) => NOT_FOR_HOOKS.test(input));
   if (stray) throw new Error(`${entry} is on the hook path, and must not hold ${stray}.`);
 }
 
-/** Node parses a whole bundle at every start, so what only the agent's servers need has bundles of its own. */
-const SERVER_LIBRARIES = new Map([
+/** Node parses a whole bundle at every start, so libraries that few starts need have bundles of their own. */
+const RARE_LIBRARIES = new Map([
   ['@modelcontextprotocol/client', 'mcp-client.cjs'],
   ['@apidevtools/json-schema-ref-parser', 'json-refs.cjs'],
   ['vscode-languageserver-protocol/node', 'lsp-client.cjs'],
+  ['html-to-text', 'html-to-text.cjs'],
+  ['@earendil-works/pi-tui', 'terminal.cjs'],
 ]);
-const serverLibrariesApart = {
-  name: 'server-libraries-apart',
+const rareLibrariesApart = {
+  name: 'rare-libraries-apart',
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^(@|vscode)/ }, ({ path }) =>
-      SERVER_LIBRARIES.has(path) ? { path: `./${SERVER_LIBRARIES.get(path)}`, external: true } : undefined,
+    onResolve({ filter: /^[@a-z]/ }, ({ path }) =>
+      RARE_LIBRARIES.has(path) ? { path: `./${RARE_LIBRARIES.get(path)}`, external: true } : undefined,
     ),
 };
-for (const [library, file] of SERVER_LIBRARIES) await bundle(library, `dist/${file}`, { minify: true });
+for (const [library, file] of RARE_LIBRARIES) {
+  await bundle(library, `dist/${file}`, {
+    minify: true,
+    external: ['koffi'],
+    // The terminal library makes a `require` from it, and that takes a path as well.
+    define: { 'import.meta.url': '__filename' },
+  });
+}
 
 await program('src/main/bin.ts', 'dist', '#!/usr/bin/env node');
 const ownBundle = (name) =>
-  bundle(`src/main/${name}.ts`, `dist/${name}.cjs`, {
-    ...CACHED,
-    external: ['koffi'],
-    plugins: [serverLibrariesApart],
-    // The terminal library makes a `require` from it, and that takes a path as well.
-    define: { 'import.meta.url': '__filename' },
+  cachedBundle(`src/main/${name}.ts`, `dist/${name}.cjs`, {
+    plugins: [rareLibrariesApart],
   });
 await Promise.all([
   ownBundle('agent'),

@@ -44,7 +44,10 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
   const system = (): System => ({ ...given, cwd: resolve(given.cwd, program.opts().C ?? '.') });
 
   const agent = agentCommand((caller, input) => services.startAgent(caller, input, streams));
-  for (const command of [...COMMANDS, agent, webCommand(services.serveWeb), ...installCommands(given.launcher ?? [])]) {
+  const all = [...COMMANDS, agent, webCommand(services.serveWeb), ...installCommands(given.launcher ?? [])];
+  // Setting up every command takes as long as running a small one.
+  const named = all.filter(({ name }) => name === argv[0]);
+  for (const command of named.length > 0 ? named : all) {
     register(program, command, async (input) => {
       const spell = (name: string) => `solobot ${name}`;
       const caller: Caller = { workspace: openWorkspace(system()), spell, confirm: terminal.confirm };

@@ -1,14 +1,13 @@
-// The entry of dist/agent.cjs, which only `solobot cli` loads.
-import type { startAgent } from '../cli/agent-start.ts';
-import { diagnose } from '../diagnostics/failure.ts';
+// The entry of dist/agent.cjs: `solobot cli`.
+import { runCommandLine } from './command-line.ts';
 import { leaveWasmUnoptimised } from './v8-flags.ts';
 
-/** Each bundle has a `Failure` class of its own, so none may be thrown from one into another. */
-export const start: typeof startAgent = async (...args) => {
-  // Before undici is loaded.
-  leaveWasmUnoptimised();
-  const agent = await import('../cli/agent-start.ts');
-  return agent
-    .startAgent(...args)
-    .catch((thrown) => ({ data: {}, text: '', diagnostics: diagnose(thrown), exitCode: 2 }));
-};
+void runCommandLine({
+  async startAgent(...args) {
+    leaveWasmUnoptimised();
+    // The first use of Node's own `Headers` would load a second copy of undici.
+    const { Headers } = await import('undici');
+    Object.defineProperty(globalThis, 'Headers', { value: Headers, configurable: true, writable: true });
+    return (await import('../cli/agent-start.ts')).startAgent(...args);
+  },
+});

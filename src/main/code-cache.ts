@@ -11,24 +11,28 @@ import { Script } from 'node:vm';
 const [SUM_BYTES, SIZE_BYTES] = [20, 4];
 /** V8 keeps only the functions that have run. A start that ran this much more adds them to the cache. */
 const WORTH_RENEWING = 1.03;
+/** Weighing what has run takes a garbage collection, so only some starts do it. */
+const SHARE_WEIGHED = 0.25;
 const KEPT_FILES = 12;
+const [OPENING, CLOSING] = [Buffer.from('(function (require, __filename, __dirname) {'), Buffer.from('\n})')];
 /** Stands for V8's version and flags. It refuses a cache that was made with others. */
 const TAG = cachedDataVersionTag();
 
-/** Runs a bundle beside this one, and gives its exports. No fault of the cache does more than slow it down. */
-export function loadBundle<Exports>(name: string): Exports {
+/** Runs a bundle beside this one. No fault of the cache does more than slow it down. */
+export function loadBundle(name: string): void {
   const filename = join(__dirname, name);
+  const { ino, size, ctimeMs } = statSync(filename);
   const source = readFileSync(filename);
-  const ofSource = createHash('sha1').update(source);
+  const ofSource = createHash('sha1').update([ino, size, ctimeMs].join());
   const file = quietly(() => cacheFileOf(filename));
   const cache = file ? quietly(() => readCache(file, ofSource)) : undefined;
-  const wrapped = `(function (module, require, __filename, __dirname) {${source}\n})`;
+  // The build writes these bundles in ASCII, which takes no decoding.
+  const wrapped = Buffer.concat([OPENING, source, CLOSING]).toString('latin1');
   const script = new Script(wrapped, { filename, cachedData: cache?.data });
   const cachedSize = cache && !script.cachedDataRejected ? cache.size : 0;
-  if (file) process.once('exit', () => quietly(() => renewCache(file, ofSource, script, cachedSize)));
-  const module = { exports: {} as Exports };
-  script.runInThisContext()(module, require, filename, __dirname);
-  return module.exports;
+  const isDue = cachedSize === 0 || Math.random() < SHARE_WEIGHED;
+  if (file && isDue) process.once('exit', () => quietly(() => renewCache(file, ofSource, script, cachedSize)));
+  script.runInThisContext()(require, filename, __dirname);
 }
 
 /** What `install` alone makes, and `uninstall` takes away. */

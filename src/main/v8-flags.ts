@@ -6,12 +6,22 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
 }
 
+interface Wasm {
+  compile(bytes: Uint8Array): Promise<object>;
+  Module: new (bytes: Uint8Array) => object;
+}
+
 /** For the agent. V8 would optimise undici's HTTP parser, which is WebAssembly, and Node would wait for that to exit. */
 export function leaveWasmUnoptimised(): void {
-  const flags = ['wasm-dynamic-tiering', 'wasm-tier-up'];
-  for (const flag of flags) setFlagsFromString(`--no-${flag}`);
-  // The code cache is written at the exit, and only under the flags that the next start will have.
-  process.prependOnceListener('exit', () => {
-    for (const flag of flags) setFlagsFromString(`--${flag}`);
-  });
+  const flags = ['wasm-dynamic-tiering', 'wasm-tier-up', 'wasm-lazy-compilation'];
+  const { WebAssembly } = globalThis as unknown as { WebAssembly: Wasm };
+  // For this one call only: under other flags, V8 refuses every code cache, Node's own included.
+  WebAssembly.compile = async (bytes) => {
+    for (const flag of flags) setFlagsFromString(`--no-${flag}`);
+    try {
+      return new WebAssembly.Module(bytes);
+    } finally {
+      for (const flag of flags) setFlagsFromString(`--${flag}`);
+    }
+  };
 }

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withAgent } from '../agent/support.ts';
-import { BIN, sandbox } from '../support/sandbox.ts';
+import { BIN, sandbox, until } from '../support/sandbox.ts';
 
 const FOLDER = '~/.solobot/state/code-cache';
 const FILES = { 'SOLOBOT.md': 'Indent with tabs.', '~/.solobot/state/hooks.json': '' };
@@ -15,9 +15,8 @@ test('the cache grows with new kinds of work, and is then left alone', async () 
   await box.cli(['--version']);
   const [file] = cacheFiles(box);
   const first = statSync(file);
-  await box.cli(['check']);
+  await until(() => box.cli(['check']).then(() => statSync(file).size > first.size), 'the cache to grow');
   const second = statSync(file);
-  expect(second.size).toBeGreaterThan(first.size);
   await box.cli(['--version']);
   await box.cli(['check']);
   expect(statSync(file).mtimeMs).toBe(second.mtimeMs);
@@ -63,9 +62,13 @@ test('the caches of earlier releases do not pile up', async () => {
 test("the agent, which changes V8's flags, leaves caches that the next start accepts", async () => {
   const { box, ask } = await withAgent([], { files: FILES });
   await ask();
-  await ask();
-  const written = () => cacheFiles(box).map((file) => statSync(file).mtimeMs);
-  const before = written();
-  expect(await ask()).toMatchObject({ code: 0, stdout: 'ok\n', stderr: '' });
-  expect([before.length, written()]).toEqual([2, before]);
+  const [file] = cacheFiles(box);
+  // A refused cache would be written anew at every start.
+  const isLeftAlone = async () => {
+    const before = statSync(file).mtimeMs;
+    expect(await ask()).toMatchObject({ code: 0, stdout: 'ok\n', stderr: '' });
+    return statSync(file).mtimeMs === before;
+  };
+  await until(isLeftAlone, 'a start that accepts the cache');
+  expect(cacheFiles(box)).toEqual([file]);
 });

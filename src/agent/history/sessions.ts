@@ -31,6 +31,7 @@ export const ownSessions = (workspace: Workspace): SessionFolder[] =>
 
 /** The start folder's latest session of one of these kinds, unless another process is in it. */
 export function lastSessionId(workspace: Workspace, kinds: Kind[]): string | undefined {
+  if (kinds.length === 0) return undefined;
   const isHere = (id: string) =>
     kinds.some((kind) => id.startsWith(`${kind}-`)) && id.endsWith(`-${placeOf(workspace)}`);
   const id = ownSessions(workspace).find((folder) => isHere(folder.id))?.id;

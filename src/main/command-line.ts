@@ -1,0 +1,26 @@
+import { join } from 'node:path';
+import { runCli, type Services } from '../cli/program.ts';
+import { loadBundle } from './code-cache.ts';
+import { processSystem } from './system.ts';
+
+/** A face that this bundle lacks has a bundle of its own, which reads the command line anew and ends the process. */
+const handOver = (bundle: string) => () => new Promise<never>(() => loadBundle(bundle));
+
+const services: Services = {
+  termination() {
+    const ended = new AbortController();
+    process.once('SIGTERM', () => ended.abort());
+    return ended.signal;
+  },
+  serveMcp: handOver('main.cjs'),
+  startAgent: handOver('agent.cjs'),
+  serveWeb: handOver('web.cjs'),
+};
+
+/** Runs this process's command line. `own` are the large faces that the calling bundle holds. */
+export async function runCommandLine(own: Partial<Services> = {}): Promise<void> {
+  // A closed pipe, as in `solobot report | head`, or a closed terminal is no reason to die mid-write.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  const system = { ...processSystem(), launcher: [process.execPath, join(__dirname, 'solobot.cjs')] };
+  process.exitCode = await runCli(process.argv.slice(2), system, process, { ...services, ...own });
+}
