@@ -59,6 +59,12 @@ export function project(count, more = {}) {
   return box;
 }
 
+/** Where an agent has started once. SoloBot keeps no code cache in a home that it has only looked at. */
+export async function used(box) {
+  await hook(box, 'SessionStart', { source: 'startup' });
+  return box;
+}
+
 export const START = 'Tidy the modules --max 5000 --no-verify';
 
 /**
@@ -66,7 +72,7 @@ export const START = 'Tidy the modules --max 5000 --no-verify';
  * files and makes a decision, and gives the fields of the Stop event that ends it.
  */
 export async function startLoop(box) {
-  await hook(box, 'SessionStart', { source: 'startup' });
+  await used(box);
   await slash(box, 'solobot', START);
   expect(await box.json(['status'])).toMatchObject({ state: 'running' });
   let iteration = 0;

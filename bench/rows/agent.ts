@@ -11,7 +11,7 @@ test('the built-in agent', async ({ task }) => {
   const ask = (...flags) => running(box, process.execPath, [...flags, BIN, 'cli', '-p', 'Say ok'], 'ok');
   const other = sandbox();
   const { env } = await codex.prepare(other, () => 'ok');
-  const time = await medians(11, { ours: ask(), codex: running(other, 'codex', ['exec', 'Say ok'], 'ok', { env }) });
+  const time = await medians(31, { ours: ask(), codex: running(other, 'codex', ['exec', 'Say ok'], 'ok', { env }) });
 
   const { peak } = await medians(3, {
     peak: () => ask('--require', box.path('~/peak.cjs'))().then(() => Number(box.read('~/peak.cjs.kib'))),

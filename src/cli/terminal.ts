@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { printable, printableJson } from '../diagnostics/text.ts';
 
@@ -56,6 +55,7 @@ export function openTerminal({ stdin, stdout, stderr }: Streams, json: boolean) 
       stdin.isTTY && stderr.isTTY && !json
         ? async (question: string) => {
             stderr.write(printable(question).replace(/[^\n]*$/, ''));
+            const { createInterface } = await import('node:readline/promises');
             const asker = createInterface({ input: stdin, output: stderr });
             // Ctrl+C and Ctrl+D mean no.
             const closed = new Promise<string>((done) => asker.on('close', () => done('')));

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import * as z from 'zod';
 import { runCli, type Services } from '../cli/program.ts';
 import { loadBundle } from './code-cache.ts';
 import { processSystem } from './system.ts';
@@ -21,6 +22,8 @@ const services: Services = {
 export async function runCommandLine(own: Partial<Services> = {}): Promise<void> {
   // A closed pipe, as in `solobot report | head`, or a closed terminal is no reason to die mid-write.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  // Most schemas are used once, which does not repay compiling them.
+  z.config({ jitless: true });
   const system = { ...processSystem(), launcher: [process.execPath, join(__dirname, 'solobot.cjs')] };
   process.exitCode = await runCli(process.argv.slice(2), system, process, { ...services, ...own });
 }

@@ -35,6 +35,7 @@ export const plainParts = (glob: string): string[] =>
 
 /** Braces go first, since each alternative decides for itself whether it has a slash or names a folder. */
 function expandBraces(glob: string): string[] {
+  if (!/[{}]/.test(glob)) return [glob];
   const unbalanced = () => rejectGlob(glob, 'has a brace without its partner', 'Add the missing brace.');
   const outer: { before: string[]; choices: string[] }[] = [];
   let heads = [''];

@@ -11,18 +11,21 @@ import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
-const url = z
-  .string()
-  .trim()
-  .pipe(z.url({ protocol: /^https?$/ }));
-const bot = { url, secret: z.string().trim().optional() };
+/** Built when first needed, since every start loads this file and few read a channel. */
+const ChannelFile = z.lazy(() => {
+  const url = z
+    .string()
+    .trim()
+    .pipe(z.url({ protocol: /^https?$/ }));
+  const bot = { url, secret: z.string().trim().optional() };
 
-const ChannelFile = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('feishu'), ...bot }),
-  z.strictObject({ type: z.literal('dingtalk'), ...bot }),
-  z.strictObject({ type: z.literal('webhook'), url, headers: z.record(z.string(), z.string()).optional() }),
-  z.strictObject({ type: z.literal('command'), command: z.string().trim().min(1) }),
-]);
+  return z.discriminatedUnion('type', [
+    z.strictObject({ type: z.literal('feishu'), ...bot }),
+    z.strictObject({ type: z.literal('dingtalk'), ...bot }),
+    z.strictObject({ type: z.literal('webhook'), url, headers: z.record(z.string(), z.string()).optional() }),
+    z.strictObject({ type: z.literal('command'), command: z.string().trim().min(1) }),
+  ]);
+});
 
 export type Channel = z.output<typeof ChannelFile> & { file: string };
 
