@@ -10,28 +10,30 @@ var import_node_v8 = require("node:v8");
 var import_node_vm = require("node:vm");
 var [SUM_BYTES, SIZE_BYTES] = [20, 4];
 var WORTH_RENEWING = 1.03;
+var SHARE_WEIGHED = 0.25;
 var KEPT_FILES = 12;
+var [OPENING, CLOSING] = [Buffer.from("(function (require, __filename, __dirname) {"), Buffer.from("\n})")];
 var TAG = (0, import_node_v8.cachedDataVersionTag)();
 function loadBundle(name) {
   const filename = (0, import_node_path.join)(__dirname, name);
+  const { ino, size, ctimeMs } = (0, import_node_fs.statSync)(filename);
   const source = (0, import_node_fs.readFileSync)(filename);
-  const ofSource = (0, import_node_crypto.createHash)("sha1").update(source);
+  const ofSource = (0, import_node_crypto.createHash)("sha1").update([ino, size, ctimeMs].join());
   const file = quietly(() => cacheFileOf(filename));
   const cache = file ? quietly(() => readCache(file, ofSource)) : void 0;
-  const wrapped = `(function (module, require, __filename, __dirname) {${source}
-})`;
+  const wrapped = Buffer.concat([OPENING, source, CLOSING]).toString("latin1");
   const script = new import_node_vm.Script(wrapped, { filename, cachedData: cache?.data });
   const cachedSize = cache && !script.cachedDataRejected ? cache.size : 0;
-  if (file) process.once("exit", () => quietly(() => renewCache(file, ofSource, script, cachedSize)));
-  const module2 = { exports: {} };
-  script.runInThisContext()(module2, require, filename, __dirname);
-  return module2.exports;
+  const isDue = cachedSize === 0 || Math.random() < SHARE_WEIGHED;
+  if (file && isDue) process.once("exit", () => quietly(() => renewCache(file, ofSource, script, cachedSize)));
+  script.runInThisContext()(require, filename, __dirname);
 }
 var OF_INSTALLING = ["installed", "locks"];
 function cacheFileOf(bundle) {
   const state = (0, import_node_path.join)((0, import_node_os.homedir)(), ".solobot", "state");
   const { uid } = (0, import_node_fs.statSync)(state);
-  if (uid !== (process.getuid?.() ?? uid) || (0, import_node_fs.readdirSync)(state).every((name) => OF_INSTALLING.includes(name))) return void 0;
+  if (uid !== (process.getuid?.() ?? uid) || (0, import_node_fs.readdirSync)(state).every((name) => OF_INSTALLING.includes(name)))
+    return void 0;
   const key = (0, import_node_crypto.createHash)("sha1").update([bundle, process.version, process.arch, TAG].join("\0"));
   return (0, import_node_path.join)(state, "code-cache", `${(0, import_node_path.basename)(bundle, ".cjs")}-${key.digest("hex").slice(0, 16)}`);
 }
@@ -62,4 +64,4 @@ function quietly(step) {
 }
 
 // src/main/start.ts
-loadBundle("main.cjs");
+loadBundle(process.argv[2] === "cli" ? "agent.cjs" : "main.cjs");
