@@ -6,7 +6,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Caller, Session } from '../engine/command.ts';
 import { answerServerHook, sessionWorkspace } from '../hosts/claude/hook.ts';
 import { HOOK_TOOL } from '../hosts/claude/names.ts';
-import { CALLER_PARAMETER } from '../hosts/shared/names.ts';
+import { CALLER_PARAMETER } from '../hosts/hooks/names.ts';
 import type { System } from '../workspace/system.ts';
 import { callTool, listTools, textResult } from './tools.ts';
 

@@ -6,7 +6,7 @@ import type { Command } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
 import { loopAtWork } from '../../engine/ownership.ts';
 import { table } from '../../engine/views/table.ts';
-import { runTyped } from '../../hosts/shared/command.ts';
+import { runTyped } from '../../hosts/hooks/command.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { type Desk, spell } from './desk.ts';
 import { chooseModel } from './models.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { claudeHome, claudePlugins } from '../../engine/doctor/claude.ts';
+import { spell } from '../hooks/names.ts';
 import type { Host } from '../host.ts';
-import { spell } from '../shared/names.ts';
 import { answerHook } from './hook.ts';
 import { PLUGIN } from './names.ts';
 import { pluginFor } from './plugin-files.ts';

@@ -1,7 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Command } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
-import { spell } from '../shared/names.ts';
+import { spell } from '../hooks/names.ts';
 import { HOOK_TOOL, PLUGIN, slashName } from './names.ts';
 import { commandBody } from './text.ts';
 import { HOOKS, type Wiring } from './wiring.ts';

@@ -4,8 +4,8 @@ import type { Command } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
 import { codexFolders, HOOK_ARGUMENTS } from '../../engine/doctor/codex.ts';
 import { RUN_VARIABLE } from '../../engine/ownership.ts';
+import { launchLine } from '../hooks/launch.ts';
 import type { Addition, Host, Setup } from '../host.ts';
-import { launchLine } from '../shared/launch.ts';
 import { skillText } from './text.ts';
 import { HOOKS, NAME, PROJECT_HOOK, spell } from './wiring.ts';
 

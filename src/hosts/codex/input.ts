@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseInput, text } from '../shared/hook-input.ts';
+import { parseInput, text } from '../hooks/hook-input.ts';
 
 /** The fields that SoloBot reads, of all events together. */
 const HookInput = z.object({

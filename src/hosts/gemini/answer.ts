@@ -1,5 +1,5 @@
 import { digest } from '../../workspace/digest.ts';
-import { withRealTags } from '../shared/tags.ts';
+import { withRealTags } from '../hooks/tags.ts';
 import type { Continued } from './conversation.ts';
 
 /** What the client reports for a turn in which the model wrote nothing. */

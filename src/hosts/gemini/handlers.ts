@@ -3,7 +3,7 @@ import type { Caller } from '../../engine/command.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import { digest } from '../../workspace/digest.ts';
-import { CALLER_PARAMETER } from '../shared/names.ts';
+import { CALLER_PARAMETER } from '../hooks/names.ts';
 import { latestAnswer, markOf } from './answer.ts';
 import type { Conversation } from './conversation.ts';
 import type { HookInput, HookOutput } from './input.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { COMMANDS } from '../../engine/commands.ts';
 import { geminiFolders } from '../../engine/doctor/gemini.ts';
+import { launchLine } from '../hooks/launch.ts';
 import type { Addition, Host, Setup } from '../host.ts';
-import { launchLine } from '../shared/launch.ts';
 import { commandFile } from './slash-command.ts';
 import { PID_VARIABLE, WIRING } from './wiring.ts';
 

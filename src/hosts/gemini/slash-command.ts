@@ -2,7 +2,7 @@ import { lines, paragraphs } from '../../diagnostics/text.ts';
 import type { Caller, Command } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
 import type { Reply } from '../../engine/events.ts';
-import { commandIn, runTyped } from '../shared/command.ts';
+import { commandIn, runTyped } from '../hooks/command.ts';
 import { commandBody, commandHeading, LOOP_STARTED } from './text.ts';
 
 /**

@@ -1,8 +1,8 @@
 import type { Caller } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
 import type { Reply } from '../../engine/events.ts';
-import { runTyped } from '../shared/command.ts';
-import { spell } from '../shared/names.ts';
+import { runTyped } from '../hooks/command.ts';
+import { spell } from '../hooks/names.ts';
 
 /**
  * OpenCode runs the !`commands` and attaches the @files that it finds in a filled template, and adds the typed text to

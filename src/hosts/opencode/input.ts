@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseInput } from '../shared/hook-input.ts';
+import { parseInput } from '../hooks/hook-input.ts';
 
 /** An assistant's message, as OpenCode's SDK gives it. */
 const Message = z.object({
