@@ -1,5 +1,6 @@
 // `npm run bench -- [NAME...] [--write]` measures the files of rows/, or the named ones, and prints a table.
 // Vitest runs them, so that they can use the tests' sandboxes, scripted models and real clients.
+import { execSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, type } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -44,9 +45,11 @@ ${type()}, ${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${proces
 console.log(figures);
 
 // Vitest has set the exit code if a row could not be measured.
-if (values.write && !process.exitCode)
+if (values.write && !process.exitCode) {
   writeFileSync(
     PAGE,
     readFileSync(PAGE, 'utf8').replace(FIGURES, () => figures),
   );
+  execSync(`npx biome format --write ${PAGE}`);
+}
 if (rows.some(({ met }) => met === false)) process.exitCode = 1;
