@@ -1,8 +1,16 @@
-// Keeping the secrets of the settings out of other text: a diff, a message or a server's error may quote one.
+// The gate for text on its way into git, a report, a notice or a prompt: any of it may quote a secret.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../diagnostics/failure.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { readJsonObject } from './json-object.ts';
+import type { Unread } from './layers.ts';
 import { readLayers } from './layers.ts';
+import { trustedPath } from './links.ts';
 import { literalPart } from './placeholders.ts';
-import { isSecretName, MASK, maskTokens, secretParts, secretsIn } from './secrets.ts';
+import { isSecretName, looksRandom, MASK, maskTokens, secretParts, secretsIn } from './secrets.ts';
 import type { SettingsFile } from './settings-file.ts';
 import { type Node, scalarsOf } from './tree.ts';
 
@@ -29,6 +37,43 @@ export function secretWords({ everything, variables }: SettingsFile): string[] {
   return [...[...written, ...taken].filter(isDistinct), ...scalars.filter(isPassedOn).map(wordOf).filter(looksLikeKey)];
 }
 
+/** Whole words, unlike in a settings file: `PWD`, `GIT_ASKPASS` and `SECRETS_DIR` are none. */
+const SECRET_VARIABLE =
+  /(?:(?:^|_)(?:key|pass|auth|pat|credentials?|cookie)|_pwd|apikey|token|secret|passw(?:or)?d|passphrase|key_base)(?:_?\d+)?$/i;
+/** These name or locate something, and their values turn up in honest text. */
+const PLAIN_VARIABLE = /(?:public|publishable|cache|sort|partition|primary|project|issue|gpg)_?key$/i;
+const isPath = (value: string) =>
+  /^(?:[~.]{1,2}[\\/]|[a-z]:[\\/]|\/[a-z.][a-z\d_.-]*\/)/.test(value) || /^[A-Z]:[\\/]/.test(value);
+
+function variableWords(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(env)
+    .filter(([name]) => SECRET_VARIABLE.test(name) && !PLAIN_VARIABLE.test(name))
+    .map(([, value = '']) => bare(value))
+    .filter((value) => looksRandom(value) && !isPath(value));
+}
+
+/** A bot's address is its password, so the random parts of it count too. */
+function channelWords(workspace: Workspace, { diagnostics }: Unread): string[] {
+  const wordsIn = (file: string) => {
+    const { url = '', secret = '', headers, command = '' } = Object(readJsonObject(file));
+    const inAddress = String(url)
+      .replace(/^.*?\/\/[^/]*/, '')
+      .split(/[/?&=]/)
+      .filter((part) => /[a-z\d]{12}/i.test(part));
+    const parts = [...inAddress, ...Object.values(Object(headers)).map(String), ...secretParts(String(command))];
+    return [...parts.map(bare).filter(looksLikeKey), ...[String(secret).trim()].filter(isDistinct)];
+  };
+  return [...new Set([workspace.system.home, workspace.root])].flatMap((base) => {
+    const folder = join(base, PROJECT_FILES.channels);
+    const names = attempt(diagnostics, () => (statOf(folder)?.isDirectory() ? readdirSync(folder) : [])) ?? [];
+    const files = names.filter((name) => name.endsWith('.json')).map((name) => join(folder, name));
+    const isUsers = base === workspace.system.home;
+    return files.flatMap(
+      (file) => attempt(diagnostics, () => wordsIn(isUsers ? file : trustedPath(workspace, file))) ?? [],
+    );
+  });
+}
+
 const MIN_PIECE = 8;
 
 /** A label, an excerpt or a long line may be cut in the middle of a secret. */
@@ -40,9 +85,30 @@ function maskPieces(text: string, word: string): string {
   return rest;
 }
 
-/** Masks the secrets of every settings file, and whatever has the shape of a provider's token. */
+/** `maskSecrets` for many texts. It reads the settings once, when the first text that is not empty comes. */
 export function redactor(workspace: Workspace): (text: string) => string {
-  const layers = readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] });
-  const words = [...new Set(layers.flatMap(secretWords))].sort((a, b) => b.length - a.length);
-  return (text) => maskTokens(words.reduce(maskPieces, text));
+  let words: string[] | undefined;
+  return (text) => {
+    if (!text) return text;
+    words ??= knownSecrets(workspace);
+    return maskTokens(words.reduce(maskPieces, text));
+  };
 }
+
+/** Longest first, since one may hold another. */
+function knownSecrets(workspace: Workspace): string[] {
+  // A file that cannot be read is reported where its settings or its channel are used.
+  const unread: Unread = { diagnostics: [], policyDiagnostics: [], untrusted: [] };
+  const words = [
+    ...readLayers(workspace, unread).flatMap(secretWords),
+    ...channelWords(workspace, unread),
+    ...variableWords(workspace.system.env),
+  ];
+  return [...new Set(words)].sort((a, b) => b.length - a.length);
+}
+
+/**
+ * Masks the secrets of the settings, the channels and the environment, and whatever has the shape of a key.
+ * Call it before the text is cut short: half a key has no shape.
+ */
+export const maskSecrets = (workspace: Workspace, text: string): string => redactor(workspace)(text);

@@ -36,10 +36,48 @@ export const maskText = (text: string): string =>
 export const secretParts = (text: string): string[] =>
   IN_TEXT.flatMap((pattern) => [...text.matchAll(pattern)].map(([whole, kept = '']) => whole.slice(kept.length)));
 
-/** For prose, which says "key:" all the time: only the shape of a provider's token counts. */
+/** Random enough not to be a word, a number or a stand-in such as `postgres` or `your-key-here`. */
+export const looksRandom = (word: string): boolean =>
+  /^\S{12,}$/.test(word) &&
+  ((/\d/.test(word) && /[a-z]/i.test(word)) || /(?:[a-z][A-Z]+.*?){5}/.test(word.slice(0, 200)));
+
+/** Not inside a word, though it may follow a line break that JSON has escaped. */
+const START = String.raw`(?<![A-Za-z\d](?<!\\[nrt]))`;
+
+const KEY_SHAPES = [
+  String.raw`(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza)[\w-]{12,}`,
+  String.raw`(?:[sr]k_(?:live|test)_|whsec_|npm_|hf_|gsk_|xai-)[A-Za-z\d]{24,}`,
+  String.raw`(?:pypi-AgE|ya29\.)[\w-]{30,}`,
+  String.raw`A[KS]IA[A-Z\d]{12,}`,
+  String.raw`(?<![-_])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}`,
+];
+const KEY = new RegExp(`${START}(?:${KEY_SHAPES.join('|')})`, 'g');
+
+/** `sk-learn-model-v2-final` is a name. */
+const isKey = (word: string) =>
+  word.length >= 20 &&
+  !/example|xxxx/i.test(word) &&
+  (/^AKIA.{16}$/.test(word) || (looksRandom(word) && /[A-Z]|[a-z\d]{10}/.test(word)));
+
+/** Places that hold nothing but a secret. The first group stays. */
+const SECRET_PLACES = [
+  /(:\/\/[^\s/:@]{0,100}:)([^\s/$`;|@<>{}]+)(?=@)/g,
+  /(\bBearer +)([\w.+/~-]{19,}[\w+/]=*)/g,
+  /(hooks\.slack\.com\/services\/|\/bot\/v2\/hook\/|\/robot\/send\?access_token=)([\w/-]{20,})/g,
+];
+
+/** The lines of a private key, to its end or to where it was cut off. A diff puts a sign before each. */
+const PRIVATE_KEY =
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\s|\\[nr])+)(?:(?:\s|\\[nr])*[\w+/=-]{40,})+(?:(?:\s|\\[nr])+[\w+/=-]+(?=(?:\s|\\[nr])+[+-]?-----END))?/g;
+
+/** For prose and code, which say "key:" all the time: only what has the shape of a secret counts. */
 export const maskTokens = (text: string): string =>
-  text.replace(PROVIDER_TOKEN, (word) =>
-    word.length >= 20 && /\d/.test(word) && !/example|xxxx/i.test(word) ? MASK : word,
+  SECRET_PLACES.reduce(
+    (rest, place) =>
+      rest.replace(place, (whole, kept, word) =>
+        looksRandom(word) && !/example|xxxx/i.test(word) ? kept + MASK : whole,
+      ),
+    text.replace(PRIVATE_KEY, `$1${MASK}`).replace(KEY, (word) => (isKey(word) ? MASK : word)),
   );
 
 /** A value that is safe to print. `name` is its key, and `known` are secrets that placeholders brought in. */
