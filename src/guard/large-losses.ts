@@ -9,12 +9,12 @@ import { count, some } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Finding } from './finding.ts';
 
-// After changing a threshold, run bench/losses.mjs: under 2% of ordinary commits may draw the warning.
+// After changing a threshold, run `npm run bench:losses`: under 2% of ordinary commits may draw the warning.
 
 /** A file is gutted when less than this share of its bytes is left, and moved when this share is found elsewhere. */
 const HALF = 0.5;
 /** What one file must lose to be named. Bytes count for binary files and very long lines. */
-const LARGE = { cutLines: 100, deletedLines: 200, bytes: 100_000 };
+const LARGE = { cutLines: 100, deletedLines: 300, bytes: 100_000 };
 /** What smaller losses must add up to. */
 const MASS = { files: 20, lines: 1000 };
 /** How many places in a file are looked for in the others. */
