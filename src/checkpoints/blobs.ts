@@ -7,6 +7,7 @@ import { type Entries, readFiles } from './trees.ts';
 
 /** The bytes in each blob. */
 export async function blobSizes(workspace: Workspace, blobs: string[]): Promise<Map<string, number>> {
+  if (blobs.length === 0) return new Map();
   const input = blobs.map((blob) => `${blob}\n`).join('');
   const sizes = (await storeGit(workspace, ['cat-file', '--batch-check=%(objectsize)'], { input }))
     .toString()

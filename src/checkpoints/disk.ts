@@ -50,6 +50,19 @@ export function filesIn(root: string, entries: string[], enter: (folder: string)
   return [...found].filter((entry) => !entry.endsWith('/'));
 }
 
+/** The folders that hold these files, each before those inside it. */
+export function foldersOf(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  const addAbove = (path: string) => {
+    const folder = path.slice(0, Math.max(0, path.lastIndexOf('/')));
+    if (!folder || folders.has(folder)) return;
+    addAbove(folder);
+    folders.add(folder);
+  };
+  for (const path of paths) addAbove(path);
+  return folders;
+}
+
 /** The id that the store gives to these bytes. */
 export const blobId = (bytes: Buffer): string =>
   createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');

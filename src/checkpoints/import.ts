@@ -5,6 +5,7 @@ import { fileFinder, withScratch } from './disk.ts';
 import { firstLine, fromZ, storeGit, toZ, userGit } from './git.ts';
 import { leftOut, MAX_FILE_BYTES } from './left-out.ts';
 import { takeSnapshot } from './snapshot.ts';
+import { speller } from './spelling.ts';
 import { EMPTY_TREE, type Entries, type Entry, entriesOf, indexInfo, writeTree } from './trees.ts';
 
 /** The part of a commit that lies in one repository: the project's own, or a submodule at `prefix`. */
@@ -85,8 +86,9 @@ async function convert(workspace: Workspace, { prefix, files }: Part, onDisk: En
   ]);
   const sparse = new Set(tagged.filter((line) => line.startsWith('S')).map((line) => line.slice(2)));
   const find = fileFinder(folder);
+  const spell = speller(folder);
   const suspects = [...files.keys()].filter(
-    (path) => files.get(path)?.blob !== onDisk.get(prefix + path)?.blob && find(path)?.isFile(),
+    (path) => files.get(path)?.blob !== onDisk.get(prefix + path)?.blob && find(path)?.isFile() && spell(path) === path,
   );
   // These paths are read from the top of the repository, as C strings.
   const names = suspects.map((path) => `"${(above + path).replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`);

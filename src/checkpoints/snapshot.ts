@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, type Stats } from 'node:fs';
 import { Failure } from '../diagnostics/failure.ts';
 import { stateFile } from '../workspace/locations.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -7,6 +7,8 @@ import { firstLine, fromZ, storeGit, toZ } from './git.ts';
 import { newlyHidden, selfHidden, type Watch } from './hidden.ts';
 import { MAX_FILE_BYTES } from './left-out.ts';
 import { listProject } from './listing.ts';
+import { hasModes, noteModes } from './modes.ts';
+import { speller } from './spelling.ts';
 import type { Entries } from './trees.ts';
 
 export interface Snapshot {
@@ -44,12 +46,15 @@ async function attemptSnapshot(workspace: Workspace, earlier: Earlier, watch?: W
   const paths = listed.paths.concat(watch ? selfHidden(listed, watch) : [], since ? [...since.keys()] : []);
   const hidden = since && watch ? await newlyHidden(workspace, { ...listed, paths }, since, watch) : [];
 
-  const wanted = new Set(paths.concat(hidden));
+  const wanted = new Set(paths.concat(hidden).map(speller(workspace.root)));
+  // A store from before modes were kept has yet to see those of its untouched files.
+  const knowsModes = hasModes(workspace);
   const { fit, oversized, unreadable, gone } = sortOut(
     workspace,
-    [...wanted].filter((path) => !isUntouched(path)),
+    [...wanted].filter((path) => !knowsModes || !isUntouched(path)),
   );
   for (const path of [...gone, ...oversized, ...unreadable]) wanted.delete(path);
+  noteModes(workspace, fit, wanted);
 
   const update = (flags: string[], list: string[]) =>
     list.length > 0 && storeGit(workspace, ['update-index', ...flags, '-z', '--stdin'], { input: toZ(list) });
@@ -58,7 +63,7 @@ async function attemptSnapshot(workspace: Workspace, earlier: Earlier, watch?: W
     indexed.filter((path) => !wanted.has(path)),
   );
   // In order, each new path goes to the end of the index.
-  await update(['--add', '--remove', '--replace'], fit.sort());
+  await update(['--add', '--remove', '--replace'], [...fit.keys()].sort());
   return {
     tree: firstLine(await storeGit(workspace, ['write-tree'])),
     oversized: oversized.sort(),
@@ -81,13 +86,14 @@ async function readIndex(workspace: Workspace) {
 function sortOut({ root }: Workspace, paths: string[]) {
   const find = fileFinder(root);
   const user = process.getuid?.();
-  const [fit, oversized, unreadable, gone]: [string[], string[], string[], string[]] = [[], [], [], []];
+  const fit = new Map<string, Stats>();
+  const [oversized, unreadable, gone]: [string[], string[], string[]] = [[], [], []];
   for (const path of paths) {
     const stats = find(path);
     const surelyReadable = stats && (stats.isSymbolicLink() || (stats.uid === user && stats.mode & 0o400));
     if (!stats) gone.push(path);
     else if (stats.size > MAX_FILE_BYTES) oversized.push(path);
-    else if (surelyReadable || isReadable(`${root}/${path}`)) fit.push(path);
+    else if (surelyReadable || isReadable(`${root}/${path}`)) fit.set(path, stats);
     else unreadable.push(path);
   }
   return { fit, oversized, unreadable, gone };

@@ -1,0 +1,48 @@
+import { readdirSync } from 'node:fs';
+import { ifReachable, lstatOf } from './disk.ts';
+
+// macOS, Windows and exFAT find a file by any case of its name, and macOS by either Unicode form. So the old name
+// of a renamed file still opens it, and git goes on listing that name. Only the folder's listing tells the truth.
+
+/** The same for all names that such a file system takes for one. */
+export const folded = (name: string): string => name.normalize().toLowerCase().toUpperCase();
+
+/**
+ * Gives each file one path, in the case that it has on disk. A path that leads nowhere stays as it is.
+ * Of two Unicode forms, the first one asked for stays: git on macOS lists a name as it is typed, not as it is stored.
+ */
+export function speller(root: string): (path: string) => string {
+  const listings = new Map<string, Set<string>>();
+  const foldedListings = new Map<string, Map<string, string>>();
+  const forms = new Map<string, string>();
+  // Folders end in a slash.
+  const folders = new Map([['', '']]);
+
+  function spellName(folder: string, name: string): string {
+    const names = listings.get(folder) ?? new Set(ifReachable(() => readdirSync(`${root}/${folder}`)));
+    listings.set(folder, names);
+    let stored = name;
+    if (!names.has(name) && lstatOf(`${root}/${folder}${name}`)) {
+      const twins = foldedListings.get(folder) ?? new Map([...names].map((other) => [folded(other), other]));
+      foldedListings.set(folder, twins);
+      stored = twins.get(folded(name)) ?? name;
+    }
+    if (!/[^ -~]/.test(stored)) return stored;
+    const form = forms.get(folder + stored) ?? (stored.normalize() === name.normalize() ? name : stored);
+    forms.set(folder + stored, form);
+    return form;
+  }
+
+  function spell(path: string): string {
+    const cut = path.lastIndexOf('/') + 1;
+    const [given, name] = [path.slice(0, cut), path.slice(cut)];
+    let folder = folders.get(given);
+    if (folder === undefined) {
+      folder = `${spell(given.slice(0, -1))}/`;
+      folders.set(given, folder);
+    }
+    const spelled = spellName(folder, name);
+    return folder === given && spelled === name ? path : folder + spelled;
+  }
+  return spell;
+}
