@@ -1,48 +1,65 @@
+import { randomUUID } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Workspace } from '../workspace/workspace.ts';
 import { blobSizes, readBlobs } from './blobs.ts';
 import { fileFinder, foldersOf, lstatOf } from './disk.ts';
 import { isPrivate, type Modes, modeFor, readModes } from './modes.ts';
-import { folded, speller } from './spelling.ts';
+import { speller } from './spelling.ts';
 import { type Entries, pick, writeFiles } from './trees.ts';
 
 const [EXECUTABLE, LINK] = ['100755', '120000'];
 
-/** Turns the project from `current`, which was just captured, into `target`. Gives the paths that it left alone. */
+/** Turns the project from what was just `captured` into `target`. Gives the paths that it left alone. */
 export async function restoreFiles(
   workspace: Workspace,
-  current: Entries,
+  captured: Entries,
   target: Entries,
   wasUncaptured: (path: string) => boolean,
 ): Promise<string[]> {
   const { root } = workspace;
-  const differs = (path: string) => JSON.stringify(current.get(path)) !== JSON.stringify(target.get(path));
+  const modes = readModes(workspace);
+  const current = respell(root, captured, target);
   const extra = [...current.keys()].filter((path) => !target.has(path));
   // Such a file, `.env` for one, may have been there all along and come into view since.
   const spared = new Set(extra.filter(wasUncaptured));
   const find = fileFinder(root);
-  const modes = readModes(workspace);
-  const removed = extra.filter((path) => !spared.has(path));
+  const removed = extra.filter((path) => !spared.has(path)).map(speller(root));
   for (const path of removed) if (find(path)) remove(root, path);
 
-  // Where the file system ignores case, removing one name takes the file of its twin too.
-  const twins = new Set(removed.map(folded));
-  const changed = pick(target, (path) => differs(path) || (twins.has(folded(path)) && !lstatOf(join(root, path))));
+  const changed = pick(target, (path) => JSON.stringify(current.get(path)) !== JSON.stringify(target.get(path)));
   const blocked = new Set([...changed.keys()].filter((path) => !current.has(path) && isInTheWay(root, path)));
   const written = pick(changed, (path) => !blocked.has(path));
-  respellFolders(root, foldersOf(written.keys()), foldersOf(target.keys()));
   await writeWithModes(workspace, written, modes);
   return [...spared, ...blocked].sort();
 }
 
-/** A folder whose case was changed outlasts the removals if it holds ignored files. This gives it its name back. */
-function respellFolders(root: string, folders: Set<string>, wanted: Set<string>): void {
+/**
+ * Renames the files and folders that the file system takes for the target's, though they are spelled otherwise, and
+ * gives `captured` with those files under their new names. To remove one name and write the other would not do:
+ * a folder may hold ignored files, and FUSE goes on finding a removed file by its other name for a while.
+ */
+function respell(root: string, captured: Entries, target: Entries): Entries {
   const spell = speller(root);
-  for (const folder of folders) {
-    const onDisk = posix.join(posix.dirname(folder), posix.basename(spell(folder)));
-    if (onDisk !== folder && !wanted.has(onDisk)) renameSync(join(root, onDisk), join(root, folder));
+  const current = pick(captured, (path) => spell(path) === path || !captured.has(spell(path)));
+  const files = [...target.keys()].filter((path) => {
+    const entry = !current.has(path) && !target.has(spell(path)) && current.get(spell(path));
+    if (entry) current.set(path, entry).delete(spell(path));
+    return entry;
+  });
+  const wanted = foldersOf(target.keys());
+  const held = foldersOf(captured.keys());
+  const folders = [...wanted].filter((folder) => !wanted.has(spell(folder)) && held.has(spell(folder)));
+  // A folder goes after what is in it, so that each is found by the path that it had.
+  const renames = new Map([...files, ...folders.toReversed()].map((path) => [spell(path), posix.basename(path)]));
+  for (const [path, name] of renames) {
+    if (posix.basename(path) === name) continue;
+    // Some systems do nothing when asked to rename a file to its twin.
+    const third = join(root, posix.dirname(path), `renaming-${randomUUID()}`);
+    renameSync(join(root, path), third);
+    renameSync(third, join(root, posix.dirname(path), name));
   }
+  return current;
 }
 
 /** Git would make each file and folder readable by all, so the private ones are made here, private from the start. */

@@ -5,7 +5,7 @@ import { ifReachable, lstatOf } from './disk.ts';
 // of a renamed file still opens it, and git goes on listing that name. Only the folder's listing tells the truth.
 
 /** The same for all names that such a file system takes for one. */
-export const folded = (name: string): string => name.normalize().toLowerCase().toUpperCase();
+const folded = (name: string): string => name.normalize().toLowerCase().toUpperCase();
 
 /**
  * Gives each file one path, in the case that it has on disk. A path that leads nowhere stays as it is.

@@ -77,15 +77,27 @@ test('a renamed folder gets its name back with the ignored files in it', async (
   expect(box.files()).toEqual({ ...FILES, 'src/Parts/mine.log': 'mine' });
 });
 
-test('a tree that holds both names loses the file neither as the start of a restore nor as its target', async () => {
+test.for([
+  ['src/Button.js', 'src/button.js'],
+  [NFC, NFD],
+])('a tree with both %s and %s loses no file as the start of a restore or its target', async ([from, to]) => {
   const box = await project();
-  box.mv('src/Button.js', 'src/button.js');
-  box.write({ 'src/button.js': 'edited' });
+  box.mv(from, to);
+  box.write({ [to]: 'edited' });
   const now = await box.snap();
-  const both = await box.store.graft(now, box.start, ['src/Button.js']);
-  expect(await box.store.restore(now, both)).toEqual({ skipped: ['src/Button.js'] });
-  expect(box.read('src/button.js')).toBe('edited');
+  const both = await box.store.graft(now, box.start, [from]);
+  expect(await box.store.restore(now, both)).toEqual({ skipped: [from] });
+  expect(box.read(to)).toBe('edited');
   await box.store.restore(both, box.start);
+  expect(box.files()).toEqual(FILES);
+});
+
+test('a renamed folder whose files were all replaced comes back whole', async () => {
+  const box = await project();
+  box.mv('src/Parts', 'src/parts');
+  box.mv('src/parts/a.js', 'src/parts/b.js');
+  box.mv('src', 'SRC');
+  expect(await box.store.restore(await box.snap({ since: box.start }), box.start)).toEqual({ skipped: [] });
   expect(box.files()).toEqual(FILES);
 });
 

@@ -1,6 +1,7 @@
-import { renameSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { largeLosses } from '../../src/guard/large-losses.ts';
+import { stateFile } from '../../src/workspace/locations.ts';
 import { stored } from '../checkpoints/support.ts';
 
 const range = (length: number, from = 0) => Array.from({ length }, (_, at) => from + at);
@@ -133,4 +134,15 @@ describe('no loss', () => {
     const skip = (path: string) => path === 'src/big.js';
     expect(await drawn(big, (box) => box.remove('src'), skip)).toEqual([]);
   });
+});
+
+it('asks git nothing more when files were only added', async () => {
+  const box = stored({ a: '1' }, { git: false });
+  const before = await box.snap();
+  box.write({ b: '2' });
+  const after = await box.snap();
+  await box.store.changes(before, after);
+  // Without these, any git process would fail.
+  rmSync(stateFile(box.workspace, 'checkpoints', 'objects'), { recursive: true });
+  expect(await largeLosses(box.workspace, before, after, () => false)).toEqual([]);
 });
