@@ -3,10 +3,13 @@ import { isError } from '../diagnostics/diagnostic.ts';
 import { attempt, Failure, fail } from '../diagnostics/failure.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isObject } from './coerce.ts';
+import { addItem, removeItem } from './items.ts';
 import { keyOf, type Path, startsWith, UNNAMED } from './keys.ts';
+import { isResourceKind } from './resources.ts';
 import { isYaml, parseSettings, type SettingsFile } from './settings-file.ts';
-import { addChild, removeChild, replaceValue } from './splice.ts';
 import type { Spot } from './spots.ts';
+import type { Node } from './tree.ts';
+import { type Editor, updateValue } from './update.ts';
 
 const nest = (path: Path, value: unknown): unknown => path.reduceRight((inner, name) => ({ [name]: inner }), value);
 
@@ -23,21 +26,8 @@ const byHand = (file: string, path: Path): never =>
 export function editSettings(workspace: Workspace, file: string, given: string, path: Path, value: unknown): string {
   const before = parseSettings(workspace, file, given);
   const reread = (text: string) => attempt([], () => parseSettings(workspace, file, text)) ?? byHand(file, path);
-  let text = before.documents.length > 0 ? given : `${given.trimEnd()}\n{}\n`.trimStart();
-  let read = reread(text);
-
-  // A key may be written several times, in several spellings. The highest is changed and the others go.
-  for (;;) {
-    const kept = value === undefined ? undefined : exactSpot(read, path);
-    const isKept = ({ node }: Spot) => kept && node.start >= kept.node.start && node.end <= kept.node.end;
-    const extra = read.spots.find((spot) => startsWith(spot.path, path) && !isKept(spot));
-    if (!extra?.parent) break;
-    const shorter = removeChild(text, extra.parent, extra.node);
-    if (shorter.length >= text.length) byHand(file, path);
-    text = shorter;
-    read = reread(text);
-  }
-  if (value !== undefined) text = put(text, read, path, value, isYaml(file)) ?? byHand(file, path);
+  const start = before.documents.length > 0 ? given : `${given.trimEnd()}\n{}\n`.trimStart();
+  const text = change({ yaml: isYaml(file), reread, refuse: () => byHand(file, path) }, start, path, value);
 
   const after = reread(text);
   const key = keyOf(path);
@@ -54,20 +44,43 @@ export function editSettings(workspace: Workspace, file: string, given: string, 
 const exactSpot = ({ spots }: SettingsFile, path: Path): Spot | undefined =>
   spots.findLast((spot) => isDeepStrictEqual(spot.path, path));
 
-function put(text: string, read: SettingsFile, path: Path, value: unknown, yaml: boolean): string | undefined {
+function change(editor: Editor, given: string, path: Path, value: unknown): string {
+  let [text, read] = [given, editor.reread(given)];
+  const fields = read.spots.flatMap((spot) => (startsWith(spot.path, path) ? (spot.path[path.length] ?? []) : []));
+  if (isObject(value) && Object.keys(value).length > 0 && fields.length > 0 && !exactSpot(read, path)) {
+    // The map is spelt as dotted keys, so each is changed where it stands.
+    const names = [...new Set([...Object.keys(value), ...fields])];
+    return names.reduce((draft, name) => change(editor, draft, [...path, name], value[name]), text);
+  }
+
+  // A key may be written several times, in several spellings. The highest is changed and the others go.
+  for (let left = read.spots.length; ; left--) {
+    const kept = value === undefined ? undefined : exactSpot(read, path);
+    const isKept = ({ node }: Spot) => kept && node.start >= kept.node.start && node.end <= kept.node.end;
+    const extra = read.spots.find((spot) => startsWith(spot.path, path) && !isKept(spot));
+    if (!extra?.parent) break;
+    if (left === 0) editor.refuse();
+    const isEntry = isResourceKind(path[0]) && extra.path.length === 2 && value === undefined;
+    // The comments inside an entry go with it: a key that was commented out is still a key.
+    text = removeItem(text, extra.parent, extra.node, editor.yaml, extra.node.name || (path[1] ?? ''), isEntry);
+    read = editor.reread(text);
+  }
+  return value === undefined ? text : put(editor, text, read, path, value);
+}
+
+function put(editor: Editor, text: string, read: SettingsFile, path: Path, value: unknown): string {
+  const add = (parent: Node, name: string | undefined, added: unknown) =>
+    addItem(text, parent, parent.children.length, name, added, editor.yaml);
   // `skillPools` takes only `alias: path`, so any other field of a mount goes under `mountPools`.
   const above = read.spots.filter((spot) => startsWith(path, spot.path) && !spot.node.name.endsWith('skillPools'));
   const spot = above.toSorted((a, b) => a.path.length - b.path.length).at(-1);
-  const [document] = read.documents.slice(-1);
-  if (!spot) return document && addChild(text, document, `solobot.${path.join('.')}`, value, yaml);
+  if (!spot) return add(read.documents.at(-1) ?? editor.refuse(), `solobot.${path.join('.')}`, value);
 
-  const { node, group } = spot;
+  const { node, parent = node, group } = spot;
   const [name, ...rest] = path.slice(spot.path.length);
   const named = (model: unknown) => (isObject(model) ? { name: path[1], ...model } : model);
-  if (name === undefined) {
-    return replaceValue(text, node, path.length === 2 && group.includes(UNNAMED) ? named(value) : value, yaml);
-  }
-  if (spot.isLeaf) return replaceValue(text, node, nest([name, ...rest], value), yaml);
-  if (node.kind === 'list') return addChild(text, node, undefined, named(nest(rest, value)), yaml);
-  return addChild(text, node, name, nest(rest, value), yaml);
+  const update = (next: unknown) => updateValue(editor, text, parent, node, next, isResourceKind(path[0]));
+  if (name === undefined) return update(path.length === 2 && group.includes(UNNAMED) ? named(value) : value);
+  if (spot.isLeaf) return update(nest([name, ...rest], value));
+  return node.kind === 'list' ? add(node, undefined, named(nest(rest, value))) : add(node, name, nest(rest, value));
 }

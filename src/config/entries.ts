@@ -33,6 +33,7 @@ const SHELL_KEY = 'guard.verify';
 
 /** Fields that are passed on as they are, so YAML's own types count. */
 const FREE_FORM = /\.(defaultOptions|initialization|capabilities|models\[\d+\])(\.|\[|$)/;
+export const isFreeForm = ({ id }: Node): boolean => FREE_FORM.test(id.replace(/^[^.]*\.models\[/, ''));
 
 /** What a person typed for a key, in the type that it takes. */
 export function typedValue(path: Path, given: unknown): unknown {
@@ -85,7 +86,7 @@ export function readEntry(file: string, spots: [Spot, ...Spot[]], fill: Filler |
       const text = scalar.text;
       if (text === undefined || !fill || key === SHELL_KEY) return text ?? scalar.value;
       if (hasPlaceholder(text)) return fill(scalar, from);
-      return FREE_FORM.test(scalar.id.replace(/^[^.]*\.models\[/, '')) ? scalar.value : text;
+      return isFreeForm(scalar) ? scalar.value : text;
     });
 
   const unfilled = spots.flatMap((spot) => scalarsOf(spot.node)).find(({ value }) => hasPlaceholder(String(value)));

@@ -5,20 +5,21 @@ import type { Node } from './tree.ts';
 
 const NEXT_COMMA = /^(?:\s|(?:\/\/|#).*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*,/;
 
-const splice = (text: string, start: number, end: number, put = ''): string =>
+export const splice = (text: string, start: number, end: number, put = ''): string =>
   text.slice(0, start) + put + text.slice(end);
 
-const lineStart = (text: string, at: number): number => text.slice(0, at).lastIndexOf('\n') + 1;
-const lineEnd = (text: string, at: number): number => `${text}\n`.indexOf('\n', at);
-const indentAt = (text: string, at: number): string => /^[ \t]*/.exec(text.slice(lineStart(text, at)))?.[0] ?? '';
+export const lineStart = (text: string, at: number): number => text.slice(0, at).lastIndexOf('\n') + 1;
+export const lineEnd = (text: string, at: number): number => `${text}\n`.indexOf('\n', at);
+export const indentAt = (text: string, at: number): string =>
+  /^[ \t]*/.exec(text.slice(lineStart(text, at)))?.[0] ?? '';
 
-function commaAfter(text: string, node: Node | undefined): number | undefined {
+export function commaAfter(text: string, node: Node | undefined): number | undefined {
   const gap = node && NEXT_COMMA.exec(text.slice(node.end))?.[0];
   return node && gap ? node.end + gap.length - 1 : undefined;
 }
 
 /** With `indent`, an object or a list takes several lines. */
-function json(value: unknown, indent?: string): string {
+export function json(value: unknown, indent?: string): string {
   if (indent === undefined) return JSON.stringify(value);
   return JSON.stringify(value, null, indent.includes('\t') ? '\t' : 2).replaceAll('\n', `\n${indent}`);
 }
@@ -61,6 +62,10 @@ export function removeChild(text: string, parent: Node, node: Node): string {
   const before = parent.flow ? commaAfter(text, parent.children[parent.children.indexOf(node) - 1]) : undefined;
   let edited = splice(own === undefined ? text : splice(text, own, own + 1), node.start, node.end);
   const [start, end] = [lineStart(edited, node.start), lineEnd(edited, node.start)];
-  if (!edited.slice(start, end).trim()) edited = splice(edited, start, end + 1);
+  const [left, right] = [edited.slice(start, node.start), edited.slice(node.start, end)];
+  if (!(left + right).trim()) edited = splice(edited, start, end + 1);
+  else if (!left.trim() || (own !== undefined && right.trim()))
+    edited = splice(edited, node.start, end, right.trimStart());
+  else if (parent.flow) edited = splice(edited, start, node.start, left.trimEnd());
   return own === undefined && before !== undefined ? splice(edited, before, before + 1) : edited;
 }

@@ -64,7 +64,9 @@ soloncode:
 soloncode:
     maxSteps:   30   # few
     summaryWindowToken: 60_000
-    tools: ["read","ls"]
+    tools:
+    - read
+    - ls
     # Models
     models:
       - model: a
