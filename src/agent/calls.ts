@@ -23,6 +23,7 @@ export async function makeCall(voice: Voice, use: Use, { id, name, input }: Tool
   let context: string | undefined;
   const result = await (async (): Promise<Result> => {
     const tool = toolNamed(voice, name, input);
+    refuseRounded(input, '');
     const call = await tool.prepare(input);
     subject = call.subject;
     voice.show({ type: 'call', tool: name, subject });
@@ -47,6 +48,17 @@ function toolNamed({ tools }: Voice, name: string, input: unknown): Tool {
   return fail('usage', 'The arguments are not valid JSON.', {
     fix: 'Send them again. If they were long, send less at a time.',
   });
+}
+
+/** The model's JSON has been parsed by now, so such a number has lost digits, and as an id would name another record. */
+function refuseRounded(value: unknown, place: string): void {
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    fail('usage', `"${place}" is too large to pass as a number without rounding, so the call was not made.`, {
+      fix: 'Pass it as a string: it is sent as a number where the schema says so. Copy the digits from their source, since this call now shows them rounded.',
+    });
+  }
+  if (typeof value !== 'object' || value === null) return;
+  for (const [name, part] of Object.entries(value)) refuseRounded(part, place ? `${place}.${name}` : name);
 }
 
 async function run({ stage, agent }: Voice, use: Use, tool: Tool, call: Call): Promise<Result> {

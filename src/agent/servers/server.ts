@@ -1,6 +1,8 @@
 // What the three kinds of server have in common.
+
+import { closest } from 'fastest-levenshtein';
 import { maskText } from '../../config/secrets.ts';
-import { error } from '../../diagnostics/diagnostic.ts';
+import { type Diagnostic, error, warning } from '../../diagnostics/diagnostic.ts';
 import { Failure } from '../../diagnostics/failure.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
 import { causesOf } from '../network.ts';
@@ -34,8 +36,48 @@ export function blamer(kind: string, name: string, { headers, env }: Entry) {
   };
 }
 
-export const isOffered = ({ allowedTools = [], disallowedTools = [] }: Entry, name: string): boolean =>
-  (allowedTools.length === 0 || allowedTools.includes(name)) && !disallowedTools.includes(name);
+/** People write the method of `DELETE /orders` in either case, and with any spacing. */
+const plainName = (name: string): string => name.replace(/^(\w+)\s+(?=\/)/, (_, method) => `${method.toUpperCase()} `);
+
+/**
+ * The tools that an entry lets through, each known by any of its names, and a warning for each name that is no tool's.
+ * `sharedName` is one that another tool has too: it withholds both, and offers only the tool that owns it.
+ */
+export function chooseTools<Tool>(
+  server: string,
+  entry: Entry,
+  all: Tool[],
+  namesOf: (tool: Tool) => { names: string[]; sharedName?: string },
+) {
+  const [allowed, denied] = [(entry.allowedTools ?? []).map(plainName), (entry.disallowedTools ?? []).map(plainName)];
+  const named = all.map((tool) => {
+    const { names, sharedName = [] } = namesOf(tool);
+    return { tool, own: names.map(plainName), every: names.concat(sharedName).map(plainName) };
+  });
+  const known = new Set(named.flatMap(({ every }) => every));
+  const unmatched = (field: string, names: string[], effect: string) =>
+    names
+      .filter((name) => !known.has(name))
+      .map((name) =>
+        warning('unknown-tool', `"${name}" in the ${field} of "${server}" matches nothing, so it ${effect} nothing.`, {
+          fix:
+            known.size > 0
+              ? `The nearest name is "${oneLine(printable(closest(name, [...known])), 200)}".`
+              : 'Remove it.',
+        }),
+      );
+  return {
+    offered: named
+      .filter(({ own }) => allowed.length === 0 || own.some((name) => allowed.includes(name)))
+      .filter(({ every }) => !every.some((name) => denied.includes(name)))
+      .map(({ tool }) => tool),
+    warnings: [...unmatched('allowedTools', allowed, 'offers'), ...unmatched('disallowedTools', denied, 'withholds')],
+  };
+}
+
+/** What a connection test found, with the warnings of `chooseTools`. */
+export const withWarnings = (found: string, warnings: Diagnostic[]): string =>
+  [found, warnings.map(({ message }) => message).join(' ')].filter(Boolean).join('. ');
 
 export function webAddress(blame: Blame, field: string, typed = ''): URL {
   const url = /^\s*https?:\/\//i.test(typed) && URL.canParse(typed) ? new URL(typed) : undefined;

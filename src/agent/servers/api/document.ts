@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import { isObject } from '../../../config/coerce.ts';
 import { attempt } from '../../../diagnostics/failure.ts';
+import { exactNumber, parseExact } from '../numbers.ts';
 import type { Blame } from '../server.ts';
 
 const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete', 'options'];
@@ -35,8 +36,9 @@ const SERVERS = z
 export type Parameter = z.infer<typeof PARAMETER>;
 
 export interface Operation {
-  /** Its `operationId`, else its method and path. */
+  /** Its `operationId` or, if it has none or an earlier operation has the same, its method and path. */
   name: string;
+  id: string;
   method: string;
   path: string;
   summary: string;
@@ -62,8 +64,13 @@ export async function readDocument(source: string, blame: Blame) {
   try {
     // YAML's parser reads JSON too, but takes seconds over a large document.
     given = /^\s*\{/.test(source)
-      ? JSON.parse(source)
-      : parse(source, { uniqueKeys: false, merge: true, logLevel: 'error' });
+      ? parseExact(source)
+      : parse(source, (_, value) => (typeof value === 'bigint' ? exactNumber(String(value)) : value), {
+          intAsBigInt: true,
+          uniqueKeys: false,
+          merge: true,
+          logLevel: 'error',
+        });
   } catch (thrown) {
     throw blame('has a document that is not JSON or YAML', fix, thrown);
   }
@@ -101,7 +108,7 @@ function operationsOf(paths: Record<string, unknown>, follow: Follow): Operation
         .map((each) => (each.in === 'path' ? { ...each, required: true } : each));
       const success = Object.keys(responses).find((status) => status.startsWith('2')) ?? 'default';
       return {
-        ...{ name, method, path, summary, description, tags: found.tags.join(' ') },
+        ...{ name, id: operationId, method, path, summary, description, tags: found.tags.join(' ') },
         // The later of two declarations is the more particular.
         parameters: [...new Map(parameters.map((each) => [`${each.in} ${each.name}`, each])).values()],
         body: payloadOf(follow(found.requestBody)),

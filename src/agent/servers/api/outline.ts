@@ -1,6 +1,7 @@
 // An operation, as a model reads it.
 import { isObject } from '../../../config/coerce.ts';
 import { clip, lines, oneLine } from '../../../diagnostics/text.ts';
+import { unmark } from '../numbers.ts';
 import type { Follow, Operation } from './document.ts';
 import { askedParameters } from './request.ts';
 import type { Service } from './service.ts';
@@ -35,7 +36,7 @@ export function outline(service: Service, operation: Operation): string {
 function schemaText(schema: unknown, follow: Follow): string {
   let best = '';
   for (let depth = 1; depth <= MAX_DEPTH; depth++) {
-    const text = JSON.stringify(expand(schema ?? {}, follow, [], depth));
+    const text = unmark(JSON.stringify(expand(schema ?? {}, follow, [], depth)));
     if (text === best || (best && text.length > BUDGET)) break;
     best = text;
   }

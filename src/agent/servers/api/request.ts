@@ -1,6 +1,7 @@
 // Turns a model's arguments into the request that an operation describes.
 import { isObject } from '../../../config/coerce.ts';
 import { attempt, fail } from '../../../diagnostics/failure.ts';
+import { markNumbers, parseExact, unmark } from '../numbers.ts';
 import type { Operation, Parameter } from './document.ts';
 import { type Outgoing, onlyReads, type Service } from './service.ts';
 
@@ -14,7 +15,7 @@ export const askedParameters = ({ ownHeaders, base }: Service, { parameters }: O
     place === 'header' ? !ownHeaders.includes(name.toLowerCase()) : place !== 'query' || !base.searchParams.has(name),
   );
 
-const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+const textOf = (value: unknown): string => unmark(typeof value === 'object' ? JSON.stringify(value) : String(value));
 const joined = (value: unknown, separator = ','): string => [value].flat().map(textOf).join(separator);
 
 function queryPairs({ name, style, explode = !style || style === 'form', content }: Parameter, value: unknown): Pair[] {
@@ -56,7 +57,8 @@ export async function requestFor(
   const headers = new Headers({ accept: `${operation.response?.type ?? 'application/json'}, */*;q=0.8` });
   for (const parameter of parameters.filter(isGiven)) {
     const { name, in: place } = parameter;
-    const value = given[name];
+    const [media] = Object.values(Object(parameter.content));
+    const value = markNumbers(given[name], parameter.schema ?? Object(media).schema, service.follow);
     if (place === 'query') for (const pair of queryPairs(parameter, value)) url.searchParams.append(...pair);
     if (place === 'cookie') headers.append('cookie', `${name}=${encodeURIComponent(joined(value))}`);
     if (place !== 'header') continue;
@@ -65,7 +67,9 @@ export async function requestFor(
   }
   if (body === undefined) return { url, method, headers };
   const type = operation.body?.type ?? 'application/json';
-  const encoded = new Response(encode(type, body));
+  const encoded = new Response(
+    encode(type, body, (value) => markNumbers(value, operation.body?.schema, service.follow)),
+  );
   // A form's own type names the boundary between its parts.
   headers.set('content-type', type.startsWith('multipart/') ? (encoded.headers.get('content-type') ?? type) : type);
   return { url, method, headers, body: new Uint8Array(await encoded.arrayBuffer()) };
@@ -78,13 +82,14 @@ function segment(name: string, value: unknown): string {
   return encodeURIComponent(text);
 }
 
-function encode(type: string, given: unknown): string | URLSearchParams | FormData {
+function encode(type: string, given: unknown, mark: (value: unknown) => unknown): string | URLSearchParams | FormData {
   const isForm = /^multipart\/|urlencoded/.test(type);
   if (!isForm && !type.includes('json')) return textOf(given);
   // Models often send the JSON as a string.
-  const body =
-    typeof given === 'string' && /^\s*[[{]/.test(given) ? (attempt([], () => JSON.parse(given)) ?? given) : given;
-  if (!isForm) return JSON.stringify(body);
+  const body = mark(
+    typeof given === 'string' && /^\s*[[{]/.test(given) ? (attempt([], () => parseExact(given)) ?? given) : given,
+  );
+  if (!isForm) return unmark(JSON.stringify(body));
   if (!isObject(body)) return fail('usage', 'The body is a form, so it must be an object of fields.', { fix });
   const form = type.startsWith('multipart/') ? new FormData() : new URLSearchParams();
   for (const pair of Object.entries(body).flatMap((field) => formPairs(...field))) form.append(...pair);

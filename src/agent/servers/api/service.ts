@@ -6,7 +6,7 @@ import { fromHome } from '../../../workspace/paths.ts';
 import { normalizeText, readText } from '../../../workspace/read.ts';
 import { fetcher } from '../../network.ts';
 import { backOff, deadline } from '../../waiting.ts';
-import { blamer, isOffered, type Surroundings, webAddress } from '../server.ts';
+import { blamer, chooseTools, type Surroundings, webAddress, withWarnings } from '../server.ts';
 import { readDocument } from './document.ts';
 
 type Entry = Resources['apiServers'][string];
@@ -94,11 +94,15 @@ export async function openService(scene: Surroundings, name: string, entry: Entr
       ? blame('has a document that names another host', fix, resolved[0].href)
       : blame('has no address for calls', fix);
   }
+  const { offered, warnings } = chooseTools(name, entry, operations, (each) => ({
+    names: [each.name, `${each.method} ${each.path}`],
+    sharedName: each.id || undefined,
+  }));
   return {
-    ...{ name, base, follow, send },
+    ...{ name, base, follow, send, warnings },
     /** The headers that the entry sets, which a model is neither asked for nor able to change. */
     ownHeaders: Object.keys(entry.headers ?? {}).map((key) => key.toLowerCase()),
-    operations: operations.filter((operation) => isOffered(entry, operation.name)),
+    operations: offered,
   };
 }
 
@@ -114,6 +118,6 @@ async function head({ body }: Response, limit: number): Promise<{ bytes: Buffer;
 }
 
 export async function probeApi(...given: Parameters<typeof openService>): Promise<string> {
-  const { operations, base } = await openService(...given);
-  return `${count(operations.length, 'operation')} at ${base.origin}`;
+  const { operations, base, warnings } = await openService(...given);
+  return withWarnings(`${count(operations.length, 'operation')} at ${base.origin}`, warnings);
 }

@@ -28,14 +28,20 @@ export function openApis(scene: Scene): Kit {
       entries.get(name) ?? fail('usage', `There is no API "${name}".`, { fix: `Use ${names.join(' or ')}.` });
     const service =
       opened.get(name) ??
-      openService(scene, name, entry, closing.signal).catch((thrown) => {
-        opened.delete(name);
-        if (!reported.has(name) && !closing.signal.aborted) {
-          for (const diagnostic of diagnose(thrown)) scene.report({ ...diagnostic, severity: 'warning' });
-        }
-        reported.add(name);
-        throw thrown;
-      });
+      openService(scene, name, entry, closing.signal).then(
+        (opening) => {
+          for (const each of opening.warnings) scene.report(each);
+          return opening;
+        },
+        (thrown) => {
+          opened.delete(name);
+          if (!reported.has(name) && !closing.signal.aborted) {
+            for (const diagnostic of diagnose(thrown)) scene.report({ ...diagnostic, severity: 'warning' });
+          }
+          reported.add(name);
+          throw thrown;
+        },
+      );
     opened.set(name, service);
     return service;
   }

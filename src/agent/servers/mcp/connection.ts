@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import {
   Client,
   ProtocolError,
@@ -14,10 +15,12 @@ import type { Failure } from '../../../diagnostics/failure.ts';
 import { count, duration, oneLine, printable, some } from '../../../diagnostics/text.ts';
 import { deadline, unless } from '../../waiting.ts';
 import { startProgram } from '../program.ts';
-import { blamer, isOffered, type Surroundings } from '../server.ts';
-import { type McpEntry, pipeTransport, webTransport } from './transport.ts';
+import { blamer, chooseTools, type Surroundings, withWarnings } from '../server.ts';
+import { exactProgram, exactWebTransport } from './exact.ts';
+import { type McpEntry, pipeTransport } from './transport.ts';
 
 const START_MS = 30_000;
+const MAX_NAME = 64;
 const GOODBYE_MS = 1000;
 
 export const statusOf = (thrown: unknown): number | undefined =>
@@ -37,6 +40,14 @@ const wantsNewer = (thrown: unknown): boolean =>
     ? thrown.code === ProtocolErrorCode.UnsupportedProtocolVersion
     : statusOf(thrown) === 400 && String(thrown).includes(`${ProtocolErrorCode.UnsupportedProtocolVersion}`);
 
+/** Models' services take only short ASCII names. A hash keeps apart those that had to change. */
+export function toolName(server: string, tool: string): string {
+  const whole = `mcp__${server}__${tool}`;
+  const plain = whole.replace(/[^\w-]+/g, '_');
+  if (plain === whole && whole.length <= MAX_NAME) return whole;
+  return `${plain.slice(0, MAX_NAME - 7)}_${createHash('sha256').update(whole).digest('hex').slice(0, 6)}`;
+}
+
 /** Connects and lists the tools. If that fails, nothing is left running. */
 export async function connectMcp(scene: Surroundings, name: string, entry: McpEntry, stop?: AbortSignal) {
   const blame = blamer('MCP server', name, entry);
@@ -47,7 +58,7 @@ export async function connectMcp(scene: Surroundings, name: string, entry: McpEn
     const { type, command, args = [], env } = entry;
     if (type === 'stdio' && !command) throw blame('has no "command"', 'Add one, or remove "type" to use its "url".');
     const program = type === 'stdio' && (await startProgram(scene.workspace, blame, [command ?? '', ...args], env));
-    const transport = program ? pipeTransport(program) : webTransport(scene, blame, entry);
+    const transport = program ? pipeTransport(exactProgram(program)) : exactWebTransport(scene, blame, entry);
     const client = new Client({ name: manifest.name, version: manifest.version }, { versionNegotiation: { mode } });
     let isOpen = true;
     client.onclose = () => {
@@ -85,7 +96,10 @@ export async function connectMcp(scene: Surroundings, name: string, entry: McpEn
       await unless(signal, connect());
       const hasTools = link.client.getServerCapabilities()?.tools;
       const listed = hasTools ? (await unless(signal, link.client.listTools({}, { timeout }))).tools : [];
-      return { ...link, tools: listed.filter((tool) => isOffered(entry, tool.name)) };
+      const { offered, warnings } = chooseTools(name, entry, listed, (tool) => ({
+        names: [tool.name, toolName(name, tool.name)],
+      }));
+      return { ...link, tools: offered, warnings };
     } catch (thrown) {
       const failure = stop?.aborted
         ? blame('was still starting, and is left out', 'Start again to use it.')
@@ -97,8 +111,8 @@ export async function connectMcp(scene: Surroundings, name: string, entry: McpEn
 }
 
 export async function probeMcp(...given: Parameters<typeof connectMcp>): Promise<string> {
-  const { tools, close } = await connectMcp(...given);
+  const { tools, warnings, close } = await connectMcp(...given);
   await close();
   const names = tools.map(({ name }) => oneLine(printable(name), 64));
-  return `${count(names.length, 'tool')}${names.length > 0 ? `: ${some(names, 8)}` : ''}`;
+  return withWarnings(`${count(names.length, 'tool')}${names.length > 0 ? `: ${some(names, 8)}` : ''}`, warnings);
 }

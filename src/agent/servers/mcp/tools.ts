@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type CallToolResult,
@@ -13,11 +12,11 @@ import { clip, paragraphs } from '../../../diagnostics/text.ts';
 import type { Scene } from '../../scene.ts';
 import { joinKits, type Kit, type Tool } from '../../tools/tool.ts';
 import { backOff, unless } from '../../waiting.ts';
-import { connectMcp, isTimeout, statusOf } from './connection.ts';
+import { markNumbers, replaceLarge, unmark } from '../numbers.ts';
+import { connectMcp, isTimeout, statusOf, toolName } from './connection.ts';
 import type { McpEntry } from './transport.ts';
 
 const CALL_MS = 120_000;
-const MAX_NAME = 64;
 const MAX_PROSE = 2000;
 const IN_DOUBT = 'The call may have done none, some or all of its work. Check before you repeat it.';
 
@@ -36,7 +35,8 @@ async function openServer(scene: Scene, server: string, entry: McpEntry, stop: A
   const closing = new AbortController();
   const connect = () => connectMcp(scene, server, entry, closing.signal);
   let current = connectMcp(scene, server, entry, stop);
-  const { tools, client } = await current;
+  const { tools, client, warnings } = await current;
+  for (const each of warnings) scene.report(each);
   const timeout = entry.timeout || CALL_MS;
 
   /** A server that has gone is started again for the next call. */
@@ -78,7 +78,7 @@ async function openServer(scene: Scene, server: string, entry: McpEntry, stop: A
     async prepare(input) {
       const given = await validated(listed, input);
       return {
-        subject: JSON.stringify(given),
+        subject: unmark(JSON.stringify(given)),
         asks: [`${server}/${listed.name}`],
         run: async ({ signal }) => textOf(await call(listed, given, signal)),
       };
@@ -94,14 +94,6 @@ async function openServer(scene: Scene, server: string, entry: McpEntry, stop: A
       await (await current).close();
     },
   };
-}
-
-/** Models' services take only short ASCII names. A hash keeps apart those that had to change. */
-function toolName(server: string, tool: string): string {
-  const whole = `mcp__${server}__${tool}`;
-  const plain = whole.replace(/[^\w-]+/g, '_');
-  if (plain === whole && whole.length <= MAX_NAME) return whole;
-  return `${plain.slice(0, MAX_NAME - 7)}_${createHash('sha256').update(whole).digest('hex').slice(0, 6)}`;
 }
 
 /** Models' services refuse a whole request if one schema has alternatives at its top, so those go into the prose. */
@@ -120,12 +112,23 @@ function declared({
 async function validated({ inputSchema }: Listed, input: unknown): Promise<Record<string, unknown>> {
   const fix = "Follow the tool's input schema.";
   if (!isObject(input)) return fail('usage', 'The arguments must be an object.', { fix });
-  const verdict = await attempt([], () => fromJsonSchema(inputSchema as object)['~standard'].validate(input));
-  return verdict?.issues ? fail('usage', verdict.issues.map(({ message }) => message).join('\n'), { fix }) : input;
+  const marked = markNumbers(input, inputSchema, (node) => referredTo(inputSchema, node)) as typeof input;
+  const asSent: unknown = JSON.parse(unmark(JSON.stringify(marked)));
+  const verdict = await attempt([], () => fromJsonSchema(inputSchema as object)['~standard'].validate(asSent));
+  return verdict?.issues ? fail('usage', verdict.issues.map(({ message }) => message).join('\n'), { fix }) : marked;
+}
+
+/** What a `$ref` within the schema leads to. */
+function referredTo(schema: unknown, node: unknown): unknown {
+  const [start, ...steps] = String(Object(node).$ref).split('/');
+  const names = steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  return start === '#' ? names.reduce((part, name) => Object(part)[name], schema) : node;
 }
 
 function textOf({ content, structuredContent, isError }: CallToolResult): string {
-  const text = paragraphs(...content.map(blockText)) || (JSON.stringify(structuredContent) ?? '');
+  // The transport gives large numbers as text. One that it missed has been rounded, and would name another record.
+  const structured = () => replaceLarge(JSON.stringify(structuredContent) ?? '', () => '"[too large to read exactly]"');
+  const text = paragraphs(...content.map(blockText)) || structured();
   return isError ? fail('tool', text || 'The tool failed, and did not say why.') : text;
 }
 
