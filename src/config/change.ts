@@ -1,51 +1,86 @@
 import { chmodSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { fail } from '../diagnostics/failure.ts';
+import { digest } from '../workspace/digest.ts';
 import { withUserLock } from '../workspace/lock.ts';
 import { readText, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { editText, writeFile } from '../workspace/write.ts';
+import { DENY_LISTS } from './agent-schema.ts';
 import { editSettings } from './edit.ts';
 import type { Entry } from './entries.ts';
 import { keyOf, type Path, startsWith } from './keys.ts';
-import { filesOf, type Scope } from './layers.ts';
+import { filesOf, type Layer, readLayers, type Scope } from './layers.ts';
 import { trustedPath } from './links.ts';
 import { entryRequest, needsTrust } from './requests.ts';
 import { isResourceKind } from './resources.ts';
-import { parseSettings, readSettingsFile } from './settings-file.ts';
+import { isYaml, parseSettings, readSettingsFile } from './settings-file.ts';
 import { grantTrust, isTrusted, type TrustRequest } from './trust.ts';
 
 const OWNER_ONLY = 0o600;
 
-/** The scope's files that spell out `path`, highest first. Throws if one cannot be read, since it might. */
-function filesWith(workspace: Workspace, scope: Scope, path: Path): string[] {
-  const files = [...filesOf(workspace, scope, 'settings.json'), ...filesOf(workspace, scope, 'config.yml')];
-  return files.filter((file) => {
-    const allowed = scope === 'workspace' ? trustedPath(workspace, file) : file;
-    return readSettingsFile(workspace, allowed)?.spots.some((spot) => startsWith(spot.path, path));
-  });
+/** Throws if a file of the scope cannot be read, since it might have the key. */
+export function requireReadable(workspace: Workspace, scope: Scope): void {
+  for (const file of [...filesOf(workspace, scope, 'settings.json'), ...filesOf(workspace, scope, 'config.yml')]) {
+    readSettingsFile(workspace, scope === 'workspace' ? trustedPath(workspace, file) : file);
+  }
 }
 
-/** The file that has the key, else the scope's `settings.json`. */
-export function fileFor(workspace: Workspace, scope: Scope, path: Path): string {
+/** Where a key goes that no file of the scope has. */
+export function defaultFile(workspace: Workspace, scope: Scope): string {
   const json = filesOf(workspace, scope, 'settings.json');
-  const [file] = [...filesWith(workspace, scope, path.slice(0, 2)), ...json.filter(statOf), ...json];
-  return file ?? fail('no-project', 'The home folder is no project.', { fix: 'Use the user scope.' });
+  return (
+    json.find(statOf) ?? json[0] ?? fail('no-project', 'The home folder is no project.', { fix: 'Use the user scope.' })
+  );
+}
+
+export const layersOf = (workspace: Workspace): Layer[] =>
+  readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] });
+
+export const spells = ({ spots }: Layer, path: Path): boolean => spots.some((spot) => startsWith(spot.path, path));
+
+/** The scope's highest file that has the key, unless the key would lose there and win in its `settings.json`. */
+export function fileFor(workspace: Workspace, layers: Layer[], scope: Scope, path: Path): string {
+  const key = keyOf(path);
+  const own = layers.find((layer) => layer.scope === scope && spells(layer, path.slice(0, 2)));
+  if (!own) return defaultFile(workspace, scope);
+  // One field would replace the whole entry, and a deny list applies from any file.
+  if (!isYaml(own.file) || path.length > 2 || DENY_LISTS.includes(key)) return own.file;
+  const isOutranked = layers
+    .slice(0, layers.indexOf(own))
+    .some((layer) => layer.scope === 'user' && layer.entries.some((entry) => entry.key === key));
+  return own.hiddenBy || isOutranked ? defaultFile(workspace, scope) : own.file;
 }
 
 /** Gives the file that it wrote. */
 export function setKey(workspace: Workspace, scope: Scope, path: Path, value: unknown): Promise<string> {
   return withUserLock(workspace, 'config', async () => {
-    const file = fileFor(workspace, scope, path);
+    requireReadable(workspace, scope);
+    const file = fileFor(workspace, layersOf(workspace), scope, path);
     await write(workspace, scope, file, path, edited(workspace, file, path, value));
     return file;
   });
 }
 
+export const versionOf = (entry: Entry | undefined) => (entry ? digest(JSON.stringify(entry.written)) : null);
+
 /** Removes a key from every file of the scope that has it, or from none. Gives those files. */
-export function unsetKey(workspace: Workspace, scope: Scope, path: Path): Promise<string[]> {
+export const unsetEverywhere = (workspace: Workspace, scope: Scope, path: Path): Promise<string[]> =>
+  unset(workspace, scope, path, (layers) => layers.filter((layer) => spells(layer, path)));
+
+/** Removes the scope's highest entry of a key, and leaves those that it shadows. With `version`, only that one. */
+export const unsetKey = (workspace: Workspace, scope: Scope, path: Path, version?: string | null): Promise<string[]> =>
+  unset(workspace, scope, path, (layers) => {
+    const entry = layers.flatMap(({ entries }) => entries.toReversed()).find(({ key }) => key === keyOf(path));
+    if (entry && (version === undefined || version === versionOf(entry))) return [entry];
+    return fail('conflict', `"${keyOf(path)}" has changed meanwhile.`, { fix: 'Nothing was removed. Open it again.' });
+  });
+
+function unset(workspace: Workspace, scope: Scope, path: Path, choose: (layers: Layer[]) => { file: string }[]) {
   return withUserLock(workspace, 'config', async () => {
-    const edits = filesWith(workspace, scope, path).map((file) => ({ file, text: edited(workspace, file, path) }));
+    requireReadable(workspace, scope);
+    const chosen = choose(layersOf(workspace).filter((layer) => layer.scope === scope));
+    const edits = chosen.map(({ file }) => ({ file, text: edited(workspace, file, path) }));
     for (const { file, text } of edits) await write(workspace, scope, file, path, text);
     return edits.map(({ file }) => file);
   });

@@ -1,17 +1,15 @@
 // Editing a named resource from a form, which knows its secrets only as masks.
 import { isDeepStrictEqual } from 'node:util';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
 import { fail } from '../diagnostics/failure.ts';
-import { digest } from '../workspace/digest.ts';
 import { withUserLock } from '../workspace/lock.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { fileFor, missingTrust, writeSettings } from './change.ts';
+import { defaultFile, layersOf, missingTrust, requireReadable, versionOf, writeSettings } from './change.ts';
 import { isObject } from './coerce.ts';
 import { editSettings } from './edit.ts';
-import type { Entry } from './entries.ts';
 import { keyOf, type Path } from './keys.ts';
-import { readLayers, type Scope } from './layers.ts';
+import type { Scope } from './layers.ts';
 import { asWritten } from './requests.ts';
 import { isResourceKind, type ResourceKind } from './resources.ts';
 import { destinationOf, MASK } from './secrets.ts';
@@ -29,13 +27,13 @@ export interface Form {
   fields: Fields;
 }
 
-const versionOf = (entry: Entry | undefined) => (entry ? digest(JSON.stringify(entry.written)) : null);
 const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
 
 /** Each scope's highest entry of each name, which is the one that a change would reach. */
 function highest(workspace: Workspace) {
-  const layers = readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] });
-  const all = layers.toReversed().flatMap(({ scope, entries }) => entries.map((entry) => ({ scope, entry })));
+  const all = layersOf(workspace)
+    .toReversed()
+    .flatMap(({ scope, entries }) => entries.map((entry) => ({ scope, entry })));
   return [...new Map(all.map((each) => [`${each.scope} ${each.entry.key}`, each])).values()];
 }
 
@@ -99,8 +97,20 @@ function refuseToCarryKeys(workspace: Workspace, provider: string): void {
 /** What saving the form would write, and the entry that would result. Writes nothing. */
 export function draftEntry(workspace: Workspace, { kind, name, scope, version, fields }: Form) {
   const path = [kind, name];
-  const file = fileFor(workspace, scope, path);
+  requireReadable(workspace, scope);
   const old = highest(workspace).find((each) => each.scope === scope && each.entry.key === keyOf(path))?.entry;
+  const file = old?.file ?? defaultFile(workspace, scope);
+  // The page lists no entry that is invalid, and a new one must not replace it unseen.
+  const invalid = readSettingsFile(workspace, file)?.problems.find(
+    ({ key, diagnostic }) => key === keyOf(path) && isError(diagnostic),
+  );
+  if (invalid && !old) {
+    fail('conflict', `There is already an entry "${name}", which is not valid.`, {
+      file,
+      line: invalid.diagnostic.line,
+      fix: 'Choose another name, or correct that entry in its file.',
+    });
+  }
   if (versionOf(old) !== version) {
     fail('conflict', version === null ? `There is already an entry "${name}".` : `"${name}" has changed meanwhile.`, {
       file,

@@ -1,10 +1,10 @@
-import { setKey, unsetKey } from '../../config/change.ts';
+import { defaultFile, setKey, unsetEverywhere } from '../../config/change.ts';
 import { type Config, loadConfig } from '../../config/config.ts';
 import { isSolonCodesFile, noEffectNote } from '../../config/ignored.ts';
 import { isSection, keyOf, type Path, schemaAt } from '../../config/keys.ts';
 import type { Scope } from '../../config/layers.ts';
 import { isSettingKey } from '../../config/schema.ts';
-import { secretInProject } from '../../config/settings-file.ts';
+import { isYaml, secretInProject } from '../../config/settings-file.ts';
 import { untrustedWarning } from '../../config/trust.ts';
 import { requireKnown, typedPath, typedSetting } from '../../config/typed.ts';
 import { type Diagnostic, info, isError, warning } from '../../diagnostics/diagnostic.ts';
@@ -107,7 +107,12 @@ async function set(caller: Caller, scope: Scope, path: Path, text: string): Prom
       written.state === 'hidden'
         ? 'another config.yml is found first'
         : `${placeOf(viewKey(workspace, loaded, path))} outranks it`;
-    const fix = 'Change it in the higher file, or unset it there.';
+    const winner = loaded.origins.get(keyOf(path))?.find(({ state }) => state === 'applies');
+    const canWin =
+      isYaml(file) && winner?.scope !== 'policy' && (written.state === 'hidden' || winner?.scope === 'user');
+    const fix = canWin
+      ? `Move the whole entry to ${displayPath(workspace, defaultFile(workspace, scope))}.`
+      : 'Change it in the higher file, or unset it there.';
     notes.push(warning('shadowed', `The new value does not apply here: ${cause}.`, { ...written, fix }));
   }
   notes.push(...loaded.projectSecrets.filter((each) => each.file === file).map(secretInProject));
@@ -122,7 +127,7 @@ async function set(caller: Caller, scope: Scope, path: Path, text: string): Prom
 async function unset(caller: Caller, scope: Scope, path: Path): Promise<Outcome> {
   const { workspace } = caller;
   if (isSection(path)) fail('usage', `"${keyOf(path)}" is a group of keys. Name one of them.`);
-  const files = (await unsetKey(workspace, scope, path)).map((file) => displayPath(workspace, file));
+  const files = (await unsetEverywhere(workspace, scope, path)).map((file) => displayPath(workspace, file));
   // A misspelt key can be removed, though it has no value to show.
   const now = schemaAt(path) || files.length === 0 ? get(workspace, loadConfig(workspace), path) : undefined;
   const done = files.length > 0 ? `Removed from ${files.join(' and ')}.` : `No file of the ${scope} scope sets it.`;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { DENY_LISTS } from '../../config/agent-schema.ts';
+import { defaultFile, fileFor, layersOf, spells } from '../../config/change.ts';
 import { unwrap } from '../../config/coerce.ts';
 import { loadConfig, settingsFiles } from '../../config/config.ts';
 import { editableEntries } from '../../config/forms.ts';
@@ -35,14 +36,32 @@ export function settingsOverview(workspace: Workspace) {
   const valueIn = (key: string, scope: Scope) =>
     config.origins.get(key)?.find((origin) => origin.scope === scope && origin.state !== 'untrusted')?.value ??
     (DENY_LISTS.includes(key) ? [] : null);
+  const layers = layersOf(workspace);
+  const scopes = (['user', 'workspace'] as const).filter(
+    (scope) => filesOf(workspace, scope, 'settings.json').length > 0,
+  );
+  const byScope = <T>(give: (scope: Scope) => T): Partial<Record<Scope, T>> =>
+    Object.fromEntries(scopes.map((scope) => [scope, give(scope)]));
+  const place = (key: string, file: string) => ({
+    file: displayPath(workspace, file),
+    value: config.origins.get(key)?.find((origin) => origin.file === file)?.value ?? null,
+  });
+  /** The files that setting and unsetting a key would change, with what they now say. */
+  const changes = (key: string, scope: Scope) => ({
+    set: [place(key, fileFor(workspace, layers, scope, key.split('.')))],
+    unset: layers.flatMap((layer) =>
+      layer.scope === scope && spells(layer, key.split('.')) ? place(key, layer.file) : [],
+    ),
+  });
   const values = [...KEYS].map(([key, schema]) => ({
     ...viewKey(workspace, config, key.split('.')),
     description: schema.description ?? '',
     choices: choicesOf(schema),
     scopes: config.origins.get(key)?.map(({ scope }) => scope) ?? [],
     inScope: { user: valueIn(key, 'user'), workspace: valueIn(key, 'workspace') },
+    changes: byScope((scope) => changes(key, scope)),
   }));
-  const own = (['user', 'workspace'] as const).flatMap((scope) => filesOf(workspace, scope, 'settings.json')[0] ?? []);
+  const own = scopes.flatMap((scope) => filesOf(workspace, scope, 'settings.json')[0] ?? []);
   return {
     values: values.filter(({ used, scopes }) => used || scopes.length > 0),
     entries: editableEntries(workspace).map(({ file, request, ...entry }) => ({
@@ -55,6 +74,7 @@ export function settingsOverview(workspace: Workspace) {
     files: settingsFiles(workspace).flatMap((file) =>
       own.includes(file) || statOf(file) ? displayPath(workspace, file) : [],
     ),
+    newEntryFiles: byScope((scope) => displayPath(workspace, defaultFile(workspace, scope))),
     hasProject: own.length > 1,
     diagnostics: readable(workspace, [...config.diagnostics, ...config.agent.diagnostics]),
   };

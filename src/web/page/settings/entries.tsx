@@ -37,13 +37,7 @@ export function Entries({ kind, settings }: { kind: ResourceKind; settings: Sett
       done={words.saved}
       submit={async (typed) => call('saveEntry', formOf(typed))}
     >
-      <div class="grid">
-        <Field label={t.name}>
-          <input name="name" required />
-        </Field>
-        <ScopeField first="user" hasProject={settings.hasProject} />
-        <Inputs kind={kind} fields={{}} />
-      </div>
+      <NewEntry kind={kind} settings={settings} />
       <Test formOf={formOf} />
     </Ask>
   );
@@ -56,6 +50,22 @@ export function Entries({ kind, settings }: { kind: ResourceKind; settings: Sett
         ))}
       </ul>
     </Card>
+  );
+}
+
+function NewEntry({ kind, settings }: { kind: ResourceKind; settings: Settings }) {
+  const [scope, setScope] = useState<Form['scope']>('user');
+  return (
+    <>
+      <div class="grid">
+        <Field label={t.name}>
+          <input name="name" required />
+        </Field>
+        <ScopeField first="user" hasProject={settings.hasProject} onChange={setScope} />
+        <Inputs kind={kind} fields={{}} />
+      </div>
+      <small class="muted path">{settings.newEntryFiles[scope]}</small>
+    </>
   );
 }
 
@@ -83,7 +93,7 @@ function Row({ entry }: { entry: Entry }) {
       {request && <Review of={request} />}
       {form && !request && (
         <>
-          <Edit form={form} />
+          <Edit form={form} file={file} />
           <button type="button" onClick={() => act(call('saveEntry', { ...form, fields: switched }), words.saved)}>
             {enabled ? words.disable : words.enable}
           </button>
@@ -99,7 +109,7 @@ function Row({ entry }: { entry: Entry }) {
   );
 }
 
-function Edit({ form }: { form: Form }) {
+function Edit({ form, file }: { form: Form; file: string }) {
   const formOf = (typed: Typed): Form => ({ ...form, fields: fieldsFrom(form.kind, form.fields, typed) });
   return (
     <Ask
@@ -112,6 +122,7 @@ function Edit({ form }: { form: Form }) {
       <div class="grid">
         <Inputs kind={form.kind} fields={form.fields} />
       </div>
+      <small class="muted path">{file}</small>
       {JSON.stringify(form.fields).includes('****') && <Hint text={words.keepsSecrets} />}
       <Test formOf={formOf} />
     </Ask>

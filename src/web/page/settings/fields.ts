@@ -70,26 +70,42 @@ export function textOf({ form }: FieldSpec, value: unknown): string {
     .join('\n');
 }
 
-function typedValue({ name, form }: FieldSpec, text: string): unknown {
-  const lines = text
-    .split('\n')
-    .map((line) => line.trim())
-    .filter(Boolean);
+/** One item on each line. An old item that is still there stays as it was, though it has several lines or spaces around it. */
+export function itemsOf(text: string, old: unknown[]): string[] {
+  const known = old.filter((item): item is string => typeof item === 'string').sort((a, b) => b.length - a.length);
+  const items: string[] = [];
+  for (let rest = text && `${text}\n`; rest; ) {
+    const kept = known.find((item) => rest.startsWith(`${item}\n`));
+    const line = kept ?? rest.slice(0, rest.indexOf('\n'));
+    if (kept !== undefined || line.trim()) items.push(kept ?? line.trim());
+    rest = rest.slice(line.length + 1);
+  }
+  return items;
+}
+
+function typedValue({ name, form }: FieldSpec, text: string, old: unknown): unknown {
+  const pairs = new Map(Object.entries(form === 'map' ? (old ?? {}) : {}).map((pair) => [pair.join(': '), pair]));
+  const lines = itemsOf(text, form === 'map' ? [...pairs.keys()] : [old].flat());
   if (lines.length === 0) return undefined;
   if (form === 'list') return lines;
   if (name === 'writeable') return lines[0] === 'true';
   if (name === 'contextLength') return Number(lines[0]) || lines[0];
   if (form !== 'map') return lines[0];
   const pair = (line: string) =>
-    /^(.+?)\s*[:=：＝]\s*(.*)$/.exec(line)?.slice(1) ?? fail('usage', t.settings.notAPair(t.settings.fields[name]));
+    pairs.get(line) ??
+    /^(.+?)\s*[:=：＝]\s*(.*)$/.exec(line)?.slice(1) ??
+    fail('usage', t.settings.notAPair(t.settings.fields[name]));
   return Object.fromEntries(lines.map(pair));
 }
 
 /** What the user left alone stays exactly as it was, and so do the fields that the form lacks. */
 export function fieldsFrom(kind: ResourceKind, old: Record<string, unknown>, typed: Record<string, string>) {
-  const changed = FIELDS[kind].filter((spec) => (typed[spec.name] ?? '') !== textOf(spec, old[spec.name]));
+  // A field of one line drops the line breaks of the text that it is given.
+  const shown = (spec: FieldSpec) =>
+    textOf(spec, old[spec.name]).replaceAll('\n', spec.form === 'list' || spec.form === 'map' ? '\n' : '');
+  const changed = FIELDS[kind].filter((spec) => (typed[spec.name] ?? '') !== shown(spec));
   return {
     ...old,
-    ...Object.fromEntries(changed.map((spec) => [spec.name, typedValue(spec, typed[spec.name] ?? '')])),
+    ...Object.fromEntries(changed.map((spec) => [spec.name, typedValue(spec, typed[spec.name] ?? '', old[spec.name])])),
   };
 }
