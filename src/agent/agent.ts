@@ -22,6 +22,8 @@ export interface Options {
   model?: string;
   /** Rules as in `permission.allow`. */
   allow: string[];
+  /** Shell lines that are allowed exactly as written. */
+  commands?: string[];
   /** Ends the wait for servers that are slow to start. */
   signal: AbortSignal;
   /** How this face spells the engine's commands, and asks its questions. */
@@ -55,7 +57,7 @@ export async function openAgent(scene: Scene, screen: Screen, options: Options) 
     askers.set(name, known);
     return known;
   };
-  const leave = leaveGiver(scene, screen, options.allow);
+  const leave = leaveGiver(scene, screen, options.allow, options.commands);
   const kits = await loadKits(scene, options.signal);
   return {
     scene,

@@ -26,6 +26,12 @@ export const agentCommand = (start: (caller: Caller, input: Input) => Promise<Ou
     { name: 'continue', summary: "With -p, go on with this folder's last session" },
     { name: 'session', summary: 'Go on with this session', value: { label: 'ID', kind: 'word' } },
     TRUST_FLAG,
+    {
+      name: 'allow-command',
+      summary: 'Allow exactly this shell line, for the runner',
+      value: { label: 'CMD', kind: 'text' },
+      hidden: true,
+    },
     { name: 'events', summary: 'Print what happens as JSON lines, for the runner', hidden: true },
     { name: 'judge', summary: "Give the model's opinion of the case on stdin, for the guard", hidden: true },
   ],

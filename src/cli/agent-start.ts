@@ -50,6 +50,7 @@ export async function startAgent(caller: Caller, input: Input, streams: Streams)
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stop.abort());
   return answerOnce(workspace, {
     ...options,
+    commands: flags['allow-command'],
     prompt,
     face: { spell },
     signal: stop.signal,

@@ -1,11 +1,13 @@
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, fail } from '../diagnostics/failure.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
 import { programOf } from '../engine/driving/agent-choice.ts';
 import { RUN_VARIABLE } from '../engine/ownership.ts';
 import { verdictOf } from '../guard/commands.ts';
-import { launchOf, newTurn, type Turn } from '../hosts/headless/client.ts';
+import { launchOf, newTurn, type Turn, type Work } from '../hosts/headless/client.ts';
 import { CLIENTS } from '../hosts/headless/clients.ts';
 import { type Fault, faultOf } from '../hosts/headless/faults.ts';
+import { readLoop } from '../loop/journal.ts';
+import { readSeal, runFile } from '../loop/runs.ts';
 import type { Agent, HostAgent } from '../loop/state.ts';
 import { runProgram, runShell, type ShellOptions, type ShellResult } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -68,7 +70,7 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
       complaints.add(line);
     }),
   };
-  const { args, env } = launchOf(client, job.workspace, agent);
+  const { args, env } = launchOf(client, agent, workOf(agent, job));
   const [program = agent.name, ...first] = programOf(agent.name, system) ?? [];
   const result = await runProgram(program, [...first, ...args], {
     ...options,
@@ -80,6 +82,13 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
 
   const aborted = result.aborted && job.signal.aborted;
   return { turn, aborted, fault: faultIn(turn, result, job, complaints.lines()) };
+}
+
+/** Read for each attempt, since an amendment may have changed the commands. */
+function workOf({ args }: HostAgent, { workspace }: Job): Work {
+  const loop = readLoop(workspace) ?? fail('no-loop', "The loop's state is gone.", { fix: 'Start the loop again.' });
+  const commands = readSeal(workspace, loop).commands.map(({ command }) => command.trim());
+  return { workspace, commands, folder: runFile(workspace, loop.run), args };
 }
 
 /** Only a crash costs an iteration, so a client that fails before the model's first answer has not crashed. */

@@ -77,7 +77,7 @@ test('with nobody to ask, the shell is refused, and repeated refusals pause', as
   const refused = [call('bash', { command: 'touch made' }), 'I was refused.'];
   const { box } = await withAgent([...refused, ...refused], { settings: { loop: { maxConsecutiveErrors: 2 } } });
   const { stderr } = await box.cli(RUN);
-  expect(stderr).toContain('its shell commands will be refused');
+  expect(stderr).toContain('its other shell commands will be refused');
   expect(await box.json(['status'])).toMatchObject({
     state: 'paused',
     iteration: 2,

@@ -26,7 +26,7 @@ export async function settleBuiltin(caller: Caller, input: Input, agent: Agent |
     'Nobody will be asked during the run. May the agent run any shell command, as you and with no sandbox?';
   if (await confirm?.(question)) return { ...agent, args: [...agent.args, '--allow', 'bash'] };
   progress?.(
-    'The agent can edit files, but its shell commands will be refused. To allow some, add: -- --allow "bash(npm *)"',
+    'The agent can edit files and run the proof, but its other shell commands will be refused. To allow some, add: -- --allow "bash(npm *)"',
   );
   return agent;
 }

@@ -19,7 +19,7 @@ export const builtin: Client = {
   headless: ['cli', '--events', '--print=-'],
   unrestricted: ['--skip-permissions'],
   permissionFlags: [],
-  allowEdits: () => ({}),
+  allow: ({ commands }) => ({ args: commands.map((command) => `--allow-command=${command}`) }),
   reader: (turn) => ({
     event({ type, agent, text, tokens, tool, subject: command, outcome, status, resetAt }: Event) {
       if (type === 'reply') Object.assign(turn, { begun: true, tokens: turn.tokens + tokens });

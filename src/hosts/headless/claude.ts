@@ -31,17 +31,38 @@ const TRIES_OF_A_KEY = 3;
 
 const modeIn = (file: string) => hostSettings<{ permissions: { defaultMode?: string } }>(file).permissions?.defaultMode;
 
+/** In a rule, `*` is any text and cannot be escaped. A bracket would end the rule, and what follows would be another. */
+const fitsRule = (command: string): boolean => !/[*()\\\n]/.test(command);
+
+/** A hook that allows a call whose command is in the list that it is given. The user's "deny" and "ask" rules still come first. */
+const ALLOW_EXACTLY = `
+  const { tool_input } = JSON.parse(require('fs').readFileSync(0, 'utf8'));
+  const hookSpecificOutput = { hookEventName: 'PreToolUse', permissionDecision: 'allow' };
+  const isProof = JSON.parse(Buffer.from(process.argv[1], 'base64')).includes(tool_input.command.trim());
+  if (isProof) console.log(JSON.stringify({ hookSpecificOutput }));`;
+
+function proofArgs(commands: string[], node: string): string[] {
+  const rules = commands.filter(fitsRule).map((command) => `--allowedTools=Bash(${command})`);
+  const others = commands.filter((command) => !fitsRule(command));
+  if (others.length === 0) return rules;
+  // Encoded, since the client fills in variables in a hook's arguments.
+  const args = ['-e', ALLOW_EXACTLY, Buffer.from(JSON.stringify(others)).toString('base64')];
+  const hooks = { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: node, args }] }] };
+  return [...rules, `--settings=${JSON.stringify({ hooks })}`];
+}
+
 export const claude: Client = {
   title: 'Claude Code',
   reportsCost: true,
   headless: ['-p', '--output-format', 'stream-json', '--verbose'],
   unrestricted: ['--dangerously-skip-permissions'],
   permissionFlags: ['--permission-mode', '--dangerously-skip-permissions'],
-  allowEdits({ root, system }) {
+  allow({ workspace: { root, system }, commands }) {
     const own = modeIn(join(system.env.CLAUDE_CONFIG_DIR ?? join(system.home, '.claude'), 'settings.json'));
     const inForce = modeIn(join(root, '.claude/settings.local.json')) ?? modeIn(join(root, '.claude/settings.json'));
     const wider = (own === 'auto' || own === 'bypassPermissions') && (inForce ?? own) === own;
-    return wider ? {} : { args: ['--permission-mode', 'acceptEdits'] };
+    const mode = wider ? [] : ['--permission-mode', 'acceptEdits'];
+    return { args: [...mode, ...proofArgs(commands, system.launcher?.[0] ?? 'node')] };
   },
   reader(turn) {
     const calls = new Map<string | undefined, string>();

@@ -56,9 +56,21 @@ export interface Client {
   unrestricted: string[];
   /** Its own flags for permissions. Whoever passes one has chosen, and SoloBot adds nothing. */
   permissionFlags: string[];
-  /** The least that allows file edits, given the user's own settings. */
-  allowEdits(workspace: Workspace): Partial<Launch>;
+  /** The least that allows file edits and the proof commands, given the user's own settings. */
+  allow(work: Work): Partial<Launch>;
+  /** What holds it to the permissions that the user chose by one of its flags. */
+  confine?(work: Work): Partial<Launch>;
   reader(turn: Turn, now: () => Date): Reader;
+}
+
+export interface Work {
+  workspace: Workspace;
+  /** The sealed proof commands. Each is allowed as it is written, and with no further argument. */
+  commands: string[];
+  /** SoloBot's own, for a file that the client is to read. */
+  folder: string;
+  /** What the user passes on to the client. */
+  args: string[];
 }
 
 export interface Launch {
@@ -66,11 +78,15 @@ export interface Launch {
   env: Record<string, string>;
 }
 
-export function launchOf(client: Client, workspace: Workspace, agent: HostAgent): Launch {
-  const chosen = agent.args.some((arg) => client.permissionFlags.includes(arg.replace(/=.*/s, '')));
-  const granted = agent.skipPermissions ? { args: client.unrestricted } : chosen ? {} : client.allowEdits(workspace);
-  const { args = [], env = {} }: Partial<Launch> = granted;
-  return { args: [...client.headless, ...args, ...agent.args], env };
+export const passes = (args: string[], flags: string[]): boolean =>
+  args.some((arg) => flags.includes(arg.replace(/=.*/s, '')));
+
+export function launchOf(client: Client, { skipPermissions }: HostAgent, work: Work): Launch {
+  const grant = passes(work.args, client.permissionFlags) ? client.confine : client.allow;
+  const { args = [], env = {} }: Partial<Launch> = skipPermissions
+    ? { args: client.unrestricted }
+    : (grant?.(work) ?? {});
+  return { args: [...client.headless, ...args, ...work.args], env };
 }
 
 export const sum = (...counts: (number | undefined)[]): number =>

@@ -29,7 +29,8 @@ export const codex: Client = {
   headless: ['exec', '--json', '--skip-git-repo-check'],
   unrestricted: ['--dangerously-bypass-approvals-and-sandbox'],
   permissionFlags: ['-s', '--sandbox', '--approve-for-me', '--dangerously-bypass-approvals-and-sandbox', '--yolo'],
-  allowEdits({ system }) {
+  // Any command runs in that sandbox. Only a rule in the user's own files could let one out of it.
+  allow({ workspace: { system } }) {
     const file = join(system.env.CODEX_HOME ?? join(system.home, '.codex'), 'config.toml');
     const own = hostSettings<{ sandbox_mode: string; default_permissions: string }>(file, parse);
     const mode = own.default_permissions ?? own.sandbox_mode ?? 'read-only';

@@ -1,6 +1,7 @@
 // https://geminicli.com/docs/cli/headless
 import { oneLine } from '../../diagnostics/text.ts';
 import { type Client, sum } from './client.ts';
+import { policyArgs } from './gemini-policy.ts';
 import { callLine, callText } from './reading.ts';
 
 interface Event {
@@ -33,7 +34,8 @@ export const gemini: Client = {
   unrestricted: ['--approval-mode', 'yolo'],
   permissionFlags: ['--approval-mode', '--yolo', '-y'],
   // No settings file can choose a wider mode.
-  allowEdits: () => ({ args: ['--approval-mode', 'auto_edit'] }),
+  allow: (work) => ({ args: ['--approval-mode', 'auto_edit', ...policyArgs(work)] }),
+  confine: (work) => ({ args: policyArgs({ ...work, commands: [] }) }),
   reader(turn, now) {
     const calls = new Map<string | undefined, string>();
     let status: number | undefined;

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { oneLine } from '../../diagnostics/text.ts';
 import { type Client, sum } from './client.ts';
+import { withParts } from './proof-commands.ts';
 import { callLine, callText, hostSettings } from './reading.ts';
 
 interface Event {
@@ -21,9 +22,40 @@ interface Event {
 
 const DENIED = /^The user (rejected permission|has specified a rule)/;
 
-function editPermission(file: string): unknown {
-  const { permission } = hostSettings<{ permission: string | Record<string, unknown> }>(file);
-  return typeof permission === 'string' ? permission : (permission?.edit ?? permission?.['*']);
+/** An action, or an action for each pattern. */
+type Rules = string | Record<string, string>;
+
+function permissionsIn(file: string): Record<string, Rules | undefined> {
+  const { permission = {} } = hostSettings<{ permission: string | Record<string, Rules> }>(file);
+  return typeof permission === 'string' ? { '*': permission } : { ...permission };
+}
+
+/** Later files win, and add their patterns to the earlier ones'. */
+function merged(all: (Rules | undefined)[]): Rules | undefined {
+  let rules: Rules | undefined;
+  for (const next of all) {
+    rules = typeof rules === 'object' && typeof next === 'object' ? { ...rules, ...next } : (next ?? rules);
+  }
+  return rules;
+}
+
+function fits(pattern: string, command: string): boolean {
+  const source = pattern
+    .replace(/[\\^$.+()[\]{}|]/g, '\\$&')
+    .replaceAll('?', '.')
+    .replaceAll('*', '.*');
+  return new RegExp(`^${source.replace(/ \.\*$/, '( .*)?')}$`, 's').test(command);
+}
+
+/** Rules for the commands that the user's own would ask about. The last rule that fits counts. */
+function shellRules(commands: string[], own: Rules | undefined, otherwise: Rules | undefined): Rules | undefined {
+  const actionFor = (command: string) =>
+    typeof own === 'object' ? Object.entries(own).findLast(([pattern]) => fits(pattern, command))?.[1] : own;
+  // A pattern has no way to mean a `*` or `?` itself.
+  const asked = withParts(commands).filter((part) => !/[*?]/.test(part) && (actionFor(part) ?? otherwise) === 'ask');
+  if (asked.length === 0) return undefined;
+  // Patterns replace a plain "ask", which must still hold for all else.
+  return { ...(own === 'ask' && { '*': own }), ...Object.fromEntries(asked.map((part) => [part, 'allow'])) };
 }
 
 export const opencode: Client = {
@@ -33,13 +65,17 @@ export const opencode: Client = {
   headless: ['run', '--format', 'json', '--title', 'SoloBot', '--print-logs', '--log-level', 'ERROR'],
   unrestricted: ['--auto'],
   permissionFlags: ['--auto'],
-  // Edits are allowed by default. A plain "ask" would refuse them all; rules by path and "deny" stay as they are.
-  allowEdits({ root, system: { env, home } }) {
-    const files = [root, join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode')].flatMap((folder) =>
-      ['opencode.jsonc', 'opencode.json'].map((name) => join(folder, name)),
-    );
-    const asks = files.map(editPermission).find(Boolean) === 'ask' && !env.OPENCODE_PERMISSION;
-    return asks ? { env: { OPENCODE_PERMISSION: '{"edit":"allow"}' } } : {};
+  // Edits and commands are allowed by default. An "ask" would refuse them; rules by path and "deny" stay as they are.
+  allow({ workspace: { root, system }, commands }) {
+    const { env, home } = system;
+    const files = [join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode'), root]
+      .flatMap((folder) => ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name)))
+      .map(permissionsIn);
+    const own = (tool: string) => merged(files.map((permissions) => permissions[tool]));
+    const edit = (own('edit') ?? own('*')) === 'ask' ? 'allow' : undefined;
+    const bash = shellRules(commands, own('bash'), own('*'));
+    const isNeeded = (edit || bash) && !env.OPENCODE_PERMISSION;
+    return isNeeded ? { env: { OPENCODE_PERMISSION: JSON.stringify({ edit, bash }) } } : {};
   },
   reader(turn, now) {
     let failed = false;
