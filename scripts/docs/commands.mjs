@@ -15,12 +15,15 @@ function usage({ name, argument }) {
 const spelt = ({ name, short, value }) =>
   `${short ? `-${short}, ` : ''}--${name}${value ? (value.optional ? ` [${value.label}]` : ` ${value.label}`) : ''}`;
 
+const meaning = ({ summary, alias, terminalOnly }) =>
+  summary + (alias ? `; also ${code(`--${alias}`)}` : '') + (terminalOnly ? ' (terminal only)' : '');
+
 /** Each flag once, under the commands that take it. */
 function flagTables() {
   const takers = new Map();
   for (const { name, flags = [] } of ALL) {
     for (const flag of flags.filter(({ hidden }) => !hidden)) {
-      const row = JSON.stringify([code(spelt(flag)), flag.summary + (flag.terminalOnly ? ' (terminal only)' : '')]);
+      const row = JSON.stringify([code(spelt(flag)), meaning(flag)]);
       takers.set(row, [...(takers.get(row) ?? []), code(name)]);
     }
   }

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
+import { run } from '../engine/commands/run.ts';
 import { perform } from '../engine/commands.ts';
+import { promptFile } from '../engine/prompt-file.ts';
 import { stateLabel } from '../engine/views/notices.ts';
 import { readStatus } from '../engine/views/status.ts';
 import { prepareCommits } from '../runner/commit.ts';
@@ -33,8 +35,10 @@ export async function performAndDrive(
 
   const session = { id: randomUUID(), pid: process.pid, runner: true };
   const here = { ...given, session, signal: stop.signal, progress: terminal.say };
+  // A new worktree lacks a prompt's file that is not committed.
+  const file = command === run && input.flags.worktree && promptFile(given.workspace, input.args.join(' '))?.file;
   const { caller, place, discard } = await prepare(here, input, terminal);
-  const started = await perform(command, caller, input).catch(async (thrown) => {
+  const started = await perform(command, caller, file ? { ...input, args: [file] } : input).catch(async (thrown) => {
     await discard?.();
     throw thrown;
   });

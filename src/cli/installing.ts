@@ -1,6 +1,7 @@
-import { fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, info } from '../diagnostics/diagnostic.ts';
+import { diagnose, Failure, fail } from '../diagnostics/failure.ts';
 import { bullets, count, lines, paragraphs } from '../diagnostics/text.ts';
-import type { Caller, Command, Input } from '../engine/command.ts';
+import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
 import { scopeFlag, scopeFrom } from '../engine/commands/scope.ts';
 import type { Host, Setup } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/hosts.ts';
@@ -23,15 +24,17 @@ export const installCommands = (launcher: string[]): Command[] => [
     name: 'install',
     summary: `Add the hooks, commands and MCP server to a host: ${NAMES}`,
     run(caller, input) {
-      const { name, host, setup, place } = chosen(caller, input, launcher);
-      const { files, diagnostics } = install(name, setup, host.additions(setup));
-      const steps = host.remainingSteps(setup);
-      const shown = files.map((file) => displayPath(caller.workspace, file));
-      const text = paragraphs(
-        lines(`SoloBot is ${files.length > 0 ? 'now' : 'already'} installed in ${place}.`, listed(shown)),
-        steps.length > 0 && lines('Next:', bullets(steps)),
-      );
-      return { data: { files: shown, steps }, text, diagnostics };
+      const results = forEachHost(caller, input, launcher, ({ name, host, setup, place }) => {
+        const { files, diagnostics } = install(name, setup, host.additions(setup));
+        const steps = host.remainingSteps(setup);
+        const shown = files.map((file) => displayPath(caller.workspace, file));
+        const text = paragraphs(
+          lines(`SoloBot is ${files.length > 0 ? 'now' : 'already'} installed in ${place}.`, listed(shown)),
+          steps.length > 0 && lines('Next:', bullets(steps)),
+        );
+        return { files: shown, steps, text, diagnostics };
+      });
+      return together(results, { steps: results.flatMap(({ steps }) => steps) });
     },
   },
   {
@@ -39,29 +42,72 @@ export const installCommands = (launcher: string[]): Command[] => [
     name: 'uninstall',
     summary: 'Remove from a host all that `install` added',
     run(caller, input) {
-      const { name, host, setup, place } = chosen(caller, input, launcher);
-      const { files, diagnostics } = uninstall(name, setup, host.additions(setup));
-      const shown = files.map((file) => displayPath(caller.workspace, file));
-      const other = setup.scope === 'user' ? 'workspace' : 'user';
-      const text =
-        files.length > 0
-          ? lines(`SoloBot was removed from ${place}.`, listed(shown))
-          : `\`solobot install\` has added nothing to ${place}. For the other scope, add --scope ${other}.`;
-      return { data: { files: shown }, text, diagnostics };
+      const results = forEachHost(caller, input, launcher, ({ name, host, setup, place }) => {
+        const { files, diagnostics } = uninstall(name, setup, host.additions(setup));
+        const shown = files.map((file) => displayPath(caller.workspace, file));
+        const other = setup.scope === 'user' ? 'workspace' : 'user';
+        const text =
+          files.length > 0
+            ? lines(`SoloBot was removed from ${place}.`, listed(shown))
+            : `\`solobot install\` has added nothing to ${place}. For the other scope, add --scope ${other}.`;
+        return { files: shown, text, diagnostics };
+      });
+      return together(results);
     },
   },
 ];
 
-function chosen({ workspace }: Caller, input: Input, launcher: string[]) {
-  const typed = input.args.join(' ');
-  const name = typed.normalize('NFKC').trim().toLowerCase();
-  const host: Host =
-    new Map(Object.entries(HOSTS)).get(name) ??
-    fail('usage', `SoloBot knows no host "${typed}".`, { fix: `Name one of ${NAMES}.` });
-  const scope = scopeFrom(input) ?? 'user';
-  const setup: Setup = { workspace, scope, launcher };
-  return { name, host, setup, place: `${host.title} for ${scope === 'user' ? 'all your projects' : 'this project'}` };
+interface Target {
+  name: string;
+  host: Host;
+  setup: Setup;
+  place: string;
 }
+
+interface Result {
+  files: string[];
+  text: string;
+  diagnostics: Diagnostic[];
+}
+
+/** Checks every name before it changes any host. If one fails, the error says which were done before it. */
+function forEachHost<T extends Result>(
+  caller: Caller,
+  input: Input,
+  launcher: string[],
+  change: (target: Target) => T,
+): T[] {
+  const scope = scopeFrom(input) ?? 'user';
+  const setup: Setup = { workspace: caller.workspace, scope, launcher };
+  const names =
+    input.args
+      .join(' ')
+      .normalize('NFKC')
+      .toLowerCase()
+      .match(/[^\s,]+/g) ?? input.args;
+  const targets = [...new Set(names)].map((name): Target => {
+    const host =
+      new Map(Object.entries(HOSTS)).get(name) ??
+      fail('usage', `SoloBot knows no host "${name}".`, { fix: `Name one of ${NAMES}.` });
+    return { name, host, setup, place: `${host.title} for ${scope === 'user' ? 'all your projects' : 'this project'}` };
+  });
+  const results: T[] = [];
+  for (const target of targets) {
+    try {
+      results.push(change(target));
+    } catch (thrown) {
+      const done = results.flatMap(({ text, diagnostics }) => [info('host-done', text), ...diagnostics]);
+      throw new Failure([...done, ...diagnose(thrown)]);
+    }
+  }
+  return results;
+}
+
+const together = (results: Result[], more = {}): Outcome => ({
+  data: { files: results.flatMap(({ files }) => files), ...more },
+  text: paragraphs(...results.map(({ text }) => text)),
+  diagnostics: results.flatMap(({ diagnostics }) => diagnostics),
+});
 
 const listed = (files: string[]): string =>
   bullets(

@@ -6,11 +6,13 @@ import { error } from '../diagnostics/diagnostic.ts';
 import { diagnose } from '../diagnostics/failure.ts';
 import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
 import { COMMANDS, perform } from '../engine/commands.ts';
+import { DASHES } from '../engine/flag-names.ts';
 import { PASSED_ON } from '../engine/flags.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import type { System } from '../workspace/system.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import { agentCommand } from './agent-command.ts';
+import { commandIndex, plainArguments, unmarked } from './arguments.ts';
 import { performAndDrive } from './driving.ts';
 import { installCommands } from './installing.ts';
 import { openTerminal, type Streams } from './terminal.ts';
@@ -25,10 +27,13 @@ export interface Services {
   serveWeb(caller: Caller, port: number | undefined): Promise<Outcome>;
 }
 
+const JSON_FLAG = new RegExp(`^${DASHES}json$`);
+
 /** Runs one command line, and gives the exit code. */
 export async function runCli(argv: string[], given: System, streams: Streams, services: Services): Promise<number> {
   const end = argv.indexOf('--');
-  const terminal = openTerminal(streams, (end < 0 ? argv : argv.slice(0, end)).includes('--json'));
+  const wantsJson = (end < 0 ? argv : argv.slice(0, end)).some((arg) => JSON_FLAG.test(arg));
+  const terminal = openTerminal(streams, wantsJson);
   let exitCode = 0;
   const program = new Program('solobot')
     .description('Memory and goal-keeping for coding agents.')
@@ -71,7 +76,10 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
   }
 
   try {
-    await program.parseAsync(argv, { from: 'user' });
+    const at = commandIndex(argv);
+    const command = all.find(({ name }) => name === argv[at]);
+    const plain = command ? [...argv.slice(0, at + 1), ...plainArguments(command, argv.slice(at + 1))] : argv;
+    await program.parseAsync(plain, { from: 'user' });
     return exitCode;
   } catch (thrown) {
     if (!(thrown instanceof CommanderError)) terminal.result({}, '', diagnose(thrown));
@@ -110,8 +118,8 @@ function register(
     const operand = value ? (value.optional ? ` [${value.label}]` : ` <${value.label}>`) : '';
     const option = new Option(`${short ? `-${short}, ` : ''}--${flag}${operand}`, help).hideHelp(hidden);
     entry.addOption(option).on(`option:${flag}`, (text?: string | null) => {
-      given[flag] = [...(given[flag] ?? []), ...(typeof text === 'string' ? [text] : [])];
+      given[flag] = [...(given[flag] ?? []), ...(typeof text === 'string' ? [unmarked(text)] : [])];
     });
   }
-  entry.action(() => act({ args: entry.args, flags: given }));
+  entry.action(() => act({ args: entry.args.map(unmarked), flags: given }));
 }

@@ -36,6 +36,8 @@ export interface Caller {
 export interface Flag {
   /** Without the dashes. */
   name: string;
+  /** What other loop tools call it, which works too. */
+  alias?: string;
   short?: string;
   summary: string;
   /** Absent for a switch. */

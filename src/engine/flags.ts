@@ -28,9 +28,15 @@ const RUNNER_FLAGS: Flag[] = [
 
 /** The flags of every command that sets a loop going. */
 export const LOOP_FLAGS: Flag[] = [
-  { name: 'max', summary: 'Stop after this many iterations (default 50)', value: { label: 'N', kind: 'word' } },
+  {
+    name: 'max',
+    alias: 'max-iterations',
+    summary: 'Stop after this many iterations (default 50)',
+    value: { label: 'N', kind: 'word' },
+  },
   {
     name: 'promise',
+    alias: 'completion-promise',
     summary: 'The text with which the agent claims to be done (default TASK_COMPLETE)',
     value: { label: 'TEXT', kind: 'text' },
   },

@@ -1,5 +1,6 @@
 import { fail } from '../diagnostics/failure.ts';
 import type { Command, Flag, Input } from './command.ts';
+import { DASHES, flagMeant, flagNamed, flagUsage, isCap } from './flag-names.ts';
 
 /** A mark that follows a letter or digit, or that nothing closes, is an apostrophe or an inch sign. */
 const QUOTED = [
@@ -9,16 +10,23 @@ const QUOTED = [
 ].join('|');
 const CODE = String.raw`(?<!\x60)(?<ticks>\x60+)(?!\x60).*?(?<!\x60)\k<ticks>(?!\x60)`;
 
-/** Editors turn `--` into a long dash, and Chinese is typed with no space before a flag. */
-const FLAG = String.raw`(?<=^|[\s\p{sc=Han}，。；！？）])(?:[-－]{2}|-?[—–]{1,2})(?<name>[a-z][a-z-]*)(?:(?<equals>[=＝])|(?!\S))`;
+/** Chinese is typed with no space before a flag. */
+const FLAG = String.raw`(?<=^|[\s\p{sc=Han}，。；！？）])${DASHES}(?<name>[a-z][a-z-]*)(?:(?<equals>[=＝])|(?!\S))`;
+/** Anything that may have been meant as a flag with a number: `-max 3`, `--maxTurns=3`, `(--max3)`. */
+const WITH_NUMBER = String.raw`(?<![\w/=-])(?<typed>(?:${DASHES}|[-－])(?<name>[A-Za-z][A-Za-z_-]*))[=＝:：]?[^\S\n]*["'“$]?[\d０-９]`;
 
 const FLAGS_OUTSIDE_QUOTES = new RegExp(`${CODE}|${QUOTED}|${FLAG}`, 'gsu');
+const NUMBERS_OUTSIDE_QUOTES = new RegExp(`${CODE}|${QUOTED}|${WITH_NUMBER}`, 'gsu');
+/** Flags to the end of the text, each with one value at most. */
+const ONLY_FLAGS = new RegExp(String.raw`^(?:\s+${DASHES}[A-Za-z]\S*(?:\s+(?!${DASHES})\S+)?)+\s*$`, 'u');
 const FIRST_QUOTED = new RegExp(`^(?:${CODE}|${QUOTED})`, 'su');
 const WORD = new RegExp(String.raw`(?:${CODE}|${QUOTED})(?!\S)|\S+`, 'gsu');
 
 /** Something that looks like one of the command's flags, with the text between it and the next such thing. */
 interface Typed {
   flag: Flag;
+  /** As it was spelt. */
+  name: string;
   equals: boolean;
   start: number;
   after: string;
@@ -32,8 +40,38 @@ type Taken = Typed & { value: string; rest: string };
  * both. All that lies between the two runs stays exactly as typed. `isCommand` says whether a shell could run a line.
  */
 export function parseTyped(command: Command, text: string, isCommand: (line: string) => boolean): Input {
-  const typed = findFlags(command, text);
+  const usable = (command.flags ?? []).filter(({ terminalOnly }) => !terminalOnly);
   const hasProse = command.argument !== undefined;
+  const { taken, passedOver, prose } = split(text, hasProse, (name) => flagNamed(usable, name));
+  if (command.flags?.some(isCap)) refuseLostFlags(command.flags, text, { taken, passedOver }, hasProse);
+
+  const flags: Record<string, string[]> = {};
+  for (const each of taken) {
+    flags[each.flag.name] = [...(flags[each.flag.name] ?? []), ...valuesOf(each)];
+    if (hasProse) refuseProseAsCommand(each, isCommand);
+  }
+  return { args: readArguments(command, prose), flags };
+}
+
+interface Split {
+  /** The flags before the prose and after it. */
+  taken: Taken[];
+  /** Those within it, which are text. */
+  passedOver: Taken[];
+}
+
+function split(
+  text: string,
+  hasProse: boolean,
+  flagFor: (name: string) => Flag | undefined,
+): Split & { prose: string } {
+  const found = [...text.matchAll(FLAGS_OUTSIDE_QUOTES)].flatMap(
+    ({ 0: source, index, groups: { name, equals } = {} }) => {
+      const flag = name && flagFor(name);
+      return flag ? { flag, name, equals: equals !== undefined, start: index, end: index + source.length } : [];
+    },
+  );
+  const typed = found.map(({ end, ...each }, at): Typed => ({ ...each, after: text.slice(end, found[at + 1]?.start) }));
 
   const leading: Taken[] = [];
   let from = 0;
@@ -44,22 +82,61 @@ export function parseTyped(command: Command, text: string, isCommand: (line: str
     from = (typed[leading.length]?.start ?? text.length) - taken.rest.length;
   }
   const later = typed.slice(leading.length).map((each) => takeValue(each, false));
-  const trailing = later.slice(later.findLastIndex(({ rest }) => rest.trim()) + 1);
-
-  const flags: Record<string, string[]> = {};
-  for (const taken of [...leading, ...trailing]) {
-    flags[taken.flag.name] = [...(flags[taken.flag.name] ?? []), ...valuesOf(taken)];
-    if (hasProse) refuseProseAsCommand(taken, isCommand);
-  }
-  return { args: readArguments(command, text.slice(from, trailing[0]?.start).trim()), flags };
+  const within = later.findLastIndex(({ rest }) => rest.trim()) + 1;
+  return {
+    taken: [...leading, ...later.slice(within)],
+    passedOver: later.slice(0, within),
+    prose: text.slice(from, later[within]?.start).trim(),
+  };
 }
 
-function findFlags({ flags = [] }: Command, text: string): Typed[] {
-  const found = [...text.matchAll(FLAGS_OUTSIDE_QUOTES)].flatMap(({ 0: source, index, groups }) => {
-    const flag = flags.find(({ name, terminalOnly }) => name === groups?.name && !terminalOnly);
-    return flag ? { flag, equals: groups?.equals !== undefined, start: index, end: index + source.length } : [];
+/** A loop runs for hours unwatched, so what was probably meant as one of its flags must not pass as text. */
+function refuseLostFlags(flags: Flag[], text: string, { taken, passedOver }: Split, hasProse: boolean): void {
+  for (const { index, groups: { typed, name } = {} } of text.matchAll(NUMBERS_OUTSIDE_QUOTES)) {
+    const flag = name && flagMeant(flags, name);
+    const isSpeltRight = [...taken, ...passedOver].some(({ start }) => start === index);
+    if (typed && flag && isCap(flag) && !isSpeltRight) refuseFlag(typed, flag);
+  }
+
+  // A cap counts only with its number, and short names are too like other words to be guessed at.
+  const meant = (name: string) => {
+    const flag = flagMeant(flags, name);
+    const isOwn = flag && flagNamed([flag], name);
+    if (!flag || isCap(flag)) return isOwn && !flag.terminalOnly ? flag : undefined;
+    return isOwn || (!flag.terminalOnly && flag.name.length > 5) ? flag : undefined;
+  };
+  for (const { flag, name } of split(text, hasProse, meant).taken) {
+    if (flag.terminalOnly || !flagNamed([flag], name)) refuseFlag(`--${name}`, flag);
+  }
+
+  // A command has flags of its own, and a promise has none.
+  const promises = taken.filter(({ flag, value }) => flag.name === 'promise' && !isQuoted(value));
+  const [unknown] = [passedOver.at(-1)?.rest ?? '', ...promises.map(({ value }) => value.replace(/^.*?(?=\s--|$)/, ''))]
+    .filter((rest) => ONLY_FLAGS.test(rest))
+    .map((rest) => rest.trim().split(/[\s=]/)[0]);
+  if (unknown) {
+    fail('usage', `There is no flag ${unknown}, and the flags before it would be lost.`, {
+      fix: 'Leave it out. If the flags are part of your text, put them in backticks.',
+    });
+  }
+
+  const cap = passedOver.find(({ flag, value }) => isCap(flag) && /^\d/.test(unquote(value).normalize('NFKC')));
+  if (cap) {
+    fail('usage', `--${cap.name} has more of the text after it, so it would not limit the loop.`, {
+      fix: `Put ${flagUsage(cap.flag)} before the text or at its end. ${asText(cap.name)}`,
+    });
+  }
+}
+
+function refuseFlag(typed: string, flag: Flag): never {
+  const text = `If it is part of your text or of a command, put that in backticks: \`${typed}\`.`;
+  if (!flag.terminalOnly) {
+    return fail('usage', `${typed} is not read as a flag here.`, { fix: `Did you mean ${flagUsage(flag)}? ${text}` });
+  }
+  const instead = isCap(flag) ? ' Here, limit the loop with --max N.' : '';
+  return fail('usage', `${flagUsage(flag)} works only in a terminal.`, {
+    fix: `Start the loop there, with solobot run.${instead} ${text}`,
   });
-  return found.map(({ end, ...each }, at) => ({ ...each, after: text.slice(end, found[at + 1]?.start) }));
 }
 
 function takeValue(typed: Typed, beforeProse: boolean): Taken {

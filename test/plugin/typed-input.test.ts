@@ -32,7 +32,7 @@ function parse(command, text) {
 test.each([
   "Don't break the users' `login()` $(touch x) $HOME \\n",
   'First line\n\n  - indented  twice\n修复登录，不要改“测试”',
-  'Run git push --force --maximum 3 --agent-cmd x',
+  'Run git push --force --depth 3 --remote x',
   'Document `--max 3` and "--verify x" and \'--promise y\' and “--max 1”',
   'Make this work:\n```\ntool --max 3\n```',
   'Rename a--max and x—max 3',
@@ -40,11 +40,11 @@ test.each([
   '`npm test`',
   'Remove git commit --no-verify from the release script',
   'Make the CLI accept --trust and fix tests',
-  'Fix --max=30 it',
-  'Make --max 30 the default',
+  'Fix `--max=30` it',
+  'Make `--max 30` the default',
   'Make --trust=no work',
   'Let --trust --new-goal go together',
-  'Let --verify npm test --max 3 pass',
+  'Let --verify npm test --trust pass',
   'Add a --verify option\nThen tidy.',
   'Add a `--verify` option to the deploy command',
   '让 --trust 生效',
@@ -128,7 +128,10 @@ test.each([
   [run, 'Fix it --verify\n--max 3', '--verify needs a value'],
   [run, 'Fix it --new-goal=no', '--new-goal takes no value'],
   [run, '--verify should be optional', 'does not start with a program'],
-  [resume, '--mx 3', 'takes no argument, but got: --mx 3'],
+  [resume, '--mx 3', 'Did you mean --max N?'],
+  [resume, '--other 3', 'takes no argument, but got: --other 3'],
+  [run, 'Fix --max=30 it', 'would not limit the loop'],
+  [run, 'Let --verify npm test --max 3 pass', 'would not limit the loop'],
 ])('refuses bad usage (%#)', (command, text, message) => {
   expect(() => parse(command, text)).toThrow(message);
 });

@@ -11,6 +11,7 @@ import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import type { Command } from '../command.ts';
 import { dialectsOff } from '../doctor/dialects.ts';
+import { promptFile } from '../prompt-file.ts';
 
 export const init: Command = {
   name: 'init',
@@ -18,7 +19,9 @@ export const init: Command = {
   argument: { label: 'prompt', kind: 'text' },
   run(caller, { args }) {
     const { workspace, spell } = caller;
-    const prompt = args.join(' ').trim();
+    const typed = args.join(' ').trim();
+    const found = promptFile(workspace, typed);
+    const prompt = found?.text ?? typed;
     const created = setUpPlanMem(workspace, prompt ? goalText(prompt) : goalTemplate(''));
     const diagnostics = dialectsOff(caller, loadConfig(workspace).settings, projectTree(workspace.root).files);
     const agentFile = attempt(diagnostics, () => createUserAgentFile(workspace));
@@ -31,6 +34,9 @@ export const init: Command = {
       data: { created },
       text: lines(
         created.length > 0 ? lines('Created:', bullets(created)) : `${PROJECT_FILES.planmem}/ is already set up.`,
+        found &&
+          created.includes(PROJECT_FILES.goal) &&
+          `The goal is the text of ${displayPath(workspace, found.file)}.`,
         `Put criteria in goal.md and rules in invariants.md, then start a loop with ${spell('run')} <prompt>.`,
       ),
       diagnostics: prompt && !created.includes(PROJECT_FILES.goal) ? [kept, ...diagnostics] : diagnostics,

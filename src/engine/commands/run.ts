@@ -1,8 +1,11 @@
 import { info } from '../../diagnostics/diagnostic.ts';
 import { fail } from '../../diagnostics/failure.ts';
+import { paragraphs } from '../../diagnostics/text.ts';
+import { displayPath } from '../../workspace/paths.ts';
 import type { Command } from '../command.ts';
 import { startLoop } from '../driving/start.ts';
 import { START_FLAGS } from '../flags.ts';
+import { promptFile } from '../prompt-file.ts';
 
 export const run: Command = {
   name: 'run',
@@ -11,7 +14,15 @@ export const run: Command = {
   flags: START_FLAGS,
   userOnly: true,
   drives: true,
-  run: (caller, input) => startLoop(caller, input, { prompt: input.args.join(' ').trim() }),
+  run(caller, input) {
+    const typed = input.args.join(' ').trim();
+    const found = promptFile(caller.workspace, typed);
+    if (!found) return startLoop(caller, input, { prompt: typed });
+    const origin = `The prompt is the text of ${displayPath(caller.workspace, found.file)}.`;
+    // The text may speak of its own file, as a list of boxes to tick does.
+    const task = paragraphs(found.text, `(${origin})`);
+    return startLoop(caller, input, { prompt: found.text, task, notes: [info('prompt-file', origin)] });
+  },
 };
 
 export const wrap: Command = {
