@@ -48,8 +48,8 @@ export function plainArguments({ argument, flags: own = [] }: Command, given: st
 }
 
 const refuse = (typed: string, meant: Flag | undefined): never =>
-  fail('usage', `There is no flag ${typed}.`, {
-    fix: `${meant ? `Did you mean ${flagUsage(meant)}? ` : ''}If it is part of your text, put quotes around the whole text.`,
+  fail('usage', `There is no flag ${typed}.${meant ? ` Did you mean ${flagUsage(meant)}?` : ''}`, {
+    fix: 'If it is part of your text, put quotes around the whole text.',
   });
 
 /** In `run "Fix it" "--max 3"`, as from a shell variable, the second text is no part of the prompt. */
