@@ -8,7 +8,7 @@ import { newlyHidden, selfHidden, type Watch } from './hidden.ts';
 import { MAX_FILE_BYTES } from './left-out.ts';
 import { listProject } from './listing.ts';
 import { hasModes, noteModes } from './modes.ts';
-import { speller } from './spelling.ts';
+import { spellAll } from './spelling.ts';
 import type { Entries } from './trees.ts';
 
 export interface Snapshot {
@@ -46,7 +46,7 @@ async function attemptSnapshot(workspace: Workspace, earlier: Earlier, watch?: W
   const paths = listed.paths.concat(watch ? selfHidden(listed, watch) : [], since ? [...since.keys()] : []);
   const hidden = since && watch ? await newlyHidden(workspace, { ...listed, paths }, since, watch) : [];
 
-  const wanted = new Set(paths.concat(hidden).map(speller(workspace.root)));
+  const wanted = new Set(spellAll(workspace.root, paths.concat(hidden)));
   // A store from before modes were kept has yet to see those of its untouched files.
   const knowsModes = hasModes(workspace);
   const { fit, oversized, unreadable, gone } = sortOut(

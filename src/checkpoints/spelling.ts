@@ -4,6 +4,8 @@ import { ifReachable, lstatOf } from './disk.ts';
 // macOS, Windows and exFAT find a file by any case of its name, and macOS by either Unicode form. So the old name
 // of a renamed file still opens it, and git goes on listing that name. Only the folder's listing tells the truth.
 
+const BEYOND_ASCII = /[^ -~]/;
+
 /** The same for all names that such a file system takes for one. */
 const folded = (name: string): string => name.normalize().toLowerCase().toUpperCase();
 
@@ -27,7 +29,7 @@ export function speller(root: string): (path: string) => string {
       foldedListings.set(folder, twins);
       stored = twins.get(folded(name)) ?? name;
     }
-    if (!/[^ -~]/.test(stored)) return stored;
+    if (!BEYOND_ASCII.test(stored)) return stored;
     const form = forms.get(folder + stored) ?? (stored.normalize() === name.normalize() ? name : stored);
     forms.set(folder + stored, form);
     return form;
@@ -45,4 +47,15 @@ export function speller(root: string): (path: string) => string {
     return folder === given && spelled === name ? path : folder + spelled;
   }
   return spell;
+}
+
+/** Spells a whole project's paths. Where case counts, only a name beyond ASCII has a twin, which spares most listings. */
+export function spellAll(root: string, paths: string[]): string[] {
+  const spell = speller(root);
+  const names = new Set(ifReachable(() => readdirSync(root)));
+  const absent = [...names]
+    .map((name) => name.replace(/[a-z]/, (first) => first.toUpperCase()))
+    .find((name) => !names.has(name));
+  const caseCounts = absent !== undefined && !lstatOf(`${root}/${absent}`);
+  return paths.map((path) => (caseCounts && !BEYOND_ASCII.test(path) ? path : spell(path)));
 }
