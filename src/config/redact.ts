@@ -19,8 +19,10 @@ export const isPassedOn = ({ id }: Node): boolean => /\.(headers|env)\./.test(id
 
 /** Hiding a stand-in such as `ollama` or `postgres` wherever it occurs would garble the text. */
 const isDistinct = (word: string) => /^\S{8,}$/.test(word) && (/\d/.test(word) || word.length >= 16);
-const looksLikeKey = (word: string) => /^(?=.*\d)(?=.*[a-z])[\w.+=-]{12,}$/i.test(word);
-const bare = (text: string) => text.replace(/^\s*(Bearer|Basic) +/i, '').trim();
+/** A model's name or a version, such as `prompt-caching-2024-07-31`, is none. */
+const looksLikeKey = (word: string) =>
+  /^(?=.*\d)(?=.*[a-z])[\w.+=-]{12,}$/i.test(word) && /\d[a-z]+\d|\d{6}[a-z]|[a-z]\d{4}|^[^._-]+$/i.test(word);
+export const bare = (text: string) => text.replace(/^\s*(Bearer|Basic) +/i, '').trim();
 const wordOf = ({ text, value }: Node) => bare(literalPart(text ?? String(value)));
 
 /** The secrets of a file that can be recognised elsewhere, with those that it takes from the environment. */
@@ -85,15 +87,34 @@ function maskPieces(text: string, word: string): string {
   return rest;
 }
 
-/** `maskSecrets` for many texts. It reads the settings once, when the first text that is not empty comes. */
-export function redactor(workspace: Workspace): (text: string) => string {
+export type Mask = (text: string) => string;
+
+/** A word in Markdown, which has a backslash before each of these signs. */
+const ESCAPED_WORD = /(?:[\w+/=.-]|\\[_*~$&])+/g;
+
+/** `maskSecrets` for many texts. It reads the settings once, when the first text comes that could hold a secret. */
+export function redactor(workspace: Workspace): Mask {
   let words: string[] | undefined;
-  return (text) => {
-    if (!text) return text;
+  const mask = (text: string) => {
     words ??= knownSecrets(workspace);
     return maskTokens(words.reduce(maskPieces, text));
   };
+  const maskEscaped = (word: string) => {
+    const plain = word.replaceAll('\\', '');
+    return plain === word || mask(plain) === plain ? word : mask(plain);
+  };
+  return (text) =>
+    text.length < MIN_PIECE ? text : mask(/\\[_*~$&]/.test(text) ? text.replace(ESCAPED_WORD, maskEscaped) : text);
 }
+
+/** Whoever gets these sends them back to name a thing. */
+const HANDLES = ['path', 'file', 'id', 'key'];
+
+/** A copy of plain data, with every text in it masked. */
+export const maskWithin = <Data extends object>(mask: Mask, data: Data): Data =>
+  JSON.parse(JSON.stringify(data), (name, value) =>
+    typeof value === 'string' && !HANDLES.includes(name) ? mask(value) : value,
+  );
 
 /** Longest first, since one may hold another. */
 function knownSecrets(workspace: Workspace): string[] {

@@ -63,12 +63,18 @@ const isKey = (word: string) =>
 const SECRET_PLACES = [
   /(:\/\/[^\s/:@]{0,100}:)([^\s/$`;|@<>{}]+)(?=@)/g,
   /(\bBearer +)([\w.+/~-]{19,}[\w+/]=*)/g,
+  // With digits in three places, the value is no identifier.
+  /((?:api[_-]?key|(?:access|secret)[_-]?key|[_-]token|(?:access|auth|api)token|secret|password)["']? ?[:=] ?["']?)(?=(?:[a-z_+/-]{0,40}\d{1,40}(?!\d)){3})([\w+/-]{16,}=*)/gi,
   /(hooks\.slack\.com\/services\/|\/bot\/v2\/hook\/|\/robot\/send\?access_token=)([\w/-]{20,})/g,
 ];
 
-/** The lines of a private key, to its end or to where it was cut off. A diff puts a sign before each. */
-const PRIVATE_KEY =
-  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\s|\\[nr])+)(?:(?:\s|\\[nr])*[\w+/=-]{40,})+(?:(?:\s|\\[nr])+[\w+/=-]+(?=(?:\s|\\[nr])+[+-]?-----END))?/g;
+/** Between the lines of a private key: a line break, plain or escaped, then a diff's sign and an indent. */
+const BREAK = String.raw`(?:\r?\n|(?:\\r)?\\n| )[+-]?[ \t]{0,40}`;
+/** To its end, or to where it was cut off. */
+const PRIVATE_KEY = new RegExp(
+  String.raw`(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----${BREAK})[\w+/=]{40,}(?:${BREAK}[\w+/=]{40,})*(?:${BREAK}[\w+/=]+(?=${BREAK}-----END))?`,
+  'g',
+);
 
 /** For prose and code, which say "key:" all the time: only what has the shape of a secret counts. */
 export const maskTokens = (text: string): string =>

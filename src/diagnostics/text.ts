@@ -20,9 +20,21 @@ export function duration(seconds: number): string {
   return parts.filter((part) => !part.startsWith('0')).join(' ') || '0s';
 }
 
+const LONGEST_KEY = 300;
+
+/** The word that a cut at `at` would split, if it may be a key: half a key can no longer be recognised and masked. */
+function keyAcross(text: string, at: number): { start: number; end: number } {
+  const before = /(?<![\w+/=.-])[\w+/=.-]*$/.exec(text.slice(Math.max(0, at - LONGEST_KEY), at))?.[0] ?? '';
+  const after = /^[\w+/=.-]*/.exec(text.slice(at, at + LONGEST_KEY))?.[0] ?? '';
+  const runs = (before + after).match(/[a-z\d]{10,}/gi) ?? [];
+  const splitsKey = before && after && runs.some((run) => /\d/.test(run) && /[a-z]/i.test(run));
+  return splitsKey ? { start: at - before.length, end: at + after.length } : { start: at, end: at };
+}
+
 /** The start of `text`, cut between characters. */
 export function clip(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+  if (text.length <= limit) return text;
+  return `${text.slice(0, keyAcross(text, limit - 1).start).replace(/[\uD800-\uDBFF]$/, '')}…`;
 }
 
 export const oneLine = (text: string, limit: number): string => clip(squeeze(text), limit);
@@ -47,7 +59,7 @@ export const bullets = (items: string[]): string =>
 /** The start and the end of a long output, where the first error and the summary are. */
 export function abridge(text: string, limit: number): string {
   if (text.length <= limit) return text;
-  const tail = text.slice(-Math.floor(limit * 0.6)).replace(/^[\uDC00-\uDFFF]/, '');
+  const tail = text.slice(keyAcross(text, text.length - Math.floor(limit * 0.6)).end).replace(/^[\uDC00-\uDFFF]/, '');
   return `${clip(text, Math.floor(limit * 0.4))}\n[…]\n${tail}`;
 }
 

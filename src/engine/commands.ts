@@ -1,3 +1,4 @@
+import { redactor } from '../config/redact.ts';
 import { attempt, Failure, fail } from '../diagnostics/failure.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import type { Caller, Command, Input, Outcome } from './command.ts';
@@ -26,6 +27,7 @@ import { recordPrompt } from './context/recording.ts';
 import { memoryIfNew, notesIfNew } from './context/remembering.ts';
 import { listFor, markSeen } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
+import { maskDiagnostics, maskInput, maskOutcome, maskProgress } from './masking.ts';
 import { refuseAgent } from './ownership.ts';
 import { readable } from './views/readable.ts';
 
@@ -64,29 +66,32 @@ export const COMMANDS: Command[] = [
   trust,
 ];
 
-/** Runs a command for any face. Throws a `Failure` for bad input. */
-export async function perform(command: Command, caller: Caller, input: Input): Promise<Outcome> {
+/** Runs a command for any face, with no secret in what it keeps or gives. Throws a `Failure` for bad input. */
+export async function perform(command: Command, given: Caller, typed: Input): Promise<Outcome> {
+  const mask = redactor(given.workspace);
+  const caller = maskProgress(mask, given);
   try {
+    const { input, warnings } = maskInput(mask, command, typed);
     if (command.userOnly) refuseAgent(caller, command.name);
     const { argument } = command;
     if (argument?.required && !input.args.join('').trim()) fail('usage', `The ${argument.label} is missing.`);
     if (!argument && input.args.join('').trim()) fail('usage', `"${input.args.join(' ')}" was not expected here.`);
     const outcome = await command.run(caller, input);
-    const diagnostics = readable(caller.workspace, outcome.diagnostics ?? []);
+    const diagnostics = readable(caller.workspace, [...warnings, ...(outcome.diagnostics ?? [])]);
     if (outcome.prompt)
       attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.spell(command.name)));
-    if (!outcome.prompt || caller.session?.runner) return { ...outcome, diagnostics };
+    if (!outcome.prompt || caller.session?.runner) return maskOutcome(mask, command, { ...outcome, diagnostics });
     attempt([], () => markSeen(caller, undefined, listFor(caller, undefined)));
     const notes = await notesIfNew(caller, undefined, input.args.join(' '));
-    const prompt = paragraphs(memoryIfNew(caller).context, notes.context, outcome.prompt);
+    const prompt = mask(paragraphs(memoryIfNew(caller).context, notes.context, outcome.prompt));
     keepTold(caller, prompt);
-    return { ...outcome, diagnostics, prompt };
+    return maskOutcome(mask, command, { ...outcome, diagnostics, prompt });
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     const explained = thrown.diagnostics.map((problem) =>
       problem.code === 'usage' ? { ...problem, fix: problem.fix ?? `Use it as ${usageOf(command, caller)}` } : problem,
     );
-    throw new Failure(readable(caller.workspace, explained));
+    throw new Failure(maskDiagnostics(mask, readable(caller.workspace, explained)));
   }
 }
 

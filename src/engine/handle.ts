@@ -1,3 +1,4 @@
+import { redactor } from '../config/redact.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { attempt, diagnose } from '../diagnostics/failure.ts';
 import { lines, paragraphs } from '../diagnostics/text.ts';
@@ -17,21 +18,23 @@ import { deliverRules, guardEdits } from './context/tool-call.ts';
 import { endIteration } from './driving/iteration.ts';
 import { anchor, countCalls, hear, leaveLoop, overhear } from './driving/steering.ts';
 import type { HostEvent, Reply } from './events.ts';
+import { maskEvent, maskProgress } from './masking.ts';
 import { loopAtWork, owns } from './ownership.ts';
 import { readable } from './views/readable.ts';
 
 /** Answers a host's event. Never throws: a fault becomes a notice, so it traps no session and never reads as done. */
 export async function handle(caller: Caller, event: HostEvent): Promise<Reply> {
+  const mask = redactor(caller.workspace);
   const reply: Reply = {};
   // The memory must arrive even if the loop's state is damaged, so each part stands or falls alone.
-  for (const part of partsOf(caller, event)) {
+  for (const part of partsOf(maskProgress(mask, caller), maskEvent(mask, event))) {
     const next = await Promise.resolve(reply)
       .then(part)
       .catch(
         (thrown): Reply => ({ notice: `SoloBot:\n${formatDiagnostics(readable(caller.workspace, diagnose(thrown)))}` }),
       );
     for (const key of ['context', 'deny', 'continue', 'notice'] as const) {
-      if (next?.[key]) reply[key] = (key === 'notice' ? lines : paragraphs)(reply[key], next[key]);
+      if (next?.[key]) reply[key] = (key === 'notice' ? lines : paragraphs)(reply[key], mask(next[key]));
     }
   }
   if (!event.agent && !caller.session?.runner) keepTold(caller, paragraphs(reply.context, reply.deny, reply.continue));

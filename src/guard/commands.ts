@@ -1,4 +1,6 @@
-import { printable } from '../diagnostics/text.ts';
+import { modelKeyVariables, variablesNamedIn, without } from '../config/environment.ts';
+import { maskSecrets } from '../config/redact.ts';
+import { lines, printable } from '../diagnostics/text.ts';
 import { runShell } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -7,7 +9,7 @@ export interface CommandResult {
   passed: boolean;
   exitCode: number | null;
   timedOut: boolean;
-  /** Both streams, bounded and free of terminal escapes. */
+  /** Both streams, bounded and free of terminal escapes and secrets. */
   output: string;
   ms: number;
 }
@@ -20,17 +22,38 @@ export interface CommandOptions {
   env?: NodeJS.ProcessEnv;
 }
 
-/** Runs a proof command, in the project unless told otherwise. One that is missing or times out has failed. */
+/** Where a long output lost its middle. The words on either side may be halves of a key. */
+const GAP = /[\w+/=.-]{0,300}(\n\[\d+ characters left out\]\n)[\w+/=.-]{0,300}/;
+
+/**
+ * Runs a proof command, in the project unless told otherwise. One that is missing or times out has failed.
+ * It runs the agent's code, so it gets a model's key only by naming the variable.
+ */
 export async function runCommand(
-  { root, system }: Workspace,
+  workspace: Workspace,
   command: string,
-  { timeoutMs, signal, cwd = root, env }: CommandOptions,
+  { timeoutMs, signal, cwd = workspace.root, env }: CommandOptions,
 ): Promise<CommandResult> {
-  const options = { cwd, env: { ...system.env, ...env }, platform: system.platform, timeoutMs, signal };
+  const { system } = workspace;
+  const asked = variablesNamedIn(command);
+  const withheld = modelKeyVariables(workspace).filter((name) => !asked.includes(name));
+  const options = {
+    cwd,
+    env: without({ ...system.env, ...env }, withheld),
+    platform: system.platform,
+    timeoutMs,
+    signal,
+  };
   const { exitCode, timedOut, aborted, output, ms } = await runShell(command, options);
   const passed = exitCode === 0 && !timedOut && !aborted;
-  return { command, passed, exitCode, timedOut, output: printable(output).trim(), ms };
+  const whole = output.includes(' characters left out]') ? output.replace(GAP, '$1') : output;
+  const said = maskSecrets(workspace, printable(whole).trim());
+  const missed = passed ? [] : withheld.filter((name) => said.split(/\W+/).includes(name));
+  return { command, passed, exitCode, timedOut, output: lines(said, ...missed.map(howToAsk)), ms };
 }
+
+const howToAsk = (name: string) =>
+  `SoloBot: ${name} holds a model's key, so this command did not get it. If it should, the user can start it with ${name}=$${name}.`;
 
 export type Verdict = Pick<CommandResult, 'passed' | 'timedOut' | 'exitCode'>;
 

@@ -1,7 +1,7 @@
 // Asks a model for its opinion of an iteration. The model is reached through `solobot cli --judge`, since no hook holds that code.
 import * as z from 'zod';
 import { openStore } from '../checkpoints/store.ts';
-import { maskTokens } from '../config/secrets.ts';
+import { maskWithin, redactor } from '../config/redact.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { attempt, diagnose, fail } from '../diagnostics/failure.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
@@ -86,12 +86,11 @@ async function hear(bench: Bench, { from, to, program }: Hearing): Promise<Findi
   if (shown.length === 0) return undefined;
 
   const invariants = advisoryOf(seal.plan).map(titleOf);
+  const mask = redactor(workspace);
+  const criteria = criteriaOf(seal.plan).map(({ text }) => text);
   const { findings } = await verdictOn(bench, program, {
-    goal: seal.plan.summary,
-    task: seal.task,
-    criteria: criteriaOf(seal.plan).map(({ text }) => text),
-    invariants,
-    patches: (await store.patches(from, to, shown)).map((patch) => maskTokens(abridge(patch, MAX_PATCH))),
+    ...maskWithin(mask, { goal: seal.plan.summary, task: seal.task, criteria, invariants }),
+    patches: (await store.patches(from, to, shown)).map((patch) => abridge(mask(patch), MAX_PATCH)),
     omitted: paths.length - shown.length,
   });
   return findings.slice(0, MAX_OPINIONS).map(({ problem, invariant = 0, file, line }) => ({

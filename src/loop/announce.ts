@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { type Mask, redactor } from '../config/redact.ts';
 import { maskText } from '../config/secrets.ts';
 import { located } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
@@ -18,12 +19,15 @@ const UNREMARKABLE = ['checking', 'anchored', 'said', 'settled'];
 export async function announce(workspace: Workspace, before: Loop | undefined, step: Step): Promise<void> {
   const { event, loop } = step;
   if (UNREMARKABLE.includes(event.type) || (event.type === 'spent' && before?.state === loop.state)) return;
-  writeLog(workspace, entryOf(step));
+  const mask = redactor(workspace);
+  writeLog(workspace, mask(entryOf(step)));
   if (before?.state !== 'running' || loop.state === 'running' || loop.state === 'cancelled' || loop.reason === 'user')
     return;
 
+  // A notice leaves the machine, so even a short `password=…` is masked.
+  const safe: Mask = (text) => maskText(mask(printable(text)));
   const { active } = readChannels(workspace);
-  const notice = active.length > 0 && attempt([], () => noticeOf(workspace, loop));
+  const notice = active.length > 0 && attempt([], () => noticeOf(workspace, loop, safe));
   if (!notice) return;
   const sendTo = async (channel: (typeof active)[number]) => {
     const failure = await send(workspace, channel, notice).catch(
@@ -31,7 +35,7 @@ export async function announce(workspace: Workspace, before: Loop | undefined, s
     );
     writeLog(
       workspace,
-      `notice to ${displayPath(workspace, channel.file)}: ${failure ? `FAILED, ${maskText(failure)}` : 'sent'}`,
+      `notice to ${displayPath(workspace, channel.file)}: ${failure ? `FAILED, ${safe(failure)}` : 'sent'}`,
     );
   };
   await Promise.all(active.map(sendTo));
@@ -51,13 +55,10 @@ function entryOf({ event, loop }: Step): string {
   );
 }
 
-function noticeOf(workspace: Workspace, loop: Loop): Notice {
+function noticeOf(workspace: Workspace, loop: Loop, safe: Mask): Notice {
   const { state, reason, verified, iteration, maxIterations } = loop;
   const { plan, prompt } = readSeal(workspace, loop);
-  const [goal, detail] = [
-    maskText(oneLine(printable(plan.summary || prompt), 300)),
-    loop.detail && maskText(clip(printable(loop.detail), 2000)),
-  ];
+  const [goal, detail] = [oneLine(safe(plan.summary || prompt), 300), loop.detail && clip(safe(loop.detail), 2000)];
   const text = lines(
     `SoloBot in ${printable(basename(workspace.root))}: ${labelOf(loop)} after ${count(iteration, 'iteration')}.`,
     `Goal: ${goal}`,

@@ -1,3 +1,4 @@
+import { maskSecrets } from '../config/redact.ts';
 import { withLock } from '../workspace/lock.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -28,7 +29,9 @@ export function readDecisions(workspace: Workspace): Decision[] {
   return decisions;
 }
 
-export async function logDecision(workspace: Workspace, text: string): Promise<Decision> {
+export async function logDecision(workspace: Workspace, said: string): Promise<Decision> {
+  // It may quote a check or a plan's file, which no gate has masked.
+  const text = maskSecrets(workspace, said);
   const now = new Date(workspace.system.now().setMilliseconds(0));
   // A line of the text must not pass for the start of another entry.
   const entry = `## [${localStamp(now)}]\n\n${text.replace(/^\\*## \[/gm, '\\$&')}\n\n---\n`;

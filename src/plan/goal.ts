@@ -1,11 +1,14 @@
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { redactor } from '../config/redact.ts';
 import { slugOf } from '../diagnostics/text.ts';
 import { fenced } from '../markdown/outline.ts';
 import { digest } from '../workspace/digest.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { displayPath } from '../workspace/paths.ts';
+import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { writeFile } from '../workspace/write.ts';
 import { parseGoal } from './parse.ts';
 import { identityOf, type PlanFiles, planFile } from './plan.ts';
 import { goalTemplate } from './templates.ts';
@@ -40,15 +43,18 @@ export const isDisposable = (text: string): boolean => text.includes(`(${goalFin
 
 export const isReached = (text: string): boolean => isDisposable(text) && text.includes('<!-- Reached. ');
 
-/** Moves `goal.md` into `archived-goals/`, and returns where. */
+/** Moves `goal.md` into `archived-goals/`, less its secrets, and returns where. */
 export function archiveGoal(workspace: Workspace, summary: string): string {
   const folder = planFile(workspace, 'archivedGoals');
+  const mask = redactor(workspace);
   const day = workspace.system.now().toISOString().slice(0, 10);
-  const slug = slugOf(summary, 40) || 'goal';
+  const slug = slugOf(mask(summary), 40) || 'goal';
   let file = join(folder, `${day}-${slug}.md`);
   for (let copy = 2; existsSync(file); copy += 1) file = join(folder, `${day}-${slug}-${copy}.md`);
   mkdirSync(folder, { recursive: true });
   renameSync(planFile(workspace, 'goal'), file);
+  const text = readText(file) ?? '';
+  if (mask(text) !== text) writeFile(file, mask(text));
   return displayPath(workspace, file);
 }
 

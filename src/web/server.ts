@@ -7,7 +7,7 @@ import { createAdaptorServer, type HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { probe } from '../agent/probe.ts';
-import { redactor } from '../config/redact.ts';
+import { maskWithin, redactor } from '../config/redact.ts';
 import { diagnose, errorCode, fail } from '../diagnostics/failure.ts';
 import { lines } from '../diagnostics/text.ts';
 import type { Caller, Outcome } from '../engine/command.ts';
@@ -35,15 +35,7 @@ const STATUSES: Record<string, 403 | 409 | 500> = {
   internal: 500,
 };
 
-/** The page sends these back to name a thing. */
-const HANDLES = ['path', 'file', 'id', 'key'];
-
-function redacted({ workspace }: Caller, answer: object): object {
-  const redact = redactor(workspace);
-  return JSON.parse(JSON.stringify(answer), (name, value) =>
-    typeof value === 'string' && !HANDLES.includes(name) ? redact(value) : value,
-  );
-}
+const redacted = ({ workspace }: Caller, answer: object) => maskWithin(redactor(workspace), answer);
 
 function routes(caller: Visitor, token: string, folder: string) {
   const app = new Hono<{ Bindings: HttpBindings }>().use(strictHeaders, sameOrigin);

@@ -1,4 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
+import { serverEnvironment } from '../../config/environment.ts';
+import { maskSecrets } from '../../config/redact.ts';
 import { abridge } from '../../diagnostics/text.ts';
 import { runProgram } from '../../process/run.ts';
 import { fromHome } from '../../workspace/paths.ts';
@@ -13,8 +15,24 @@ const LEAVE_MS = 500;
 /** The shell's codes for a program that is missing or cannot be run. */
 const NOT_RUN = [126, 127];
 
+/** A value that is just `${NAME}` passes that variable on, also in a settings.json, which has no placeholders. */
+function filled(asked: Record<string, string>, env: NodeJS.ProcessEnv, blame: Blame): NodeJS.ProcessEnv {
+  const fill = (whole: string, name: string) => {
+    if (env[name] !== undefined) return env[name];
+    throw blame(`asks for ${whole}, which is not set`, `Set the variable ${name}, or take it out of "env".`);
+  };
+  return Object.fromEntries(Object.entries(asked).map(([name, value]) => [name, value.replace(/^\$\{(\w+)\}$/, fill)]));
+}
+
 /** Starts a server in the project's root. It ends, with all that it started, when we do: even by SIGKILL. */
-export async function startProgram({ root, system }: Workspace, blame: Blame, words: string[], env = {}) {
+export async function startProgram(
+  workspace: Workspace,
+  blame: Blame,
+  words: string[],
+  asked: Record<string, string> = {},
+) {
+  const { root, system } = workspace;
+  const env = { ...serverEnvironment(workspace, words), ...filled(asked, system.env, blame) };
   const [command = '', ...args] = words.map((word) => fromHome(word, system.home));
   const fix = /\s/.test(command)
     ? 'Give the program and each of its arguments as a string of its own.'
@@ -25,7 +43,7 @@ export async function startProgram({ root, system }: Workspace, blame: Blame, wo
     attach = resolve;
   });
   const ended = runProgram(command, args, {
-    ...{ cwd: root, env: { ...system.env, ...env }, platform: system.platform },
+    ...{ cwd: root, env, platform: system.platform },
     ...{ signal: killer.signal, endStrays: true, attach },
   }).then(
     ({ exitCode, output }) =>
@@ -33,8 +51,8 @@ export async function startProgram({ root, system }: Workspace, blame: Blame, wo
         ? blame('cannot be started', fix, output.replace(/^sh: (line )?\d+: (exec: )?/, ''))
         : blame(
             exitCode === null ? 'was killed' : `exited with code ${exitCode}`,
-            'Run its command in a terminal to see what it needs.',
-            abridge(output, 550),
+            `Run its command in a terminal to see what it needs. To pass it a variable, add "NAME": "\${NAME}" to its "env".`,
+            abridge(maskSecrets(workspace, output), 550),
           ),
     (thrown) => blame('cannot be started', fix, thrown),
   );

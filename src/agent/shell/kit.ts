@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
+import { modelKeyVariables, without } from '../../config/environment.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { lines } from '../../diagnostics/text.ts';
 import { bounded } from '../../process/bounded.ts';
@@ -7,7 +8,6 @@ import { findProgram } from '../../process/find.ts';
 import { runProgram, runShell, type ShellOptions } from '../../process/run.ts';
 import { filesNamedIn } from '../../process/shell-line.ts';
 import { defineTool, type KitLoader, type Use } from '../tools/tool.ts';
-import { withoutModelKeys } from './environment.ts';
 import { partsOf } from './parts.ts';
 import { aboutBash, exitText, MIDDLE_LEFT_OUT, timedOutText } from './texts.ts';
 
@@ -15,13 +15,15 @@ const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 3600;
 const [HEAD, TAIL] = [10_000, 20_000];
 
-export const shellKit: KitLoader = ({ workspace: { system }, settings, resources, report }) => {
+export const shellKit: KitLoader = ({ workspace, settings, report }) => {
+  const { system } = workspace;
   // Other settings without effect get a note in `solobot config`. With this one, the user believes that they are safe.
   if (settings['general.sandboxSystemRestrict']) {
     const fix = 'To confine them, run SoloBot in a container.';
     report(warning('no-sandbox', 'Commands have all your rights, despite "general.sandboxSystemRestrict".', { fix }));
   }
-  const env = withoutModelKeys(system.env, resources);
+  // `env` or a failing script would print them into the conversation.
+  const env = without(system.env, modelKeyVariables(workspace));
   const { cwd, platform } = system;
   const bash = platform === 'win32' ? undefined : findProgram('bash', system.env, platform);
 

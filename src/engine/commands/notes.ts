@@ -1,4 +1,3 @@
-import { maskTokens } from '../../config/secrets.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { clip, lines, oneLine, paragraphs } from '../../diagnostics/text.ts';
@@ -80,18 +79,10 @@ export const remember: Command = {
         file,
         fix: `Remove it with ${caller.spell('forget')} --scope workspace, or choose another key.`,
       });
-    const secret = warning(
-      'secret',
-      "The note holds a secret. Notes are sent to the model, and a project's are committed.",
-      {
-        file: note.path,
-        fix: `Remove it with ${caller.spell('forget')} ${note.key}, and note where the secret is kept instead.`,
-      },
-    );
     return {
       data: { note, replaced },
       text: lines(`Remembered as "${note.key}" in ${note.path}.`, replaced && `It replaces: ${oneLine(replaced, 300)}`),
-      diagnostics: [...(hiddenBy ? [hidden(hiddenBy)] : []), ...(maskTokens(note.text) === note.text ? [] : [secret])],
+      diagnostics: hiddenBy ? [hidden(hiddenBy)] : [],
     };
   },
 };

@@ -1,5 +1,6 @@
 import { openStore } from '../../checkpoints/store.ts';
 import { loadConfig } from '../../config/config.ts';
+import { maskSecrets } from '../../config/redact.ts';
 import { type Diagnostic, formatDiagnostics, isError } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import { MEMORY_CHANGED } from '../../loop/anchor.ts';
@@ -77,7 +78,7 @@ export async function freshPrompt(
   const task = loop ? readSeal(workspace, loop).prompt : unsealedTask;
   const apt = await notesFor(workspace, { prompt: task, sent, room: room - important.text.length });
 
-  const text = paragraphs(always.text, rules.text, important.text, apt.text, prompt);
+  const text = maskSecrets(workspace, paragraphs(always.text, rules.text, important.text, apt.text, prompt));
   keepTold(caller, text);
   return {
     text,

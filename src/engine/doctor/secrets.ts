@@ -34,7 +34,7 @@ export async function committedSecrets(examined: Examined): Promise<Diagnostic[]
 }
 
 const MOVE_SETTING = 'Move the entry to ~/.solobot/settings.json, or keep this file out of git.';
-const MOVE_TEXT = 'Remove it: this text is also sent to the model.';
+const MOVE_TEXT = 'Remove it, and name an environment variable instead.';
 const REVOKE = 'If it was ever pushed, revoke it.';
 
 function tokenLines(file: string): number[] {

@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { closest } from 'fastest-levenshtein';
-import { maskTokens } from '../../config/secrets.ts';
 import { untrustedWarning } from '../../config/trust.ts';
 import { Failure, fail } from '../../diagnostics/failure.ts';
 import { clip } from '../../diagnostics/text.ts';
@@ -106,7 +105,7 @@ function checkedKey(typed: string): string {
 
 /** The first words of the text. Another fact that starts alike gets a key of its own. */
 function keyFor(text: string, isTaken: (key: string) => boolean): string {
-  const words = foldKey(maskTokens(text)).match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? ['note'];
+  const words = foldKey(text).match(/[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu) ?? ['note'];
   const limit = /\p{sc=Han}/u.test(text) ? 20 : 40;
   const start = [...words.slice(0, 5).join('-')].slice(0, limit).join('').replace(/-$/, '');
   let key = start;
