@@ -19,9 +19,10 @@ export const isPassedOn = ({ id }: Node): boolean => /\.(headers|env)\./.test(id
 
 /** Hiding a stand-in such as `ollama` or `postgres` wherever it occurs would garble the text. */
 const isDistinct = (word: string) => /^\S{8,}$/.test(word) && (/\d/.test(word) || word.length >= 16);
-/** A model's name or a version, such as `prompt-caching-2024-07-31`, is none. */
-const looksLikeKey = (word: string) =>
-  /^(?=.*\d)(?=.*[a-z])[\w.+=-]{12,}$/i.test(word) && /\d[a-z]+\d|\d{6}[a-z]|[a-z]\d{4}|^[^._-]+$/i.test(word);
+const looksLikeKey = (word: string) => /^(?=.*\d)(?=.*[a-z])[\w.+=-]{12,}$/i.test(word);
+/** A header or a variable that holds a name, such as `claude-3-5-sonnet`, which honest text has too. */
+const holdsName = ({ name }: Node) =>
+  /(model|version|beta|name|region|host|project|database|bucket|branch)$/i.test(name);
 export const bare = (text: string) => text.replace(/^\s*(Bearer|Basic) +/i, '').trim();
 const wordOf = ({ text, value }: Node) => bare(literalPart(text ?? String(value)));
 
@@ -32,11 +33,12 @@ export function secretWords({ everything, variables }: SettingsFile): string[] {
   const taken = [...variables].flatMap(([name, value = '']) =>
     isSecretName(name) || holders.some(({ text }) => text?.includes(`\${${name}`)) ? bare(value) : [],
   );
+  const passedOn = scalars.filter((node) => isPassedOn(node) && !holdsName(node));
   const written = everything.flatMap(secretsIn).flatMap((node) => {
     const parts = secretParts(wordOf(node));
     return isSecretName(node.name) || parts.length === 0 ? wordOf(node) : parts;
   });
-  return [...[...written, ...taken].filter(isDistinct), ...scalars.filter(isPassedOn).map(wordOf).filter(looksLikeKey)];
+  return [...[...written, ...taken].filter(isDistinct), ...passedOn.map(wordOf).filter(looksLikeKey)];
 }
 
 /** Whole words, unlike in a settings file: `PWD`, `GIT_ASKPASS` and `SECRETS_DIR` are none. */
@@ -78,7 +80,7 @@ function channelWords(workspace: Workspace, { diagnostics }: Unread): string[] {
 
 const MIN_PIECE = 8;
 
-/** A label, an excerpt or a long line may be cut in the middle of a secret. */
+/** A stored label or an excerpt may have been cut in the middle of a secret. */
 function maskPieces(text: string, word: string): string {
   let rest = text.replaceAll(word, MASK);
   for (let length = word.length - 1; length >= MIN_PIECE && rest.includes('…'); length--) {

@@ -177,7 +177,7 @@ test('a label that is cut within a secret shows no piece of it', async () => {
   });
   const { ask } = await startWeb(box);
   const listed = await ask('command', { name: 'sessions', args: [], flags: {} });
-  expect(listed.data.sessions[0].label).toBe('Use ****…');
+  expect(listed.data.sessions[0].label).toBe('Use …');
   const found = await ask('command', { name: 'sessions', args: ['search', 'please'], flags: {} });
   expect(found.data.sessions).toHaveLength(1);
   expect(JSON.stringify([listed, found])).not.toContain('0123456789');
