@@ -2,7 +2,7 @@ import { constraintsOf, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Capture } from './capture.ts';
-import { checkChanges } from './checks.ts';
+import { breachesOf, checkChanges } from './checks.ts';
 import type { Finding } from './finding.ts';
 import { comparePlan } from './plan-changes.ts';
 import { compareSpec } from './spec-changes.ts';
@@ -25,13 +25,13 @@ export async function inspect(
 ): Promise<{ findings: Finding[]; plan: Plan }> {
   const { findings: edits, ticked, added } = comparePlan(workspace, seal.plan);
   const [sealed, unsealed, weakened] = await Promise.all([
-    checkChanges(workspace, constraintsOf(seal.plan), baseline, current),
+    breachesOf(workspace, constraintsOf(seal.plan), baseline, current, seal.allowed),
     checkChanges(workspace, added, baseline, current),
     weakenedTests(workspace, baseline.tree, current.tree),
   ]);
   const findings = [
     // The seal guards a spec's task list, whose boxes the agent has to tick.
-    ...sealed.filter(({ file }) => file !== seal.spec?.tasksFile),
+    ...sealed.map(({ finding }) => finding).filter(({ file }) => file !== seal.spec?.tasksFile),
     ...compareSpec(workspace, seal.spec),
     ...edits,
     ...unsealed.map((finding): Finding => ({ ...finding, severity: 'warning' })),

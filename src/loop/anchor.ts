@@ -6,7 +6,7 @@ import { advisoryOf, commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 
-const RECENT_DECISIONS = 5;
+export const RECENT_DECISIONS = 5;
 
 /** The plan as it stands, and what has been decided. */
 export interface Bearings {
@@ -82,7 +82,9 @@ function itemText({ text, bullet, depth, ticked }: Item): string {
 
 function decisionsText(decisions: Decision[]): string {
   const recent = decisions.slice(-RECENT_DECISIONS).map(({ text }) => oneLine(text, 500));
-  return recent.length > 0 ? lines(`## Recent decisions (all are in ${PROJECT_FILES.decisions})`, bullets(recent)) : '';
+  const rest = ` (the rest are in ${PROJECT_FILES.decisions}, after those of earlier loops, which no longer apply)`;
+  const heading = `## Recent decisions${decisions.length > recent.length ? rest : ''}`;
+  return recent.length > 0 ? lines(heading, bullets(recent)) : '';
 }
 
 export const standingText = (where: string, resume: string): string =>

@@ -20,6 +20,8 @@ export interface Item {
   checks: Check[];
   /** From the policy folder, and so not the project's to change or to trust. */
   policy?: true;
+  /** Added with `amend` for one loop. Only that loop's seal holds it, and no file. */
+  amendment?: true;
 }
 
 export interface Parsed {

@@ -4,7 +4,8 @@ import { PROJECT_FILES, projectFile } from '../workspace/locations.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { createFile, writeFile } from '../workspace/write.ts';
-import { planFile } from './plan.ts';
+import type { Item } from './parse.ts';
+import { type Plan, planFile } from './plan.ts';
 import { DECISIONS_TEMPLATE, GITIGNORE_TEMPLATE, goalTemplate, INVARIANTS_TEMPLATE } from './templates.ts';
 
 /** Creates whatever PlanMem lacks, with `goal` as its `goal.md`. Replaces only an empty goal template; returns what it made. */
@@ -24,7 +25,12 @@ export function setUpPlanMem(workspace: Workspace, goal: string): string[] {
   return made.map((name) => PROJECT_FILES[name]);
 }
 
-const ADDED_HEADING = '## Amendments';
+const ADDED = 'Amendments';
+const ADDED_HEADING = `## ${ADDED}`;
+
+/** What `amend` wrote into `invariants.md`, where it binds every loop. */
+export const lastingAmendments = ({ items }: Plan): Item[] =>
+  items.filter(({ file, heading }) => file === PROJECT_FILES.invariants && heading === ADDED);
 
 /** Under a heading of its own, since "Never push" below "Must Not" would say the opposite. */
 export function withInvariant(invariants: string, text: string): string {

@@ -32,6 +32,10 @@ export interface Seal {
   watched: Record<string, string>;
   /** The change or spec that the loop works through. */
   spec: SealedSpec | null;
+  /** Fingerprints of the breaches that the user allowed one by one. */
+  allowed?: string[];
+  /** The keys of the decision log's entries that belong to other loops. An earlier release's seal lacks them. */
+  earlierDecisions?: string[];
 }
 
 /**

@@ -1,7 +1,7 @@
 import { chmodSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
-import { BUSY, GOAL, goal, INVARIANTS, mustNot } from '../support/plans.ts';
+import { BUSY, GOAL, goal, mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const PAUSE = '<blocked>Wait.</blocked>';
@@ -57,8 +57,7 @@ test('ticks go back with the work, and amendments stay', async () => {
   await box.cli(['amend', 'Never push.']);
   await box.cli(['rewind', '0']);
   expect(box.read(GOAL)).toContain('[ ] Works.');
-  expect(box.read(INVARIANTS)).toContain('Never push.');
-  expect((await box.json(['status'])).findings).toEqual([]);
+  expect(await box.json(['status'])).toMatchObject({ findings: [], advisory: ['For this loop only: Never push.'] });
 });
 
 test('a rewind removes no file that was there but not captured, and keeps a private file private', async () => {

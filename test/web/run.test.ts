@@ -40,7 +40,7 @@ test('follows a live run, and amends, pauses, rewinds and cancels it', async () 
   await button('Amend').click();
   await confirm('Amend', { text: 'Keep the header row.' });
   await see('Keep the header row.', card('Invariants'));
-  expect(box.read(INVARIANTS)).toContain('- Keep the header row.');
+  expect(box.read(INVARIANTS)).not.toContain('Keep the header row.');
   expect((await box.json(['status'])).findings).toEqual([]);
 
   await button('Pause').click();

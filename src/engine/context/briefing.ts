@@ -3,11 +3,14 @@ import { oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { comparePlan } from '../../guard/plan-changes.ts';
 import { anchorText, backgroundText, standingText } from '../../loop/anchor.ts';
 import { continuationText } from '../../loop/continuation.ts';
+import { readLoop } from '../../loop/journal.ts';
+import { decisionsAfter, decisionsOfLoop, earlierDecisions, waitingDecisions } from '../../loop/own-decisions.ts';
 import { readSeal } from '../../loop/runs.ts';
-import type { Loop } from '../../loop/state.ts';
-import { readDecisions } from '../../plan/decisions.ts';
+import { isOver, type Loop } from '../../loop/state.ts';
+import { type Decision, readDecisions } from '../../plan/decisions.ts';
 import { isDisposable, isReached } from '../../plan/goal.ts';
 import { parsePlan, readPlanFiles } from '../../plan/plan.ts';
+import type { Seal } from '../../plan/seal.ts';
 import { readSpec } from '../../plan/specs/spec.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList } from '../../sessions/tasks.ts';
@@ -18,7 +21,13 @@ import { nextStep, stateLabel } from '../views/notices.ts';
 import { readStatus } from '../views/status.ts';
 import { tasksText } from './tasks.ts';
 
-const decisionsOf = (workspace: Workspace) => attempt([], () => readDecisions(workspace)) ?? [];
+/** A log that cannot be read stops no prompt. The start and `status` report it. */
+const fromLog = (workspace: Workspace, pick: (log: Decision[]) => Decision[]) =>
+  attempt([], () => pick(readDecisions(workspace))) ?? [];
+
+/** What a loop that starts with this seal is told of the log. */
+export const firstDecisions = (workspace: Workspace, seal: Seal): Decision[] =>
+  fromLog(workspace, (log) => decisionsAfter(log, seal.earlierDecisions));
 
 /** The task, the counter and what is open. */
 export function plainPrompt(workspace: Workspace, loop: Loop, news: string[]): string {
@@ -29,7 +38,8 @@ export function plainPrompt(workspace: Workspace, loop: Loop, news: string[]): s
 /** The full anchor, and then the task. */
 export function anchoredPrompt(workspace: Workspace, loop: Loop, news: string[] = []): string {
   const seal = readSeal(workspace, loop);
-  const bearings = { plan: comparePlan(workspace, seal.plan).ticked, decisions: decisionsOf(workspace) };
+  const decisions = fromLog(workspace, (log) => decisionsOfLoop(workspace, log, loop));
+  const bearings = { plan: comparePlan(workspace, seal.plan).ticked, decisions };
   const tasks = attempt([], () => tasksText(workspace, taskList(folderOf(workspace, loop.owner.id))));
   return paragraphs(anchorText(seal, bearings, loop.said), tasks, plainPrompt(workspace, loop, news));
 }
@@ -42,7 +52,17 @@ export function background(caller: Caller): Reply {
   const files = readPlanFiles(workspace, []);
   const over = state === 'idle' || state === 'done' || state === 'cancelled';
   const goal = isReached(files.goal) || (over && isDisposable(files.goal)) ? '' : files.goal;
-  const bearings = { plan: parsePlan(workspace, { ...files, goal }, []), decisions: decisionsOf(workspace) };
+  const plan = parsePlan(workspace, { ...files, goal }, []);
+  const last = readLoop(workspace);
+  const live = last && !isOver(last) ? last : undefined;
+  if (live) plan.items.push(...readSeal(workspace, live).plan.items.filter(({ amendment }) => amendment));
+  const decisions = fromLog(workspace, (log) => {
+    if (live) return decisionsOfLoop(workspace, log, live);
+    return over
+      ? waitingDecisions(workspace, log, last)
+      : decisionsAfter(log, earlierDecisions(workspace, log, last, true));
+  });
+  const bearings = { plan, decisions };
   if (over) return { context: backgroundText(bearings, undefined) };
   const where = `${stateLabel(status)} after ${iteration} of ${maxIterations} iterations`;
   const next = nextStep(caller, { ...status, state });

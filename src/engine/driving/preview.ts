@@ -5,10 +5,10 @@ import { paragraphs } from '../../diagnostics/text.ts';
 import { anchorText } from '../../loop/anchor.ts';
 import { continuationText } from '../../loop/continuation.ts';
 import { handoverText } from '../../loop/handover.ts';
-import { readDecisions } from '../../plan/decisions.ts';
 import type { Seal } from '../../plan/seal.ts';
 import type { Caller, Input, Outcome } from '../command.ts';
 import { openRequests } from '../consent.ts';
+import { firstDecisions } from '../context/briefing.ts';
 import { freshPrompt } from '../context/remembering.ts';
 import { checksOf, previewMessage } from '../views/start-message.ts';
 import { chooseAgent } from './agent-choice.ts';
@@ -20,7 +20,7 @@ export async function preview(caller: Caller, input: Input, seal: Seal, notes: D
   const choose = () => chooseAgent(caller, input, seal.settings, null);
   const agent = named ? choose() : (attempt([], choose) ?? null);
   const first = { iteration: 0, maxIterations: seal.settings['loop.maxIterations'], findings: [], spec: null };
-  const decisions = attempt([], () => readDecisions(workspace)) ?? [];
+  const decisions = firstDecisions(workspace, seal);
   const { text: prompt } = await freshPrompt(
     { ...caller, session: session && { ...session, host: agent && 'name' in agent ? agent.name : undefined } },
     paragraphs(
@@ -32,7 +32,7 @@ export async function preview(caller: Caller, input: Input, seal: Seal, notes: D
   );
   return {
     data: { agent, prompt, commands: seal.commands.map(({ command }) => command), checks: checksOf(seal) },
-    text: paragraphs(previewMessage(seal, agent), 'The first prompt:', prompt),
+    text: paragraphs(previewMessage(caller, seal, agent), 'The first prompt:', prompt),
     diagnostics: [...notes, ...openRequests(workspace).map(untrustedWarning)],
   };
 }

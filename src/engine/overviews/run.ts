@@ -1,6 +1,7 @@
 import { type Diagnostic, isError } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { oneLine } from '../../diagnostics/text.ts';
+import { allowId } from '../../guard/finding.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
 import { buildReport, type Report } from '../../loop/report.ts';
 import { readSeal, runNumbers } from '../../loop/runs.ts';
@@ -66,6 +67,7 @@ export async function runOverview(workspace: Workspace, run: number) {
   ];
   return {
     status,
+    findings: status.findings.map((found) => ({ ...found, allowId: allowId(found) })),
     invariants: invariants.map((item) => ({
       heading: item.heading,
       text: item.text,

@@ -1,13 +1,16 @@
 import { code, count, duration, lines, oneLine } from '../../diagnostics/text.ts';
 import { verdictOf } from '../../guard/commands.ts';
 import type { Evidence } from '../../guard/evidence.ts';
+import { RECENT_DECISIONS } from '../../loop/anchor.ts';
 import type { Agent } from '../../loop/state.ts';
 import { capsText } from '../../loop/usage.ts';
 import { advisoryOf, commandsOf, criteriaOf } from '../../plan/plan.ts';
+import { lastingAmendments } from '../../plan/planmem.ts';
 import type { Seal } from '../../plan/seal.ts';
 import { openTasks } from '../../plan/specs/tasks.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Caller } from '../command.ts';
+import { firstDecisions } from '../context/briefing.ts';
 import { type Row, table } from './table.ts';
 
 /** The shell's exit code for a program that is not there. */
@@ -16,12 +19,8 @@ const NOT_FOUND = 127;
 export const checksOf = ({ plan }: Seal): string[] =>
   plan.items.flatMap((item) => item.checks.filter(({ kind }) => kind !== 'run').map(({ source }) => source));
 
-export function startMessage(
-  { spell, session }: Caller,
-  seal: Seal,
-  evidence: Evidence[],
-  agent: Agent | null,
-): string {
+export function startMessage(caller: Caller, seal: Seal, evidence: Evidence[], agent: Agent | null): string {
+  const { spell, session } = caller;
   const { commands, settings } = seal;
   const proof = evidence.map((result) => {
     const sealed = commands.find(({ command }) => command === result.command);
@@ -33,17 +32,18 @@ export function startMessage(
     `SoloBot starts a loop of up to ${count(settings['loop.maxIterations'], 'iteration')}.`,
     table([
       ...planRows(seal, proof),
+      ...carriedRows(caller, seal),
       ...(session?.runner ? runnerRows(seal, agent) : []),
       ['To stop', `${spell('pause')} or ${spell('cancel')}`],
     ]),
   );
 }
 
-export function previewMessage(seal: Seal, agent: Agent | null): string {
+export function previewMessage(caller: Caller, seal: Seal, agent: Agent | null): string {
   const proof = seal.commands.map(({ command }) => code(command));
   return lines(
     `SoloBot would start a loop of up to ${count(seal.settings['loop.maxIterations'], 'iteration')}.`,
-    table([...planRows(seal, proof), ...runnerRows(seal, agent)]),
+    table([...planRows(seal, proof), ...carriedRows(caller, seal), ...runnerRows(seal, agent)]),
   );
 }
 
@@ -53,6 +53,19 @@ function runnerRows({ settings }: Seal, agent: Agent | null): Row[] {
   return [
     ['Agent', oneLine(words.join(' '), 200) + unchecked],
     ['Caps', [...capsText(settings), `${duration(settings['loop.iterationTimeout'])} for each iteration`].join(', ')],
+  ];
+}
+
+/** What was said before this loop, and steers it. */
+function carriedRows({ workspace, spell }: Caller, seal: Seal): Row[] {
+  const amendments = lastingAmendments(seal.plan).map(
+    ({ text, file, line }) => `${oneLine(text, 300)} (${file}:${line})`,
+  );
+  const origin = `(added earlier with amend, for every loop; to drop one, delete it there and run ${spell('amend')})`;
+  const decisions = firstDecisions(workspace, seal).slice(-RECENT_DECISIONS);
+  return [
+    ['Amendments', amendments.length > 0 && [...amendments, origin]],
+    ['Decisions', decisions.map(({ text }) => oneLine(text, 120))],
   ];
 }
 

@@ -1,9 +1,9 @@
 import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
 import { call, command } from '../api.ts';
-import { Ask } from '../parts/dialog.tsx';
 import { Editor } from '../parts/editor.tsx';
 import { Card, Hint } from '../parts/layout.tsx';
 import { Notices } from '../parts/notices.tsx';
+import { Reseal } from '../run/amend.tsx';
 import { useLoad } from '../state.ts';
 import { t } from '../texts/texts.ts';
 import { Explain } from './explain.tsx';
@@ -33,9 +33,7 @@ export function MemoryPage({ path, sealed }: { path?: string; sealed: boolean })
             {sealed && memory.plan.slice(0, 2).includes(path) && (
               <div class="notice info">
                 <span>{reseal.text}</span>
-                <Ask {...reseal} submit={() => command('amend')}>
-                  <Hint text={t.run.allow.plan} />
-                </Ask>
+                <Reseal />
               </div>
             )}
           </Editor>

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from 'preact';
+import { type ComponentChildren, createContext } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Scope } from '../../../config/layers.ts';
 import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
@@ -25,11 +25,16 @@ interface Question {
 const asked = shared<Question | undefined>(undefined);
 export const dismiss = (): void => asked.set(undefined);
 
+/** For a dialog's contents: `hold` keeps it from going ahead, and `failures` counts the times that it tried in vain. */
+export const DialogState = createContext({ hold: (_held: boolean) => {}, failures: 0 });
+
 /** Stays open when its action fails, so that nothing typed is lost. */
 function Dialog({ title, verb, done, danger, submit, children }: Question) {
   const dialog = useRef<HTMLDialogElement>(null);
   const heading = useId();
   const [problems, setProblems] = useState<Diagnostic[] | 'busy'>([]);
+  const [held, hold] = useState(false);
+  const [failures, setFailures] = useState(0);
   useLayoutEffect(() => dialog.current?.showModal(), []);
 
   async function send(form: HTMLFormElement) {
@@ -40,6 +45,7 @@ function Dialog({ title, verb, done, danger, submit, children }: Question) {
       await act(Promise.resolve(result), done);
     } catch (thrown) {
       setProblems(diagnose(thrown));
+      setFailures(failures + 1);
     }
   }
 
@@ -53,13 +59,13 @@ function Dialog({ title, verb, done, danger, submit, children }: Question) {
         }}
       >
         <h2 id={heading}>{title}</h2>
-        {children}
+        <DialogState.Provider value={{ hold, failures }}>{children}</DialogState.Provider>
         {problems !== 'busy' && <Notices of={problems} />}
         <footer>
           <button type="button" onClick={() => dialog.current?.close()}>
             {t.back}
           </button>
-          <button type="submit" class={danger ? 'danger' : 'primary'} disabled={problems === 'busy'}>
+          <button type="submit" class={danger ? 'danger' : 'primary'} disabled={held || problems === 'busy'}>
             {verb}
           </button>
         </footer>

@@ -1,21 +1,23 @@
 import { warning } from '../../../diagnostics/diagnostic.ts';
 import type { Status } from '../../../engine/views/status.ts';
 import { type Answer, command } from '../api.ts';
-import { Ask, Field } from '../parts/dialog.tsx';
+import { Ask } from '../parts/dialog.tsx';
 import { Badge, Hint, Prose } from '../parts/layout.tsx';
 import { Notice } from '../parts/notices.tsx';
 import { act, go } from '../state.ts';
 import { number, span, t, when } from '../texts/texts.ts';
+import { Allow, Amend } from './amend.tsx';
 
 interface Props {
   runs: Answer<'pulse'>['runs'];
   run: number;
   status: Status;
+  findings: Answer<'run'>['findings'];
   isLatest: boolean;
 }
 
-export function Headline({ runs, run, status, isLatest }: Props) {
-  const { state, reason, verified, detail, goal, prompt, usage, findings } = status;
+export function Headline({ runs, run, status, findings, isLatest }: Props) {
+  const { state, reason, verified, detail, goal, prompt, usage } = status;
   const isLive = isLatest && state !== 'done' && state !== 'cancelled';
   const note = reason ? t.reasons[reason] : verified !== null && (verified ? t.run.verified : t.run.unverified);
   // A spec's goal is its whole proposal.
@@ -83,7 +85,7 @@ export function Headline({ runs, run, status, isLatest }: Props) {
         ))}
       {findings.slice(0, 8).map((found) => (
         <Notice key={JSON.stringify(found)} of={{ ...found, fix: found.invariant }}>
-          {isLive && found.severity === 'error' && <Allow code={found.code} file={found.file} />}
+          {isLive && found.allowId && <Allow id={found.allowId} />}
         </Notice>
       ))}
     </section>
@@ -91,7 +93,7 @@ export function Headline({ runs, run, status, isLatest }: Props) {
 }
 
 function Controls({ state }: Pick<Status, 'state'>) {
-  const { amend, cancel, accept } = t.run;
+  const { cancel, accept } = t.run;
   return (
     <div class="row end">
       {state === 'review' && (
@@ -104,25 +106,10 @@ function Controls({ state }: Pick<Status, 'state'>) {
           {t.run.pause}
         </button>
       )}
-      <Ask {...amend} submit={({ text = '' }) => command('amend', [text])}>
-        <Field label={amend.field} hint={amend.text}>
-          <textarea name="text" rows={3} placeholder={amend.example} />
-        </Field>
-      </Ask>
+      <Amend />
       <Ask {...cancel} danger submit={() => command('cancel')}>
         <Hint text={cancel.text} />
       </Ask>
     </div>
-  );
-}
-
-/** A failing command cannot be allowed, and a changed plan is allowed as a whole. */
-function Allow({ code, file }: { code: string; file: string | null }) {
-  if (!file || code === 'run') return null;
-  const isPlan = code === 'plan-changed';
-  return (
-    <Ask {...t.run.allow} submit={() => command('amend', [], isPlan ? {} : { path: [file] })}>
-      <Hint text={isPlan ? t.run.allow.plan : t.run.allow.text(file)} />
-    </Ask>
   );
 }

@@ -51,7 +51,7 @@ function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
   return (
     <>
       <Notices of={[...problems.filter(({ code }) => code !== 'offline'), ...data.diagnostics]} />
-      <Headline runs={runs} run={run} status={data.status} isLatest={isLatest} />
+      <Headline runs={runs} run={run} status={data.status} findings={data.findings} isLatest={isLatest} />
       <div class="columns">
         <div class="stack">
           <Timeline

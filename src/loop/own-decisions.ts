@@ -1,0 +1,72 @@
+// One log holds the decisions of every loop. A permission given to one loop must not reach the next.
+import type { Decision } from '../plan/decisions.ts';
+import { stateFile } from '../workspace/locations.ts';
+import { readStored, writeStored } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { readRun } from './journal.ts';
+import { readSeal } from './runs.ts';
+import type { Loop } from './state.ts';
+
+/** The entries that were logged while no loop was running or paused. They wait for the next iteration of any loop. */
+interface Waiting {
+  /** Where the last loop stood. Once that moves, they have been delivered. */
+  after: string | null;
+  keys: string[];
+}
+
+const waitingFile = (workspace: Workspace) => stateFile(workspace, 'runs', 'waiting-decisions.json');
+const positionOf = (last: Loop | undefined) => (last ? `${last.id}:${last.iteration}` : null);
+
+function waitingKeys(workspace: Workspace, last: Loop | undefined): string[] {
+  const waiting = readStored<Waiting>(waitingFile(workspace));
+  return waiting?.after === positionOf(last) ? waiting.keys : [];
+}
+
+/** Stamps are only to the second, so entries that share one are numbered. A key outlasts edits to the log's text. */
+function keysOf(log: Decision[]): string[] {
+  const seen = new Map<string, number>();
+  return log.map(({ time }) => {
+    seen.set(time, (seen.get(time) ?? 0) + 1);
+    return `${time}#${seen.get(time)}`;
+  });
+}
+
+function split(log: Decision[], keys: string[]): { among: Decision[]; others: Decision[] } {
+  const known = new Set(keys);
+  const isAmong = keysOf(log).map((key) => known.has(key));
+  return { among: log.filter((_, at) => isAmong[at]), others: log.filter((_, at) => !isAmong[at]) };
+}
+
+const keysUntil = (log: Decision[], loop: Loop | undefined): string[] =>
+  keysOf(log).filter((_, at) => loop && Date.parse(log[at]?.time ?? '') <= Date.parse(loop.updatedAt));
+
+/** Keeps the log's last entry for the next loop. */
+export function keepForNextLoop(workspace: Workspace, log: Decision[], last: Loop | undefined): void {
+  const keys = [...waitingKeys(workspace, last), ...keysOf(log).slice(-1)];
+  writeStored(waitingFile(workspace), { after: positionOf(last), keys } satisfies Waiting);
+}
+
+export const waitingDecisions = (workspace: Workspace, log: Decision[], last: Loop | undefined): Decision[] =>
+  split(log, waitingKeys(workspace, last)).among;
+
+/** For a new seal: the entries that are not its loop's. Of an adopted loop, nothing says when it began. */
+export function earlierDecisions(
+  workspace: Workspace,
+  log: Decision[],
+  last: Loop | undefined,
+  adopted: boolean,
+): string[] {
+  const waiting = waitingKeys(workspace, last);
+  return (adopted ? keysUntil(log, last) : keysOf(log)).filter((key) => !waiting.includes(key));
+}
+
+/** The entries that a loop with these earlier ones starts with. */
+export const decisionsAfter = (log: Decision[], earlier: string[] = []): Decision[] => split(log, earlier).others;
+
+/** The entries of `log` that were made in this loop, or for it. */
+export function decisionsOfLoop(workspace: Workspace, log: Decision[], loop: Loop): Decision[] {
+  const earlierThan = (each: Loop) =>
+    readSeal(workspace, each).earlierDecisions ?? keysUntil(log, readRun(workspace, each.run - 1));
+  const next = readRun(workspace, loop.run + 1);
+  return decisionsAfter(next ? split(log, earlierThan(next)).among : log, earlierThan(loop));
+}
