@@ -19,13 +19,13 @@ async function allow(box, words) {
 describe('a dry run', () => {
   test('lists the plan, the settings and the findings that would change, and --expect applies that', async () => {
     const box = sandbox(DB);
-    const write = { ...mustNot(), 'db/1.sql': 'two\n', '.solobot/settings.json': { loop: { stallAfter: 9 } } };
+    const write = { ...mustNot(), 'db/1.sql': 'two\n', '.solobot/settings.json': { loop: { stallAfter: 4 } } };
     await runLoop(box, [{ write, say: PAUSE }]);
     const log = box.read(DECISIONS);
     const dry = await box.json(['amend', '--dry-run']);
     expect(dry.changes).toEqual([
       'Removed Must Not: Touch db. `protect: db/**`',
-      'loop.stallAfter goes from 5 to 9',
+      'loop.stallAfter goes from 5 to 4',
       'Accepted the edits to .solobot/settings.json',
       expect.stringContaining('(db/1.sql:1)'),
       expect.stringContaining(INVARIANTS),
@@ -46,6 +46,13 @@ describe('a dry run', () => {
     const refused = await box.json(['amend', ...flags, '--expect', dry.expect]);
     expect(refused).toMatchObject({ exit: 2, diagnostics: [{ code: 'changed-meanwhile' }] });
     expect(files(await box.json(['status']))).toEqual(['db/1.sql']);
+  });
+
+  test('names a setting that would count only once trusted', async () => {
+    const box = sandbox();
+    await runLoop(box, [{ write: { '.solobot/settings.json': { loop: { stallAfter: 9 } } }, say: PAUSE }]);
+    const { diagnostics } = await box.json(['amend', '--dry-run']);
+    expect(diagnostics).toMatchObject([{ code: 'untrusted', message: expect.stringContaining('stallAfter') }]);
   });
 
   test('with no loop writes nothing', async () => {

@@ -1,4 +1,4 @@
-import { grantTrust } from '../../config/trust.ts';
+import { grantTrust, untrustedWarning } from '../../config/trust.ts';
 import { isError } from '../../diagnostics/diagnostic.ts';
 import { Failure, fail } from '../../diagnostics/failure.ts';
 import { bullets, count, lines, oneLine } from '../../diagnostics/text.ts';
@@ -17,6 +17,7 @@ import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { editText } from '../../workspace/write.ts';
 import type { Caller, Command, Input, Outcome } from '../command.ts';
+import { openRequests } from '../consent.ts';
 import { allowable, amendedSeal, effectsOf, isWhole } from '../driving/amendment.ts';
 import { planPrint } from '../driving/pausing.ts';
 import { recheck } from '../driving/recheck.ts';
@@ -118,6 +119,8 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
   const { seal, diagnostics } = await amendedSeal(caller, input, loop, added);
   if (input.flags['dry-run']) {
     const { changes, expect, stood } = await effectsOf(caller, input, loop, seal);
+    // What is not trusted yet has no effect, and so is not in the list.
+    diagnostics.push(...openRequests(workspace).map(untrustedWarning));
     return { ...dryRun(caller, changes, expect, howToAllow(caller, stood)), diagnostics };
   }
 
