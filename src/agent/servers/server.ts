@@ -22,7 +22,7 @@ export type Blame = ReturnType<typeof blamer>;
 /** A shorter value, such as `1` or `debug`, is no secret, and masking it would garble the message. */
 const MIN_SECRET = 8;
 
-export const secretsAmong = (values: string[]): string[] =>
+const secretsAmong = (values: string[]): string[] =>
   values.map((value) => value.trim().replace(/^(Bearer|Basic) +/i, '')).filter((value) => value.length >= MIN_SECRET);
 
 /** Words the faults of one server. Servers quote what they were sent, so the entry's secrets are masked. */
