@@ -1,9 +1,11 @@
+import { sep } from 'node:path';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { Failure } from '../diagnostics/failure.ts';
 import { digest } from '../workspace/digest.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
 import { stateFile } from '../workspace/locations.ts';
 import { withLock } from '../workspace/lock.ts';
+import { movedParents, ownsState } from '../workspace/state-folder.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -26,7 +28,12 @@ interface TrustRecord {
 const readTrust = cachedByFile((file) => new Set(readStored<TrustRecord>(file)?.trusted));
 
 export function isTrusted(workspace: Workspace, request: TrustRequest): boolean {
-  return readTrust(stateFile(workspace, 'trust'))?.has(fingerprint(request)) ?? false;
+  const trusted = readTrust(stateFile(workspace, 'trust'));
+  if (!trusted || !ownsState(workspace)) return false;
+  // A file beside the project that has moved along with it is still the file that the user agreed to.
+  const wasTrusted = ({ from, to }: { from: string; to: string }) =>
+    trusted.has(fingerprint({ ...request, effect: request.effect.split(` ${to}${sep}`).join(` ${from}${sep}`) }));
+  return trusted.has(fingerprint(request)) || movedParents(workspace).some(wasTrusted);
 }
 
 export async function grantTrust(workspace: Workspace, requests: TrustRequest[]): Promise<void> {

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { settingsFiles } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
@@ -25,8 +26,13 @@ export function watchedFiles(workspace: Workspace, settings: Settings): Record<s
 export function changedMemory(workspace: Workspace, { watched, settings }: Seal): Finding[] {
   const now = watchedFiles(workspace, settings);
   const fix = 'If you changed it and the task did not ask for that, change it back.';
-  return Object.keys({ ...watched, ...now })
-    .filter((file) => watched[file] !== now[file])
+  const changed = Object.keys({ ...watched, ...now }).filter((file) => watched[file] !== now[file]);
+  // A file outside the project has another path once a folder around both has moved.
+  const outside = changed.filter((file) => isAbsolute(file) || file.startsWith('~/'));
+  const hasMoved = (file: string) =>
+    outside.includes(file) && outside.some((other) => watched[file] === now[other] && now[file] === watched[other]);
+  return changed
+    .filter((file) => !hasMoved(file))
     .map((file) => ({
       ...warning('memory-changed', 'A memory, rule or settings file changed during the loop.', { file, fix }),
       invariant: null,

@@ -4,7 +4,9 @@ import { resolve } from 'node:path';
 import { untrustedLink } from '../config/links.ts';
 import { DEFAULTS } from '../config/schema.ts';
 import { untrustedWarning } from '../config/trust.ts';
-import { Failure } from '../diagnostics/failure.ts';
+import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { Failure, fail } from '../diagnostics/failure.ts';
+import { count } from '../diagnostics/text.ts';
 import { parseFrontMatter } from '../markdown/front-matter.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
@@ -67,7 +69,7 @@ export function excludeStateFile({ root, system }: Workspace): void {
     editText(file, (text) => `${text.replace(/[^\n]$/, '$&\n')}${line}\n`);
 }
 
-/** A loop that only a state file tells of: SoloBot v1's, or one from a clone. It counts as paused. */
+/** A loop that only a state file tells of: SoloBot v1's, or one from a copy or another machine. It counts as paused. */
 export interface ForeignLoop {
   prompt: string;
   promise: string;
@@ -103,4 +105,26 @@ export function readForeignLoop(workspace: Workspace, known: Loop | undefined): 
     session: text('session_id'),
     lastActivity: text('last_activity_timestamp'),
   };
+}
+
+/**
+ * What the user must know when `resume` takes over such a loop. One that this SoloBot began had a baseline and perhaps
+ * a `--verify`, so it goes on only if the user names its proof again.
+ */
+export function adoptionWarning(
+  workspace: Workspace,
+  { iteration }: ForeignLoop,
+  { hasVerify, spell }: { hasVerify: boolean; spell: (command: string) => string },
+): Diagnostic {
+  const file = PROJECT_FILES.loopState;
+  const afresh =
+    'The baseline and the proof start afresh from the files as they are, so what the agent has changed so far, in tests and protected files too, is never checked.';
+  if (!hasVerify && /^loop_id:/m.test(readText(pathOf(workspace)) ?? '')) {
+    const message =
+      "This loop's baseline, findings, checkpoints and flags, such as --verify, are not here: it ran in another copy of the project or on another machine, or its state was removed.";
+    const fix = `Resume it where it ran. Or look over its changes, then name its proof with ${spell('resume')} --verify <command>, or start anew with ${spell('run')} <prompt>. ${afresh}`;
+    fail('state-missing', message, { file, fix });
+  }
+  const message = `Took over this loop after ${count(iteration, 'iteration')}, without its findings, checkpoints or flags. ${afresh}`;
+  return warning('adopted', message, { file, fix: 'Look over the earlier changes yourself before you merge.' });
 }

@@ -1,12 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { slugOf } from '../diagnostics/text.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
 import { stateFile } from '../workspace/locations.ts';
+import { writeLog } from '../workspace/log.ts';
 import { within } from '../workspace/paths.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
+import { forgetWorktree, noteWorktree, pruneWorktreeState } from '../workspace/worktree-state.ts';
 import { gitAsUser } from './git.ts';
 
 /** What steers the agent goes along, committed or not. */
@@ -41,10 +44,15 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
   mkdirSync(join(root, '.solobot'), { recursive: true });
 
   const workspace = openWorkspace({ ...origin.system, cwd: root });
+  noteWorktree(workspace, folder);
+  const problems: Diagnostic[] = [];
+  pruneWorktreeState(workspace, problems);
+  if (problems.length > 0) writeLog(workspace, formatDiagnostics(problems));
   if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
   async function discard() {
     await git('worktree', 'remove', '--force', folder);
     await git('branch', '--delete', '--force', branch);
+    forgetWorktree(workspace);
     attempt([], () => rmdirSync(dirname(folder)));
   }
   return { workspace, branch, discard };

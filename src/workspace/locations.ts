@@ -23,7 +23,9 @@ export const projectFile = (workspace: Workspace, name: keyof typeof PROJECT_FIL
   join(workspace.root, PROJECT_FILES[name]);
 
 /** What `~/.solobot/state/<project>/` holds. */
-const STATE_FILES = {
+export const STATE_FILES = {
+  owner: 'project.json',
+  worktreeLink: 'worktree-link',
   runs: 'runs',
   trust: 'trust.json',
   checkpoints: 'checkpoints.git',

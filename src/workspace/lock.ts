@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, fail } from '../diagnostics/failure.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
 import { stateFile } from './locations.ts';
+import { claimState } from './state-folder.ts';
 import type { Workspace } from './workspace.ts';
 
 const WAIT_MS = 120_000;
@@ -16,8 +17,10 @@ const TAKEN = ['ENOTEMPTY', 'EEXIST', 'EPERM'];
  * A lock is a folder holding one file that names its owner, renamed into place whole. A dead owner's lock is
  * broken by removing that very file, so two waiters cannot both break it. Lock libraries wait for a time-out instead.
  */
-export const withLock = <T>(workspace: Workspace, name: string, work: () => T | Promise<T>): Promise<T> =>
-  holding(stateFile(workspace, 'locks', name), work);
+export async function withLock<T>(workspace: Workspace, name: string, work: () => T | Promise<T>): Promise<T> {
+  claimState(workspace);
+  return holding(stateFile(workspace, 'locks', name), work);
+}
 
 export const isLocked = (workspace: Workspace, name: string): boolean =>
   existsSync(stateFile(workspace, 'locks', name));

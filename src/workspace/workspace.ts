@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { attempt, fail } from '../diagnostics/failure.ts';
-import { digest } from './digest.ts';
+import { findStateFolder, hasLoopAtWork } from './state-folder.ts';
 import type { System } from './system.ts';
 
 export interface Workspace {
@@ -19,23 +19,21 @@ export const isRepository = (folder: string): boolean =>
   existsSync(join(folder, '.git', 'HEAD')) ||
   (attempt([], () => statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile()) ?? false);
 
-/** Finds the project at or above `system.cwd`. Writes nothing. */
+/** Finds the project at or above `system.cwd`. Writes nothing for a project that has no state yet. */
 export function openWorkspace(given: System): Workspace {
   if (!statSync(given.cwd, { throwIfNoEntry: false })?.isDirectory()) {
     fail('no-folder', 'There is no such folder.', { file: given.cwd, fix: 'Name a folder that exists.' });
   }
   const system = { ...given, cwd: real(given.cwd), home: real(given.home) };
   const root = findRoot(system.cwd, system.home) ?? system.cwd;
-  const name = basename(root)
-    .replace(/[^\p{L}\p{N}_-]/gu, '_')
-    .slice(0, 40);
-  return { system, root, stateDir: join(system.home, '.solobot', 'state', `${name}-${digest(root)}`) };
+  return { system, root, stateDir: findStateFolder(root, system.home) };
 }
 
 const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
 
 function findRoot(folder: string, home: string): string | undefined {
-  if (folder !== home && (OWN_FOLDERS.some((name) => existsSync(join(folder, name))) || isRepository(folder)))
-    return folder;
+  const isProject = () =>
+    OWN_FOLDERS.some((name) => existsSync(join(folder, name))) || isRepository(folder) || hasLoopAtWork(folder, home);
+  if (folder !== home && isProject()) return folder;
   return dirname(folder) === folder ? undefined : findRoot(dirname(folder), home);
 }

@@ -11,9 +11,9 @@ const marksOf = (box) => [
   ['<project>', basename(openWorkspace(box.system).stateDir)],
 ];
 
-/** The user's repository, git's cache of file times, bytecode for this one build, and the test's own set-up. */
+/** The user's repository but for our mark, git's cache of file times, this build's bytecode, and the test's set-up. */
 const LEFT_OUT =
-  /^\.git\/|checkpoints\.git\/index$|state\/code-cache\/|^~\/\.gitconfig$|^~\/\.solobot\/(settings\.json|rules\/)/;
+  /^\.git\/(?!solobot\.json)|checkpoints\.git\/index$|state\/code-cache\/|^~\/\.gitconfig$|^~\/\.solobot\/(settings\.json|rules\/)/;
 
 export function toFixture(box) {
   const marked = (text) =>
@@ -51,6 +51,8 @@ export async function hook(box, host, hook_event_name, fields = {}) {
 
 /** Every kind of record that carries `format`. */
 export const RECORDS = {
+  owner: /state\/[^/]+\/project\.json$/,
+  folderIndex: /state\/folders\/\w+\.json$/,
   journal: /runs\/1\/journal\.ndjson$/,
   seal: /runs\/1\/seal-\d+\.json$/,
   excused: /runs\/1\/excused\.json$/,

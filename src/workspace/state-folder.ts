@@ -1,0 +1,237 @@
+// Which folder under `~/.solobot/state/` is a project's. Such a folder is never renamed, so a process at work keeps it.
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { fail } from '../diagnostics/failure.ts';
+import { isAlive, type ProcessMark } from '../process/alive.ts';
+import { digest } from './digest.ts';
+import {
+  gitDirOf,
+  ifAllowed,
+  isClone,
+  isSame,
+  type Mark,
+  readMark,
+  readRenewable,
+  type Stamp,
+  stampOf,
+  writeMark,
+} from './identity.ts';
+import { PROJECT_FILES, STATE_FILES } from './locations.ts';
+import { statOf } from './read.ts';
+import { encodeRecord, writeStored } from './stored.ts';
+import type { Workspace } from './workspace.ts';
+import { createFile } from './write.ts';
+
+/** Whose a state folder is. */
+interface Owner {
+  id: string;
+  /** Where the project was last seen. */
+  root: string;
+  folder: Stamp;
+  /** Its own `.git`, if it ever had one. */
+  git: Stamp | null;
+  /** Whether it carries a mark with this id. */
+  marked: boolean;
+  /** The folders that it has lain in, by the paths that they had then. */
+  parents: Record<string, Stamp>;
+}
+
+/** What is at a path now. */
+interface Project {
+  root: string;
+  home: string;
+  folder: Stamp;
+  git: Stamp | null;
+  mark: Mark | undefined;
+}
+
+function projectAt(root: string, home: string): Project | undefined {
+  const folder = stampOf(root);
+  const git = (gitDirOf(root) && stampOf(join(root, '.git'))) || null;
+  return folder && { root, home, folder, git, mark: readMark(root, home) };
+}
+
+const allState = (home: string) => join(home, '.solobot', 'state');
+const ownerFile = (stateDir: string) => join(stateDir, STATE_FILES.owner);
+const ownerOf = (stateDir: string) => readRenewable<Owner>(ownerFile(stateDir));
+/** Leads from a project's folder to its state when the mark is gone, or could not be written. */
+const indexFile = (home: string, { inode, born }: Stamp) =>
+  join(allState(home), 'folders', `${digest(`${inode}:${born}`)}.json`);
+const indexed = (home: string, folder: Stamp) => readRenewable<Pick<Mark, 'state'>>(indexFile(home, folder))?.state;
+
+export const lastRootOf = (stateDir: string): string | undefined => ownerOf(stateDir)?.root;
+
+/** The project's state folder, which may not exist yet. If it does, it learns where the project is now. */
+export function findStateFolder(root: string, home: string): string {
+  const project = projectAt(root, home) ?? gone(root);
+  const stateDir = knownFolder(project) ?? folderByLoop(project) ?? folderByPath(project);
+  // The next lock tries again, and reports what stands in the way.
+  if (existsSync(stateDir)) ifAllowed(() => record(stateDir, project, false));
+  return stateDir;
+}
+
+function knownFolder(project: Project): string | undefined {
+  return [indexed(project.home, project.folder), project.mark?.state]
+    .flatMap((name) => (name && /^[\p{L}\p{N}_-]+$/u.test(name) ? [join(allState(project.home), name)] : []))
+    .find((stateDir) => {
+      const owner = ownerOf(stateDir);
+      return owner && owns(project, owner, stateDir);
+    });
+}
+
+/** The first name that no other project has. Two processes that start at once come to the same one. */
+function folderByPath(project: Project): string {
+  const { root, home, folder } = project;
+  const name = basename(root)
+    .replace(/[^\p{L}\p{N}_-]/gu, '_')
+    .slice(0, 40);
+  for (let turn = 0; ; turn += 1) {
+    const key = turn === 0 ? root : [root, folder.inode, folder.born, turn].join('\0');
+    const stateDir = join(allState(home), `${name}-${digest(key)}`);
+    const owner = ownerOf(stateDir);
+    if (owner ? owns(project, owner, stateDir) : !isFromBefore(project, stateDir)) return stateDir;
+  }
+}
+
+function owns(project: Project, owner: Owner, stateDir: string): boolean {
+  const { root, home, git, mark } = project;
+  const isSameFolder = isSame(project.folder, owner.folder);
+  // A copy carries the mark too. It has moved, as between file systems, only if the original is gone.
+  if (mark?.id === owner.id) return isSameFolder || root === owner.root || !isStillThere(owner, home);
+  if (!isSameFolder) return false;
+  const isSameRepository = !git || (owner.git ? isSame(git, owner.git) : !isClone(root));
+  const mayBeReusedInode = owner.folder.born === null && (owner.marked || root !== owner.root);
+  if (isSameRepository && !mayBeReusedInode) return true;
+  // After `rm -rf .git && git init`, the checkpoints are all the history that is left.
+  return isAtWork(stateDir) || (!isClone(root) && journalOfLoop(stateDir, loopNamedIn(root)) !== undefined);
+}
+
+function isStillThere({ id, root, folder, git }: Owner, home: string): boolean {
+  const there = projectAt(root, home);
+  return !!there && (there.mark?.id === id || (isSame(there.folder, folder) && isDeepStrictEqual(there.git, git)));
+}
+
+/** Before a change of state: makes the folder this project's, and refuses if another has come to stand at its path. */
+export function claimState({ root, stateDir, system }: Workspace): void {
+  const project = projectAt(root, system.home) ?? gone(root);
+  const owner = ownerOf(stateDir);
+  if (!owner || owns(project, owner, stateDir)) record(stateDir, project, true);
+  // A conversation in which `.git` was made anew may go on to its end.
+  else if (!isSame(project.folder, owner.folder) || isClone(root)) gone(root);
+}
+
+/** False once a process has outlived the project that it opened. */
+export function ownsState({ root, stateDir, system }: Workspace): boolean {
+  const [project, owner] = [projectAt(root, system.home), ownerOf(stateDir)];
+  return !!project && (!owner || owns(project, owner, stateDir));
+}
+
+const gone = (root: string): never =>
+  fail('project-moved', 'The project was moved or replaced while SoloBot had it open.', {
+    file: root,
+    fix: 'Start SoloBot again in the folder where the project is now.',
+  });
+
+/** Writes only what has changed. A mere look keeps the old stamps, so that it takes nothing from an original. */
+function record(stateDir: string, project: Project, isAtWrite: boolean): void {
+  const { root, home, folder, git, mark } = project;
+  const [file, state] = [ownerFile(stateDir), basename(stateDir)];
+  const old = ownerOf(stateDir) ?? firstOwner(stateDir, project);
+  const stamps = isAtWrite || isSame(folder, old.folder) ? { folder, git: git ?? old.git } : {};
+  const marked = mark?.id === old.id || writeMark(root, home, { state, id: old.id });
+  const parents = root === old.root ? old.parents : { ...old.parents, ...parentsOf(root) };
+  const owner = { ...old, ...stamps, root, marked, parents };
+  if (!isDeepStrictEqual(owner, old)) writeStored(file, owner);
+  if (indexed(home, owner.folder) !== state) writeStored(indexFile(home, owner.folder), { state });
+}
+
+function firstOwner(stateDir: string, { root, folder, git }: Project): Owner {
+  const file = ownerFile(stateDir);
+  const owner = { id: randomUUID(), root, folder, git, marked: false, parents: parentsOf(root) };
+  mkdirSync(stateDir, { recursive: true, mode: 0o700 });
+  // Of two processes, the first one's id counts.
+  const theirs = createFile(file, encodeRecord(owner)) ? owner : ownerOf(stateDir);
+  if (!theirs) writeStored(file, owner);
+  return theirs ?? owner;
+}
+
+function parentsOf(path: string): Record<string, Stamp> {
+  const parent = dirname(path);
+  const stamp = parent !== path && stampOf(parent);
+  return stamp ? { [parent]: stamp, ...parentsOf(parent) } : {};
+}
+
+/** The folders around the project that have moved with it. */
+export function movedParents({ root, stateDir }: Workspace): { from: string; to: string }[] {
+  const before = Object.entries(ownerOf(stateDir)?.parents ?? {});
+  return Object.entries(parentsOf(root)).flatMap(([to, stamp]) =>
+    before.flatMap(([from, old]) => (from !== to && old.born !== null && isSame(old, stamp) ? [{ from, to }] : [])),
+  );
+}
+
+export function removeStateFolder(stateDir: string, home: string): void {
+  const folder = ownerOf(stateDir)?.folder;
+  if (folder && indexed(home, folder) === basename(stateDir)) rmSync(indexFile(home, folder), { force: true });
+  rmSync(stateDir, { recursive: true, force: true });
+}
+
+/** Whether a loop is running in this very folder, which is then a project though its agent has removed `.solobot/`. */
+export function hasLoopAtWork(root: string, home: string): boolean {
+  const folder = stampOf(root);
+  const name = folder && indexed(home, folder);
+  return !!name && lastRootOf(join(allState(home), name)) === root && isAtWork(join(allState(home), name));
+}
+
+// State without an owner: what release 0.1.0 wrote, and what hooks write before the first lock.
+
+const bornOf = ({ folder, git }: Project): number => Math.max(folder.born ?? 0, git?.born ?? 0);
+
+/** Whether it was last used before this project came to be, and the project does not name one of its loops. */
+function isFromBefore(project: Project, stateDir: string): boolean {
+  const times = ['', STATE_FILES.trust, STATE_FILES.checkpoints, STATE_FILES.runs].flatMap(
+    (name) => ifAllowed(() => statOf(join(stateDir, name))?.mtimeMs) ?? [],
+  );
+  // Times that are a tick apart may be rounded differently.
+  if (times.length === 0 || Math.max(...times) + 1 >= bornOf(project)) return false;
+  return !journalOfLoop(stateDir, loopNamedIn(project.root));
+}
+
+/** Finds the state of a project that moved, by the loop that it names. A copy would be younger than that loop. */
+function folderByLoop(project: Project): string | undefined {
+  const { root, home, folder } = project;
+  const id = loopNamedIn(root);
+  if (!id) return undefined;
+  return namesIn(allState(home))
+    .map((name) => join(allState(home), name))
+    .find((stateDir) => {
+      const journal = !ownerOf(stateDir) && journalOfLoop(stateDir, id);
+      const begun = journal && stampOf(dirname(journal))?.born;
+      return !!begun && folder.born !== null && bornOf(project) < begun;
+    });
+}
+
+// The little that must be known of loops here, below the code that keeps them.
+
+const namesIn = (folder: string): string[] => ifAllowed(() => readdirSync(folder)) ?? [];
+const textOf = (file: string): string => ifAllowed(() => statOf(file)?.isFile() && readFileSync(file, 'utf8')) || '';
+
+const loopNamedIn = (root: string): string | undefined =>
+  /^loop_id: "([\da-f-]{36})"/m.exec(textOf(join(root, PROJECT_FILES.loopState)))?.[1];
+
+function lastJournal(stateDir: string): string {
+  const runs = join(stateDir, STATE_FILES.runs);
+  return join(runs, String(Math.max(0, ...namesIn(runs).map(Number).filter(Number.isInteger))), 'journal.ndjson');
+}
+
+function journalOfLoop(stateDir: string, id: string | undefined): string | undefined {
+  const journal = lastJournal(stateDir);
+  return id && textOf(journal).includes(`"id":"${id}"`) ? journal : undefined;
+}
+
+function isAtWork(stateDir: string): boolean {
+  const line = textOf(lastJournal(stateDir)).split('\n').at(-2) ?? '';
+  const process = /"process":(\{"pid":\d+,[^}]*\})/.exec(line)?.[1];
+  return /"state":"running"|"inFlight":true/.test(line) && !!process && isAlive(JSON.parse(process) as ProcessMark);
+}

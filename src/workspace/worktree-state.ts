@@ -1,0 +1,64 @@
+// The state of the worktrees that `--worktree` made, which would otherwise outlast them for ever.
+import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt } from '../diagnostics/failure.ts';
+import { gitDirOf, ifAllowed, isSame, type Stamp, stampOf } from './identity.ts';
+import { STATE_FILES } from './locations.ts';
+import { statOf } from './read.ts';
+import { claimState, lastRootOf, removeStateFolder } from './state-folder.ts';
+import { readStored, writeStored } from './stored.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Its checkpoints may hold the only copy of work that was never committed. */
+const KEPT_DAYS = 30;
+
+interface Made {
+  /** `<repository>/.git/worktrees/<name>`, which git removes with the worktree. */
+  gitDir: string;
+  repository: Stamp | undefined;
+  /** When it was first seen to be removed. */
+  removedAt: string | null;
+}
+
+const listOf = ({ stateDir }: Workspace) => join(dirname(stateDir), 'worktrees');
+const entryOf = (workspace: Workspace) => join(listOf(workspace), `${basename(workspace.stateDir)}.json`);
+const repositoryOf = (gitDir: string) => stampOf(dirname(dirname(gitDir)));
+
+/** `top` is the worktree's folder, which the project may lie below. */
+export function noteWorktree(workspace: Workspace, top: string): void {
+  claimState(workspace);
+  const gitDir = gitDirOf(top);
+  if (!gitDir) return;
+  // Git prunes a worktree that was moved by hand as if it were removed. A second link to its file tells them apart.
+  ifAllowed(() => linkSync(join(top, '.git'), join(workspace.stateDir, STATE_FILES.worktreeLink)));
+  writeStored(entryOf(workspace), { gitDir, repository: repositoryOf(gitDir), removedAt: null } satisfies Made);
+}
+
+export function forgetWorktree(workspace: Workspace): void {
+  removeStateFolder(workspace.stateDir, workspace.system.home);
+  rmSync(entryOf(workspace), { force: true });
+}
+
+function isRemoved(stateDir: string, { gitDir, repository }: Made): boolean {
+  const root = lastRootOf(stateDir);
+  const isElsewhere = (statOf(join(stateDir, STATE_FILES.worktreeLink))?.nlink ?? 1) > 1;
+  return !!root && !statOf(root) && !isElsewhere && !statOf(gitDir) && isSame(repositoryOf(gitDir), repository);
+}
+
+/** Removes the state of every worktree, of any project, that has been gone for long enough. */
+export function pruneWorktreeState(workspace: Workspace, diagnostics: Diagnostic[]): void {
+  const list = listOf(workspace);
+  const now = workspace.system.now();
+  for (const name of existsSync(list) ? readdirSync(list).filter((each) => each.endsWith('.json')) : []) {
+    attempt(diagnostics, () => {
+      const [file, stateDir] = [join(list, name), join(dirname(list), basename(name, '.json'))];
+      const made = readStored<Made>(file);
+      if (!made) return;
+      const removedAt = isRemoved(stateDir, made) ? (made.removedAt ?? now.toISOString()) : null;
+      const isDue = removedAt !== null && now.getTime() - Date.parse(removedAt) > KEPT_DAYS * 86_400_000;
+      if (isDue || !existsSync(stateDir)) forgetWorktree({ ...workspace, stateDir });
+      else if (removedAt !== made.removedAt) writeStored(file, { ...made, removedAt });
+    });
+  }
+}
