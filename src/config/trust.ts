@@ -5,7 +5,7 @@ import { digest } from '../workspace/digest.ts';
 import { cachedByFile } from '../workspace/file-cache.ts';
 import { stateFile } from '../workspace/locations.ts';
 import { withLock } from '../workspace/lock.ts';
-import { movedParents, ownsState } from '../workspace/state-folder.ts';
+import { claimState, movedParents, ownsState } from '../workspace/state-folder.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -42,6 +42,8 @@ export async function grantTrust(workspace: Workspace, requests: TrustRequest[])
   await withLock(workspace, 'trust', () => {
     const trusted = new Set([...(readTrust(file) ?? []), ...requests.map(fingerprint)]);
     writeStored(file, { trusted: [...trusted] } satisfies TrustRecord);
+    // Now there is something that must follow the project when it moves.
+    claimState(workspace);
   });
 }
 

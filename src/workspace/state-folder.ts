@@ -140,12 +140,18 @@ function record(stateDir: string, project: Project, isAtWrite: boolean): void {
   const [file, state] = [ownerFile(stateDir), basename(stateDir)];
   const old = ownerOf(stateDir) ?? firstOwner(stateDir, project);
   const stamps = isAtWrite || isSame(folder, old.folder) ? { folder, git: git ?? old.git } : {};
-  const marked = mark?.id === old.id || writeMark(root, home, { state, id: old.id });
+  const marked = mark?.id === old.id || (isWorthMarking(stateDir) && writeMark(root, home, { state, id: old.id }));
   const parents = root === old.root ? old.parents : { ...old.parents, ...parentsOf(root) };
   const owner = { ...old, ...stamps, root, marked, parents };
   if (!isDeepStrictEqual(owner, old)) writeStored(file, owner);
   if (indexed(home, owner.folder) !== state) writeStored(indexFile(home, owner.folder), { state });
 }
+
+/** Until there is something to lose, the project is left untouched. */
+const isWorthMarking = (stateDir: string): boolean =>
+  [STATE_FILES.runs, STATE_FILES.trust, join(STATE_FILES.checkpoints, 'refs/kept/sessions')].some((name) =>
+    existsSync(join(stateDir, name)),
+  );
 
 function firstOwner(stateDir: string, { root, folder, git }: Project): Owner {
   const file = ownerFile(stateDir);

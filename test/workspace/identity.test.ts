@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { FIXTURES, hook, layOut } from '../formats/fixture.ts';
+import { connect, hook as pluginHook, slash } from '../plugin/built.ts';
 import { PROMISE, resumeLoop, SOLOBOT } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { startWeb } from '../web/support.ts';
@@ -137,23 +138,39 @@ test('a linked worktree has a state of its own, which moves with it', async () =
   await expectItsLoop(box, '../moved');
 });
 
-test('files beside the project stay trusted and unchanged if they move with it, and only then', async () => {
-  const box = sandbox(BELOW, { git: false });
-  box.write({ 'style.md': 'Indent with tabs.\n', '../elsewhere/style.md': 'Private.\n' });
-  sh(box, 'ln -s ../style.md project/app/SOLOBOT.md');
-  await box.cli(['trust'], { cwd: 'app' });
-  await pausedLoop(box, 'app');
+test('a file beside the project stays trusted and unchanged if it moves with it, and only then', async () => {
+  const files = {
+    'app/.solobot/settings.json': { memory: { dialects: ['claude'] } },
+    'app/CLAUDE.md': '@../style.md\n',
+    'style.md': 'Indent with tabs.\n',
+    '../elsewhere/style.md': 'Private.\n',
+  };
+  const box = sandbox(files, { git: false });
+  const inHost = (folder) => ({ env: { CLAUDE_PROJECT_DIR: box.path(folder) } });
   const memory = async (cwd) => (await box.cli(['context'], { cwd })).stdout;
-  expect(await memory('app')).toContain('Indent with tabs.');
+  await box.cli(['trust'], { cwd: 'app' });
+  await slash(box, 'solobot', 'Do it', inHost('app'));
+  const endTurn = async () =>
+    JSON.stringify(await pluginHook(box, 'Stop', { last_assistant_message: 'More.' }, inHost('../moved/app')));
 
-  sh(box, 'mv project moved');
+  sh(box, 'mv project moved && mkdir project');
   expect(await memory('../moved/app')).toContain('Indent with tabs.');
-  expect((await box.cli(['check'], { cwd: '../moved/app' })).stdout).not.toMatch(/memory, rule or settings file/);
+  expect(await endTurn()).not.toContain('memory, rule or settings file');
   box.write({ '../moved/style.md': 'Indent with spaces.\n' });
-  expect((await box.cli(['check'], { cwd: '../moved/app' })).stdout).toMatch(/memory, rule or settings file/);
+  expect(await endTurn()).toContain('memory, rule or settings file');
 
   sh(box, 'mv moved/app elsewhere && rm -r moved');
   expect(await memory('../elsewhere/app')).not.toContain('Private.');
+});
+
+test('a server of the plugin follows what stands at its path', async () => {
+  const box = sandbox(FILES);
+  await pausedLoop(box);
+  const { call } = await connect(box);
+  expect((await call('status')).text).toContain('blocked');
+  sh(box, 'mv project moved');
+  putAnother(box);
+  expect((await call('status')).text).toContain('idle');
 });
 
 test('a web server does nothing to a repository that has taken the path of its project', async () => {
