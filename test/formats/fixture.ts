@@ -61,6 +61,7 @@ export const RECORDS = {
   uncaptured: /beside\/\w+\/uncaptured\.json$/,
   fingerprints: /beside\/\w+\/[\da-f]+$/,
   fingerprintCache: /checkpoints\.git\/fingerprints\.json$/,
+  modes: /checkpoints\.git\/modes\.json$/,
   session: /\/session\.json$/,
   history: /\/history\.ndjson$/,
   receipt: /installed\/.+\.json$/,
