@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { expect } from 'vitest';
 import { scriptedAgent } from '../support/agent.ts';
 
-export const INVARIANTS = '.solobot/planmem/invariants.md';
+const INVARIANTS = '.solobot/planmem/invariants.md';
 export const FILES = {
   [INVARIANTS]: '## Must Not\n- Touch it. `protect: kept.txt`\n## Must Have\n- It lints. `run: sh lint.sh`\n',
   'lint.sh': 'true\n',
