@@ -1,14 +1,6 @@
-import {
-  ReadBuffer,
-  SSEClientTransport,
-  StreamableHTTPClientTransport,
-  serializeMessage,
-  type Transport,
-} from '@modelcontextprotocol/client';
+import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { Resources } from '../../../config/resources.ts';
-import { fetcher } from '../../network.ts';
 import type { Program } from '../program.ts';
-import { type Blame, type Surroundings, webAddress } from '../server.ts';
 
 export type McpEntry = Resources['mcpServers'][string];
 
@@ -43,14 +35,4 @@ export function pipeTransport(program: Program): Transport {
     }
   }
   return transport;
-}
-
-export function webTransport(scene: Surroundings, blame: Blame, { type, url, headers }: McpEntry): Transport {
-  const Kind = type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport;
-  return new Kind(webAddress(blame, 'url', url), {
-    // A stream of events may be silent for any time. Each request has its own limit.
-    fetch: fetcher(scene, { timeoutMs: 0 }),
-    requestInit: { headers },
-    redirectPolicy: 'same-origin',
-  });
 }
