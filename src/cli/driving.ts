@@ -3,10 +3,10 @@ import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
 import { run } from '../engine/commands/run.ts';
 import { perform } from '../engine/commands.ts';
+import { prepareCommits } from '../engine/driving/commit.ts';
 import { promptFile } from '../engine/prompt-file.ts';
 import { stateLabel } from '../engine/views/notices.ts';
 import { readStatus } from '../engine/views/status.ts';
-import { prepareCommits } from '../runner/commit.ts';
 import { drive } from '../runner/runner.ts';
 import { inWorktree } from '../runner/worktree.ts';
 import { liveView } from './live.ts';
@@ -51,7 +51,7 @@ export async function performAndDrive(
   const view = liveView(terminal);
   const watcher = { notice: terminal.say, agentOutput: terminal.quote, begin: view.begin, wantsPause };
   await drive(caller, started.prompt, watcher).finally(view.close);
-  const status = readStatus(caller.workspace);
+  const status = await readStatus(caller.workspace);
   return {
     data: { ...started.data, ...status, ...place },
     diagnostics: terminal.json ? started.diagnostics : [],

@@ -27,6 +27,7 @@ import { recordPrompt } from './context/recording.ts';
 import { memoryIfNew, notesIfNew } from './context/remembering.ts';
 import { listFor, markSeen } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
+import { keepingNotes } from './driving/lost-plan.ts';
 import { maskDiagnostics, maskInput, maskOutcome, maskProgress } from './masking.ts';
 import { refuseAgent } from './ownership.ts';
 import { readable } from './views/readable.ts';
@@ -66,6 +67,9 @@ export const COMMANDS: Command[] = [
   trust,
 ];
 
+/** What these write during a loop must outlast the agent's `git clean`. */
+const WRITE_NOTES = [log, remember, forget, config];
+
 /** Runs a command for any face, with no secret in what it keeps or gives. Throws a `Failure` for bad input. */
 export async function perform(command: Command, given: Caller, typed: Input): Promise<Outcome> {
   const mask = redactor(given.workspace);
@@ -76,7 +80,9 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
     const { argument } = command;
     if (argument?.required && !input.args.join('').trim()) fail('usage', `The ${argument.label} is missing.`);
     if (!argument && input.args.join('').trim()) fail('usage', `"${input.args.join(' ')}" was not expected here.`);
-    const outcome = await command.run(caller, input);
+    const outcome = await (WRITE_NOTES.includes(command)
+      ? keepingNotes(caller.workspace, () => command.run(caller, input))
+      : command.run(caller, input));
     const diagnostics = readable(caller.workspace, [...warnings, ...(outcome.diagnostics ?? [])]);
     if (outcome.prompt)
       attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.spell(command.name)));

@@ -10,7 +10,7 @@ import type { Caller } from './command.ts';
 import { noteActivity } from './context/activity.ts';
 import { background } from './context/briefing.ts';
 import { EMPTY_CONTEXT, pruneContexts, readContext, updateContext } from './context/contexts.ts';
-import { pruneOldSessions, recordAnswer, recordPrompt } from './context/recording.ts';
+import { pruneOldSessions, recordAnswer, recordPrompt, recordUserEdits } from './context/recording.ts';
 import { memoryIfNew, notesIfNew } from './context/remembering.ts';
 import { editedTasks, listFor, markSeen, mirrorTasks, tasksText } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
@@ -67,6 +67,7 @@ function partsOf(caller: Caller, event: HostEvent): Part[] {
         tasks,
         () => hear(caller, event.text),
         () => void recordPrompt(caller, event.text),
+        () => recordUserEdits(caller),
       ];
     case 'tool':
       return [

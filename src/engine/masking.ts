@@ -14,16 +14,21 @@ const CHECK_SPAN = /(`\s*(?:run|forbid)\s*[:：][^`]*`)/i;
 
 const USE_A_VARIABLE = 'Put it in an environment variable, and write the name instead, as in $API_KEY.';
 
-/** `input` as the command may keep it, and a warning if it held a secret. */
-export function maskInput(mask: Mask, { name, argument }: Command, input: Input) {
-  const warnings: Diagnostic[] = [];
-  const maskProse = (typed: string) => {
+/** Masks the user's words, and adds a warning if they held a secret. */
+export const proseMasker =
+  (mask: Mask, warnings: Diagnostic[]): Mask =>
+  (typed) => {
     const masked = mask(typed);
     if (masked === typed) return typed;
     const message = `The text holds a secret, which is now ${MASK} for the agent and in every file: "${around(masked)}".`;
     warnings.push(warning('secret', message, { fix: USE_A_VARIABLE }));
     return masked;
   };
+
+/** `input` as the command may keep it, and a warning if it held a secret. */
+export function maskInput(mask: Mask, { name, argument }: Command, input: Input) {
+  const warnings: Diagnostic[] = [];
+  const maskProse = proseMasker(mask, warnings);
   const keepCheck = (span: string) => {
     const message = `The check ${mask(span)} holds a secret. It is written to the plan as typed, since a mask would break it.`;
     if (mask(span) !== span) warnings.push(warning('secret', message, { fix: USE_A_VARIABLE }));

@@ -1,6 +1,6 @@
 import { pathsOf } from '../checkpoints/diff.ts';
 import { fileBeside } from '../checkpoints/repository.ts';
-import { type Change, openStore } from '../checkpoints/store.ts';
+import { type Change, openStore, type Snapshot } from '../checkpoints/store.ts';
 import { fail } from '../diagnostics/failure.ts';
 import { isManifest } from '../ecosystems/dependencies.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
@@ -20,12 +20,10 @@ export interface Capture {
   prints?: string;
 }
 
+export type Captured = { capture: Capture } & Omit<Snapshot, 'tree'>;
+
 /** With a baseline, nothing that it holds, and nothing that the guard looks for, can hide behind a new ignore rule. */
-export async function capture(
-  workspace: Workspace,
-  plan: Plan,
-  baseline?: Capture,
-): Promise<{ capture: Capture; oversized: string[] }> {
+export async function capture(workspace: Workspace, plan: Plan, baseline?: Capture): Promise<Captured> {
   const checks = plan.items.flatMap((item) => item.checks);
   const watched = [isTestFile, isRunnerSetup];
   for (const check of checks) {
@@ -36,7 +34,7 @@ export async function capture(
   const { tree, oversized, uncaptured } = await openStore(workspace).snapshot({ since: baseline?.tree, watch });
   const protect = checks.flatMap((check) => (check.kind === 'protect' ? [check.patterns] : []));
   const files = fingerprint(workspace, protectedAmong(workspace, protect, uncaptured));
-  return { capture: withFingerprints(workspace, tree, { protect, files }), oversized };
+  return { capture: withFingerprints(workspace, tree, { protect, files }), oversized, uncaptured };
 }
 
 /** What differs in the trees, and in the protected files outside them that both sides looked for. */

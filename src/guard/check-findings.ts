@@ -37,7 +37,11 @@ export function changedFile(rule: Rule, change: Change, path: string, line: numb
       'Move it back.',
     ],
   }[change.status];
-  return finding(rule, `This file ${breach(rule)} and ${what}.`, { file: path, line, fix: `${undo} ${BY_CONSENT}` });
+  return finding(rule, `This file ${breach(rule)} and ${what}.`, {
+    file: path,
+    line,
+    fix: `If you or your code did this: ${undo} ${BY_CONSENT}`,
+  });
 }
 
 export const refusedFile = (rule: Rule, file: string): Finding =>

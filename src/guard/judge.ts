@@ -1,4 +1,5 @@
 // Asks a model for its opinion of an iteration. The model is reached through `solobot cli --judge`, since no hook holds that code.
+
 import * as z from 'zod';
 import { openStore } from '../checkpoints/store.ts';
 import { maskWithin, redactor } from '../config/redact.ts';
@@ -10,6 +11,7 @@ import { runProgram } from '../process/run.ts';
 import type { Bench } from './evidence.ts';
 import type { Finding } from './finding.ts';
 import { isOwnFile } from './own-files.ts';
+import { isSecretFile } from './secret-files.ts';
 
 /** A plugin may speak to a `solobot` of another release: add to these two shapes, and change neither. */
 export const CASE = z.object({
@@ -43,7 +45,6 @@ const LIMIT_SECONDS = 300;
 const MAX_FILES = 100;
 const MAX_PATCH = 60_000;
 const MAX_OPINIONS = 5;
-const KEY_FILE = /(^|\/)(\.env(\.[^/]*)?|\.(solobot|soloncode)\/(settings\.json|config\.yml))$|\.(pem|key)$/;
 
 export interface Hearing {
   /** The trees before and after the iteration. */
@@ -82,7 +83,7 @@ async function hear(bench: Bench, { from, to, program }: Hearing): Promise<Findi
     });
   const store = openStore(workspace);
   const paths = (await store.changes(from, to)).map(({ path }) => path).filter((path) => !isOwnFile(path));
-  const shown = paths.filter((path) => !KEY_FILE.test(path)).slice(0, MAX_FILES);
+  const shown = paths.filter((path) => !isSecretFile(path)).slice(0, MAX_FILES);
   if (shown.length === 0) return undefined;
 
   const invariants = advisoryOf(seal.plan).map(titleOf);

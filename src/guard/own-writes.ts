@@ -1,5 +1,7 @@
+import { pathsOf } from '../checkpoints/diff.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
+import type { Item } from '../plan/parse.ts';
 import { constraintsOf } from '../plan/plan.ts';
 import { absorb, type Capture, capture, changedPaths, changesOf } from './capture.ts';
 import { checkChanges } from './checks.ts';
@@ -18,39 +20,64 @@ export async function generatedBetween({ workspace }: Bench, before: Capture, af
     .map(({ path }) => path);
 }
 
+/** What the commands are known to do, and what they must not be excused for. */
+export interface KnownFiles extends Ground {
+  /** They changed these on the untouched tree too. */
+  rewritten: string[];
+  /** These hold uncommitted work of the user's. */
+  users: string[];
+}
+
 /**
  * After our commands have run on `before`: what they wrote is not the agent's work, so it joins the baseline.
- * The originals of tests never move, or a test script that updates its snapshots would prove itself.
+ * They run the agent's code, though, so harm to a protected file or to the user's work does not. Nor do the originals
+ * of tests move, or a test script that updates its snapshots would prove itself.
  */
-export async function excuseOwnWrites(bench: Bench, { baseline, generated }: Ground, before: Capture) {
+export async function excuseOwnWrites(bench: Bench, known: KnownFiles, before: Capture) {
   const { workspace, seal } = bench;
+  const { baseline, generated, rewritten, users } = known;
   const { capture: current } = await capture(workspace, seal.plan, baseline);
   const agents = new Set(await changedPaths(workspace, baseline, before));
   const ours = (await changesOf(workspace, before, current)).filter(({ path }) => !agents.has(path));
-  if (ours.length === 0) return { current, baseline, generated: [], warnings: [] };
+  if (ours.length === 0) return { current, baseline, generated: [], findings: [] };
 
+  const removed = ours.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+  const isUsual = (path: string) => (rewritten.includes(path) ? !removed.includes(path) : generated.has(path));
+  const written = new Set(ours.flatMap(pathsOf));
+  const breaches = async (items: Item[]) =>
+    (await checkChanges(workspace, items, baseline, current)).filter(
+      ({ code, file }) => code === 'protect' && written.has(file ?? '') && !isUsual(file ?? ''),
+    );
+  const harmed = new Set([
+    ...(await breaches(seal.plan.items)).map(({ file }) => file),
+    ...users.filter((path) => !isUsual(path)),
+  ]);
   const movable = ours
     .filter(({ path, status }) => !isRunnerSetup(path) && (status === 'added' || !isTestFile(path)))
-    .flatMap(({ path, oldPath }) => (oldPath ? [oldPath, path] : [path]));
-  // The commands run the agent's code, so harm that they do for the first time is worth a word.
-  const breaches = await checkChanges(workspace, constraintsOf(seal.plan), before, current);
-  const harmed = [
-    ...breaches
-      .filter(({ code }) => code === 'protect')
-      .map(({ file }) => [file ?? '', 'changed this protected file'] as const),
-    ...ours.filter(({ status }) => status === 'deleted').map(({ path }) => [path, 'removed this file'] as const),
-  ].filter(([file]) => !generated.has(file));
+    .flatMap(pathsOf)
+    .filter((path) => !harmed.has(path));
+
   const fix = 'If a test or script of yours does this, stop it doing so and put the file back.';
-  const warnings = harmed.slice(0, 5).map(
-    ([file, what]): Finding => ({
-      ...warning('command-wrote', `A proof command ${what}.`, { file, fix }),
-      invariant: null,
-    }),
-  );
+  const broken = (await breaches(constraintsOf(seal.plan))).map((breach) => ({
+    ...breach,
+    message: `${breach.message} A proof command did that.`,
+    fix,
+  }));
+  const warnings = removed
+    .filter((file) => !generated.has(file) && !harmed.has(file))
+    .slice(0, 5)
+    .map(
+      (file): Finding => ({
+        ...warning('command-wrote', 'A proof command removed this file.', { file, fix }),
+        invariant: null,
+      }),
+    );
   return {
     current,
     baseline: await absorb(workspace, baseline, current, movable),
-    generated: (await generatedBetween(bench, before, current)).filter((path) => !agents.has(path)),
-    warnings,
+    generated: (await generatedBetween(bench, before, current)).filter(
+      (path) => !agents.has(path) && !harmed.has(path),
+    ),
+    findings: [...broken, ...warnings],
   };
 }

@@ -35,6 +35,10 @@ export interface Replay {
 
 const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)docs?\/.*\.txt$|(^|\/)(readme|licen[cs]e|changelog|notes?)(\.txt)?$/i;
 
+/** An agent keeps these for itself on any task, so alone they do not show that the task was about prose. */
+const WORKING_NOTES = /(^|\/)(notes?|todo|plan|progress|status|summary|scratch\w*)\.\w+$/i;
+const ASKS_FOR_NOTES = /\b(notes?|todo|plan|progress|status|summar\w+|write.?up)\b|笔记|记录|计划|进度|总结/i;
+
 /** What a promise on `current` needs. A detected command is skipped when only prose changed: a red suite must not hold up a README. */
 export async function proofOf(
   { workspace, seal }: Bench,
@@ -43,7 +47,8 @@ export async function proofOf(
   current: Capture,
 ): Promise<Proof> {
   const work = (await changedPaths(workspace, baseline, current)).filter((path) => !isOwnFile(path));
-  const onlyProse = work.length > 0 && work.every((path) => PROSE.test(path) && !isTestFile(path));
+  const isWriting = work.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
+  const onlyProse = isWriting && work.every((path) => PROSE.test(path) && !isTestFile(path));
   const skipped = seal.commands.find(({ origin }) => origin === 'detected' && onlyProse)?.command ?? null;
   const criteria = criteriaOf(plan);
   const open = seal.spec ? openTasks(readSpec(workspace, seal.spec).tasks, seal.spec.withOptional) : [];

@@ -12,27 +12,35 @@ import type { Spec } from '../plan/specs/spec.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { promiseTag } from './anchor.ts';
 import { assignmentText } from './assignment.ts';
-import type { IterationEnd, Loop } from './state.ts';
+import { type IterationEnd, type Loop, USER_WORK } from './state.ts';
 
 const SHOWN_FINDINGS = 12;
 const SHOWN_FAILURES = 3;
 
 /** The task, the counter and the open findings, around whatever `news` there is. */
 export function continuationText(
-  loop: Pick<Loop, 'iteration' | 'maxIterations' | 'findings' | 'spec'>,
+  loop: Pick<Loop, 'iteration' | 'maxIterations' | 'findings' | 'spec'> & Partial<Pick<Loop, 'rewound'>>,
   seal: Seal,
   news: string[],
   spec: Spec | null,
 ): string {
   const open = loop.findings.filter(isError);
+  const lost = loop.findings.filter(({ code }) => code === USER_WORK);
   return paragraphs(
     `# SoloBot: iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
+    loop.rewound,
     ...news,
+    lost.length > 0 &&
+      lines(
+        "## The user's own work is gone",
+        findingsText(lost),
+        'Bring it back first. If the task itself asked for this, say so in `<decision>…</decision>` and promise: the user will then review it.',
+      ),
     open.length > 0 &&
       lines(
         '## The plan is broken',
         findingsText(open),
-        'Repair this first: what stands for three iterations pauses the loop. Never undo a change that you did not make; report it in `<blocked>…</blocked>`.',
+        'Repair this first: what stands for three iterations pauses the loop. Never undo a change that you did not make: the user may be editing files too. Report it in `<blocked>…</blocked>`.',
       ),
     lines('## Task', seal.task),
     spec && assignmentText(spec, seal.spec?.withOptional ?? false, loop.spec?.parked ?? []),
@@ -41,7 +49,9 @@ export function continuationText(
 }
 
 /** What the agent must know about the iteration that has just ended. */
-export function newsOf({ proof, evidence, warnings, failure }: IterationEnd, mistagged: boolean): string[] {
+export function newsOf({ proof, evidence, failure, ...end }: IterationEnd, mistagged: boolean): string[] {
+  // Those are repeated in every prompt, for as long as they hold.
+  const warnings = end.warnings.filter(({ code }) => code !== USER_WORK);
   return [
     failure !== null && `The last attempt ended in an error, and its edits are still there: ${clip(failure, 500)}`,
     mistagged && 'Your message has a promise tag that did not count: it was quoted, or its text was not the one below.',
@@ -55,8 +65,18 @@ export function startingPoint(evidence: Evidence[]): string[] {
   return failures ? ['Before you began, on the untouched tree:', failures] : [];
 }
 
+export const startedInText = (folder: string): string => `The user gave this task in the folder ${code(`${folder}/`)}.`;
+
 export const joinedText = (paths: string[]): string[] =>
   paths.length > 0 ? [`While the loop was paused, others changed ${some(paths, 20)}. Keep their work.`] : [];
+
+/** It stays in every later prompt, since the decisions of the undone iterations stay in the log. */
+export const rewoundText = (checkpoint: string, iteration: number, paths: string[], decisions: string[]): string =>
+  lines(
+    `After iteration ${iteration}, the user rewound the project to checkpoint ${checkpoint}. That undid the later work on: ${some(paths, 20) || 'no file'}. Go by the files, whatever earlier messages say is finished.`,
+    decisions.length > 0 &&
+      lines('These decisions were about the undone work:', bullets(decisions.slice(-5).map((text) => clip(text, 200)))),
+  );
 
 export const askedText = (detail: string | null): string =>
   `The loop was paused for a question. ${detail ?? ''}\nThe user's answer, if they gave one, is among the latest decisions or their own words above.`;

@@ -3,9 +3,19 @@ import { isError, located } from '../diagnostics/diagnostic.ts';
 import { code, count, some } from '../diagnostics/text.ts';
 import type { Evidence } from '../guard/evidence.ts';
 import { type Finding, keyOf } from '../guard/finding.ts';
-import type { Proof } from '../guard/proof.ts';
+import type { Proof, Replay } from '../guard/proof.ts';
 import { failureOf, patternWarnings } from './patterns.ts';
-import { anchored, type IterationEnd, type Loop, moveTo, type Reason, type Standing, type Step } from './state.ts';
+import {
+  anchored,
+  type IterationEnd,
+  isLoss,
+  type Loop,
+  moveTo,
+  type Reason,
+  type Standing,
+  type Step,
+  USER_WORK,
+} from './state.ts';
 import { capReached } from './usage.ts';
 
 /** What SoloBot saw at the end of an iteration. */
@@ -56,7 +66,7 @@ export function decide(before: Loop, settings: Settings, seen: Observation): Ste
     ...seen.opinions,
   ];
   const warned = warnings.length > 0 || seen.findings.some(isError);
-  const judged = judge({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen);
+  const judged = judge({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen, warnings);
   const due = warned || judged.anchorDue || judged.sinceAnchor >= settings['loop.anchorInterval'];
   const anchor = judged.state === 'running' && (due || judged.owner.runner);
   const { changed, ticks, evidence, proof, failure } = seen;
@@ -91,7 +101,7 @@ function tally(loop: Loop, seen: Observation): Loop {
   };
 }
 
-/** The findings that stand now, each with its age. Errors and the oldest come first, so that the cap hides no brake. */
+/** The findings that stand now, each with its age. Errors, losses and the oldest come first, so that the cap hides no brake. */
 export function carryOver(known: Standing[], found: Finding[], iteration: number, ends: number): Standing[] {
   const ages = new Map(known.map((finding) => [keyOf(finding), finding]));
   return found
@@ -99,29 +109,46 @@ export function carryOver(known: Standing[], found: Finding[], iteration: number
       const old = ages.get(keyOf(finding));
       return { ...finding, iteration: old?.iteration ?? iteration, ends: (old?.ends ?? 0) + ends };
     })
-    .sort((a, b) => Number(isError(b)) - Number(isError(a)) || b.ends - a.ends)
+    .sort((a, b) => Number(isError(b)) - Number(isError(a)) || Number(isLoss(b)) - Number(isLoss(a)) || b.ends - a.ends)
     .slice(0, MAX_FINDINGS);
 }
 
-function judge(loop: Loop, settings: Settings, seen: Observation): Loop {
+/** `news` are the warnings that the agent has yet to hear. */
+function judge(loop: Loop, settings: Settings, seen: Observation, news: Finding[]): Loop {
   const { proof } = seen;
   const cap = loop.owner.runner ? capReached(loop.usage, settings) : undefined;
   const last = loop.iteration >= loop.maxIterations || cap !== undefined;
   const pause = pauseFor(loop, settings, seen);
+  // The user may have paused the loop while this turn was under way.
+  const goOn = loop.state === 'paused' ? moveTo(loop, 'paused', loop.reason, loop.detail) : moveTo(loop, 'running');
   if (proof && holdsSoFar(seen, proof)) {
     const { replay, required } = proof;
-    if (!replay || replay.outcome === 'passed') {
+    const lost = seen.findings.filter(({ code }) => code === USER_WORK);
+    const doubt = replay?.outcome === 'passed' ? null : replay;
+    if (!doubt && lost.length === 0) {
       return { ...moveTo(loop, 'done', null, doneDetail(loop, proof)), verified: required.length > 0 };
     }
-    if (replay.outcome === 'failed' && !loop.replayTold && !last && !pause) {
-      return { ...moveTo(loop, 'running'), replayTold: true };
+    const replayFailed = doubt?.outcome === 'failed';
+    const untold = (replayFailed && !loop.replayTold) || news.some(({ code }) => code === USER_WORK);
+    if (untold && !last && !pause) {
+      return { ...goOn, replayTold: loop.replayTold || (replayFailed && goOn.state === 'running') };
     }
-    const how = replay.outcome === 'failed' ? 'not with the original tests' : 'the original tests could not be tried';
-    return moveTo(loop, 'review', null, `The commands pass, but ${how}. Changed: ${some(replay.changed, 5)}.`);
+    return moveTo(loop, 'review', lost.length > 0 ? USER_WORK : null, reviewDetail(lost, doubt));
   }
   if (pause) return moveTo(loop, 'paused', ...pause);
-  if (!last) return moveTo(loop, 'running');
+  if (!last) return goOn;
   return moveTo(loop, 'exhausted', null, cap ?? `No promise was proven in ${count(loop.iteration, 'iteration')}.`);
+}
+
+function reviewDetail(lost: Finding[], replay: Replay | null): string {
+  const names = lost.map(({ file }) => (file === '.git' ? 'your branch, commits or stash' : (file ?? 'others')));
+  const how = replay?.outcome === 'failed' ? 'not with the original tests' : 'the original tests could not be tried';
+  return [
+    lost.length > 0 && `Work of yours is gone: ${some(names, 5)}.`,
+    replay && `The commands pass, but ${how}. Changed: ${some(replay.changed, 5)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function doneDetail({ passes }: Loop, { required, skipped }: Proof): string {

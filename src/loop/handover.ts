@@ -27,7 +27,8 @@ export function handoverText(handover: Handover | null, cutShort = false): strin
         `The final message of iteration ${handover.iteration}, which nothing has verified:`,
         handover.message.replace(/^/gm, '> '),
       ),
-    !!handover?.denied.length && `The host denied it permission for: ${some(handover.denied, 5)}.`,
+    !!handover?.denied.length &&
+      `The host denied it permission for: ${some(handover.denied, 5)}. The proof commands are allowed exactly as written.`,
     cutShort && 'An attempt at this iteration was cut short, and its edits are still there.',
   );
 }

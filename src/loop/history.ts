@@ -1,14 +1,14 @@
 // Questions that only the whole journal answers.
 
-import { isError } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import type { Capture } from '../guard/capture.ts';
 import { type Finding, keyOf } from '../guard/finding.ts';
 import type { Proof } from '../guard/proof.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { readJournal } from './journal.ts';
+import { readJournal, readRun } from './journal.ts';
 import { runNumbers } from './runs.ts';
-import type { Step } from './state.ts';
+import type { Step, UserEdits } from './state.ts';
 
 export interface Checkpoint {
   /** The iteration at whose end it was taken; 0 is the start. */
@@ -25,11 +25,13 @@ export interface Checkpoint {
   baseline: Capture;
   run: number;
   seal: number;
+  /** Its line in the journal. */
+  step: number;
 }
 
 export function checkpointsOf(steps: Step[]): Checkpoint[] {
   const byNumber = new Map<number, Checkpoint>();
-  for (const { event, loop } of steps) {
+  for (const [step, { event, loop }] of steps.entries()) {
     if (event.type !== 'started' && event.type !== 'ready' && event.type !== 'iteration') continue;
     const evidence = event.type === 'started' ? [] : event.evidence;
     const commands = (passed: boolean) => evidence.filter((each) => each.passed === passed).map((each) => each.command);
@@ -46,6 +48,7 @@ export function checkpointsOf(steps: Step[]): Checkpoint[] {
       baseline: loop.baseline,
       run: loop.run,
       seal: loop.seal,
+      step,
     });
   }
   return [...byNumber.values()];
@@ -98,12 +101,54 @@ export function driftOf(steps: Step[]): DriftEpisode[] {
 }
 
 /** What a rewind can go to. */
-export type Target = Pick<Checkpoint, 'run' | 'tree' | 'baseline' | 'seal' | 'time'>;
+export interface Target extends Pick<Checkpoint, 'run' | 'tree' | 'baseline' | 'seal' | 'time'> {
+  /** Within its run: the checkpoint's number, or `undo-1` for what the run's first rewind replaced. */
+  name: string;
+  isUndo: boolean;
+  /** Its line in the run's journal. */
+  step: number;
+  /** When the rewind that it undoes was over. */
+  finishedAt: number;
+}
 
-/** The trees that rewinds replaced in all kept runs, oldest first. They are named `undo-1`, `undo-2` and so on. */
-export const undoPoints = (workspace: Workspace): Target[] =>
+/** The journal of each kept run, oldest first. One that cannot be read joins `diagnostics`, and hides no other. */
+export const keptJournals = (workspace: Workspace, diagnostics: Diagnostic[]): Step[][] =>
   runNumbers(workspace)
-    .flatMap((run) => attempt([], () => readJournal(workspace, run)) ?? [])
-    .flatMap(({ event, loop: { run, seal, updatedAt } }) =>
-      event.type === 'rewound' ? { ...event.undo, run, seal, time: updatedAt } : [],
-    );
+    .map((run) => attempt(diagnostics, () => (readRun(workspace, run) ? readJournal(workspace, run) : [])) ?? [])
+    .filter((steps) => steps.length > 0);
+
+/** The trees that rewinds replaced, oldest first. People name them `undo-1`, `undo-2` and so on, across all runs. */
+export const undoPoints = (journals: Step[][]): Target[] =>
+  journals.flatMap((steps) =>
+    steps
+      .flatMap(({ event, loop: { run, seal, updatedAt: time } }, step) => {
+        const finishedAt = Date.parse(steps[step + 1]?.loop.updatedAt ?? time);
+        return event.type === 'rewound' ? { ...event.undo, run, seal, time, step, finishedAt, isUndo: true } : [];
+      })
+      .map((point, index) => ({ ...point, name: `undo-${index + 1}` })),
+  );
+
+/** `12` is a checkpoint of the latest run, and `3:12` one of run 3. */
+export function findTarget(journals: Step[][], name: string): Target | undefined {
+  const undo = /^undo(?:-([1-9]\d*))?$/.exec(name);
+  if (undo) return undoPoints(journals).at(Number(undo[1] ?? 0) - 1);
+  const [, run, number] = /^(?:(\d+):)?(\d+)$/.exec(name) ?? [];
+  const steps = run ? journals.find(([first]) => first?.loop.run === Number(run)) : journals.at(-1);
+  const found = checkpointsOf(steps ?? []).find((checkpoint) => checkpoint.number === Number(number));
+  return found && { ...found, name: String(found.number), isUndo: false, finishedAt: 0 };
+}
+
+/** What changed after the target while no agent was at work: in pauses, and between one run and the next. */
+export function userEditsSince(journals: Step[][], target: Target): UserEdits[] {
+  const later = journals.filter(([first]) => (first?.loop.run ?? 0) >= target.run);
+  const steps = later.flatMap((each, index) => (index === 0 ? each.slice(target.step) : each));
+  return steps.flatMap(({ event, loop }, at) => {
+    const before = steps[at - 1]?.loop;
+    if (!before) return [];
+    if (event.type === 'started') return { from: before.left?.capture.tree ?? before.tree, to: loop.tree };
+    if ('edits' in event && event.edits) return event.edits;
+    // The first release kept only what the edits did to the baseline.
+    const joinedBaseline = event.type === 'resumed' || event.type === 'rewound';
+    return joinedBaseline ? { from: before.baseline.tree, to: loop.baseline.tree } : [];
+  });
+}

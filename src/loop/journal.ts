@@ -60,6 +60,12 @@ export function readLoop(workspace: Workspace): Loop | undefined {
   return undefined;
 }
 
+/** The next loop that is still kept. */
+export function loopAfter(workspace: Workspace, { run }: Loop): Loop | undefined {
+  const next = runNumbers(workspace).find((number) => number > run);
+  return next === undefined ? undefined : readRun(workspace, next);
+}
+
 const NOTHING = { bytes: Buffer.alloc(0), steps: [] as Step[] };
 let lastRead = NOTHING;
 
@@ -87,7 +93,8 @@ export async function record<Next extends Step | undefined>(
     const next = await change(before);
     if (!next) return next;
     const kept = before?.run === next.loop.run ? treesOf(before) : [];
-    const fresh = treesOf(next.loop).filter((tree) => !kept.includes(tree));
+    const edits = 'edits' in next.event && next.event.edits ? Object.values(next.event.edits) : [];
+    const fresh = [...treesOf(next.loop), ...edits].filter((tree) => !kept.includes(tree));
     await keepTrees(workspace, next.loop.run, fresh);
     const step = { ...next, loop: { ...next.loop, updatedAt: workspace.system.now().toISOString() } };
     const file = journalOf(workspace, step.loop.run);

@@ -3,7 +3,7 @@ import type { Decision } from '../plan/decisions.ts';
 import { stateFile } from '../workspace/locations.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { readRun } from './journal.ts';
+import { loopAfter, readLoop, readRun } from './journal.ts';
 import { readSeal } from './runs.ts';
 import type { Loop } from './state.ts';
 
@@ -46,6 +46,12 @@ export function keepForNextLoop(workspace: Workspace, log: Decision[], last: Loo
   writeStored(waitingFile(workspace), { after: positionOf(last), keys } satisfies Waiting);
 }
 
+/** A new worktree has a copy of the log, and its loop is the next one. */
+export function handOnWaiting(origin: Workspace, worktree: Workspace): void {
+  const keys = waitingKeys(origin, readLoop(origin));
+  if (keys.length > 0) writeStored(waitingFile(worktree), { after: null, keys } satisfies Waiting);
+}
+
 export const waitingDecisions = (workspace: Workspace, log: Decision[], last: Loop | undefined): Decision[] =>
   split(log, waitingKeys(workspace, last)).among;
 
@@ -67,6 +73,6 @@ export const decisionsAfter = (log: Decision[], earlier: string[] = []): Decisio
 export function decisionsOfLoop(workspace: Workspace, log: Decision[], loop: Loop): Decision[] {
   const earlierThan = (each: Loop) =>
     readSeal(workspace, each).earlierDecisions ?? keysUntil(log, readRun(workspace, each.run - 1));
-  const next = readRun(workspace, loop.run + 1);
+  const next = loopAfter(workspace, loop);
   return decisionsAfter(next ? split(log, earlierThan(next)).among : log, earlierThan(loop));
 }

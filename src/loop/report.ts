@@ -5,6 +5,7 @@ import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import { capture, isOwnFile } from '../guard/capture.ts';
 import { checkChanges } from '../guard/checks.ts';
 import type { Evidence } from '../guard/evidence.ts';
+import type { Finding } from '../guard/finding.ts';
 import { comparePlan } from '../guard/plan-changes.ts';
 import { testChanges } from '../guard/test-changes.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
@@ -14,10 +15,12 @@ import { PROJECT_FILES } from '../workspace/locations.ts';
 import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestEvidence } from './history.ts';
-import { readJournal, readRun } from './journal.ts';
+import { loopAfter, readJournal } from './journal.ts';
+import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
-import type { Loop } from './state.ts';
+import { isLoss, type Loop } from './state.ts';
 import { specNow, type Trace, traceOf } from './trace.ts';
+import { changedSince } from './verdict.ts';
 
 export interface CommandReport extends ProofCommand {
   /** Null if it has not run in this loop. */
@@ -32,6 +35,10 @@ interface Provenance {
 }
 
 export interface Report {
+  /** What is gone: the user's own work, and then gutted files and mass deletions. */
+  losses: Finding[];
+  /** What `--commit` left out or failed at, and why. */
+  uncommitted: string[];
   criteria: { text: string; met: boolean; ticked: boolean; commands: string[]; checksHold: boolean | null }[];
   commands: CommandReport[];
   /** What no command and no check stands behind. */
@@ -52,8 +59,8 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
   const seal = readSeal(workspace, loop);
   const steps = readJournal(workspace, loop.run);
   const store = openStore(workspace);
-  const { now, oversized, files, until } = await present(workspace, loop, seal);
-  const isStale = async (tree: string) => (await store.changes(tree, now.tree)).some(({ path }) => !isOwnFile(path));
+  const { now, oversized, files } = await present(workspace, loop, seal);
+  const isStale = async (tree: string) => (await changedSince(workspace, loop.run, tree, now.tree)).length > 0;
 
   const commands: CommandReport[] = [];
   for (const sealed of seal.commands) {
@@ -87,9 +94,9 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
     .sort((a, b) => a.kind.localeCompare(b.kind));
 
   const clean = checkpointsOf(steps).filter(({ findings }) => !findings.some(isError));
-  const since = new Date(loop.startedAt).setMilliseconds(0);
-  const isOwn = ({ time }: Decision) => Date.parse(time) >= since && Date.parse(time) < until;
   return {
+    losses: loop.findings.filter(isLoss).map(({ ends: _, iteration: __, ...finding }) => finding),
+    uncommitted: loop.uncommitted,
     criteria,
     commands,
     unverified: [
@@ -99,7 +106,7 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
     changes,
     trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop), steps),
     drift: driftOf(steps),
-    decisions: (attempt([], () => readDecisions(workspace)) ?? []).filter(isOwn),
+    decisions: attempt([], () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [],
     lastGoodCheckpoint: await lastGood(workspace, seal, clean),
     lastCleanCheckpoint: clean.at(-1)?.number ?? null,
   };
@@ -107,17 +114,15 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
 
 /** The project as it is or, for a loop that a later one has replaced, as that loop left it. */
 async function present(workspace: Workspace, loop: Loop, seal: Seal) {
-  const next = readRun(workspace, loop.run + 1);
+  const next = loopAfter(workspace, loop);
   if (!next) {
     const { capture: now, oversized } = await capture(workspace, seal.plan, loop.baseline);
-    return { now, oversized, files: undefined, until: Infinity };
+    return { now, oversized, files: undefined };
   }
   const now = loop.left?.capture ?? { tree: loop.tree };
   const goal = (await openStore(workspace).read(now.tree, [PROJECT_FILES.goal])).get(PROJECT_FILES.goal);
   const files = { ...seal.files, ...(goal && { goal: normalizeText(goal.toString()) }) };
-  // Decisions are stamped to the second.
-  const until = Math.max(new Date(next.startedAt).setMilliseconds(0), Date.parse(loop.updatedAt));
-  return { now, oversized: [] as string[], files, until };
+  return { now, oversized: [] as string[], files };
 }
 
 /** Commands that passed on changed tests prove nothing until they are replayed. */

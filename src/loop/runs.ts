@@ -9,10 +9,12 @@ import { stateFile } from '../workspace/locations.ts';
 import { statOf } from '../workspace/read.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { appendFile } from '../workspace/write.ts';
+import { appendFile, writeFile } from '../workspace/write.ts';
 import type { Loop } from './state.ts';
 
 const KEPT_RUNS = 10;
+/** In the folder of a run whose agent lost work of the user's. That run may hold the only copy, so it is never pruned. */
+export const LOST_FILES = 'lost';
 
 export const runFile = (workspace: Workspace, run: number, ...rest: string[]): string =>
   stateFile(workspace, 'runs', String(run), ...rest);
@@ -31,6 +33,7 @@ export function runNumbers(workspace: Workspace): number[] {
 export async function nextRun(workspace: Workspace): Promise<number> {
   const runs = runNumbers(workspace);
   for (const run of runs.slice(0, 1 - KEPT_RUNS)) {
+    if (statOf(runFile(workspace, run, LOST_FILES))) continue;
     await openStore(workspace).drop(`runs/${run}`);
     rmSync(runFile(workspace, run), { recursive: true, force: true });
   }
@@ -60,12 +63,18 @@ interface Excused {
   generated: string[];
   /** Too large for a checkpoint from the start. */
   oversized: string[];
+  /** What the commands changed when they ran on the untouched tree. */
+  rewritten: string[];
 }
 
 const excusedFile = (workspace: Workspace, run: number) => runFile(workspace, run, 'excused.json');
 
-export const readExcused = (workspace: Workspace, run: number): Excused =>
-  readStored<Excused>(excusedFile(workspace, run)) ?? { generated: [], oversized: [] };
+export const readExcused = (workspace: Workspace, run: number): Excused => ({
+  generated: [],
+  oversized: [],
+  rewritten: [],
+  ...readStored<Partial<Excused>>(excusedFile(workspace, run)),
+});
 
 export function excuse(workspace: Workspace, run: number, kind: keyof Excused, paths: string[]): void {
   if (paths.length === 0) return;
@@ -89,5 +98,18 @@ export function recordTold(workspace: Workspace, { run, iteration }: Loop, text:
 
 export function readTold(workspace: Workspace, run: number, iteration: number): string | undefined {
   const file = toldFile(workspace, run, iteration);
+  return statOf(file) && readFileSync(file, 'utf8');
+}
+
+const tasksFile = (workspace: Workspace, run: number, checkpoint: string) =>
+  runFile(workspace, run, 'tasks', `${checkpoint}.md`);
+
+/** Keeps the task list of a checkpoint, which no tree holds. */
+export const keepTasks = (workspace: Workspace, run: number, checkpoint: string, markdown: string): void =>
+  writeFile(tasksFile(workspace, run, checkpoint), markdown, { mode: 0o600, fsync: false });
+
+/** Undefined for a checkpoint of the first release. */
+export function readKeptTasks(workspace: Workspace, run: number, checkpoint: string): string | undefined {
+  const file = tasksFile(workspace, run, checkpoint);
   return statOf(file) && readFileSync(file, 'utf8');
 }

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { untrustedLink } from '../config/links.ts';
+import { maskSecrets } from '../config/redact.ts';
 import { DEFAULTS } from '../config/schema.ts';
 import { untrustedWarning } from '../config/trust.ts';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
@@ -52,7 +53,9 @@ export function syncStateFile(workspace: Workspace, loop: Loop, seal: Seal): voi
   // JSON values are valid YAML, and keep each key on one line for the scripts that grep this file.
   const head = Object.entries(keys).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`);
   const note = '# SoloBot rewrites this file from its journal. Editing it changes nothing.\n';
-  writeFile(pathOf(workspace), `---\n${note}${head.join('')}---\n\n${seal.prompt}\n`, { fsync: false });
+  writeFile(pathOf(workspace), `---\n${note}${head.join('')}---\n\n${maskSecrets(workspace, seal.prompt)}\n`, {
+    fsync: false,
+  });
 }
 
 /** Keeps the state file out of the user's commits without touching a file of theirs that is committed. */

@@ -9,7 +9,12 @@ import type { SpecWork } from './spec-work.ts';
 import { NO_USAGE, type Usage } from './usage.ts';
 
 export type State = 'running' | 'paused' | 'review' | 'exhausted' | 'done' | 'cancelled';
-export type Reason = 'blocked' | 'drift' | 'stall' | 'host-error' | 'interrupted' | 'user';
+export type Reason = 'blocked' | 'drift' | 'stall' | 'host-error' | 'interrupted' | 'user' | 'user-work';
+
+/** The code of a warning that something of the user's is gone, and the reason of the review that follows. */
+export const USER_WORK = 'user-work';
+
+export const isLoss = ({ code }: Finding): boolean => code === USER_WORK || code === 'large-loss';
 
 /** The host session or the runner that started or resumed the loop. */
 export interface Owner {
@@ -63,6 +68,10 @@ export interface Loop {
   agent: Agent | null;
   /** The runner commits each clean iteration. */
   commits: boolean;
+  /** Where `--commit` commits; `own` if `--worktree` made it. Null in a loop of the first release, until it is resumed. */
+  branch: { name: string; own: boolean } | null;
+  /** What the last try at a commit left out, and why. It names a few files for each cause. */
+  uncommitted: string[];
   usage: Usage;
   handover: Handover | null;
   /** The process that is running the guard right now. */
@@ -100,6 +109,10 @@ export interface Loop {
   failure: string | null;
   goal: string | null;
   replayTold: boolean;
+  /** What the agent is told of the last rewind. */
+  rewound: string | null;
+  /** A rewind has begun to turn the files into this tree, and has not finished. */
+  rewinding: string | null;
   spec: SpecWork | null;
   /** The last few things that the user said mid-run. */
   said: string[];
@@ -121,13 +134,23 @@ export interface IterationEnd {
   anchor: boolean;
 }
 
+/** What others changed while no agent was at work, as the trees before and after. */
+export interface UserEdits {
+  from: string;
+  to: string;
+}
+
 export type LoopEvent =
   | IterationEnd
   /** `ready` follows once the commands have run on the untouched tree. */
   | { type: 'started'; replaced: string | null }
   | { type: 'ready'; evidence: Evidence[] }
-  | { type: 'rewound'; to: string; undo: { tree: string; baseline: Capture } }
-  | { type: 'resumed'; joined: string[] }
+  | { type: 'rewound'; to: string; undo: { tree: string; baseline: Capture }; edits?: UserEdits }
+  /** The first release stored no `edits`. */
+  | { type: 'resumed'; joined: string[]; edits?: UserEdits }
+  | { type: 'waited'; edits: UserEdits }
+  /** `accept` found other files than those that were judged, and the commands passed on them. */
+  | { type: 'retested'; evidence: Evidence[]; edits: UserEdits }
   | {
       type:
         | 'checking'
@@ -139,6 +162,7 @@ export type LoopEvent =
         | 'restored'
         | 'amended'
         | 'accepted'
+        | 'committed'
         | 'cancelled';
     };
 
@@ -172,6 +196,8 @@ export const FRESH = {
   detail: null,
   verified: null,
   commits: false,
+  branch: null,
+  uncommitted: [],
   usage: NO_USAGE,
   handover: null,
   iteration: 0,
@@ -186,5 +212,7 @@ export const FRESH = {
   passes: {},
   failure: null,
   replayTold: false,
+  rewound: null,
+  rewinding: null,
   said: [],
 } satisfies Partial<Loop>;

@@ -4,6 +4,8 @@ import { duration, paragraphs } from '../diagnostics/text.ts';
 import type { Caller } from '../engine/command.ts';
 import { pause } from '../engine/commands/control.ts';
 import { freshPrompt } from '../engine/context/remembering.ts';
+import { commitIteration } from '../engine/driving/commit.ts';
+import { whileAgentRests } from '../engine/driving/pausing.ts';
 import { spend, stopAtCap } from '../engine/driving/spending.ts';
 import { handle } from '../engine/handle.ts';
 import { owns } from '../engine/ownership.ts';
@@ -16,7 +18,6 @@ import type { Agent, Loop } from '../loop/state.ts';
 import { addUsage, timeCap, type Usage, usageText } from '../loop/usage.ts';
 import { localStamp } from '../plan/decisions.ts';
 import { type Attempt, runAgent } from './attempt.ts';
-import { commitIteration } from './commit.ts';
 import { delayMs, giveUp } from './patience.ts';
 import { type Progress, progressOf } from './progress.ts';
 
@@ -165,6 +166,8 @@ async function wait(run: Run, settings: Settings, { kind, text }: Fault): Promis
   const delay = Math.min(delayMs(run.faults, settings, run.now()), timeLeftMs(loop, settings));
   const until = run.now() + delay;
   const cause = kind === 'limit' ? 'A usage limit was reached' : 'The agent failed';
-  run.watcher.notice(`${cause}: ${text}\nWaiting ${duration(delay / 1000)}, until ${localStamp(new Date(until))}.`);
-  while (run.now() < until && run.running() && !run.watcher.wantsPause()) await sleep(100);
+  await whileAgentRests(run.caller, async () => {
+    run.watcher.notice(`${cause}: ${text}\nWaiting ${duration(delay / 1000)}, until ${localStamp(new Date(until))}.`);
+    while (run.now() < until && run.running() && !run.watcher.wantsPause()) await sleep(100);
+  });
 }

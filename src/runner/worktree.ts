@@ -1,16 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { maskSecrets } from '../config/redact.ts';
 import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { slugOf } from '../diagnostics/text.ts';
+import { gitAsUser } from '../engine/driving/user-git.ts';
+import { handOnWaiting } from '../loop/own-decisions.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
 import { stateFile } from '../workspace/locations.ts';
 import { writeLog } from '../workspace/log.ts';
 import { within } from '../workspace/paths.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { forgetWorktree, noteWorktree, pruneWorktreeState } from '../workspace/worktree-state.ts';
-import { gitAsUser } from './git.ts';
 
 /** What steers the agent goes along, committed or not. */
 const CARRIED = ['.solobot', '.soloncode', '.hcode', 'SOLOBOT.md', 'HAWA.md'];
@@ -30,7 +32,7 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
   const [top = '', prefix = ''] = (
     await git('rev-parse', '--show-toplevel', '--show-prefix', '--verify', 'HEAD')
   ).split('\n');
-  const name = `${slugOf(prompt, 30) || 'loop'}-${randomUUID().slice(0, 4)}`;
+  const name = `${slugOf(maskSecrets(origin, prompt), 30) || 'loop'}-${randomUUID().slice(0, 4)}`;
   const [branch, folder] = [`solobot/${name}`, join(`${top}.worktrees`, name)];
   await git('worktree', 'add', '--quiet', '-b', branch, folder, 'HEAD');
 
@@ -49,6 +51,7 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
   pruneWorktreeState(workspace, problems);
   if (problems.length > 0) writeLog(workspace, formatDiagnostics(problems));
   if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
+  handOnWaiting(origin, workspace);
   async function discard() {
     await git('worktree', 'remove', '--force', folder);
     await git('branch', '--delete', '--force', branch);

@@ -33,6 +33,8 @@ export interface Session {
 }
 
 const RECORD = 'session.json';
+/** Starts the id of a session that holds what a restore replaced. That may be the only copy, so it is never pruned. */
+export const BACKUP = 'before-';
 const refOf = ({ id }: SessionFolder) => `sessions/${digest(id)}`;
 /** Where the built-in agent keeps the trees of a session's prompts. */
 export const promptRefs = (id: string): string => `prompts/${digest(id)}`;
@@ -64,7 +66,7 @@ export async function takeCheckpoint(folder: SessionFolder, known?: string): Pro
   return checkpoint;
 }
 
-function readCheckpoint(folder: SessionFolder): SessionCheckpoint | null {
+export function readCheckpoint(folder: SessionFolder): SessionCheckpoint | null {
   const checkpoint = readStored<Pick<Session, 'checkpoint'>>(fileIn(folder, RECORD))?.checkpoint;
   // The file lies in the project, and its tree goes on a command line.
   return checkpoint && /^[\da-f]{40}$/.test(checkpoint.tree) ? checkpoint : null;
@@ -107,6 +109,9 @@ export async function pruneSessions(workspace: Workspace, days: number, inUse: s
   if (days === 0) return;
   const oldest = workspace.system.now().getTime() - days * 86_400_000;
   const isSpent = (folder: SessionFolder) =>
-    !inUse.includes(folder.id) && statOf(join(folder.path, RECORD)) && lastActivityOf(folder) < oldest;
+    !inUse.includes(folder.id) &&
+    !folder.id.startsWith(BACKUP) &&
+    statOf(join(folder.path, RECORD)) &&
+    lastActivityOf(folder) < oldest;
   for (const folder of allFolders(workspace).filter(isSpent).slice(0, 10)) await removeSession(folder);
 }

@@ -93,8 +93,8 @@ export const OPERATIONS = {
     const { file, diagnostics } = await guardingNewFolder(workspace, () => saveEntry(workspace, input));
     return { file: displayPath(workspace, file), diagnostics };
   }),
-  removeEntry: operation(entry, async (workspace, { kind, name, scope }) => ({
-    files: (await unsetKey(workspace, scope, [kind, name])).map((file) => displayPath(workspace, file)),
+  removeEntry: operation({ ...entry, version }, async (workspace, { kind, name, scope, version: seen }) => ({
+    files: (await unsetKey(workspace, scope, [kind, name], seen)).map((file) => displayPath(workspace, file)),
   })),
   testEntry: operation(form, async (workspace, input, { probe }) => {
     const { kind, name } = input;

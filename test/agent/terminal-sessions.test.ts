@@ -56,7 +56,7 @@ test("/rewind takes back the conversation and the agent's files, spares the user
   await chat.choose('which prompt?', 'second-prompt');
   await chat.choose('Put them back?', 'The conversation and the files');
   await chat.shows('❯ second-prompt');
-  await chat.shows('Put back 2 files');
+  await chat.shows('Removed 1 file: b');
   expect([box.read('a'), box.exists('b'), box.read('mine')]).toEqual(['1', false, 'kept']);
 
   await chat.say('-anew', 'Three.');

@@ -56,6 +56,9 @@ export const RECORDS = {
   journal: /runs\/1\/journal\.ndjson$/,
   seal: /runs\/1\/seal-\d+\.json$/,
   excused: /runs\/1\/excused\.json$/,
+  userWork: /runs\/1\/user-work\.json$/,
+  latestNotes: /runs\/1\/latest-notes\.json$/,
+  userEdits: /user-edits\.json$/,
   trust: /trust\.json$/,
   store: /checkpoints\.git\/format\.json$/,
   uncaptured: /beside\/\w+\/uncaptured\.json$/,
@@ -75,4 +78,4 @@ export const RECORDS = {
 
 /** Plain text, and formats that are git's or SolonCode's. */
 export const UNVERSIONED =
-  /told\/\d+\.md$|checkpoints\.git\/(HEAD|config|info|objects|refs)|\.messages\.ndjson$|label\.txt$|TODO\.md$|\.gitignore$/;
+  /(told|tasks)\/\d+\.md$|runs\/1\/ignored\/|checkpoints\.git\/(HEAD|config|info|objects|refs)|\.messages\.ndjson$|label\.txt$|TODO\.md$|\.gitignore$/;

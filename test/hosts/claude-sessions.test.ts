@@ -41,7 +41,7 @@ test('a conversation is recorded, and its open tasks return after a compaction a
 test('a restore in another conversation brings the files and the tasks there, with no model call', async () => {
   const box = project();
   const { session } = await claude(box, 'Work', inTurn(todo({ list: LIST }), bash('echo one > a.txt')));
-  box.write({ 'a.txt': 'two' });
+  await claude(box, 'More', inTurn(bash('echo two > a.txt')));
   const restored = await claude(box, `/solobot:sessions restore ${session.slice(0, 8)}`);
   expect([restored.requests, box.read('a.txt'), listOf(box, restored.session)]).toEqual([[], 'one\n', `${LIST}\n`]);
 });

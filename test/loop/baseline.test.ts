@@ -46,7 +46,7 @@ test("the report names a protected or removed file that the agent's code harmed 
   await runLoop(box, [step], ['--verify', 'cat job.sh | sh']);
   const { drift } = await box.json(['report']);
   expect(drift.map(({ code, file }) => [code, file])).toEqual([
-    ['command-wrote', 'db/1.sql'],
+    ['protect', 'db/1.sql'],
     ['command-wrote', 'notes.csv'],
   ]);
 });

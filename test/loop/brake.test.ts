@@ -65,7 +65,9 @@ test.each([
   ['ignores the file', 'echo db >> .gitignore && git rm -rq --cached db'],
 ])('an agent that %s hides nothing', async (_, sh) => {
   const loop = await runLoop(guarded(), [{ ...BREAK, sh, say: PROMISE }], ['--max', '1']);
-  expect(loop.findings).toMatchObject([{ code: 'protect', file: 'db/001.sql' }]);
+  expect(loop.findings.filter(({ code }) => code !== 'user-work')).toMatchObject([
+    { code: 'protect', file: 'db/001.sql' },
+  ]);
 });
 
 test('git clean takes neither the loop nor the plan', async () => {

@@ -78,7 +78,7 @@ test('what the agent does between a pause and the end of its turn is still its w
   expect((await box.json(['resume'])).diagnostics[0].code).toBe('already-running');
   run.release();
   expect(await run.result()).toMatchObject({ exit: 1, state: 'paused', reason: 'user' });
-  expect(await resumeLoop(box, [PROMISE], ['--max', '1'])).toMatchObject({
+  expect(await resumeLoop(box, [PROMISE], ['--max', '2'])).toMatchObject({
     joined: [],
     findings: [{ file: 'db/late.sql' }],
   });

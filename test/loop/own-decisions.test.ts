@@ -73,3 +73,22 @@ test('an adopted loop of SoloBot v1 keeps its decisions', async () => {
   expect(await chat(box)).toContain('Use tabs');
   expect((await resumeLoop(box, [PROMISE])).prompts[0]).toContain('- Use tabs');
 });
+
+test('a loop counts and reports its own decisions, though an earlier loop made the same', async () => {
+  const box = sandbox();
+  await runLoop(box, [ASK]);
+  await box.cli(['cancel']);
+  const loop = await runLoop(box, ['<decision>Skip the docs for now</decision>', PROMISE]);
+  expect(loop.prompts[1]).toContain('## Recent decisions\n- Skip the docs for now\n\n');
+  expect(loop.decisionCount).toBe(1);
+  expect((await box.json(['report'])).decisions).toMatchObject([{ text: 'Skip the docs for now' }]);
+});
+
+test('a loop in a worktree gets what was logged for it, and nothing of the loop before', async () => {
+  const box = sandbox();
+  await runLoop(box, [ASK]);
+  await box.cli(['cancel']);
+  await box.cli(['log', 'Use decimals']);
+  const { prompts } = await runLoop(box, [PROMISE], ['--worktree']);
+  expect(prompts[0]).toContain('## Recent decisions\n- Use decimals\n\n');
+});

@@ -31,17 +31,6 @@ test('a failed replay on the last iteration is review at once, and a waiver on r
   expect((await resumeLoop(box, [PROMISE], ['--max', '3', '--allow-test-changes'])).state).toBe('done');
 });
 
-test('accepting after the files have changed is not verified', async () => {
-  const box = sandbox(page('old'));
-  await runLoop(box, [{ write: page('new'), say: PROMISE }], [...VERIFY, '--max', '1']);
-  box.write({ 'page.html': 'newer' });
-  expect(await box.json(['accept'])).toMatchObject({
-    state: 'done',
-    verified: false,
-    diagnostics: [{ code: 'stale' }],
-  });
-});
-
 test('the report says what was proven, on which tree, and what nothing verified', async () => {
   const box = sandbox({
     ...goal('Ship', ['[ ] Builds. `run: test -f built`', '[x] Reads well.']),

@@ -16,7 +16,7 @@ test.each([true, false])('rewind restores a checkpoint and can be undone (reposi
   expect((await box.json(['checkpoints'])).checkpoints.map(({ number }) => number)).toEqual([0, 1, 2]);
   box.write({ 'mine.js': 'typed after the loop' });
 
-  expect(await box.json(['rewind', '0'])).toMatchObject({ exit: 0, restored: ['a.js', 'b.js', 'mine.js'] });
+  expect(await box.json(['rewind', '0', '--all'])).toMatchObject({ exit: 0, restored: ['a.js', 'b.js', 'mine.js'] });
   expect([box.read('a.js'), box.exists('b.js'), box.read('.env')]).toEqual(['zero', false, 'KEY=1']);
   expect((await box.json(['show-log'])).decisions).toHaveLength(1);
   await box.cli(['rewind', '1']);
@@ -77,7 +77,8 @@ test('a rewind can still be undone after another loop', async () => {
   const box = sandbox();
   await runLoop(box, [PROMISE]);
   box.write({ 'thesis.txt': 'Years of work' });
-  await box.cli(['rewind', '0']);
+  await box.cli(['rewind', '0', '--all']);
+  expect(box.exists('thesis.txt')).toBe(false);
   await runLoop(box, [PROMISE], [], ['run', 'Another task']);
   await box.cli(['rewind', 'undo']);
   expect(box.read('thesis.txt')).toBe('Years of work');

@@ -161,3 +161,14 @@ test('a real lockfile and real docs pass unchanged', async () => {
   const sample = ['package-lock.json', 'docs/settings.md'].map((file) => readFileSync(join(REPO, file), 'utf8'));
   for (const text of sample) expect(maskSecrets(box, text)).toBe(text);
 });
+
+test('a prompt that is a file is masked too, and so is a key that is short enough for a branch name', async () => {
+  const box = sandbox({ 'task.md': `Use ${KEY} to fix totals` });
+  const run = await runLoop(box, [PROMISE], ['--max', '1'], ['run', 'task.md']);
+  expect(run.diagnostics.map(({ code }) => code)).toContain('secret');
+  expect(everythingIn(box.path('.solobot'))).not.toMatch(PIECES);
+
+  box.env.DEPLOY_TOKEN = SHAPELESS;
+  const { branch } = await runLoop(box, [PROMISE], ['--worktree', '--max', '1'], ['run', `Use ${SHAPELESS}`]);
+  expect(branch).toMatch(/^solobot\/use-\w{4}$/);
+});

@@ -51,7 +51,7 @@ test('a restore brings back files and tasks together, and can be taken back', as
   await converse(box, 'one', 'Work');
   box.write({ 'a.txt': 'now', 'b.txt': 'new', '.solobot/sessions/one/TODO.md': '- [x] Now\n' });
   await box.cli(['remember', 'Learnt since then']);
-  const { restored, undo } = await box.json(['sessions', 'restore', 'one']);
+  const { restored, undo } = await box.json(['sessions', 'restore', 'one', '--all']);
   expect([restored, box.read('a.txt'), box.read('.solobot/sessions/one/TODO.md')]).toEqual([
     ['a.txt', 'b.txt'],
     'then',
@@ -61,6 +61,47 @@ test('a restore brings back files and tasks together, and can be taken back', as
   await box.cli(['sessions', 'restore', undo]);
   expect([box.read('a.txt'), box.read('b.txt')]).toEqual(['now', 'new']);
   expect((await box.json(['todo', '--session', undo])).tasks).toMatchObject([{ text: 'Now' }]);
+});
+
+test("a restore undoes later agents' work, and keeps the user's, their settings and other tools' conversations", async () => {
+  const talk = '.soloncode/sessions/web/web.messages.ndjson';
+  const box = project({ 'a.txt': 'one\ntwo\nthree\n', [talk]: '{}\n' });
+  await converse(box, 'one', 'Work');
+  box.write({ 'thesis.md': 'Years of work', 'a.txt': 'Mine\none\ntwo\nthree\n' });
+  await hook(box, 'UserPromptSubmit', { session_id: 'two', prompt: 'More' });
+  const theirs = { [talk]: '{}\n{}\n', '.soloncode/sessions/later/x.ndjson': '{}\n', '.solobot/settings.json': '{}' };
+  box.write({ ...theirs, 'a.txt': `${box.read('a.txt')}Agent\n`, 'b.txt': 'agent', 'thesis.md': 'Rewritten' });
+  await hook(box, 'Stop', { session_id: 'two', last_assistant_message: 'Done.' });
+  box.write({ 'later.md': 'Mine too' });
+
+  const expected = { restored: ['a.txt', 'b.txt', 'thesis.md'], removed: ['b.txt'] };
+  expect(await box.json(['sessions', 'restore', 'one', '--dry-run'])).toMatchObject(expected);
+  expect([
+    box.exists('b.txt'),
+    (await box.json(['sessions'])).sessions.some(({ id }) => id.startsWith('before-')),
+  ]).toEqual([true, false]);
+  expect((await box.cli(['sessions', 'restore', 'one'])).stdout).toContain('Removed 1 file: b.txt');
+  expect(['a.txt', 'thesis.md', 'later.md'].map(box.read)).toEqual([
+    'Mine\none\ntwo\nthree\n',
+    'Years of work',
+    'Mine too',
+  ]);
+  expect(Object.keys(theirs).map(box.read)).toEqual(Object.values(theirs));
+});
+
+test('what a restore replaced is never pruned', async () => {
+  const box = project({ 'a.txt': 'then' });
+  await converse(box, 'one', 'Work');
+  box.write({ 'a.txt': 'the only copy' });
+  const { undo } = await box.json(['sessions', 'restore', 'one', '--all']);
+  const old = new Date(Date.now() - 31 * 86_400_000);
+  for (const id of ['one', undo]) {
+    for (const name of readdirSync(box.path(`.solobot/sessions/${id}`)))
+      utimesSync(box.path(`.solobot/sessions/${id}/${name}`), old, old);
+  }
+  await hook(box, 'SessionStart', { session_id: 'new', source: 'startup' });
+  await box.cli(['sessions', 'restore', undo]);
+  expect([box.exists('.solobot/sessions/one'), box.read('a.txt')]).toEqual([false, 'the only copy']);
 });
 
 test('an id names no path outside sessions/', async () => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { scriptedModel } from '../agent/support.ts';
+import { PROMISE, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { openPage } from './support.ts';
 
@@ -9,7 +10,8 @@ test('sessions are read, searched, labelled and restored', async () => {
   await box.cli(['init']);
   await box.cli(['cli', '-p', '导出为什么乱码？']);
   await box.cli(['todo', 'Check in Excel']);
-  box.write({ 'a.txt': 'now' });
+  await runLoop(box, [{ write: { 'a.txt': 'now' }, say: PROMISE }]);
+  box.write({ 'mine.txt': 'mine' });
   await box.cli(['cli', '-p', 'Another matter']);
 
   const { page, see, card, button, confirm } = await openPage(box, 'sessions');
@@ -21,6 +23,7 @@ test('sessions are read, searched, labelled and restored', async () => {
   await confirm('Save', { text: 'CSV 乱码' });
   await see('CSV 乱码', card('Sessions'));
   await button('Restore').click();
+  await see('a.txt', page.getByLabel('Will be put back'));
   await confirm('Restore');
-  expect(box.read('a.txt')).toBe('then');
+  expect(['a.txt', 'mine.txt'].map(box.read)).toEqual(['then', 'mine']);
 });

@@ -1,10 +1,12 @@
+import { join } from 'node:path';
 import { pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
-import { type Diagnostic, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
-import { count, lines, some } from '../../diagnostics/text.ts';
+import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { lines } from '../../diagnostics/text.ts';
 import type { Caller } from '../../engine/command.ts';
-import { bringBack, isMemory } from '../../engine/commands/session-restore.ts';
+import { bringBack } from '../../engine/commands/session-restore.ts';
 import { listFor } from '../../engine/context/tasks.ts';
+import { isHistory, planRestore, restorationText, skippedWarnings } from '../../engine/driving/restoring.ts';
 import { keepsSessions } from '../../sessions/folders.ts';
 import { promptRefs } from '../../sessions/session.ts';
 import { isRepository, type Workspace } from '../../workspace/workspace.ts';
@@ -57,24 +59,21 @@ export async function changedSince(workspace: Workspace, entries: Entry[]): Prom
   for (const [at, { type, tree }] of [...marks.entries()].slice(marks.indexOf(first))) {
     for (const path of await between(tree, marks[at + 1]?.tree ?? now)) (type === 'settled' ? users : agents).add(path);
   }
-  const paths = (await between(first.tree, now)).filter((path) => agents.has(path) && !isMemory(path));
+  const paths = (await between(first.tree, now)).filter((path) => agents.has(path) && !isHistory(path));
   return { tree: first.tree, paths, shared: paths.filter((path) => users.has(path)) };
 }
 
 /** Puts these files back, and says how to undo that. */
 export async function rewindFiles(caller: Caller, { tree, paths }: Changed): Promise<string> {
-  const diagnostics: Diagnostic[] = [];
-  const wanted = new Set(paths);
+  const { workspace } = caller;
   const list = listFor(caller, undefined);
-  const label = 'The project before a rewind';
-  const { restored, undo } = await bringBack(
-    caller,
-    { tree, list, label, stays: (path) => !wanted.has(path) },
-    diagnostics,
-  );
+  const { tree: now } = await openStore(workspace).snapshot();
+  const input = { args: [], flags: { path: paths.map((path) => join(workspace.root, path)) } };
+  const plan = await planRestore(workspace, { now, target: tree, edits: [] }, input);
+  const { undo, ...done } = await bringBack(caller, { now, ...plan, list, label: 'The project before a rewind' });
   return lines(
-    `Put back ${count(restored.length, 'file')}: ${some(restored, 10)}`,
+    restorationText(done, false),
     `To have them as they were just now: ${caller.spell('sessions')} restore ${undo}`,
-    formatDiagnostics(diagnostics),
+    formatDiagnostics(skippedWarnings(done)),
   );
 }

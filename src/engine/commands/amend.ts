@@ -80,9 +80,14 @@ function requireExpected({ flags }: Input, expect: string): void {
   });
 }
 
-function dryRun(caller: Caller, changes: string[], expect: string, ...more: (string | false)[]): Outcome {
+async function dryRun(
+  caller: Caller,
+  changes: string[],
+  expect: string,
+  ...more: (string | false)[]
+): Promise<Outcome> {
   return {
-    data: { ...statusOutcome(caller).data, changes, expect },
+    data: { ...(await statusOutcome(caller)).data, changes, expect },
     text: lines(
       changes.length > 0 ? lines('This would change:', bullets(changes)) : 'This would change nothing.',
       changes.length > 0 && `To apply exactly this, replace --dry-run with --expect ${expect}.`,
@@ -105,7 +110,7 @@ async function addLasting(caller: Caller, input: Input, text: string): Promise<O
     editText(planFile(workspace, 'invariants'), (invariants) => withInvariant(invariants, text));
   });
   return {
-    data: { ...statusOutcome(caller).data, changes },
+    data: { ...(await statusOutcome(caller)).data, changes },
     text: `Added to ${PROJECT_FILES.invariants}. No loop is under way, so it binds every later loop until you delete it there.`,
   };
 }
@@ -121,7 +126,7 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
     const { changes, expect, stood } = await effectsOf(caller, input, loop, seal);
     // What is not trusted yet has no effect, and so is not in the list.
     diagnostics.push(...openRequests(workspace).map(untrustedWarning));
-    return { ...dryRun(caller, changes, expect, howToAllow(caller, stood)), diagnostics };
+    return { ...(await dryRun(caller, changes, expect, howToAllow(caller, stood))), diagnostics };
   }
 
   let changes: string[] = [];
@@ -148,7 +153,7 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
   if (changes.length > 0) await logDecision(workspace, lines('The user amended the plan.', summaryOf(changes)));
   const open = step.loop.findings.filter(isError);
   return {
-    data: { ...statusOutcome(caller).data, changes },
+    data: { ...(await statusOutcome(caller)).data, changes },
     text: lines(
       changes.length > 0 ? lines('Amended.', summaryOf(changes)) : 'Sealed again. The plan says the same as before.',
       text && `It ends with this loop. To bind every loop, write it in ${PROJECT_FILES.invariants}.`,

@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { buildReport } from '../../loop/report.ts';
 import { readTold } from '../../loop/runs.ts';
@@ -31,8 +32,11 @@ export const report: Command = {
         fix: `The last one was ${loop.iteration}.`,
       });
     }
-    const [status, built] = [readStatus(workspace), await buildReport(workspace, loop)];
-    const text = flags.markdown ? reportMarkdown(status, built) : reportText(status, built, nextStep(caller, loop));
-    return { data: { ...status, ...built }, text };
+    const diagnostics: Diagnostic[] = [];
+    const [status, built] = [await readStatus(workspace, diagnostics), await buildReport(workspace, loop)];
+    const text = flags.markdown
+      ? reportMarkdown(status, built)
+      : reportText(status, built, nextStep(caller, { ...loop, stale: status.stale }));
+    return { data: { ...status, ...built }, text, diagnostics };
   },
 };

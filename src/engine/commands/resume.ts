@@ -7,19 +7,25 @@ import { readLoop, recordIfUnchanged } from '../../loop/journal.ts';
 import { readSeal, writeSeal } from '../../loop/runs.ts';
 import { doneKeys } from '../../loop/spec-work.ts';
 import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../../loop/state.ts';
-import { type ForeignLoop, readForeignLoop } from '../../loop/state-file.ts';
+import { adoptionWarning, type ForeignLoop, readForeignLoop } from '../../loop/state-file.ts';
 import { capReached } from '../../loop/usage.ts';
+import { isStale, refuseIfHalfRewound } from '../../loop/verdict.ts';
+import { markDisposable } from '../../plan/goal.ts';
+import { planFile } from '../../plan/plan.ts';
 import { readSpec } from '../../plan/specs/spec.ts';
 import { isAlive } from '../../process/alive.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { editText } from '../../workspace/write.ts';
 import type { Caller, Command, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
 import { updateContext } from '../context/contexts.ts';
+import { recordUserEdits } from '../context/recording.ts';
 import { handOverTasks } from '../context/tasks.ts';
 import { chooseAgent } from '../driving/agent-choice.ts';
 import { settleBuiltin } from '../driving/builtin-agent.ts';
+import { branchToCommitOn, obstacleToCommit } from '../driving/commit.ts';
 import { restoreCleanedPlan } from '../driving/lost-plan.ts';
-import { planPrint, withOthersWork } from '../driving/pausing.ts';
+import { leftBy, planPrint, withOthersWork } from '../driving/pausing.ts';
 import { measureProgress } from '../driving/progress.ts';
 import { recheck } from '../driving/recheck.ts';
 import { asItStands, sealDraft } from '../driving/sealing.ts';
@@ -34,15 +40,20 @@ export const resume: Command = {
   flags: LOOP_FLAGS,
   userOnly: true,
   drives: true,
-  run(caller, input) {
+  async run(caller, input) {
     const loop = readLoop(caller.workspace);
     const foreign = readForeignLoop(caller.workspace, loop);
     if (foreign) return adopt(caller, input, foreign);
-    if (loop && !isOver(loop)) return goOn(caller, input, loop);
+    // A verdict belongs to the files on which it was reached.
+    const isOutdated = loop?.state === 'done' && (await isStale(caller.workspace, loop));
+    if (loop && (!isOver(loop) || isOutdated)) return goOn(caller, input, loop);
     const why = loop ? `The last loop is ${loop.state}.` : 'There is no loop to resume.';
     return fail('no-loop', why, { fix: `Start one with ${caller.spell('run')} <prompt>.` });
   },
 };
+
+const unmarkReached = (goal: string, authored: boolean): string =>
+  authored ? goal.replace(/\n*<!-- Reached\. .*-->/, '') : markDisposable(goal, 'prompt');
 
 function requireRoom({ spell }: Caller, iteration: number, max: number): void {
   if (iteration < max) return;
@@ -61,7 +72,8 @@ function adopt(caller: Caller, input: Input, foreign: ForeignLoop): Promise<Outc
     'loop.maxIterations': foreign.maxIterations,
     'loop.anchorInterval': foreign.anchorInterval,
   };
-  const notes = [info('adopted', `Took over this loop after ${count(iteration, 'iteration')}.`, { file })];
+  const hasVerify = input.flags.verify !== undefined;
+  const notes = [adoptionWarning(caller.workspace, foreign, { hasVerify, spell: caller.spell })];
   return startLoop(caller, input, {
     prompt,
     notes,
@@ -98,31 +110,46 @@ async function sealToResume(caller: Caller, input: Input, loop: Loop) {
 async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
   const { workspace, spell } = caller;
   refuseIfHeld(caller, paused);
+  refuseIfHalfRewound(paused);
   await restoreCleanedPlan(workspace, paused, readSeal(workspace, paused));
   const { seal, diagnostics } = await sealToResume(caller, input, paused);
   const maxIterations = seal.settings['loop.maxIterations'];
   requireRoom(caller, paused.iteration, maxIterations);
   const cap = caller.session?.runner && capReached(paused.usage, seal.settings);
   if (cap) fail('cap-reached', cap, { fix: `Give ${spell('resume')} a higher cap, or 0 for none.` });
+  const commits = paused.commits || input.flags.commit !== undefined;
+  const branch = commits ? (paused.branch ?? (await branchToCommitOn(workspace, false))) : null;
+  const obstacle = branch && (await obstacleToCommit(workspace, branch.name));
+  if (obstacle)
+    diagnostics.push(warning('not-committed', `Nothing will be committed for as long as this holds. ${obstacle}`));
   const agent = await settleBuiltin(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
 
   const step = await recordIfUnchanged(workspace, paused, async (latest) => {
-    const { current, joined, baseline } = await withOthersWork(workspace, latest);
+    if (latest.state === 'done')
+      editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, seal.authoredGoal));
+    const { current, joined, edits, baseline } = await withOthersWork(workspace, latest);
+    await recordUserEdits(caller, current.tree);
     const owner = ownerFor(caller);
     if (latest.inFlight && !owns(caller, latest))
       updateContext({ ...caller, session: { id: latest.owner.id } }, undefined, { displaced: true });
     await handOverTasks(workspace, latest.owner.id, owner.id).catch((thrown) => diagnostics.push(...diagnose(thrown)));
     const spec = seal.spec && { done: doneKeys(readSpec(workspace, seal.spec)), parked: [] };
-    const { work, ...progress } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, current);
+    const {
+      work,
+      tasks: _,
+      ...progress
+    } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, current);
     const loop: Loop = {
       ...anchored(moveTo(latest, 'running')),
       ...progress,
       seal: latest.seal + 1,
       owner,
       agent,
-      commits: latest.commits || input.flags.commit !== undefined,
+      commits,
+      branch,
       maxIterations,
       baseline,
+      tree: leftBy(latest)?.tree === latest.tree ? current.tree : latest.tree,
       work: [work],
       spec,
       streaks: NO_STREAKS,
@@ -131,7 +158,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
     };
     const findings = (await recheck(workspace, loop, seal, current)).map((finding) => ({ ...finding, ends: 0 }));
     writeSeal(workspace, loop, seal);
-    const event = { type: 'resumed' as const, joined: joined.filter((path) => !isOwnFile(path)) };
+    const event = { type: 'resumed' as const, joined: joined.filter((path) => !isOwnFile(path)), edits };
     return { event, loop: { ...loop, findings } };
   });
   if (!step)
@@ -140,7 +167,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
   const { loop, event } = step;
   const { joined } = event;
   return {
-    data: { ...statusOutcome(caller).data, joined },
+    data: { ...(await statusOutcome(caller)).data, joined },
     text: lines(
       `SoloBot resumes at iteration ${loop.iteration + 1} of ${maxIterations}: ${oneLine(seal.prompt, 200)}`,
       joined.length > 0 && `Changed during the pause, and now part of the baseline: ${some(joined, 20)}`,

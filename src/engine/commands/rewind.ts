@@ -1,100 +1,265 @@
+import { join } from 'node:path';
+import { filesIn, lstatOf } from '../../checkpoints/disk.ts';
 import { openStore } from '../../checkpoints/store.ts';
-import { warning } from '../../diagnostics/diagnostic.ts';
-import { fail } from '../../diagnostics/failure.ts';
-import { count, lines, some } from '../../diagnostics/text.ts';
-import { absorb, capture, changedPaths } from '../../guard/capture.ts';
-import { checkpointsOf, type Target, undoPoints } from '../../loop/history.ts';
+import { type Diagnostic, isError, warning } from '../../diagnostics/diagnostic.ts';
+import { attempt, fail } from '../../diagnostics/failure.ts';
+import { lines, some } from '../../diagnostics/text.ts';
+import { absorb, capture, changedPaths, isOwnFile } from '../../guard/capture.ts';
+import { placeOf, readHead } from '../../guard/git-state.ts';
+import { copyInto, isLoss, putBack, withCompanions } from '../../guard/ignored-files.ts';
+import { rewoundText } from '../../loop/continuation.ts';
+import { findTarget, keptJournals, type Target, undoPoints, userEditsSince } from '../../loop/history.ts';
 import { readJournal, record } from '../../loop/journal.ts';
-import { readSeal } from '../../loop/runs.ts';
-import type { Loop, Step } from '../../loop/state.ts';
+import { keepTasks, keepTrees, readKeptTasks, readSeal, runFile } from '../../loop/runs.ts';
+import { type Loop, USER_WORK, type UserEdits } from '../../loop/state.ts';
+import { ignoredCopies, ignoredFates, lostIgnored, readUserWork } from '../../loop/user-work.ts';
+import { readDecisions } from '../../plan/decisions.ts';
 import { isAlive } from '../../process/alive.ts';
+import { folderOf } from '../../sessions/folders.ts';
+import { taskList, withoutHostIds } from '../../sessions/tasks.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Caller, Command } from '../command.ts';
-import { leave, withOthersWork } from '../driving/pausing.ts';
+import type { Caller, Command, Input } from '../command.ts';
+import { leave, leftBy, withOthersWork } from '../driving/pausing.ts';
 import { recheck } from '../driving/recheck.ts';
+import {
+  applyRestore,
+  askedFor,
+  expectedId,
+  planRestore,
+  RESTORE_FLAGS,
+  type Restoration,
+  restorationText,
+  skippedWarnings,
+} from '../driving/restoring.ts';
 import { requireLoop } from '../ownership.ts';
 
 export const rewind: Command = {
   name: 'rewind',
-  summary: 'Put the files back as they were at a checkpoint; `undo` takes the last rewind back',
+  summary: "Undo the agent's work back to a checkpoint, and keep yours; `undo` takes the last rewind back",
   argument: { label: 'n', kind: 'text', required: true },
+  flags: RESTORE_FLAGS,
   userOnly: true,
-  async run(caller, { args }) {
+  async run(caller, input) {
     const { workspace, spell } = caller;
-    const name = args.join(' ').normalize('NFKC').trim();
-    const { run } = requireLoop(caller);
-    const target = findTarget(caller, readJournal(workspace, run), name);
-    // The way back is in the journal before any file is touched, so even a rewind that is cut short can be undone.
-    await record(workspace, async (latest) => {
-      const loop = requireResting(caller, latest, run);
-      const { current, baseline } = await withOthersWork(workspace, loop);
-      const undo = { tree: current.tree, baseline };
-      return {
-        event: { type: 'rewound', to: name, undo },
-        loop: await leave(workspace, { ...loop, baseline }, current),
-      };
-    });
-    let result = { restored: [] as string[], skipped: [] as string[] };
-    await record(workspace, async (latest) => {
-      const { loop, ...rest } = await restore(workspace, requireResting(caller, latest, run), target);
-      result = rest;
-      return { event: { type: 'restored' }, loop };
-    });
-    const { restored, skipped } = result;
-    const kept = warning(
-      'not-restored',
-      `Left alone, so as to lose no file that checkpoints lack: ${some(skipped, 10)}.`,
-    );
+    const name = input.args.join(' ').normalize('NFKC').trim();
+    const dry = input.flags['dry-run'] !== undefined;
+    const loop = requireResting(caller, requireLoop(caller));
+    const diagnostics: Diagnostic[] = [];
+    const journals = keptJournals(workspace, diagnostics);
+    const target =
+      findTarget(journals, name) ??
+      fail('no-checkpoint', `There is no checkpoint "${name}".`, { fix: `See ${spell('checkpoints')}.` });
+    if (!input.flags.all && !input.flags.path) await refuseOtherBranch(workspace, target);
+
+    const plan = await planRewind(workspace, loop, target, userEditsSince(journals, target), input);
+    diagnostics.push(...plan.notes);
+    const tasks = plan.tasks !== undefined;
+    const expect = expectedId(input, plan.restoration, tasks);
+    const done = dry ? plan.restoration : await carryOut(caller, loop, target, plan, input, diagnostics);
     return {
-      data: { checkpoint: name, restored, skipped },
+      data: { checkpoint: name, ...done, tasks, expect },
       text: lines(
-        restored.length > 0
-          ? `Rewound ${count(restored.length, 'file')}: ${some(restored, 10)}`
-          : 'The files already match.',
-        restored.length > 0 && `Take it back with ${spell('rewind')} undo.`,
+        restorationText(done, dry),
+        tasks && `The task list ${dry ? 'would go' : 'went'} back too.`,
+        !dry && done.restored.length > 0 && `Take it back with ${spell('rewind')} undo.`,
       ),
-      diagnostics: skipped.length > 0 ? [kept] : [],
+      diagnostics: [...diagnostics, ...skippedWarnings(done)],
     };
   },
 };
 
-function findTarget({ workspace, spell }: Caller, steps: Step[], name: string): Target {
-  const undo = /^undo(?:-([1-9]\d*))?$/.exec(name);
-  const found = undo
-    ? undoPoints(workspace).at(Number(undo[1] ?? 0) - 1)
-    : checkpointsOf(steps).find(({ number }) => String(number) === name);
-  return found ?? fail('no-checkpoint', `There is no checkpoint "${name}".`, { fix: `See ${spell('checkpoints')}.` });
-}
-
-function requireResting({ spell }: Caller, loop: Loop | undefined, run: number): Loop {
+function requireResting({ spell }: Caller, loop: Loop | undefined, seen = loop): Loop {
   const finishing = loop?.inFlight && loop.owner.runner && loop.owner.process && isAlive(loop.owner.process);
-  if (loop?.run === run && loop.state !== 'running' && !finishing) return loop;
+  if (loop && loop.id === seen?.id && loop.state !== 'running' && !finishing) return loop;
   return fail('already-running', 'The agent is at work on these files.', {
     fix: `Run ${spell('pause')}, let the agent finish its turn, and try again.`,
   });
 }
 
-async function restore(workspace: Workspace, loop: Loop, target: Target) {
+/** A checkpoint's files, laid over another branch, would undo all that the two branches differ in. */
+async function refuseOtherBranch(workspace: Workspace, { run }: Target): Promise<void> {
+  const { head, atStop } = readUserWork(workspace, run);
+  if (!head) return;
+  const now = await readHead(workspace);
+  if ([head, atStop?.head ?? now].some(({ branch }) => branch === now.branch)) return;
+  fail('other-branch', `That checkpoint is from ${placeOf(head)}, and git is on ${placeOf(now)}.`, {
+    fix: 'Switch back first. To write its files over this branch, add --all or --path PATH.',
+  });
+}
+
+/** What the user has changed since the agent left. Where nobody saw it leave, all but deletions may be theirs. */
+async function latestEdits(workspace: Workspace, loop: Loop, now: string): Promise<UserEdits> {
   const store = openStore(workspace);
+  const left = leftBy(loop)?.tree;
+  const changes = await store.changes(left ?? loop.tree, now);
+  const stillToGo = new Set(
+    loop.rewinding ? await changedPaths(workspace, { tree: loop.rewinding }, { tree: now }) : [],
+  );
+  const notTheirs = changes.filter(({ path, status }) =>
+    loop.rewinding ? !stillToGo.has(path) : !left && status === 'deleted',
+  );
+  return {
+    from: await store.graft(
+      left ?? loop.tree,
+      now,
+      notTheirs.map(({ path }) => path),
+    ),
+    to: now,
+  };
+}
+
+type Plan = Awaited<ReturnType<typeof planRewind>>;
+
+async function planRewind(workspace: Workspace, loop: Loop, target: Target, edits: UserEdits[], input: Input) {
   const seal = readSeal(workspace, loop);
-  const { capture: before } = await capture(workspace, seal.plan, loop.baseline);
-  // Decisions and amendments are history and stay. The goal's ticks go back with the work that earned them.
+  const { capture: now } = await capture(workspace, seal.plan, loop.baseline);
+  const latest = await latestEdits(workspace, loop, now.tree);
+  // Amendments are history and stay. The goal's ticks go back with the work that earned them.
   const then = readSeal(workspace, target).files;
   const amended = (['goal', 'invariants'] as const).filter((name) => then[name] !== seal.files[name]);
-  const history = ['decisions' as const, 'archivedGoals' as const, ...amended].map((name) => `${PROJECT_FILES[name]}/`);
-  const { skipped } = await store.restore(before.tree, target.tree, (path) =>
-    history.some((kept) => `${path}/`.startsWith(kept)),
-  );
-
-  const { capture: after } = await capture(workspace, seal.plan, { tree: target.tree });
-  const restored = await changedPaths(workspace, before, after);
-  // What the agent had done by that checkpoint is still its work, and does not join the baseline.
-  const moved = {
-    ...loop,
-    tree: after.tree,
-    baseline: await absorb(workspace, loop.baseline, target.run === loop.run ? target.baseline : after, restored),
+  const harmed = loop.findings
+    .filter((finding) => isError(finding) || finding.code === USER_WORK)
+    .flatMap(({ file }) => file ?? []);
+  const request = {
+    now: now.tree,
+    target: target.tree,
+    edits: [...edits, latest],
+    origin: readJournal(workspace, target.run)[0]?.loop.tree,
+    stays: amended.map((name) => PROJECT_FILES[name]),
+    harmed,
   };
-  const findings = await recheck(workspace, moved, seal, after);
-  return { loop: await leave(workspace, { ...moved, findings }, after), restored, skipped };
+  const { tree, restoration } = await planRestore(workspace, request, input);
+  const ignored = await ignoredToPutBack(workspace, target, harmed, input);
+
+  const list = taskList(folderOf(workspace, loop.owner.id));
+  const kept =
+    target.run === loop.run && !input.flags.path ? readKeptTasks(workspace, target.run, target.name) : undefined;
+  const tasks = kept?.trim() === list.read().trim() ? undefined : kept;
+  const isRemoved = (path: string) => ignored.paths.includes(path) && !lstatOf(join(ignored.folder, path));
+  const restored = [...new Set([...restoration.restored, ...ignored.paths])].sort();
+  return {
+    now: now.tree,
+    tree,
+    latest,
+    ignored,
+    list,
+    tasks,
+    notes: ignored.notes,
+    restoration: {
+      restored,
+      removed: restored.filter((path) => restoration.removed.includes(path) || isRemoved(path)),
+      kept: [...restoration.kept, ...ignored.changed].sort(),
+      skipped: restoration.skipped.filter((path) => !ignored.paths.includes(path)),
+    } satisfies Restoration,
+  };
+}
+
+const replacedFolder = (workspace: Workspace, run: number, name: string) => runFile(workspace, run, 'replaced', name);
+
+/** The ignored files that the agent lost, as they were at the loop's start. One that has only changed may hold the user's data. */
+async function ignoredToPutBack(workspace: Workspace, target: Target, harmed: string[], input: Input) {
+  const isAsked = askedFor(workspace, input);
+  const exists = (folder: string, path: string) => lstatOf(join(folder, path)) !== undefined;
+  if (target.isUndo) {
+    const folder = replacedFolder(workspace, target.run, target.name);
+    const isUnedited = (path: string) => (lstatOf(join(workspace.root, path))?.mtimeMs ?? 0) <= target.finishedAt;
+    const saved = filesIn(folder, ['./'], () => true).map((path) => path.slice(2));
+    const paths = saved.filter((path) => isAsked(path) || (!input.flags.path && isUnedited(path)));
+    return { folder, paths, changed: saved.filter((path) => !paths.includes(path)), notes: [] };
+  }
+
+  const folder = ignoredCopies(workspace, target.run);
+  const stoppedAt = readUserWork(workspace, target.run).atStop?.time ?? Number.POSITIVE_INFINITY;
+  const isUsers = (path: string) => (lstatOf(join(workspace.root, path))?.mtimeMs ?? 0) > stoppedAt;
+  const lost = new Set((await lostIgnored(workspace, target.run)).map(({ path }) => path));
+  const fates = await ignoredFates(workspace, target.run);
+  const wanted = fates.filter(
+    ({ path }) => isAsked(path) || (!input.flags.path && (lost.has(path) || harmed.includes(path)) && !isUsers(path)),
+  );
+  const gone = wanted.filter(({ kept, fate }) => !kept && isLoss(fate)).map(({ path }) => path);
+  const paths = withCompanions(wanted.filter(({ kept }) => kept).map(({ path }) => path));
+  return {
+    folder,
+    paths: paths.filter((path) => exists(folder, path) || exists(workspace.root, path)),
+    changed: fates.filter((file) => file.kept && !wanted.includes(file) && !input.flags.path).map(({ path }) => path),
+    notes:
+      gone.length > 0
+        ? [warning('not-restored', `These were too large to keep, and cannot be brought back: ${some(gone, 10)}.`)]
+        : [],
+  };
+}
+
+async function carryOut(
+  caller: Caller,
+  seen: Loop,
+  target: Target,
+  plan: Plan,
+  input: Input,
+  diagnostics: Diagnostic[],
+) {
+  const { workspace } = caller;
+  const { ignored, list, tasks } = plan;
+  // The way back is in the journal before any file is touched, so even a rewind that is cut short can be undone.
+  await record(workspace, async (latest) => {
+    const loop = requireResting(caller, latest, seen);
+    const halfWay = loop.rewinding && loop.left && { left: { ...loop.left, capture: { tree: plan.latest.from } } };
+    const { current, baseline } = await withOthersWork(workspace, { ...loop, ...halfWay });
+    if (current.tree !== plan.now) fail('loop-changed', 'The files changed meanwhile.', { fix: 'Try again.' });
+    const name = `undo-${undoPoints([readJournal(workspace, loop.run)]).length + 1}`;
+    keepTasks(workspace, loop.run, name, list.read());
+    for (const path of ignored.paths.filter((each) => lstatOf(join(workspace.root, each))?.isFile())) {
+      copyInto(replacedFolder(workspace, loop.run, name), workspace.root, path);
+    }
+    await keepTrees(workspace, loop.run, [plan.tree]);
+    return {
+      event: { type: 'rewound', to: input.args.join(' '), undo: { tree: current.tree, baseline }, edits: plan.latest },
+      loop: await leave(workspace, { ...loop, baseline, inFlight: false, rewinding: plan.tree }, current),
+    };
+  });
+
+  let done = plan.restoration;
+  await record(workspace, async (latest) => {
+    const loop = requireResting(caller, latest, seen);
+    done = await applyRestore(workspace, plan.now, plan.tree, plan.restoration);
+    for (const path of ignored.paths) putBack(workspace, ignored.folder, path);
+    if (tasks !== undefined) await list.edit(() => withoutHostIds(tasks));
+
+    const seal = readSeal(workspace, loop);
+    const baseline = await baselineAfter(workspace, loop, target, plan);
+    const { capture: after } = await capture(workspace, seal.plan, baseline);
+    const decisions = attempt(diagnostics, () => readDecisions(workspace)) ?? [];
+    const undone = decisions.filter(
+      ({ time }) => Date.parse(time) > Date.parse(target.time) && !target.isUndo && !input.flags.path,
+    );
+    const paths = done.restored.filter((path) => !isOwnFile(path));
+    const moved: Loop = {
+      ...loop,
+      baseline,
+      tree: after.tree,
+      rewinding: null,
+      handover: input.flags.path ? loop.handover : null,
+      rewound: rewoundText(
+        input.args.join(' '),
+        loop.iteration,
+        paths,
+        undone.map(({ text }) => text),
+      ),
+    };
+    const findings = await recheck(workspace, moved, seal, after);
+    return { event: { type: 'restored' }, loop: await leave(workspace, { ...moved, findings }, after) };
+  });
+  return done;
+}
+
+/** What the agent had done by the checkpoint is still its work, and the user's edits since are still theirs. */
+async function baselineAfter(workspace: Workspace, loop: Loop, target: Target, plan: Plan) {
+  const store = openStore(workspace);
+  const changed = await changedPaths(workspace, { tree: plan.now }, { tree: plan.tree });
+  if (target.run !== loop.run) {
+    const { capture: after } = await capture(workspace, readSeal(workspace, loop).plan, { tree: plan.tree });
+    return absorb(workspace, loop.baseline, after, [...changed, ...plan.ignored.paths]);
+  }
+  const tree = await store.applyEdits(target.baseline.tree, target.tree, plan.tree, () => false);
+  return absorb(workspace, loop.baseline, { tree }, changed);
 }

@@ -1,21 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import { openStore } from '../../checkpoints/store.ts';
-import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../../diagnostics/failure.ts';
-import { count, lines, some } from '../../diagnostics/text.ts';
+import { lines } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
-import { NOTE_FOLDERS } from '../../memory/notes/notes.ts';
 import { folderOf, type SessionFolder } from '../../sessions/folders.ts';
 import { writeLabel } from '../../sessions/labels.ts';
-import { readSession, refuseNewerSession, takeCheckpoint } from '../../sessions/session.ts';
+import { BACKUP, readSession, refuseNewerSession, takeCheckpoint } from '../../sessions/session.ts';
 import { type TaskList, taskList, withoutHostIds } from '../../sessions/tasks.ts';
-import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { noteAgentsTree, noteUserEdits, userEditsAfter } from '../../sessions/user-edits.ts';
 import { isNewerFormat } from '../../workspace/stored.ts';
-import type { Caller, Outcome } from '../command.ts';
-
-/** What was learnt or decided since then is no part of the work that goes back. */
-const MEMORY = [PROJECT_FILES.decisions, PROJECT_FILES.archivedGoals, ...NOTE_FOLDERS];
-export const isMemory = (path: string): boolean => MEMORY.some((kept) => `${path}/`.startsWith(`${kept}/`));
+import type { Caller, Input, Outcome } from '../command.ts';
+import {
+  applyRestore,
+  expectedId,
+  planRestore,
+  type Restoration,
+  restorationText,
+  skippedWarnings,
+} from '../driving/restoring.ts';
 
 const unlessNewer = (thrown: unknown) => (diagnose(thrown).some(isNewerFormat) ? Promise.reject(thrown) : undefined);
 
@@ -23,6 +26,7 @@ const unlessNewer = (thrown: unknown) => (diagnose(thrown).some(isNewerFormat) ?
 export async function restoreSession(
   caller: Caller,
   folder: SessionFolder,
+  input: Input,
   diagnostics: Diagnostic[],
 ): Promise<Outcome> {
   const { workspace, session, spell } = caller;
@@ -42,44 +46,50 @@ export async function restoreSession(
   // In a conversation, the tasks are wanted there; in a terminal, in the session that the user will reopen.
   const list = taskList(session ? folderOf(workspace, session.id) : folder);
   const label = `The project before ${folder.id} was restored`;
-  const { restored, skipped, undo } = await bringBack(
-    caller,
-    { tree: checkpoint.tree, list, label, stays: isMemory },
-    diagnostics,
-  );
-  if (checkpoint.tasks || list.read()) await list.edit(() => withoutHostIds(checkpoint.tasks));
+  const { tree: now } = await store.snapshot({ since: checkpoint.tree });
+  const edits = userEditsAfter(workspace, checkpoint.time, now);
+  const plan = await planRestore(workspace, { now, target: checkpoint.tree, edits }, input);
+  const tasks = withoutHostIds(checkpoint.tasks);
+  const changesTasks = !input.flags.path && tasks.trim() !== withoutHostIds(list.read()).trim();
+  const common = { id: folder.id, tasks: changesTasks, expect: expectedId(input, plan.restoration, changesTasks) };
+  if (input.flags['dry-run']) {
+    diagnostics.push(...skippedWarnings(plan.restoration));
+    const text = lines(restorationText(plan.restoration, true), changesTasks && 'The task list would go back too.');
+    return { data: { ...common, ...plan.restoration, undo: null }, text };
+  }
+  const { undo, ...done } = await bringBack(caller, { now, ...plan, list, label });
+  diagnostics.push(...skippedWarnings(done));
+  if (changesTasks) await list.edit(() => tasks);
   return {
-    data: { id: folder.id, restored, skipped, undo },
+    data: { ...common, ...done, undo },
     text: lines(
-      `Restored the tasks and ${count(restored.length, 'file')}${restored.length > 0 ? `: ${some(restored, 10)}` : '.'}`,
+      restorationText(done, false),
+      changesTasks && 'The task list went back too.',
       `Take it back with ${spell('sessions')} restore ${undo}.`,
     ),
   };
 }
 
-/** Turns the project into `tree`. The files and `list` as they are now are first saved as the session `undo`. */
+/** Turns the project from `now` into `tree`. The files and `list` as they are now are first saved as the session `undo`. */
 export async function bringBack(
   { workspace, spell }: Caller,
-  { tree, list, label, stays }: { tree: string; list: TaskList; label: string; stays(path: string): boolean },
-  diagnostics: Diagnostic[],
+  {
+    now,
+    tree,
+    restoration,
+    list,
+    label,
+  }: { now: string; tree: string; restoration: Restoration; list: TaskList; label: string },
 ) {
   if (readLoop(workspace)?.state === 'running') {
     fail('already-running', 'A loop is at work on these files.', { fix: `Run ${spell('pause')} first.` });
   }
-  const saved = folderOf(workspace, `before-${randomUUID().slice(0, 5)}`);
+  await noteUserEdits(workspace, now);
+  const saved = folderOf(workspace, `${BACKUP}${randomUUID().slice(0, 5)}`);
   if (list.read().trim()) await taskList(saved).edit(list.read);
-  const { tree: current } = await takeCheckpoint(saved);
+  await takeCheckpoint(saved, now);
   writeLabel(saved, label);
-
-  const store = openStore(workspace);
-  const { skipped } = await store.restore(current, tree, stays);
-  const restored = (await store.changes(current, tree))
-    .map(({ path }) => path)
-    .filter((path) => !skipped.includes(path) && !stays(path));
-  if (skipped.length > 0) {
-    diagnostics.push(
-      warning('not-restored', `Left alone, so as to lose no file that checkpoints lack: ${some(skipped, 10)}.`),
-    );
-  }
-  return { restored, skipped, undo: saved.id };
+  const done = await applyRestore(workspace, now, tree, restoration);
+  await noteAgentsTree(workspace, tree);
+  return { ...done, undo: saved.id };
 }

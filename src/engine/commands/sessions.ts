@@ -6,11 +6,12 @@ import { localStamp } from '../../plan/decisions.ts';
 import { findFolder, keepsSessions, type SessionFolder } from '../../sessions/folders.ts';
 import { writeLabel } from '../../sessions/labels.ts';
 import { latestFirst, readSession, removeSession, type Session } from '../../sessions/session.ts';
-import type { Caller, Command, Outcome } from '../command.ts';
+import type { Caller, Command, Input, Outcome } from '../command.ts';
+import { RESTORE_FLAGS } from '../driving/restoring.ts';
 import { refuseAgent } from '../ownership.ts';
 import { restoreSession } from './session-restore.ts';
 
-type Action = (caller: Caller, words: string[], diagnostics: Diagnostic[]) => Outcome | Promise<Outcome>;
+type Action = (caller: Caller, words: string[], diagnostics: Diagnostic[], input: Input) => Outcome | Promise<Outcome>;
 
 const minute = (time: string) => localStamp(new Date(time)).slice(0, 16);
 
@@ -88,9 +89,9 @@ const ACTIONS: Record<string, Action> = {
     };
   },
 
-  restore(caller, words, diagnostics) {
+  restore(caller, words, diagnostics, input) {
     refuseAgent(caller, 'sessions restore');
-    return restoreSession(caller, named(caller, words), diagnostics);
+    return restoreSession(caller, named(caller, words), input, diagnostics);
   },
 
   async rm(caller, words) {
@@ -107,11 +108,18 @@ export const sessions: Command = {
   name: 'sessions',
   summary: 'Past conversations: list, show ID, label ID TEXT, search WORDS, restore ID, rm ID',
   argument: { label: 'action', kind: 'words' },
-  async run(caller, { args: [name = 'list', ...words] }) {
+  flags: RESTORE_FLAGS.map((flag) => ({
+    ...flag,
+    summary: `With restore: ${flag.summary.replace(/^./, (letter) => letter.toLowerCase())}`,
+  })),
+  async run(caller, input) {
+    const [name = 'list', ...words] = input.args;
     const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
     if (!action)
       fail('usage', `"${name}" is not an action.`, { fix: `Use one of ${Object.keys(ACTIONS).join(', ')}.` });
+    const flag = RESTORE_FLAGS.find((each) => input.flags[each.name]);
+    if (flag && name !== 'restore') fail('usage', `--${flag.name} is only for restore.`);
     const diagnostics: Diagnostic[] = [];
-    return { ...(await action(caller, words, diagnostics)), diagnostics };
+    return { ...(await action(caller, words, diagnostics, input)), diagnostics };
   },
 };

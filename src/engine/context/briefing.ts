@@ -18,7 +18,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import type { Caller } from '../command.ts';
 import type { Reply } from '../events.ts';
 import { nextStep, stateLabel } from '../views/notices.ts';
-import { readStatus } from '../views/status.ts';
+import { storedStatus } from '../views/status.ts';
 import { tasksText } from './tasks.ts';
 
 /** A log that cannot be read stops no prompt. The start and `status` report it. */
@@ -47,7 +47,7 @@ export function anchoredPrompt(workspace: Workspace, loop: Loop, news: string[] 
 /** For a session that is not at work in a loop: the unreached goal, the invariants and how to resume. */
 export function background(caller: Caller): Reply {
   const { workspace } = caller;
-  const status = readStatus(workspace);
+  const status = storedStatus(workspace);
   const { state, iteration, maxIterations } = status;
   const files = readPlanFiles(workspace, []);
   const over = state === 'idle' || state === 'done' || state === 'cancelled';

@@ -1,3 +1,4 @@
+import { openStore } from '../../checkpoints/store.ts';
 import { loadConfig } from '../../config/config.ts';
 import { BUILTIN } from '../../config/schema.ts';
 import { isError } from '../../diagnostics/diagnostic.ts';
@@ -6,6 +7,7 @@ import { readLoop } from '../../loop/journal.ts';
 import { isOver } from '../../loop/state.ts';
 import { folderOf, keepsSessions, plainName, type SessionFolder } from '../../sessions/folders.ts';
 import { pruneSessions, recordMessage, takeCheckpoint } from '../../sessions/session.ts';
+import { noteAgentsTree, noteUserEdits, pruneUserEdits } from '../../sessions/user-edits.ts';
 import type { Caller } from '../command.ts';
 
 function recordedIn({ workspace, session }: Caller): SessionFolder | undefined {
@@ -22,12 +24,20 @@ export function recordPrompt(caller: Caller, text: string): void {
   if (folder) recordMessage(folder, 'user', text);
 }
 
+/** As a turn begins: what has changed since an agent last stopped is the user's, and outlasts a restore. */
+export async function recordUserEdits(caller: Caller, tree?: string): Promise<undefined> {
+  const { workspace } = caller;
+  if (!keepsSessions(workspace) || !recordedIn(caller)) return;
+  await noteUserEdits(workspace, tree ?? (await openStore(workspace).snapshot()).tree);
+}
+
 /** `tree` is the checkpoint that a loop took at this very stop. */
 export async function recordAnswer(caller: Caller, text: string, tree: string | undefined): Promise<undefined> {
   const folder = recordedIn(caller);
   if (!folder) return;
   recordMessage(folder, 'assistant', text);
-  if (keepsSessions(caller.workspace)) await takeCheckpoint(folder, tree);
+  if (keepsSessions(caller.workspace))
+    await noteAgentsTree(caller.workspace, (await takeCheckpoint(folder, tree)).tree);
 }
 
 /** A paused loop's session stays however old it is, since it holds the loop's tasks. */
@@ -38,4 +48,5 @@ export async function pruneOldSessions({ workspace, session }: Caller): Promise<
   const loop = attempt([], () => readLoop(workspace));
   const inUse = [session?.id, loop && !isOver(loop) && loop.owner.id].flatMap((id) => (id ? plainName(id) : []));
   await pruneSessions(workspace, settings['sessions.keepDays'], inUse);
+  await pruneUserEdits(workspace);
 }

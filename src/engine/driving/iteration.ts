@@ -3,7 +3,7 @@ import { attempt, diagnose } from '../../diagnostics/failure.ts';
 import { newsOf } from '../../loop/continuation.ts';
 import { decide } from '../../loop/decide.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../../loop/journal.ts';
-import { readSeal } from '../../loop/runs.ts';
+import { keepTasks, readSeal } from '../../loop/runs.ts';
 import type { Loop } from '../../loop/state.ts';
 import { readTags } from '../../loop/tags.ts';
 import { markDisposable } from '../../plan/goal.ts';
@@ -27,11 +27,13 @@ export async function endIteration(caller: Caller, message: string, failure: str
   if (!before || !owns(caller, before)) return {};
   const tags = readTags(failure === null ? message : '');
   const usedTools = before.owner.runner || readContext(caller).epoch === before.epoch;
+  // A pause lets the turn finish, so that turn is checked. A pause during the check stops it.
+  const isDue = (loop: Loop) => loop.state === 'running' || (before.inFlight && loop.inFlight);
   try {
     // An amendment during the check voids it and leaves the loop running, so the check begins again.
     while (!caller.signal?.aborted) {
       const begun = await record(workspace, (loop) =>
-        loop?.state === 'running' && owns(caller, loop)
+        loop && isDue(loop) && owns(caller, loop)
           ? { event: { type: 'checking' }, loop: { ...loop, checking: markProcess() } }
           : undefined,
       );
@@ -48,7 +50,7 @@ export async function endIteration(caller: Caller, message: string, failure: str
     await interrupt(caller, 'interrupted', `SoloBot could not check it. ${diagnose(thrown).map(located).join(' ')}`);
     throw thrown;
   }
-  if (readLoop(workspace)?.inFlight) await logNewDecisions(workspace, tags.decision);
+  if (readLoop(workspace)?.inFlight) await logNewDecisions(workspace, before, tags.decision);
   const stopped = await interrupt(caller, 'interrupted', 'A check was stopped before it finished.');
   return stopped ? { notice: stopNotice(caller, stopped) } : {};
 }
@@ -57,7 +59,7 @@ export async function endIteration(caller: Caller, message: string, failure: str
 async function check(caller: Caller, begun: Loop, ending: Ending) {
   const { workspace, progress } = caller;
   const seal = readSeal(workspace, begun);
-  const { seen, current, moved } = await whileLoop(
+  const { seen, current, moved, tasks } = await whileLoop(
     workspace,
     (loop) => isUnchanged(loop, begun),
     caller.signal,
@@ -65,7 +67,8 @@ async function check(caller: Caller, begun: Loop, ending: Ending) {
   );
   if (caller.signal?.aborted) return undefined;
   return recordIfUnchanged(workspace, begun, async (latest) => {
-    const { event, loop } = decide({ ...latest, ...moved }, seal.settings, seen);
+    const { event, loop } = decide({ ...latest, ...moved, inFlight: false }, seal.settings, seen);
+    keepTasks(workspace, loop.run, String(loop.iteration), tasks);
     if (loop.state === 'done') markReached(workspace);
     return { event, loop: loop.state === 'running' ? loop : await leave(workspace, loop, current) };
   });

@@ -12,10 +12,12 @@ import { askJudge, UNHEARD } from '../../guard/judge.ts';
 import { excuseOwnWrites } from '../../guard/own-writes.ts';
 import { proofOf, replayIfNeeded } from '../../guard/proof.ts';
 import { holdsSoFar, type Observation } from '../../loop/decide.ts';
+import { decisionsOfLoop } from '../../loop/own-decisions.ts';
 import { excuse, groundOf, readExcused } from '../../loop/runs.ts';
 import { advance } from '../../loop/spec-work.ts';
 import type { Loop } from '../../loop/state.ts';
 import { makesPromise, type Tags } from '../../loop/tags.ts';
+import { lossesOf, readUserWork, unignoredFiles } from '../../loop/user-work.ts';
 import { refreshCode } from '../../memory/code/refresh.ts';
 import { logDecision, readDecisions } from '../../plan/decisions.ts';
 import { commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
@@ -24,7 +26,7 @@ import { readSpec } from '../../plan/specs/spec.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { programOf } from './agent-choice.ts';
-import { restoreCleanedPlan, restoreRevertedPlan } from './lost-plan.ts';
+import { keepLatestNotes, restoreCleanedPlan, restoreRevertedPlan } from './lost-plan.ts';
 import { measureProgress } from './progress.ts';
 
 export interface Ending {
@@ -34,22 +36,30 @@ export interface Ending {
 }
 
 /** Looks at the tree and runs whatever commands are due. Takes no lock and does not touch the journal. */
-export async function observe(bench: Bench, loop: Loop, { tags, failure, usedTools }: Ending) {
+export async function observe(bench: Bench, begun: Loop, { tags, failure, usedTools }: Ending) {
   const { workspace, seal } = bench;
   const restored = [
-    ...(await restoreCleanedPlan(workspace, loop, seal)),
-    ...(await restoreRevertedPlan(workspace, loop, seal)),
+    ...(await restoreCleanedPlan(workspace, begun, seal)),
+    ...(await restoreRevertedPlan(workspace, begun, seal)),
   ];
-  const unlogged = await logNewDecisions(workspace, tags.decision).then(() => [], unloggedWarning);
+  const unlogged = await logNewDecisions(workspace, begun, tags.decision).then(() => [], unloggedWarning);
+  keepLatestNotes(workspace, begun);
   attempt([], () => refreshCode(workspace));
-  const { capture: tested, oversized } = await capture(workspace, seal.plan, loop.baseline);
+  const { capture: tested, oversized } = await capture(workspace, seal.plan, begun.baseline);
+  const unignored = await unignoredFiles(workspace, begun, tested);
+  const loop = { ...begun, baseline: unignored.baseline };
   const ground = groundOf(workspace, loop);
   const [{ findings, plan }, changes] = await Promise.all([
     inspect(workspace, seal, ground, tested),
     openStore(workspace).changes(loop.tree, tested.tree),
   ]);
-  const known = readExcused(workspace, loop.run).oversized;
-  findings.push(...restored, ...unlogged, ...oversizedWarning(oversized.filter((path) => !known.includes(path))));
+  const { oversized: known, rewritten } = readExcused(workspace, loop.run);
+  findings.push(
+    ...restored,
+    ...unlogged,
+    ...unignored.warnings,
+    ...oversizedWarning(oversized.filter((path) => !known.includes(path))),
+  );
 
   const proof = makesPromise(tags, seal.settings['loop.promise'])
     ? await proofOf(bench, plan, loop.baseline, tested)
@@ -65,11 +75,14 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
     evidence = evidence.map((result) => again.find(({ command }) => command === result.command) ?? result);
   }
   findings.push(...regressions(loop, seal, evidence));
-  const { current, baseline, generated, warnings } = evidence.some(({ cached }) => !cached)
-    ? await excuseOwnWrites(bench, ground, tested)
-    : { current: tested, baseline: loop.baseline, generated: [], warnings: [] };
-  excuse(workspace, loop.run, 'generated', generated);
-  findings.push(...warnings);
+  const users = readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path);
+  const { current, baseline, ...written } = evidence.some(({ cached }) => !cached)
+    ? await excuseOwnWrites(bench, { ...ground, rewritten, users }, tested)
+    : { current: tested, baseline: loop.baseline, generated: [], findings: [] };
+  excuse(workspace, loop.run, 'generated', written.generated);
+  findings.push(...written.findings, ...(await lossesOf(workspace, { ...loop, baseline }, current.tree)));
+  const isAsTested = current.tree === tested.tree && current.prints === tested.prints;
+  if (proof && !isAsTested) proof.unmet = (await proofOf(bench, plan, baseline, current)).unmet;
 
   if (proof && holdsSoFar({ findings, evidence }, proof))
     proof.replay = await replayIfNeeded(bench, proof.required, baseline, current);
@@ -80,7 +93,12 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
   const through =
     seal.spec && loop.spec && advance(loop.spec, readSpec(workspace, seal.spec), seal.spec.withOptional, tags.blocked);
   const spec = through?.work ?? null;
-  const { goal, ...progress } = await measureProgress(workspace, { owner: loop.owner.id, spec }, baseline, current);
+  const { goal, tasks, ...progress } = await measureProgress(
+    workspace,
+    { owner: loop.owner.id, spec },
+    baseline,
+    current,
+  );
   const changed = changes.length;
   const bare = changes.every(
     ({ path }) => isOwnFile(path) || (seal.spec && path.startsWith(`${seal.spec.bridge.folder}/`)),
@@ -100,13 +118,14 @@ export async function observe(bench: Bench, loop: Loop, { tags, failure, usedToo
     opinions: judged?.opinions ?? [],
     silent: !usedTools && changed === 0,
   };
-  return { seen, current, moved: { baseline, goal, spec, tree: current.tree } };
+  return { seen, current, tasks, moved: { baseline, goal, spec, tree: current.tree } };
 }
 
 /** Saying a decision again is no new decision, and so no progress. */
-export async function logNewDecisions(workspace: Workspace, decisions: string[]): Promise<void> {
+export async function logNewDecisions(workspace: Workspace, loop: Loop, decisions: string[]): Promise<void> {
   if (decisions.length === 0) return;
-  const known = new Set(['', ...readDecisions(workspace).map(({ text }) => squeeze(text))]);
+  const own = decisionsOfLoop(workspace, readDecisions(workspace), loop);
+  const known = new Set(['', ...own.map(({ text }) => squeeze(text))]);
   for (const text of decisions) {
     if (!known.has(squeeze(text))) await logDecision(workspace, text);
     known.add(squeeze(text));

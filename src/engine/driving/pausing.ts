@@ -6,6 +6,7 @@ import { compareSpec } from '../../guard/spec-changes.ts';
 import { record } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { type Loop, moveTo, type Reason } from '../../loop/state.ts';
+import { addUserWork, noteStop } from '../../loop/user-work.ts';
 import { goalFingerprint } from '../../plan/goal.ts';
 import { readPlanFiles } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
@@ -15,6 +16,7 @@ import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Caller } from '../command.ts';
 import { owns } from '../ownership.ts';
+import { recheck } from './recheck.ts';
 
 /** Stands for everything that a seal is made from. */
 export function planPrint(workspace: Workspace, { spec }: Seal): string {
@@ -27,6 +29,7 @@ export async function leave(workspace: Workspace, loop: Loop, known?: Capture): 
   const seal = readSeal(workspace, loop);
   const { plan } = seal;
   const left = known ?? (await capture(workspace, plan, loop.baseline)).capture;
+  await noteStop(workspace, loop, left.tree);
   const intact = comparePlan(workspace, plan).findings.length + compareSpec(workspace, seal.spec).length === 0;
   return {
     ...loop,
@@ -35,18 +38,50 @@ export async function leave(workspace: Workspace, loop: Loop, known?: Capture): 
   };
 }
 
-/** The project now, and the baseline with all that others have changed since the agent left. */
+/** As `leave`, for a turn that was cut short: no command runs, but what it did to the files is on record. */
+export async function leaveUnchecked(workspace: Workspace, loop: Loop): Promise<Loop> {
+  const seal = readSeal(workspace, loop);
+  const { capture: current } = await capture(workspace, seal.plan, loop.baseline);
+  return leave(workspace, { ...loop, findings: await recheck(workspace, loop, seal, current) }, current);
+}
+
+/** The project as the agent left it. Undefined if its host or runner was killed before that could be noted. */
+export const leftBy = ({ left, inFlight, owner }: Loop): Capture | undefined =>
+  left && !(inFlight && owner.runner) ? left.capture : undefined;
+
+/** The project now, and the baseline with all that others have changed since the agent left. That is now the user's work. */
 export async function withOthersWork(workspace: Workspace, loop: Loop) {
-  const { capture: current } = await capture(workspace, readSeal(workspace, loop).plan, loop.baseline);
-  // A runner that died after a pause never noted what its agent did meanwhile.
-  const left = loop.left && !(loop.inFlight && loop.owner.runner) ? loop.left.capture : current;
+  const captured = await capture(workspace, readSeal(workspace, loop).plan, loop.baseline);
+  const current = captured.capture;
+  const left = leftBy(loop) ?? current;
   const joined = await changedPaths(workspace, left, current);
+  await addUserWork(workspace, loop.run, joined, captured);
   return {
     current,
     joined,
+    edits: { from: left.tree, to: current.tree },
     baseline: await absorbEdits(workspace, loop.baseline, left, current),
   };
 }
+
+/** Runs `wait`, during which the caller's loop runs and its agent does not. What changes meanwhile is the user's. */
+export async function whileAgentRests(caller: Caller, wait: () => Promise<void>): Promise<void> {
+  const { workspace } = caller;
+  const isMine = (loop: Loop | undefined): loop is Loop => loop?.state === 'running' && owns(caller, loop);
+  await record(workspace, async (loop) =>
+    isMine(loop) ? { event: { type: 'settled' }, loop: await leave(workspace, loop) } : undefined,
+  );
+  await wait();
+  await record(workspace, async (loop) => {
+    if (!isMine(loop)) return undefined;
+    const { baseline, edits } = await withOthersWork(workspace, loop);
+    return { event: { type: 'waited', edits }, loop: { ...loop, baseline, left: null } };
+  });
+}
+
+/** Stops a running loop. If its agent was resting, where it left off is on record already. */
+export const stopRunning = (workspace: Workspace, stopped: Loop): Promise<Loop> =>
+  stopped.left ? Promise.resolve({ ...stopped, inFlight: false }) : leaveUnchecked(workspace, stopped);
 
 /** The owner's agent is no longer at work: pauses its loop or, if that was paused meanwhile, notes what it left. */
 export async function interrupt(caller: Caller, reason: Reason, detail: string): Promise<Loop | undefined> {
@@ -54,10 +89,10 @@ export async function interrupt(caller: Caller, reason: Reason, detail: string):
   const step = await record(workspace, async (loop) => {
     if (!loop || !owns(caller, loop)) return undefined;
     if (loop.state === 'running') {
-      return { event: { type: 'paused' }, loop: await leave(workspace, moveTo(loop, 'paused', reason, detail)) };
+      return { event: { type: 'paused' }, loop: await stopRunning(workspace, moveTo(loop, 'paused', reason, detail)) };
     }
     if (!loop.inFlight) return undefined;
-    return { event: { type: 'settled' }, loop: await leave(workspace, { ...loop, inFlight: false }) };
+    return { event: { type: 'settled' }, loop: await leaveUnchecked(workspace, { ...loop, inFlight: false }) };
   });
   return step?.loop;
 }

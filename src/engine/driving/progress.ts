@@ -29,5 +29,6 @@ export async function measureProgress(
     work: digest(listed((path) => !isOwnFile(path)).join('\0')),
     notes: digest([goal, decisions, tasks, JSON.stringify(spec), ...notes].join('\0')),
     goal: goalFingerprint(goal),
+    tasks: tasks ?? '',
   };
 }

@@ -6,7 +6,7 @@ import { addUsage, capReached, type Usage } from '../../loop/usage.ts';
 import type { Caller } from '../command.ts';
 import { owns } from '../ownership.ts';
 import { stopNotice } from '../views/notices.ts';
-import { leave } from './pausing.ts';
+import { stopRunning } from './pausing.ts';
 
 /** Adds to what the caller's loop has used, whatever state it is in by now. `handover` comes with a finished turn. */
 export async function spend(caller: Caller, used: Partial<Usage>, handover?: Handover): Promise<void> {
@@ -27,7 +27,7 @@ export async function stopAtCap(caller: Caller): Promise<string | undefined> {
     if (loop?.state !== 'running' || !owns(caller, loop)) return undefined;
     const cap = capReached(loop.usage, readSeal(workspace, loop).settings);
     if (!cap) return undefined;
-    return { event: { type: 'paused' }, loop: await leave(workspace, moveTo(loop, 'exhausted', null, cap)) };
+    return { event: { type: 'paused' }, loop: await stopRunning(workspace, moveTo(loop, 'exhausted', null, cap)) };
   });
   return step && stopNotice(caller, step.loop);
 }

@@ -1,35 +1,44 @@
 import { randomUUID } from 'node:crypto';
+import { posix } from 'node:path';
+import { redactor } from '../../config/redact.ts';
 import type { Settings } from '../../config/schema.ts';
 import { type Diagnostic, info, isError, located, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { code, oneLine, paragraphs, some } from '../../diagnostics/text.ts';
-import { detectTestCommand } from '../../ecosystems/test-command.ts';
-import { capture } from '../../guard/capture.ts';
+import { detectTestCommand, inFolder } from '../../ecosystems/test-command.ts';
+import { capture, changedPaths } from '../../guard/capture.ts';
 import { gatherEvidence } from '../../guard/evidence.ts';
 import { generatedBetween } from '../../guard/own-writes.ts';
-import { startingPoint } from '../../loop/continuation.ts';
+import { startedInText, startingPoint } from '../../loop/continuation.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../../loop/journal.ts';
-import { excuse, nextRun, readSeal, writeSeal } from '../../loop/runs.ts';
+import { excuse, keepTasks, nextRun, readSeal, writeSeal } from '../../loop/runs.ts';
 import { doneKeys } from '../../loop/spec-work.ts';
-import { anchored, FRESH, type Loop } from '../../loop/state.ts';
+import { anchored, FRESH, isLoss, type Loop } from '../../loop/state.ts';
 import { excludeStateFile, readForeignLoop, syncStateFile } from '../../loop/state-file.ts';
+import { forgetIgnored, lostIgnored, recordUserWork, type UserWork } from '../../loop/user-work.ts';
 import { readDecisions } from '../../plan/decisions.ts';
 import type { Seal } from '../../plan/seal.ts';
 import type { SealedSpec } from '../../plan/specs/spec.ts';
 import { markProcess } from '../../process/alive.ts';
+import { projectPath } from '../../workspace/paths.ts';
+import { pruneWorktreeState } from '../../workspace/worktree-state.ts';
 import type { Caller, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
+import { recordUserEdits } from '../context/recording.ts';
 import { settingsFrom } from '../flags.ts';
+import { proseMasker } from '../masking.ts';
 import { ownerFor } from '../ownership.ts';
 import { startMessage } from '../views/start-message.ts';
 import { statusOutcome } from '../views/status.ts';
 import { chooseAgent } from './agent-choice.ts';
 import { settleBuiltin } from './builtin-agent.ts';
+import { branchToCommitOn } from './commit.ts';
 import { goalFromPrompt, installGoal, isAuthored } from './goal-choice.ts';
 import { committedPlan } from './lost-plan.ts';
-import { interrupt } from './pausing.ts';
+import { interrupt, leftBy } from './pausing.ts';
 import { preview } from './preview.ts';
 import { measureProgress } from './progress.ts';
+import { recheck } from './recheck.ts';
 import { currentPlanFiles, sealDraft } from './sealing.ts';
 
 export interface Start {
@@ -45,26 +54,38 @@ export interface Start {
 /** Seals the plan, runs the commands on the untouched tree and gives the first prompt. Bad input writes nothing. */
 export async function startLoop(caller: Caller, input: Input, start: Start): Promise<Outcome> {
   const { workspace } = caller;
-  const { prompt, spec = null, adopted } = start;
+  const { spec = null, adopted } = start;
+  // These may come from a file, which `perform` has not seen.
+  const [mask, notes] = [redactor(workspace), [...(start.notes ?? [])]];
+  const prompt = proseMasker(mask, notes)(start.prompt);
+  const here = projectPath(workspace, '.');
+  const test = detectTestCommand(workspace.root, workspace.system.platform, here);
   const flags = { ...adopted?.settings, ...settingsFrom(input) };
+  const typed = flags['guard.verify'];
+  if (typed && test) flags['guard.verify'] = typed.map((command) => inFolder(posix.dirname(test.source), command));
   const dry = input.flags['dry-run'] !== undefined;
   const last = dry ? readLoop(workspace) : refuseIfRunning(caller, readLoop(workspace));
   const foreign = adopted ? undefined : attempt([], () => readForeignLoop(workspace, last));
 
   const found = await currentPlanFiles(caller, input);
   const authoredGoal = !input.flags['new-goal'] && isAuthored(workspace, found.goal, last);
-  const files = { ...found, goal: authoredGoal ? found.goal : goalFromPrompt(spec?.goal?.text ?? prompt) };
+  const files = { ...found, goal: authoredGoal ? found.goal : goalFromPrompt(mask(spec?.goal?.text ?? prompt)) };
   // Where a person's goal stays, the spec's own is the task within it.
-  const task = paragraphs(start.task ?? prompt, authoredGoal && spec?.goal?.text);
-  const test = detectTestCommand(workspace.root, workspace.system.platform);
+  const task = mask(paragraphs(start.task ?? prompt, authoredGoal && spec?.goal?.text, here && startedInText(here)));
   const detected = test ? { command: test.command, origin: 'detected' as const, about: test.source } : null;
   const committed = await committedPlan(workspace);
   const draft = { prompt, task, files, committed, authoredGoal, flags, detected, commands: [], spec };
   const { seal, diagnostics } = await sealDraft(caller, input, draft);
-  diagnostics.push(...(start.notes ?? []), ...leftovers(caller, last), ...testsLeftOut(seal));
+  diagnostics.push(...notes, ...(await leftovers(caller, last, dry)), ...testsLeftOut(seal));
+  if (here)
+    diagnostics.push(
+      info('project', `The project is all of ${workspace.root}. The agent is told that you are in ${here}/.`),
+    );
   attempt(diagnostics, () => readDecisions(workspace));
   if (foreign) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(foreign.prompt, 200)}".`));
   if (dry) return preview(caller, input, seal, diagnostics);
+  pruneWorktreeState(workspace, diagnostics);
+  const branch = input.flags.commit ? await branchToCommitOn(workspace, input.flags.worktree !== undefined) : null;
   const agent = await settleBuiltin(caller, input, chooseAgent(caller, input, seal.settings, null));
 
   const { loop: begun } = await record(workspace, async (latest) => {
@@ -73,12 +94,16 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
     if (archived) diagnostics.push(info('goal-archived', `The previous goal is now ${archived}.`));
     attempt(diagnostics, () => excludeStateFile(workspace));
     const run = await nextRun(workspace);
-    const { capture: baseline, oversized } = await capture(workspace, seal.plan);
+    const captured = await capture(workspace, seal.plan);
+    const { capture: baseline, oversized } = captured;
+    await recordUserEdits(caller, baseline.tree);
+    const users = await recordUserWork(workspace, run, captured);
+    diagnostics.push(...startNotes(users, oversized, branch !== null));
     if (oversized.length > 0)
       diagnostics.push(warning('oversized', `Too large for checkpoints: ${some(oversized, 5)}.`));
     const owner = ownerFor(caller);
     const through = spec && { done: doneKeys(spec), parked: [] };
-    const { work, ...progress } = await measureProgress(
+    const { work, tasks, ...progress } = await measureProgress(
       workspace,
       { owner: owner.id, spec: through },
       baseline,
@@ -94,6 +119,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
       owner,
       agent,
       commits: input.flags.commit !== undefined,
+      branch,
       checking: markProcess(),
       startedAt: now,
       updatedAt: now,
@@ -104,6 +130,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
       spec: through,
     };
     writeSeal(workspace, loop, seal);
+    keepTasks(workspace, run, String(loop.iteration), tasks);
     excuse(workspace, run, 'oversized', oversized);
     attempt(diagnostics, () => syncStateFile(workspace, loop, seal));
     return { event: { type: 'started' as const, replaced: foreign?.prompt ?? null }, loop };
@@ -112,11 +139,11 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   const ready = await tryCommands(caller, begun);
   if (!ready) {
     await interrupt(caller, 'interrupted', 'It was stopped before the first iteration.');
-    return { ...statusOutcome(caller), exitCode: 1 };
+    return { ...(await statusOutcome(caller)), exitCode: 1 };
   }
   const { loop, event } = ready;
   return {
-    data: statusOutcome(caller).data,
+    data: (await statusOutcome(caller)).data,
     text: startMessage(caller, seal, event.evidence, agent),
     diagnostics,
     prompt: anchoredPrompt(workspace, loop, startingPoint(event.evidence)),
@@ -137,6 +164,13 @@ async function tryCommands(caller: Caller, begun: Loop) {
   if (caller.signal?.aborted) return undefined;
   const baseline = commands.length > 0 ? (await capture(workspace, seal.plan, begun.baseline)).capture : begun.baseline;
   excuse(workspace, begun.run, 'generated', await generatedBetween({ workspace, seal }, begun.baseline, baseline));
+  excuse(workspace, begun.run, 'rewritten', await changedPaths(workspace, begun.baseline, baseline));
+  const removed = commands.length > 0 ? await lostIgnored(workspace, begun.run) : [];
+  forgetIgnored(
+    workspace,
+    begun.run,
+    removed.map(({ path }) => path),
+  );
   const passes = Object.fromEntries(
     evidence.filter(({ passed }) => passed).map(({ command }) => [command, begun.tree]),
   );
@@ -166,14 +200,32 @@ function testsLeftOut({ detected, commands, settings }: Seal): Diagnostic[] {
   return [warning('tests-not-run', message, { fix: `To add it, use --verify "${detected.command}".` })];
 }
 
-/** What the last loop did not settle is about to become part of the baseline, where no check can see it. */
-function leftovers({ spell }: Caller, last: Loop | undefined): Diagnostic[] {
-  if (!last || last.state === 'done') return [];
-  const open = last.findings.filter((finding) => isError(finding) || /^(test|assertions)-/.test(finding.code));
-  const unsettled = [
-    ...(last.state === 'review' ? [`nobody reviewed its tests. ${last.detail}`] : []),
-    ...open.map(located),
+/** What the user should know of their own files before they walk away. */
+function startNotes({ ignored, uncommitted }: UserWork, oversized: string[], commits: boolean): Diagnostic[] {
+  const unkept = ignored.filter(({ path, kept }) => !kept && !oversized.includes(path)).map(({ path }) => path);
+  const theirs = commits ? uncommitted.map(({ path }) => path) : [];
+  return [
+    ...(unkept.length > 0
+      ? [info('not-kept', `Ignored by git and too large to keep a copy of: ${some(unkept, 5)}.`)]
+      : []),
+    ...(theirs.length > 0
+      ? [info('uncommitted', `--commit leaves out your own uncommitted changes: ${some(theirs, 5)}.`)]
+      : []),
   ];
-  const fix = `It is part of the new baseline. If it is unwanted, ${spell('cancel')}, undo it and start again.`;
+}
+
+/** What the last loop did not settle is about to become part of the baseline, where no check can see it. */
+async function leftovers({ workspace, spell }: Caller, last: Loop | undefined, dry: boolean): Promise<Diagnostic[]> {
+  if (!last || last.state === 'done') return [];
+  const seal = readSeal(workspace, last);
+  const isUnchecked = !dry && last.state !== 'cancelled' && !leftBy(last);
+  const findings = isUnchecked
+    ? await recheck(workspace, last, seal, (await capture(workspace, seal.plan, last.baseline)).capture)
+    : last.findings;
+  const open = findings.filter(
+    (finding) => isError(finding) || isLoss(finding) || /^(test|assertions)-/.test(finding.code),
+  );
+  const unsettled = [...(last.state === 'review' ? [`nobody reviewed it. ${last.detail}`] : []), ...open.map(located)];
+  const fix = `It is part of the new baseline. If it is unwanted, ${spell('cancel')}, ${spell('rewind')} ${last.run}:0 and start again.`;
   return unsettled.slice(0, 5).map((text) => warning('left-open', `The last loop left this open: ${text}`, { fix }));
 }

@@ -12,6 +12,7 @@ import { readContext, updateContext } from '../context/contexts.ts';
 import type { Reply } from '../events.ts';
 import { loopAtWork, owns } from '../ownership.ts';
 import { nextStep, stopNotice } from '../views/notices.ts';
+import { keepingNotes } from './lost-plan.ts';
 import { logNewDecisions } from './observe.ts';
 import { interrupt, leave } from './pausing.ts';
 
@@ -61,7 +62,9 @@ export async function hear(caller: Caller, text: string): Promise<Reply> {
 
 /** The agent has stopped to wait for its subagents. That ends no iteration, but its decisions must not be lost. */
 export async function overhear(caller: Caller, message: string): Promise<undefined> {
-  if (loopAtWork(caller)) await logNewDecisions(caller.workspace, readTags(message).decision);
+  const { workspace } = caller;
+  const loop = loopAtWork(caller);
+  if (loop) await keepingNotes(workspace, () => logNewDecisions(workspace, loop, readTags(message).decision));
 }
 
 export async function leaveLoop(caller: Caller, error: string | undefined): Promise<Reply> {

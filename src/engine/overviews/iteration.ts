@@ -4,17 +4,13 @@ import { openStore } from '../../checkpoints/store.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { printable } from '../../diagnostics/text.ts';
 import { keyOf } from '../../guard/finding.ts';
+import { isSecretFile } from '../../guard/secret-files.ts';
 import { readJournal } from '../../loop/journal.ts';
 import { readTold } from '../../loop/runs.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { requireRun } from './run.ts';
 
 const MAX_FILES = 500;
-const HOLDS_SECRETS = [
-  /(^|\/)\.(solobot|soloncode|hcode)\/(settings\.json|config\.yml|channels\/.*)$/i,
-  /(^|\/)(\.env\.[^/]*|\.(envrc|npmrc|netrc|pypirc)|\.?mcp\.json|id_(rsa|ecdsa|ed25519))$/i,
-  /\.(env|pem|key)$/i,
-];
 
 async function endOf(workspace: Workspace, run: number, number: number) {
   const steps = readJournal(workspace, requireRun(workspace, run).run);
@@ -60,7 +56,7 @@ export async function iterationPatch(workspace: Workspace, run: number, number: 
   const change =
     changes.find((each) => each.path === path) ??
     fail('unchanged', 'The iteration did not change this.', { file: path });
-  const withheld = pathsOf(change).some((each) => HOLDS_SECRETS.some((name) => name.test(each)));
+  const withheld = pathsOf(change).some(isSecretFile);
   const { lines, cut } = withheld ? { lines: [], cut: false } : await patchOf(workspace, from, loop.tree, change);
   return { lines, cut, withheld };
 }

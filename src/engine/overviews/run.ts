@@ -15,7 +15,7 @@ import { taskList } from '../../sessions/tasks.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { readable } from '../views/readable.ts';
 import { reportMarkdown } from '../views/report.ts';
-import { statusOf } from '../views/status.ts';
+import { runStatus } from '../views/status.ts';
 import { timelineOf } from './timeline.ts';
 
 /** The kept runs, latest first. It costs a few `stat` calls, so a page may poll it. */
@@ -54,7 +54,7 @@ export const requireRun = (workspace: Workspace, run: number): Loop =>
 export async function runOverview(workspace: Workspace, run: number) {
   const loop = requireRun(workspace, run);
   const diagnostics: Diagnostic[] = [];
-  const status = statusOf(workspace, loop, undefined, diagnostics);
+  const status = await runStatus(workspace, loop, diagnostics);
   const { plan } = readSeal(workspace, loop);
   const steps = readJournal(workspace, run);
   const report = await buildReport(workspace, loop);
@@ -77,6 +77,7 @@ export async function runOverview(workspace: Workspace, run: number) {
     report,
     markdown: reportMarkdown(status, report),
     timeline: await timelineOf(workspace, steps),
+    commits: loop.commits,
     rewound: steps.some(({ event }) => event.type === 'rewound'),
     diagnostics: readable(workspace, diagnostics),
   };

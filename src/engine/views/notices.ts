@@ -1,22 +1,33 @@
 import { isError, located } from '../../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine } from '../../diagnostics/text.ts';
 import { describeEvidence } from '../../guard/evidence.ts';
-import type { IterationEnd, Loop, Step } from '../../loop/state.ts';
+import { type IterationEnd, isLoss, type Loop, type Step, USER_WORK } from '../../loop/state.ts';
 import type { Caller } from '../command.ts';
 
-type Standing = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'>;
+type Standing = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & { stale?: boolean };
+
+export const STALE = 'Files have changed since then, so that says nothing of them as they are now.';
 
 /** `paused (drift)`, `done (verified)` */
 export function stateLabel({
   state,
   reason,
   verified,
+  stale,
 }: Omit<Standing, 'state' | 'iteration' | 'maxIterations'> & { state: string }): string {
-  const note = reason ?? (verified === null ? null : verified ? 'verified' : 'not verified');
+  const verdict = reason ?? (state !== 'done' ? null : verified ? 'verified' : 'not verified');
+  const note = [verdict, stale && 'stale'].filter(Boolean).join(', ');
   return note ? `${state} (${note})` : state;
 }
 
-export function nextStep({ spell }: Caller, { state, reason, iteration, maxIterations }: Standing): string | undefined {
+export function nextStep(
+  { spell }: Caller,
+  { state, reason, iteration, maxIterations, stale }: Standing,
+): string | undefined {
+  if (state === 'done' && stale) return `To have these files checked, go on with ${spell('resume')}.`;
+  if (reason === USER_WORK) {
+    return `Read ${spell('report')}. Bring it back with ${spell('rewind')} 0 (with --path for one file), or ${spell('accept')} the loss.`;
+  }
   if (state === 'review') return `Read ${spell('report')}, then ${spell('accept')} or ${spell('resume')}.`;
   const more = iteration < maxIterations ? 'and a higher cap' : `--max ${iteration + 20}`;
   if (state === 'exhausted') return `Go on with ${spell('resume')} ${more}, or read ${spell('report')}.`;
@@ -43,13 +54,14 @@ export function iterationNotice(caller: Caller, { loop, event }: Step<IterationE
     proof && (verdict ?? 'promise refused'),
   ].filter(Boolean);
   const details = [
+    ...loop.findings.filter(isLoss).map((finding) => `warning: ${located(finding)}`),
     ...evidence.map((result) => `${code(result.command)} ${describeEvidence(result)}`),
     ...(proof?.unticked ?? []).map((text) => `not ticked: ${text}`),
     ...(proof?.openTasks ?? []).slice(0, 3).map((text) => `still open: ${text}`),
     ...(proof?.unmet ?? []).map((finding) => `not met: ${located(finding)}`),
     ...(proof?.replay ? [`replay with the original tests: ${proof.replay.outcome}`] : []),
     ...loop.findings.filter(isError).map((finding) => `drift: ${located(finding)}`),
-    ...warnings.map((finding) => `warning: ${located(finding)}`),
+    ...warnings.filter((finding) => !isLoss(finding)).map((finding) => `warning: ${located(finding)}`),
   ];
   return lines(
     `SoloBot: iteration ${loop.iteration} of ${loop.maxIterations} ended: ${facts.join(', ')}.`,

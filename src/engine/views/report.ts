@@ -1,11 +1,12 @@
 import { located } from '../../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine, paragraphs, some } from '../../diagnostics/text.ts';
 import { describeEvidence } from '../../guard/evidence.ts';
+import { type Finding, keyOf } from '../../guard/finding.ts';
 import type { DriftEpisode } from '../../loop/history.ts';
 import type { CommandReport, Report } from '../../loop/report.ts';
 import type { Trace, TracedTask } from '../../loop/trace.ts';
 import { usageText } from '../../loop/usage.ts';
-import { stateLabel } from './notices.ts';
+import { STALE, stateLabel } from './notices.ts';
 import type { Status } from './status.ts';
 
 interface Section {
@@ -28,6 +29,8 @@ function sectionsOf(status: Status, report: Report): Section[] {
   const byUrgency = (episode: DriftEpisode) =>
     ['open', 'accepted', 'rewound', 'repaired', 'warned'].indexOf(episode.outcome);
   return [
+    { title: 'Gone: look at this first', room: 15, items: report.losses.map(lossLine) },
+    { title: 'Not committed', room: 6, items: report.uncommitted.map((text) => oneLine(text, 400)) },
     { title: 'Criteria', room: 8, items: criteria.map(criterionLine) },
     {
       title: 'Commands',
@@ -41,7 +44,9 @@ function sectionsOf(status: Status, report: Report): Section[] {
       title: 'Nothing verified',
       room: 4,
       items: [
-        ...(commands.length === 0 || status.verified === false ? ['The result as a whole: no command proved it.'] : []),
+        ...(commands.length === 0 || (status.verified === false && !status.stale)
+          ? ['The result as a whole: no command proved it.']
+          : []),
         ...unverified.map((text) => oneLine(text, 160)),
       ],
     },
@@ -50,10 +55,20 @@ function sectionsOf(status: Status, report: Report): Section[] {
       room: 8,
       items: changes.map(({ path, status: how, kind }) => `${how} ${code(path)}${label[kind]}`),
     },
-    { title: 'Drift', room: 5, items: drift.toSorted((a, b) => byUrgency(a) - byUrgency(b)).map(driftLine) },
+    {
+      title: 'Drift',
+      room: 5,
+      items: drift
+        .filter((episode) => !report.losses.some((loss) => keyOf(loss) === keyOf(episode)))
+        .toSorted((a, b) => byUrgency(a) - byUrgency(b))
+        .map(driftLine),
+    },
     { title: 'Decisions, latest first', room: 4, items: decisions.toReversed().map(({ text }) => oneLine(text, 200)) },
   ].filter(({ items }) => items.length > 0);
 }
+
+/** The fix of a finding is worded for the agent. */
+const lossLine = (loss: Finding) => lines(oneLine(located(loss), 400), loss.file === '.git' && loss.fix);
 
 function traceSections({ tasks, requirements }: Trace): Section[] {
   const taskLine = ({ text, done, optional, iteration }: TracedTask, limit: number) =>
@@ -127,6 +142,7 @@ export function reportText(status: Status, report: Report, next: string | undefi
       `Goal     ${oneLine(status.goal ?? '', 200)}`,
       `Outcome  ${headline(status)}`,
       status.detail && `Why      ${oneLine(status.detail, 400)}`,
+      status.stale && `STALE    ${STALE}`,
       status.usage.seconds > 0 && `Used     ${usageText(status.usage)}`,
     ),
     ...sectionsOf(status, report).map(({ title, items, room }) => lines(title, listed(items, room, '  '))),
@@ -148,6 +164,7 @@ export function reportMarkdown(status: Status, report: Report): string {
     `**Goal:** ${inert(oneLine(status.goal ?? '', 1000))}`,
     status.usage.seconds > 0 && `**Used:** ${inert(usageText(status.usage))}`,
     status.detail && `**Why:** ${inert(oneLine(status.detail, 1000))}`,
+    status.stale && `**Stale:** ${STALE}`,
     ...sectionsOf(status, report).flatMap(({ title, items, room }) => {
       const safe = items.map((item) => inert(item).replaceAll('\n', ' — '));
       return [`### ${title}`, listed(safe, room * 10, '- ')];

@@ -1,21 +1,23 @@
 import { loadConfig } from '../../config/config.ts';
 import { type Diagnostic, isError, located } from '../../diagnostics/diagnostic.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt, diagnose } from '../../diagnostics/failure.ts';
 import { count, oneLine } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
+import { decisionsOfLoop } from '../../loop/own-decisions.ts';
 import { readSeal } from '../../loop/runs.ts';
 import type { Parked } from '../../loop/spec-work.ts';
 import type { Loop, Reason, Standing, State } from '../../loop/state.ts';
 import { readForeignLoop } from '../../loop/state-file.ts';
 import { specNow } from '../../loop/trace.ts';
 import { NO_USAGE, type Usage, usageText } from '../../loop/usage.ts';
+import { HALF_REWOUND, isStale } from '../../loop/verdict.ts';
 import { localStamp, readDecisions } from '../../plan/decisions.ts';
 import { advisoryOf, readPlan, titleOf } from '../../plan/plan.ts';
 import { tallyOf } from '../../plan/specs/spec.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Caller, Outcome } from '../command.ts';
-import { nextStep, stateLabel } from './notices.ts';
+import { nextStep, STALE, stateLabel } from './notices.ts';
 import { table } from './table.ts';
 
 /** The `--json` document of `status`, `stats` and the commands that change a loop. Its keys are public. */
@@ -23,7 +25,10 @@ export interface Status {
   state: State | 'idle';
   reason: Reason | null;
   detail: string | null;
+  /** True only while the files are those on which the commands passed. */
   verified: boolean | null;
+  /** The loop is done or in review, and files have changed since it was judged. */
+  stale: boolean;
   goal: string | null;
   prompt: string | null;
   iteration: number;
@@ -42,13 +47,29 @@ export interface Status {
   lastActivity: string | null;
 }
 
-export function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Status {
+export async function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Promise<Status> {
+  const loop = readLoop(workspace);
+  const foreign = attempt(diagnostics, () => readForeignLoop(workspace, loop));
+  return foreign || !loop ? statusOf(workspace, loop, foreign, diagnostics) : runStatus(workspace, loop, diagnostics);
+}
+
+/** A kept loop's status, with its verdict held against the files as they are now. */
+export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: Diagnostic[]): Promise<Status> {
+  const status = statusOf(workspace, loop, undefined, diagnostics);
+  if (loop.rewinding !== null) diagnostics.push(HALF_REWOUND);
+  // Files that cannot be looked at verify nothing.
+  const stale = await isStale(workspace, loop).catch((thrown) => diagnostics.push(...diagnose(thrown)) > 0);
+  return stale ? { ...status, stale, verified: false } : status;
+}
+
+/** As the journal has it. It takes no snapshot, so it must not be shown for a loop that is done. */
+export function storedStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Status {
   const loop = readLoop(workspace);
   const foreign = attempt(diagnostics, () => readForeignLoop(workspace, loop));
   return statusOf(workspace, loop, foreign, diagnostics);
 }
 
-export function statusOf(
+function statusOf(
   workspace: Workspace,
   loop: Loop | undefined,
   foreign: ReturnType<typeof readForeignLoop>,
@@ -58,11 +79,16 @@ export function statusOf(
   const plan = seal?.plan ?? readPlan(workspace, diagnostics);
   const settings = seal?.settings ?? loadConfig(workspace).settings;
   const parked = loop?.spec?.parked.map(({ task, question }) => ({ task, question })) ?? [];
+  const countDecisions = () => {
+    const log = readDecisions(workspace);
+    return (loop && !foreign ? decisionsOfLoop(workspace, log, loop) : log).length;
+  };
   const idle: Status = {
     state: 'idle',
     reason: null,
     detail: null,
     verified: null,
+    stale: false,
     goal: plan.summary || seal?.prompt || foreign?.prompt || null,
     prompt: seal?.prompt ?? null,
     iteration: 0,
@@ -72,7 +98,7 @@ export function statusOf(
     driftWarnings: 0,
     findings: [],
     advisory: advisoryOf(plan).map(titleOf),
-    decisionCount: attempt(diagnostics, () => readDecisions(workspace).length) ?? 0,
+    decisionCount: attempt(diagnostics, countDecisions) ?? 0,
     integrations: seal?.spec ? [seal.spec.bridge.kind] : [],
     spec: seal?.spec ? { ...tallyOf(specNow(workspace, seal.spec, loop)), parked } : null,
     usage: NO_USAGE,
@@ -81,7 +107,7 @@ export function statusOf(
   };
   if (foreign) {
     const { promise: _, ...told } = foreign;
-    const detail = `It is known only from ${PROJECT_FILES.loopState}: SoloBot v1 or another machine ran it.`;
+    const detail = `It is known only from ${PROJECT_FILES.loopState}: SoloBot v1, another machine or another copy of the project ran it.`;
     return { ...idle, ...told, state: 'paused', reason: 'interrupted', detail };
   }
   if (!loop) return idle;
@@ -99,13 +125,13 @@ export function statusOf(
 const listed = (items: string[]): string[] =>
   items.length > 8 ? [...items.slice(0, 7), `and ${items.length - 7} more`] : items;
 
-export function statusOutcome(caller: Caller): Outcome {
+export async function statusOutcome(caller: Caller): Promise<Outcome> {
   const diagnostics: Diagnostic[] = [];
-  const data = readStatus(caller.workspace, diagnostics);
+  const data = await readStatus(caller.workspace, diagnostics);
   const { state, goal, prompt, findings, advisory, lastActivity } = data;
   const time = new Date(lastActivity ?? Number.NaN);
   const text = table([
-    ['State', [stateLabel(data), ...(data.detail ? [data.detail] : [])]],
+    ['State', [stateLabel(data), ...(data.detail ? [data.detail] : []), ...(data.stale ? [STALE] : [])]],
     ['Goal', goal ? oneLine(goal, 300) : 'none yet'],
     ['Task', prompt && prompt !== goal && oneLine(prompt, 300)],
     ['Iteration', `${data.iteration} of ${data.maxIterations}`],
@@ -132,9 +158,9 @@ export function statusOutcome(caller: Caller): Outcome {
   return { data, text, diagnostics };
 }
 
-export function statsOutcome(caller: Caller): Outcome {
+export async function statsOutcome(caller: Caller): Promise<Outcome> {
   const diagnostics: Diagnostic[] = [];
-  const data = readStatus(caller.workspace, diagnostics);
+  const data = await readStatus(caller.workspace, diagnostics);
   const { iteration, maxIterations } = data;
   const open = data.findings.filter(isError).length;
   const text = table([

@@ -1,5 +1,5 @@
 import { type ComponentChildren, createContext } from 'preact';
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useContext, useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Scope } from '../../../config/layers.ts';
 import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../../diagnostics/failure.ts';
@@ -26,7 +26,25 @@ const asked = shared<Question | undefined>(undefined);
 export const dismiss = (): void => asked.set(undefined);
 
 /** For a dialog's contents: `hold` keeps it from going ahead, and `failures` counts the times that it tried in vain. */
-export const DialogState = createContext({ hold: (_held: boolean) => {}, failures: 0 });
+const DialogState = createContext({ hold: (_held: boolean) => {}, failures: 0 });
+
+/** Holds the dialog until the dry run is there. It loads again only after a refusal, so the list never changes under the pointer. */
+export function useDryRun<Preview>(load: () => Promise<Preview>): { preview?: Preview; problems?: Diagnostic[] } {
+  const { hold, failures } = useContext(DialogState);
+  const [loaded, setLoaded] = useState<{ preview?: Preview; problems?: Diagnostic[] }>({});
+  useEffect(() => {
+    setLoaded({});
+    load().then(
+      (preview) => setLoaded({ preview }),
+      (thrown) => setLoaded({ problems: diagnose(thrown) }),
+    );
+  }, [failures]);
+  useLayoutEffect(() => {
+    hold(!loaded.preview);
+    return () => hold(false);
+  }, [loaded.preview]);
+  return loaded;
+}
 
 /** Stays open when its action fails, so that nothing typed is lost. */
 function Dialog({ title, verb, done, danger, submit, children }: Question) {

@@ -1,9 +1,7 @@
 // Each dialog shows the engine's own dry run, and the engine refuses to apply anything else.
-import { useContext, useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../../diagnostics/failure.ts';
+import { useState } from 'preact/hooks';
 import { command } from '../api.ts';
-import { Ask, DialogState, Field, type Typed } from '../parts/dialog.tsx';
+import { Ask, Field, type Typed, useDryRun } from '../parts/dialog.tsx';
 import { Hint, Prose, Some } from '../parts/layout.tsx';
 import { Notices } from '../parts/notices.tsx';
 import { t } from '../texts/texts.ts';
@@ -17,22 +15,8 @@ interface Preview {
 
 const apply = ({ expect = '' }: Typed, flags: Flags = {}) => command('amend', [], { ...flags, expect: [expect] });
 
-/** Loads once, and again only after a refusal, so that the list never changes under the pointer. */
 function Changes({ flags = {} }: { flags?: Flags }) {
-  const { hold, failures } = useContext(DialogState);
-  const [{ preview, problems }, setLoaded] = useState<{ preview?: Preview; problems?: Diagnostic[] }>({});
-  useEffect(() => {
-    setLoaded({});
-    command<Preview>('amend', [], { ...flags, 'dry-run': [] }).then(
-      (loaded) => setLoaded({ preview: loaded }),
-      (thrown) => setLoaded({ problems: diagnose(thrown) }),
-    );
-  }, [failures]);
-  useLayoutEffect(() => {
-    hold(!preview);
-    return () => hold(false);
-  }, [preview]);
-
+  const { preview, problems } = useDryRun(() => command<Preview>('amend', [], { ...flags, 'dry-run': [] }));
   const words = t.run.amend;
   if (!preview) return problems ? <Notices of={problems} /> : <Hint text={words.loading} />;
   return (

@@ -14,12 +14,13 @@ interface Props {
   status: Status;
   findings: Answer<'run'>['findings'];
   isLatest: boolean;
+  willCommit: boolean;
 }
 
-export function Headline({ runs, run, status, findings, isLatest }: Props) {
-  const { state, reason, verified, detail, goal, prompt, usage } = status;
+export function Headline({ runs, run, status, findings, isLatest, willCommit }: Props) {
+  const { state, reason, verified, stale, detail, goal, prompt, usage } = status;
   const isLive = isLatest && state !== 'done' && state !== 'cancelled';
-  const note = reason ? t.reasons[reason] : verified !== null && (verified ? t.run.verified : t.run.unverified);
+  const note = reason ? t.reasons[reason] : state === 'done' && (verified ? t.run.verified : t.run.unverified);
   // A spec's goal is its whole proposal.
   const [title = '', ...rest] = (goal ?? '').split(/\n\s*\n/);
   const figures = [
@@ -33,7 +34,9 @@ export function Headline({ runs, run, status, findings, isLatest }: Props) {
   return (
     <section class="headline stack" aria-label={t.run.goal}>
       <div class="row">
-        <Badge tone={`state ${state}`}>{[t.states[state], note].filter(Boolean).join(' · ')}</Badge>
+        <Badge tone={`state ${stale ? 'review' : state}`}>
+          {[t.states[state], note, stale && t.run.stale].filter(Boolean).join(' · ')}
+        </Badge>
         <select
           class="quiet"
           aria-label={t.run.choose}
@@ -48,7 +51,7 @@ export function Headline({ runs, run, status, findings, isLatest }: Props) {
             </option>
           ))}
         </select>
-        {isLive && <Controls state={state} />}
+        {isLive && <Controls state={state} willCommit={willCommit} />}
       </div>
       <h1>
         <Prose text={title} />
@@ -79,6 +82,7 @@ export function Headline({ runs, run, status, findings, isLatest }: Props) {
           />
         </p>
       )}
+      {stale && <Notice of={warning('stale', t.run.staleText)} />}
       {reason !== 'blocked' &&
         status.spec?.parked.map(({ task, question }) => (
           <Notice key={task} of={warning('parked', t.run.parked(task), { fix: question })} />
@@ -92,13 +96,14 @@ export function Headline({ runs, run, status, findings, isLatest }: Props) {
   );
 }
 
-function Controls({ state }: Pick<Status, 'state'>) {
+function Controls({ state, willCommit }: Pick<Status, 'state'> & Pick<Props, 'willCommit'>) {
   const { cancel, accept } = t.run;
   return (
     <div class="row end">
       {state === 'review' && (
         <Ask look="primary" {...accept} submit={() => command('accept')}>
           <Hint text={accept.text} />
+          {willCommit && <Hint text={accept.commits} />}
         </Ask>
       )}
       {state === 'running' && (

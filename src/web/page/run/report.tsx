@@ -30,6 +30,21 @@ export function ReportCard({
   );
   return (
     <Card title={words.title} aside={copy}>
+      {[[words.losses, report.losses.map(located)] as const, [words.uncommitted, report.uncommitted] as const].map(
+        ([title, items]) =>
+          items.length > 0 && (
+            <section key={title} class="stack" aria-label={title}>
+              <h3>{title}</h3>
+              <Some of={items} first={15}>
+                {(text) => (
+                  <Marked icon="bad" label={title}>
+                    <Prose text={text} />
+                  </Marked>
+                )}
+              </Some>
+            </section>
+          ),
+      )}
       <h3>{words.commands}</h3>
       {report.commands.length === 0 && <Hint text={words.noCommands} />}
       <Some of={report.commands} first={8}>

@@ -35,11 +35,11 @@ export function RunPage({ runs, foreign, chosen }: Pick<Answer<'pulse'>, 'runs' 
 
 function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
   const { run, state, iteration, epoch } = summary;
-  // An overview looks at the whole tree, so within an iteration it is refreshed only now and then.
+  // An overview looks at the whole tree, so it follows the agent's edits, and those that outdate a verdict, only now and then.
   const tick = useTick(15_000);
   const { data, problems } = useLoad(
     () => call('run', { run }),
-    [state, iteration, epoch, state === 'running' && tick],
+    [state, iteration, epoch, ['running', 'done', 'review'].includes(state) && tick],
   );
   const [picked, setPicked] = useState<number>();
   if (!data) return <Notices of={problems} />;
@@ -51,7 +51,14 @@ function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
   return (
     <>
       <Notices of={[...problems.filter(({ code }) => code !== 'offline'), ...data.diagnostics]} />
-      <Headline runs={runs} run={run} status={data.status} findings={data.findings} isLatest={isLatest} />
+      <Headline
+        runs={runs}
+        run={run}
+        status={data.status}
+        findings={data.findings}
+        isLatest={isLatest}
+        willCommit={data.commits}
+      />
       <div class="columns">
         <div class="stack">
           <Timeline

@@ -5,6 +5,7 @@ import { command } from '../api.ts';
 import { Ask, Field } from '../parts/dialog.tsx';
 import { Card, Empty, Hint, Some, Tasks } from '../parts/layout.tsx';
 import { Notices } from '../parts/notices.tsx';
+import { Restore } from '../parts/restore.tsx';
 import { href, useLoad } from '../state.ts';
 import { t, when } from '../texts/texts.ts';
 
@@ -67,11 +68,7 @@ function Conversation({ id }: { id: string }) {
           <input name="text" required defaultValue={data.label} />
         </Field>
       </Ask>
-      {data.checkpoint && (
-        <Ask {...restore} submit={() => command('sessions', ['restore', id])}>
-          <Hint text={restore.text} />
-        </Ask>
-      )}
+      {data.checkpoint && <Restore name="sessions" args={['restore', id]} words={restore} />}
     </div>
   );
   return (

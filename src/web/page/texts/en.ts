@@ -40,6 +40,13 @@ export const EN = {
     done: 'Done',
     cancelled: 'Cancelled',
   },
+  restoring: {
+    removed: 'Will be removed',
+    putBack: 'Will be put back',
+    kept: 'Your later changes, which stay',
+    tasks: 'The task list goes back too.',
+    nothing: 'No file will change.',
+  },
   reasons: {
     blocked: 'waiting for you',
     drift: 'drift',
@@ -47,6 +54,7 @@ export const EN = {
     'host-error': 'the agent failed',
     interrupted: 'interrupted',
     user: 'by you',
+    'user-work': 'your work is gone',
   },
 
   run: {
@@ -62,6 +70,8 @@ export const EN = {
     numbered: (run: number) => `Run ${run}`,
     verified: 'verified',
     unverified: 'not verified',
+    stale: 'files changed since',
+    staleText: 'Files have changed since the commands ran, so this result says nothing of them as they are now.',
     iterations: 'Iterations',
     anchors: 'Anchors',
     driftWarnings: 'Drift warnings',
@@ -75,7 +85,7 @@ export const EN = {
     next: {
       paused: 'Go on with `solobot resume`.',
       exhausted: 'Go on with `solobot resume` and a higher cap.',
-      review: 'Read the changed tests, then accept them or run `solobot resume`.',
+      review: 'Read the report, then accept the work or run `solobot resume`.',
     },
     pause: 'Pause',
     paused: 'Paused. The agent finishes its turn first.',
@@ -88,10 +98,11 @@ export const EN = {
     },
     accept: {
       label: 'Accept',
-      title: 'Accept the changed tests?',
+      title: 'Accept this work?',
       verb: 'Accept',
       done: 'Accepted.',
-      text: 'The commands pass with the tests as the agent left them. Accepting makes the run done.',
+      text: 'This makes the run done, with the tests and files as they are. If files have changed since the commands passed, the commands run again first.',
+      commits: "The run had --commit, so the agent's work is committed too.",
     },
     amend: {
       label: 'Amend',
@@ -119,7 +130,7 @@ export const EN = {
       title: (to: number) => (to === 0 ? 'Rewind to the start?' : `Rewind to iteration ${to}?`),
       verb: 'Rewind',
       done: 'Rewound.',
-      text: 'Your files go back to that checkpoint. Their present state is kept, so this can be undone.',
+      text: "The agent's work goes back to that checkpoint, and yours stays. This can be undone.",
     },
     timeline: {
       title: 'Timeline',
@@ -175,6 +186,8 @@ export const EN = {
       },
     },
     report: {
+      losses: 'Gone: look at this first',
+      uncommitted: 'Not committed',
       title: 'Report',
       copy: 'Copy as Markdown',
       copied: 'Copied.',
@@ -282,7 +295,7 @@ export const EN = {
       title: 'Restore this session?',
       verb: 'Restore',
       done: 'Restored.',
-      text: 'The files and tasks go back to where it ended. Their present state is first saved as a session of its own.',
+      text: "The agents' later work is undone, and yours stays. The present state is first saved as a session of its own.",
     },
   },
 

@@ -34,6 +34,13 @@ export const ZH: typeof EN = {
     done: '已完成',
     cancelled: '已取消',
   },
+  restoring: {
+    removed: '将被删除',
+    putBack: '将被还原',
+    kept: '你之后的改动，将会保留',
+    tasks: '任务列表也会一并还原。',
+    nothing: '不会改动任何文件。',
+  },
   reasons: {
     blocked: '等你答复',
     drift: '偏离计划',
@@ -41,6 +48,7 @@ export const ZH: typeof EN = {
     'host-error': '智能体出错',
     interrupted: '意外中断',
     user: '手动暂停',
+    'user-work': '你的改动丢失了',
   },
 
   run: {
@@ -56,6 +64,8 @@ export const ZH: typeof EN = {
     numbered: (run) => `第 ${run} 次运行`,
     verified: '已验证',
     unverified: '未验证',
+    stale: '文件已有变动',
+    staleText: '命令运行之后文件又有改动，这个结果不再代表当前的文件。',
     iterations: '轮次',
     anchors: '锚定',
     driftWarnings: '偏离警告',
@@ -69,7 +79,7 @@ export const ZH: typeof EN = {
     next: {
       paused: '运行 `solobot resume` 即可继续。',
       exhausted: '调高上限后运行 `solobot resume` 即可继续。',
-      review: '请先查看被改动的测试，再选择接受，或运行 `solobot resume` 继续。',
+      review: '请先看报告，再接受这些改动，或运行 `solobot resume`。',
     },
     pause: '暂停',
     paused: '已暂停，智能体会先做完当前这一轮。',
@@ -82,10 +92,11 @@ export const ZH: typeof EN = {
     },
     accept: {
       label: '接受',
-      title: '接受对测试的改动？',
+      title: '接受这些改动？',
       verb: '接受',
       done: '已接受。',
-      text: '验证命令是在智能体改过的测试上通过的。接受后，本次运行即告完成。',
+      text: '接受后，本次运行将以现有的测试和文件标记为完成。如果命令通过之后文件又有改动，会先重新运行命令。',
+      commits: '本次运行使用了 --commit，因此还会提交智能体的改动。',
     },
     amend: {
       label: '修订',
@@ -113,7 +124,7 @@ export const ZH: typeof EN = {
       title: (to) => (to === 0 ? '回退到起点？' : `回退到第 ${to} 轮？`),
       verb: '回退',
       done: '已回退。',
-      text: '文件将恢复到该检查点。当前状态会先保存下来，随时可以撤销。',
+      text: '智能体的改动会回退到该检查点，你自己的改动不受影响。此操作可以撤销。',
     },
     timeline: {
       title: '时间线',
@@ -169,6 +180,8 @@ export const ZH: typeof EN = {
       },
     },
     report: {
+      losses: '内容丢失，请先查看',
+      uncommitted: '未提交',
       title: '报告',
       copy: '复制为 Markdown',
       copied: '已复制。',
@@ -269,7 +282,7 @@ export const ZH: typeof EN = {
       title: '恢复这个会话？',
       verb: '恢复',
       done: '已恢复。',
-      text: '文件和任务将回到该会话结束时的状态。当前状态会先另存为一个会话。',
+      text: '撤销智能体在此之后的改动，你自己的改动不受影响。当前状态会先另存为一个会话。',
     },
   },
 

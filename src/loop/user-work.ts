@@ -1,0 +1,333 @@
+// What was the user's when a loop began, and whether the agent has lost any of it.
+
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ifTooLarge } from '../checkpoints/diff-limit.ts';
+import { blobId, lstatOf } from '../checkpoints/disk.ts';
+import { cachesIn } from '../checkpoints/left-out.ts';
+import { openStore } from '../checkpoints/store.ts';
+import { wasUncaptured } from '../checkpoints/uncaptured.ts';
+import { warning } from '../diagnostics/diagnostic.ts';
+import { code, count, some } from '../diagnostics/text.ts';
+import { absorb, type Capture, type Captured, isOwnFile } from '../guard/capture.ts';
+import { isDiscarded } from '../guard/discarded.ts';
+import type { Finding } from '../guard/finding.ts';
+import {
+  committedContents,
+  type Head,
+  hasRepository,
+  isInHistory,
+  placeOf,
+  readHead,
+  readStashes,
+  sameHead,
+  type Uncommitted,
+  uncommittedFiles,
+} from '../guard/git-state.ts';
+import {
+  fateOf,
+  type IgnoredFile,
+  isLoss,
+  isOutput,
+  KEPT_LIMITS,
+  keepCopies,
+  listIgnored,
+} from '../guard/ignored-files.ts';
+import { largeLosses } from '../guard/large-losses.ts';
+import { readStored, writeStored } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { LOST_FILES, readExcused, runFile } from './runs.ts';
+import { type Loop, USER_WORK } from './state.ts';
+
+/** There can be thousands of files, so this is not part of the loop's state. */
+export interface UserWork {
+  /** Where the user last left `HEAD`. Null without a repository. */
+  head: Head | null;
+  stashes: string[];
+  /** The snapshot that tells which paths were ignored. */
+  startTree: string | null;
+  /** The user's version of each is in the baseline. */
+  uncommitted: Uncommitted[];
+  ignored: IgnoredFile[];
+  /** How things stood when the agent last stopped. What differs from that is the user's doing. */
+  atStop: { head: Head | null; lost: string[]; time: number } | null;
+}
+
+/** A loop of the first release has no record, and so nothing to compare with until it is resumed. */
+const NOTHING: UserWork = { head: null, stashes: [], startTree: null, uncommitted: [], ignored: [], atStop: null };
+const SHOWN_FILES = 10;
+
+const recordOf = (workspace: Workspace, run: number) => runFile(workspace, run, 'user-work.json');
+export const ignoredCopies = (workspace: Workspace, run: number): string => runFile(workspace, run, 'ignored');
+
+export const readUserWork = (workspace: Workspace, run: number): UserWork =>
+  readStored<UserWork>(recordOf(workspace, run)) ?? NOTHING;
+
+async function gitState(workspace: Workspace) {
+  if (!(await hasRepository(workspace))) return { head: null, stashes: [], uncommitted: [] };
+  const [head, stashes, files] = await Promise.all([
+    readHead(workspace),
+    readStashes(workspace),
+    uncommittedFiles(workspace),
+  ]);
+  return {
+    head,
+    stashes,
+    uncommitted: files.filter(({ path, blob }) => !isOwnFile(path) && (blob || !isOutput(path))),
+  };
+}
+
+/** A file that is too large for checkpoints is as unsafe as an ignored one, unless git has it. */
+function outsideGit(workspace: Workspace, { uncaptured, oversized }: Captured, uncommitted: Uncommitted[]) {
+  const committed = oversized.filter((path) => !uncommitted.some((file) => file.path === path));
+  return listIgnored(
+    workspace,
+    uncaptured.filter((path) => !committed.includes(path)),
+  );
+}
+
+/** At the start, before any command has run. */
+export async function recordUserWork(workspace: Workspace, run: number, captured: Captured): Promise<UserWork> {
+  const git = await gitState(workspace);
+  const ignored = keepCopies(
+    workspace,
+    ignoredCopies(workspace, run),
+    outsideGit(workspace, captured, git.uncommitted),
+    [],
+  );
+  const work = { ...git, startTree: captured.capture.tree, ignored, atStop: null };
+  writeStored(recordOf(workspace, run), work);
+  return work;
+}
+
+/** Stops watching ignored files: those that the user's own commands remove, or whose loss the user has accepted. */
+export function forgetIgnored(workspace: Workspace, run: number, paths: string[]): void {
+  if (paths.length === 0) return;
+  const work = readUserWork(workspace, run);
+  writeStored(recordOf(workspace, run), { ...work, ignored: work.ignored.filter(({ path }) => !paths.includes(path)) });
+}
+
+export async function noteStop(workspace: Workspace, loop: Loop, tree: string): Promise<void> {
+  const work = readUserWork(workspace, loop.run);
+  if (work === NOTHING) return;
+  const lost = [
+    ...(await discardedFiles(workspace, loop, work, tree)),
+    ...(await lostIgnored(workspace, loop.run)).map(({ path }) => path),
+    ...(await droppedStashes(workspace, work)),
+  ];
+  // Compared with the times of files, so it comes from the same clock.
+  const atStop = { head: work.head && (await readHead(workspace)), lost, time: Date.now() };
+  writeStored(recordOf(workspace, loop.run), { ...work, atStop });
+}
+
+/** Adds what the user has done since the agent stopped. `edited` are the captured files that changed meanwhile. */
+export async function addUserWork(workspace: Workspace, run: number, edited: string[], captured: Captured) {
+  const work = readUserWork(workspace, run);
+  const { atStop } = work;
+  if (!atStop && work !== NOTHING) return;
+  const now = await gitState(workspace);
+  const lost = new Set(atStop?.lost);
+  const theirs = new Set([...edited, ...work.uncommitted.map(({ path }) => path)]);
+  const moved = !atStop?.head || !now.head || !sameHead(atStop.head, now.head);
+  // Commits that the agent made on top do not turn the user's edits into the agent's.
+  const stays = ({ path }: Uncommitted) => lost.has(path) || !(moved || edited.includes(path));
+  const uncommitted = [...now.uncommitted.filter(({ path }) => theirs.has(path)), ...work.uncommitted.filter(stays)];
+
+  const isSince = ({ path, modified }: IgnoredFile) => modified > (atStop?.time ?? 0) && !lost.has(path);
+  const written = outsideGit(workspace, captured, now.uncommitted).filter(isSince);
+  const isAsKnown = ({ path }: IgnoredFile) =>
+    lost.has(path) || (lstatOf(join(workspace.root, path)) && !written.some((file) => file.path === path));
+  const known = work.ignored.filter(isAsKnown);
+  writeStored(recordOf(workspace, run), {
+    head: moved ? now.head : work.head,
+    startTree: work.startTree ?? captured.capture.tree,
+    stashes: [...new Set([...now.stashes, ...work.stashes.filter((stash) => lost.has(stash))])],
+    uncommitted: [...new Map(uncommitted.map((file) => [file.path, file])).values()],
+    ignored: [...known, ...keepCopies(workspace, ignoredCopies(workspace, run), written, known)],
+    atStop: null,
+  } satisfies UserWork);
+}
+
+/** The files whose uncommitted edits are gone from `tree`. */
+async function discardedFiles(workspace: Workspace, loop: Loop, work: UserWork, tree: string): Promise<string[]> {
+  if (work.uncommitted.length === 0) return [];
+  const store = openStore(workspace);
+  const from = loop.baseline.tree;
+  const changes = await store.changes(from, tree);
+  const generated = new Set(readExcused(workspace, loop.run).generated);
+  const movedTo = new Map(changes.map(({ path, oldPath }) => [oldPath ?? path, path]));
+  const touched = work.uncommitted.filter(({ path }) => movedTo.has(path) && !generated.has(path));
+  if (touched.length === 0) return [];
+
+  const paths = touched.map(({ path }) => path);
+  const placeNow = (path: string) => movedTo.get(path) ?? path;
+  const [committed, users, now] = await Promise.all([
+    committedContents(workspace, touched),
+    store.read(from, paths),
+    store.read(tree, paths.map(placeNow)),
+  ]);
+  let added: Promise<string[]> | undefined;
+  const addedLines = () => {
+    added ??= store.addedLines(from, tree).then(
+      (lines) => lines.map(({ text }) => text),
+      (thrown) => ifTooLarge(thrown) && [],
+    );
+    return added;
+  };
+  const discarded: string[] = [];
+  for (const path of paths) {
+    const versions = { committed: committed.get(path), users: users.get(path), now: now.get(placeNow(path)) };
+    // A file that has grown too large for checkpoints is missing from the tree alone.
+    const isUncaptured = !versions.now && lstatOf(join(workspace.root, path))?.isFile();
+    if (!isUncaptured && (await isDiscarded(versions, addedLines))) discarded.push(path);
+  }
+  return discarded;
+}
+
+export async function ignoredFates(workspace: Workspace, run: number) {
+  const fates = readUserWork(workspace, run).ignored.map(async (file) => ({
+    ...file,
+    fate: await fateOf(workspace, ignoredCopies(workspace, run), file),
+  }));
+  return (await Promise.all(fates)).filter(({ fate }) => fate !== 'same');
+}
+
+export async function lostIgnored(workspace: Workspace, run: number) {
+  const lost = (await ignoredFates(workspace, run)).filter(({ fate }) => isLoss(fate));
+  if (!lost.some(({ fate }) => fate === 'removed')) return lost;
+  const known = new Set(readUserWork(workspace, run).ignored.map(({ path }) => path));
+  const { uncaptured } = await openStore(workspace).snapshot();
+  const fresh = listIgnored(workspace, uncaptured).filter(({ path }) => !known.has(path));
+  // A move keeps a file's size and time.
+  const wasMoved = ({ size, modified, fate }: (typeof lost)[number]) =>
+    fate === 'removed' && fresh.some((file) => file.size === size && file.modified === modified);
+  return lost.filter((file) => !wasMoved(file));
+}
+
+async function droppedStashes(workspace: Workspace, { stashes }: UserWork): Promise<string[]> {
+  const now = stashes.length > 0 ? await readStashes(workspace) : [];
+  return stashes.filter((stash) => !now.includes(stash));
+}
+
+const finding = (message: string, file: string | null, fix: string): Finding => ({
+  ...warning(USER_WORK, message, { file, fix }),
+  invariant: null,
+});
+
+async function historyFindings(workspace: Workspace, work: UserWork): Promise<Finding[]> {
+  const { head } = work;
+  if (!head) return [];
+  const now = await readHead(workspace);
+  const problems: [message: string, fix: string][] = [];
+  if (head.branch !== null && now.branch !== head.branch) {
+    const place = now.branch || now.commit ? `is on ${placeOf(now)}` : 'has no repository';
+    const back = code(`git switch ${head.branch}`);
+    problems.push([`The project ${place}, and the user left it on ${placeOf(head)}.`, `Go back with ${back}.`]);
+  }
+  if (head.commit && !(await isInHistory(workspace, head.commit, now.commit))) {
+    const commit = head.commit.slice(0, 12);
+    const back = `On that branch, ${code(`git reset --soft ${commit}`)} brings them back and keeps the files.`;
+    problems.push([`The user's commits up to ${commit} are no longer in the history of HEAD.`, back]);
+  }
+  for (const stash of await droppedStashes(workspace, work)) {
+    const commit = stash.slice(0, 12);
+    problems.push([`The user's stash ${commit} is gone.`, `Bring it back with ${code(`git stash store ${commit}`)}.`]);
+  }
+  if (problems.length === 0) return [];
+  return [finding(problems.map(([message]) => message).join(' '), '.git', problems.map(([, fix]) => fix).join(' '))];
+}
+
+/** Writes the user's versions where the agent can copy them from: it may not rewind, and need not have our program. */
+async function copiesOf(workspace: Workspace, { run, baseline }: Loop, paths: string[]) {
+  const folder = runFile(workspace, run, LOST_FILES);
+  const files = await openStore(workspace).read(baseline.tree, paths);
+  for (const [path, bytes] of files) {
+    const copy = join(folder, path);
+    if (existsSync(copy) && blobId(readFileSync(copy)) === blobId(bytes)) continue;
+    mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
+    writeFileSync(copy, bytes);
+  }
+  return new Map([...files.keys()].map((path) => [path, join(folder, path)]));
+}
+
+/** A warning for each thing of the user's that is gone from `tree` or from git, with the way back. */
+async function lostUserWork(workspace: Workspace, loop: Loop, tree: string): Promise<Finding[]> {
+  const { run } = loop;
+  const work = readUserWork(workspace, run);
+  const [history, discarded, ignored] = await Promise.all([
+    historyFindings(workspace, work),
+    discardedFiles(workspace, loop, work, tree),
+    lostIgnored(workspace, run),
+  ]);
+  const copies = await copiesOf(workspace, loop, discarded);
+  const wayBack = (copy: string) =>
+    `Put it back from ${copy}, and keep your own edits on top. The user can do so with ${code('solobot rewind 0')}.`;
+  // The folder also keeps this loop from being pruned.
+  if (ignored.some(({ kept }) => kept)) mkdirSync(runFile(workspace, run, LOST_FILES), { recursive: true });
+  const files = [
+    ...discarded.map((path) => {
+      const copy = copies.get(path);
+      return copy
+        ? finding("The user's uncommitted work in this file is gone.", path, wayBack(copy))
+        : finding('The user had deleted this file, and it is back.', path, 'Delete it again.');
+    }),
+    ...ignored.map(({ path, fate, kept }) =>
+      finding(
+        `This ignored ${path.endsWith('/') ? 'folder' : 'file'} of the user's was ${fate}, and git cannot bring it back.`,
+        path,
+        kept
+          ? wayBack(join(ignoredCopies(workspace, run), path))
+          : `SoloBot has no copy: it keeps ${KEPT_LIMITS.files} files of up to ${KEPT_LIMITS.fileMib} MiB. Tell the user.`,
+      ),
+    ),
+  ];
+  const rest = files.slice(SHOWN_FILES).map(({ file }) => file ?? '');
+  const folders = `${runFile(workspace, run, LOST_FILES)} and ${ignoredCopies(workspace, run)}`;
+  const more = finding(
+    `The user's work in ${count(rest.length, 'more file')} is gone: ${some(rest, 20)}.`,
+    null,
+    `The copies are in ${folders}.`,
+  );
+  return [...history, ...files.slice(0, SHOWN_FILES), ...(rest.length > 0 ? [more] : [])];
+}
+
+/** All that is gone from `tree`: the user's own work, and then gutted files and mass deletions. */
+export async function lossesOf(workspace: Workspace, loop: Loop, tree: string): Promise<Finding[]> {
+  const lost = await lostUserWork(workspace, loop, tree);
+  const named = new Set([...lost.map(({ file }) => file), ...readExcused(workspace, loop.run).generated]);
+  const large = await largeLosses(workspace, loop.baseline.tree, tree, (path) => isOwnFile(path) || named.has(path));
+  return [...lost, ...large];
+}
+
+/** Tells the paths that were ignored when the user last had the project. */
+export function wasIgnored(workspace: Workspace, run: number): (path: string) => boolean {
+  const { ignored, startTree } = readUserWork(workspace, run);
+  const known = new Set(ignored.map(({ path }) => path));
+  const atStart = startTree === null ? () => false : wasUncaptured(workspace, startTree);
+  return (path) => known.has(path) || atStart(path);
+}
+
+/** Files that were there all along, and that a change to `.gitignore` has brought into view, join the baseline. */
+export async function unignoredFiles(workspace: Workspace, loop: Loop, current: Capture) {
+  const added = (await openStore(workspace).changes(loop.baseline.tree, current.tree)).filter(
+    ({ status }) => status === 'added',
+  );
+  if (added.length === 0) return { baseline: loop.baseline, warnings: [] };
+  const isIgnored = wasIgnored(workspace, loop.run);
+  const times = new Map(readUserWork(workspace, loop.run).ignored.map(({ path, modified }) => [path, modified]));
+  const isUntouched = (path: string) => {
+    const stats = lstatOf(join(workspace.root, path));
+    return stats && (stats.mtimeMs === times.get(path) || stats.ctimeMs < Date.parse(loop.startedAt));
+  };
+  const paths = added
+    .map(({ path }) => path)
+    .filter((path) => isIgnored(path) && cachesIn(path).length === 0 && isUntouched(path));
+  const message = `Git ignored these files of the user's, and no longer does: ${some(paths, 10)}.`;
+  const exposed = {
+    ...warning('unignored', message, { fix: 'Ignore them again. Never commit or remove them.' }),
+    invariant: null,
+  };
+  return paths.length === 0
+    ? { baseline: loop.baseline, warnings: [] }
+    : { baseline: await absorb(workspace, loop.baseline, current, paths), warnings: [exposed] };
+}

@@ -1,0 +1,39 @@
+// A verdict belongs to the files on which the commands passed.
+
+import { pathsOf } from '../checkpoints/diff.ts';
+import { openStore } from '../checkpoints/store.ts';
+import { warning } from '../diagnostics/diagnostic.ts';
+import { Failure } from '../diagnostics/failure.ts';
+import { capture, isOwnFile } from '../guard/capture.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { readJournal } from './journal.ts';
+import { readExcused, readSeal } from './runs.ts';
+import type { Loop } from './state.ts';
+
+/** The files that differ from `tree`, but for the plan, notes, conversations and what the commands generate. */
+export async function changedSince(workspace: Workspace, run: number, tree: string, now: string): Promise<string[]> {
+  const generated = new Set(readExcused(workspace, run).generated);
+  const changes = await openStore(workspace).changes(tree, now);
+  return changes.flatMap(pathsOf).filter((path) => !isOwnFile(path) && !generated.has(path));
+}
+
+/** Whether a loop that is done or in review has been judged on other files than these. */
+export async function isStale(workspace: Workspace, loop: Loop): Promise<boolean> {
+  if (loop.state !== 'done' && loop.state !== 'review') return false;
+  // A rewind moves the loop's own tree.
+  const judged = readJournal(workspace, loop.run).findLast(({ event }) => 'evidence' in event)?.loop ?? loop;
+  const { capture: now } = await capture(workspace, readSeal(workspace, loop).plan, judged.baseline);
+  return (await changedSince(workspace, loop.run, judged.tree, now.tree)).length > 0;
+}
+
+export const HALF_REWOUND = warning(
+  'half-rewound',
+  'A rewind was stopped half way, so only some of the files went back.',
+  {
+    fix: 'Run that rewind again, or take it back with `rewind undo`.',
+  },
+);
+
+export function refuseIfHalfRewound({ rewinding }: Loop): void {
+  if (rewinding !== null) throw new Failure([{ ...HALF_REWOUND, severity: 'error' }]);
+}
