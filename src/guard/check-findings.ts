@@ -40,7 +40,7 @@ export function changedFile(rule: Rule, change: Change, path: string, line: numb
   return finding(rule, `This file ${breach(rule)} and ${what}.`, {
     file: path,
     line,
-    fix: `If you or your code did this: ${undo} ${BY_CONSENT}`,
+    fix: `${undo} ${BY_CONSENT}`,
   });
 }
 

@@ -40,7 +40,7 @@ export function continuationText(
       lines(
         '## The plan is broken',
         findingsText(open),
-        'Repair this first: what stands for three iterations pauses the loop. Never undo a change that you did not make: the user may be editing files too. Report it in `<blocked>…</blocked>`.',
+        'If you or your code did this, repair it first: what stands for three iterations pauses the loop. Never undo a change that you did not make: the user may be editing files too. Report it in `<blocked>…</blocked>`.',
       ),
     lines('## Task', seal.task),
     spec && assignmentText(spec, seal.spec?.withOptional ?? false, loop.spec?.parked ?? []),
@@ -75,7 +75,10 @@ export const rewoundText = (checkpoint: string, iteration: number, paths: string
   lines(
     `After iteration ${iteration}, the user rewound the project to checkpoint ${checkpoint}. That undid the later work on: ${some(paths, 20) || 'no file'}. Go by the files, whatever earlier messages say is finished.`,
     decisions.length > 0 &&
-      lines('These decisions were about the undone work:', bullets(decisions.slice(-5).map((text) => clip(text, 200)))),
+      lines(
+        'These were decided after that checkpoint, and may speak of the undone work:',
+        bullets(decisions.slice(-5).map((text) => clip(text, 200))),
+      ),
   );
 
 export const askedText = (detail: string | null): string =>

@@ -207,7 +207,7 @@ test('without its project.json, the state of a deleted project goes to a new fol
   const box = sandbox(FILES);
   await pausedLoop(box);
   sh(box, `rm -rf project && mkdir project && rm home/.solobot/state/${stateFolders(box)[0]}/project.json`);
-  await box.cli(['rewind', '0']);
+  await box.cli(['rewind', '0', '--all']);
   expect(box.read('kept.txt')).toBe('as it was\n');
 });
 

@@ -3,13 +3,14 @@ import { filesIn, lstatOf } from '../../checkpoints/disk.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { type Diagnostic, isError, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
-import { lines, some } from '../../diagnostics/text.ts';
+import { count, lines, some } from '../../diagnostics/text.ts';
 import { absorb, capture, changedPaths, isOwnFile } from '../../guard/capture.ts';
 import { placeOf, readHead } from '../../guard/git-state.ts';
 import { copyInto, isLoss, putBack, withCompanions } from '../../guard/ignored-files.ts';
 import { rewoundText } from '../../loop/continuation.ts';
 import { findTarget, keptJournals, type Target, undoPoints, userEditsSince } from '../../loop/history.ts';
 import { readJournal, record } from '../../loop/journal.ts';
+import { decisionsOfLoop } from '../../loop/own-decisions.ts';
 import { keepTasks, keepTrees, readKeptTasks, readSeal, runFile } from '../../loop/runs.ts';
 import { type Loop, USER_WORK, type UserEdits } from '../../loop/state.ts';
 import { ignoredCopies, ignoredFates, lostIgnored, readUserWork } from '../../loop/user-work.ts';
@@ -18,6 +19,7 @@ import { isAlive } from '../../process/alive.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList, withoutHostIds } from '../../sessions/tasks.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { normalizeText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Caller, Command, Input } from '../command.ts';
 import { leave, leftBy, withOthersWork } from '../driving/pausing.ts';
@@ -60,6 +62,7 @@ export const rewind: Command = {
     return {
       data: { checkpoint: name, ...done, tasks, expect },
       text: lines(
+        !dry && done.restored.length > 0 && `Rewound ${count(done.restored.length, 'file')}.`,
         restorationText(done, dry),
         tasks && `The task list ${dry ? 'would go' : 'went'} back too.`,
         !dry && done.restored.length > 0 && `Take it back with ${spell('rewind')} undo.`,
@@ -228,10 +231,7 @@ async function carryOut(
     const seal = readSeal(workspace, loop);
     const baseline = await baselineAfter(workspace, loop, target, plan);
     const { capture: after } = await capture(workspace, seal.plan, baseline);
-    const decisions = attempt(diagnostics, () => readDecisions(workspace)) ?? [];
-    const undone = decisions.filter(
-      ({ time }) => Date.parse(time) > Date.parse(target.time) && !target.isUndo && !input.flags.path,
-    );
+    const undone = target.isUndo || input.flags.path ? [] : await decisionsSince(workspace, loop, target, diagnostics);
     const paths = done.restored.filter((path) => !isOwnFile(path));
     const moved: Loop = {
       ...loop,
@@ -262,4 +262,11 @@ async function baselineAfter(workspace: Workspace, loop: Loop, target: Target, p
   }
   const tree = await store.applyEdits(target.baseline.tree, target.tree, plan.tree, () => false);
   return absorb(workspace, loop.baseline, { tree }, changed);
+}
+
+/** Stamps are only to the second, so the checkpoint's own copy of the log tells which entries came after it. */
+async function decisionsSince(workspace: Workspace, loop: Loop, target: Target, diagnostics: Diagnostic[]) {
+  const then = (await openStore(workspace).read(target.tree, [PROJECT_FILES.decisions])).get(PROJECT_FILES.decisions);
+  const own = attempt(diagnostics, () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [];
+  return own.filter(({ time, text }) => (then ? !normalizeText(then.toString()).includes(text) : time > target.time));
 }

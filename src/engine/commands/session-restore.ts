@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { openStore } from '../../checkpoints/store.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../../diagnostics/failure.ts';
-import { lines } from '../../diagnostics/text.ts';
+import { count, lines } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { folderOf, type SessionFolder } from '../../sessions/folders.ts';
 import { writeLabel } from '../../sessions/labels.ts';
@@ -63,8 +63,8 @@ export async function restoreSession(
   return {
     data: { ...common, ...done, undo },
     text: lines(
+      `Restored ${changesTasks ? 'the tasks and ' : ''}${count(done.restored.length, 'file')}.`,
       restorationText(done, false),
-      changesTasks && 'The task list went back too.',
       `Take it back with ${spell('sessions')} restore ${undo}.`,
     ),
   };
