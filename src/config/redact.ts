@@ -1,10 +1,12 @@
 // The gate for text on its way into git, a report, a notice or a prompt: any of it may quote a secret.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { unescape as percentDecoded } from 'node:querystring';
 import { attempt } from '../diagnostics/failure.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { privateVariables, type Variable } from './env-files.ts';
 import { readJsonObject } from './json-object.ts';
 import type { Unread } from './layers.ts';
 import { readLayers } from './layers.ts';
@@ -49,11 +51,17 @@ const PLAIN_VARIABLE = /(?:public|publishable|cache|sort|partition|primary|proje
 const isPath = (value: string) =>
   /^(?:[~.]{1,2}[\\/]|[a-z]:[\\/]|\/[a-z.][a-z\d_.-]*\/)/.test(value) || /^[A-Z]:[\\/]/.test(value);
 
-function variableWords(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(env)
+const isReference = (value: string) => /^\$(?:\{.*\}|[A-Z\d_]+)$/.test(value);
+const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/;
+
+function variableWords(variables: Variable[]): string[] {
+  const inUrls = variables.flatMap(([, value]) => URL_PASSWORD.exec(value)?.[1] ?? []);
+  const named = variables
     .filter(([name]) => SECRET_VARIABLE.test(name) && !PLAIN_VARIABLE.test(name))
-    .map(([, value = '']) => bare(value))
-    .filter((value) => looksRandom(value) && !isPath(value));
+    .map(([, value]) => bare(value));
+  return [...named, ...inUrls, ...inUrls.map((password) => percentDecoded(password))].filter(
+    (value) => looksRandom(value) && !isPath(value) && !isReference(value),
+  );
 }
 
 /** A bot's address is its password, so the random parts of it count too. */
@@ -125,13 +133,14 @@ function knownSecrets(workspace: Workspace): string[] {
   const words = [
     ...readLayers(workspace, unread).flatMap(secretWords),
     ...channelWords(workspace, unread),
-    ...variableWords(workspace.system.env),
+    ...variableWords(Object.entries(workspace.system.env).map(([name, value = '']) => [name, value])),
+    ...variableWords(privateVariables(workspace.root, unread.diagnostics)),
   ];
   return [...new Set(words)].sort((a, b) => b.length - a.length);
 }
 
 /**
- * Masks the secrets of the settings, the channels and the environment, and whatever has the shape of a key.
- * Call it before the text is cut short: half a key has no shape.
+ * Masks the secrets of the settings, the channels, the environment and the `.env` files, and whatever has the shape
+ * of a key. Call it before the text is cut short: half a key has no shape.
  */
 export const maskSecrets = (workspace: Workspace, text: string): string => redactor(workspace)(text);

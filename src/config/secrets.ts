@@ -59,6 +59,17 @@ const isKey = (word: string) =>
   !/example|xxxx/i.test(word) &&
   (/^AKIA.{16}$/.test(word) || (looksRandom(word) && /[A-Z]|[a-z\d]{10}/.test(word)));
 
+/** Not a variable, a flag or a path, and without the full stop that may follow. */
+const PASSWORD = String.raw`(\w[\w!#$%&*+/=@^~.-]{10,200}[\w!#$%&*+=@^~])`;
+/** With digits in two places, unlike in "the password is base64-encoded", and no file's name. */
+const IN_PROSE = String.raw`["'\x60“「]?)(?=[!-~]{0,40}\d[a-z!#$%&*@^]{1,40}\d)(?![\w/-]{1,200}\.[a-z])${PASSWORD}`;
+const PASSWORD_PLACES = [
+  `(--(?:[a-z]{1,20}-)?(?:password|passwd|pass|token|secret|api-key)[ =]["']?)${PASSWORD}`,
+  String.raw`(\bcurl\b(?:[^\n|;]|\\\r?\n){0,300}?\s(?:-[a-z]{0,5}u ?|--user[ =])["']?[\w.@+-]{0,100}:)${PASSWORD}`,
+  String.raw`(\b(?:password|passphrase|secret|token|api key) is:? ${IN_PROSE}`,
+  `((?:密钥|秘钥|密码|口令|令牌) ?(?:[是为][:：]?|[:：=]) ?${IN_PROSE}`,
+];
+
 /** Places that hold nothing but a secret. The first group stays. */
 const SECRET_PLACES = [
   /(:\/\/[^\s/:@]{0,100}:)([^\s/$`;|@<>{}]+)(?=@)/g,
@@ -66,6 +77,9 @@ const SECRET_PLACES = [
   // With digits in three places, the value is no identifier.
   /((?:api[_-]?key|(?:access|secret)[_-]?key|[_-]token|(?:access|auth|api)token|secret|password)["']? ?[:=] ?["']?)(?=(?:[a-z_+/-]{0,40}\d{1,40}(?!\d)){3})([\w+/-]{16,}=*)/gi,
   /(hooks\.slack\.com\/services\/|\/bot\/v2\/hook\/|\/robot\/send\?access_token=)([\w/-]{20,})/g,
+  ...PASSWORD_PLACES.map((place) => new RegExp(place, 'gi')),
+  // A capital P is the port.
+  new RegExp(String.raw`(\b(?:mysql|mariadb)[\w-]{0,10}(?: [^\n|;&]{0,300}?)? -p["']?)${PASSWORD}`, 'g'),
 ];
 
 /** Between the lines of a private key: a line break, plain or escaped, then a diff's sign and an indent. */

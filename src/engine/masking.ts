@@ -2,6 +2,7 @@
 import { type Mask, maskWithin } from '../config/redact.ts';
 import { MASK, maskTokens } from '../config/secrets.ts';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { printable } from '../diagnostics/text.ts';
 import type { Caller, Command, Input, Outcome } from './command.ts';
 import type { HostEvent } from './events.ts';
 
@@ -77,4 +78,29 @@ export const maskEvent = (mask: Mask, event: HostEvent): HostEvent =>
 export function maskProgress(mask: Mask, caller: Caller): Caller {
   const { progress } = caller;
   return progress ? { ...caller, progress: (line) => progress(mask(line)) } : caller;
+}
+
+/** Passes on output in whole lines, since a chunk may end inside a key. `end` gives up a last line that has no break. */
+export function maskByLine(mask: Mask, write: (text: string) => void) {
+  let begun = '';
+  let inPrivateKey = false;
+  const pass = (raw: string) => {
+    // A colour's code may stand between a key and what marks it as one.
+    const line = printable(raw);
+    const isBody = inPrivateKey && /^[+-]?\s*[\w+/=]+\s*$/.test(line);
+    inPrivateKey = isBody || /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*$/.test(line);
+    write(isBody ? line.replace(/[\w+/=]+(?=\s*$)/, MASK) : mask(line));
+  };
+  return {
+    add(chunk: string) {
+      const pieces = chunk.split('\n');
+      pieces[0] = begun + pieces[0];
+      begun = pieces.pop() ?? '';
+      for (const line of pieces) pass(`${line}\n`);
+    },
+    end() {
+      if (begun) pass(begun);
+      begun = '';
+    },
+  };
 }

@@ -35,8 +35,7 @@ export async function runCommand(
   { timeoutMs, signal, cwd = workspace.root, env }: CommandOptions,
 ): Promise<CommandResult> {
   const { system } = workspace;
-  const asked = variablesNamedIn(command);
-  const withheld = modelKeyVariables(workspace).filter((name) => !asked.includes(name));
+  const withheld = withheldFrom(workspace, [command]);
   const options = {
     cwd,
     env: without({ ...system.env, ...env }, withheld),
@@ -51,6 +50,10 @@ export async function runCommand(
   const missed = passed ? [] : withheld.filter((name) => said.split(/\W+/).includes(name));
   return { command, passed, exitCode, timedOut, output: lines(said, ...missed.map(howToAsk)), ms };
 }
+
+/** The variables that at least one of these commands does not get. */
+export const withheldFrom = (workspace: Workspace, commands: string[]): string[] =>
+  modelKeyVariables(workspace).filter((name) => commands.some((command) => !variablesNamedIn(command).includes(name)));
 
 const howToAsk = (name: string) =>
   `SoloBot: ${name} holds a model's key, so this command did not get it. If it should, the user can start it with ${name}=$${name}.`;

@@ -1,3 +1,5 @@
+export { isSampleFile } from '../config/env-files.ts';
+
 const SECRET_FILES = [
   /(^|\/)\.(solobot|soloncode|hcode)\/(settings\.json|config\.yml|channels\/.*)$/i,
   /(^|\/)(\.env\.[^/]*|\.(envrc|npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials)|\.?mcp\.json)$/i,
@@ -7,7 +9,3 @@ const SECRET_FILES = [
 
 /** By its name, a file that is made to hold secrets. */
 export const isSecretFile = (path: string): boolean => SECRET_FILES.some((name) => name.test(path));
-
-/** Projects commit these on purpose, with stand-ins for the values. */
-export const isSampleFile = (path: string): boolean =>
-  /[._-](example|sample|template|dist|defaults?)\b[^/]*$/i.test(path);

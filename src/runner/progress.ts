@@ -1,3 +1,4 @@
+import { maskSecrets } from '../config/redact.ts';
 import { isError } from '../diagnostics/diagnostic.ts';
 import { count, oneLine } from '../diagnostics/text.ts';
 import { latestEvidence } from '../loop/history.ts';
@@ -26,7 +27,7 @@ export function progressOf(workspace: Workspace, loop: Loop, seal: Seal): Omit<P
   const findings = count(loop.findings.filter(isError).length, 'finding');
   return {
     iteration: `Iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
-    task: oneLine(next?.text ?? seal.prompt, 100),
+    task: oneLine(maskSecrets(workspace, next?.text ?? seal.prompt), 100),
     checks: steps.length > 0 ? `${passed} of ${count(seal.commands.length, 'command')} passed, ${findings}` : findings,
   };
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { redactor } from '../config/redact.ts';
 import type { Settings } from '../config/schema.ts';
 import { duration, paragraphs } from '../diagnostics/text.ts';
 import type { Caller } from '../engine/command.ts';
@@ -8,6 +9,7 @@ import { commitIteration } from '../engine/driving/commit.ts';
 import { whileAgentRests } from '../engine/driving/pausing.ts';
 import { spend, stopAtCap } from '../engine/driving/spending.ts';
 import { handle } from '../engine/handle.ts';
+import { maskByLine } from '../engine/masking.ts';
 import { owns } from '../engine/ownership.ts';
 import { CLIENTS } from '../hosts/headless/clients.ts';
 import type { Fault } from '../hosts/headless/faults.ts';
@@ -127,6 +129,7 @@ async function attemptAt(run: Run, loop: Loop & { agent: Agent }, prompt: string
   const usage = () => usageText(addUsage(loop.usage, { ...soFar, seconds: (run.now() - began) / 1000 }), seal.settings);
   watcher.begin({ ...progressOf(workspace, loop, seal), usage });
   const timeoutMs = Math.min(seal.settings['loop.iterationTimeout'] * 1000, timeLeftMs(loop, seal.settings));
+  const output = maskByLine(redactor(workspace), watcher.agentOutput);
   return whileLoop(
     workspace,
     (latest) => latest?.id === id && latest.state !== 'cancelled',
@@ -140,10 +143,10 @@ async function attemptAt(run: Run, loop: Loop & { agent: Agent }, prompt: string
         signal,
         onProgress(text, turn) {
           soFar = turn;
-          watcher.agentOutput(text);
+          output.add(text);
         },
       }),
-  );
+  ).finally(output.end);
 }
 
 const timeLeftMs = ({ usage }: Loop, settings: Settings): number =>

@@ -137,7 +137,7 @@ describe('the command', () => {
     const box = sandbox({ ...files, a: 'TODO\n' }, { git: false });
     expect(await box.json(['check'])).toMatchObject({ exit: 2, diagnostics: [{ code: 'no-repository' }] });
     box.git('init', '-q');
-    expect(await found(box)).toEqual(['forbid a:1']);
+    expect(await found(box)).toEqual(['forbid a:1', `protect-ignored ${INVARIANTS}:3`]);
   });
 
   test('a warning alone exits 0', async () => {

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { firstLine, userGit, withoutGitState } from '../../checkpoints/git.ts';
+import { dirname, join } from 'node:path';
+import { firstLine, fromZ, toZ, userGit, withoutGitState } from '../../checkpoints/git.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { EMPTY_TREE } from '../../checkpoints/trees.ts';
 import { loadConfig } from '../../config/config.ts';
@@ -13,7 +14,9 @@ import { failedCommand, rulesOf } from '../../guard/check-findings.ts';
 import { checkChanges } from '../../guard/checks.ts';
 import { type CommandResult, runCommand, verdictOf } from '../../guard/commands.ts';
 import type { Finding } from '../../guard/finding.ts';
+import { protectedAmong } from '../../guard/fingerprints.ts';
 import { weakenedTests } from '../../guard/test-warnings.ts';
+import { compileGlobs, isExclusion } from '../../patterns/globs.ts';
 import { unreached } from '../../plan/goal.ts';
 import {
   constraintsOf,
@@ -24,6 +27,7 @@ import {
   readPlanFiles,
 } from '../../plan/plan.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { resolveLinks } from '../../workspace/paths.ts';
 import { normalizeText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Caller, Command } from '../command.ts';
@@ -58,9 +62,11 @@ export const check: Command = {
 
     // Before the first commit every ignore rule is new, and `.env` is not hiding behind one.
     const earlier = baseline.tree === EMPTY_TREE ? undefined : baseline;
-    const { capture: current, oversized } = await capture(workspace, plan, earlier);
+    const { capture: current, oversized, uncaptured } = await capture(workspace, plan, earlier);
+    const ignored = uncaptured.filter((path) => !oversized.includes(path));
     const findings = [
       ...(await checkChanges(workspace, plan.items, baseline, current)),
+      ...(await ignoredProtections(workspace, plan, [baseline.tree, current.tree], ignored)),
       ...(await failingCommands(caller, plan, diagnostics)),
       ...(await weakenedTests(workspace, baseline.tree, current.tree)),
     ];
@@ -90,6 +96,47 @@ async function planIn(workspace: Workspace, tree: string): Promise<PlanFiles> {
     return fail('encoding', 'In that commit, the file is not UTF-8 text.', { file, fix: 'Commit it as UTF-8.' });
   };
   return { goal: textOf(goal), invariants: textOf(invariants) };
+}
+
+/** No commit holds an ignored file, so nothing tells whether one under `protect` was changed or removed. */
+async function ignoredProtections(workspace: Workspace, plan: Plan, trees: string[], ignored: string[]) {
+  const rules = rulesOf(plan.items).flatMap(({ item, check }) => (check.kind === 'protect' ? { item, ...check } : []));
+  if (rules.length === 0) return [];
+  const held = (await Promise.all(trees.map((tree) => openStore(workspace).list(tree)))).flat();
+  const findings: Finding[] = [];
+  for (const { item, patterns, source } of rules) {
+    const present = protectedAmong(workspace, [patterns], ignored).filter((path) => !held.includes(path));
+    const names = present.length > 0 ? present : await ignoredPatterns(workspace, patterns, held);
+    if (names.length === 0) continue;
+    const message = `\`${source}\` could not be checked for ${some(names, 5)}, which git ignores and no commit holds.`;
+    const fix = 'Look at those files yourself. A loop does watch them.';
+    findings.push({
+      ...warning('protect-ignored', message, { file: item.file, line: item.line, fix }),
+      invariant: item.text,
+    });
+  }
+  return findings;
+}
+
+/** A removed file leaves no trace, so git is asked about a path that each pattern would match. */
+async function ignoredPatterns(workspace: Workspace, patterns: string[], held: string[]): Promise<string[]> {
+  const matches = compileGlobs(patterns);
+  // Git refuses a path behind a link.
+  const isDirect = (folder: string) => resolveLinks(folder) === folder;
+  const samples = patterns.flatMap((pattern) => {
+    const path = pattern
+      .replace(/^\.?\/|\/$/g, '')
+      .replace(/\{([^,}]*)[^}]*\}/g, '$1')
+      .replace(/\*+|\?/g, 'x');
+    if (isExclusion(pattern) || held.some((file) => `/${file}`.endsWith(`/${path}`))) return [];
+    return [path, `${path}/x`]
+      .filter((each) => matches(each) && isDirect(dirname(join(workspace.root, each))))
+      .map((each) => ({ pattern, path: `./${each}` }));
+  });
+  if (samples.length === 0) return [];
+  const options = { input: toZ(samples.map(({ path }) => path)), allow: [1] };
+  const ignored = fromZ(await userGit(workspace, ['check-ignore', '--no-index', '-z', '--stdin'], options));
+  return [...new Set(samples.filter(({ path }) => ignored.includes(path)).map(({ pattern }) => pattern))];
 }
 
 const OUTPUT_LINES = 20;

@@ -1,5 +1,5 @@
 import { code, count, duration, lines, oneLine } from '../../diagnostics/text.ts';
-import { verdictOf } from '../../guard/commands.ts';
+import { verdictOf, withheldFrom } from '../../guard/commands.ts';
 import type { Evidence } from '../../guard/evidence.ts';
 import { RECENT_DECISIONS } from '../../loop/anchor.ts';
 import type { Agent } from '../../loop/state.ts';
@@ -31,7 +31,7 @@ export function startMessage(caller: Caller, seal: Seal, evidence: Evidence[], a
   return lines(
     `SoloBot starts a loop of up to ${count(settings['loop.maxIterations'], 'iteration')}.`,
     table([
-      ...planRows(seal, proof),
+      ...planRows(caller, seal, proof),
       ...carriedRows(caller, seal),
       ...(session?.runner ? runnerRows(seal, agent) : []),
       ['To stop', `${spell('pause')} or ${spell('cancel')}`],
@@ -43,7 +43,7 @@ export function previewMessage(caller: Caller, seal: Seal, agent: Agent | null):
   const proof = seal.commands.map(({ command }) => code(command));
   return lines(
     `SoloBot would start a loop of up to ${count(seal.settings['loop.maxIterations'], 'iteration')}.`,
-    table([...planRows(seal, proof), ...carriedRows(caller, seal), ...runnerRows(seal, agent)]),
+    table([...planRows(caller, seal, proof), ...carriedRows(caller, seal), ...runnerRows(seal, agent)]),
   );
 }
 
@@ -69,7 +69,19 @@ function carriedRows({ workspace, spell }: Caller, seal: Seal): Row[] {
   ];
 }
 
-function planRows(seal: Seal, proof: string[]): Row[] {
+/** A test that skips itself without its key would pass in silence. */
+function withheldText({ workspace }: Caller, { commands }: Seal): string | undefined {
+  const names = withheldFrom(
+    workspace,
+    commands.map(({ command }) => command),
+  );
+  const [first] = names;
+  if (!first) return undefined;
+  const asking = workspace.system.platform === 'win32' ? `%${first}%` : `${first}=$${first}`;
+  return `${names.join(', ')}: proof commands get no model's key. If a test needs one, put ${asking} in the command.`;
+}
+
+function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
   const { plan, settings, prompt, spec } = seal;
   const toTick = criteriaOf(plan).filter((item) => commandsOf(item).length === 0).length;
   const advisory = advisoryOf(plan).length;
@@ -82,6 +94,7 @@ function planRows(seal: Seal, proof: string[]): Row[] {
       spec && `${openTasks(spec.tasks, spec.withOptional).length} to do, of ${spec.tasks.length} in ${spec.tasksFile}`,
     ],
     ['Proof', proof.length > 0 ? proof : "No command, so done will rest on the agent's word. Give one with --verify."],
+    ['Withheld', withheldText(caller, seal)],
     ['Checks', checksOf(seal)],
     ['To tick', toTick > 0 && `${count(toTick, 'criterion', 'criteria')} with no command`],
     ['Advisory', advisory > 0 && `${count(advisory, 'bullet')} that nothing enforces`],
