@@ -1,6 +1,7 @@
 import { fail } from '../diagnostics/failure.ts';
 import type { Command, Flag } from '../engine/command.ts';
-import { DASHES, flagMeant, flagNamed, flagUsage, isCap } from '../engine/flag-names.ts';
+import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from '../engine/flag-names.ts';
+import { trailingCap } from '../engine/typed-input.ts';
 
 /** Put before text that commander would take for a flag. No real argument can hold it. */
 const TEXT = '\0';
@@ -8,7 +9,15 @@ const TEXT = '\0';
 export const unmarked = (arg: string): string => (arg.startsWith(TEXT) ? arg.slice(1) : arg);
 
 const GLOBAL_FLAGS: Flag[] = ['json', 'help', 'version'].map((name) => ({ name, summary: '' }));
-const FLAG = new RegExp(`^(?<dashes>${DASHES}|[-－])(?<name>[A-Za-z][\\w-]*)(?<rest>.*)$`, 's');
+const FLAG = new RegExp(`^(?<dashes>${DASHES}|${DASH})(?<name>[A-Za-z][\\w-]*)(?<rest>.*)$`, 's');
+const STARTS_WITH_DASH = new RegExp(`^(?:${DASHES}|${DASH})`);
+
+/** A flag that was given a value, and how many texts came before it. */
+interface Valued {
+  flag: Flag;
+  value: string;
+  textsBefore: number;
+}
 
 /** Where the command's name stands, after any of the flags that every command has. */
 export const commandIndex = (argv: string[]): number =>
@@ -22,6 +31,7 @@ export function plainArguments({ argument, flags: own = [] }: Command, given: st
   const flags = [...own, ...GLOBAL_FLAGS];
   const plain: string[] = [];
   const texts: string[] = [];
+  const valued: Valued[] = [];
   const left = [...given];
   while (left.length > 0 && left[0] !== '--') {
     const arg = left.shift() ?? '';
@@ -31,12 +41,18 @@ export function plainArguments({ argument, flags: own = [] }: Command, given: st
     const flag = dashes === '-' ? undefined : flagNamed(flags, name);
     if (flag && /^(?:$|[=＝])/.test(rest)) {
       plain.push(`--${flag.name}${rest.replace(/^＝/, '=')}`);
-      if (!rest && flag.value && !flag.value.optional) plain.push(...left.splice(0, 1));
+      const takesNext = !rest && flag.value && !(flag.value.optional && STARTS_WITH_DASH.test(left[0] ?? ''));
+      const next = takesNext ? left.splice(0, 1) : [];
+      plain.push(...next);
+      const value = next[0] ?? rest.slice(1);
+      if (flag.value && value) valued.push({ flag, value, textsBefore: texts.length });
     } else if (short && !(argument && /\s/.test(arg))) {
       plain.push(arg, ...left.splice(0, arg.length === 2 ? 1 : 0));
     } else if (isOneWord) {
-      const meant = flagMeant(flags, name);
+      const meant = flagMeant(flags, name) ?? capMeant(flags, name);
       if (meant && !meant.hidden) refuse(dashes + name, meant);
+      // Commander refuses an unknown flag only if it starts with a plain hyphen.
+      if (!arg.startsWith('-') && flags.some(isCap)) refuse(dashes + name, undefined);
       plain.push(arg);
     } else {
       texts.push(arg);
@@ -44,7 +60,39 @@ export function plainArguments({ argument, flags: own = [] }: Command, given: st
     }
   }
   if (texts.length > 1) for (const text of texts) refuseQuotedFlag(flags, text);
+  if (argument?.kind === 'text') refuseSplitValue(valued, texts);
+  for (const text of texts) refuseQuotedCap(flags, text);
   return [...plain, ...left];
+}
+
+/** In `run "Fix it" --verify sh t.sh`, the proof would be `sh`, which always passes. */
+function refuseSplitValue(valued: Valued[], texts: string[]): void {
+  for (const [at, { flag, value, textsBefore }] of valued.entries()) {
+    const after = texts.slice(textsBefore, valued[at + 1]?.textsBefore);
+    const hasTextElsewhere = after.length < texts.length;
+    // In `--verify sh t.sh "Fix it"`, the quotes show where the text starts.
+    const mayHoldSpaces = flag.value?.kind === 'text' || flag.value?.label === 'TIME';
+    const quotedAt = mayHoldSpaces && !/\s/.test(value) ? after.findIndex((text) => /\s/.test(text)) : -1;
+    const stray = (hasTextElsewhere ? after : after.slice(0, Math.max(quotedAt, 0))).join(' ');
+    if (!stray) continue;
+    const whole = `${value} ${stray}`.replace(/["\\$`]/g, '\\$&');
+    const asValue =
+      flag.value?.kind === 'text'
+        ? `Put quotes around the whole value: --${flag.name} "${whole}".`
+        : `Give one value, as in ${flag.value?.label === 'TIME' ? `--${flag.name} 90m` : flagUsage(flag)}.`;
+    fail('usage', `--${flag.name} would get only "${value}", and "${stray}" would become part of your text.`, {
+      fix: `${asValue} Keep your text in one piece, in quotes.`,
+    });
+  }
+}
+
+/** `run "Fix it --max 3"` would run with no such cap. */
+function refuseQuotedCap(flags: Flag[], text: string): void {
+  const cap = trailingCap(flags, text);
+  if (!cap) return;
+  fail('usage', 'The quoted text ends in a cap, which would not limit the loop there.', {
+    fix: `Write ${flagUsage(cap)} outside the quotes. If it is part of your text, put the text last, after --: [flags] -- "text".`,
+  });
 }
 
 const refuse = (typed: string, meant: Flag | undefined): never =>

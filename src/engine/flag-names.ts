@@ -1,8 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 import type { Flag } from './command.ts';
 
-/** Editors turn `--` into a long dash, and a Chinese keyboard into full-width ones. */
-export const DASHES = '(?:[-－]{2}|-?[—–]{1,2})';
+/** A Chinese keyboard gives a full-width hyphen, and a web page or PDF a typeset one or a minus sign. */
+export const DASH = '[-－\u2010\u2011\u2212]';
+/** Editors turn `--` into a long dash. */
+export const DASHES = `(?:${DASH}{2}|-?[—–\u2012\u2015]{1,2})`;
 
 /** The flags that limit a loop, each with the names under which people and other tools know it. */
 const CAPS: Record<string, RegExp> = {
@@ -36,6 +38,10 @@ export function flagMeant(flags: Flag[], name: string): Flag | undefined {
     flags.find((flag) => namesOf(flag).some((each) => isSlip(typed, lettersOf(each))))
   );
 }
+
+/** As `flagMeant`, for a place where a cap is likely. Elsewhere `--timeout` is some other program's flag. */
+export const capMeant = (flags: Flag[], name: string): Flag | undefined =>
+  [flagMeant(flags, name === 'timeout' ? 'max-time' : name)].find((flag) => flag && isCap(flag));
 
 /** `--max N` */
 export const flagUsage = ({ name, value }: Flag): string => `--${name}${value ? ` ${value.label}` : ''}`;

@@ -23,7 +23,7 @@ const RUNNER_FLAGS: Flag[] = [
   inTerminal('max-tokens', 'Stop after this many tokens: 500k or 20m', 'N'),
   inTerminal('max-cost', 'Stop after this many US dollars, if the host reports a cost', 'USD'),
   inTerminal('iteration-timeout', 'How long the agent may take in one iteration (default 1h)', 'TIME'),
-  inTerminal('commit', 'Commit each iteration that ends with no finding'),
+  inTerminal('commit', "Commit the agent's work after each clean iteration"),
 ];
 
 /** The flags of every command that sets a loop going. */

@@ -1,6 +1,7 @@
 import { fail } from '../diagnostics/failure.ts';
 import type { Command, Flag, Input } from './command.ts';
-import { DASHES, flagMeant, flagNamed, flagUsage, isCap } from './flag-names.ts';
+import { endsInProse, startsInProse } from './flag-in-prose.ts';
+import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from './flag-names.ts';
 
 /** A mark that follows a letter or digit, or that nothing closes, is an apostrophe or an inch sign. */
 const QUOTED = [
@@ -13,7 +14,7 @@ const CODE = String.raw`(?<!\x60)(?<ticks>\x60+)(?!\x60).*?(?<!\x60)\k<ticks>(?!
 /** Chinese is typed with no space before a flag. */
 const FLAG = String.raw`(?<=^|[\s\p{sc=Han}，。；！？）])${DASHES}(?<name>[a-z][a-z-]*)(?:(?<equals>[=＝])|(?!\S))`;
 /** Anything that may have been meant as a flag with a number: `-max 3`, `--maxTurns=3`, `(--max3)`. */
-const WITH_NUMBER = String.raw`(?<![\w/=-])(?<typed>(?:${DASHES}|[-－])(?<name>[A-Za-z][A-Za-z_-]*))[=＝:：]?[^\S\n]*["'“$]?[\d０-９]`;
+const WITH_NUMBER = String.raw`(?<![\w/=-])(?<typed>(?:${DASHES}|${DASH})(?<name>[A-Za-z][A-Za-z_-]*))[=＝:：]?[^\S\n]*["'“$]?[\d０-９]`;
 
 const FLAGS_OUTSIDE_QUOTES = new RegExp(`${CODE}|${QUOTED}|${FLAG}`, 'gsu');
 const NUMBERS_OUTSIDE_QUOTES = new RegExp(`${CODE}|${QUOTED}|${WITH_NUMBER}`, 'gsu');
@@ -50,6 +51,7 @@ export function parseTyped(command: Command, text: string, isCommand: (line: str
     flags[each.flag.name] = [...(flags[each.flag.name] ?? []), ...valuesOf(each)];
     if (hasProse) refuseProseAsCommand(each, isCommand);
   }
+  if (command.argument?.kind === 'text') refuseProseAsFlag(text, taken, prose);
   return { args: readArguments(command, prose), flags };
 }
 
@@ -109,6 +111,12 @@ function refuseLostFlags(flags: Flag[], text: string, { taken, passedOver }: Spl
     if (flag.terminalOnly || !flagNamed([flag], name)) refuseFlag(`--${name}`, flag);
   }
 
+  // After an unquoted command, `--timeout 60` is that command's.
+  const timed = split(text, hasProse, (name) => flagNamed(flags, name) ?? capMeant(flags, name)).taken;
+  const timeout = timed.find((each) => each.name === 'timeout' && isCapWithNumber(each));
+  const isInCommand = taken.some(({ flag, value }) => flag.value?.label === 'CMD' && value.includes('timeout'));
+  if (timeout && !isInCommand) refuseFlag('--timeout', timeout.flag);
+
   // A command has flags of its own, and a promise has none.
   const promises = taken.filter(({ flag, value }) => flag.name === 'promise' && !isQuoted(value));
   const [unknown] = [passedOver.at(-1)?.rest ?? '', ...promises.map(({ value }) => value.replace(/^.*?(?=\s--|$)/, ''))]
@@ -120,12 +128,35 @@ function refuseLostFlags(flags: Flag[], text: string, { taken, passedOver }: Spl
     });
   }
 
-  const cap = passedOver.find(({ flag, value }) => isCap(flag) && /^\d/.test(unquote(value).normalize('NFKC')));
+  const cap = passedOver.find(isCapWithNumber);
   if (cap) {
     fail('usage', `--${cap.name} has more of the text after it, so it would not limit the loop.`, {
       fix: `Put ${flagUsage(cap.flag)} before the text or at its end. ${asText(cap.name)}`,
     });
   }
+}
+
+const isCapWithNumber = ({ flag, value }: Taken): boolean =>
+  isCap(flag) && /^\$?\d/.test(unquote(value).normalize('NFKC'));
+
+/** The cap among the flags that `text` ends in, if there is one with a number. */
+export function trailingCap(flags: Flag[], text: string): Flag | undefined {
+  const { taken, prose } = split(text, true, (name) => flagNamed(flags, name) ?? capMeant(flags, name));
+  return taken.find((each) => isCapWithNumber(each) && (!prose || each.start > text.lastIndexOf(prose)))?.flag;
+}
+
+/** "Make the CLI accept --trust" must not grant trust. Only a flag that touches the prose can be part of it. */
+function refuseProseAsFlag(text: string, taken: Taken[], prose: string): void {
+  if (!prose) return;
+  const leading = taken.find(({ rest }) => rest.trim());
+  const trailing = taken.find(({ start }) => text.slice(0, start).trimEnd().endsWith(prose));
+  const doubtful =
+    (leading && !leading.value && startsInProse(leading.rest) && leading) ||
+    (trailing && endsInProse(text.slice(0, trailing.start), trailing.flag, trailing.value) && trailing);
+  if (!doubtful) return;
+  fail('usage', `--${doubtful.name} may be part of your sentence, so it was not obeyed and nothing was done.`, {
+    fix: `${asText(doubtful.name)} If it is meant for SoloBot, put it on a line of its own.`,
+  });
 }
 
 function refuseFlag(typed: string, flag: Flag): never {

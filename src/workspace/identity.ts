@@ -63,9 +63,16 @@ function gitDirAbove(folder: string, home: string): string | undefined {
   return parent === folder || parent === home ? undefined : (gitDirOf(parent) ?? gitDirAbove(parent, home));
 }
 
+const firstMoveOfHead = (root: string): string | undefined =>
+  /^[^\n]*?\t([^\n]*)/.exec(ifAllowed(() => readFileSync(join(root, '.git', 'logs', 'HEAD'), 'utf8')) ?? '')?.[1];
+
 /** Git clones only into an empty folder, so nothing that was there before is left. */
-export const isClone = (root: string): boolean =>
-  /^[^\n]*\tclone: /.test(ifAllowed(() => readFileSync(join(root, '.git', 'logs', 'HEAD'), 'utf8')) ?? '');
+export const isClone = (root: string): boolean => firstMoveOfHead(root)?.startsWith('clone: ') ?? false;
+
+/** Whether its history began elsewhere: by a clone, a pull or a fetch, and not by a first commit here. */
+export const hasFetchedHistory = (root: string): boolean =>
+  isClone(root) ||
+  (existsSync(join(root, '.git', 'FETCH_HEAD')) && !firstMoveOfHead(root)?.startsWith('commit (initial)'));
 
 /** What a project carries along when it moves: the name of its state folder, and a random id that proves the claim. */
 export interface Mark {

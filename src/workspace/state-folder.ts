@@ -8,6 +8,7 @@ import { isAlive, type ProcessMark } from '../process/alive.ts';
 import { digest } from './digest.ts';
 import {
   gitDirOf,
+  hasFetchedHistory,
   ifAllowed,
   isClone,
   isSame,
@@ -30,6 +31,8 @@ interface Owner {
   /** Where the project was last seen. */
   root: string;
   folder: Stamp;
+  /** The folders that it had before, oldest first. One that turns up again was only moved, and this one is its copy. */
+  originals?: Stamp[];
   /** Its own `.git`, if it ever had one. */
   git: Stamp | null;
   /** Whether it carries a mark with this id. */
@@ -99,13 +102,32 @@ function owns(project: Project, owner: Owner, stateDir: string): boolean {
   const { root, home, git, mark } = project;
   const isSameFolder = isSame(project.folder, owner.folder);
   // A copy carries the mark too. It has moved, as between file systems, only if the original is gone.
-  if (mark?.id === owner.id) return isSameFolder || root === owner.root || !isStillThere(owner, home);
+  if (mark?.id === owner.id) {
+    return isSameFolder || originalIndex(project, owner) >= 0 || root === owner.root || !isStillThere(owner, home);
+  }
   if (!isSameFolder) return false;
-  const isSameRepository = !git || (owner.git ? isSame(git, owner.git) : !isClone(root));
+  const isSameRepository = !git || (owner.git ? isSame(git, owner.git) : !isFilledAnew(root, stateDir));
   const mayBeReusedInode = owner.folder.born === null && (owner.marked || root !== owner.root);
   if (isSameRepository && !mayBeReusedInode) return true;
+  if (isAtWork(stateDir)) return true;
   // After `rm -rf .git && git init`, the checkpoints are all the history that is left.
-  return isAtWork(stateDir) || (!isClone(root) && journalOfLoop(stateDir, loopNamedIn(root)) !== undefined);
+  // The loop's file alone proves little, since `rm -rf *` leaves it behind.
+  if (hasFetchedHistory(root) || !journalOfLoop(stateDir, loopNamedIn(root))) return false;
+  return hasKeptOwnFolder(root, stateDir) || RUNNING.test(lastStep(stateDir));
+}
+
+const originalIndex = ({ folder }: Project, { originals = [] }: Owner): number =>
+  folder.born === null ? -1 : originals.findIndex((original) => isSame(original, folder));
+
+/** For a project that had no git: a pull into an emptied folder brings another project, and one beside its files does not. */
+const isFilledAnew = (root: string, stateDir: string): boolean =>
+  isClone(root) || (hasFetchedHistory(root) && !hasKeptOwnFolder(root, stateDir));
+
+/** Whether `.solobot/` was already there when the project last ran a loop or was trusted. */
+function hasKeptOwnFolder(root: string, stateDir: string): boolean {
+  const own = stampOf(join(root, PROJECT_FILES.folder));
+  const uses = [lastJournal(stateDir), join(stateDir, STATE_FILES.trust)];
+  return !!own && uses.some((file) => (own.born ?? 0) <= (ifAllowed(() => statOf(file)?.mtimeMs) ?? -1));
 }
 
 function isStillThere({ id, root, folder, git }: Owner, home: string): boolean {
@@ -119,7 +141,7 @@ export function claimState({ root, stateDir, system }: Workspace): void {
   const owner = ownerOf(stateDir);
   if (!owner || owns(project, owner, stateDir)) record(stateDir, project, true);
   // A conversation in which `.git` was made anew may go on to its end.
-  else if (!isSame(project.folder, owner.folder) || isClone(root)) gone(root);
+  else if (!isSame(project.folder, owner.folder) || hasFetchedHistory(root)) gone(root);
 }
 
 /** False once a process has outlived the project that it opened. */
@@ -139,7 +161,11 @@ function record(stateDir: string, project: Project, isAtWrite: boolean): void {
   const { root, home, folder, git, mark } = project;
   const [file, state] = [ownerFile(stateDir), basename(stateDir)];
   const old = ownerOf(stateDir) ?? firstOwner(stateDir, project);
-  const stamps = isAtWrite || isSame(folder, old.folder) ? { folder, git: git ?? old.git } : {};
+  const back = originalIndex(project, old);
+  const isSameFolder = isSame(folder, old.folder);
+  const originals = back >= 0 ? old.originals?.slice(0, back) : [...(old.originals ?? []), old.folder];
+  const takes = isAtWrite || isSameFolder || back >= 0;
+  const stamps = takes ? { folder, git: git ?? old.git, ...(!isSameFolder && { originals }) } : {};
   const marked = mark?.id === old.id || (isWorthMarking(stateDir) && writeMark(root, home, { state, id: old.id }));
   const parents = root === old.root ? old.parents : { ...old.parents, ...parentsOf(root) };
   const owner = { ...old, ...stamps, root, marked, parents };
@@ -236,8 +262,11 @@ function journalOfLoop(stateDir: string, id: string | undefined): string | undef
   return id && textOf(journal).includes(`"id":"${id}"`) ? journal : undefined;
 }
 
+const lastStep = (stateDir: string): string => textOf(lastJournal(stateDir)).split('\n').at(-2) ?? '';
+const RUNNING = /"state":"running"|"inFlight":true/;
+
 function isAtWork(stateDir: string): boolean {
-  const line = textOf(lastJournal(stateDir)).split('\n').at(-2) ?? '';
+  const line = lastStep(stateDir);
   const process = /"process":(\{"pid":\d+,[^}]*\})/.exec(line)?.[1];
-  return /"state":"running"|"inFlight":true/.test(line) && !!process && isAlive(JSON.parse(process) as ProcessMark);
+  return RUNNING.test(line) && !!process && isAlive(JSON.parse(process) as ProcessMark);
 }
