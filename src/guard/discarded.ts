@@ -1,6 +1,8 @@
 // Tells an edit that was thrown away from one that was worked on further.
+
 import { createHash } from 'node:crypto';
 import { diffArrays } from 'diff';
+import { ENGLISH } from '../memory/notes/stop-words.ts';
 import { normalizeText } from '../workspace/read.ts';
 
 export interface Versions {
@@ -11,11 +13,17 @@ export interface Versions {
 }
 
 /** Below this share of its words, a text has been replaced. A formatter or a fix changes few words. */
-const SURVIVING_WORDS = 0.1;
-/** A line diff that needs more steps than this is slow, and the words decide alone. */
+const SURVIVING_WORDS = 0.25;
+/** One edit of this many lines is work of its own, whatever became of the user's other edits in the file. */
+const SUBSTANTIAL_LINES = 3;
+/** A line diff that needs more steps than this is slow, so the file counts as one edit. */
 const MAX_EDIT_LENGTH = 2000;
-/** The user wrote such a line to have it replaced. */
-const PLACEHOLDER = /\b(todo|fixme|xxx|tbd|wip|not ?implemented\w*|unimplemented)\b|待办|待实现|未实现|待补充/i;
+/** The user wrote such a line to have it replaced or removed. */
+const PLACEHOLDER =
+  /\b(todo|fixme|xxx|tbd|wip|not ?implemented\w*|unimplemented|debugger|console\.(log|debug)|dbg!|print(ln)?\(.*debug)|待办|待实现|未实现|待补充/i;
+/** Any new code has these, so they show nothing of whose it is. */
+const KEYWORDS =
+  /^(const|let|var|function|func|fn|def|class|return|export|import|default|async|await|public|private|static|void|new|else|true|false|null|none|self)$/;
 
 const isText = (bytes: Buffer) => !bytes.includes(0);
 const linesOf = (bytes: Buffer | undefined) => normalizeText(bytes?.toString() ?? '').split('\n');
@@ -27,28 +35,34 @@ function isAsCommitted(committed: Buffer, now: Buffer): boolean {
   return isText(now) ? linesOf(committed).join('\n') === linesOf(now).join('\n') : committed.equals(now);
 }
 
-/** The runs of lines of `before` that `after` replaces, as `[from, to]`. Both are equal where lines are only added. */
-function editedRanges(before: string[], after: string[]): [number, number][] | undefined {
+/** One place where a text differs from the committed one. `at` is its first line there. */
+interface Hunk {
+  at: number;
+  removed: string[];
+  added: string[];
+}
+
+function hunksOf(committed: string[], edited: string[]): Hunk[] {
+  const parts = diffArrays(committed, edited, { maxEditLength: MAX_EDIT_LENGTH });
+  if (!parts) return [{ at: 0, removed: committed, added: edited }];
+  const hunks: Hunk[] = [];
   let at = 0;
-  return diffArrays(before, after, { maxEditLength: MAX_EDIT_LENGTH })?.flatMap(({ added, removed, count }) => {
-    const from = at;
-    if (!added) at += count;
-    return added || removed ? [[from, at] as [number, number]] : [];
-  });
+  for (const [index, { added, removed, value }] of parts.entries()) {
+    const replaced = added && parts[index - 1]?.removed ? hunks.at(-1) : undefined;
+    if (replaced) replaced.added = value;
+    else if (added || removed) hunks.push({ at, removed: removed ? value : [], added: added ? value : [] });
+    if (!added) at += value.length;
+  }
+  return hunks;
 }
 
-/** Every place that the user had edited reads as committed again. */
-function isReverted(committed: string[], users: string[], now: string[]): boolean {
-  const [theirs, later] = [editedRanges(committed, users), editedRanges(committed, now)];
-  if (!theirs?.length || !later) return false;
-  return !theirs.some(([from, to]) => later.some(([start, end]) => start <= to && from <= end));
-}
-
-/** The words that only the user's version has. */
-function newWords(committed: string[], users: string[]): string[] {
-  const known = new Set(wordsOf(committed.join('\n')));
-  const written = users.filter((line) => !PLACEHOLDER.test(line)).join('\n');
-  return [...new Set(wordsOf(written))].filter((word) => !known.has(word));
+/** The place reads as committed again. Lines that were only added are not back if others stand there now. */
+function isReverted({ at, removed }: Hunk, later: Hunk[]): boolean {
+  const overlaps = (other: Hunk) =>
+    removed.length > 0
+      ? other.at < at + removed.length && at < other.at + other.removed.length
+      : other.at <= at && at <= other.at + other.removed.length;
+  return !later.some(overlaps);
 }
 
 /** Whether the user's edit of a file is gone. `elsewhere` gives the lines that the agent has written in other files. */
@@ -58,22 +72,41 @@ export async function isDiscarded(
 ): Promise<boolean> {
   if (!users) return Boolean(committed && now && isAsCommitted(committed, now));
   if (committed && isAsCommitted(committed, users)) return false;
-  if (!isText(users)) return !now?.length || Boolean(committed && isAsCommitted(committed, now));
+  if (!isText(users))
+    return !now || now.length < users.length / 2 || Boolean(committed && isAsCommitted(committed, now));
 
-  const [old, written, left] = [linesOf(committed), linesOf(users), linesOf(now)];
-  const words = newWords(old, written);
-  const remaining = new Set(wordsOf(left.join('\n')));
-  const isReplaced =
-    words.length > 1 && words.filter((word) => remaining.has(word)).length < words.length * SURVIVING_WORDS;
-  const isEmptied = !left.join('').trim() && written.join('').trim() !== '';
-  if (!isEmptied && !isReplaced && !(committed && isReverted(old, written, left))) return false;
+  const [old, left] = [committed ? linesOf(committed) : [], linesOf(now)];
+  const [known, remaining] = [new Set(wordsOf(old.join('\n'))), new Set(wordsOf(left.join('\n')))];
+  const isTelling = (word: string) => !known.has(word) && !ENGLISH.includes(word) && !KEYWORDS.test(word);
+  const later = hunksOf(old, left);
+  const isEmptied = !left.join('').trim();
+  const gone = (hunk: Hunk) => {
+    const written = hunk.added.filter((line) => wordsOf(line).length > 0 && !PLACEHOLDER.test(line));
+    if (isEmptied || (committed && isReverted(hunk, later))) return true;
+    // The agent may well change again a line that the user had changed.
+    if (hunk.removed.length > 0 && written.length < SUBSTANTIAL_LINES) return false;
+    const words = [...new Set(wordsOf(written.join('\n')))].filter(isTelling);
+    return words.length > 1 && words.filter((word) => remaining.has(word)).length < words.length * SURVIVING_WORDS;
+  };
+  const isWork = ({ added, removed }: Hunk) =>
+    [...added, ...removed].some((line) => line.trim()) &&
+    (removed.length > 0 || isEmptied || !added.every(isThrowaway));
+  const hunks = hunksOf(old, linesOf(users)).filter(isWork);
+  const suspects = hunks.filter(gone);
+  if (suspects.length === 0) return false;
 
   // A move is no loss.
-  const known = new Set(old.map((line) => line.trim()));
-  const own = written.map((line) => line.trim()).filter((line) => !known.has(line) && wordsOf(line).length > 0);
+  const before = new Set(old.map((line) => line.trim()));
   const found = new Set([...left, ...(await elsewhere())].map((line) => line.trim()));
-  return own.filter((line) => found.has(line)).length * 2 <= own.length;
+  const ownLines = ({ added }: Hunk) =>
+    added.map((line) => line.trim()).filter((line) => !before.has(line) && wordsOf(line).length > 0);
+  const lost = suspects.filter(
+    (hunk) => ownLines(hunk).filter((line) => found.has(line)).length * 2 <= ownLines(hunk).length,
+  );
+  return lost.length === hunks.length || lost.some((hunk) => ownLines(hunk).length >= SUBSTANTIAL_LINES);
 }
+
+const isThrowaway = (line: string) => !line.trim() || PLACEHOLDER.test(line);
 
 const SECRET_LINE = /^[^#=:]*(key|secret|token|passw|pwd|credential)[^=:]*[=:]\s*\S|:\/\/\S+:\S+@|^[\w+/=]{40,}$/i;
 

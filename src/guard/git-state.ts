@@ -79,6 +79,15 @@ export async function uncommittedFiles(workspace: Workspace, repository = ''): P
   return [...files.values()];
 }
 
+/** These files of the project's own repository, as differences from an earlier commit. */
+export async function againstCommit(workspace: Workspace, files: Uncommitted[], commit: string | null) {
+  if (files.length === 0) return files;
+  const listed = commit ? fromZ(await userGit(workspace, ['ls-tree', '-rz', commit], NOT_THERE)) : [];
+  // "mode blob id<tab>path"
+  const blobs = new Map(listed.map((line) => [line.slice(line.indexOf('\t') + 1), line.split(/[ \t]/)[2]]));
+  return files.map((file) => (file.repository ? file : { ...file, blob: blobs.get(file.path) ?? null }));
+}
+
 /** The committed contents of these files, by path. A file whose commit is gone is absent. */
 export async function committedContents(workspace: Workspace, files: Uncommitted[]): Promise<Map<string, Buffer>> {
   const contents = new Map<string, Buffer>();

@@ -19,7 +19,7 @@ export interface IgnoredFile {
 }
 
 const MIB = 1024 * 1024;
-export const KEPT_LIMITS = { fileMib: 10, totalMib: 100, files: 1000 };
+const KEPT_LIMITS = { fileMib: 10, totalMib: 100, files: 1000 };
 /** In one ignored folder. Past these it is watched as a whole, since each file costs a `stat` in every iteration. */
 const MAX_LISTED = { files: 500, folders: 200 };
 
@@ -27,7 +27,9 @@ const MAX_LISTED = { files: 500, folders: 200 };
 const OUTPUT_FOLDER =
   /^[._]?(dist|build|builds|out|output|target|bin|obj|lib|es|esm|cjs|gen|generated|debug|release|deps|vendor|pods|deriveddata|venv|site|public|coverage|htmlcov|nyc_output|test-results|playwright-report|storybook-static|te?mp|logs?|idea|vs|yarn|angular|astro|docusaurus|vite|dart_tool|husky|cmake-build-.*|bazel-.*|.*\.egg-info|.*cache)$/i;
 const OUTPUT_FILE =
-  /\.(log|pid|lock|tmp|swp|o|obj|a|so|dylib|dll|exe|class|jar|py[co]|map|d\.[cm]?ts|min\.(js|css)|tsbuildinfo|tgz|out|lcov|prof)$|[.-](journal|shm|\w*cache|coverage)$|~$/i;
+  /\.(log|pid|lock|tmp|swp|o|obj|a|so|dylib|dll|exe|class|jar|py[co]|map|d\.[cm]?ts|min\.(js|css)|tsbuildinfo|tgz|out|lcov|prof)$|[.-](journal|shm|\w*cache|coverage)$|~$|[.-](?=[\w-]*\d)[\w-]{6,20}\.(m?js|css|wasm)$/i;
+/** People keep a database among the output of such a folder. */
+const SCRATCH_FOLDER = /(^|\/)\.?(te?mp|out|output|public|logs?)\/$/i;
 /** Tools put these in the folders that they fill, whatever those are called. */
 const OUTPUT_MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'CMakeCache.txt'];
 
@@ -52,6 +54,7 @@ export function listIgnored(workspace: Workspace, uncaptured: string[]): Ignored
     let folders = 0;
     const enter = (folder: string) => isUsers(folder) && !isOutputFolder(folder) && ++folders <= MAX_LISTED.folders;
     const found = filesIn(root, [entry], enter).filter((path) => isUsers(path) && !OUTPUT_FILE.test(path));
+    if (SCRATCH_FOLDER.test(entry)) return filesIn(root, [entry], (folder) => folder === entry).filter(isPrecious);
     const isFull = found.length > MAX_LISTED.files || folders > MAX_LISTED.folders;
     return isFull ? [entry, ...found.filter(isPrecious).slice(0, MAX_LISTED.files)] : found;
   });
@@ -99,6 +102,7 @@ export async function fateOf({ root }: Workspace, folder: string, file: IgnoredF
   if (stats.size === size && stats.mtimeMs === modified) return 'same';
   if (path.endsWith('/')) return filesIn(root, [path], () => true).length > 0 ? 'same' : 'emptied';
   if (stats.size === 0 && size > 0) return 'emptied';
+  if (isDatabase(path) && stats.size < size / 2) return 'overwritten';
   if (!kept || !stats.isFile() || stats.size > KEPT_LIMITS.fileMib * MIB || !isReadable(join(root, path)))
     return 'changed';
   const [users, now] = [readFileSync(join(folder, path)), readFileSync(join(root, path))];

@@ -20,6 +20,7 @@ import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
 import { isLoss, type Loop } from './state.ts';
 import { specNow, type Trace, traceOf } from './trace.ts';
+import { ignoredChanges } from './user-work.ts';
 import { changedSince } from './verdict.ts';
 
 export interface CommandReport extends ProofCommand {
@@ -45,6 +46,8 @@ export interface Report {
   unverified: string[];
   /** Against the baseline. Existing tests and runner set-up come first. */
   changes: { path: string; status: string; kind: 'changed-test' | 'new-test' | 'other' }[];
+  /** No checkpoint, check or commit holds these, yet the commands may depend on them. */
+  ignoredChanges: { path: string; status: string }[];
   /** Null without a spec. */
   trace: Trace | null;
   drift: DriftEpisode[];
@@ -59,7 +62,7 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
   const seal = readSeal(workspace, loop);
   const steps = readJournal(workspace, loop.run);
   const store = openStore(workspace);
-  const { now, oversized, files } = await present(workspace, loop, seal);
+  const { now, oversized, uncaptured, files } = await present(workspace, loop, seal);
   const isStale = async (tree: string) => (await changedSince(workspace, loop.run, tree, now.tree)).length > 0;
 
   const commands: CommandReport[] = [];
@@ -104,6 +107,13 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
       ...advisoryOf(seal.plan).map(titleOf),
     ],
     changes,
+    ignoredChanges: uncaptured
+      ? await ignoredChanges(
+          workspace,
+          loop.run,
+          uncaptured.filter((path) => !oversized.includes(path)),
+        )
+      : [],
     trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop), steps),
     drift: driftOf(steps),
     decisions: attempt([], () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [],
@@ -116,13 +126,13 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
 async function present(workspace: Workspace, loop: Loop, seal: Seal) {
   const next = loopAfter(workspace, loop);
   if (!next) {
-    const { capture: now, oversized } = await capture(workspace, seal.plan, loop.baseline);
-    return { now, oversized, files: undefined };
+    const { capture: now, oversized, uncaptured } = await capture(workspace, seal.plan, loop.baseline);
+    return { now, oversized, uncaptured, files: undefined };
   }
   const now = loop.left?.capture ?? { tree: loop.tree };
   const goal = (await openStore(workspace).read(now.tree, [PROJECT_FILES.goal])).get(PROJECT_FILES.goal);
   const files = { ...seal.files, ...(goal && { goal: normalizeText(goal.toString()) }) };
-  return { now, oversized: [] as string[], files };
+  return { now, oversized: [] as string[], uncaptured: undefined, files };
 }
 
 /** Commands that passed on changed tests prove nothing until they are replayed. */

@@ -68,8 +68,8 @@ export interface Loop {
   agent: Agent | null;
   /** The runner commits each clean iteration. */
   commits: boolean;
-  /** Where `--commit` commits; `own` if `--worktree` made it. Null in a loop of the first release, until it is resumed. */
-  branch: { name: string; own: boolean } | null;
+  /** Where `--commit` commits, and that branch's commit when it began. Null in a loop of the first release, until it is resumed. */
+  branch: { name: string; from: string | null } | null;
   /** What the last try at a commit left out, and why. It names a few files for each cause. */
   uncommitted: string[];
   usage: Usage;

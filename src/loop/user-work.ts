@@ -1,7 +1,8 @@
 // What was the user's when a loop began, and whether the agent has lost any of it.
 
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, type Stats, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { pathsOf } from '../checkpoints/diff.ts';
 import { ifTooLarge } from '../checkpoints/diff-limit.ts';
 import { blobId, lstatOf } from '../checkpoints/disk.ts';
 import { cachesIn } from '../checkpoints/left-out.ts';
@@ -13,6 +14,7 @@ import { absorb, type Capture, type Captured, isOwnFile } from '../guard/capture
 import { isDiscarded } from '../guard/discarded.ts';
 import type { Finding } from '../guard/finding.ts';
 import {
+  againstCommit,
   committedContents,
   type Head,
   hasRepository,
@@ -24,16 +26,9 @@ import {
   type Uncommitted,
   uncommittedFiles,
 } from '../guard/git-state.ts';
-import {
-  fateOf,
-  type IgnoredFile,
-  isLoss,
-  isOutput,
-  KEPT_LIMITS,
-  keepCopies,
-  listIgnored,
-} from '../guard/ignored-files.ts';
+import { fateOf, type IgnoredFile, isLoss, isOutput, keepCopies, listIgnored } from '../guard/ignored-files.ts';
 import { largeLosses } from '../guard/large-losses.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { LOST_FILES, readExcused, runFile } from './runs.ts';
@@ -86,9 +81,28 @@ function outsideGit(workspace: Workspace, { uncaptured, oversized }: Captured, u
   );
 }
 
+/** What the agent of an unfinished loop left behind, and the user has not touched since. Its checkpoints hold that. */
+async function abandonedBy(workspace: Workspace, last: Loop | undefined, now: string): Promise<Set<string>> {
+  if (!last?.left || last.state === 'done' || last.state === 'review') return new Set();
+  const between = async (from: string, to: string) => (await openStore(workspace).changes(from, to)).flatMap(pathsOf);
+  const left = last.left.capture.tree;
+  const users = new Set([
+    ...(await between(left, now)),
+    ...readUserWork(workspace, last.run).uncommitted.map(({ path }) => path),
+  ]);
+  return new Set((await between(last.baseline.tree, left)).filter((path) => !users.has(path)));
+}
+
 /** At the start, before any command has run. */
-export async function recordUserWork(workspace: Workspace, run: number, captured: Captured): Promise<UserWork> {
-  const git = await gitState(workspace);
+export async function recordUserWork(
+  workspace: Workspace,
+  run: number,
+  captured: Captured,
+  last: Loop | undefined,
+): Promise<UserWork> {
+  const found = await gitState(workspace);
+  const abandoned = await abandonedBy(workspace, last, captured.capture.tree);
+  const git = { ...found, uncommitted: found.uncommitted.filter(({ path }) => !abandoned.has(path)) };
   const ignored = keepCopies(
     workspace,
     ignoredCopies(workspace, run),
@@ -120,18 +134,41 @@ export async function noteStop(workspace: Workspace, loop: Loop, tree: string): 
   writeStored(recordOf(workspace, loop.run), { ...work, atStop });
 }
 
+/** A commit of SoloBot's own after the agent has stopped is not the user's doing. */
+export async function noteOwnCommit(workspace: Workspace, run: number): Promise<void> {
+  const work = readUserWork(workspace, run);
+  if (work.atStop)
+    writeStored(recordOf(workspace, run), { ...work, atStop: { ...work.atStop, head: await readHead(workspace) } });
+}
+
+/** For a loop with no record: the files that were uncommitted in its baseline already. */
+async function editedInBaseline(workspace: Workspace, files: Uncommitted[], baseline: string): Promise<Uncommitted[]> {
+  const then = await openStore(workspace).read(
+    baseline,
+    files.map(({ path }) => path),
+  );
+  const blobOf = (bytes: Buffer | undefined) => (bytes ? blobId(bytes) : null);
+  return files.filter(({ path, blob }) => blobOf(then.get(path)) !== blob);
+}
+
 /** Adds what the user has done since the agent stopped. `edited` are the captured files that changed meanwhile. */
-export async function addUserWork(workspace: Workspace, run: number, edited: string[], captured: Captured) {
+export async function addUserWork(workspace: Workspace, { run, baseline }: Loop, edited: string[], captured: Captured) {
   const work = readUserWork(workspace, run);
   const { atStop } = work;
   if (!atStop && work !== NOTHING) return;
   const now = await gitState(workspace);
   const lost = new Set(atStop?.lost);
-  const theirs = new Set([...edited, ...work.uncommitted.map(({ path }) => path)]);
+  const earlier =
+    work === NOTHING ? await editedInBaseline(workspace, now.uncommitted, baseline.tree) : work.uncommitted;
+  const theirs = new Set([...edited, ...earlier.map(({ path }) => path)]);
   const moved = !atStop?.head || !now.head || !sameHead(atStop.head, now.head);
   // Commits that the agent made on top do not turn the user's edits into the agent's.
   const stays = ({ path }: Uncommitted) => lost.has(path) || !(moved || edited.includes(path));
-  const uncommitted = [...now.uncommitted.filter(({ path }) => theirs.has(path)), ...work.uncommitted.filter(stays)];
+  const dirty = now.uncommitted.filter(({ path }) => theirs.has(path));
+  const uncommitted = [
+    ...(moved ? dirty : await againstCommit(workspace, dirty, work.head?.commit ?? null)),
+    ...work.uncommitted.filter(stays),
+  ];
 
   const isSince = ({ path, modified }: IgnoredFile) => modified > (atStop?.time ?? 0) && !lost.has(path);
   const written = outsideGit(workspace, captured, now.uncommitted).filter(isSince);
@@ -154,9 +191,8 @@ async function discardedFiles(workspace: Workspace, loop: Loop, work: UserWork, 
   const store = openStore(workspace);
   const from = loop.baseline.tree;
   const changes = await store.changes(from, tree);
-  const generated = new Set(readExcused(workspace, loop.run).generated);
   const movedTo = new Map(changes.map(({ path, oldPath }) => [oldPath ?? path, path]));
-  const touched = work.uncommitted.filter(({ path }) => movedTo.has(path) && !generated.has(path));
+  const touched = work.uncommitted.filter(({ path }) => movedTo.has(path));
   if (touched.length === 0) return [];
 
   const paths = touched.map(({ path }) => path);
@@ -195,13 +231,32 @@ export async function ignoredFates(workspace: Workspace, run: number) {
 export async function lostIgnored(workspace: Workspace, run: number) {
   const lost = (await ignoredFates(workspace, run)).filter(({ fate }) => isLoss(fate));
   if (!lost.some(({ fate }) => fate === 'removed')) return lost;
-  const known = new Set(readUserWork(workspace, run).ignored.map(({ path }) => path));
-  const { uncaptured } = await openStore(workspace).snapshot();
-  const fresh = listIgnored(workspace, uncaptured).filter(({ path }) => !known.has(path));
-  // A move keeps a file's size and time.
-  const wasMoved = ({ size, modified, fate }: (typeof lost)[number]) =>
-    fate === 'removed' && fresh.some((file) => file.size === size && file.modified === modified);
-  return lost.filter((file) => !wasMoved(file));
+  const { ignored, startTree } = readUserWork(workspace, run);
+  const store = openStore(workspace);
+  const { tree, uncaptured } = await store.snapshot();
+  const known = new Set(ignored.map(({ path }) => path));
+  const paths = [...listIgnored(workspace, uncaptured), ...(await store.changes(startTree ?? tree, tree))].map(
+    ({ path }) => path,
+  );
+  const fresh = paths.filter((path) => !known.has(path)).flatMap((path) => lstatOf(join(workspace.root, path)) ?? []);
+  return lost.filter((file) => file.fate !== 'removed' || !fresh.some((stats) => isSameFile(file, stats)));
+}
+
+/** A move keeps a file's size and time. */
+const isSameFile = ({ size, modified }: IgnoredFile, stats: Stats) => stats.size === size && stats.mtimeMs === modified;
+
+/** For the report: the ignored files that changed, and what the loop has put where git does not look. */
+export async function ignoredChanges(workspace: Workspace, run: number, uncaptured: string[]) {
+  if (readUserWork(workspace, run) === NOTHING) return [];
+  const isKnown = wasIgnored(workspace, run);
+  const added = uncaptured.filter(
+    (path) => !isKnown(path) && !isOutput(path) && !path.startsWith(`${PROJECT_FILES.folder}/`),
+  );
+  const changed = (await ignoredFates(workspace, run)).filter(({ fate }) => fate === 'changed');
+  return [
+    ...changed.map(({ path }) => ({ path, status: 'modified' })),
+    ...added.map((path) => ({ path, status: 'added' })),
+  ];
 }
 
 async function droppedStashes(workspace: Workspace, { stashes }: UserWork): Promise<string[]> {
@@ -273,11 +328,11 @@ async function lostUserWork(workspace: Workspace, loop: Loop, tree: string): Pro
     }),
     ...ignored.map(({ path, fate, kept }) =>
       finding(
-        `This ignored ${path.endsWith('/') ? 'folder' : 'file'} of the user's was ${fate}, and git cannot bring it back.`,
+        `This ${path.endsWith('/') ? 'folder' : 'file'} of the user's is not in git, and was ${fate}${kept ? '' : '. It was too large to keep a copy of'}.`,
         path,
         kept
           ? wayBack(join(ignoredCopies(workspace, run), path))
-          : `SoloBot has no copy: it keeps ${KEPT_LIMITS.files} files of up to ${KEPT_LIMITS.fileMib} MiB. Tell the user.`,
+          : 'Nothing can bring it back. Say in your last message what happened.',
       ),
     ),
   ];
@@ -314,14 +369,13 @@ export async function unignoredFiles(workspace: Workspace, loop: Loop, current: 
   );
   if (added.length === 0) return { baseline: loop.baseline, warnings: [] };
   const isIgnored = wasIgnored(workspace, loop.run);
-  const times = new Map(readUserWork(workspace, loop.run).ignored.map(({ path, modified }) => [path, modified]));
-  const isUntouched = (path: string) => {
-    const stats = lstatOf(join(workspace.root, path));
-    return stats && (stats.mtimeMs === times.get(path) || stats.ctimeMs < Date.parse(loop.startedAt));
+  const { ignored } = readUserWork(workspace, loop.run);
+  const isUsers = (path: string) => {
+    const stats = cachesIn(path).length === 0 ? lstatOf(join(workspace.root, path)) : undefined;
+    const isOld = stats && isIgnored(path) && stats.ctimeMs < Date.parse(loop.startedAt);
+    return isOld || (stats && ignored.some((file) => isSameFile(file, stats)));
   };
-  const paths = added
-    .map(({ path }) => path)
-    .filter((path) => isIgnored(path) && cachesIn(path).length === 0 && isUntouched(path));
+  const paths = added.map(({ path }) => path).filter(isUsers);
   const message = `Git ignored these files of the user's, and no longer does: ${some(paths, 10)}.`;
   const exposed = {
     ...warning('unignored', message, { fix: 'Ignore them again. Never commit or remove them.' }),

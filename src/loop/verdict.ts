@@ -13,8 +13,12 @@ import type { Loop } from './state.ts';
 /** The files that differ from `tree`, but for the plan, notes, conversations and what the commands generate. */
 export async function changedSince(workspace: Workspace, run: number, tree: string, now: string): Promise<string[]> {
   const generated = new Set(readExcused(workspace, run).generated);
-  const changes = await openStore(workspace).changes(tree, now);
-  return changes.flatMap(pathsOf).filter((path) => !isOwnFile(path) && !generated.has(path));
+  const store = openStore(workspace);
+  const changed = (await store.changes(tree, now)).flatMap(pathsOf).filter((path) => !isOwnFile(path));
+  if (!changed.some((path) => generated.has(path))) return changed;
+  // A file that was there before the commands first ran is the project's, even if a formatter rewrites it.
+  const original = new Set(await store.list(readJournal(workspace, run)[0]?.loop.tree ?? tree));
+  return changed.filter((path) => !generated.has(path) || original.has(path));
 }
 
 /** Whether a loop that is done or in review has been judged on other files than these. */

@@ -39,6 +39,16 @@ describe.each(readdirSync(FIXTURES))('%s', (name) => {
     expect([box.read('cart.txt'), box.read('live.key')]).toEqual(['as it was\n', 'not captured\n']);
   });
 
+  test("once resumed, its loop guards the user's uncommitted work", async () => {
+    const { box } = await opened();
+    const resumed = await resumeLoop(
+      box,
+      [{ write: { 'live.key': 'not captured\n', '.gitignore': null }, say: PROMISE }],
+      ['--max', '2'],
+    );
+    expect(resumed.findings).toContainEqual(expect.objectContaining({ code: 'user-work', file: '.gitignore' }));
+  });
+
   test('its sessions are read, restored and gone on with', async () => {
     const { box, ask, requests } = await opened();
     expect(await box.json(['sessions', 'show', 'in-claude'])).toMatchObject({

@@ -180,6 +180,37 @@ describe('ignored files', () => {
     expect(await runLoop(withIgnored(), [finish(sh)], VERIFY)).toMatchObject(QUIET);
   });
 
+  test('a database that is made anew is lost, and so is one in tmp/; a rebuilt bundle is not', async () => {
+    const files = { 'app.db': Buffer.alloc(9000, 'row\0'), 'tmp/dev.db': 'rows', 'assets/index-a1b2c3.js': 'old' };
+    const box = totals(files, { '.gitignore': '*.db\ntmp/\nassets/\n' });
+    const sh = 'echo schema > app.db; rm -r tmp assets/*; echo new > assets/index-d4e5f6.js';
+    expect(filesOf(await runLoop(box, [finish(sh)], ['--max', '1']))).toEqual(['app.db', 'tmp/dev.db']);
+  });
+
+  test("a rewind brings back the user's latest version, and nothing that they removed themselves", async () => {
+    const box = withIgnored();
+    await runLoop(box, [{ sh: 'echo more >> README.md', say: PROMISE }]);
+    box.write({ '.env': 'DB_PASSWORD=newer\n' });
+    await runLoop(box, [{ sh: 'rm .env', say: PAUSE }]);
+    await box.start('rm', ['app.db', 'README.md']).ended;
+    await box.cli(['rewind', '1:0']);
+    expect([box.read('.env'), box.exists('app.db'), box.exists('README.md')]).toEqual([
+      'DB_PASSWORD=newer\n',
+      false,
+      false,
+    ]);
+  });
+
+  test('the report lists what changed where git does not look', async () => {
+    const box = withIgnored();
+    await runLoop(
+      box,
+      [finish('echo SKIP=1 >> .env; echo lib/ >> .gitignore; mkdir lib; touch lib/a.js dist/b.js')],
+      VERIFY,
+    );
+    expect((await box.cli(['report'])).stdout).toContain('in no diff or commit\n  modified `.env`\n  added `lib/`\n\n');
+  });
+
   test('the copies are private, and hold no output or cache', async () => {
     const box = withIgnored();
     await runLoop(box, [PAUSE]);
@@ -293,4 +324,51 @@ test('what the user saves while the runner waits is not held against the agent',
   expect(JSON.parse((await run.ended).stdout)).toMatchObject({ state: 'done', driftWarnings: 0 });
   await box.cli(['rewind', '0']);
   expect(['README.md', 'total.txt'].map(box.read)).toEqual([README, 'wrong\n']);
+});
+
+describe('edits that are close to each other', () => {
+  const TOTAL = 'const RATE = 1;\nconst total = (items) => 0;\n';
+  const DISCOUNT =
+    'function discount(total) {\n  if (total > 100) return total * coupon;\n  return total - loyalty;\n}\n';
+  const outcome = async (mine, step, flags = VERIFY) => {
+    const box = totals({ 'a.js': mine }, { 'a.js': TOTAL });
+    return (await runLoop(box, [{ ...finish(), write: { 'a.js': step } }], [...flags, '--max', '1'])).state;
+  };
+  const FIXED = TOTAL.replace('=> 0', '=> { return items.length; }');
+
+  test.each([
+    ['review', 'a function is dropped in a rewrite', TOTAL + DISCOUNT, FIXED],
+    ['review', 'a line is reset, and the next one fixed', TOTAL.replace('= 1', '= 1.19'), FIXED],
+    [
+      'review',
+      'another sentence stands in place of theirs',
+      `${TOTAL}// Remember to call the bank\n`,
+      `${TOTAL}// Run the tests to check\n`,
+    ],
+    ['done', 'the function stays', TOTAL + DISCOUNT, FIXED + DISCOUNT.replaceAll(';', '')],
+    ['done', 'the line that they changed is changed again', TOTAL.replace('=> 0', '=> items.size'), FIXED],
+    ['done', 'their debugging line goes', `${TOTAL}console.log('DEBUG here', RATE);\n`, FIXED],
+  ])('%s where %s', async (state, _, mine, step) => {
+    expect(await outcome(mine, step)).toBe(state);
+  });
+
+  test("a file that a formatter rewrote at the start is still the user's, and still part of the verdict", async () => {
+    const box = totals({ 'config.json': '{"currency":  "euro"}' }, { 'config.json': '{}' });
+    const verify = ['--verify', "sed -i 's/  / /' config.json; grep -q right total.txt"];
+    expect((await runLoop(box, [finish('git reset -q --hard')], [...verify, '--max', '1'])).reason).toBe('user-work');
+    box.write({ 'config.json': '{broken' });
+    expect((await box.json(['status'])).stale).toBe(true);
+  });
+});
+
+test("what a cancelled loop's agent left behind is not the user's, and what a finished one left is", async () => {
+  for (const [say, state] of [
+    [PAUSE, 'done'],
+    [PROMISE, 'review'],
+  ]) {
+    const box = totals();
+    await runLoop(box, [{ write: { 'scratch.js': 'try things' }, say }]);
+    await box.cli(['cancel']);
+    expect((await runLoop(box, [finish('rm scratch.js')], ['--max', '1'])).state).toBe(state);
+  }
 });

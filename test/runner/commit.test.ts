@@ -151,3 +151,51 @@ test("a change that the user has allowed is committed as the agent's work", asyn
   await resumeLoop(box, [finish()]);
   expect(committed(box)).toEqual(['README.md', 'total.txt']);
 });
+
+test.each(['', 'rewind'])(
+  'what was committed before a pause, and then taken back, leaves the branch (%s)',
+  async (how) => {
+    const box = totals();
+    await runLoop(box, [{ sh: 'touch debug.js; echo Debug >> README.md', say: PAUSE }], COMMIT);
+    if (how) await box.cli(['rewind', '0']);
+    box.write({ 'README.md': `Mine alone\n${box.read('README.md')}` });
+    await resumeLoop(box, [finish("rm -f debug.js; sed -i '/Debug/d' README.md")]);
+    expect([box.git('diff', '--name-only', 'HEAD~2', 'HEAD'), await leftOut(box)]).toEqual(['total.txt', '']);
+  },
+);
+
+test("the user's lines stay out when the agent moves them, and so does an ignored file that it moves", async () => {
+  const box = totals(
+    { 'README.md': `A paragraph of mine alone\n${numbered(12)}`, 'people.db': 'rows' },
+    { '.gitignore': '*.db' },
+  );
+  const loop = await runLoop(
+    box,
+    [finish('head -1 README.md > a.md; sed -i 1d README.md; mv people.db people.dat')],
+    COMMIT,
+  );
+  expect([loop.state, committed(box), await leftOut(box)]).toEqual([
+    'done',
+    ['total.txt'],
+    expect.stringContaining('a.md'),
+  ]);
+});
+
+test("a hook may add files to the commit, but not the user's", async () => {
+  for (const [mine, made] of [
+    [{}, 2],
+    [{ 'README.md': 'Mine alone' }, 1],
+  ]) {
+    const box = totals(
+      { ...mine, '.git/hooks/pre-commit': '#!/bin/sh\necho 2 > version; git add -u' },
+      { version: '1' },
+    );
+    chmodSync(box.path('.git/hooks/pre-commit'), 0o755);
+    await runLoop(box, [finish()], COMMIT);
+    expect([commits(box, 'HEAD'), box.git('diff', '--cached'), (await leftOut(box)).includes('taken back')]).toEqual([
+      made,
+      '',
+      made === 1,
+    ]);
+  }
+});

@@ -36,7 +36,7 @@ import { statusOutcome } from '../views/status.ts';
 
 export const resume: Command = {
   name: 'resume',
-  summary: 'Go on with a loop that is paused, exhausted or in review, or whose session is gone',
+  summary: 'Go on with a loop that is paused, exhausted, stale or in review, or whose session is gone',
   flags: LOOP_FLAGS,
   userOnly: true,
   drives: true,
@@ -118,7 +118,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
   const cap = caller.session?.runner && capReached(paused.usage, seal.settings);
   if (cap) fail('cap-reached', cap, { fix: `Give ${spell('resume')} a higher cap, or 0 for none.` });
   const commits = paused.commits || input.flags.commit !== undefined;
-  const branch = commits ? (paused.branch ?? (await branchToCommitOn(workspace, false))) : null;
+  const branch = commits ? (paused.branch ?? (await branchToCommitOn(workspace))) : null;
   const obstacle = branch && (await obstacleToCommit(workspace, branch.name));
   if (obstacle)
     diagnostics.push(warning('not-committed', `Nothing will be committed for as long as this holds. ${obstacle}`));

@@ -6,12 +6,12 @@ import { attempt, fail } from '../../diagnostics/failure.ts';
 import { count, lines, some } from '../../diagnostics/text.ts';
 import { absorb, capture, changedPaths, isOwnFile } from '../../guard/capture.ts';
 import { placeOf, readHead } from '../../guard/git-state.ts';
-import { copyInto, isLoss, putBack, withCompanions } from '../../guard/ignored-files.ts';
+import { copyInto, putBack, withCompanions } from '../../guard/ignored-files.ts';
 import { rewoundText } from '../../loop/continuation.ts';
 import { findTarget, keptJournals, type Target, undoPoints, userEditsSince } from '../../loop/history.ts';
 import { readJournal, record } from '../../loop/journal.ts';
 import { decisionsOfLoop } from '../../loop/own-decisions.ts';
-import { keepTasks, keepTrees, readKeptTasks, readSeal, runFile } from '../../loop/runs.ts';
+import { keepTasks, keepTrees, readKeptTasks, readSeal, runFile, runNumbers } from '../../loop/runs.ts';
 import { type Loop, USER_WORK, type UserEdits } from '../../loop/state.ts';
 import { ignoredCopies, ignoredFates, lostIgnored, readUserWork } from '../../loop/user-work.ts';
 import { readDecisions } from '../../plan/decisions.ts';
@@ -139,7 +139,7 @@ async function planRewind(workspace: Workspace, loop: Loop, target: Target, edit
   const kept =
     target.run === loop.run && !input.flags.path ? readKeptTasks(workspace, target.run, target.name) : undefined;
   const tasks = kept?.trim() === list.read().trim() ? undefined : kept;
-  const isRemoved = (path: string) => ignored.paths.includes(path) && !lstatOf(join(ignored.folder, path));
+  const isRemoved = (path: string) => ignored.copies.has(path) && !lstatOf(join(ignored.copies.get(path) ?? '', path));
   const restored = [...new Set([...restoration.restored, ...ignored.paths])].sort();
   return {
     now: now.tree,
@@ -160,36 +160,49 @@ async function planRewind(workspace: Workspace, loop: Loop, target: Target, edit
 
 const replacedFolder = (workspace: Workspace, run: number, name: string) => runFile(workspace, run, 'replaced', name);
 
-/** The ignored files that the agent lost, as they were at the loop's start. One that has only changed may hold the user's data. */
+/** The ignored files to put back, each with the folder that holds its copy. */
 async function ignoredToPutBack(workspace: Workspace, target: Target, harmed: string[], input: Input) {
   const isAsked = askedFor(workspace, input);
-  const exists = (folder: string, path: string) => lstatOf(join(folder, path)) !== undefined;
+  const timeOf = (path: string) => lstatOf(join(workspace.root, path))?.mtimeMs;
+  const copies = new Map<string, string>();
+  const [changed, gone]: [string[], string[]] = [[], []];
   if (target.isUndo) {
     const folder = replacedFolder(workspace, target.run, target.name);
-    const isUnedited = (path: string) => (lstatOf(join(workspace.root, path))?.mtimeMs ?? 0) <= target.finishedAt;
-    const saved = filesIn(folder, ['./'], () => true).map((path) => path.slice(2));
-    const paths = saved.filter((path) => isAsked(path) || (!input.flags.path && isUnedited(path)));
-    return { folder, paths, changed: saved.filter((path) => !paths.includes(path)), notes: [] };
+    for (const path of filesIn(folder, ['./'], () => true).map((name) => name.slice(2))) {
+      if (isAsked(path) || (!input.flags.path && (timeOf(path) ?? 0) <= target.finishedAt)) copies.set(path, folder);
+      else changed.push(path);
+    }
   }
 
-  const folder = ignoredCopies(workspace, target.run);
-  const stoppedAt = readUserWork(workspace, target.run).atStop?.time ?? Number.POSITIVE_INFINITY;
-  const isUsers = (path: string) => (lstatOf(join(workspace.root, path))?.mtimeMs ?? 0) > stoppedAt;
-  const lost = new Set((await lostIgnored(workspace, target.run)).map(({ path }) => path));
-  const fates = await ignoredFates(workspace, target.run);
-  const wanted = fates.filter(
-    ({ path }) => isAsked(path) || (!input.flags.path && (lost.has(path) || harmed.includes(path)) && !isUsers(path)),
+  // The latest loop that knew a file has the user's latest version. One that has only changed may hold their data.
+  const settled = new Set<string>();
+  for (const run of runNumbers(workspace)
+    .filter((each) => !target.isUndo && each >= target.run)
+    .toReversed()) {
+    const { atStop, ignored } = readUserWork(workspace, run);
+    const folder = ignoredCopies(workspace, run);
+    const lost = atStop?.lost ?? (await lostIgnored(workspace, run)).map(({ path }) => path);
+    const isAgents = (path: string) =>
+      [...lost, ...harmed].includes(path) && (timeOf(path) ?? 0) <= (atStop?.time ?? Infinity);
+    for (const { path, kept } of await ignoredFates(workspace, run)) {
+      const isWanted = isAsked(path) || (!input.flags.path && !settled.has(path) && isAgents(path));
+      if (!isWanted) changed.push(path);
+      else if (!kept) gone.push(path);
+      else
+        for (const each of withCompanions([path]))
+          if (lstatOf(join(folder, each)) || timeOf(each)) copies.set(each, folder);
+    }
+    for (const { path } of ignored) settled.add(path);
+  }
+  const tooLarge = warning(
+    'not-restored',
+    `These were too large to keep, and cannot be brought back: ${some(gone, 10)}.`,
   );
-  const gone = wanted.filter(({ kept, fate }) => !kept && isLoss(fate)).map(({ path }) => path);
-  const paths = withCompanions(wanted.filter(({ kept }) => kept).map(({ path }) => path));
   return {
-    folder,
-    paths: paths.filter((path) => exists(folder, path) || exists(workspace.root, path)),
-    changed: fates.filter((file) => file.kept && !wanted.includes(file) && !input.flags.path).map(({ path }) => path),
-    notes:
-      gone.length > 0
-        ? [warning('not-restored', `These were too large to keep, and cannot be brought back: ${some(gone, 10)}.`)]
-        : [],
+    copies,
+    paths: [...copies.keys()],
+    changed: input.flags.path ? [] : [...new Set(changed)].filter((path) => !copies.has(path)),
+    notes: gone.length > 0 ? [tooLarge] : [],
   };
 }
 
@@ -225,7 +238,7 @@ async function carryOut(
   await record(workspace, async (latest) => {
     const loop = requireResting(caller, latest, seen);
     done = await applyRestore(workspace, plan.now, plan.tree, plan.restoration);
-    for (const path of ignored.paths) putBack(workspace, ignored.folder, path);
+    for (const [path, folder] of ignored.copies) putBack(workspace, folder, path);
     if (tasks !== undefined) await list.edit(() => withoutHostIds(tasks));
 
     const seal = readSeal(workspace, loop);
@@ -239,12 +252,15 @@ async function carryOut(
       tree: after.tree,
       rewinding: null,
       handover: input.flags.path ? loop.handover : null,
-      rewound: rewoundText(
-        input.args.join(' '),
-        loop.iteration,
-        paths,
-        undone.map(({ text }) => text),
-      ),
+      rewound:
+        done.restored.length === 0 && tasks === undefined
+          ? loop.rewound
+          : rewoundText(
+              input.args.join(' '),
+              loop.iteration,
+              paths,
+              undone.map(({ text }) => text),
+            ),
     };
     const findings = await recheck(workspace, moved, seal, after);
     return { event: { type: 'restored' }, loop: await leave(workspace, { ...moved, findings }, after) };

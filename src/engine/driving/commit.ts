@@ -10,16 +10,16 @@ import { redactor } from '../../config/redact.ts';
 import { isError } from '../../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { count, lines, oneLine, some } from '../../diagnostics/text.ts';
-import { placeOf, readHead, unfinishedOperation } from '../../guard/git-state.ts';
+import { committedContents, placeOf, readHead, type Uncommitted, unfinishedOperation } from '../../guard/git-state.ts';
 import { isSampleFile, isSecretFile } from '../../guard/secret-files.ts';
 import { readJournal, readLoop, record } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { type Loop, type Step, USER_WORK } from '../../loop/state.ts';
-import { readUserWork, wasIgnored } from '../../loop/user-work.ts';
+import { noteOwnCommit, readUserWork, wasIgnored } from '../../loop/user-work.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { gitAsUser } from './user-git.ts';
-import { hideLeftoverPlan, planFilesToCommit } from './worktree-plan.ts';
+import { hideLeftoverPlan, isOwnWorktree, planFilesToCommit } from './worktree-plan.ts';
 
 /** Throws now what would otherwise fail in the middle of the night. */
 export async function prepareCommits(workspace: Workspace): Promise<void> {
@@ -28,7 +28,7 @@ export async function prepareCommits(workspace: Workspace): Promise<void> {
 }
 
 /** The branch that is checked out. Throws if a commit would land inside a merge or a rebase, or on no branch. */
-export async function branchToCommitOn(workspace: Workspace, own: boolean): Promise<NonNullable<Loop['branch']>> {
+export async function branchToCommitOn(workspace: Workspace): Promise<NonNullable<Loop['branch']>> {
   const operation = await unfinishedOperation(workspace);
   const otherwise = 'or leave out --commit, or add --worktree.';
   if (operation) {
@@ -36,8 +36,8 @@ export async function branchToCommitOn(workspace: Workspace, own: boolean): Prom
       fix: `Finish or abort it (see git status), ${otherwise}`,
     });
   }
-  const { branch } = await readHead(workspace);
-  if (branch) return { name: branch, own };
+  const { branch, commit } = await readHead(workspace);
+  if (branch) return { name: branch, from: commit };
   return fail('no-branch', 'No branch is checked out, so the commits of --commit would be on none.', {
     fix: `Make one with git switch -c NAME, ${otherwise}`,
   });
@@ -87,21 +87,22 @@ async function report(workspace: Workspace, loop: Loop, made: string | undefined
 }
 
 const literal = (paths: string[]) => toZ(paths.map((path) => `:(literal)${path}`));
+const NAMES = ['diff', '-z', '--name-only', '--no-renames', '--relative'];
 const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
 async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal | undefined) {
-  const { name, own } = loop.branch ?? (await branchToCommitOn(workspace, false));
+  const { name, from } = loop.branch ?? (await branchToCommitOn(workspace));
   const obstacle = await obstacleToCommit(workspace, name);
   if (obstacle) return { made: undefined, leftOut: [`${obstacle} The work is uncommitted.`] };
   const { commit: parent } = await readHead(workspace);
-  const endsWorktree = own && loop.state === 'done';
+  const endsWorktree = loop.state === 'done' && (await isOwnWorktree(workspace, name));
   const plan = endsWorktree ? await planFilesToCommit(workspace, loop) : [];
 
   const result = await withScratch(workspace, async (scratch) => {
     // The commit is made from an index of its own, so that a failure leaves nothing staged.
     const index = join(scratch, 'index');
     const git = (args: string[], input?: string) => gitAsUser(workspace, args, null, { input, signal, index });
-    const { whole, shared, excluded } = await sortWork(workspace, loop, parent);
+    const { whole, shared, excluded } = await sortWork(workspace, loop, from, parent);
     await git(['read-tree', parent ?? '--empty']);
     const plain = [...whole, ...plan];
     if (plain.length > 0) await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], toZ(plain));
@@ -110,15 +111,23 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
       if (entry) await git(['update-index', '-z', '--index-info'], toZ([entry]));
       else excluded.set(path, MIXED);
     }
-    const paths = fromZ(
-      await userGit(workspace, ['diff', '-z', '--cached', '--name-only', '--no-renames', '--relative'], { index }),
-    );
+    const paths = fromZ(await userGit(workspace, [...NAMES, '--cached'], { index }));
     if (paths.length === 0) return { made: undefined, excluded };
 
     const prompt = redactor(workspace)(readSeal(workspace, loop).prompt);
+    const planned = (await git(['write-tree'])).trim();
     await git(['commit', '--quiet', `--message=${oneLine(prompt, 55)} (iteration ${loop.iteration})`]);
-    await gitAsUser(workspace, ['reset', '--quiet', 'HEAD', ...FROM_INPUT], null, { input: literal(paths) });
-    const made = `Committed ${count(paths.length, 'file')} as ${(await git(['rev-parse', '--short', 'HEAD'])).trim()}.`;
+    const hooked = fromZ(await userGit(workspace, [...NAMES, planned, 'HEAD', '--']));
+    const theirs = readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path);
+    const taken = hooked.filter((path) => excluded.has(path) || theirs.includes(path));
+    if (taken.length > 0) {
+      await git(parent ? ['update-ref', 'HEAD', parent] : ['update-ref', '-d', 'HEAD']);
+      fail('hook', `A hook added what must stay out (${some(taken, 5)}), so the commit was taken back.`);
+    }
+    const all = [...new Set([...paths, ...hooked])];
+    await gitAsUser(workspace, ['reset', '--quiet', 'HEAD', ...FROM_INPUT], null, { input: literal(all) });
+    await noteOwnCommit(workspace, loop.run);
+    const made = `Committed ${count(all.length, 'file')} as ${(await git(['rev-parse', '--short', 'HEAD'])).trim()}.`;
     return { made, excluded };
   });
   if (endsWorktree) await hideLeftoverPlan(workspace);
@@ -132,17 +141,16 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
 const MIXED = 'since your own uncommitted work cannot be told apart in it';
 
 /** The agent's uncommitted files: those that are all its own, those that hold the user's lines too, and those that stay out. */
-async function sortWork(workspace: Workspace, loop: Loop, parent: string | null) {
+async function sortWork(workspace: Workspace, loop: Loop, from: string | null, parent: string | null) {
   const store = openStore(workspace);
   const users = readUserWork(workspace, loop.run);
   const listed = async (...args: string[]) => new Set(fromZ(await userGit(workspace, args)));
-  const names = ['diff', '-z', '--name-only', '--no-renames', '--relative'];
   const [unstaged, staged, inParent, committed, changes] = await Promise.all([
     listed('ls-files', '-z', '--modified', '--others', '--exclude-standard'),
-    listed(...names, '--cached'),
+    listed(...NAMES, '--cached'),
     parent ? listed('ls-tree', '-rz', '--name-only', parent) : new Set<string>(),
     // An earlier commit may hold a change that has since been taken back.
-    parent && users.head ? listed(...names, users.head.commit ?? (await emptyTree(workspace)), parent, '--') : [],
+    parent ? listed(...NAMES, from ?? (await emptyTree(workspace)), parent, '--') : [],
     store.changes(loop.baseline.tree, loop.tree),
   ]);
   // What the user has allowed with `amend` is in the baseline, and is still the agent's work.
@@ -162,8 +170,16 @@ async function sortWork(workspace: Workspace, loop: Loop, parent: string | null)
   const texts = new Map<string, string>();
   for (const { path, text } of added) texts.set(path, `${texts.get(path) ?? ''}${text}\n`);
   const [isIgnored, mask] = [wasIgnored(workspace, loop.run), redactor(workspace)];
-  // Moving a file of the user's does not make its lines the agent's.
-  const moved = changes.filter(({ oldPath }) => oldPath && theirs.has(oldPath)).flatMap(pathsOf);
+  // Moving the user's lines does not make them the agent's.
+  const ownLines = await usersLines(
+    workspace,
+    loop,
+    users.uncommitted.filter(({ path }) => changed.has(path)),
+  );
+  const moved = [
+    ...changes.filter(({ oldPath }) => oldPath && theirs.has(oldPath)).flatMap(pathsOf),
+    ...added.filter(({ text }) => ownLines.has(text.trim())).map(({ path }) => path),
+  ];
   const whyNot = (path: string) => {
     const [isNew, text] = [!inParent.has(path), texts.get(path) ?? ''];
     if (isNew && isIgnored(path)) return 'since git ignored it at the start';
@@ -175,6 +191,29 @@ async function sortWork(workspace: Workspace, loop: Loop, parent: string | null)
   const excluded = new Map(paths.flatMap((path) => (whyNot(path) ? [[path, whyNot(path) ?? '']] : [])));
   const fit = paths.filter((path) => !excluded.has(path));
   return { whole: fit.filter((path) => !theirs.has(path)), shared: fit.filter((path) => theirs.has(path)), excluded };
+}
+
+/** A shorter line, such as `return true;`, is anyone's. */
+const MIN_OWN_LINE = 16;
+
+/** The uncommitted lines that these files had, and have no longer. */
+async function usersLines(workspace: Workspace, loop: Loop, files: Uncommitted[]): Promise<Set<string>> {
+  const read = (tree: string) =>
+    openStore(workspace).read(
+      tree,
+      files.map(({ path }) => path),
+    );
+  const versions = await Promise.all([read(loop.baseline.tree), committedContents(workspace, files), read(loop.tree)]);
+  const [own = [], committed = [], now = []] = versions.map((contents) =>
+    [...contents.values()].flatMap((bytes) =>
+      bytes
+        .toString()
+        .split('\n')
+        .map((line) => line.trim()),
+    ),
+  );
+  const others = new Set([...committed, ...now]);
+  return new Set(own.filter((line) => line.length >= MIN_OWN_LINE && !others.has(line)));
 }
 
 const emptyTree = async (workspace: Workspace) =>

@@ -55,7 +55,7 @@ export async function withOthersWork(workspace: Workspace, loop: Loop) {
   const current = captured.capture;
   const left = leftBy(loop) ?? current;
   const joined = await changedPaths(workspace, left, current);
-  await addUserWork(workspace, loop.run, joined, captured);
+  await addUserWork(workspace, loop, joined, captured);
   return {
     current,
     joined,

@@ -87,12 +87,12 @@ async function withUserEdits(workspace: Workspace, { target, edits, origin = EMP
   let tree = target;
   for (const { from, to } of edits.filter((each) => each.from !== each.to)) {
     const differing = async (other: string) => new Set((await store.changes(origin, other)).flatMap(pathsOf));
-    const [before, after, present] = [await differing(from), await differing(to), new Set(await store.list(to))];
+    const [before, after] = [await differing(from), await differing(to)];
     const changes = await store.changes(from, to);
     const discarded = changes
       .filter(({ status }) => status !== 'renamed')
       .map(({ path }) => path)
-      .filter((path) => before.has(path) && (!present.has(path) || !after.has(path)) && !isHistory(path));
+      .filter((path) => before.has(path) && !after.has(path) && !isHistory(path));
     tree = await store.applyEdits(tree, from, await store.graft(to, from, discarded), () => false);
   }
   return tree;
@@ -169,7 +169,7 @@ export function restorationText({ restored, removed, kept }: Restoration, dry: b
     list(dry ? 'Would put back' : 'Put back', back, dry ? back.length : 20),
     list(dry ? 'Would remove' : 'Removed', removed, removed.length),
     restored.length === 0 &&
-      (kept.length > 0 ? "None of the agent's work is left to undo." : 'The files already match.'),
+      (kept.length > 0 ? 'Nothing changes: each file that differs has been edited since.' : 'The files already match.'),
     list(`${dry ? 'Would keep' : 'Kept'} the later changes to`, kept, 20),
     kept.length > 0 && 'They may be yours. To undo them as well, add --all or --path PATH.',
   );

@@ -85,7 +85,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   if (foreign) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(foreign.prompt, 200)}".`));
   if (dry) return preview(caller, input, seal, diagnostics);
   pruneWorktreeState(workspace, diagnostics);
-  const branch = input.flags.commit ? await branchToCommitOn(workspace, input.flags.worktree !== undefined) : null;
+  const branch = input.flags.commit ? await branchToCommitOn(workspace) : null;
   const agent = await settleBuiltin(caller, input, chooseAgent(caller, input, seal.settings, null));
 
   const { loop: begun } = await record(workspace, async (latest) => {
@@ -97,7 +97,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
     const captured = await capture(workspace, seal.plan);
     const { capture: baseline, oversized } = captured;
     await recordUserEdits(caller, baseline.tree);
-    const users = await recordUserWork(workspace, run, captured);
+    const users = await recordUserWork(workspace, run, captured, latest);
     diagnostics.push(...startNotes(users, oversized, branch !== null));
     if (oversized.length > 0)
       diagnostics.push(warning('oversized', `Too large for checkpoints: ${some(oversized, 5)}.`));

@@ -1,7 +1,7 @@
 // A worktree is removed once its branch is merged, so what the loop decided and learnt must be on that branch.
 
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fromZ, userGit } from '../../checkpoints/git.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { bullets, lines, paragraphs, slugOf } from '../../diagnostics/text.ts';
@@ -20,6 +20,15 @@ import { writeFile } from '../../workspace/write.ts';
 
 const listed = async (workspace: Workspace, ...flags: string[]) =>
   fromZ(await userGit(workspace, ['ls-files', '-z', ...flags, '--exclude-standard', '--', PROJECT_FILES.folder]));
+
+/** Whether `--worktree` made this checkout and its branch. */
+export async function isOwnWorktree(workspace: Workspace, branch: string): Promise<boolean> {
+  if (!branch.startsWith('solobot/')) return false;
+  const [own, common] = (await userGit(workspace, ['rev-parse', '--git-dir', '--git-common-dir']))
+    .toString()
+    .split('\n');
+  return resolve(workspace.root, own ?? '') !== resolve(workspace.root, common ?? '');
+}
 
 /**
  * The loop's notes and its plan. Where the project does not commit its plan, the goal and the decisions go into one

@@ -26,7 +26,7 @@ export function nextStep(
 ): string | undefined {
   if (state === 'done' && stale) return `To have these files checked, go on with ${spell('resume')}.`;
   if (reason === USER_WORK) {
-    return `Read ${spell('report')}. Bring it back with ${spell('rewind')} 0 (with --path for one file), or ${spell('accept')} the loss.`;
+    return `Read ${spell('report')}. What SoloBot has a copy of comes back with ${spell('rewind')} 0 (add --path for one file). Or ${spell('accept')} the loss.`;
   }
   if (state === 'review') return `Read ${spell('report')}, then ${spell('accept')} or ${spell('resume')}.`;
   const more = iteration < maxIterations ? 'and a higher cap' : `--max ${iteration + 20}`;

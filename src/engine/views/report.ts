@@ -56,6 +56,11 @@ function sectionsOf(status: Status, report: Report): Section[] {
       items: changes.map(({ path, status: how, kind }) => `${how} ${code(path)}${label[kind]}`),
     },
     {
+      title: 'Ignored by git, so in no diff or commit',
+      room: 5,
+      items: report.ignoredChanges.map(({ path, status: how }) => `${how} ${code(path)}`),
+    },
+    {
       title: 'Drift',
       room: 5,
       items: drift

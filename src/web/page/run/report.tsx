@@ -63,8 +63,11 @@ export function ReportCard({
           );
         }}
       </Some>
-      <h3>{words.changes(report.changes.length)}</h3>
-      <Some of={report.changes} first={8}>
+      <h3>{words.changes(report.changes.length + report.ignoredChanges.length)}</h3>
+      <Some
+        of={[...report.changes, ...report.ignoredChanges.map((change) => ({ ...change, kind: 'ignored' as const }))]}
+        first={8}
+      >
         {({ path, status, kind }) => (
           <li class="row">
             <span class="path">{path}</span>

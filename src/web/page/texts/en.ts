@@ -198,7 +198,7 @@ export const EN = {
       flaky: 'flaky',
       stale: 'files have changed since',
       changes: (amount: number) => `${count(amount, 'file')} to review`,
-      kinds: { 'changed-test': 'existing test or its set-up', 'new-test': 'new test' },
+      kinds: { ignored: 'ignored by git', 'changed-test': 'existing test or its set-up', 'new-test': 'new test' },
       drift: 'Drift',
       outcomes: {
         open: 'still open',

@@ -192,7 +192,7 @@ export const ZH: typeof EN = {
       flaky: '不稳定',
       stale: '此后文件又有改动',
       changes: (amount) => `${amount} 个文件待审阅`,
-      kinds: { 'changed-test': '原有测试或其配置', 'new-test': '新增测试' },
+      kinds: { ignored: '被 git 忽略', 'changed-test': '原有测试或其配置', 'new-test': '新增测试' },
       drift: '偏离',
       outcomes: { open: '未解决', repaired: '已修复', accepted: '你已处理', rewound: '已回退', warned: '仅警告' },
       neverGood: '还没有哪个检查点通过全部检查。',
