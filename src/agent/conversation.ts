@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { located } from '../diagnostics/diagnostic.ts';
 import { lines, paragraphs, slugOf } from '../diagnostics/text.ts';
-import type { Caller } from '../engine/command.ts';
 import type { HostEvent, Reply } from '../engine/events.ts';
 import { handle } from '../engine/handle.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { makeCall } from './calls.ts';
 import { compact, isFull } from './history/compaction.ts';
 import type { History } from './history/history.ts';

@@ -1,5 +1,6 @@
-import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
+import type { Command, Input, Outcome } from '../engine/command.ts';
 import { TRUST_FLAG } from '../engine/flags.ts';
+import type { Caller } from '../workspace/caller.ts';
 
 /** `solobot cli`. What it runs is in a bundle of its own, which `start` loads. */
 export const agentCommand = (start: (caller: Caller, input: Input) => Promise<Outcome>): Command => ({

@@ -6,9 +6,10 @@ import { judge } from '../agent/judge/judge.ts';
 import { loadConfig } from '../config/config.ts';
 import { fail } from '../diagnostics/failure.ts';
 import { paragraphs, printableJson } from '../diagnostics/text.ts';
-import type { Caller, Input, Outcome } from '../engine/command.ts';
+import type { Input, Outcome } from '../engine/command.ts';
 import { requireTrust } from '../engine/consent.ts';
 import { refuseAgent } from '../engine/ownership.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { normalizeText } from '../workspace/read.ts';
 import { openTerminal, type Streams } from './terminal.ts';
 

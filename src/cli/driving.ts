@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
+import type { Command, Input, Outcome } from '../engine/command.ts';
 import { run } from '../engine/commands/run.ts';
 import { perform } from '../engine/commands.ts';
 import { prepareCommits } from '../engine/driving/commit.ts';
@@ -9,6 +9,7 @@ import { stateLabel } from '../engine/views/notices.ts';
 import { readStatus } from '../engine/views/status.ts';
 import { drive } from '../runner/runner.ts';
 import { inWorktree } from '../runner/worktree.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { liveView } from './live.ts';
 import type { Terminal } from './terminal.ts';
 

@@ -1,11 +1,12 @@
 import { type Diagnostic, info } from '../diagnostics/diagnostic.ts';
 import { diagnose, Failure, fail } from '../diagnostics/failure.ts';
 import { bullets, count, lines, paragraphs } from '../diagnostics/text.ts';
-import type { Caller, Command, Input, Outcome } from '../engine/command.ts';
+import type { Command, Input, Outcome } from '../engine/command.ts';
 import { scopeFlag, scopeFrom } from '../engine/commands/scope.ts';
 import type { Host, Setup } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import { install, uninstall } from '../hosts/install/install.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { displayPath } from '../workspace/paths.ts';
 
 const NAMES = Object.keys(HOSTS).join(', ');

@@ -1,5 +1,6 @@
 import { fail } from '../diagnostics/failure.ts';
-import type { Caller, Command, Outcome } from '../engine/command.ts';
+import type { Command, Outcome } from '../engine/command.ts';
+import type { Caller } from '../workspace/caller.ts';
 
 /** `solobot web`. What it runs is in a bundle of its own, which `serve` loads. The server outlives the command. */
 export const webCommand = (serve: (caller: Caller, port: number | undefined) => Promise<Outcome>): Command => ({

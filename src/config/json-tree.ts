@@ -1,7 +1,7 @@
 import { type Node as JsonNode, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { childId, lineFinder, malformed, type Node } from './tree.ts';
 
-const ADVICE = 'Quotes, colons, commas and spaces must be the ASCII ones.';
+const JSON_ADVICE = 'Quotes, colons, commas and spaces must be the ASCII ones.';
 
 /** The file's one object, or none if it is empty. Comments and trailing commas are allowed. */
 export function parseJson(file: string, text: string): Node[] {
@@ -10,9 +10,9 @@ export function parseJson(file: string, text: string): Node[] {
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
     const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
-    malformed(file, lineAt(errors[0].offset), 'JSON', cause.toLowerCase(), ADVICE);
+    malformed(file, lineAt(errors[0].offset), 'JSON', cause.toLowerCase(), JSON_ADVICE);
   }
-  if (root && root.type !== 'object') malformed(file, lineAt(root.offset), 'JSON', 'no object', ADVICE);
+  if (root && root.type !== 'object') malformed(file, lineAt(root.offset), 'JSON', 'no object', JSON_ADVICE);
 
   const convert = (node: JsonNode, name: string, id: string, start: number): Node => ({
     kind: node.type === 'object' ? 'map' : node.type === 'array' ? 'list' : 'scalar',

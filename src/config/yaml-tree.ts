@@ -1,7 +1,7 @@
 import { type Document, isAlias, isMap, isScalar, isSeq, type ParsedNode, parseAllDocuments } from 'yaml';
 import { childId, isNull, lineFinder, malformed, type Node } from './tree.ts';
 
-const ADVICE =
+const YAML_ADVICE =
   'Indent with plain spaces, follow each key with an ASCII colon and a space, and quote a value that starts with * ! or @.';
 
 /** Aliases can make a short file endless. */
@@ -11,7 +11,7 @@ const MAX_DEPTH = 40;
 /** The file's documents. SolonCode reads YAML 1.1, and lets the last of two equal keys win. */
 export function parseYaml(file: string, text: string): Node[] {
   const lineAt = lineFinder(text);
-  const refuse = (offset: number, cause: string) => malformed(file, lineAt(offset), 'YAML', cause, ADVICE);
+  const refuse = (offset: number, cause: string) => malformed(file, lineAt(offset), 'YAML', cause, YAML_ADVICE);
   let count = 0;
 
   function convert(document: Document, given: ParsedNode, place: Pick<Node, 'name' | 'id' | 'start'>, depth: number) {

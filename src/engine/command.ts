@@ -1,37 +1,5 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-
-/** A conversation in a host. */
-export interface Session {
-  id: string;
-  /** Such as `claude`. */
-  host?: string;
-  /** The subagent that gave a command. */
-  agent?: string;
-  /** The host's process, if known. A loop whose host has died reads as interrupted. */
-  pid?: number;
-  /** It is `solobot run`, whose agent starts every iteration with a fresh context. */
-  runner?: boolean;
-}
-
-/** Who gave a command or sent an event. */
-export interface Caller {
-  workspace: Workspace;
-  /** Absent on the command line, unless the command drives a loop. */
-  session?: Session;
-  /** A model called it as a tool. */
-  byModel?: boolean;
-  /** Another command as this caller would type it: `solobot resume` or `/solobot:resume`. */
-  spell(command: string): string;
-  /** Asks a yes-or-no question; absent where nobody can answer. */
-  confirm?(question: string): Promise<boolean>;
-  /** Tells a waiting person what is going on. */
-  progress?(line: string): void;
-  /** Fires when the caller gives up. */
-  signal?: AbortSignal;
-  /** The words that make this host's agent run one of its slash commands; undefined if it cannot. */
-  invoke?(name: string, args: string): string | undefined;
-}
+import type { Caller } from '../workspace/caller.ts';
 
 export interface Flag {
   /** Without the dashes. */

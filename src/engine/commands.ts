@@ -1,7 +1,9 @@
 import { redactor } from '../config/redact.ts';
 import { attempt, Failure, fail } from '../diagnostics/failure.ts';
 import { paragraphs } from '../diagnostics/text.ts';
-import type { Caller, Command, Input, Outcome } from './command.ts';
+import type { Caller } from '../workspace/caller.ts';
+import type { Command, Input, Outcome } from './command.ts';
+import { maskDiagnostics, maskInput, maskOutcome } from './command-masking.ts';
 import { amend } from './commands/amend.ts';
 import { check } from './commands/check.ts';
 import { checkpoints } from './commands/checkpoints.ts';
@@ -28,7 +30,7 @@ import { memoryIfNew, notesIfNew } from './context/remembering.ts';
 import { listFor, markSeen } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
 import { keepingNotes } from './driving/lost-plan.ts';
-import { maskDiagnostics, maskInput, maskOutcome, maskProgress } from './masking.ts';
+import { maskProgress } from './masking.ts';
 import { refuseAgent } from './ownership.ts';
 import { readable } from './views/readable.ts';
 

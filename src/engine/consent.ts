@@ -7,9 +7,10 @@ import { untrustedAgentFiles } from '../memory/agent-files.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';
 import { planTrustRequests, readPlan, untrustedPlanLinks } from '../plan/plan.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Caller, Input } from './command.ts';
+import type { Input } from './command.ts';
 
 export function describeRequests(workspace: Workspace, requests: TrustRequest[]): string {
   const place = ({ file, line }: TrustRequest) => `${displayPath(workspace, file)}${line ? `:${line}` : ''}`;

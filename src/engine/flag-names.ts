@@ -7,7 +7,7 @@ export const DASH = '[-－\u2010\u2011\u2212]';
 export const DASHES = `(?:${DASH}{2}|-?[—–\u2012\u2015]{1,2})`;
 
 /** The flags that limit a loop, each with the names under which people and other tools know it. */
-const CAPS: Record<string, RegExp> = {
+const CAP_NAMES: Record<string, RegExp> = {
   max: /^(max(imum)?|(max(imum)?|num)?iter(ation)?s?|max(turn|loop|run|step|round)s?)$/,
   'max-time': /^(max(duration|runtime|minutes|hours)|timelimit)$/,
   'max-tokens': /^token(limit|budget)$/,
@@ -15,7 +15,7 @@ const CAPS: Record<string, RegExp> = {
   'iteration-timeout': /^itertimeout$/,
 };
 
-export const isCap = ({ name }: Flag): boolean => Object.hasOwn(CAPS, name);
+export const isCap = ({ name }: Flag): boolean => Object.hasOwn(CAP_NAMES, name);
 
 const namesOf = ({ name, alias }: Flag): string[] => (alias ? [name, alias] : [name]);
 
@@ -34,7 +34,7 @@ export function flagMeant(flags: Flag[], name: string): Flag | undefined {
   const typed = lettersOf(name);
   return (
     flagNamed(flags, name) ??
-    flags.find((flag) => isCap(flag) && CAPS[flag.name]?.test(typed)) ??
+    flags.find((flag) => isCap(flag) && CAP_NAMES[flag.name]?.test(typed)) ??
     flags.find((flag) => namesOf(flag).some((each) => isSlip(typed, lettersOf(each))))
   );
 }

@@ -6,7 +6,7 @@ import { TAKEN_OVER } from '../loop/continuation.ts';
 import { readLoop } from '../loop/journal.ts';
 import { readSeal } from '../loop/runs.ts';
 import { refreshCode } from '../memory/code/refresh.ts';
-import type { Caller } from './command.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { noteActivity } from './context/activity.ts';
 import { background } from './context/briefing.ts';
 import { EMPTY_CONTEXT, pruneContexts, readContext, updateContext } from './context/contexts.ts';
@@ -15,8 +15,7 @@ import { memoryIfNew, notesIfNew } from './context/remembering.ts';
 import { editedTasks, listFor, markSeen, mirrorTasks, tasksText } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
 import { deliverRules, guardEdits } from './context/tool-call.ts';
-import { endIteration } from './driving/iteration.ts';
-import { anchor, countCalls, hear, leaveLoop, overhear } from './driving/steering.ts';
+import { anchor, countCalls, finishTurn, hear, leaveLoop, overhear } from './driving/steering.ts';
 import type { HostEvent, Reply } from './events.ts';
 import { maskEvent, maskProgress } from './masking.ts';
 import { loopAtWork, owns } from './ownership.ts';
@@ -88,7 +87,7 @@ function partsOf(caller: Caller, event: HostEvent): Part[] {
     case 'stop':
       return [
         turnOver,
-        () => endIteration(caller, event.message, event.failure ?? null),
+        () => finishTurn(caller, event.message, event.failure ?? null),
         inContinuation(memory),
         inContinuation(tasks),
         (soFar) => recordAnswer(caller, event.message, soFar.continue ? readLoop(workspace)?.tree : undefined),

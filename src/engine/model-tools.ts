@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { fail } from '../diagnostics/failure.ts';
 import { paragraphs } from '../diagnostics/text.ts';
-import type { Caller, Command } from './command.ts';
+import type { Caller } from '../workspace/caller.ts';
+import type { Command } from './command.ts';
 import { COMMANDS, perform } from './commands.ts';
 
 /** The commands that a model may call. They need no permission, so none may change the plan, or run a program that the user has not trusted. */

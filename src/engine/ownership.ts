@@ -2,7 +2,7 @@ import { fail } from '../diagnostics/failure.ts';
 import { readLoop } from '../loop/journal.ts';
 import { isOver, type Loop, type Owner } from '../loop/state.ts';
 import { markProcess } from '../process/alive.ts';
-import type { Caller } from './command.ts';
+import type { Caller } from '../workspace/caller.ts';
 
 /** Set for a runner's children, to the id of their loop. */
 export const RUN_VARIABLE = 'SOLOBOT_RUN';

@@ -57,11 +57,3 @@ export const withheldFrom = (workspace: Workspace, commands: string[]): string[]
 
 const howToAsk = (name: string) =>
   `SoloBot: ${name} holds a model's key, so this command did not get it. If it should, the user can start it with ${name}=$${name}.`;
-
-export type Verdict = Pick<CommandResult, 'passed' | 'timedOut' | 'exitCode'>;
-
-/** `passed`, `timed out` or `failed (exit 1)` */
-export function verdictOf({ passed, timedOut, exitCode }: Verdict): string {
-  if (passed) return 'passed';
-  return timedOut ? 'timed out' : `failed (${exitCode === null ? 'killed' : `exit ${exitCode}`})`;
-}

@@ -2,13 +2,13 @@
 
 import { isError, located } from '../diagnostics/diagnostic.ts';
 import { bullets, clip, code, lines, paragraphs, some } from '../diagnostics/text.ts';
-import { verdictOf } from '../guard/commands.ts';
 import type { Evidence } from '../guard/evidence.ts';
 import type { Finding } from '../guard/finding.ts';
 import type { Proof, Replay } from '../guard/proof.ts';
 import { fenced } from '../markdown/outline.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { Spec } from '../plan/specs/spec.ts';
+import { verdictOf } from '../process/run.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { promiseTag } from './anchor.ts';
 import { assignmentText } from './assignment.ts';

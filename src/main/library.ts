@@ -1,13 +1,15 @@
 // The entry of dist/library.cjs, which is what importing the package gives.
+
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import { diagnose, Failure, fail } from '../diagnostics/failure.ts';
-import type { Caller, Command, Input } from '../engine/command.ts';
+import type { Command, Input } from '../engine/command.ts';
 import { check as checkCommand } from '../engine/commands/check.ts';
 import { context as contextCommand } from '../engine/commands/context.ts';
 import { perform } from '../engine/commands.ts';
 import type { HostEvent } from '../engine/events.ts';
 import { handle as answer } from '../engine/handle.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { openWorkspace } from '../workspace/workspace.ts';
 import type * as Api from './library-api.d.ts';
 import { processSystem } from './system.ts';

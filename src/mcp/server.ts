@@ -3,10 +3,10 @@ import { Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import manifest from '../../package.json' with { type: 'json' };
-import type { Caller, Session } from '../engine/command.ts';
 import { answerServerHook, sessionWorkspace } from '../hosts/claude/hook.ts';
 import { HOOK_TOOL } from '../hosts/claude/names.ts';
 import { CALLER_PARAMETER } from '../hosts/hooks/names.ts';
+import type { Caller, Session } from '../workspace/caller.ts';
 import type { System } from '../workspace/system.ts';
 import { callTool, listTools, textResult } from './tools.ts';
 

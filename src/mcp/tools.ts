@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../diagnostics/failure.ts';
 import { printable } from '../diagnostics/text.ts';
-import type { Caller } from '../engine/command.ts';
 import { modelTools } from '../engine/model-tools.ts';
+import type { Caller } from '../workspace/caller.ts';
 
 const TOOLS = modelTools();
 

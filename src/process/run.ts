@@ -161,3 +161,11 @@ async function pipesClosed({ stdout, stderr }: ChildProcessWithoutNullStreams, l
   const signal = AbortSignal.timeout(limitMs);
   await Promise.allSettled([stdout, stderr].map((stream) => stream.closed || once(stream, 'close', { signal })));
 }
+
+export type Verdict = Pick<ShellResult, 'timedOut' | 'exitCode'> & { passed: boolean };
+
+/** `passed`, `timed out` or `failed (exit 1)` */
+export function verdictOf({ passed, timedOut, exitCode }: Verdict): string {
+  if (passed) return 'passed';
+  return timedOut ? 'timed out' : `failed (${exitCode === null ? 'killed' : `exit ${exitCode}`})`;
+}

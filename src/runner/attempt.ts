@@ -1,15 +1,14 @@
+import { programOf } from '../config/programs.ts';
 import { attempt, fail } from '../diagnostics/failure.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
-import { programOf } from '../engine/driving/agent-choice.ts';
 import { RUN_VARIABLE } from '../engine/ownership.ts';
-import { verdictOf } from '../guard/commands.ts';
 import { launchOf, newTurn, type Turn, type Work } from '../hosts/headless/client.ts';
 import { CLIENTS } from '../hosts/headless/clients.ts';
 import { type Fault, faultOf } from '../hosts/headless/faults.ts';
 import { readLoop } from '../loop/journal.ts';
 import { readSeal, runFile } from '../loop/runs.ts';
 import type { Agent, HostAgent } from '../loop/state.ts';
-import { runProgram, runShell, type ShellOptions, type ShellResult } from '../process/run.ts';
+import { runProgram, runShell, type ShellOptions, type ShellResult, verdictOf } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Job {

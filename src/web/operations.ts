@@ -1,4 +1,5 @@
 // All that the page can ask for. It takes its types from this table.
+
 import { basename } from 'node:path';
 import * as z from 'zod';
 import { unsetKey } from '../config/change.ts';
@@ -7,7 +8,6 @@ import { draftEntry, saveEntry } from '../config/forms.ts';
 import { RESOURCES, type ResourceKind } from '../config/resources.ts';
 import { MASK } from '../config/secrets.ts';
 import { fail } from '../diagnostics/failure.ts';
-import type { Caller } from '../engine/command.ts';
 import { guardingNewFolder } from '../engine/commands/notes.ts';
 import { COMMANDS, perform } from '../engine/commands.ts';
 import { openDocument, saveDocument } from '../engine/editing/documents.ts';
@@ -15,6 +15,7 @@ import { iterationOverview, iterationPatch } from '../engine/overviews/iteration
 import { memoryOverview } from '../engine/overviews/memory.ts';
 import { foreignRun, listRuns, runOverview } from '../engine/overviews/run.ts';
 import { settingsOverview, trustOne } from '../engine/overviews/settings.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

@@ -10,10 +10,11 @@ import { probe } from '../agent/probe.ts';
 import { maskWithin, redactor } from '../config/redact.ts';
 import { diagnose, errorCode, fail } from '../diagnostics/failure.ts';
 import { lines } from '../diagnostics/text.ts';
-import type { Caller, Outcome } from '../engine/command.ts';
+import type { Outcome } from '../engine/command.ts';
 import { status } from '../engine/commands/status.ts';
 import { perform } from '../engine/commands.ts';
 import { readable } from '../engine/views/readable.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { refuse, requireToken, sameOrigin, strictHeaders } from './guards.ts';
 import { OPERATIONS, VERBATIM, type Visitor } from './operations.ts';
 

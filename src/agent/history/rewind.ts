@@ -3,12 +3,12 @@ import { pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines } from '../../diagnostics/text.ts';
-import type { Caller } from '../../engine/command.ts';
 import { bringBack } from '../../engine/commands/session-restore.ts';
 import { listFor } from '../../engine/context/tasks.ts';
 import { isHistory, planRestore, restorationText, skippedWarnings } from '../../engine/driving/restoring.ts';
 import { keepsSessions } from '../../sessions/folders.ts';
 import { promptRefs } from '../../sessions/session.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { isRepository, type Workspace } from '../../workspace/workspace.ts';
 import type { Entry, History } from './history.ts';
 

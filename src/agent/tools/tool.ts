@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
-import type { Caller } from '../../engine/command.ts';
 import type { Edit, Touch } from '../../engine/events.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import type { Scene } from '../scene.ts';
 
 export interface Tool {

@@ -12,17 +12,18 @@ import { type Item, parseInvariants } from '../../plan/parse.ts';
 import { planFile, planTrustRequests } from '../../plan/plan.ts';
 import { setUpPlanMem, withInvariant } from '../../plan/planmem.ts';
 import { goalTemplate } from '../../plan/templates.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { digest } from '../../workspace/digest.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { editText } from '../../workspace/write.ts';
-import type { Caller, Command, Input, Outcome } from '../command.ts';
+import type { Command, Input, Outcome } from '../command.ts';
 import { openRequests } from '../consent.ts';
 import { allowable, amendedSeal, effectsOf, isWhole } from '../driving/amendment.ts';
 import { planPrint } from '../driving/pausing.ts';
 import { recheck } from '../driving/recheck.ts';
 import { TRUST_FLAG } from '../flags.ts';
-import { statusOutcome } from '../views/status.ts';
+import { statusOutcome } from './status.ts';
 
 export const amend: Command = {
   name: 'amend',

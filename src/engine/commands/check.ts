@@ -12,7 +12,7 @@ import { annotation } from '../../guard/annotations.ts';
 import { capture } from '../../guard/capture.ts';
 import { failedCommand, rulesOf } from '../../guard/check-findings.ts';
 import { checkChanges } from '../../guard/checks.ts';
-import { type CommandResult, runCommand, verdictOf } from '../../guard/commands.ts';
+import { type CommandResult, runCommand } from '../../guard/commands.ts';
 import type { Finding } from '../../guard/finding.ts';
 import { protectedAmong } from '../../guard/fingerprints.ts';
 import { weakenedTests } from '../../guard/test-warnings.ts';
@@ -26,11 +26,13 @@ import {
   planTrustRequests,
   readPlanFiles,
 } from '../../plan/plan.ts';
+import { verdictOf } from '../../process/run.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { resolveLinks } from '../../workspace/paths.ts';
 import { normalizeText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Caller, Command } from '../command.ts';
+import type { Command } from '../command.ts';
 import { requireTrust } from '../consent.ts';
 import { TRUST_FLAG } from '../flags.ts';
 import { refuseAgent } from '../ownership.ts';

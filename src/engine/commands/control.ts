@@ -1,7 +1,6 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { abridge, code, count, lines, oneLine } from '../../diagnostics/text.ts';
-import { verdictOf } from '../../guard/commands.ts';
 import { type Evidence, gatherEvidence } from '../../guard/evidence.ts';
 import { readJournal, readLoop, record, recordIfUnchanged } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
@@ -9,14 +8,16 @@ import { isOver, type Loop, moveTo, USER_WORK } from '../../loop/state.ts';
 import { readForeignLoop, removeStateFile } from '../../loop/state-file.ts';
 import { isStale, refuseIfHalfRewound } from '../../loop/verdict.ts';
 import { logDecision } from '../../plan/decisions.ts';
+import { verdictOf } from '../../process/run.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Caller, Command } from '../command.ts';
+import type { Command } from '../command.ts';
 import { commitWork } from '../driving/commit.ts';
 import { markReached } from '../driving/iteration.ts';
 import { leave, leaveUnchecked, stopRunning, withOthersWork } from '../driving/pausing.ts';
 import { recheck } from '../driving/recheck.ts';
 import { owns } from '../ownership.ts';
-import { statusOutcome } from '../views/status.ts';
+import { statusOutcome } from './status.ts';
 
 /** The loop has already ended, whether or not its log can be written. */
 const tryToLog = (workspace: Workspace, text: string) => logDecision(workspace, text).then(() => [], diagnose);

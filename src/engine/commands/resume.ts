@@ -14,9 +14,10 @@ import { markDisposable } from '../../plan/goal.ts';
 import { planFile } from '../../plan/plan.ts';
 import { readSpec } from '../../plan/specs/spec.ts';
 import { isAlive } from '../../process/alive.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { editText } from '../../workspace/write.ts';
-import type { Caller, Command, Input, Outcome } from '../command.ts';
+import type { Command, Input, Outcome } from '../command.ts';
 import { anchoredPrompt } from '../context/briefing.ts';
 import { updateContext } from '../context/contexts.ts';
 import { recordUserEdits } from '../context/recording.ts';
@@ -32,7 +33,7 @@ import { asItStands, sealDraft } from '../driving/sealing.ts';
 import { startLoop } from '../driving/start.ts';
 import { LOOP_FLAGS, settingsFrom } from '../flags.ts';
 import { ownerFor, owns } from '../ownership.ts';
-import { statusOutcome } from '../views/status.ts';
+import { statusOutcome } from './status.ts';
 
 export const resume: Command = {
   name: 'resume',

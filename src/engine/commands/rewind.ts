@@ -18,10 +18,11 @@ import { readDecisions } from '../../plan/decisions.ts';
 import { isAlive } from '../../process/alive.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList, withoutHostIds } from '../../sessions/tasks.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { normalizeText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Caller, Command, Input } from '../command.ts';
+import type { Command, Input } from '../command.ts';
 import { leave, leftBy, withOthersWork } from '../driving/pausing.ts';
 import { recheck } from '../driving/recheck.ts';
 import {

@@ -9,8 +9,9 @@ import { writeLabel } from '../../sessions/labels.ts';
 import { BACKUP, readSession, refuseNewerSession, takeCheckpoint } from '../../sessions/session.ts';
 import { type TaskList, taskList, withoutHostIds } from '../../sessions/tasks.ts';
 import { noteAgentsTree, noteUserEdits, userEditsAfter } from '../../sessions/user-edits.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { isNewerFormat } from '../../workspace/stored.ts';
-import type { Caller, Input, Outcome } from '../command.ts';
+import type { Input, Outcome } from '../command.ts';
 import {
   applyRestore,
   expectedId,

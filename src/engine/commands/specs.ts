@@ -4,7 +4,8 @@ import { Failure, fail } from '../../diagnostics/failure.ts';
 import { lines, some } from '../../diagnostics/text.ts';
 import { type Bridge, readIntegrations, SWITCHES_FILE } from '../../plan/specs/bridges.ts';
 import { placesOf, readSpec, type SpecPlace, tallyOf } from '../../plan/specs/spec.ts';
-import type { Caller, Command, Input, Outcome } from '../command.ts';
+import type { Caller } from '../../workspace/caller.ts';
+import type { Command, Input, Outcome } from '../command.ts';
 import { startLoop } from '../driving/start.ts';
 import { START_FLAGS } from '../flags.ts';
 

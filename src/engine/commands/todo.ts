@@ -6,9 +6,10 @@ import { readChecklist } from '../../markdown/checklist.ts';
 import { findFolder, folderOf } from '../../sessions/folders.ts';
 import { latestFirst } from '../../sessions/session.ts';
 import { type TaskList, taskList, withTask } from '../../sessions/tasks.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import { normalizeText } from '../../workspace/read.ts';
-import type { Caller, Command } from '../command.ts';
+import type { Command } from '../command.ts';
 import { isSeen, listFor, markSeen } from '../context/tasks.ts';
 
 /** What people type by the habit of other tools. Added as a task, it would be handed to the agent. */

@@ -1,13 +1,13 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../diagnostics/failure.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { digest } from '../../workspace/digest.ts';
 import { stateFile } from '../../workspace/locations.ts';
 import { statOf } from '../../workspace/read.ts';
 import { encodeRecord, readStored } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
-import type { Caller } from '../command.ts';
 
 /** What one model context, a conversation or a subagent, holds of ours. Losing this only sends something twice. */
 export interface Context {

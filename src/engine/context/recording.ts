@@ -8,7 +8,7 @@ import { isOver } from '../../loop/state.ts';
 import { folderOf, keepsSessions, plainName, type SessionFolder } from '../../sessions/folders.ts';
 import { pruneSessions, recordMessage, takeCheckpoint } from '../../sessions/session.ts';
 import { noteAgentsTree, noteUserEdits, pruneUserEdits } from '../../sessions/user-edits.ts';
-import type { Caller } from '../command.ts';
+import type { Caller } from '../../workspace/caller.ts';
 
 function recordedIn({ workspace, session }: Caller): SessionFolder | undefined {
   // No other program keeps the built-in agent's conversations.

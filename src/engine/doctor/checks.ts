@@ -7,7 +7,7 @@ import { loadMemory, nestedFiles } from '../../memory/memory.ts';
 import { listNotes } from '../../memory/notes/notes.ts';
 import { projectTree } from '../../memory/tree.ts';
 import { readPlan } from '../../plan/plan.ts';
-import type { Caller } from '../command.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { openRequests } from '../consent.ts';
 import { overBudget } from './budgets.ts';
 import { dialectsOff } from './dialects.ts';

@@ -2,8 +2,8 @@ import type { Settings } from '../../config/schema.ts';
 import { type Diagnostic, info } from '../../diagnostics/diagnostic.ts';
 import { some } from '../../diagnostics/text.ts';
 import { dormantDialects } from '../../memory/dormant.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { displayPath } from '../../workspace/paths.ts';
-import type { Caller } from '../command.ts';
 
 /** Mentions other tools' files that SoloBot could read. Leaving them off is a choice, so this never warns. */
 export function dialectsOff({ workspace, spell }: Caller, settings: Settings, projectFiles: string[]): Diagnostic[] {

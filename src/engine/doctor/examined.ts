@@ -1,7 +1,7 @@
 import type { Config } from '../../config/config.ts';
 import type { Memory } from '../../memory/memory.ts';
 import type { Tree } from '../../memory/tree.ts';
-import type { Caller } from '../command.ts';
+import type { Caller } from '../../workspace/caller.ts';
 
 /** What the checks share, read once. */
 export interface Examined extends Caller {

@@ -1,21 +1,14 @@
+import { programOf } from '../../config/programs.ts';
 import { AGENT_NAMES, type AgentName, BUILTIN, type Settings } from '../../config/schema.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import type { Agent } from '../../loop/state.ts';
-import { findProgram } from '../../process/find.ts';
-import type { System } from '../../workspace/system.ts';
-import type { Caller, Input } from '../command.ts';
+import type { Caller } from '../../workspace/caller.ts';
+import type { Input } from '../command.ts';
 import { filled, PASSED_ON } from '../flags.ts';
 
 function nameFrom(typed: string): AgentName {
   const name = AGENT_NAMES.find((known) => known === typed.normalize('NFKC').trim().toLowerCase());
   return name ?? fail('usage', `--agent must be one of ${AGENT_NAMES.join(', ')}, and "${typed}" is not.`);
-}
-
-/** The program and arguments that start an agent's client; undefined if it is not installed. */
-export function programOf(name: AgentName, { env, platform, launcher }: System): string[] | undefined {
-  if (name === BUILTIN && launcher) return launcher;
-  const program = findProgram(name === BUILTIN ? 'solobot' : name, env, platform);
-  return program === undefined ? undefined : [program];
 }
 
 /** The agent that a runner drives: the one in the flags, the recorded one, the configured one or the first installed. */

@@ -16,12 +16,13 @@ import { compileGlobs } from '../../patterns/globs.ts';
 import type { Item } from '../../plan/parse.ts';
 import { constraintsOf, identityOf, readPlanFiles, titleOf } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { digest } from '../../workspace/digest.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import { projectPath } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Caller, Input } from '../command.ts';
+import type { Input } from '../command.ts';
 import { asItStands, sealDraft } from './sealing.ts';
 
 /** Whether it asks for nothing in particular, and so for the plan and the settings as they stand. */

@@ -3,7 +3,8 @@ import { loadConfig } from '../../config/config.ts';
 import { BUILTIN } from '../../config/schema.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import type { Agent } from '../../loop/state.ts';
-import type { Caller, Input } from '../command.ts';
+import type { Caller } from '../../workspace/caller.ts';
+import type { Input } from '../command.ts';
 import { requireTrust } from '../consent.ts';
 
 /** Settles, while the user is still there, what the built-in agent cannot ask in the night. */

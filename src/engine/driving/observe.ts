@@ -1,10 +1,10 @@
 import { openStore } from '../../checkpoints/store.ts';
+import { programOf } from '../../config/programs.ts';
 import { BUILTIN } from '../../config/schema.ts';
 import { error, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt, diagnose } from '../../diagnostics/failure.ts';
 import { clip, code, some, squeeze } from '../../diagnostics/text.ts';
 import { capture, isOwnFile } from '../../guard/capture.ts';
-import { verdictOf } from '../../guard/commands.ts';
 import { type Bench, type Evidence, gatherEvidence } from '../../guard/evidence.ts';
 import type { Finding } from '../../guard/finding.ts';
 import { inspect } from '../../guard/inspect.ts';
@@ -23,9 +23,9 @@ import { logDecision, readDecisions } from '../../plan/decisions.ts';
 import { commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
 import { readSpec } from '../../plan/specs/spec.ts';
+import { verdictOf } from '../../process/run.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { programOf } from './agent-choice.ts';
 import { keepLatestNotes, restoreCleanedPlan, restoreRevertedPlan } from './lost-plan.ts';
 import { measureProgress } from './progress.ts';
 

@@ -11,10 +11,10 @@ import { goalFingerprint } from '../../plan/goal.ts';
 import { readPlanFiles } from '../../plan/plan.ts';
 import type { Seal } from '../../plan/seal.ts';
 import { readSpec } from '../../plan/specs/spec.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { digest } from '../../workspace/digest.ts';
 import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Caller } from '../command.ts';
 import { owns } from '../ownership.ts';
 import { recheck } from './recheck.ts';
 

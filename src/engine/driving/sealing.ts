@@ -19,8 +19,9 @@ import {
 } from '../../plan/plan.ts';
 import { proofCommands, type Seal } from '../../plan/seal.ts';
 import { readSpec } from '../../plan/specs/spec.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Caller, Input } from '../command.ts';
+import type { Input } from '../command.ts';
 import { requireTrust } from '../consent.ts';
 import { isAuthored } from './goal-choice.ts';
 

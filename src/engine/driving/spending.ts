@@ -3,7 +3,7 @@ import { record } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { moveTo } from '../../loop/state.ts';
 import { addUsage, capReached, type Usage } from '../../loop/usage.ts';
-import type { Caller } from '../command.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { owns } from '../ownership.ts';
 import { stopNotice } from '../views/notices.ts';
 import { stopRunning } from './pausing.ts';

@@ -1,20 +1,23 @@
 import { BUILTIN } from '../../config/schema.ts';
-// What happens to a loop between the ends of its iterations.
 import { clip } from '../../diagnostics/text.ts';
 import { helperText } from '../../loop/anchor.ts';
+import { newsOf } from '../../loop/continuation.ts';
 import { readLoop, record, recordIfUnchanged } from '../../loop/journal.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { anchored, isOver, type Loop } from '../../loop/state.ts';
 import { readTags } from '../../loop/tags.ts';
-import type { Caller } from '../command.ts';
-import { anchoredPrompt } from '../context/briefing.ts';
+import type { Caller } from '../../workspace/caller.ts';
+import { anchoredPrompt, plainPrompt } from '../context/briefing.ts';
 import { readContext, updateContext } from '../context/contexts.ts';
 import type { Reply } from '../events.ts';
 import { loopAtWork, owns } from '../ownership.ts';
-import { nextStep, stopNotice } from '../views/notices.ts';
+import { iterationNotice, nextStep, stopNotice } from '../views/notices.ts';
+import { endIteration } from './iteration.ts';
 import { keepingNotes } from './lost-plan.ts';
 import { logNewDecisions } from './observe.ts';
 import { interrupt, leave } from './pausing.ts';
+
+// What happens to a loop between the ends of its iterations.
 
 const KEPT_SAYINGS = 5;
 
@@ -77,4 +80,20 @@ export async function leaveLoop(caller: Caller, error: string | undefined): Prom
     ? interrupt(caller, 'interrupted', loop.owner.runner ? 'The runner was stopped.' : how)
     : interrupt(caller, 'host-error', `The host could not go on: ${clip(error, 500)}`));
   return left ? { notice: stopNotice(caller, left) } : {};
+}
+
+/** The agent has stopped. If the caller owns a running loop, that ends an iteration. */
+export async function finishTurn(caller: Caller, message: string, failure: string | null): Promise<Reply> {
+  const { workspace } = caller;
+  const before = readLoop(workspace);
+  if (!before || !owns(caller, before)) return {};
+  const tags = readTags(failure === null ? message : '');
+  const usedTools = before.owner.runner || readContext(caller).epoch === before.epoch;
+  const { step, stopped } = await endIteration(caller, before, { tags, failure, usedTools });
+  if (!step) return stopped ? { notice: stopNotice(caller, stopped) } : {};
+  const { loop, event } = step;
+  const notice = iterationNotice(caller, step);
+  if (loop.state !== 'running') return { notice };
+  const news = newsOf(event, !event.proof && failure === null && message.includes('<promise>'));
+  return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, news), notice };
 }

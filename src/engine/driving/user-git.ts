@@ -1,9 +1,8 @@
 import { withoutGitState } from '../../checkpoints/git.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { abridge } from '../../diagnostics/text.ts';
-import { verdictOf } from '../../guard/commands.ts';
 import { gitProgram } from '../../process/find.ts';
-import { runProgram, type ShellOptions } from '../../process/run.ts';
+import { runProgram, type ShellOptions, verdictOf } from '../../process/run.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 const TIMEOUT_MS = 10 * 60_000;

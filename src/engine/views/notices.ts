@@ -2,7 +2,7 @@ import { isError, located } from '../../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine } from '../../diagnostics/text.ts';
 import { describeEvidence } from '../../guard/evidence.ts';
 import { type IterationEnd, isLoss, type Loop, type Step, USER_WORK } from '../../loop/state.ts';
-import type { Caller } from '../command.ts';
+import type { Caller } from '../../workspace/caller.ts';
 
 type Standing = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & { stale?: boolean };
 

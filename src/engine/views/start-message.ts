@@ -1,5 +1,5 @@
 import { code, count, duration, lines, oneLine } from '../../diagnostics/text.ts';
-import { verdictOf, withheldFrom } from '../../guard/commands.ts';
+import { withheldFrom } from '../../guard/commands.ts';
 import type { Evidence } from '../../guard/evidence.ts';
 import { RECENT_DECISIONS } from '../../loop/anchor.ts';
 import type { Agent } from '../../loop/state.ts';
@@ -8,8 +8,9 @@ import { advisoryOf, commandsOf, criteriaOf } from '../../plan/plan.ts';
 import { lastingAmendments } from '../../plan/planmem.ts';
 import type { Seal } from '../../plan/seal.ts';
 import { openTasks } from '../../plan/specs/tasks.ts';
+import { verdictOf } from '../../process/run.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
-import type { Caller } from '../command.ts';
 import { firstDecisions } from '../context/briefing.ts';
 import { type Row, table } from './table.ts';
 

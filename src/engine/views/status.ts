@@ -1,7 +1,6 @@
 import { loadConfig } from '../../config/config.ts';
-import { type Diagnostic, isError, located } from '../../diagnostics/diagnostic.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { attempt, diagnose } from '../../diagnostics/failure.ts';
-import { count, oneLine } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { decisionsOfLoop } from '../../loop/own-decisions.ts';
 import { readSeal } from '../../loop/runs.ts';
@@ -9,16 +8,13 @@ import type { Parked } from '../../loop/spec-work.ts';
 import type { Loop, Reason, Standing, State } from '../../loop/state.ts';
 import { readForeignLoop } from '../../loop/state-file.ts';
 import { specNow } from '../../loop/trace.ts';
-import { NO_USAGE, type Usage, usageText } from '../../loop/usage.ts';
+import { NO_USAGE, type Usage } from '../../loop/usage.ts';
 import { HALF_REWOUND, isStale } from '../../loop/verdict.ts';
-import { localStamp, readDecisions } from '../../plan/decisions.ts';
+import { readDecisions } from '../../plan/decisions.ts';
 import { advisoryOf, readPlan, titleOf } from '../../plan/plan.ts';
 import { tallyOf } from '../../plan/specs/spec.ts';
 import { PROJECT_FILES } from '../../workspace/locations.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Caller, Outcome } from '../command.ts';
-import { nextStep, STALE, stateLabel } from './notices.ts';
-import { table } from './table.ts';
 
 /** The `--json` document of `status`, `stats` and the commands that change a loop. Its keys are public. */
 export interface Status {
@@ -120,56 +116,4 @@ function statusOf(
     session: loop.owner.id,
     lastActivity: loop.updatedAt,
   };
-}
-
-const listed = (items: string[]): string[] =>
-  items.length > 8 ? [...items.slice(0, 7), `and ${items.length - 7} more`] : items;
-
-export async function statusOutcome(caller: Caller): Promise<Outcome> {
-  const diagnostics: Diagnostic[] = [];
-  const data = await readStatus(caller.workspace, diagnostics);
-  const { state, goal, prompt, findings, advisory, lastActivity } = data;
-  const time = new Date(lastActivity ?? Number.NaN);
-  const text = table([
-    ['State', [stateLabel(data), ...(data.detail ? [data.detail] : []), ...(data.stale ? [STALE] : [])]],
-    ['Goal', goal ? oneLine(goal, 300) : 'none yet'],
-    ['Task', prompt && prompt !== goal && oneLine(prompt, 300)],
-    ['Iteration', `${data.iteration} of ${data.maxIterations}`],
-    ['Used', usageText(data.usage)],
-    ['Last activity', time.toJSON() && localStamp(time)],
-    ['Drift warnings', String(data.driftWarnings)],
-    [
-      'Findings',
-      listed(findings.map((found) => `${found.severity}: ${located(found)} (iteration ${found.iteration})`)),
-    ],
-    ['Nothing enforces', listed(advisory.map((title) => oneLine(title, 120)))],
-    ['Integrations', data.integrations.join(', ') || 'none'],
-    ['Tasks', data.spec && `${data.spec.done} of ${data.spec.total} done in ${data.spec.name}`],
-    [
-      'Parked',
-      data.reason !== 'blocked' &&
-        listed(data.spec?.parked.map(({ task, question }) => oneLine(`${task}: ${question}`, 200)) ?? []),
-    ],
-    [
-      'Next',
-      state === 'idle' ? `Start a loop with ${caller.spell('run')} <prompt>.` : nextStep(caller, { ...data, state }),
-    ],
-  ]);
-  return { data, text, diagnostics };
-}
-
-export async function statsOutcome(caller: Caller): Promise<Outcome> {
-  const diagnostics: Diagnostic[] = [];
-  const data = await readStatus(caller.workspace, diagnostics);
-  const { iteration, maxIterations } = data;
-  const open = data.findings.filter(isError).length;
-  const text = table([
-    ['State', stateLabel(data)],
-    ['Progress', `${iteration} of ${maxIterations} iterations (${Math.round((100 * iteration) / maxIterations)}%)`],
-    ['Anchors', `${data.anchors}, at least every ${count(data.anchorInterval, 'iteration')}`],
-    ['Drift', `${count(data.driftWarnings, 'warning')}, ${count(open, 'open finding')}`],
-    ['Session', data.session ?? 'none'],
-    ['Decisions', String(data.decisionCount)],
-  ]);
-  return { data, text, diagnostics };
 }

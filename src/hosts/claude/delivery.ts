@@ -1,6 +1,6 @@
 import { paragraphs } from '../../diagnostics/text.ts';
-import type { Caller } from '../../engine/command.ts';
 import type { Reply } from '../../engine/events.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { forModel, forUser, type HookOutput } from '../hooks/hook-output.ts';
 import type { HookInput } from './input.ts';
 import { isOutboxIdle, withOutbox } from './outbox.ts';

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { text } from 'node:stream/consumers';
+import { text as readStream } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { statOf } from '../../workspace/read.ts';
 import type { HookInput } from './input.ts';
@@ -29,7 +29,7 @@ export async function finalMessage({ transcript_path, last_assistant_message: la
 
 async function lastReply(transcript: string): Promise<string[]> {
   const start = Math.max(0, (statOf(transcript)?.size ?? 0) - TAIL_BYTES);
-  const tail = await text(createReadStream(transcript, { start }));
+  const tail = await readStream(createReadStream(transcript, { start }));
   const wholeLines = tail.split('\n').slice(start > 0 ? 1 : 0, -1);
   const entries = wholeLines
     .map((line): Entry => JSON.parse(line))

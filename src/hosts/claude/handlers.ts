@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import type { Caller } from '../../engine/command.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { projectFile } from '../../workspace/locations.ts';
 import { forUser, type HookOutput } from '../hooks/hook-output.ts';
 import { CALLER_PARAMETER } from '../hooks/names.ts';

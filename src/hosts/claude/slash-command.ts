@@ -1,9 +1,9 @@
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { lines, paragraphs } from '../../diagnostics/text.ts';
-import type { Caller } from '../../engine/command.ts';
 import { COMMANDS, perform } from '../../engine/commands.ts';
 import { parseTyped } from '../../engine/typed-input.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { isCommandLine } from '../hooks/command-line.ts';
 import { answerOnly, type HookOutput } from '../hooks/hook-output.ts';
 import { spell } from '../hooks/names.ts';

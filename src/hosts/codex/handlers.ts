@@ -1,9 +1,9 @@
 import { attempt } from '../../diagnostics/failure.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
-import type { Caller } from '../../engine/command.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import { loopAtWork } from '../../engine/ownership.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { commandIn, runTyped } from '../hooks/command.ts';
 import { forModel, forUser, type HookOutput } from '../hooks/hook-output.ts';
 import { CALLER_PARAMETER } from '../hooks/names.ts';

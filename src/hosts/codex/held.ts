@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { paragraphs } from '../../diagnostics/text.ts';
-import type { Caller } from '../../engine/command.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { digest } from '../../workspace/digest.ts';
 import { stateFile } from '../../workspace/locations.ts';
 import { withLock } from '../../workspace/lock.ts';

@@ -1,5 +1,5 @@
 import { attempt } from '../../diagnostics/failure.ts';
-import type { Caller } from '../../engine/command.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { digest } from '../../workspace/digest.ts';
 import { stateFile } from '../../workspace/locations.ts';
 import { withLock } from '../../workspace/lock.ts';

@@ -1,7 +1,8 @@
 import { lines, paragraphs } from '../../diagnostics/text.ts';
-import type { Caller, Command } from '../../engine/command.ts';
+import type { Command } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
 import type { Reply } from '../../engine/events.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { commandIn, runTyped } from '../hooks/command.ts';
 import { commandBody, commandHeading, LOOP_STARTED } from './text.ts';
 

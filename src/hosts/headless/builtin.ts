@@ -13,7 +13,7 @@ interface Event {
   resetAt?: number;
 }
 
-export const builtin: Client = {
+export const builtinClient: Client = {
   title: 'the built-in agent',
   reportsCost: false,
   headless: ['cli', '--events', '--print=-'],

@@ -51,7 +51,7 @@ function proofArgs(commands: string[], node: string): string[] {
   return [...rules, `--settings=${JSON.stringify({ hooks })}`];
 }
 
-export const claude: Client = {
+export const claudeClient: Client = {
   title: 'Claude Code',
   reportsCost: true,
   headless: ['-p', '--output-format', 'stream-json', '--verbose'],

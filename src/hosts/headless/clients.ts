@@ -1,9 +1,15 @@
 import type { AgentName } from '../../config/schema.ts';
-import { builtin } from './builtin.ts';
-import { claude } from './claude.ts';
+import { builtinClient } from './builtin.ts';
+import { claudeClient } from './claude.ts';
 import type { Client } from './client.ts';
-import { codex } from './codex.ts';
-import { gemini } from './gemini.ts';
-import { opencode } from './opencode.ts';
+import { codexClient } from './codex.ts';
+import { geminiClient } from './gemini.ts';
+import { opencodeClient } from './opencode.ts';
 
-export const CLIENTS: Record<AgentName, Client> = { claude, codex, gemini, opencode, builtin };
+export const CLIENTS: Record<AgentName, Client> = {
+  claude: claudeClient,
+  codex: codexClient,
+  gemini: geminiClient,
+  opencode: opencodeClient,
+  builtin: builtinClient,
+};

@@ -22,7 +22,7 @@ function errorOf(text: string, now: Date): Turn['error'] {
   return { text, status: Number(/status:? (\d{3})/.exec(text)?.[1]) || undefined, resetAt: time ? resetAt : undefined };
 }
 
-export const codex: Client = {
+export const codexClient: Client = {
   title: 'Codex',
   reportsCost: false,
   // SoloBot's checkpoints stand in for the repository that Codex otherwise asks for.

@@ -27,7 +27,7 @@ function resetIn(text: string, now: Date): number | undefined {
   return found ? now.getTime() + (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * 1000 : undefined;
 }
 
-export const gemini: Client = {
+export const geminiClient: Client = {
   title: 'Gemini CLI',
   reportsCost: false,
   headless: ['--output-format', 'stream-json'],

@@ -58,7 +58,7 @@ function shellRules(commands: string[], own: Rules | undefined, otherwise: Rules
   return { ...(own === 'ask' && { '*': own }), ...Object.fromEntries(asked.map((part) => [part, 'allow'])) };
 }
 
-export const opencode: Client = {
+export const opencodeClient: Client = {
   title: 'OpenCode',
   reportsCost: true,
   // Without a title, it asks a model for one.

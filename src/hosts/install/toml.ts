@@ -3,7 +3,7 @@ import { parse, type TomlError } from 'smol-toml';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { type AdditionOf, type Format, malformed, placeless, taken } from './format.ts';
 
-type Part = AdditionOf<'toml'>;
+type TomlPart = AdditionOf<'toml'>;
 
 const BEGIN = '# Added by `solobot install`; `solobot uninstall` removes it.';
 const END = '# End of what SoloBot added.';
@@ -24,9 +24,9 @@ const holds = (whole: unknown, part: unknown): boolean =>
     ? Object.entries(part).every(([key, value]) => holds(Object(whole)[key], value))
     : isDeepStrictEqual(whole, part);
 
-const namesOf = ({ text }: Part): string[] => [...text.matchAll(TABLE)].map(([, name = '']) => name);
+const namesOf = ({ text }: TomlPart): string[] => [...text.matchAll(TABLE)].map(([, name = '']) => name);
 
-export const toml: Format<Part> = {
+export const toml: Format<TomlPart> = {
   has: (text, part) => holds(read(part.file, text), parse(part.text)),
 
   add(text, part) {

@@ -1,6 +1,6 @@
-import type { Caller } from '../../engine/command.ts';
 import { COMMANDS } from '../../engine/commands.ts';
 import type { Reply } from '../../engine/events.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { runTyped } from '../hooks/command.ts';
 import { spell } from '../hooks/names.ts';
 

@@ -1,8 +1,8 @@
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
-import type { Caller } from '../../engine/command.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
 import { encodeAnswer } from '../hooks/hook-output.ts';

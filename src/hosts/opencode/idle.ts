@@ -1,8 +1,8 @@
 import { paragraphs } from '../../diagnostics/text.ts';
-import type { Caller } from '../../engine/command.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import { loopAtWork } from '../../engine/ownership.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import type { Message } from './input.ts';
 
 /** OpenCode goes idle for many reasons. Only an agent that stopped of its own accord ends an iteration. */
