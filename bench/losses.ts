@@ -7,9 +7,9 @@ import { basename, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { createStore } from '../src/checkpoints/repository.ts';
 import { entriesOf, pick, writeTree } from '../src/checkpoints/trees.ts';
+import { largeLosses } from '../src/checks/large-losses.ts';
 import { located } from '../src/diagnostics/diagnostic.ts';
 import { printable } from '../src/diagnostics/text.ts';
-import { largeLosses } from '../src/guard/large-losses.ts';
 import { stateFile } from '../src/workspace/locations.ts';
 import { openWorkspace, type Workspace } from '../src/workspace/workspace.ts';
 

@@ -1,7 +1,7 @@
 import { agentCommand } from '../../src/cli/agent-command.ts';
 import { installCommands } from '../../src/cli/installing.ts';
 import { webCommand } from '../../src/cli/web-command.ts';
-import { COMMANDS } from '../../src/engine/commands.ts';
+import { COMMANDS } from '../../src/commands/table.ts';
 import { code, table } from './table.mjs';
 
 const ALL = [...COMMANDS, agentCommand(), webCommand(), ...installCommands([])];

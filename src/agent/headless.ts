@@ -1,6 +1,6 @@
+import type { Outcome } from '../commands/command.ts';
 import { located } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
-import type { Outcome } from '../engine/command.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Options, openAgent, sceneOf } from './agent.ts';
 import { expandCommand } from './folders/commands.ts';

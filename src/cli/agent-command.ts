@@ -1,5 +1,5 @@
-import type { Command, Input, Outcome } from '../engine/command.ts';
-import { TRUST_FLAG } from '../engine/flags.ts';
+import type { Command, Input, Outcome } from '../commands/command.ts';
+import { TRUST_FLAG } from '../commands/flags.ts';
 import type { Caller } from '../workspace/caller.ts';
 
 /** `solobot cli`. What it runs is in a bundle of its own, which `start` loads. */

@@ -1,7 +1,7 @@
+import type { Command, Flag } from '../commands/command.ts';
+import { trailingCap } from '../commands/typed-input.ts';
 import { fail } from '../diagnostics/failure.ts';
-import type { Command, Flag } from '../engine/command.ts';
 import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from '../engine/flag-names.ts';
-import { trailingCap } from '../engine/typed-input.ts';
 
 /** Put before text that commander would take for a flag. No real argument can hold it. */
 const TEXT = '\0';

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import type { Command, Input, Outcome } from '../commands/command.ts';
+import { run } from '../commands/run.ts';
+import { perform } from '../commands/table.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import type { Command, Input, Outcome } from '../engine/command.ts';
-import { run } from '../engine/commands/run.ts';
-import { perform } from '../engine/commands.ts';
-import { prepareCommits } from '../engine/driving/commit.ts';
 import { promptFile } from '../engine/prompt-file.ts';
-import { stateLabel } from '../engine/views/notices.ts';
-import { readStatus } from '../engine/views/status.ts';
+import { prepareCommits } from '../loop/commit.ts';
+import { stateLabel } from '../loop/notices.ts';
+import { readStatus } from '../loop/status.ts';
 import { drive } from '../runner/runner.ts';
 import { inWorktree } from '../runner/worktree.ts';
 import type { Caller } from '../workspace/caller.ts';

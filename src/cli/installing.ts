@@ -1,7 +1,7 @@
+import type { Command, Input, Outcome } from '../commands/command.ts';
 import { type Diagnostic, info } from '../diagnostics/diagnostic.ts';
 import { diagnose, Failure, fail } from '../diagnostics/failure.ts';
 import { bullets, count, lines, paragraphs } from '../diagnostics/text.ts';
-import type { Command, Input, Outcome } from '../engine/command.ts';
 import { scopeFlag, scopeFrom } from '../engine/commands/scope.ts';
 import type { Host, Setup } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/hosts.ts';

@@ -4,10 +4,10 @@ import { attempt, Failure, fail } from '../diagnostics/failure.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isObject } from './coerce.ts';
 import { addItem, removeItem } from './items.ts';
+import type { Spot } from './key-locations.ts';
 import { keyOf, type Path, startsWith, UNNAMED } from './keys.ts';
 import { isResourceKind } from './resources.ts';
 import { isYaml, parseSettings, type SettingsFile } from './settings-file.ts';
-import type { Spot } from './spots.ts';
 import type { Node } from './tree.ts';
 import { type Editor, updateValue } from './update.ts';
 

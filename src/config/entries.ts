@@ -4,12 +4,12 @@ import { diagnose, fail } from '../diagnostics/failure.ts';
 import { splitPatterns } from '../patterns/globs.ts';
 import { coerce, isObject, unwrap } from './coerce.ts';
 import type { Problem } from './ignored.ts';
+import type { Spot } from './key-locations.ts';
 import { KEYS, keyOf, type Path, schemaAt } from './keys.ts';
 import { type Filler, hasPlaceholder, type Used } from './placeholders.ts';
 import { isResourceKind, RESOURCES } from './resources.ts';
 import { isSettingKey } from './schema.ts';
 import { isSecretName, mask } from './secrets.ts';
-import type { Spot } from './spots.ts';
 import { isNull, type Node, plain, scalarsOf } from './tree.ts';
 
 /** A valid setting or resource in a file. */

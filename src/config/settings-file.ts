@@ -6,13 +6,13 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { type Entry, readEntry } from './entries.ts';
 import { outsideSection, type Problem, unknownKey } from './ignored.ts';
 import { parseJson } from './json-tree.ts';
+import { findSpots, nameModels, type Spot } from './key-locations.ts';
 import { isSection, schemaAt } from './keys.ts';
+import { parseYaml } from './parse.ts';
 import { placeholderFiller, type Surroundings } from './placeholders.ts';
 import { isResourceKind } from './resources.ts';
 import { maskText, secretsIn } from './secrets.ts';
-import { findSpots, nameModels, type Spot } from './spots.ts';
 import { isNull, type Node, scalarsOf } from './tree.ts';
-import { parseYaml } from './yaml-tree.ts';
 
 /** Where a secret is written out. It does not hold the secret. */
 export interface SecretPlace {

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import type { Site } from './build-folders.ts';
 import { parsed } from './data.ts';
 import { markersIn, testIn, withWord } from './ecosystem.ts';
-import type { Site } from './sites.ts';
 
 export type CommandKind = 'install' | 'build' | 'test' | 'single' | 'script';
 

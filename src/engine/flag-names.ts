@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import type { Flag } from './command.ts';
+import type { Flag } from '../commands/command.ts';
 
 /** A Chinese keyboard gives a full-width hyphen, and a web page or PDF a typeset one or a minus sign. */
 export const DASH = '[-－\u2010\u2011\u2212]';

@@ -2,24 +2,24 @@ import { redactor } from '../config/redact.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { attempt, diagnose } from '../diagnostics/failure.ts';
 import { lines, paragraphs } from '../diagnostics/text.ts';
-import { TAKEN_OVER } from '../loop/continuation.ts';
 import { readLoop } from '../loop/journal.ts';
+import { loopAtWork, owns } from '../loop/owner.ts';
+import { TAKEN_OVER } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
-import { refreshCode } from '../memory/code/refresh.ts';
+import { refreshCode } from '../memory/code.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { readable } from '../workspace/readable.ts';
 import { noteActivity } from './context/activity.ts';
 import { background } from './context/briefing.ts';
-import { EMPTY_CONTEXT, pruneContexts, readContext, updateContext } from './context/contexts.ts';
 import { pruneOldSessions, recordAnswer, recordPrompt, recordUserEdits } from './context/recording.ts';
-import { memoryIfNew, notesIfNew } from './context/remembering.ts';
-import { editedTasks, listFor, markSeen, mirrorTasks, tasksText } from './context/tasks.ts';
 import { keepTold } from './context/told.ts';
 import { deliverRules, guardEdits } from './context/tool-call.ts';
-import { anchor, countCalls, finishTurn, hear, leaveLoop, overhear } from './driving/steering.ts';
+import { EMPTY_CONTEXT, pruneContexts, readContext, updateContext } from './context.ts';
 import type { HostEvent, Reply } from './events.ts';
+import { anchor, countCalls, finishTurn, hear, leaveLoop, overhear } from './loop.ts';
 import { maskEvent, maskProgress } from './masking.ts';
-import { loopAtWork, owns } from './ownership.ts';
-import { readable } from './views/readable.ts';
+import { memoryIfNew, notesIfNew } from './memory.ts';
+import { editedTasks, listFor, markSeen, mirrorTasks, tasksText } from './sessions.ts';
 
 /** Answers a host's event. Never throws: a fault becomes a notice, so it traps no session and never reads as done. */
 export async function handle(caller: Caller, event: HostEvent): Promise<Reply> {

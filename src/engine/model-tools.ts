@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import type { Command } from '../commands/command.ts';
+import { COMMANDS, perform } from '../commands/table.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { fail } from '../diagnostics/failure.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import type { Caller } from '../workspace/caller.ts';
-import type { Command } from './command.ts';
-import { COMMANDS, perform } from './commands.ts';
 
 /** The commands that a model may call. They need no permission, so none may change the plan, or run a program that the user has not trusted. */
 const OFFERED: Record<string, { readOnly: boolean; flags?: string[] }> = {

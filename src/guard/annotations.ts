@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
+import type { Finding } from '../checks/finding.ts';
 import { lines, printable } from '../diagnostics/text.ts';
-import type { Finding } from './finding.ts';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'notice' };
 

@@ -1,8 +1,8 @@
 import { abridge } from '../diagnostics/text.ts';
 import type { Seal } from '../plan/seal.ts';
 import { type Verdict, verdictOf } from '../process/run.ts';
+import { type CommandResult, runCommand } from '../proof/commands.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type CommandResult, runCommand } from './commands.ts';
 
 /** A command's result as the journal keeps it. */
 export interface Evidence extends CommandResult {

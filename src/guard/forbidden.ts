@@ -1,6 +1,6 @@
+import type { Check } from '../patterns/check-syntax.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import { compileRegex } from '../patterns/regex.ts';
-import type { Check } from '../plan/check.ts';
 import { isPlanFile } from './own-files.ts';
 
 export type Forbid = Extract<Check, { kind: 'forbid' }>;

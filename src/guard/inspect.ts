@@ -1,13 +1,13 @@
+import type { Capture } from '../checks/capture.ts';
+import type { Finding } from '../checks/finding.ts';
+import { changedMemory } from '../checks/inspect.ts';
+import { breachesOf, checkChanges } from '../checks/kinds.ts';
+import { compareSpec } from '../checks/plan-changes.ts';
+import { weakenedTests } from '../checks/weakened-tests.ts';
 import { constraintsOf, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Capture } from './capture.ts';
-import { breachesOf, checkChanges } from './checks.ts';
-import type { Finding } from './finding.ts';
 import { comparePlan } from './plan-changes.ts';
-import { compareSpec } from './spec-changes.ts';
-import { weakenedTests } from './test-warnings.ts';
-import { changedMemory } from './watched.ts';
 
 /** What the agent's work is measured against. */
 export interface Ground {

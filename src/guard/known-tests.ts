@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { TreeFiles } from '../checks/tree-files.ts';
 import { baseName } from '../ecosystems/data.ts';
 import { testIn } from '../ecosystems/ecosystem.ts';
 import { ECOSYSTEMS } from '../ecosystems/ecosystems.ts';
@@ -14,7 +15,6 @@ import {
   testPatternsIn,
 } from '../ecosystems/test-helpers.ts';
 import { compileGlobs } from '../patterns/globs.ts';
-import type { TreeFiles } from './tree-files.ts';
 
 /** What a project's files say about its tests at the start, beyond the usual names. */
 export interface KnownTests {

@@ -1,3 +1,4 @@
+import type { Finding } from '../checks/finding.ts';
 import { type Diagnostic, error, isError, warning } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import type { Item } from '../plan/parse.ts';
@@ -5,7 +6,6 @@ import { identityOf, type Plan, type PlanFiles, parsePlan, readPlanFiles, titleO
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Finding } from './finding.ts';
 
 export interface PlanChanges {
   findings: Finding[];

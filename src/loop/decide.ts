@@ -1,9 +1,9 @@
+import { type Finding, keyOf } from '../checks/finding.ts';
 import type { Settings } from '../config/schema.ts';
 import { isError, located } from '../diagnostics/diagnostic.ts';
 import { code, count, some } from '../diagnostics/text.ts';
 import type { Evidence } from '../guard/evidence.ts';
-import { type Finding, keyOf } from '../guard/finding.ts';
-import type { Proof, Replay } from '../guard/proof.ts';
+import type { Proof, Replay } from '../proof/gates.ts';
 import { failureOf, patternWarnings } from './patterns.ts';
 import {
   anchored,

@@ -1,10 +1,10 @@
 // Questions that only the whole journal answers.
 
+import type { Capture } from '../checks/capture.ts';
+import { type Finding, keyOf } from '../checks/finding.ts';
 import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
-import type { Capture } from '../guard/capture.ts';
-import { type Finding, keyOf } from '../guard/finding.ts';
-import type { Proof } from '../guard/proof.ts';
+import type { Proof } from '../proof/gates.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal, readRun } from './journal.ts';
 import { runNumbers } from './runs.ts';

@@ -6,7 +6,7 @@ import { withLock } from '../workspace/lock.ts';
 import { decodeRecord, encodeRecord } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { appendFile } from '../workspace/write.ts';
-import { announce } from './announce.ts';
+import { announce } from './notify.ts';
 import { keepTrees, readSeal, runFile, runNumbers } from './runs.ts';
 import { FRESH, type Loop, moveTo, type Step } from './state.ts';
 import { syncStateFile } from './state-file.ts';

@@ -1,8 +1,8 @@
+import type { Finding } from '../checks/finding.ts';
 import type { Settings } from '../config/schema.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { count, oneLine } from '../diagnostics/text.ts';
 import type { Evidence } from '../guard/evidence.ts';
-import type { Finding } from '../guard/finding.ts';
 import { digest } from '../workspace/digest.ts';
 import type { Loop } from './state.ts';
 

@@ -1,9 +1,9 @@
+import type { Capture } from '../checks/capture.ts';
+import type { Finding } from '../checks/finding.ts';
 import type { AgentName } from '../config/schema.ts';
-import type { Capture } from '../guard/capture.ts';
 import type { Evidence } from '../guard/evidence.ts';
-import type { Finding } from '../guard/finding.ts';
-import type { Proof } from '../guard/proof.ts';
 import type { ProcessMark } from '../process/alive.ts';
+import type { Proof } from '../proof/gates.ts';
 import type { Handover } from './handover.ts';
 import type { SpecWork } from './spec-work.ts';
 import { NO_USAGE, type Usage } from './usage.ts';

@@ -1,8 +1,8 @@
 import { readSpec, type Spec } from '../plan/specs/spec.ts';
 import { isGroup } from '../plan/specs/tasks.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { linksIn } from './assignment.ts';
 import type { Loop, Step } from './state.ts';
+import { linksIn } from './tasks.ts';
 
 export interface TracedTask {
   text: string;

@@ -8,11 +8,9 @@ import { blobId, lstatOf } from '../checkpoints/disk.ts';
 import { cachesIn } from '../checkpoints/left-out.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { wasUncaptured } from '../checkpoints/uncaptured.ts';
-import { warning } from '../diagnostics/diagnostic.ts';
-import { code, count, some } from '../diagnostics/text.ts';
-import { absorb, type Capture, type Captured, isOwnFile } from '../guard/capture.ts';
-import { isDiscarded } from '../guard/discarded.ts';
-import type { Finding } from '../guard/finding.ts';
+import { absorb, type Capture, type Captured, isOwnFile } from '../checks/capture.ts';
+import { isDiscarded } from '../checks/discarded.ts';
+import type { Finding } from '../checks/finding.ts';
 import {
   againstCommit,
   committedContents,
@@ -25,9 +23,11 @@ import {
   sameHead,
   type Uncommitted,
   uncommittedFiles,
-} from '../guard/git-state.ts';
-import { fateOf, type IgnoredFile, isLoss, isOutput, keepCopies, listIgnored } from '../guard/ignored-files.ts';
-import { largeLosses } from '../guard/large-losses.ts';
+} from '../checks/git-state.ts';
+import { fateOf, type IgnoredFile, isLoss, isOutput, keepCopies, listIgnored } from '../checks/ignored-files.ts';
+import { largeLosses } from '../checks/large-losses.ts';
+import { warning } from '../diagnostics/diagnostic.ts';
+import { code, count, some } from '../diagnostics/text.ts';
 import { PROJECT_FILES } from '../workspace/locations.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';

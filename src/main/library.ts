@@ -2,11 +2,11 @@
 
 import { resolve } from 'node:path';
 import * as z from 'zod';
+import { check as checkCommand } from '../commands/check.ts';
+import type { Command, Input } from '../commands/command.ts';
+import { context as contextCommand } from '../commands/memory.ts';
+import { perform } from '../commands/table.ts';
 import { diagnose, Failure, fail } from '../diagnostics/failure.ts';
-import type { Command, Input } from '../engine/command.ts';
-import { check as checkCommand } from '../engine/commands/check.ts';
-import { context as contextCommand } from '../engine/commands/context.ts';
-import { perform } from '../engine/commands.ts';
 import type { HostEvent } from '../engine/events.ts';
 import { handle as answer } from '../engine/handle.ts';
 import type { Caller } from '../workspace/caller.ts';

@@ -1,5 +1,5 @@
 import type { Dialect } from '../config/schema.ts';
-import { withoutStamp } from './code/stamp.ts';
+import { withoutStamp } from './code-stamp.ts';
 import { agentFile, plain, type Reader, reader, withoutComments } from './content.ts';
 import { atImports, kiroImports } from './imports.ts';
 import { RULE_FORMS } from './rule-forms.ts';

@@ -9,11 +9,11 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { alwaysOn, pathRules } from './delivery.ts';
 import { dormantDialects } from './dormant.ts';
 import { firstNotes } from './first-notes.ts';
+import { projectTree } from './locations.ts';
 import { loadMemory, nestedFiles } from './memory.ts';
 import type { NotesDelivery } from './notes/delivery.ts';
 import { foldKey, isExpired, listNotes, type Note, storedNotes } from './notes/notes.ts';
 import { byTier, type Idle, type Scope, type Source, type Tier } from './source.ts';
-import { projectTree } from './tree.ts';
 
 /** One source's bearing on one file. */
 export interface Verdict {

@@ -6,8 +6,8 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { PLACES, type Place, placesOf } from './dialects.ts';
 import { dialectsFor, hostLoads, hostPlaces, notHeld } from './hosts.ts';
 import { type Loaded, load } from './load.ts';
+import { projectTree } from './locations.ts';
 import { nestedSpots, type Spot, spotsOf } from './spots.ts';
-import { projectTree } from './tree.ts';
 
 export interface Memory extends Loaded {
   /** The part of `diagnostics` that is about the policy's files. */

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { policyFolders } from '../workspace/locations.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Level, Place } from './dialects.ts';
+import { foldersAbove } from './locations.ts';
 import { TIERS } from './source.ts';
-import { foldersAbove } from './tree.ts';
 
 /** A place on this machine. Nothing need be there. */
 export interface Spot {

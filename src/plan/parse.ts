@@ -2,7 +2,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { readBox } from '../markdown/checklist.ts';
 import { type Block, outline } from '../markdown/outline.ts';
-import { type Check, parseCheck, rejectBareCheck } from './check.ts';
+import { type Check, parseCheck, rejectBareCheck } from '../patterns/check-syntax.ts';
 import { type Section, sectionOf } from './sections.ts';
 
 /** A bullet or paragraph of the plan. */

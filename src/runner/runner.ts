@@ -1,27 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pause } from '../commands/control.ts';
 import { redactor } from '../config/redact.ts';
 import type { Settings } from '../config/schema.ts';
 import { duration, paragraphs } from '../diagnostics/text.ts';
-import { pause } from '../engine/commands/control.ts';
-import { freshPrompt } from '../engine/context/remembering.ts';
-import { commitIteration } from '../engine/driving/commit.ts';
-import { whileAgentRests } from '../engine/driving/pausing.ts';
 import { spend, stopAtCap } from '../engine/driving/spending.ts';
 import { handle } from '../engine/handle.ts';
 import { maskByLine } from '../engine/masking.ts';
-import { owns } from '../engine/ownership.ts';
+import { freshPrompt } from '../engine/memory.ts';
 import { CLIENTS } from '../hosts/headless/clients.ts';
 import type { Fault } from '../hosts/headless/faults.ts';
+import { commitIteration } from '../loop/commit.ts';
 import { type Handover, handoverOf, handoverText } from '../loop/handover.ts';
 import { readLoop, whileLoop } from '../loop/journal.ts';
+import { owns } from '../loop/owner.ts';
+import { whileAgentRests } from '../loop/pause.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Agent, Loop } from '../loop/state.ts';
 import { addUsage, timeCap, type Usage, usageText } from '../loop/usage.ts';
 import { localStamp } from '../plan/decisions.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { type Attempt, runAgent } from './attempt.ts';
 import { delayMs, giveUp } from './patience.ts';
 import { type Progress, progressOf } from './progress.ts';
+import { type Attempt, runAgent } from './run-agent.ts';
 
 /** How the runner reaches the person at the terminal. */
 export interface Watcher {

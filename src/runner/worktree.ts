@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gitAsUser } from '../checkpoints/user-git.ts';
 import { maskSecrets } from '../config/redact.ts';
 import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { attempt } from '../diagnostics/failure.ts';
 import { slugOf } from '../diagnostics/text.ts';
-import { gitAsUser } from '../engine/driving/user-git.ts';
 import { handOnWaiting } from '../loop/own-decisions.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
 import { stateFile } from '../workspace/locations.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { plainArguments } from '../../src/cli/arguments.ts';
-import { run } from '../../src/engine/commands/run.ts';
-import { parseTyped } from '../../src/engine/typed-input.ts';
+import { run } from '../../src/commands/run.ts';
+import { parseTyped } from '../../src/commands/typed-input.ts';
 import { slash } from '../plugin/built.ts';
 import { runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { unsetKey } from '../../src/config/change.ts';
-import { editableEntries } from '../../src/config/forms.ts';
+import { editableEntries } from '../../src/web/api/forms.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { SETTINGS, set, YAML } from './support.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { findSites } from '../../src/ecosystems/build-folders.ts';
 import { modulesOf } from '../../src/ecosystems/modules.ts';
-import { findSites } from '../../src/ecosystems/sites.ts';
 import { detectTestCommand } from '../../src/ecosystems/test-command.ts';
 import { sandbox } from '../support/sandbox.ts';
 

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { COMMANDS } from '../../src/commands/table.ts';
+import { parseTyped } from '../../src/commands/typed-input.ts';
 import { Failure } from '../../src/diagnostics/failure.ts';
 import { printable } from '../../src/diagnostics/text.ts';
-import { COMMANDS } from '../../src/engine/commands.ts';
-import { parseTyped } from '../../src/engine/typed-input.ts';
 import { readTags } from '../../src/loop/tags.ts';
 import { MARKS, readChecklist } from '../../src/markdown/checklist.ts';
 import { RULE_FORMS } from '../../src/memory/rule-forms.ts';
 import { ruleParser } from '../../src/memory/rules.ts';
+import { parseCheck } from '../../src/patterns/check-syntax.ts';
 import { compileGlobs, splitPatterns } from '../../src/patterns/globs.ts';
-import { parseCheck } from '../../src/plan/check.ts';
 import { parseInvariants } from '../../src/plan/parse.ts';
 import { withHostTasks, withTask } from '../../src/sessions/tasks.ts';
 

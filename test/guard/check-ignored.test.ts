@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { absorb, capture, changedPaths } from '../../src/guard/capture.ts';
-import { checkChanges } from '../../src/guard/checks.ts';
+import { absorb, capture, changedPaths } from '../../src/checks/capture.ts';
+import { checkChanges } from '../../src/checks/kinds.ts';
 import { parseInvariants } from '../../src/plan/parse.ts';
 import { stored } from '../checkpoints/support.ts';
 

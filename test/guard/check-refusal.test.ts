@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { capture } from '../../src/guard/capture.ts';
-import { checkChanges } from '../../src/guard/checks.ts';
-import { refuseEdit } from '../../src/guard/refusal.ts';
+import { capture } from '../../src/checks/capture.ts';
+import { refuseEdit } from '../../src/checks/edit.ts';
+import { checkChanges } from '../../src/checks/kinds.ts';
 import { parseInvariants } from '../../src/plan/parse.ts';
 import { stored } from '../checkpoints/support.ts';
 

@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { largeLosses } from '../../src/guard/large-losses.ts';
+import { largeLosses } from '../../src/checks/large-losses.ts';
 import { stateFile } from '../../src/workspace/locations.ts';
 import { stored } from '../checkpoints/support.ts';
 

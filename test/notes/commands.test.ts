@@ -1,7 +1,7 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { remember } from '../../src/commands/notes.ts';
 import { grantTrust } from '../../src/config/trust.ts';
-import { remember } from '../../src/engine/commands/notes.ts';
 import { listNotes } from '../../src/memory/notes/notes.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { sandbox } from '../support/sandbox.ts';

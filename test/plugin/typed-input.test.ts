@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseTyped } from '../../src/engine/typed-input.ts';
+import { parseTyped } from '../../src/commands/typed-input.ts';
 import { isCommandLine } from '../../src/hosts/hooks/command-line.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { sandbox } from '../support/sandbox.ts';

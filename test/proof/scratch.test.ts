@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { replay } from '../../src/guard/replay.ts';
 import { heldName } from '../../src/process/alive.ts';
+import { replay } from '../../src/proof/replay.ts';
 import { stateFile } from '../../src/workspace/locations.ts';
 import { sandbox, until } from '../support/sandbox.ts';
 import { treesAround } from './trees.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testChanges } from '../../src/guard/test-changes.ts';
+import { testChanges } from '../../src/proof/original-tests.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { treesAround } from './trees.ts';
 

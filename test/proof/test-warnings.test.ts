@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { weakenedTests } from '../../src/guard/test-warnings.ts';
+import { weakenedTests } from '../../src/checks/weakened-tests.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { treesAround } from './trees.ts';
 

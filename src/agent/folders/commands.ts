@@ -1,6 +1,6 @@
+import { wordsOf } from '../../commands/typed-input.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { paragraphs, some } from '../../diagnostics/text.ts';
-import { wordsOf } from '../../engine/typed-input.ts';
 import { modelOrOwn } from '../models/catalog.ts';
 import type { Scene } from '../scene.ts';
 import { named, readDocuments } from './documents.ts';

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
+import { isHistory, planRestore, restorationText, skippedWarnings } from '../../commands/restore.ts';
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines } from '../../diagnostics/text.ts';
 import { bringBack } from '../../engine/commands/session-restore.ts';
-import { listFor } from '../../engine/context/tasks.ts';
-import { isHistory, planRestore, restorationText, skippedWarnings } from '../../engine/driving/restoring.ts';
+import { listFor } from '../../engine/sessions.ts';
 import { keepsSessions } from '../../sessions/folders.ts';
 import { promptRefs } from '../../sessions/session.ts';
 import type { Caller } from '../../workspace/caller.ts';

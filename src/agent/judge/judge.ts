@@ -1,7 +1,7 @@
+import type { Outcome } from '../../commands/command.ts';
 import { attempt, fail } from '../../diagnostics/failure.ts';
 import { abridge, oneLine } from '../../diagnostics/text.ts';
-import type { Outcome } from '../../engine/command.ts';
-import { CASE, VERDICT } from '../../guard/judge.ts';
+import { CASE, VERDICT } from '../../proof/judge.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { sceneOf } from '../agent.ts';
 import { connect } from '../models/ask.ts';

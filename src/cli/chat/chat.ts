@@ -1,8 +1,8 @@
+import type { Outcome } from '../../commands/command.ts';
+import { describeRequests, openRequests } from '../../commands/trust.ts';
 import { grantTrust } from '../../config/trust.ts';
 import { lines } from '../../diagnostics/text.ts';
-import type { Outcome } from '../../engine/command.ts';
-import { describeRequests, openRequests } from '../../engine/consent.ts';
-import { refuseAgent } from '../../engine/ownership.ts';
+import { refuseAgent } from '../../loop/owner.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Desk, greet, openDesk, type Room, type Start, spell } from './desk.ts';
 import { openDialogs } from './dialogs.ts';

@@ -1,13 +1,13 @@
 import { newSessionId } from '../../agent/history/sessions.ts';
+import type { Command } from '../../commands/command.ts';
+import { COMMANDS } from '../../commands/table.ts';
 import { loadConfig } from '../../config/config.ts';
 import { attempt } from '../../diagnostics/failure.ts';
+import { table } from '../../diagnostics/table.ts';
 import { lines, paragraphs } from '../../diagnostics/text.ts';
-import type { Command } from '../../engine/command.ts';
-import { COMMANDS } from '../../engine/commands.ts';
-import { loopAtWork } from '../../engine/ownership.ts';
-import { table } from '../../engine/views/table.ts';
-import { runTyped } from '../../hosts/hooks/command.ts';
+import { runTyped } from '../../hosts/shared/commands.ts';
 import { readLoop } from '../../loop/journal.ts';
+import { loopAtWork } from '../../loop/owner.ts';
 import { type Desk, spell } from './desk.ts';
 import { chooseModel } from './models.ts';
 import { pickPrompt } from './rewind.ts';

@@ -1,8 +1,8 @@
+import type { Command } from '../../commands/command.ts';
+import { authorOf, guardingNewFolder } from '../../commands/notes.ts';
 import { count } from '../../diagnostics/text.ts';
-import { writeCode } from '../../memory/code/refresh.ts';
+import { writeCode } from '../../memory/code.ts';
 import { displayPath } from '../../workspace/paths.ts';
-import type { Command } from '../command.ts';
-import { authorOf, guardingNewFolder } from './notes.ts';
 
 const OUTCOMES = {
   created: 'Wrote',

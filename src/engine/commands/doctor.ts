@@ -1,8 +1,8 @@
+import type { Command } from '../../commands/command.ts';
+import { CHECKS, examine } from '../../commands/doctor.ts';
 import { formatDiagnostic, isError } from '../../diagnostics/diagnostic.ts';
 import { count, paragraphs } from '../../diagnostics/text.ts';
-import type { Command } from '../command.ts';
-import { CHECKS, examine } from '../doctor/checks.ts';
-import { readable } from '../views/readable.ts';
+import { readable } from '../../workspace/readable.ts';
 
 const SEVERITIES = ['error', 'warning', 'info'];
 

@@ -1,13 +1,13 @@
+import type { Command } from '../../commands/command.ts';
+import { wholeNumber } from '../../commands/flags.ts';
+import { reportMarkdown, reportText } from '../../commands/report.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { fail } from '../../diagnostics/failure.ts';
+import { nextStep } from '../../loop/notices.ts';
+import { requireLoop } from '../../loop/owner.ts';
 import { buildReport } from '../../loop/report.ts';
 import { readTold } from '../../loop/runs.ts';
-import type { Command } from '../command.ts';
-import { wholeNumber } from '../flags.ts';
-import { requireLoop } from '../ownership.ts';
-import { nextStep } from '../views/notices.ts';
-import { reportMarkdown, reportText } from '../views/report.ts';
-import { readStatus } from '../views/status.ts';
+import { readStatus } from '../../loop/status.ts';
 
 export const report: Command = {
   name: 'report',

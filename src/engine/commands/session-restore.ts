@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { openStore } from '../../checkpoints/store.ts';
+import type { Input, Outcome } from '../../commands/command.ts';
+import {
+  applyRestore,
+  expectedId,
+  planRestore,
+  type Restoration,
+  restorationText,
+  skippedWarnings,
+} from '../../commands/restore.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { count, lines } from '../../diagnostics/text.ts';
@@ -11,15 +20,6 @@ import { type TaskList, taskList, withoutHostIds } from '../../sessions/tasks.ts
 import { noteAgentsTree, noteUserEdits, userEditsAfter } from '../../sessions/user-edits.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { isNewerFormat } from '../../workspace/stored.ts';
-import type { Input, Outcome } from '../command.ts';
-import {
-  applyRestore,
-  expectedId,
-  planRestore,
-  type Restoration,
-  restorationText,
-  skippedWarnings,
-} from '../driving/restoring.ts';
 
 const unlessNewer = (thrown: unknown) => (diagnose(thrown).some(isNewerFormat) ? Promise.reject(thrown) : undefined);
 

@@ -1,7 +1,7 @@
+import type { Command } from '../../commands/command.ts';
+import { describeRequests, openRequests } from '../../commands/trust.ts';
 import { grantTrust, type TrustRequest } from '../../config/trust.ts';
 import { lines } from '../../diagnostics/text.ts';
-import type { Command } from '../command.ts';
-import { describeRequests, openRequests } from '../consent.ts';
 
 export const trust: Command = {
   name: 'trust',

@@ -2,11 +2,13 @@ import { attempt } from '../../diagnostics/failure.ts';
 import { oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { comparePlan } from '../../guard/plan-changes.ts';
 import { anchorText, backgroundText, standingText } from '../../loop/anchor.ts';
-import { continuationText } from '../../loop/continuation.ts';
 import { readLoop } from '../../loop/journal.ts';
+import { nextStep, stateLabel } from '../../loop/notices.ts';
 import { decisionsAfter, decisionsOfLoop, earlierDecisions, waitingDecisions } from '../../loop/own-decisions.ts';
+import { continuationText } from '../../loop/prompts.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { isOver, type Loop } from '../../loop/state.ts';
+import { storedStatus } from '../../loop/status.ts';
 import { type Decision, readDecisions } from '../../plan/decisions.ts';
 import { isDisposable, isReached } from '../../plan/goal.ts';
 import { parsePlan, readPlanFiles } from '../../plan/plan.ts';
@@ -17,9 +19,7 @@ import { taskList } from '../../sessions/tasks.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Reply } from '../events.ts';
-import { nextStep, stateLabel } from '../views/notices.ts';
-import { storedStatus } from '../views/status.ts';
-import { tasksText } from './tasks.ts';
+import { tasksText } from '../sessions.ts';
 
 /** A log that cannot be read stops no prompt. The start and `status` report it. */
 const fromLog = (workspace: Workspace, pick: (log: Decision[]) => Decision[]) =>

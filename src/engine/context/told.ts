@@ -1,7 +1,7 @@
 import { attempt } from '../../diagnostics/failure.ts';
+import { loopAtWork } from '../../loop/owner.ts';
 import { recordTold } from '../../loop/runs.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { loopAtWork } from '../ownership.ts';
 
 /** Keeps what a loop's agent is told, for `report --iteration`. A failure here must not keep it from the agent. */
 export function keepTold(caller: Caller, text: string): void {

@@ -1,16 +1,16 @@
+import { refuseEdit } from '../../checks/edit.ts';
 import { attempt } from '../../diagnostics/failure.ts';
-import { refuseEdit } from '../../guard/refusal.ts';
-import { refusedEditText, rulesFirstText } from '../../loop/continuation.ts';
+import { loopAtWork } from '../../loop/owner.ts';
+import { refusedEditText, rulesFirstText } from '../../loop/prompts.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { pathRules } from '../../memory/delivery.ts';
 import { constraintsOf } from '../../plan/plan.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { projectPath, resolveLinks, within } from '../../workspace/paths.ts';
 import { normalizeText, readText } from '../../workspace/read.ts';
+import { readContext, updateContext } from '../context.ts';
 import type { Edit, Reply, Touch } from '../events.ts';
-import { loopAtWork } from '../ownership.ts';
-import { readContext, updateContext } from './contexts.ts';
-import { memoryFor, noticeOf } from './remembering.ts';
+import { memoryFor, noticeOf } from '../memory.ts';
 
 /** Refuses an edit that would break the sealed plan. */
 export async function guardEdits(caller: Caller, edits: Edit[]): Promise<Reply | undefined> {

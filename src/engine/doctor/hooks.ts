@@ -1,12 +1,12 @@
+import { inspectClaude } from '../../commands/doctor-claude.ts';
+import { inspectCodex } from '../../commands/doctor-codex.ts';
+import { inspectGemini } from '../../commands/doctor-gemini.ts';
+import type { Installation } from '../../commands/doctor-installation.ts';
+import { inspectOpencode } from '../../commands/doctor-opencode.ts';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { hookActivity } from '../context/activity.ts';
-import { inspectClaude } from './claude.ts';
-import { inspectCodex } from './codex.ts';
 import type { Examined } from './examined.ts';
-import { inspectGemini } from './gemini.ts';
-import type { Installation } from './installation.ts';
-import { inspectOpencode } from './opencode.ts';
 
 interface Host {
   title: string;

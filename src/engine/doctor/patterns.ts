@@ -1,7 +1,7 @@
+import { rulesOf } from '../../checks/messages.ts';
 import { type Details, type Diagnostic, info, warning } from '../../diagnostics/diagnostic.ts';
 import { attempt } from '../../diagnostics/failure.ts';
-import { rulesOf } from '../../guard/check-findings.ts';
-import type { Tree } from '../../memory/tree.ts';
+import type { Tree } from '../../memory/locations.ts';
 import { compileGlobs, isExclusion } from '../../patterns/globs.ts';
 import { readPlan } from '../../plan/plan.ts';
 import type { Examined } from './examined.ts';

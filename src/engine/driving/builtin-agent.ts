@@ -1,11 +1,11 @@
+import type { Input } from '../../commands/command.ts';
+import { requireTrust } from '../../commands/trust.ts';
 import { allows, parseRule } from '../../config/allow-rules.ts';
 import { loadConfig } from '../../config/config.ts';
 import { BUILTIN } from '../../config/schema.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import type { Agent } from '../../loop/state.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import type { Input } from '../command.ts';
-import { requireTrust } from '../consent.ts';
 
 /** Settles, while the user is still there, what the built-in agent cannot ask in the night. */
 export async function settleBuiltin(caller: Caller, input: Input, agent: Agent | null): Promise<Agent | null> {

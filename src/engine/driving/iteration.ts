@@ -1,7 +1,10 @@
 import { located } from '../../diagnostics/diagnostic.ts';
 import { attempt, diagnose } from '../../diagnostics/failure.ts';
 import { decide } from '../../loop/decide.ts';
+import { type Ending, logNewDecisions, observe } from '../../loop/end-iteration.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../../loop/journal.ts';
+import { owns } from '../../loop/owner.ts';
+import { interrupt, leave } from '../../loop/pause.ts';
 import { keepTasks, readSeal } from '../../loop/runs.ts';
 import type { IterationEnd, Loop, Step } from '../../loop/state.ts';
 import { markDisposable } from '../../plan/goal.ts';
@@ -10,9 +13,6 @@ import { markProcess } from '../../process/alive.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editText } from '../../workspace/write.ts';
-import { owns } from '../ownership.ts';
-import { type Ending, logNewDecisions, observe } from './observe.ts';
-import { interrupt, leave } from './pausing.ts';
 
 /** Ends an iteration of the caller's loop. Gives its journal entry or, if the check was stopped, the paused loop. */
 export async function endIteration(

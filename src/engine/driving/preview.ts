@@ -1,18 +1,18 @@
+import { chooseAgent } from '../../commands/agent-choice.ts';
+import type { Input, Outcome } from '../../commands/command.ts';
+import { checksOf, previewMessage } from '../../commands/start-message.ts';
+import { openRequests } from '../../commands/trust.ts';
 import { untrustedWarning } from '../../config/trust.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { attempt } from '../../diagnostics/failure.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import { anchorText } from '../../loop/anchor.ts';
-import { continuationText } from '../../loop/continuation.ts';
 import { handoverText } from '../../loop/handover.ts';
+import { continuationText } from '../../loop/prompts.ts';
 import type { Seal } from '../../plan/seal.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import type { Input, Outcome } from '../command.ts';
-import { openRequests } from '../consent.ts';
 import { firstDecisions } from '../context/briefing.ts';
-import { freshPrompt } from '../context/remembering.ts';
-import { checksOf, previewMessage } from '../views/start-message.ts';
-import { chooseAgent } from './agent-choice.ts';
+import { freshPrompt } from '../memory.ts';
 
 /** `--dry-run`: the checks and the first prompt, less the results of the commands. Writes nothing and runs nothing. */
 export async function preview(caller: Caller, input: Input, seal: Seal, notes: Diagnostic[]): Promise<Outcome> {

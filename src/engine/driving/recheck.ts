@@ -1,5 +1,5 @@
+import type { Capture } from '../../checks/capture.ts';
 import { isError } from '../../diagnostics/diagnostic.ts';
-import type { Capture } from '../../guard/capture.ts';
 import { inspect } from '../../guard/inspect.ts';
 import { carryOver } from '../../loop/decide.ts';
 import { groundOf } from '../../loop/runs.ts';

@@ -1,12 +1,12 @@
 import type { Handover } from '../../loop/handover.ts';
 import { record } from '../../loop/journal.ts';
+import { stopNotice } from '../../loop/notices.ts';
+import { owns } from '../../loop/owner.ts';
+import { stopRunning } from '../../loop/pause.ts';
 import { readSeal } from '../../loop/runs.ts';
 import { moveTo } from '../../loop/state.ts';
 import { addUsage, capReached, type Usage } from '../../loop/usage.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { owns } from '../ownership.ts';
-import { stopNotice } from '../views/notices.ts';
-import { stopRunning } from './pausing.ts';
 
 /** Adds to what the caller's loop has used, whatever state it is in by now. `handover` comes with a finished turn. */
 export async function spend(caller: Caller, used: Partial<Usage>, handover?: Handover): Promise<void> {

@@ -1,9 +1,11 @@
+import { guardingNewFolder } from '../../commands/notes.ts';
 import { grantTrust } from '../../config/trust.ts';
-import { saveVeiled, veil } from '../../config/veil.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { planTrustRequests, readPlan } from '../../plan/plan.ts';
 import { setUpPlanMem } from '../../plan/planmem.ts';
 import { DECISIONS_TEMPLATE, goalTemplate, INVARIANTS_TEMPLATE } from '../../plan/templates.ts';
+import { reach } from '../../web/api/documents.ts';
+import { saveVeiled, veil } from '../../web/api/masked-settings.ts';
 import { digest } from '../../workspace/digest.ts';
 import { projectFile } from '../../workspace/locations.ts';
 import { withLock } from '../../workspace/lock.ts';
@@ -11,8 +13,6 @@ import { displayPath } from '../../workspace/paths.ts';
 import { normalizeText, readRaw } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editText } from '../../workspace/write.ts';
-import { guardingNewFolder } from '../commands/notes.ts';
-import { reach } from './reach.ts';
 
 /** Null for a file that does not exist. */
 type Version = string | null;

@@ -1,14 +1,14 @@
 import { pathsOf } from '../../checkpoints/diff.ts';
 import { patchOf } from '../../checkpoints/patches.ts';
 import { openStore } from '../../checkpoints/store.ts';
+import { keyOf } from '../../checks/finding.ts';
 import { fail } from '../../diagnostics/failure.ts';
 import { printable } from '../../diagnostics/text.ts';
-import { keyOf } from '../../guard/finding.ts';
 import { isSecretFile } from '../../guard/secret-files.ts';
 import { readJournal } from '../../loop/journal.ts';
 import { readTold } from '../../loop/runs.ts';
+import { requireRun } from '../../web/api/run.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { requireRun } from './run.ts';
 
 const MAX_FILES = 500;
 

@@ -1,7 +1,7 @@
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { forModel, forUser, type HookOutput } from '../hooks/hook-output.ts';
+import { forModel, forUser, type HookOutput } from '../shared/hook-output.ts';
 import type { HookInput } from './input.ts';
 import { isOutboxIdle, withOutbox } from './outbox.ts';
 import { intoParts } from './parts.ts';

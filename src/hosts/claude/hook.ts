@@ -2,9 +2,9 @@ import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
-import { encodeOutput, forUser } from '../hooks/hook-output.ts';
 import { spell } from '../hooks/names.ts';
-import { HANDLERS } from './handlers.ts';
+import { encodeOutput, forUser } from '../shared/hook-output.ts';
+import { HANDLERS } from './hooks.ts';
 import { readHookInput } from './input.ts';
 import { type HookName, wiringOf } from './wiring.ts';
 

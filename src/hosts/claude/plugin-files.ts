@@ -1,6 +1,6 @@
 import manifest from '../../../package.json' with { type: 'json' };
-import type { Command } from '../../engine/command.ts';
-import { COMMANDS } from '../../engine/commands.ts';
+import type { Command } from '../../commands/command.ts';
+import { COMMANDS } from '../../commands/table.ts';
 import { spell } from '../hooks/names.ts';
 import { HOOK_TOOL, PLUGIN, slashName } from './names.ts';
 import { commandBody } from './text.ts';

@@ -1,16 +1,16 @@
+import { COMMANDS, perform } from '../../commands/table.ts';
+import { parseTyped } from '../../commands/typed-input.ts';
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose, fail } from '../../diagnostics/failure.ts';
 import { lines, paragraphs } from '../../diagnostics/text.ts';
-import { COMMANDS, perform } from '../../engine/commands.ts';
-import { parseTyped } from '../../engine/typed-input.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { isCommandLine } from '../hooks/command-line.ts';
-import { answerOnly, type HookOutput } from '../hooks/hook-output.ts';
 import { spell } from '../hooks/names.ts';
+import { answerOnly, type HookOutput } from '../shared/hook-output.ts';
+import { invokeSkill } from './commands.ts';
 import { deliver } from './delivery.ts';
 import type { HookInput } from './input.ts';
 import { PLUGIN, slashName } from './names.ts';
-import { invokeSkill } from './skills.ts';
 import { fullName, unstack } from './stacking.ts';
 import { alsoExpanded, LOOP_STARTED } from './text.ts';
 

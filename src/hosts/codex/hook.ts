@@ -1,10 +1,10 @@
+import { codexFolders, ownHooks } from '../../commands/doctor-codex.ts';
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
-import { codexFolders, ownHooks } from '../../engine/doctor/codex.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
-import { encodeOutput, forUser } from '../hooks/hook-output.ts';
-import { HANDLERS } from './handlers.ts';
+import { encodeOutput, forUser } from '../shared/hook-output.ts';
+import { HANDLERS } from './hooks.ts';
 import { readHookInput } from './input.ts';
 import { PROJECT_HOOK, spell } from './wiring.ts';
 

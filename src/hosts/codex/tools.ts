@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { HostEvent } from '../../engine/events.ts';
-import { patchUse } from '../hooks/patch.ts';
 import { listedTask, reading, running, type ToolUse } from '../hooks/tool-use.ts';
+import { patchUse } from '../shared/hook-input.ts';
 import type { HookInput } from './input.ts';
 
 const Fields = z.object({ command: z.string().default(''), path: z.string().default('') });

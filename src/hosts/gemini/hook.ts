@@ -2,10 +2,10 @@ import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { diagnose } from '../../diagnostics/failure.ts';
 import type { System } from '../../workspace/system.ts';
 import { openWorkspace } from '../../workspace/workspace.ts';
-import { encodeAnswer } from '../hooks/hook-output.ts';
 import { spell } from '../hooks/names.ts';
+import { encodeAnswer } from '../shared/hook-output.ts';
 import { withConversation, withConversationAlone } from './conversation.ts';
-import { HANDLERS } from './handlers.ts';
+import { HANDLERS } from './hooks.ts';
 import { readHookInput } from './input.ts';
 import { isWired, PID_VARIABLE, WIRING } from './wiring.ts';
 

@@ -1,9 +1,9 @@
+import type { Command } from '../../commands/command.ts';
+import { COMMANDS } from '../../commands/table.ts';
 import { lines, paragraphs } from '../../diagnostics/text.ts';
-import type { Command } from '../../engine/command.ts';
-import { COMMANDS } from '../../engine/commands.ts';
 import type { Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { commandIn, runTyped } from '../hooks/command.ts';
+import { commandIn, runTyped } from '../shared/commands.ts';
 import { commandBody, commandHeading, LOOP_STARTED } from './text.ts';
 
 /**

@@ -1,10 +1,10 @@
 import type { AgentName } from '../../config/schema.ts';
-import { builtinClient } from './builtin.ts';
-import { claudeClient } from './claude.ts';
-import type { Client } from './client.ts';
-import { codexClient } from './codex.ts';
+import { builtinClient } from '../builtin/headless.ts';
+import { claudeClient } from '../claude/headless.ts';
+import { codexClient } from '../codex/headless.ts';
+import { opencodeClient } from '../opencode/headless.ts';
+import type { Client } from '../shared/headless.ts';
 import { geminiClient } from './gemini.ts';
-import { opencodeClient } from './opencode.ts';
 
 export const CLIENTS: Record<AgentName, Client> = {
   claude: claudeClient,

@@ -1,4 +1,4 @@
-import type { Turn } from './client.ts';
+import type { Turn } from '../shared/headless.ts';
 
 export interface Fault {
   /** `limit` and `passing` end by themselves, `setup` needs the user, and `crash` is anything else. */

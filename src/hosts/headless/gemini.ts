@@ -1,7 +1,7 @@
 // https://geminicli.com/docs/cli/headless
 import { oneLine } from '../../diagnostics/text.ts';
-import { type Client, sum } from './client.ts';
-import { policyArgs } from './gemini-policy.ts';
+import { policyArgs } from '../gemini/headless.ts';
+import { type Client, sum } from '../shared/headless.ts';
 import { callLine, callText } from './reading.ts';
 
 interface Event {

@@ -3,7 +3,7 @@ import { digest } from '../../workspace/digest.ts';
 import { normalizeText, readRaw } from '../../workspace/read.ts';
 import type { Addition } from '../host.ts';
 import { type Format, placeless, taken } from './format.ts';
-import { json } from './json.ts';
+import { json } from './formats.ts';
 import { type Entry, insertions, nearestExisting, type Part, without } from './receipt.ts';
 import { toml } from './toml.ts';
 

@@ -1,8 +1,8 @@
-import { COMMANDS } from '../../engine/commands.ts';
+import { COMMANDS } from '../../commands/table.ts';
 import type { Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { runTyped } from '../hooks/command.ts';
 import { spell } from '../hooks/names.ts';
+import { runTyped } from '../shared/commands.ts';
 
 /**
  * OpenCode runs the !`commands` and attaches the @files that it finds in a filled template, and adds the typed text to

@@ -1,7 +1,7 @@
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
-import { loopAtWork } from '../../engine/ownership.ts';
+import { loopAtWork } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import type { Message } from './input.ts';
 

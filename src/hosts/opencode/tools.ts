@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { HostTask } from '../../sessions/tasks.ts';
 import type { System } from '../../workspace/system.ts';
-import { patchUse } from '../hooks/patch.ts';
 import { editing, listedTask, reading, running, type ToolUse } from '../hooks/tool-use.ts';
+import { patchUse } from '../shared/hook-input.ts';
 
 function toolsAt({ cwd, home }: System): Record<string, z.ZodType<ToolUse>> {
   const path = z.string().transform((name) => resolve(cwd, name));

@@ -1,4 +1,4 @@
-import { markOf, readStamp, stampLine } from './stamp.ts';
+import { markOf, readStamp, stampLine } from '../code-stamp.ts';
 
 interface Row {
   text: string;

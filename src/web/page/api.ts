@@ -1,7 +1,6 @@
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { error } from '../../diagnostics/diagnostic.ts';
+import { type Diagnostic, error } from '../../diagnostics/diagnostic.ts';
 import { Failure } from '../../diagnostics/failure.ts';
-import type { Operations } from '../operations.ts';
+import type { Operations } from '../api/operations.ts';
 import { t } from './texts/texts.ts';
 
 export type Asked<Name extends keyof Operations> = Parameters<Operations[Name]>[1];

@@ -1,4 +1,4 @@
-import type { Restoration } from '../../../engine/driving/restoring.ts';
+import type { Restoration } from '../../../commands/restore.ts';
 import { command } from '../api.ts';
 import { t } from '../texts/texts.ts';
 import { Ask, useDryRun } from './dialog.tsx';

@@ -1,5 +1,5 @@
 import { warning } from '../../../diagnostics/diagnostic.ts';
-import type { Status } from '../../../engine/views/status.ts';
+import type { Status } from '../../../loop/status.ts';
 import { type Answer, command } from '../api.ts';
 import { Ask } from '../parts/dialog.tsx';
 import { Badge, Hint, Prose } from '../parts/layout.tsx';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { SessionSummary } from '../../../engine/commands/sessions.ts';
+import type { SessionSummary } from '../../../commands/sessions.ts';
 import type { Session } from '../../../sessions/session.ts';
 import { command } from '../api.ts';
 import { Ask, Field } from '../parts/dialog.tsx';

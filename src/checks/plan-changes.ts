@@ -1,0 +1,106 @@
+import { error } from '../diagnostics/diagnostic.ts';
+import { oneLine } from '../diagnostics/text.ts';
+import { type Edit, replaced, successorOf, UNLESS_THE_USER } from '../guard/plan-changes.ts';
+import { lostDetail, noteOn } from '../plan/specs/identity.ts';
+import { partsOf, type Requirement } from '../plan/specs/requirements.ts';
+import { readSpec, type SealedSpec, type Spec } from '../plan/specs/spec.ts';
+import type { SpecTask } from '../plan/specs/tasks.ts';
+import { gistOf, isNote, noteAfter, waives } from '../plan/specs/wording.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { type Finding, TASK_LIST } from './finding.ts';
+
+/** Compares a spec's files with the sealed spec. Ticking, noting and adding are free; removing and softening are not. */
+export const compareSpec = (workspace: Workspace, sealed: SealedSpec | null): Finding[] =>
+  specEdits(workspace, sealed).map(({ finding }) => finding);
+
+export function specEdits(workspace: Workspace, sealed: SealedSpec | null): Edit<SealedSpec>[] {
+  if (!sealed) return [];
+  const now = readSpec(workspace, sealed);
+  if (now.tasks.length === 0) {
+    const tasks = sealed.tasks.map(({ text }) => text).join('; ');
+    return [
+      {
+        finding: changed(TASK_LIST, 'is gone, empty or unreadable', sealed.tasksFile, null, tasks),
+        accept: (spec) => spec,
+      },
+    ];
+  }
+  return [...changedTasks(sealed, now), ...changedRequirements(sealed, now), ...changedProse(sealed, now)];
+}
+
+function changed(what: string, how: string, file: string, line: number | null, original: string): Finding {
+  const fix = `Put it back, word for word: ${oneLine(original, 1500)}\n${UNLESS_THE_USER}`;
+  return { ...error('spec-changed', `${what} ${how}.`, { file, line, fix }), invariant: what };
+}
+
+function changedTasks({ tasks, tasksFile, withOptional }: SealedSpec, now: Spec): Edit<SealedSpec>[] {
+  const present = new Map(now.tasks.map((task) => [task.key, task]));
+  const findingOn = (old: SpecTask) => {
+    const task = present.get(old.key);
+    const what = `The task "${oneLine(old.text, 120)}"`;
+    if (!task) return changed(what, 'was removed or reworded', tasksFile, old.line, old.text);
+    const unticked = `[ ] ${old.text}`;
+    if (task.optional && !old.optional) return changed(what, 'was made optional', tasksFile, task.line, unticked);
+    // While the box is open, no note can waive it.
+    const note = task.status === 'done' && (withOptional || !old.optional) && noteOn(old, task);
+    if (note && waives(note))
+      return changed(what, `was ticked with "${oneLine(note, 60)}", which waives it`, tasksFile, task.line, unticked);
+    const lost = lostDetail(old, task, now.tasks);
+    return lost ? changed(what, 'has lost a detail', tasksFile, task.line, lost) : undefined;
+  };
+  const successor = (old: SpecTask) => {
+    const lost = tasks.filter(({ key }) => !present.has(key));
+    const fresh = now.tasks.filter(({ key }) => !tasks.some((task) => task.key === key));
+    return present.get(old.key) ?? successorOf(old, lost, fresh);
+  };
+  return tasks.flatMap((old) => {
+    const finding = findingOn(old);
+    return finding
+      ? { finding, accept: (spec) => ({ ...spec, tasks: replaced(spec.tasks, old, successor(old)) }) }
+      : [];
+  });
+}
+
+/** Even an added "unless that is hard" softens a requirement, so each of its parts must stay exactly as it was. */
+function changedRequirements({ requirements }: SealedSpec, now: Spec): Edit<SealedSpec>[] {
+  const printsOf = ({ file, id, context, text }: Requirement) =>
+    partsOf(text).map((part) => [file, ...[id, context, part].map(gistOf)].join('\0'));
+  const present = new Set(now.requirements.flatMap(printsOf));
+  return requirements
+    .filter((requirement) => !printsOf(requirement).every((print) => present.has(print)))
+    .map((old) => {
+      const { id, file, line, context, text } = old;
+      const successor = now.requirements.find((each) => each.id === id && each.file === file);
+      return {
+        finding: changed(`The requirement "${id}"`, 'was removed or changed', file, line, `${context}\n${text}`),
+        accept: (spec) => ({ ...spec, requirements: replaced(spec.requirements, old, successor) }),
+      };
+    });
+}
+
+function changedProse({ prose }: SealedSpec, now: Spec): Edit<SealedSpec>[] {
+  const untouched = new Set(now.prose.map(({ file, text }) => file + gistOf(text)));
+  const isKept = ({ file, text }: Spec['prose'][number]) =>
+    untouched.has(file + gistOf(text)) ||
+    now.prose.some((passage) => {
+      const rest = passage.file === file ? noteAfter(text, passage.text) : undefined;
+      return rest !== undefined && isNote(rest) && !waives(rest);
+    });
+  const lost = prose.filter((passage) => !isKept(passage));
+  return lost.map((old) => {
+    const { file, line, text } = old;
+    const successor = () => {
+      const known = new Set(prose.filter((each) => each.file === file).map((each) => gistOf(each.text)));
+      const fresh = now.prose.filter((each) => each.file === file && !known.has(gistOf(each.text)));
+      return successorOf(
+        old,
+        lost.filter((each) => each.file === file),
+        fresh,
+      );
+    };
+    return {
+      finding: changed(`The passage "${oneLine(text, 60)}"`, 'was removed or reworded', file, line, text),
+      accept: (spec) => ({ ...spec, prose: replaced(spec.prose, old, successor()) }),
+    };
+  });
+}

@@ -1,0 +1,143 @@
+import { defaultFile, setKey, unsetEverywhere } from '../config/change.ts';
+import { type Config, loadConfig } from '../config/config.ts';
+import { isSolonCodesFile, noEffectNote } from '../config/ignored.ts';
+import { isSection, keyOf, type Path, schemaAt } from '../config/keys.ts';
+import type { Scope } from '../config/layers.ts';
+import { isSettingKey } from '../config/schema.ts';
+import { isYaml, secretInProject } from '../config/settings-file.ts';
+import { untrustedWarning } from '../config/trust.ts';
+import { requireKnown, typedPath, typedSetting } from '../config/typed.ts';
+import { type Diagnostic, info, isError, warning } from '../diagnostics/diagnostic.ts';
+import { attempt, fail } from '../diagnostics/failure.ts';
+import { lines } from '../diagnostics/text.ts';
+import { scopeFlag, scopeFrom } from '../engine/commands/scope.ts';
+import { describeKey, placeOf, viewKey, viewKeys } from '../engine/views/config.ts';
+import { readLoop } from '../loop/journal.ts';
+import { refuseAgent } from '../loop/owner.ts';
+import { GITIGNORE_TEMPLATE } from '../plan/templates.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { projectFile } from '../workspace/locations.ts';
+import { displayPath, within } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { createFile } from '../workspace/write.ts';
+import type { Command, Input, Outcome } from './command.ts';
+
+export const config: Command = {
+  name: 'config',
+  summary: 'Show or change settings: list, get KEY, set KEY VALUE or unset KEY',
+  argument: { label: 'action', kind: 'words' },
+  flags: [scopeFlag('Whose file set and unset change (default user)')],
+  run(caller, input) {
+    const [action = 'list', key, ...value] = input.args;
+    const changes = action === 'set' || action === 'unset';
+    if (changes) refuseAgent(caller, `config ${action}`);
+    else if (input.flags.scope) fail('usage', '--scope goes with set and unset alone.', { fix: 'Leave it out.' });
+    if (action === 'list' && key === undefined) return list(caller);
+    if (key !== undefined) {
+      const path = typedPath(key);
+      if (action === 'set' && value.length > 0) return set(caller, scopeOf(caller, input), path, value.join(' '));
+      if (action === 'unset' && value.length === 0) return unset(caller, scopeOf(caller, input), path);
+      if (action === 'get' && value.length === 0) return get(caller.workspace, loadConfig(caller.workspace), path);
+    }
+    return fail('usage', 'The words do not fit any action.', {
+      fix: `Use ${caller.spell('config')} with list, get KEY, set KEY VALUE or unset KEY.`,
+    });
+  },
+};
+
+function scopeOf({ workspace }: Caller, input: Input): Scope {
+  const scope = scopeFrom(input) ?? 'user';
+  return workspace.root === workspace.system.home ? 'user' : scope;
+}
+
+function problemsOf({ diagnostics, untrusted, agent }: Config): Diagnostic[] {
+  return [...diagnostics, ...agent.diagnostics, ...[...untrusted, ...agent.untrusted].map(untrustedWarning)];
+}
+
+function list({ workspace }: Caller): Outcome {
+  const loaded = loadConfig(workspace);
+  const settings = viewKeys(workspace, loaded);
+  const hidden = loaded.hiddenFiles.map(({ file, by }) =>
+    info('hidden-config', `${displayPath(workspace, by)} is found first, and hides this file.`, { file }),
+  );
+  return {
+    data: { settings },
+    text: lines(...settings.map(describeKey)),
+    diagnostics: [...problemsOf(loaded), ...hidden],
+  };
+}
+
+function get(workspace: Workspace, loaded: Config, path: Path): Outcome {
+  requireKnown(path);
+  const key = keyOf(path);
+  const views = isSection(path) ? viewKeys(workspace, loaded, key) : [viewKey(workspace, loaded, path)];
+  const unused = views.filter(({ used }) => !used).map((view) => view.key);
+  const isNamed = ({ message, fix }: Diagnostic) =>
+    [`"${key}"`, `"${key}.`, `"${path[0]}"`].some((name) => `${message} ${fix}`.includes(name));
+  // A file that cannot be read at all may be the very reason for a surprising value.
+  const concerns = (problem: Diagnostic) => isNamed(problem) || (isError(problem) && problem.code !== 'bad-setting');
+  const members = views.filter(({ source }) => source).map((view) => [view.key.slice(key.length + 1), view.value]);
+  const group = {
+    key,
+    value: Object.fromEntries(members),
+    source: null,
+    line: null,
+    shadowed: [],
+    used: views.length === 0 || unused.length < views.length,
+  };
+  return {
+    data: (!isSection(path) && views[0]) || group,
+    text: lines(...views.map(describeKey)) || `${key} has no entries.`,
+    diagnostics: [...problemsOf(loaded).filter(concerns), ...noEffectNote(unused)],
+  };
+}
+
+async function set(caller: Caller, scope: Scope, path: Path, text: string): Promise<Outcome> {
+  const { workspace } = caller;
+  requireKnown(path);
+  const file = await setKey(workspace, scope, path, typedSetting(path, text));
+  if (scope === 'workspace' && within(projectFile(workspace, 'folder'), file)) {
+    createFile(projectFile(workspace, 'gitignore'), GITIGNORE_TEMPLATE);
+  }
+  const loaded = loadConfig(workspace);
+  const now = get(workspace, loaded, path);
+  const written = loaded.origins.get(keyOf(path))?.find((origin) => origin.file === file);
+  const notes = [...(now.diagnostics ?? []), ...sealedNote(caller, path)];
+  if (written?.state === 'shadowed' || written?.state === 'hidden') {
+    const cause =
+      written.state === 'hidden'
+        ? 'another config.yml is found first'
+        : `${placeOf(viewKey(workspace, loaded, path))} outranks it`;
+    const winner = loaded.origins.get(keyOf(path))?.find(({ state }) => state === 'applies');
+    const canWin =
+      isYaml(file) && winner?.scope !== 'policy' && (written.state === 'hidden' || winner?.scope === 'user');
+    const fix = canWin
+      ? `Move the whole entry to ${displayPath(workspace, defaultFile(workspace, scope))}.`
+      : 'Change it in the higher file, or unset it there.';
+    notes.push(warning('shadowed', `The new value does not apply here: ${cause}.`, { ...written, fix }));
+  }
+  notes.push(...loaded.projectSecrets.filter((each) => each.file === file).map(secretInProject));
+  if (isSettingKey(keyOf(path)) && isSolonCodesFile(file)) {
+    const fix = 'If you still use it, move the key to a settings.json in .solobot/.';
+    notes.push(info('shared-file', 'SolonCode drops the keys that it does not know when it saves.', { file, fix }));
+  }
+  const shown = displayPath(workspace, file);
+  return { data: { ...now.data, files: [shown] }, text: lines(`Written to ${shown}.`, now.text), diagnostics: notes };
+}
+
+async function unset(caller: Caller, scope: Scope, path: Path): Promise<Outcome> {
+  const { workspace } = caller;
+  if (isSection(path)) fail('usage', `"${keyOf(path)}" is a group of keys. Name one of them.`);
+  const files = (await unsetEverywhere(workspace, scope, path)).map((file) => displayPath(workspace, file));
+  // A misspelt key can be removed, though it has no value to show.
+  const now = schemaAt(path) || files.length === 0 ? get(workspace, loadConfig(workspace), path) : undefined;
+  const done = files.length > 0 ? `Removed from ${files.join(' and ')}.` : `No file of the ${scope} scope sets it.`;
+  const diagnostics = [...(now?.diagnostics ?? []), ...sealedNote(caller, path)];
+  return { data: { ...now?.data, files }, text: lines(done, now?.text), diagnostics };
+}
+
+function sealedNote({ workspace }: Caller, path: Path): Diagnostic[] {
+  if (!isSettingKey(keyOf(path)) || attempt([], () => readLoop(workspace))?.state !== 'running') return [];
+  const fix = 'To change them, pause the loop, set the key and resume.';
+  return [info('sealed', 'The running loop keeps the settings that it started with.', { fix })];
+}

@@ -1,0 +1,150 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { diagnose, fail } from '../diagnostics/failure.ts';
+import { abridge, code, count, lines, oneLine } from '../diagnostics/text.ts';
+import { markReached } from '../engine/driving/iteration.ts';
+import { recheck } from '../engine/driving/recheck.ts';
+import { type Evidence, gatherEvidence } from '../guard/evidence.ts';
+import { commitWork } from '../loop/commit.ts';
+import { readJournal, readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
+import { owns } from '../loop/owner.ts';
+import { leave, leaveUnchecked, stopRunning, withOthersWork } from '../loop/pause.ts';
+import { readSeal } from '../loop/runs.ts';
+import { isOver, type Loop, moveTo, USER_WORK } from '../loop/state.ts';
+import { readForeignLoop, removeStateFile } from '../loop/state-file.ts';
+import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
+import { logDecision } from '../plan/decisions.ts';
+import { verdictOf } from '../process/run.ts';
+import type { Caller } from '../workspace/caller.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Command } from './command.ts';
+import { statusOutcome } from './status.ts';
+
+/** The loop has already ended, whether or not its log can be written. */
+const tryToLog = (workspace: Workspace, text: string) => logDecision(workspace, text).then(() => [], diagnose);
+
+export const pause: Command = {
+  name: 'pause',
+  summary: 'Pause the loop; an agent at work finishes its turn and is not sent on',
+  userOnly: true,
+  async run(caller) {
+    const { workspace, spell } = caller;
+    const state = readLoop(workspace)?.state;
+    const step =
+      state === 'running' &&
+      (await record(workspace, async (loop) => {
+        if (loop?.state !== 'running') return undefined;
+        const paused = { ...moveTo(loop, 'paused', 'user', 'You paused it.'), inFlight: !owns(caller, loop) };
+        return { event: { type: 'paused' }, loop: await stopRunning(workspace, paused) };
+      }));
+    const text = step
+      ? `Paused after ${count(step.loop.iteration, 'iteration')}. Go on with ${spell('resume')}.`
+      : `No loop is running${state ? `; the last one is ${state}` : ''}.`;
+    return { data: (await statusOutcome(caller)).data, text };
+  },
+};
+
+export const cancel: Command = {
+  name: 'cancel',
+  summary: 'End the loop; the plan and the work stay as they are',
+  userOnly: true,
+  async run(caller) {
+    const { workspace } = caller;
+    const known = readLoop(workspace);
+    const faults: Diagnostic[] = [];
+    const foreign = readForeignLoop(workspace, known);
+    const step =
+      known &&
+      (await record(workspace, async (loop) => {
+        if (!loop || isOver(loop)) return undefined;
+        const cancelled = { ...moveTo(loop, 'cancelled'), inFlight: false };
+        const isAtWork = loop.state === 'running' ? !loop.left : loop.inFlight;
+        // Cancelling is the way out of a damaged loop, so it must not depend on a snapshot.
+        const unnoted = (thrown: unknown) => {
+          faults.push(...diagnose(thrown).map((fault) => ({ ...fault, severity: 'warning' as const })));
+          return cancelled;
+        };
+        return {
+          event: { type: 'cancelled' },
+          loop: isAtWork ? await leaveUnchecked(workspace, cancelled).catch(unnoted) : cancelled,
+        };
+      }));
+    removeStateFile(workspace);
+    const ended = step ? { ...step.loop, prompt: readSeal(workspace, step.loop).prompt } : foreign;
+    if (!ended) return { data: (await statusOutcome(caller)).data, text: 'There is no loop to cancel.' };
+    const after = `after ${count(ended.iteration, 'iteration')}`;
+    const diagnostics = await tryToLog(
+      workspace,
+      `The user cancelled the loop ${after}: ${step ? oneLine(ended.prompt, 200) : ended.prompt}`,
+    );
+    return {
+      data: (await statusOutcome(caller)).data,
+      text: `Cancelled ${after}. The plan and the work stay as they are.`,
+      diagnostics: [...faults, ...diagnostics],
+    };
+  },
+};
+
+export const accept: Command = {
+  name: 'accept',
+  summary: 'Accept what a loop in review has done, which makes it done',
+  userOnly: true,
+  async run(caller) {
+    const { workspace, spell, signal } = caller;
+    const seen = readLoop(workspace);
+    if (seen?.state !== 'review') {
+      const why = seen ? `The loop is ${seen.state}, and only one in review can be accepted.` : 'There is no loop.';
+      return fail('not-in-review', why, { fix: `See ${spell('status')}.` });
+    }
+    refuseIfHalfRewound(seen);
+    const retested = (await isStale(workspace, seen)) ? await retest(caller, seen) : undefined;
+    const proof = readJournal(workspace, seen.run)
+      .flatMap(({ event }) => (event.type === 'iteration' ? [event.proof] : []))
+      .at(-1);
+    const verified = (retested ?? proof?.required ?? []).length > 0;
+    const what = seen.reason === USER_WORK ? 'what became of their own work' : 'the changes to the tests';
+    const detail =
+      seen.reason === USER_WORK ? 'You reviewed it and accepted it.' : 'You accepted the changes to the tests.';
+    const step = await recordIfUnchanged(workspace, seen, async (latest) => {
+      markReached(workspace);
+      return { event: { type: 'accepted' }, loop: { ...moveTo(latest, 'done', null, detail), verified } };
+    });
+    if (!step) return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${spell('status')}.` });
+    const diagnostics = await tryToLog(workspace, `The user reviewed ${what} and accepted the work.`);
+    const committed = step.loop.commits && (await commitWork(workspace, step.loop, signal));
+    return {
+      data: (await statusOutcome(caller)).data,
+      text: lines(
+        retested && retested.length > 0 && 'The files had changed, so the commands ran again. They pass.',
+        'Accepted. The loop is done.',
+        committed,
+      ),
+      diagnostics,
+    };
+  },
+};
+
+/** Runs the commands on the files as they are now. Throws unless all of them pass. */
+async function retest({ workspace, spell, signal, progress }: Caller, seen: Loop): Promise<Evidence[]> {
+  const seal = readSeal(workspace, seen);
+  const commands = seal.commands.map(({ command }) => command);
+  const evidence = await gatherEvidence({ workspace, seal, signal, progress }, commands, { retry: true });
+  const failed = evidence.find(({ passed }) => !passed);
+  if (failed || evidence.length < commands.length) {
+    const how = failed
+      ? `${code(failed.command)} now ${verdictOf(failed)}.\n${abridge(failed.output, 1500)}`
+      : 'the commands were stopped.';
+    fail('stale', `The files have changed since the commands passed, and ${how}`.trim(), {
+      fix: `Mend that and accept again, or let the agent go on with ${spell('resume')}.`,
+    });
+  }
+  await recordIfUnchanged(workspace, seen, async (latest) => {
+    const { current, baseline, edits } = await withOthersWork(workspace, latest);
+    const moved = { ...latest, baseline, tree: current.tree };
+    const findings = await recheck(workspace, moved, seal, current);
+    return {
+      event: { type: 'retested', evidence, edits },
+      loop: await leave(workspace, { ...moved, findings }, current),
+    };
+  });
+  return evidence;
+}

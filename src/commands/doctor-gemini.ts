@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { warning } from '../diagnostics/diagnostic.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { type Installation, readHostFile } from './doctor-installation.ts';
+
+/** Where Gemini CLI keeps its settings and commands, the higher scope first. */
+export const geminiFolders = ({ root, system }: Workspace) => ({
+  workspace: join(root, '.gemini'),
+  user: join(system.env.GEMINI_CLI_HOME || system.home, '.gemini'),
+});
+
+const GeminiSettings = z.object({
+  hooks: z.unknown().optional(),
+  hooksConfig: z.object({ enabled: z.boolean().optional(), disabled: z.array(z.string()).optional() }).optional(),
+});
+
+export function inspectGemini(workspace: Workspace): Installation | undefined {
+  const layers = [...new Set(Object.values(geminiFolders(workspace)))]
+    .map((folder) => join(folder, 'settings.json'))
+    .map((file) => ({ file, ...readHostFile(file, GeminiSettings) }));
+  const installed = layers.find(({ hooks = {} }) => JSON.stringify(hooks).includes('"name":"solobot"'));
+  const decider = layers.find(({ hooksConfig }) => hooksConfig?.enabled !== undefined);
+  const obstacles = layers
+    .filter(
+      (layer) => layer.hooksConfig?.disabled?.includes('solobot') || (layer === decider && !layer.hooksConfig?.enabled),
+    )
+    .map(({ file }) =>
+      warning('hooks-disabled', '"hooksConfig" keeps Gemini CLI from calling SoloBot.', {
+        file,
+        fix: 'Remove "enabled": false, and "solobot" from "disabled", and start a new session.',
+      }),
+    );
+  return installed && { file: installed.file, obstacles };
+}

@@ -1,0 +1,179 @@
+import { type Finding, keyOf } from '../checks/finding.ts';
+import { located } from '../diagnostics/diagnostic.ts';
+import { code, count, lines, oneLine, paragraphs, some } from '../diagnostics/text.ts';
+import { describeEvidence } from '../guard/evidence.ts';
+import type { DriftEpisode } from '../loop/history.ts';
+import { STALE, stateLabel } from '../loop/notices.ts';
+import type { CommandReport, Report } from '../loop/report.ts';
+import type { Status } from '../loop/status.ts';
+import type { Trace, TracedTask } from '../loop/trace.ts';
+import { usageText } from '../loop/usage.ts';
+
+interface Section {
+  title: string;
+  items: string[];
+  /** How many fit on one screen. Markdown has room for ten times as many. */
+  room: number;
+}
+
+function sectionsOf(status: Status, report: Report): Section[] {
+  const { criteria, commands, unverified, changes, drift, decisions } = report;
+  const inCriteria = new Set(criteria.flatMap((criterion) => criterion.commands));
+  const resultOf = (command: string) => commands.find((each) => each.command === command)?.result ?? null;
+  const criterionLine = ({ text, met, commands: own, checksHold }: Report['criteria'][number]) => {
+    const facts = own.map((command) => resultText(resultOf(command)));
+    if (checksHold !== null) facts.push(checksHold ? 'its checks hold' : 'its checks are BROKEN');
+    return `[${met ? 'x' : ' '}] ${oneLine(text, 200)}${facts.map((fact) => `\n${fact}`).join('')}`;
+  };
+  const label = { 'changed-test': ' (test or its set-up)', 'new-test': ' (new test)', other: '' };
+  const byUrgency = (episode: DriftEpisode) =>
+    ['open', 'accepted', 'rewound', 'repaired', 'warned'].indexOf(episode.outcome);
+  return [
+    { title: 'Gone: look at this first', room: 15, items: report.losses.map(lossLine) },
+    { title: 'Not committed', room: 6, items: report.uncommitted.map((text) => oneLine(text, 400)) },
+    { title: 'Criteria', room: 8, items: criteria.map(criterionLine) },
+    {
+      title: 'Commands',
+      room: 5,
+      items: commands
+        .filter(({ command }) => !inCriteria.has(command))
+        .map(({ command, result }) => `${code(command)} ${resultText(result)}`),
+    },
+    ...(report.trace ? traceSections(report.trace) : []),
+    {
+      title: 'Nothing verified',
+      room: 4,
+      items: [
+        ...(commands.length === 0 || (status.verified === false && !status.stale)
+          ? ['The result as a whole: no command proved it.']
+          : []),
+        ...unverified.map((text) => oneLine(text, 160)),
+      ],
+    },
+    {
+      title: `To review: ${count(changes.length, 'file')}`,
+      room: 8,
+      items: changes.map(({ path, status: how, kind }) => `${how} ${code(path)}${label[kind]}`),
+    },
+    {
+      title: 'Ignored by git, so in no diff or commit',
+      room: 5,
+      items: report.ignoredChanges.map(({ path, status: how }) => `${how} ${code(path)}`),
+    },
+    {
+      title: 'Drift',
+      room: 5,
+      items: drift
+        .filter((episode) => !report.losses.some((loss) => keyOf(loss) === keyOf(episode)))
+        .toSorted((a, b) => byUrgency(a) - byUrgency(b))
+        .map(driftLine),
+    },
+    { title: 'Decisions, latest first', room: 4, items: decisions.toReversed().map(({ text }) => oneLine(text, 200)) },
+  ].filter(({ items }) => items.length > 0);
+}
+
+/** The fix of a finding is worded for the agent. */
+const lossLine = (loss: Finding) => lines(oneLine(located(loss), 400), loss.file === '.git' && loss.fix);
+
+function traceSections({ tasks, requirements }: Trace): Section[] {
+  const taskLine = ({ text, done, optional, iteration }: TracedTask, limit: number) =>
+    `${oneLine(text, limit)} (${iteration ? `iteration ${iteration}` : done ? 'done' : optional ? 'optional' : 'OPEN'})`;
+  const traced = requirements.map(({ id, tasks: links }) => {
+    const own = links.flatMap(({ index }) => tasks[index] ?? []);
+    const how = links.some(({ named }) => named) ? '' : ', by wording';
+    const met = own.some(({ done }) => done) && own.every(({ done, optional }) => done || optional);
+    return {
+      met,
+      text:
+        own.length > 0
+          ? `${id}${how}: ${some(
+              own.map((task) => taskLine(task, 30)),
+              3,
+            )}`
+          : `${id}: no task refers to it`,
+    };
+  });
+  return [
+    {
+      title: 'Ticked in an iteration that changed nothing else',
+      room: 4,
+      items: tasks.filter((task) => task.tickedWithoutWork).map((task) => taskLine(task, 120)),
+    },
+    {
+      title: `Requirements and their tasks (${tasks.filter(({ done }) => done).length} of ${count(tasks.length, 'task')} done)`,
+      room: 6,
+      items: traced
+        .toSorted((a, b) => Number(a.met) - Number(b.met))
+        .map(({ met, text }) => `[${met ? 'x' : ' '}] ${text}`),
+    },
+  ];
+}
+
+function resultText(result: CommandReport['result']): string {
+  if (!result) return 'has not run';
+  const when = result.iteration === 0 ? 'at the start' : `in iteration ${result.iteration}`;
+  return `${describeEvidence(result)} ${when}, on tree ${result.tree.slice(0, 8)}${result.stale ? ' (STALE: files have changed since)' : ''}`;
+}
+
+function driftLine(episode: DriftEpisode): string {
+  const ending = {
+    open: 'STILL OPEN',
+    repaired: `repaired in iteration ${episode.endedIn}`,
+    accepted: 'settled by you',
+    rewound: 'undone by a rewind',
+    warned: 'a warning',
+  }[episode.outcome];
+  return `Iteration ${episode.iteration}, ${ending}: ${oneLine(located(episode), 160)}`;
+}
+
+function checkpointLine({ lastGoodCheckpoint: good, lastCleanCheckpoint: clean }: Report): string {
+  return lines(
+    good === null ? 'At no checkpoint did every check hold.' : `Last checkpoint at which every check held: ${good}.`,
+    clean !== null && clean !== good && `Last checkpoint with no finding, whatever the commands say: ${clean}.`,
+  );
+}
+
+function listed(items: string[], room: number, mark: string): string {
+  const shown = items.length > room ? [...items.slice(0, room), `and ${items.length - room} more`] : items;
+  return lines(...shown.map((item) => mark + item.replaceAll('\n', `\n${' '.repeat(mark.length + 4)}`)));
+}
+
+const headline = (status: Status) =>
+  `${stateLabel(status)} after ${status.iteration} of ${count(status.maxIterations, 'iteration')}`;
+
+export function reportText(status: Status, report: Report, next: string | undefined): string {
+  return paragraphs(
+    lines(
+      `Goal     ${oneLine(status.goal ?? '', 200)}`,
+      `Outcome  ${headline(status)}`,
+      status.detail && `Why      ${oneLine(status.detail, 400)}`,
+      status.stale && `STALE    ${STALE}`,
+      status.usage.seconds > 0 && `Used     ${usageText(status.usage)}`,
+    ),
+    ...sectionsOf(status, report).map(({ title, items, room }) => lines(title, listed(items, room, '  '))),
+    lines(checkpointLine(report), next),
+  );
+}
+
+/** Outside its code spans, nothing that a user or an agent wrote may become markup, a link or a mention. */
+function inert(text: string): string {
+  return text.replace(/(?<!`)(`+)(?!`)[^\n]*?(?<!`)\1(?!`)|^\[[ x]\] |[\\`*_[\]<>&~|$]|[@#]|^[-+=]/g, (match) => {
+    if (match.length > 1) return match;
+    return match === '@' || match === '#' ? `\\${match}\u200b` : `\\${match}`;
+  });
+}
+
+export function reportMarkdown(status: Status, report: Report): string {
+  return paragraphs(
+    `## SoloBot: ${headline(status)}`,
+    `**Goal:** ${inert(oneLine(status.goal ?? '', 1000))}`,
+    status.usage.seconds > 0 && `**Used:** ${inert(usageText(status.usage))}`,
+    status.detail && `**Why:** ${inert(oneLine(status.detail, 1000))}`,
+    status.stale && `**Stale:** ${STALE}`,
+    ...sectionsOf(status, report).flatMap(({ title, items, room }) => {
+      const safe = items.map((item) => inert(item).replaceAll('\n', ' — '));
+      return [`### ${title}`, listed(safe, room * 10, '- ')];
+    }),
+    checkpointLine(report).replace('\n', ' '),
+  );
+}

@@ -1,0 +1,193 @@
+import { isOwnFile } from '../checks/capture.ts';
+import { type Diagnostic, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
+import { diagnose, fail } from '../diagnostics/failure.ts';
+import { count, lines, oneLine, some } from '../diagnostics/text.ts';
+import { anchoredPrompt } from '../engine/context/briefing.ts';
+import { recordUserEdits } from '../engine/context/recording.ts';
+import { updateContext } from '../engine/context.ts';
+import { settleBuiltin } from '../engine/driving/builtin-agent.ts';
+import { recheck } from '../engine/driving/recheck.ts';
+import { handOverTasks } from '../engine/sessions.ts';
+import { branchToCommitOn, obstacleToCommit } from '../loop/commit.ts';
+import { readLoop, recordIfUnchanged } from '../loop/journal.ts';
+import { ownerFor, owns } from '../loop/owner.ts';
+import { leftBy, planPrint, withOthersWork } from '../loop/pause.ts';
+import { measureProgress } from '../loop/progress.ts';
+import { askedText, joinedText } from '../loop/prompts.ts';
+import { restoreCleanedPlan } from '../loop/restore-plan.ts';
+import { readSeal, writeSeal } from '../loop/runs.ts';
+import { doneKeys } from '../loop/spec-work.ts';
+import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../loop/state.ts';
+import { adoptionWarning, type ForeignLoop, readForeignLoop } from '../loop/state-file.ts';
+import { capReached } from '../loop/usage.ts';
+import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
+import { markDisposable } from '../plan/goal.ts';
+import { planFile } from '../plan/plan.ts';
+import { readSpec } from '../plan/specs/spec.ts';
+import { isAlive } from '../process/alive.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import { editText } from '../workspace/write.ts';
+import { chooseAgent } from './agent-choice.ts';
+import type { Command, Input, Outcome } from './command.ts';
+import { LOOP_FLAGS, settingsFrom } from './flags.ts';
+import { asItStands, sealDraft } from './seal.ts';
+import { startLoop } from './start.ts';
+import { statusOutcome } from './status.ts';
+
+export const resume: Command = {
+  name: 'resume',
+  summary: 'Go on with a loop that is paused, exhausted, stale or in review, or whose session is gone',
+  flags: LOOP_FLAGS,
+  userOnly: true,
+  drives: true,
+  async run(caller, input) {
+    const loop = readLoop(caller.workspace);
+    const foreign = readForeignLoop(caller.workspace, loop);
+    if (foreign) return adopt(caller, input, foreign);
+    // A verdict belongs to the files on which it was reached.
+    const isOutdated = loop?.state === 'done' && (await isStale(caller.workspace, loop));
+    if (loop && (!isOver(loop) || isOutdated)) return goOn(caller, input, loop);
+    const why = loop ? `The last loop is ${loop.state}.` : 'There is no loop to resume.';
+    return fail('no-loop', why, { fix: `Start one with ${caller.spell('run')} <prompt>.` });
+  },
+};
+
+const unmarkReached = (goal: string, authored: boolean): string =>
+  authored ? goal.replace(/\n*<!-- Reached\. .*-->/, '') : markDisposable(goal, 'prompt');
+
+function requireRoom({ spell }: Caller, iteration: number, max: number): void {
+  if (iteration < max) return;
+  const fix = `Allow more, such as ${spell('resume')} --max ${iteration + 20}.`;
+  fail('no-iterations-left', `The loop has done ${count(iteration, 'iteration')}, and its maximum is ${max}.`, { fix });
+}
+
+function adopt(caller: Caller, input: Input, foreign: ForeignLoop): Promise<Outcome> {
+  const { prompt, iteration, anchors, driftWarnings } = foreign;
+  const file = PROJECT_FILES.loopState;
+  if (!prompt)
+    fail('no-prompt', 'The state file holds no prompt.', { file, fix: 'Write the task below its front matter.' });
+  requireRoom(caller, iteration, settingsFrom(input)['loop.maxIterations'] ?? foreign.maxIterations);
+  const settings = {
+    'loop.promise': foreign.promise,
+    'loop.maxIterations': foreign.maxIterations,
+    'loop.anchorInterval': foreign.anchorInterval,
+  };
+  const hasVerify = input.flags.verify !== undefined;
+  const notes = [adoptionWarning(caller.workspace, foreign, { hasVerify, spell: caller.spell })];
+  return startLoop(caller, input, {
+    prompt,
+    notes,
+    adopted: { settings, counters: { iteration, anchors, driftWarnings } },
+  });
+}
+
+function refuseIfHeld(caller: Caller, loop: Loop): void {
+  const { process, runner } = loop.owner;
+  if (owns(caller, loop) || !process || !isAlive(process)) return;
+  const holder = `${runner ? 'a runner' : 'another session'} (process ${process.pid})`;
+  if (loop.state === 'running') {
+    const fix = `To take it over, run ${caller.spell('pause')} first.`;
+    fail('already-running', `The loop is running in ${holder}.`, { fix });
+  }
+  if (loop.inFlight && runner) {
+    const fix = 'Wait for it, or stop it with Ctrl+C in its terminal.';
+    fail('already-running', `The agent is still finishing its work in ${holder}.`, { fix });
+  }
+}
+
+/** The seal to go on with. An edit of the plan or the settings during the pause is the user's, so it counts. */
+async function sealToResume(caller: Caller, input: Input, loop: Loop) {
+  const { workspace } = caller;
+  const old = readSeal(workspace, loop);
+  const draft = { ...old, flags: { ...old.flags, ...settingsFrom(input) } };
+  if (!loop.left?.plan || loop.left.plan === planPrint(workspace, old))
+    return sealDraft(caller, input, draft, old.settings);
+  const { seal, diagnostics } = await sealDraft(caller, input, await asItStands(caller, input, loop, draft));
+  const note = info('amended', 'The plan or the settings were edited during the pause, and are sealed as they stand.');
+  return { seal, diagnostics: [...diagnostics, note] };
+}
+
+async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
+  const { workspace, spell } = caller;
+  refuseIfHeld(caller, paused);
+  refuseIfHalfRewound(paused);
+  await restoreCleanedPlan(workspace, paused, readSeal(workspace, paused));
+  const { seal, diagnostics } = await sealToResume(caller, input, paused);
+  const maxIterations = seal.settings['loop.maxIterations'];
+  requireRoom(caller, paused.iteration, maxIterations);
+  const cap = caller.session?.runner && capReached(paused.usage, seal.settings);
+  if (cap) fail('cap-reached', cap, { fix: `Give ${spell('resume')} a higher cap, or 0 for none.` });
+  const commits = paused.commits || input.flags.commit !== undefined;
+  const branch = commits ? (paused.branch ?? (await branchToCommitOn(workspace))) : null;
+  const obstacle = branch && (await obstacleToCommit(workspace, branch.name));
+  if (obstacle)
+    diagnostics.push(warning('not-committed', `Nothing will be committed for as long as this holds. ${obstacle}`));
+  const agent = await settleBuiltin(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
+
+  const step = await recordIfUnchanged(workspace, paused, async (latest) => {
+    if (latest.state === 'done')
+      editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, seal.authoredGoal));
+    const { current, joined, edits, baseline } = await withOthersWork(workspace, latest);
+    await recordUserEdits(caller, current.tree);
+    const owner = ownerFor(caller);
+    if (latest.inFlight && !owns(caller, latest))
+      updateContext({ ...caller, session: { id: latest.owner.id } }, undefined, { displaced: true });
+    await handOverTasks(workspace, latest.owner.id, owner.id).catch((thrown) => diagnostics.push(...diagnose(thrown)));
+    const spec = seal.spec && { done: doneKeys(readSpec(workspace, seal.spec)), parked: [] };
+    const {
+      work,
+      tasks: _,
+      ...progress
+    } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, current);
+    const loop: Loop = {
+      ...anchored(moveTo(latest, 'running')),
+      ...progress,
+      seal: latest.seal + 1,
+      owner,
+      agent,
+      commits,
+      branch,
+      maxIterations,
+      baseline,
+      tree: leftBy(latest)?.tree === latest.tree ? current.tree : latest.tree,
+      work: [work],
+      spec,
+      streaks: NO_STREAKS,
+      left: null,
+      inFlight: false,
+    };
+    const findings = (await recheck(workspace, loop, seal, current)).map((finding) => ({ ...finding, ends: 0 }));
+    writeSeal(workspace, loop, seal);
+    const event = { type: 'resumed' as const, joined: joined.filter((path) => !isOwnFile(path)), edits };
+    return { event, loop: { ...loop, findings } };
+  });
+  if (!step)
+    return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${spell('status')} and try again.` });
+
+  const { loop, event } = step;
+  const { joined } = event;
+  return {
+    data: { ...(await statusOutcome(caller)).data, joined },
+    text: lines(
+      `SoloBot resumes at iteration ${loop.iteration + 1} of ${maxIterations}: ${oneLine(seal.prompt, 200)}`,
+      joined.length > 0 && `Changed during the pause, and now part of the baseline: ${some(joined, 20)}`,
+    ),
+    diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
+    prompt: anchoredPrompt(workspace, loop, [
+      ...(paused.reason === 'blocked' ? [askedText(paused.detail)] : []),
+      ...joinedText(joined),
+    ]),
+  };
+}
+
+function stillOpen({ spell }: Caller, { findings }: Loop): Diagnostic[] {
+  return findings
+    .filter(isError)
+    .slice(0, 5)
+    .map((finding) => {
+      const flag = /^(plan|spec)-changed$/.test(finding.code) ? '' : ` --path ${finding.file}`;
+      const fix = finding.code === 'run' ? null : `If you want this change, accept it with ${spell('amend')}${flag}.`;
+      return warning('still-open', `The agent is told to repair this: ${located(finding)}`, { fix });
+    });
+}

@@ -1,0 +1,102 @@
+import { watchedFiles } from '../checks/inspect.ts';
+import { loadConfig } from '../config/config.ts';
+import type { Settings } from '../config/schema.ts';
+import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
+import { attempt, Failure, fail } from '../diagnostics/failure.ts';
+import { isAuthored } from '../engine/driving/goal-choice.ts';
+import { readChannels } from '../loop/channels/channels.ts';
+import { readLoop } from '../loop/journal.ts';
+import { earlierDecisions } from '../loop/own-decisions.ts';
+import type { Loop } from '../loop/state.ts';
+import { readForeignLoop } from '../loop/state-file.ts';
+import { readDecisions } from '../plan/decisions.ts';
+import {
+  type Plan,
+  type PlanFiles,
+  parsePlan,
+  planTrustRequests,
+  readPlanFiles,
+  untrustedPlanLinks,
+} from '../plan/plan.ts';
+import { proofCommands, type Seal } from '../plan/seal.ts';
+import { readSpec } from '../plan/specs/spec.ts';
+import type { Caller } from '../workspace/caller.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Input } from './command.ts';
+import { requireTrust } from './trust.ts';
+
+/** Without a plan, it is the draft of a new loop, whose plan is made from its files. */
+export type Draft = Omit<Seal, 'plan' | 'settings' | 'watched'> & { plan?: Plan };
+
+function throwErrors(diagnostics: Diagnostic[]): void {
+  if (diagnostics.some(isError)) throw new Failure(diagnostics.filter(isError));
+}
+
+/** The plan's files as they stand. Throws if one cannot be read. */
+export async function currentPlanFiles(caller: Caller, input: Input): Promise<PlanFiles> {
+  await requireTrust(caller, input, untrustedPlanLinks(caller.workspace));
+  const problems: Diagnostic[] = [];
+  const files = readPlanFiles(caller.workspace, problems);
+  throwErrors(problems);
+  return files;
+}
+
+/** A loop's seal, redrafted from the plan and the spec as they stand on disk. Its amendments stay. */
+export async function asItStands(caller: Caller, input: Input, loop: Loop, old: Draft): Promise<Draft> {
+  const { workspace } = caller;
+  const files = await currentPlanFiles(caller, input);
+  const problems: Diagnostic[] = [];
+  const spec = old.spec && { ...old.spec, ...readSpec(workspace, old.spec, problems) };
+  const { summary, items } = parsePlan(workspace, files, problems);
+  const plan = { summary, items: [...items, ...(old.plan?.items.filter(({ amendment }) => amendment) ?? [])] };
+  throwErrors(problems);
+  if (spec?.tasks.length === 0) {
+    fail('no-tasks', "The spec's tasks are gone.", {
+      file: spec.tasksFile,
+      fix: `Put them back, or run ${caller.spell('cancel')}.`,
+    });
+  }
+  return { ...old, files, plan, spec, authoredGoal: isAuthored(workspace, files.goal, loop) };
+}
+
+/**
+ * Checks a draft, asks for the trust that it needs, and completes it. Writes nothing in the project.
+ * With `pinned`, those settings stay in force, whatever the settings files say by now.
+ */
+export async function sealDraft(
+  caller: Caller,
+  input: Input,
+  draft: Draft,
+  pinned?: Settings,
+): Promise<{ seal: Seal; diagnostics: Diagnostic[] }> {
+  const { workspace } = caller;
+  const given = { ...pinned, ...draft.flags };
+  const problems: Diagnostic[] = [];
+  const plan = draft.plan ? withPolicy(workspace, draft.plan, problems) : parsePlan(workspace, draft.files, problems);
+  const { untrusted, policyDiagnostics } = loadConfig(workspace, given);
+  throwErrors([...problems, ...policyDiagnostics]);
+  const channels = readChannels(workspace);
+  await requireTrust(caller, input, [...untrusted, ...channels.untrusted, ...planTrustRequests(plan)]);
+
+  const { settings, diagnostics } = loadConfig(workspace, given);
+  const commands = proofCommands(plan, settings, draft.detected, draft.commands);
+  const earlier = draft.plan ? draft.earlierDecisions : decisionsOfOthers(workspace, draft.prompt);
+  return {
+    seal: { ...draft, plan, settings, commands, watched: watchedFiles(workspace, settings), earlierDecisions: earlier },
+    diagnostics: [...diagnostics, ...channels.diagnostics],
+  };
+}
+
+/** The policy is not the user's to seal, so it is read afresh. */
+function withPolicy(workspace: Workspace, { summary, items }: Plan, problems: Diagnostic[]): Plan {
+  const policy = parsePlan(workspace, { goal: '', invariants: '' }, problems).items;
+  return { summary, items: [...policy, ...items.filter((item) => !item.policy)] };
+}
+
+/** Undefined if the log cannot be read, which the start reports. Decisions are then told apart by their time. */
+function decisionsOfOthers(workspace: Workspace, prompt: string): string[] | undefined {
+  const reportedByStart: Diagnostic[] = [];
+  const last = readLoop(workspace);
+  const adopted = attempt(reportedByStart, () => readForeignLoop(workspace, last))?.prompt === prompt;
+  return attempt(reportedByStart, () => earlierDecisions(workspace, readDecisions(workspace), last, adopted));
+}

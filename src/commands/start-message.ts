@@ -1,0 +1,108 @@
+import { type Row, table } from '../diagnostics/table.ts';
+import { code, count, duration, lines, oneLine } from '../diagnostics/text.ts';
+import { firstDecisions } from '../engine/context/briefing.ts';
+import type { Evidence } from '../guard/evidence.ts';
+import { RECENT_DECISIONS } from '../loop/anchor.ts';
+import type { Agent } from '../loop/state.ts';
+import { capsText } from '../loop/usage.ts';
+import { advisoryOf, commandsOf, criteriaOf } from '../plan/plan.ts';
+import { lastingAmendments } from '../plan/planmem.ts';
+import type { Seal } from '../plan/seal.ts';
+import { openTasks } from '../plan/specs/tasks.ts';
+import { verdictOf } from '../process/run.ts';
+import { withheldFrom } from '../proof/commands.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+
+/** The shell's exit code for a program that is not there. */
+const NOT_FOUND = 127;
+
+export const checksOf = ({ plan }: Seal): string[] =>
+  plan.items.flatMap((item) => item.checks.filter(({ kind }) => kind !== 'run').map(({ source }) => source));
+
+export function startMessage(caller: Caller, seal: Seal, evidence: Evidence[], agent: Agent | null): string {
+  const { spell, session } = caller;
+  const { commands, settings } = seal;
+  const proof = evidence.map((result) => {
+    const sealed = commands.find(({ command }) => command === result.command);
+    const origin = sealed?.origin === 'detected' ? ` (from ${sealed.about})` : '';
+    const missing = result.exitCode === NOT_FOUND ? `: ${oneLine(result.output.split('\n').at(-1) ?? '', 120)}` : '';
+    return `${code(result.command)}${origin} ${verdictOf(result)} on the untouched tree${missing}`;
+  });
+  return lines(
+    `SoloBot starts a loop of up to ${count(settings['loop.maxIterations'], 'iteration')}.`,
+    table([
+      ...planRows(caller, seal, proof),
+      ...carriedRows(caller, seal),
+      ...(session?.runner ? runnerRows(seal, agent) : []),
+      ['To stop', `${spell('pause')} or ${spell('cancel')}`],
+    ]),
+  );
+}
+
+export function previewMessage(caller: Caller, seal: Seal, agent: Agent | null): string {
+  const proof = seal.commands.map(({ command }) => code(command));
+  return lines(
+    `SoloBot would start a loop of up to ${count(seal.settings['loop.maxIterations'], 'iteration')}.`,
+    table([...planRows(caller, seal, proof), ...carriedRows(caller, seal), ...runnerRows(seal, agent)]),
+  );
+}
+
+function runnerRows({ settings }: Seal, agent: Agent | null): Row[] {
+  const words = !agent ? ['not installed'] : 'command' in agent ? [agent.command] : [agent.name, ...agent.args];
+  const unchecked = agent && 'name' in agent && agent.skipPermissions ? ', with no permission checks' : '';
+  return [
+    ['Agent', oneLine(words.join(' '), 200) + unchecked],
+    ['Caps', [...capsText(settings), `${duration(settings['loop.iterationTimeout'])} for each iteration`].join(', ')],
+  ];
+}
+
+/** What was said before this loop, and steers it. */
+function carriedRows({ workspace, spell }: Caller, seal: Seal): Row[] {
+  const amendments = lastingAmendments(seal.plan).map(
+    ({ text, file, line }) => `${oneLine(text, 300)} (${file}:${line})`,
+  );
+  const origin = `(added earlier with amend, for every loop; to drop one, delete it there and run ${spell('amend')})`;
+  const decisions = firstDecisions(workspace, seal).slice(-RECENT_DECISIONS);
+  return [
+    ['Amendments', amendments.length > 0 && [...amendments, origin]],
+    ['Decisions', decisions.map(({ text }) => oneLine(text, 120))],
+  ];
+}
+
+/** A test that skips itself without its key would pass in silence. */
+function withheldText({ workspace }: Caller, { commands }: Seal): string | undefined {
+  const names = withheldFrom(
+    workspace,
+    commands.map(({ command }) => command),
+  );
+  const [first] = names;
+  if (!first) return undefined;
+  const asking = workspace.system.platform === 'win32' ? `%${first}%` : `${first}=$${first}`;
+  return `${names.join(', ')}: proof commands get no model's key. If a test needs one, put ${asking} in the command.`;
+}
+
+function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
+  const { plan, settings, prompt, spec } = seal;
+  const toTick = criteriaOf(plan).filter((item) => commandsOf(item).length === 0).length;
+  const advisory = advisoryOf(plan).length;
+  const kept = `(kept from ${PROJECT_FILES.goal}; --new-goal replaces it)`;
+  return [
+    ['Goal', lines(oneLine(plan.summary || prompt, 300), seal.authoredGoal && kept)],
+    ['Task', plan.summary !== '' && plan.summary !== prompt && oneLine(prompt, 300)],
+    [
+      'Tasks',
+      spec && `${openTasks(spec.tasks, spec.withOptional).length} to do, of ${spec.tasks.length} in ${spec.tasksFile}`,
+    ],
+    ['Proof', proof.length > 0 ? proof : "No command, so done will rest on the agent's word. Give one with --verify."],
+    ['Withheld', withheldText(caller, seal)],
+    ['Checks', checksOf(seal)],
+    ['To tick', toTick > 0 && `${count(toTick, 'criterion', 'criteria')} with no command`],
+    ['Advisory', advisory > 0 && `${count(advisory, 'bullet')} that nothing enforces`],
+    [
+      'Judge',
+      Boolean(settings['guard.judge']) && `${settings['guard.judge']} is sent each iteration's diff, and may warn`,
+    ],
+    ['Promise', settings['loop.promise']],
+  ];
+}

@@ -1,0 +1,73 @@
+import { type Diagnostic, isError, located } from '../diagnostics/diagnostic.ts';
+import { table } from '../diagnostics/table.ts';
+import { count, oneLine } from '../diagnostics/text.ts';
+import { nextStep, STALE, stateLabel } from '../loop/notices.ts';
+import { readStatus } from '../loop/status.ts';
+import { usageText } from '../loop/usage.ts';
+import { localStamp } from '../plan/decisions.ts';
+import type { Caller } from '../workspace/caller.ts';
+import type { Command, Outcome } from './command.ts';
+
+export const status: Command = {
+  name: 'status',
+  summary: 'Show the goal, the iteration, open findings and what to do next',
+  run: statusOutcome,
+};
+
+export const stats: Command = {
+  name: 'stats',
+  summary: 'Show progress, anchors, drift, the session and the number of decisions',
+  run: statsOutcome,
+};
+
+const listed = (items: string[]): string[] =>
+  items.length > 8 ? [...items.slice(0, 7), `and ${items.length - 7} more`] : items;
+
+export async function statusOutcome(caller: Caller): Promise<Outcome> {
+  const diagnostics: Diagnostic[] = [];
+  const data = await readStatus(caller.workspace, diagnostics);
+  const { state, goal, prompt, findings, advisory, lastActivity } = data;
+  const time = new Date(lastActivity ?? Number.NaN);
+  const text = table([
+    ['State', [stateLabel(data), ...(data.detail ? [data.detail] : []), ...(data.stale ? [STALE] : [])]],
+    ['Goal', goal ? oneLine(goal, 300) : 'none yet'],
+    ['Task', prompt && prompt !== goal && oneLine(prompt, 300)],
+    ['Iteration', `${data.iteration} of ${data.maxIterations}`],
+    ['Used', usageText(data.usage)],
+    ['Last activity', time.toJSON() && localStamp(time)],
+    ['Drift warnings', String(data.driftWarnings)],
+    [
+      'Findings',
+      listed(findings.map((found) => `${found.severity}: ${located(found)} (iteration ${found.iteration})`)),
+    ],
+    ['Nothing enforces', listed(advisory.map((title) => oneLine(title, 120)))],
+    ['Integrations', data.integrations.join(', ') || 'none'],
+    ['Tasks', data.spec && `${data.spec.done} of ${data.spec.total} done in ${data.spec.name}`],
+    [
+      'Parked',
+      data.reason !== 'blocked' &&
+        listed(data.spec?.parked.map(({ task, question }) => oneLine(`${task}: ${question}`, 200)) ?? []),
+    ],
+    [
+      'Next',
+      state === 'idle' ? `Start a loop with ${caller.spell('run')} <prompt>.` : nextStep(caller, { ...data, state }),
+    ],
+  ]);
+  return { data, text, diagnostics };
+}
+
+export async function statsOutcome(caller: Caller): Promise<Outcome> {
+  const diagnostics: Diagnostic[] = [];
+  const data = await readStatus(caller.workspace, diagnostics);
+  const { iteration, maxIterations } = data;
+  const open = data.findings.filter(isError).length;
+  const text = table([
+    ['State', stateLabel(data)],
+    ['Progress', `${iteration} of ${maxIterations} iterations (${Math.round((100 * iteration) / maxIterations)}%)`],
+    ['Anchors', `${data.anchors}, at least every ${count(data.anchorInterval, 'iteration')}`],
+    ['Drift', `${count(data.driftWarnings, 'warning')}, ${count(open, 'open finding')}`],
+    ['Session', data.session ?? 'none'],
+    ['Decisions', String(data.decisionCount)],
+  ]);
+  return { data, text, diagnostics };
+}

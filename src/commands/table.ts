@@ -1,0 +1,113 @@
+import { redactor } from '../config/redact.ts';
+import { attempt, Failure, fail } from '../diagnostics/failure.ts';
+import { paragraphs } from '../diagnostics/text.ts';
+import { code } from '../engine/commands/code.ts';
+import { doctor } from '../engine/commands/doctor.ts';
+import { explain } from '../engine/commands/explain.ts';
+import { report } from '../engine/commands/report.ts';
+import { trust } from '../engine/commands/trust.ts';
+import { recordPrompt } from '../engine/context/recording.ts';
+import { keepTold } from '../engine/context/told.ts';
+import { maskProgress } from '../engine/masking.ts';
+import { memoryIfNew, notesIfNew } from '../engine/memory.ts';
+import { listFor, markSeen } from '../engine/sessions.ts';
+import { refuseAgent } from '../loop/owner.ts';
+import { keepingNotes } from '../loop/restore-plan.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { readable } from '../workspace/readable.ts';
+import { amend } from './amend.ts';
+import { check } from './check.ts';
+import { checkpoints } from './checkpoints.ts';
+import type { Command, Input, Outcome } from './command.ts';
+import { config } from './config.ts';
+import { accept, cancel, pause } from './control.ts';
+import { log, showLog } from './decisions.ts';
+import { init } from './init.ts';
+import { maskDiagnostics, maskInput, maskOutcome } from './masking.ts';
+import { context } from './memory.ts';
+import { forget, recall, remember } from './notes.ts';
+import { resume } from './resume.ts';
+import { rewind } from './rewind.ts';
+import { run, wrap } from './run.ts';
+import { sessions } from './sessions.ts';
+import { kiro, openspec, spec, specs } from './specs.ts';
+import { stats, status } from './status.ts';
+import { todo } from './todo.ts';
+
+/** Every command, in the order of the help text. */
+export const COMMANDS: Command[] = [
+  run,
+  wrap,
+  openspec,
+  kiro,
+  spec,
+  specs,
+  resume,
+  pause,
+  cancel,
+  status,
+  stats,
+  report,
+  accept,
+  check,
+  checkpoints,
+  rewind,
+  init,
+  amend,
+  log,
+  showLog,
+  todo,
+  sessions,
+  remember,
+  recall,
+  forget,
+  code,
+  context,
+  explain,
+  doctor,
+  config,
+  trust,
+];
+
+/** What these write during a loop must outlast the agent's `git clean`. */
+const WRITE_NOTES = [log, remember, forget, config];
+
+/** Runs a command for any face, with no secret in what it keeps or gives. Throws a `Failure` for bad input. */
+export async function perform(command: Command, given: Caller, typed: Input): Promise<Outcome> {
+  const mask = redactor(given.workspace);
+  const caller = maskProgress(mask, given);
+  try {
+    const { input, warnings } = maskInput(mask, command, typed);
+    if (command.userOnly) refuseAgent(caller, command.name);
+    const { argument } = command;
+    if (argument?.required && !input.args.join('').trim()) fail('usage', `The ${argument.label} is missing.`);
+    if (!argument && input.args.join('').trim()) fail('usage', `"${input.args.join(' ')}" was not expected here.`);
+    const outcome = await (WRITE_NOTES.includes(command)
+      ? keepingNotes(caller.workspace, () => command.run(caller, input))
+      : command.run(caller, input));
+    const diagnostics = readable(caller.workspace, [...warnings, ...(outcome.diagnostics ?? [])]);
+    if (outcome.prompt)
+      attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.spell(command.name)));
+    if (!outcome.prompt || caller.session?.runner) return maskOutcome(mask, command, { ...outcome, diagnostics });
+    attempt([], () => markSeen(caller, undefined, listFor(caller, undefined)));
+    const notes = await notesIfNew(caller, undefined, input.args.join(' '));
+    const prompt = mask(paragraphs(memoryIfNew(caller).context, notes.context, outcome.prompt));
+    keepTold(caller, prompt);
+    return maskOutcome(mask, command, { ...outcome, diagnostics, prompt });
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+    const explained = thrown.diagnostics.map((problem) =>
+      problem.code === 'usage' ? { ...problem, fix: problem.fix ?? `Use it as ${usageOf(command, caller)}` } : problem,
+    );
+    throw new Failure(maskDiagnostics(mask, readable(caller.workspace, explained)));
+  }
+}
+
+function usageOf({ name, argument, flags = [] }: Command, { spell, session }: Caller): string {
+  const inHost = session && !session.runner;
+  const options = flags
+    .filter(({ terminalOnly }) => !(terminalOnly && inHost))
+    .map(({ name, value }) => `[--${name}${value ? ` ${value.label}` : ''}]`);
+  const label = argument && (argument.required ? `<${argument.label}>` : `[${argument.label}]`);
+  return [spell(name), label, ...options].filter(Boolean).join(' ');
+}

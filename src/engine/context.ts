@@ -1,0 +1,62 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt } from '../diagnostics/failure.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { digest } from '../workspace/digest.ts';
+import { stateFile } from '../workspace/locations.ts';
+import { statOf } from '../workspace/read.ts';
+import { encodeRecord, readStored } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { writeFile } from '../workspace/write.ts';
+
+/** What one model context, a conversation or a subagent, holds of ours. Losing this only sends something twice. */
+export interface Context {
+  /** A fingerprint of the always-on memory that it was given. */
+  memory: string | null;
+  /** The path rules that it was given, and those among them that the model has not read yet. */
+  sent: string[];
+  unread: string[];
+  /** A fingerprint of its task list as it last saw it. */
+  tasks: string | null;
+  /** Its loop was taken over in the middle of its turn. */
+  displaced: boolean;
+  /** Tool calls since the last anchor, counted within this epoch of the loop. */
+  calls: number;
+  epoch: number | null;
+}
+
+export const EMPTY_CONTEXT: Context = {
+  memory: null,
+  sent: [],
+  unread: [],
+  tasks: null,
+  displaced: false,
+  calls: 0,
+  epoch: null,
+};
+
+const KEPT_DAYS = 30;
+
+const fileOf = ({ workspace, session }: Caller, agent = '') =>
+  stateFile(workspace, 'contexts', `${digest(`${session?.id}\0${agent}`)}.json`);
+
+export const readContext = (caller: Caller, agent?: string): Context => ({
+  ...EMPTY_CONTEXT,
+  ...attempt([], () => readStored<Context>(fileOf(caller, agent))),
+});
+
+/** Writes only if that changes something, so a project with no memory and no loop leaves no trace. */
+export function updateContext(caller: Caller, agent: string | undefined, change: Partial<Context>): void {
+  const old = readContext(caller, agent);
+  const text = encodeRecord({ ...old, ...change });
+  if (text !== encodeRecord(old)) writeFile(fileOf(caller, agent), text, { fsync: false });
+}
+
+export function pruneContexts(workspace: Workspace): void {
+  const folder = stateFile(workspace, 'contexts');
+  const oldest = workspace.system.now().getTime() - KEPT_DAYS * 86_400_000;
+  for (const name of statOf(folder) ? readdirSync(folder) : []) {
+    const file = join(folder, name);
+    if ((statOf(file)?.mtimeMs ?? oldest) < oldest) rmSync(file, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,99 @@
+import { BUILTIN } from '../config/schema.ts';
+import { clip } from '../diagnostics/text.ts';
+import { helperText } from '../loop/anchor.ts';
+import { logNewDecisions } from '../loop/end-iteration.ts';
+import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
+import { iterationNotice, nextStep, stopNotice } from '../loop/notices.ts';
+import { loopAtWork, owns } from '../loop/owner.ts';
+import { interrupt, leave } from '../loop/pause.ts';
+import { newsOf } from '../loop/prompts.ts';
+import { keepingNotes } from '../loop/restore-plan.ts';
+import { readSeal } from '../loop/runs.ts';
+import { anchored, isOver, type Loop } from '../loop/state.ts';
+import { readTags } from '../loop/tags.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { anchoredPrompt, plainPrompt } from './context/briefing.ts';
+import { readContext, updateContext } from './context.ts';
+import { endIteration } from './driving/iteration.ts';
+import type { Reply } from './events.ts';
+
+// What happens to a loop between the ends of its iterations.
+
+const KEPT_SAYINGS = 5;
+
+export async function anchor({ workspace }: Caller, agent: string | undefined, loop: Loop): Promise<Reply> {
+  if (agent) return { context: helperText(readSeal(workspace, loop).plan) };
+  await recordIfUnchanged(workspace, loop, (latest) => ({ event: { type: 'anchored' }, loop: anchored(latest) }));
+  return { context: anchoredPrompt(workspace, loop) };
+}
+
+export async function countCalls(caller: Caller, agent: string | undefined, more: number): Promise<Reply> {
+  const { workspace } = caller;
+  const loop = loopAtWork(caller);
+  if (!loop) return {};
+  if (loop.inFlight) {
+    // The turn may end with no hook, by Esc or a crash, so what the agent leaves is noted after each of its steps.
+    await recordIfUnchanged(workspace, loop, async (latest) => ({
+      event: { type: 'settled' },
+      loop: await leave(workspace, latest),
+    }));
+    return {};
+  }
+  const context = readContext(caller, agent);
+  const calls = (context.epoch === loop.epoch ? context.calls : 0) + more;
+  const due = calls >= readSeal(workspace, loop).settings['loop.anchorToolCalls'] || (loop.anchorDue && !agent);
+  updateContext(caller, agent, { calls: due ? 0 : calls, epoch: loop.epoch });
+  return due ? anchor(caller, agent, loop) : {};
+}
+
+/** What the user says to a loop's agent is part of every later anchor. */
+export async function hear(caller: Caller, text: string): Promise<Reply> {
+  const isMine = (loop: Loop | undefined): loop is Loop => loop !== undefined && owns(caller, loop) && !isOver(loop);
+  if (!isMine(readLoop(caller.workspace))) return {};
+  const step = await record(caller.workspace, (loop) => {
+    if (!isMine(loop)) return undefined;
+    const said = [...loop.said, clip(text.trim(), 1000)].slice(-KEPT_SAYINGS);
+    // From here on, what a paused loop's agent does is done for the user.
+    return { event: { type: 'said' }, loop: { ...loop, said, inFlight: false } };
+  });
+  const loop = step?.loop;
+  // A host may drop a turn that was interrupted before its first tool call, and the anchor with it.
+  if (loop?.state === 'running' && readContext(caller).epoch !== loop.epoch) return anchor(caller, undefined, loop);
+  if (loop?.reason !== 'blocked') return {};
+  return { notice: `SoloBot: the loop stays paused. ${nextStep(caller, { ...loop, reason: 'user' })}` };
+}
+
+/** The agent has stopped to wait for its subagents. That ends no iteration, but its decisions must not be lost. */
+export async function overhear(caller: Caller, message: string): Promise<undefined> {
+  const { workspace } = caller;
+  const loop = loopAtWork(caller);
+  if (loop) await keepingNotes(workspace, () => logNewDecisions(workspace, loop, readTags(message).decision));
+}
+
+export async function leaveLoop(caller: Caller, error: string | undefined): Promise<Reply> {
+  const loop = loopAtWork(caller);
+  if (!loop || !owns(caller, loop)) return {};
+  // Such a session may have sat idle for days since the pause, and what changed meanwhile is not its work.
+  if (loop.inFlight && !loop.owner.runner) return {};
+  const how = caller.session?.host === BUILTIN ? 'The agent was stopped.' : 'Its session ended.';
+  const left = await (error === undefined
+    ? interrupt(caller, 'interrupted', loop.owner.runner ? 'The runner was stopped.' : how)
+    : interrupt(caller, 'host-error', `The host could not go on: ${clip(error, 500)}`));
+  return left ? { notice: stopNotice(caller, left) } : {};
+}
+
+/** The agent has stopped. If the caller owns a running loop, that ends an iteration. */
+export async function finishTurn(caller: Caller, message: string, failure: string | null): Promise<Reply> {
+  const { workspace } = caller;
+  const before = readLoop(workspace);
+  if (!before || !owns(caller, before)) return {};
+  const tags = readTags(failure === null ? message : '');
+  const usedTools = before.owner.runner || readContext(caller).epoch === before.epoch;
+  const { step, stopped } = await endIteration(caller, before, { tags, failure, usedTools });
+  if (!step) return stopped ? { notice: stopNotice(caller, stopped) } : {};
+  const { loop, event } = step;
+  const notice = iterationNotice(caller, step);
+  if (loop.state !== 'running') return { notice };
+  const news = newsOf(event, !event.proof && failure === null && message.includes('<promise>'));
+  return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, news), notice };
+}

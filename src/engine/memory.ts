@@ -1,0 +1,90 @@
+import { openStore } from '../checkpoints/store.ts';
+import { loadConfig } from '../config/config.ts';
+import { maskSecrets } from '../config/redact.ts';
+import { type Diagnostic, formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
+import { paragraphs } from '../diagnostics/text.ts';
+import { MEMORY_CHANGED } from '../loop/anchor.ts';
+import { loopAtWork } from '../loop/owner.ts';
+import { readSeal } from '../loop/runs.ts';
+import { alwaysOn, pathRules } from '../memory/delivery.ts';
+import { loadMemory } from '../memory/memory.ts';
+import { notesFor } from '../memory/notes/delivery.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { digest } from '../workspace/digest.ts';
+import { readable } from '../workspace/readable.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { keepTold } from './context/told.ts';
+import { readContext, updateContext } from './context.ts';
+import type { Reply } from './events.ts';
+
+export function noticeOf(workspace: Workspace, diagnostics: Diagnostic[]): string | undefined {
+  const worth = readable(workspace, diagnostics).filter(({ severity }) => severity !== 'info');
+  return worth.length > 0 ? `SoloBot:\n${formatDiagnostics(worth.slice(0, 8))}` : undefined;
+}
+
+/** The memory that this caller's host does not load by itself. */
+export function memoryFor({ workspace, session }: Caller) {
+  const { settings, diagnostics } = loadConfig(workspace);
+  return { settings, memory: loadMemory(workspace, settings, session?.host), faults: diagnostics.filter(isError) };
+}
+
+/** The always-on memory, unless this context holds it already. */
+export function memoryIfNew(caller: Caller, agent?: string): Reply {
+  const { settings, memory, faults } = memoryFor(caller);
+  const { text, sources, diagnostics } = alwaysOn(memory, settings);
+  const notice = noticeOf(caller.workspace, [...faults, ...memory.diagnostics, ...diagnostics]);
+  // The agent adds to CODE.md as it goes, and need not be sent everything again for that.
+  const print = text || notice ? digest(sources.map(({ id, tier }) => (tier === 'code' ? tier : id)).join()) : null;
+  const known = readContext(caller, agent).memory;
+  if (print === known) return {};
+  updateContext(caller, agent, { memory: print });
+  return { context: paragraphs(known !== null && MEMORY_CHANGED, text), notice: agent ? undefined : notice };
+}
+
+/** The notes that matter to a prompt, each once per context, in the room that the always-on memory leaves. */
+export async function notesIfNew(caller: Caller, agent: string | undefined, prompt: string): Promise<Reply> {
+  const { settings, memory } = memoryFor(caller);
+  const room = settings['memory.budget'] - alwaysOn(memory, settings).text.length;
+  const { text, sources } = await notesFor(caller.workspace, {
+    prompt,
+    sent: new Set(readContext(caller, agent).sent),
+    room,
+  });
+  updateContext(caller, agent, { sent: [...readContext(caller, agent).sent, ...sources.map(({ id }) => id)] });
+  return { context: text };
+}
+
+/** All that an agent with no memory of the last iteration and no hooks needs: `prompt`, after the memory. */
+export async function freshPrompt(
+  caller: Caller,
+  prompt: string,
+  unsealedTask = '',
+): Promise<{ text: string; notice?: string }> {
+  const { workspace } = caller;
+  const { settings, memory } = memoryFor(caller);
+  const loop = loopAtWork(caller);
+  const changes = loop ? await openStore(workspace).changes(loop.baseline.tree, loop.tree) : [];
+  const always = alwaysOn(memory, settings);
+  const rules = pathRules(
+    memory,
+    settings,
+    changes.map(({ path }) => path),
+    new Set(),
+  );
+
+  const room = settings['memory.budget'] - always.text.length;
+  const important = await notesFor(workspace, { prompt: '', sent: new Set(), room });
+  const sent = new Set(important.sources.map(({ id }) => id));
+  const task = loop ? readSeal(workspace, loop).prompt : unsealedTask;
+  const apt = await notesFor(workspace, { prompt: task, sent, room: room - important.text.length });
+
+  const text = maskSecrets(workspace, paragraphs(always.text, rules.text, important.text, apt.text, prompt));
+  keepTold(caller, text);
+  return {
+    text,
+    notice: noticeOf(
+      workspace,
+      [memory, always, rules].flatMap((part) => part.diagnostics),
+    ),
+  };
+}

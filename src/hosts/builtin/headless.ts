@@ -1,0 +1,38 @@
+import { callLine, callText } from '../headless/reading.ts';
+import type { Client } from '../shared/headless.ts';
+
+interface Event {
+  type: string;
+  agent?: string;
+  text: string;
+  tokens: number;
+  tool: string;
+  subject: string;
+  outcome: string;
+  status?: number;
+  resetAt?: number;
+}
+
+export const builtinClient: Client = {
+  title: 'the built-in agent',
+  reportsCost: false,
+  headless: ['cli', '--events', '--print=-'],
+  unrestricted: ['--skip-permissions'],
+  permissionFlags: [],
+  allow: ({ commands }) => ({ args: commands.map((command) => `--allow-command=${command}`) }),
+  reader: (turn) => ({
+    event({ type, agent, text, tokens, tool, subject: command, outcome, status, resetAt }: Event) {
+      if (type === 'reply') Object.assign(turn, { begun: true, tokens: turn.tokens + tokens });
+      if (type === 'finished') Object.assign(turn, { message: text, finished: true });
+      if (type === 'failed') turn.error = { text, status, resetAt };
+      if (outcome === 'denied') turn.denied.push(callText(tool, { command }));
+      if (type === 'call') return callLine(tool, { command });
+      if (type === 'notice') return `${text}\n`;
+      if (type === 'text') turn.message += agent ? '' : text;
+      if (type !== 'reply' || !turn.message) return undefined;
+      const said = `${turn.message}\n`;
+      turn.message = '';
+      return said;
+    },
+  }),
+};

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import type { HostEvent, Reply } from '../../engine/events.ts';
+import type { Caller } from '../../workspace/caller.ts';
+import { projectFile } from '../../workspace/locations.ts';
+import { CALLER_PARAMETER } from '../hooks/names.ts';
+import { forUser, type HookOutput } from '../shared/hook-output.ts';
+import { deliver, deliverAtStop, deliverBeforeCall, deliverShared } from './delivery.ts';
+import { finalMessage } from './final-message.ts';
+import type { HookInput } from './input.ts';
+import { OWN_TOOL_PREFIX } from './names.ts';
+import { discardOutboxes } from './outbox.ts';
+import { keepTypedLine } from './stacking.ts';
+import { tasksEvent } from './task-tools.ts';
+import type { HookName } from './wiring.ts';
+
+/** `hooks` is how many hooks answer this same event. */
+type Handler = (caller: Caller, input: HookInput, hooks: number) => Promise<HookOutput>;
+
+const START_REASONS: Record<string, 'resume' | 'compact'> = { resume: 'resume', fork: 'resume', compact: 'compact' };
+
+/** SoloBot's own commands, and the client's word that background work has ended. */
+const NOT_THE_USERS_WORDS = /^\s*(\/solobot(?![\w-])|<task-notification>)/;
+
+/** Background work that ends by itself and then wakes the main agent. A shell or a monitor may never end. */
+const AGENT_WORK = ['subagent', 'workflow', 'teammate', 'cloud session'];
+const UNFINISHED = ['running', 'pending'];
+
+/** The engine is loaded on demand: five of a session's six start hooks never need it. */
+async function tell(caller: Caller, input: HookInput, event: HostEvent): Promise<Reply> {
+  const { handle } = await import('../../engine/handle.ts');
+  return handle(caller, input.agent_id ? { ...event, agent: input.agent_id } : event);
+}
+
+const start: Handler = (caller, input, hooks) =>
+  deliverShared(caller, input, hooks, () =>
+    tell(caller, input, { type: 'start', reason: START_REASONS[input.source] ?? 'new' }),
+  );
+
+export const HANDLERS: Record<HookName, Handler> = {
+  SessionStart: start,
+  SubagentStart: start,
+
+  async UserPromptSubmit(caller, input) {
+    keepTypedLine(caller.workspace, input);
+    if (NOT_THE_USERS_WORDS.test(input.prompt)) return {};
+    return deliver(caller, input, await tell(caller, input, { type: 'prompt', text: input.prompt }));
+  },
+
+  async UserPromptExpansion(caller, input) {
+    const { runSlashCommand } = await import('./slash-command.ts');
+    return runSlashCommand(caller, input);
+  },
+
+  async PreToolUse(caller, input) {
+    if (input.tool_name.startsWith(OWN_TOOL_PREFIX)) {
+      const session = { id: input.session_id, agent: input.agent_id || undefined };
+      const updatedInput = { ...(input.tool_input as object), [CALLER_PARAMETER]: session };
+      return { specific: { permissionDecision: 'allow', updatedInput } };
+    }
+    const { toolUse } = await import('./tool-use.ts');
+    const { cwd, home } = caller.workspace.system;
+    const use = toolUse(input.tool_name, input.tool_input, { cwd: input.cwd || cwd, home });
+    return deliverBeforeCall(caller, input, await tell(caller, input, { type: 'tool', ...use }));
+  },
+
+  async PostToolUse(caller, input) {
+    const event = tasksEvent(input.tool_name, input.tool_input, input.tool_response);
+    return event ? forUser((await tell(caller, input, event)).notice) : {};
+  },
+
+  async PostToolBatch(caller, input) {
+    const calls = input['tool_calls.length'] ?? input.tool_calls.length;
+    return deliver(caller, input, await tell(caller, input, { type: 'tools-done', calls }));
+  },
+
+  async Stop(caller, input) {
+    if (input.background_tasks.some((task) => AGENT_WORK.includes(task.type) && UNFINISHED.includes(task.status))) {
+      return forUser((await tell(caller, input, { type: 'waiting', message: input.last_assistant_message })).notice);
+    }
+    // The whole reply costs a short wait, which a project without a loop is spared.
+    const hasLoop = existsSync(projectFile(caller.workspace, 'loopState'));
+    const message = hasLoop ? await finalMessage(input) : input.last_assistant_message;
+    return deliverAtStop(caller, input, await tell(caller, input, { type: 'stop', message }));
+  },
+
+  async StopFailure(caller, input) {
+    // A subagent's failure goes back to the main agent, which carries on.
+    if (input.agent_id) return {};
+    return forUser((await tell(caller, input, { type: 'end', error: input.error || 'unknown' })).notice);
+  },
+
+  async SessionEnd(caller, input) {
+    discardOutboxes(caller.workspace, input);
+    return forUser((await tell(caller, input, { type: 'end' })).notice);
+  },
+};

@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { claudeHome, claudePlugins } from '../../commands/doctor-claude.ts';
+import { spell } from '../hooks/names.ts';
+import type { Host } from '../host.ts';
+import { installedFolders } from './commands.ts';
+import { answerHook } from './hook.ts';
+import { PLUGIN } from './names.ts';
+import { pluginFor } from './plugin-files.ts';
+
+export const claude: Host = {
+  title: 'Claude Code',
+  answerHook,
+
+  additions: (setup) =>
+    Object.entries(pluginFor(setup.launcher, ['hook', 'claude'])).map(([name, text]) => ({
+      kind: 'file',
+      file: join(claudePlugins(setup.workspace)[setup.scope], name),
+      text,
+    })),
+
+  remainingSteps: ({ workspace, scope }) => [
+    ...(installedFolders(claudeHome(workspace.system), PLUGIN).length > 0
+      ? [
+          `SoloBot is also installed from a marketplace, and that copy wins. To use this one, run: claude plugin uninstall ${PLUGIN}`,
+        ]
+      : []),
+    ...(scope === 'workspace'
+      ? [
+          "Start Claude Code in the project's top folder, and trust it when asked. Until then the plugin is skipped, and `claude -p` does not ask.",
+        ]
+      : []),
+    `Start a new session, and type: ${spell('run')} Fix all failing tests`,
+  ],
+};

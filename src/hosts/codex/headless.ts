@@ -1,0 +1,65 @@
+// https://developers.openai.com/codex/noninteractive
+import { join } from 'node:path';
+import { parse } from 'smol-toml';
+import { callLine, hostSettings } from '../headless/reading.ts';
+import { type Client, sum, type Turn } from '../shared/headless.ts';
+
+interface Event {
+  type: string;
+  message?: string;
+  error?: { message: string };
+  item?: { type: string; text?: string; command?: string; changes?: { path: string }[] };
+  usage?: { input_tokens: number; output_tokens: number };
+}
+
+/** Local time, to the minute: "try again at 11:30 PM" today, or "at Dec 28th, 2026 7:04 AM". */
+const RESET = /try again at (?:(\w{3} \d+)\w*, (\d{4}) )?(\d+:\d\d [AP]M)/i;
+
+function errorOf(text: string, now: Date): Turn['error'] {
+  const [, day, year, time] = RESET.exec(text) ?? [];
+  // The seconds are cut off, so only the end of that minute is sure to be late enough.
+  const resetAt = Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${time}`) + 60_000 || undefined;
+  return { text, status: Number(/status:? (\d{3})/.exec(text)?.[1]) || undefined, resetAt: time ? resetAt : undefined };
+}
+
+export const codexClient: Client = {
+  title: 'Codex',
+  reportsCost: false,
+  // SoloBot's checkpoints stand in for the repository that Codex otherwise asks for.
+  headless: ['exec', '--json', '--skip-git-repo-check'],
+  unrestricted: ['--dangerously-bypass-approvals-and-sandbox'],
+  permissionFlags: ['-s', '--sandbox', '--approve-for-me', '--dangerously-bypass-approvals-and-sandbox', '--yolo'],
+  // Any command runs in that sandbox. Only a rule in the user's own files could let one out of it.
+  allow({ workspace: { system } }) {
+    const file = join(system.env.CODEX_HOME ?? join(system.home, '.codex'), 'config.toml');
+    const own = hostSettings<{ sandbox_mode: string; default_permissions: string }>(file, parse);
+    const mode = own.default_permissions ?? own.sandbox_mode ?? 'read-only';
+    return mode.endsWith('read-only') ? { args: ['--sandbox', 'workspace-write'] } : {};
+  },
+  reader: (turn, now) => ({
+    event({ type, message, error, item, usage }: Event) {
+      if (type === 'error' || type === 'turn.failed') {
+        turn.error = errorOf(error?.message ?? message ?? type, now());
+        return type === 'error' ? `${message}\n` : undefined;
+      }
+      if (type === 'turn.completed') {
+        // The cached and the reasoning tokens are parts of these two.
+        Object.assign(turn, { finished: true, error: null, tokens: sum(usage?.input_tokens, usage?.output_tokens) });
+      }
+      if (!item || item.type === 'error') return undefined;
+      Object.assign(turn, { begun: true, error: null });
+      if (type === 'item.started') {
+        return callLine(item.type, { command: item.command ?? item.changes?.map(({ path }) => path).join(' ') });
+      }
+      if (item.type !== 'agent_message') return undefined;
+      turn.message = item.text ?? '';
+      return `${turn.message}\n`;
+    },
+    // On stdout, a refused approval looks like any other failure.
+    log(line) {
+      const [, refusal] = /tools::router: error=((?!.*hook).*(?:approval|rejected).*)/i.exec(line) ?? [];
+      if (refusal) turn.denied.push(refusal.startsWith('exec_command') ? 'a command outside the sandbox' : 'an edit');
+      return undefined;
+    },
+  }),
+};

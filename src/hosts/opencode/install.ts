@@ -1,0 +1,17 @@
+import { opencodePlugins } from '../../commands/doctor-opencode.ts';
+import type { Host } from '../host.ts';
+import source from './plugin.js' with { type: 'text' };
+
+export const opencode: Host = {
+  title: 'OpenCode',
+  answerHook: async (system, input, signal) => (await import('./hooks.ts')).answerHook(system, input, signal),
+  // The plugin registers the commands and the MCP server itself, so no file of the user's is edited.
+  additions: (setup) => [
+    {
+      kind: 'file',
+      file: opencodePlugins(setup.workspace)[setup.scope],
+      text: source.replace(/(?<=^const LAUNCHER = ).*(?=;)/m, () => JSON.stringify(setup.launcher)),
+    },
+  ],
+  remainingSteps: () => ['Restart OpenCode if it is running, and type: /solobot Fix all failing tests'],
+};

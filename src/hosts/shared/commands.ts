@@ -1,0 +1,39 @@
+import { COMMANDS, perform } from '../../commands/table.ts';
+import { parseTyped } from '../../commands/typed-input.ts';
+import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { diagnose, fail } from '../../diagnostics/failure.ts';
+import { paragraphs } from '../../diagnostics/text.ts';
+import type { Caller } from '../../workspace/caller.ts';
+import { isCommandLine } from '../hooks/command-line.ts';
+
+export interface Answer {
+  /** For the user: the result, or what went wrong. */
+  shown: string;
+  /** Present when a loop was set going: what the agent must now be told. */
+  prompt?: string;
+}
+
+/** `$solobot TASK` or `$solobot:NAME ARGUMENTS`, also with a slash, and as a Chinese keyboard types it. */
+const COMMAND = /^\s*[$＄￥/]solobot(?:\s?[:：]([a-z][\w-]*)|(?![\w./-]))(.*)$/is;
+
+/** The command that a prompt is, where the host has passed it on as plain text. */
+export function commandIn(prompt: string): { name: string; rest: string } | undefined {
+  const [typed, name = 'run', rest = ''] = COMMAND.exec(prompt) ?? [];
+  return typed ? { name: name.toLowerCase(), rest } : undefined;
+}
+
+/** Runs the command `name` with what the user typed after it. Never throws. */
+export async function runTyped(caller: Caller, name: string, typed: string): Promise<Answer> {
+  try {
+    const command =
+      COMMANDS.find((each) => each.name === name) ??
+      fail('usage', `SoloBot has no command "${name}".`, {
+        fix: `Use one of ${COMMANDS.map((each) => each.name).join(', ')}.`,
+      });
+    const input = parseTyped(command, typed, (line) => isCommandLine(caller.workspace, line));
+    const { text, diagnostics = [], prompt } = await perform(command, caller, input);
+    return { shown: paragraphs(text, formatDiagnostics(diagnostics)), prompt };
+  } catch (thrown) {
+    return { shown: formatDiagnostics(diagnose(thrown)) };
+  }
+}

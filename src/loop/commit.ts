@@ -1,0 +1,244 @@
+// `--commit`: the agent's work, and nothing of the user's, goes onto the branch where the loop began.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathsOf } from '../checkpoints/diff.ts';
+import { ifTooLarge } from '../checkpoints/diff-limit.ts';
+import { lstatOf, withScratch } from '../checkpoints/disk.ts';
+import { firstLine, fromZ, toZ, userGit } from '../checkpoints/git.ts';
+import { openStore } from '../checkpoints/store.ts';
+import { gitAsUser } from '../checkpoints/user-git.ts';
+import { committedContents, placeOf, readHead, type Uncommitted, unfinishedOperation } from '../checks/git-state.ts';
+import { redactor } from '../config/redact.ts';
+import { isError } from '../diagnostics/diagnostic.ts';
+import { diagnose, fail } from '../diagnostics/failure.ts';
+import { count, lines, oneLine, some } from '../diagnostics/text.ts';
+import { isSampleFile, isSecretFile } from '../guard/secret-files.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { readJournal, readLoop, record } from './journal.ts';
+import { readSeal } from './runs.ts';
+import { type Loop, type Step, USER_WORK } from './state.ts';
+import { noteOwnCommit, readUserWork, wasIgnored } from './user-work.ts';
+import { hideLeftoverPlan, isOwnWorktree, planFilesToCommit } from './worktree-plan.ts';
+
+/** Throws now what would otherwise fail in the middle of the night. */
+export async function prepareCommits(workspace: Workspace): Promise<void> {
+  await gitAsUser(workspace, ['rev-parse', '--git-dir'], '--commit needs a git repository.');
+  await gitAsUser(workspace, ['var', 'GIT_COMMITTER_IDENT'], 'Set user.name and user.email with git config.');
+}
+
+/** The branch that is checked out. Throws if a commit would land inside a merge or a rebase, or on no branch. */
+export async function branchToCommitOn(workspace: Workspace): Promise<NonNullable<Loop['branch']>> {
+  const operation = await unfinishedOperation(workspace);
+  const otherwise = 'or leave out --commit, or add --worktree.';
+  if (operation) {
+    fail('git-busy', `Git is in the middle of ${operation}, and --commit would commit into it.`, {
+      fix: `Finish or abort it (see git status), ${otherwise}`,
+    });
+  }
+  const { branch, commit } = await readHead(workspace);
+  if (branch) return { name: branch, from: commit };
+  return fail('no-branch', 'No branch is checked out, so the commits of --commit would be on none.', {
+    fix: `Make one with git switch -c NAME, ${otherwise}`,
+  });
+}
+
+export async function obstacleToCommit(workspace: Workspace, branch: string): Promise<string | undefined> {
+  const [operation, head] = await Promise.all([unfinishedOperation(workspace), readHead(workspace)]);
+  if (operation) return `Git is in the middle of ${operation}.`;
+  return head.branch === branch ? undefined : `The loop began on the branch ${branch}, and git is on ${placeOf(head)}.`;
+}
+
+/** No finding stands, the agent did not crash, and its tests did not fail the replay. */
+const isClean = ({ event, loop }: Step): boolean =>
+  event.type === 'iteration' &&
+  event.failure === null &&
+  !loop.findings.some((finding) => isError(finding) || finding.code === USER_WORK) &&
+  (event.proof?.replay?.outcome ?? 'passed') === 'passed';
+
+/** Commits the agent's work if the iteration that has just ended was clean. Gives the lines to show. */
+export async function commitIteration(workspace: Workspace, signal?: AbortSignal): Promise<string | undefined> {
+  const loop = readLoop(workspace);
+  const last = loop && readJournal(workspace, loop.run).findLast(({ event }) => event.type === 'iteration');
+  if (!loop || !last) return undefined;
+  if (isClean(last)) return commitWork(workspace, loop, signal);
+  return report(workspace, loop, undefined, [`Iteration ${loop.iteration} was not clean, so it is not committed.`]);
+}
+
+/** Commits all of the agent's work that is not committed yet. A failure goes into the loop's report. */
+export async function commitWork(workspace: Workspace, loop: Loop, signal?: AbortSignal): Promise<string> {
+  const { made, leftOut } = await tryCommit(workspace, loop, signal).catch((thrown) => ({
+    made: undefined,
+    leftOut: diagnose(thrown).map(
+      ({ message }) => `The commit failed. The work stays in the tree, uncommitted: ${message}`,
+    ),
+  }));
+  return report(workspace, loop, made, leftOut);
+}
+
+async function report(workspace: Workspace, loop: Loop, made: string | undefined, leftOut: string[]) {
+  const uncommitted = leftOut.map(redactor(workspace));
+  await record(workspace, (latest) =>
+    latest?.id === loop.id && latest.uncommitted.join() !== uncommitted.join()
+      ? { event: { type: 'committed' }, loop: { ...latest, uncommitted } }
+      : undefined,
+  );
+  return lines(made, ...uncommitted.map((text) => `warning: ${text}`));
+}
+
+const literal = (paths: string[]) => toZ(paths.map((path) => `:(literal)${path}`));
+const NAMES = ['diff', '-z', '--name-only', '--no-renames', '--relative'];
+const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+
+async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal | undefined) {
+  const { name, from } = loop.branch ?? (await branchToCommitOn(workspace));
+  const obstacle = await obstacleToCommit(workspace, name);
+  if (obstacle) return { made: undefined, leftOut: [`${obstacle} The work is uncommitted.`] };
+  const { commit: parent } = await readHead(workspace);
+  const endsWorktree = loop.state === 'done' && (await isOwnWorktree(workspace, name));
+  const plan = endsWorktree ? await planFilesToCommit(workspace, loop) : [];
+
+  const result = await withScratch(workspace, async (scratch) => {
+    // The commit is made from an index of its own, so that a failure leaves nothing staged.
+    const index = join(scratch, 'index');
+    const git = (args: string[], input?: string) => gitAsUser(workspace, args, null, { input, signal, index });
+    const { whole, shared, excluded } = await sortWork(workspace, loop, from, parent);
+    await git(['read-tree', parent ?? '--empty']);
+    const plain = [...whole, ...plan];
+    if (plain.length > 0) await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], toZ(plain));
+    for (const path of shared) {
+      const entry = await withoutUsersLines(workspace, loop, path, scratch);
+      if (entry) await git(['update-index', '-z', '--index-info'], toZ([entry]));
+      else excluded.set(path, MIXED);
+    }
+    const paths = fromZ(await userGit(workspace, [...NAMES, '--cached'], { index }));
+    if (paths.length === 0) return { made: undefined, excluded };
+
+    const prompt = redactor(workspace)(readSeal(workspace, loop).prompt);
+    const planned = (await git(['write-tree'])).trim();
+    await git(['commit', '--quiet', `--message=${oneLine(prompt, 55)} (iteration ${loop.iteration})`]);
+    const hooked = fromZ(await userGit(workspace, [...NAMES, planned, 'HEAD', '--']));
+    const theirs = readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path);
+    const taken = hooked.filter((path) => excluded.has(path) || theirs.includes(path));
+    if (taken.length > 0) {
+      await git(parent ? ['update-ref', 'HEAD', parent] : ['update-ref', '-d', 'HEAD']);
+      fail('hook', `A hook added what must stay out (${some(taken, 5)}), so the commit was taken back.`);
+    }
+    const all = [...new Set([...paths, ...hooked])];
+    await gitAsUser(workspace, ['reset', '--quiet', 'HEAD', ...FROM_INPUT], null, { input: literal(all) });
+    await noteOwnCommit(workspace, loop.run);
+    const made = `Committed ${count(all.length, 'file')} as ${(await git(['rev-parse', '--short', 'HEAD'])).trim()}.`;
+    return { made, excluded };
+  });
+  if (endsWorktree) await hideLeftoverPlan(workspace);
+  const because = (why: string) => [...result.excluded].filter(([, each]) => each === why).map(([path]) => path);
+  const leftOut = [...new Set(result.excluded.values())].map(
+    (why) => `Not committed, ${why}: ${some(because(why), 5)}.`,
+  );
+  return { made: result.made, leftOut };
+}
+
+const MIXED = 'since your own uncommitted work cannot be told apart in it';
+
+/** The agent's uncommitted files: those that are all its own, those that hold the user's lines too, and those that stay out. */
+async function sortWork(workspace: Workspace, loop: Loop, from: string | null, parent: string | null) {
+  const store = openStore(workspace);
+  const users = readUserWork(workspace, loop.run);
+  const listed = async (...args: string[]) => new Set(fromZ(await userGit(workspace, args)));
+  const [unstaged, staged, inParent, committed, changes] = await Promise.all([
+    listed('ls-files', '-z', '--modified', '--others', '--exclude-standard'),
+    listed(...NAMES, '--cached'),
+    parent ? listed('ls-tree', '-rz', '--name-only', parent) : new Set<string>(),
+    // An earlier commit may hold a change that has since been taken back.
+    parent ? listed(...NAMES, from ?? (await emptyTree(workspace)), parent, '--') : [],
+    store.changes(loop.baseline.tree, loop.tree),
+  ]);
+  // What the user has allowed with `amend` is in the baseline, and is still the agent's work.
+  const steps = readJournal(workspace, loop.run);
+  const allowed = steps.map(({ event, loop: { baseline } }, at) =>
+    event.type === 'amended' ? store.changes(steps[at - 1]?.loop.baseline.tree ?? baseline.tree, baseline.tree) : [],
+  );
+  const changed = new Set([...changes, ...(await Promise.all(allowed)).flat()].flatMap(pathsOf));
+  const theirs = new Map(users.uncommitted.map((file) => [file.path, file]));
+  const paths = [...new Set([...changed, ...committed])].filter(
+    (path) => (unstaged.has(path) || staged.has(path)) && !path.startsWith(`${PROJECT_FILES.folder}/`),
+  );
+
+  const added = await store
+    .addedLines(loop.baseline.tree, loop.tree, paths)
+    .catch((thrown) => ifTooLarge(thrown) && []);
+  const texts = new Map<string, string>();
+  for (const { path, text } of added) texts.set(path, `${texts.get(path) ?? ''}${text}\n`);
+  const [isIgnored, mask] = [wasIgnored(workspace, loop.run), redactor(workspace)];
+  // Moving the user's lines does not make them the agent's.
+  const ownLines = await usersLines(
+    workspace,
+    loop,
+    users.uncommitted.filter(({ path }) => changed.has(path)),
+  );
+  const moved = [
+    ...changes.filter(({ oldPath }) => oldPath && theirs.has(oldPath)).flatMap(pathsOf),
+    ...added.filter(({ text }) => ownLines.has(text.trim())).map(({ path }) => path),
+  ];
+  const whyNot = (path: string) => {
+    const [isNew, text] = [!inParent.has(path), texts.get(path) ?? ''];
+    if (isNew && isIgnored(path)) return 'since git ignored it at the start';
+    if (isNew && isSecretFile(path) && !isSampleFile(path)) return 'since such a file holds secrets';
+    if (mask(text) !== text) return 'since a new line in it looks like a key';
+    if (/^<{7}( |$)/m.test(text) && /^>{7}( |$)/m.test(text)) return 'since it holds a conflict';
+    return moved.includes(path) || (theirs.has(path) && (isNew || staged.has(path))) ? MIXED : undefined;
+  };
+  const excluded = new Map(paths.flatMap((path) => (whyNot(path) ? [[path, whyNot(path) ?? '']] : [])));
+  const fit = paths.filter((path) => !excluded.has(path));
+  return { whole: fit.filter((path) => !theirs.has(path)), shared: fit.filter((path) => theirs.has(path)), excluded };
+}
+
+/** A shorter line, such as `return true;`, is anyone's. */
+const MIN_OWN_LINE = 16;
+
+/** The uncommitted lines that these files had, and have no longer. */
+async function usersLines(workspace: Workspace, loop: Loop, files: Uncommitted[]): Promise<Set<string>> {
+  const read = (tree: string) =>
+    openStore(workspace).read(
+      tree,
+      files.map(({ path }) => path),
+    );
+  const versions = await Promise.all([read(loop.baseline.tree), committedContents(workspace, files), read(loop.tree)]);
+  const [own = [], committed = [], now = []] = versions.map((contents) =>
+    [...contents.values()].flatMap((bytes) =>
+      bytes
+        .toString()
+        .split('\n')
+        .map((line) => line.trim()),
+    ),
+  );
+  const others = new Set([...committed, ...now]);
+  return new Set(own.filter((line) => line.length >= MIN_OWN_LINE && !others.has(line)));
+}
+
+const emptyTree = async (workspace: Workspace) =>
+  firstLine(await userGit(workspace, ['hash-object', '-t', 'tree', '--stdin'], { input: '' }));
+
+/** An index entry for the committed file with the agent's edits alone. Undefined if they touch the user's lines. */
+async function withoutUsersLines(workspace: Workspace, loop: Loop, path: string, scratch: string) {
+  const blob = readUserWork(workspace, loop.run).uncommitted.find((file) => file.path === path)?.blob;
+  const users = (await openStore(workspace).read(loop.baseline.tree, [path])).get(path);
+  const stats = lstatOf(join(workspace.root, path));
+  if (!blob || !users || users.includes(0) || !stats?.isFile()) return undefined;
+  const above = firstLine(await userGit(workspace, ['rev-parse', '--show-prefix']));
+  const [merged, before, after] = [join(scratch, 'merged'), join(scratch, 'users'), join(scratch, 'now')];
+  // With its filters and line endings, as the other two are.
+  writeFileSync(merged, await userGit(workspace, ['cat-file', '--filters', `--path=${above}${path}`, blob]));
+  writeFileSync(before, users);
+  writeFileSync(after, readFileSync(join(workspace.root, path)));
+  const merge = (side: string) => userGit(workspace, ['merge-file', '--stdout', side, merged, before, after]);
+  const [ours, theirs] = await Promise.all([merge('--ours'), merge('--theirs')]);
+  if (!ours.equals(theirs)) return undefined;
+  writeFileSync(merged, ours);
+  const id = await gitAsUser(workspace, ['hash-object', '-w', `--path=${path}`, merged], null);
+  const mode = firstLine(await userGit(workspace, ['--literal-pathspecs', 'ls-files', '--stage', '--', path])).slice(
+    0,
+    6,
+  );
+  return `${mode} ${id.trim()}\t${above}${path}`;
+}

@@ -1,0 +1,161 @@
+import { openStore } from '../checkpoints/store.ts';
+import { capture, isOwnFile } from '../checks/capture.ts';
+import type { Finding } from '../checks/finding.ts';
+import { programOf } from '../config/programs.ts';
+import { BUILTIN } from '../config/schema.ts';
+import { error, warning } from '../diagnostics/diagnostic.ts';
+import { attempt, diagnose } from '../diagnostics/failure.ts';
+import { clip, code, some, squeeze } from '../diagnostics/text.ts';
+import { type Bench, type Evidence, gatherEvidence } from '../guard/evidence.ts';
+import { inspect } from '../guard/inspect.ts';
+import { refreshCode } from '../memory/code.ts';
+import { logDecision, readDecisions } from '../plan/decisions.ts';
+import { commandsOf, constraintsOf, titleOf } from '../plan/plan.ts';
+import type { Seal } from '../plan/seal.ts';
+import { readSpec } from '../plan/specs/spec.ts';
+import { verdictOf } from '../process/run.ts';
+import { proofOf, replayIfNeeded } from '../proof/gates.ts';
+import { askJudge, UNHEARD } from '../proof/judge.ts';
+import { excuseOwnWrites } from '../proof/own-writes.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { holdsSoFar, type Observation } from './decide.ts';
+import { decisionsOfLoop } from './own-decisions.ts';
+import { measureProgress } from './progress.ts';
+import { keepLatestNotes, restoreCleanedPlan, restoreRevertedPlan } from './restore-plan.ts';
+import { excuse, groundOf, readExcused } from './runs.ts';
+import { advance } from './spec-work.ts';
+import type { Loop } from './state.ts';
+import { makesPromise, type Tags } from './tags.ts';
+import { lossesOf, readUserWork, unignoredFiles } from './user-work.ts';
+
+export interface Ending {
+  tags: Tags;
+  failure: string | null;
+  usedTools: boolean;
+}
+
+/** Looks at the tree and runs whatever commands are due. Takes no lock and does not touch the journal. */
+export async function observe(bench: Bench, begun: Loop, { tags, failure, usedTools }: Ending) {
+  const { workspace, seal } = bench;
+  const restored = [
+    ...(await restoreCleanedPlan(workspace, begun, seal)),
+    ...(await restoreRevertedPlan(workspace, begun, seal)),
+  ];
+  const unlogged = await logNewDecisions(workspace, begun, tags.decision).then(() => [], unloggedWarning);
+  keepLatestNotes(workspace, begun);
+  attempt([], () => refreshCode(workspace));
+  const { capture: tested, oversized } = await capture(workspace, seal.plan, begun.baseline);
+  const unignored = await unignoredFiles(workspace, begun, tested);
+  const loop = { ...begun, baseline: unignored.baseline };
+  const ground = groundOf(workspace, loop);
+  const [{ findings, plan }, changes] = await Promise.all([
+    inspect(workspace, seal, ground, tested),
+    openStore(workspace).changes(loop.tree, tested.tree),
+  ]);
+  const { oversized: known, rewritten } = readExcused(workspace, loop.run);
+  findings.push(
+    ...restored,
+    ...unlogged,
+    ...unignored.warnings,
+    ...oversizedWarning(oversized.filter((path) => !known.includes(path))),
+  );
+
+  const proof = makesPromise(tags, seal.settings['loop.promise'])
+    ? await proofOf(bench, plan, loop.baseline, tested)
+    : null;
+  const hasPassed = (command: string) => loop.passes[command] === tested.tree;
+  let evidence = await gatherEvidence(bench, proof?.required ?? dueInvariants(loop, seal), {
+    retry: true,
+    passed: hasPassed,
+  });
+  // A tree leaves out installed packages and `.env`, so `done` never rests on an earlier run.
+  if (proof && holdsSoFar({ findings, evidence }, proof)) {
+    const again = await gatherEvidence(bench, proof.required.filter(hasPassed), { retry: true });
+    evidence = evidence.map((result) => again.find(({ command }) => command === result.command) ?? result);
+  }
+  findings.push(...regressions(loop, seal, evidence));
+  const users = readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path);
+  const { current, baseline, ...written } = evidence.some(({ cached }) => !cached)
+    ? await excuseOwnWrites(bench, { ...ground, rewritten, users }, tested)
+    : { current: tested, baseline: loop.baseline, generated: [], findings: [] };
+  excuse(workspace, loop.run, 'generated', written.generated);
+  findings.push(...written.findings, ...(await lossesOf(workspace, { ...loop, baseline }, current.tree)));
+  const isAsTested = current.tree === tested.tree && current.prints === tested.prints;
+  if (proof && !isAsTested) proof.unmet = (await proofOf(bench, plan, baseline, current)).unmet;
+
+  if (proof && holdsSoFar({ findings, evidence }, proof))
+    proof.replay = await replayIfNeeded(bench, proof.required, baseline, current);
+  const program = programOf(BUILTIN, workspace.system);
+  const judged = await askJudge(bench, { from: loop.tree, to: tested.tree, program });
+  // A fault stands until the judge is asked again, so that it is news only once.
+  findings.push(...(judged?.faults ?? loop.findings.filter((finding) => finding.code === UNHEARD)));
+  const through =
+    seal.spec && loop.spec && advance(loop.spec, readSpec(workspace, seal.spec), seal.spec.withOptional, tags.blocked);
+  const spec = through?.work ?? null;
+  const { goal, tasks, ...progress } = await measureProgress(
+    workspace,
+    { owner: loop.owner.id, spec },
+    baseline,
+    current,
+  );
+  const changed = changes.length;
+  const bare = changes.every(
+    ({ path }) => isOwnFile(path) || (seal.spec && path.startsWith(`${seal.spec.bridge.folder}/`)),
+  );
+  const asked = tags.blocked.length > 0 ? clip(tags.blocked.join('\n') || 'It gave no reason.', 2000) : null;
+  const seen: Observation = {
+    ...progress,
+    tested: tested.tree,
+    changed,
+    ticks: through && { keys: through.ticked, bare },
+    findings,
+    evidence,
+    proof,
+    failure,
+    blocked: through ? through.blocked : asked,
+    broke: tags.broke,
+    opinions: judged?.opinions ?? [],
+    silent: !usedTools && changed === 0,
+  };
+  return { seen, current, tasks, moved: { baseline, goal, spec, tree: current.tree } };
+}
+
+/** Saying a decision again is no new decision, and so no progress. */
+export async function logNewDecisions(workspace: Workspace, loop: Loop, decisions: string[]): Promise<void> {
+  if (decisions.length === 0) return;
+  const own = decisionsOfLoop(workspace, readDecisions(workspace), loop);
+  const known = new Set(['', ...own.map(({ text }) => squeeze(text))]);
+  for (const text of decisions) {
+    if (!known.has(squeeze(text))) await logDecision(workspace, text);
+    known.add(squeeze(text));
+  }
+}
+
+/** The invariants' commands run once per anchor interval, and at every end while one of them stands broken. */
+function dueInvariants(loop: Loop, seal: Seal): string[] {
+  const onInterval = (loop.iteration + 1) % seal.settings['loop.anchorInterval'] === 0;
+  const due = onInterval || loop.findings.some((finding) => finding.code === 'run');
+  return seal.commands.filter(({ origin }) => due && origin === 'invariant').map(({ command }) => command);
+}
+
+/** An invariant's command is drift only if it has passed in this loop: what was red at the start is work to do. */
+function regressions(loop: Loop, seal: Seal, evidence: Evidence[]): Finding[] {
+  const broken = evidence.filter(({ command, passed }) => !passed && Object.hasOwn(loop.passes, command));
+  return broken.flatMap((result) => {
+    const item = constraintsOf(seal.plan).find((constraint) => commandsOf(constraint).includes(result.command));
+    const message = `${code(result.command)} passed earlier in this loop, and now ${verdictOf(result)}.`;
+    return item ? { ...error('run', message, { ...item, fix: 'Make it pass again.' }), invariant: titleOf(item) } : [];
+  });
+}
+
+const unloggedWarning = (thrown: unknown): Finding[] =>
+  diagnose(thrown).map(({ message, fix }) => ({
+    ...warning('plan-unreadable', `A decision could not be logged. ${message}`, { file: PROJECT_FILES.decisions, fix }),
+    invariant: null,
+  }));
+
+function oversizedWarning(paths: string[]): Finding[] {
+  const message = `Too large for checkpoints, so a rewind cannot bring them back: ${some(paths, 5)}.`;
+  return paths.length > 0 ? [{ ...warning('oversized', message), invariant: null }] : [];
+}

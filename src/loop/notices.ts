@@ -1,0 +1,72 @@
+import { isError, located } from '../diagnostics/diagnostic.ts';
+import { code, count, lines, oneLine } from '../diagnostics/text.ts';
+import { describeEvidence } from '../guard/evidence.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { type IterationEnd, isLoss, type Loop, type Step, USER_WORK } from './state.ts';
+
+type Standing = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & { stale?: boolean };
+
+export const STALE = 'Files have changed since then, so that says nothing of them as they are now.';
+
+/** `paused (drift)`, `done (verified)` */
+export function stateLabel({
+  state,
+  reason,
+  verified,
+  stale,
+}: Omit<Standing, 'state' | 'iteration' | 'maxIterations'> & { state: string }): string {
+  const verdict = reason ?? (state !== 'done' ? null : verified ? 'verified' : 'not verified');
+  const note = [verdict, stale && 'stale'].filter(Boolean).join(', ');
+  return note ? `${state} (${note})` : state;
+}
+
+export function nextStep(
+  { spell }: Caller,
+  { state, reason, iteration, maxIterations, stale }: Standing,
+): string | undefined {
+  if (state === 'done' && stale) return `To have these files checked, go on with ${spell('resume')}.`;
+  if (reason === USER_WORK) {
+    return `Read ${spell('report')}. What SoloBot has a copy of comes back with ${spell('rewind')} 0 (add --path for one file). Or ${spell('accept')} the loss.`;
+  }
+  if (state === 'review') return `Read ${spell('report')}, then ${spell('accept')} or ${spell('resume')}.`;
+  const more = iteration < maxIterations ? 'and a higher cap' : `--max ${iteration + 20}`;
+  if (state === 'exhausted') return `Go on with ${spell('resume')} ${more}, or read ${spell('report')}.`;
+  if (state !== 'paused') return undefined;
+  if (reason === 'blocked') return `Answer it (${spell('log')} <answer> reaches the agent), then ${spell('resume')}.`;
+  if (reason !== 'drift') return `Go on with ${spell('resume')}.`;
+  return `Undo the change (by hand or with ${spell('rewind')}) or allow it (${spell('amend')}, with --path unless it is the plan), then ${spell('resume')}.`;
+}
+
+export function stopNotice(caller: Caller, loop: Loop): string {
+  const headline = `SoloBot: ${stateLabel(loop)} after ${count(loop.iteration, 'iteration')}.`;
+  return lines(loop.detail ? `${headline} ${loop.detail}` : headline, nextStep(caller, loop));
+}
+
+/** For the user, at the end of each iteration. */
+export function iterationNotice(caller: Caller, { loop, event }: Step<IterationEnd>): string {
+  const { changed, proof, evidence, warnings, failure } = event;
+  const verdict = { done: 'promise accepted', review: 'promise needs your review' }[loop.state as string];
+  const facts = [
+    `${count(changed, 'file')} changed`,
+    event.ticks && `${count(event.ticks.keys.length, 'task')} ticked`,
+    loop.spec && loop.spec.parked.length > 0 && `${loop.spec.parked.length} parked`,
+    failure !== null && 'the agent failed',
+    proof && (verdict ?? 'promise refused'),
+  ].filter(Boolean);
+  const details = [
+    ...loop.findings.filter(isLoss).map((finding) => `warning: ${located(finding)}`),
+    ...evidence.map((result) => `${code(result.command)} ${describeEvidence(result)}`),
+    ...(proof?.unticked ?? []).map((text) => `not ticked: ${text}`),
+    ...(proof?.openTasks ?? []).slice(0, 3).map((text) => `still open: ${text}`),
+    ...(proof?.unmet ?? []).map((finding) => `not met: ${located(finding)}`),
+    ...(proof?.replay ? [`replay with the original tests: ${proof.replay.outcome}`] : []),
+    ...loop.findings.filter(isError).map((finding) => `drift: ${located(finding)}`),
+    ...warnings.filter((finding) => !isLoss(finding)).map((finding) => `warning: ${located(finding)}`),
+  ];
+  return lines(
+    `SoloBot: iteration ${loop.iteration} of ${loop.maxIterations} ended: ${facts.join(', ')}.`,
+    ...details.slice(0, 8).map((detail) => `  ${oneLine(detail, 200)}`),
+    details.length > 8 && `  and ${details.length - 8} more`,
+    loop.state !== 'running' && stopNotice(caller, loop),
+  );
+}

@@ -1,0 +1,145 @@
+// What the model is told at the start of each iteration, and when an edit is refused.
+
+import type { Finding } from '../checks/finding.ts';
+import { isError, located } from '../diagnostics/diagnostic.ts';
+import { bullets, clip, code, lines, paragraphs, some } from '../diagnostics/text.ts';
+import type { Evidence } from '../guard/evidence.ts';
+import { fenced } from '../markdown/outline.ts';
+import type { Seal } from '../plan/seal.ts';
+import type { Spec } from '../plan/specs/spec.ts';
+import { verdictOf } from '../process/run.ts';
+import type { Proof, Replay } from '../proof/gates.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import { promiseTag } from './anchor.ts';
+import { type IterationEnd, type Loop, USER_WORK } from './state.ts';
+import { assignmentText } from './tasks.ts';
+
+const SHOWN_FINDINGS = 12;
+const SHOWN_FAILURES = 3;
+
+/** The task, the counter and the open findings, around whatever `news` there is. */
+export function continuationText(
+  loop: Pick<Loop, 'iteration' | 'maxIterations' | 'findings' | 'spec'> & Partial<Pick<Loop, 'rewound'>>,
+  seal: Seal,
+  news: string[],
+  spec: Spec | null,
+): string {
+  const open = loop.findings.filter(isError);
+  const lost = loop.findings.filter(({ code }) => code === USER_WORK);
+  return paragraphs(
+    `# SoloBot: iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
+    loop.rewound,
+    ...news,
+    lost.length > 0 &&
+      lines(
+        "## The user's own work is gone",
+        findingsText(lost),
+        'Bring it back first. If the task itself asked for this, say so in `<decision>…</decision>` and promise: the user will then review it.',
+      ),
+    open.length > 0 &&
+      lines(
+        '## The plan is broken',
+        findingsText(open),
+        'If you or your code did this, repair it first: what stands for three iterations pauses the loop. Never undo a change that you did not make: the user may be editing files too. Report it in `<blocked>…</blocked>`.',
+      ),
+    lines('## Task', seal.task),
+    spec && assignmentText(spec, seal.spec?.withOptional ?? false, loop.spec?.parked ?? []),
+    `Work on it now. When ${spec ? 'every task of the spec' : 'all of it'} is done, end your message with ${promiseTag(seal)}, without the backticks.`,
+  );
+}
+
+/** What the agent must know about the iteration that has just ended. */
+export function newsOf({ proof, evidence, failure, ...end }: IterationEnd, mistagged: boolean): string[] {
+  // Those are repeated in every prompt, for as long as they hold.
+  const warnings = end.warnings.filter(({ code }) => code !== USER_WORK);
+  return [
+    failure !== null && `The last attempt ended in an error, and its edits are still there: ${clip(failure, 500)}`,
+    mistagged && 'Your message has a promise tag that did not count: it was quoted, or its text was not the one below.',
+    proof ? refusalText(proof, evidence) : failuresText(evidence),
+    warnings.length > 0 && lines('## Warnings', findingsText(warnings)),
+  ].filter((part) => part !== false);
+}
+
+export function startingPoint(evidence: Evidence[]): string[] {
+  const failures = failuresText(evidence);
+  return failures ? ['Before you began, on the untouched tree:', failures] : [];
+}
+
+export const startedInText = (folder: string): string => `The user gave this task in the folder ${code(`${folder}/`)}.`;
+
+export const joinedText = (paths: string[]): string[] =>
+  paths.length > 0 ? [`While the loop was paused, others changed ${some(paths, 20)}. Keep their work.`] : [];
+
+/** It stays in every later prompt, since the decisions of the undone iterations stay in the log. */
+export const rewoundText = (checkpoint: string, iteration: number, paths: string[], decisions: string[]): string =>
+  lines(
+    `After iteration ${iteration}, the user rewound the project to checkpoint ${checkpoint}. That undid the later work on: ${some(paths, 20) || 'no file'}. Go by the files, whatever earlier messages say is finished.`,
+    decisions.length > 0 &&
+      lines(
+        'These were decided after that checkpoint, and may speak of the undone work:',
+        bullets(decisions.slice(-5).map((text) => clip(text, 200))),
+      ),
+  );
+
+export const askedText = (detail: string | null): string =>
+  `The loop was paused for a question. ${detail ?? ''}\nThe user's answer, if they gave one, is among the latest decisions or their own words above.`;
+
+export const TAKEN_OVER =
+  'The user has moved the SoloBot loop to another session. Change nothing more, and end your turn now.';
+
+function refusalText({ unticked, openTasks, unmet, replay }: Proof, evidence: Evidence[]): string {
+  return paragraphs(
+    '## Your promise was refused',
+    failuresText(evidence),
+    unticked.length > 0 &&
+      lines(`These criteria are not ticked in ${PROJECT_FILES.goal}. Meet each, then tick it:`, bullets(unticked)),
+    openTasks.length > 0 && lines('Required tasks are still open, such as:', bullets(openTasks)),
+    unmet.length > 0 && lines('These criteria are not met:', findingsText(unmet)),
+    replay && replayText(replay),
+  );
+}
+
+function replayText({ changed, command, output }: Replay): string {
+  return paragraphs(
+    `You changed tests or their set-up (${some(changed, 10)}). With the originals, ${code(command ?? 'a command')} fails on your code:`,
+    fenced(output),
+    'Undo these changes and fix the code. If the goal really needs them, keep them, say why in `<decision>…</decision>` and promise again: the user will then review them.',
+  );
+}
+
+function failuresText(evidence: Evidence[]): string {
+  const failed = evidence.filter(({ passed }) => !passed);
+  return paragraphs(
+    ...failed.map((result, index) =>
+      lines(
+        `${code(result.command)} ${verdictOf(result)}.`,
+        index < SHOWN_FAILURES && result.output && fenced(result.output),
+      ),
+    ),
+  );
+}
+
+function findingsText(findings: Finding[]): string {
+  const shown = findings.slice(0, SHOWN_FINDINGS);
+  const more = findings.length > shown.length && '- …and more, which are listed once these are repaired.';
+  return lines(bullets(shown.map(findingText)), more);
+}
+
+function findingText(finding: Finding): string {
+  const { invariant, fix, code } = finding;
+  return lines(`[${code}] ${located(finding)}`, invariant && `Plan: ${clip(invariant, 400)}`, fix);
+}
+
+export const refusedEditText = (finding: Finding): string =>
+  lines(
+    'SoloBot refused this edit, because it would break the sealed plan.',
+    findingText(finding),
+    'Do not make it by other means. If the task cannot be done without it, say so in `<blocked>…</blocked>`.',
+  );
+
+export const rulesFirstText = (rules: string): string =>
+  paragraphs(
+    'SoloBot held back this write once, and nothing was changed: the file has rules that you had not seen.',
+    rules || 'They come with the result of another call in this batch.',
+    'Make the call again, following these rules.',
+  );

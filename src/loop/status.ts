@@ -1,0 +1,119 @@
+import { loadConfig } from '../config/config.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt, diagnose } from '../diagnostics/failure.ts';
+import { readDecisions } from '../plan/decisions.ts';
+import { advisoryOf, readPlan, titleOf } from '../plan/plan.ts';
+import { tallyOf } from '../plan/specs/spec.ts';
+import { PROJECT_FILES } from '../workspace/locations.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { readLoop } from './journal.ts';
+import { decisionsOfLoop } from './own-decisions.ts';
+import { readSeal } from './runs.ts';
+import type { Parked } from './spec-work.ts';
+import type { Loop, Reason, Standing, State } from './state.ts';
+import { readForeignLoop } from './state-file.ts';
+import { specNow } from './trace.ts';
+import { NO_USAGE, type Usage } from './usage.ts';
+import { HALF_REWOUND, isStale } from './verdict.ts';
+
+/** The `--json` document of `status`, `stats` and the commands that change a loop. Its keys are public. */
+export interface Status {
+  state: State | 'idle';
+  reason: Reason | null;
+  detail: string | null;
+  /** True only while the files are those on which the commands passed. */
+  verified: boolean | null;
+  /** The loop is done or in review, and files have changed since it was judged. */
+  stale: boolean;
+  goal: string | null;
+  prompt: string | null;
+  iteration: number;
+  maxIterations: number;
+  anchors: number;
+  anchorInterval: number;
+  driftWarnings: number;
+  findings: Omit<Standing, 'ends'>[];
+  advisory: string[];
+  decisionCount: number;
+  integrations: string[];
+  /** The change or spec that the loop works through, with the questions that parked its tasks. */
+  spec: (ReturnType<typeof tallyOf> & { parked: Omit<Parked, 'key'>[] }) | null;
+  usage: Usage;
+  session: string | null;
+  lastActivity: string | null;
+}
+
+export async function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Promise<Status> {
+  const loop = readLoop(workspace);
+  const foreign = attempt(diagnostics, () => readForeignLoop(workspace, loop));
+  return foreign || !loop ? statusOf(workspace, loop, foreign, diagnostics) : runStatus(workspace, loop, diagnostics);
+}
+
+/** A kept loop's status, with its verdict held against the files as they are now. */
+export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: Diagnostic[]): Promise<Status> {
+  const status = statusOf(workspace, loop, undefined, diagnostics);
+  if (loop.rewinding !== null) diagnostics.push(HALF_REWOUND);
+  // Files that cannot be looked at verify nothing.
+  const stale = await isStale(workspace, loop).catch((thrown) => diagnostics.push(...diagnose(thrown)) > 0);
+  return stale ? { ...status, stale, verified: false } : status;
+}
+
+/** As the journal has it. It takes no snapshot, so it must not be shown for a loop that is done. */
+export function storedStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Status {
+  const loop = readLoop(workspace);
+  const foreign = attempt(diagnostics, () => readForeignLoop(workspace, loop));
+  return statusOf(workspace, loop, foreign, diagnostics);
+}
+
+function statusOf(
+  workspace: Workspace,
+  loop: Loop | undefined,
+  foreign: ReturnType<typeof readForeignLoop>,
+  diagnostics: Diagnostic[],
+): Status {
+  const seal = loop && !foreign ? readSeal(workspace, loop) : undefined;
+  const plan = seal?.plan ?? readPlan(workspace, diagnostics);
+  const settings = seal?.settings ?? loadConfig(workspace).settings;
+  const parked = loop?.spec?.parked.map(({ task, question }) => ({ task, question })) ?? [];
+  const countDecisions = () => {
+    const log = readDecisions(workspace);
+    return (loop && !foreign ? decisionsOfLoop(workspace, log, loop) : log).length;
+  };
+  const idle: Status = {
+    state: 'idle',
+    reason: null,
+    detail: null,
+    verified: null,
+    stale: false,
+    goal: plan.summary || seal?.prompt || foreign?.prompt || null,
+    prompt: seal?.prompt ?? null,
+    iteration: 0,
+    maxIterations: settings['loop.maxIterations'],
+    anchors: 0,
+    anchorInterval: settings['loop.anchorInterval'],
+    driftWarnings: 0,
+    findings: [],
+    advisory: advisoryOf(plan).map(titleOf),
+    decisionCount: attempt(diagnostics, countDecisions) ?? 0,
+    integrations: seal?.spec ? [seal.spec.bridge.kind] : [],
+    spec: seal?.spec ? { ...tallyOf(specNow(workspace, seal.spec, loop)), parked } : null,
+    usage: NO_USAGE,
+    session: null,
+    lastActivity: null,
+  };
+  if (foreign) {
+    const { promise: _, ...told } = foreign;
+    const detail = `It is known only from ${PROJECT_FILES.loopState}: SoloBot v1, another machine or another copy of the project ran it.`;
+    return { ...idle, ...told, state: 'paused', reason: 'interrupted', detail };
+  }
+  if (!loop) return idle;
+  const { state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings } = loop;
+  return {
+    ...idle,
+    ...{ state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings },
+    findings: loop.findings.map(({ ends: _, ...finding }) => finding),
+    usage: loop.usage,
+    session: loop.owner.id,
+    lastActivity: loop.updatedAt,
+  };
+}

@@ -1,0 +1,104 @@
+import { lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, delimiter, dirname, join, relative } from 'node:path';
+import { userGit } from '../checkpoints/git.ts';
+import { openStore } from '../checkpoints/store.ts';
+import { INSTALLS_NODE } from '../ecosystems/local-files.ts';
+import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
+import { scratchEnv } from '../guard/scratch-env.ts';
+import { heldName, isAbandoned } from '../process/alive.ts';
+import { stateFile } from '../workspace/locations.ts';
+import { resolveLinks, within } from '../workspace/paths.ts';
+import { isRepository, type Workspace } from '../workspace/workspace.ts';
+import type { Originals } from './original-tests.ts';
+import { supplyLocalFiles } from './scratch-files.ts';
+
+export interface Layout extends Omit<Originals, 'changes' | 'newTests' | 'extended'> {
+  baselineTree: string;
+  tree: string;
+  /** Whether pytest passes when it finds none of the tests that it is asked for. */
+  allowEmptySelection?: boolean;
+}
+
+export interface Scratch {
+  folder: string;
+  /** To be added to the environment of commands that run there. */
+  env: NodeJS.ProcessEnv;
+  /** Ignored files that the copy had to do without. */
+  leftOut: string[];
+}
+
+const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 3 });
+
+/** Runs `work` in a copy of the project, which is then removed. */
+export async function inScratch<T>(
+  workspace: Workspace,
+  layout: Layout,
+  work: (scratch: Scratch) => Promise<T>,
+): Promise<T> {
+  mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
+  await removeAbandoned(stateFile(workspace, 'scratch'));
+  const base = realpathSync(mkdtempSync(stateFile(workspace, 'scratch', `replay-${heldName()}`)));
+  try {
+    // Some tools name things after the project's folder.
+    const folder = join(base, basename(workspace.root));
+    const leftOut = await fill(workspace, layout, folder);
+    const env = await scratchEnv(workspace, folder, [...layout.finalPaths]);
+    if (layout.allowEmptySelection) {
+      // In the project's root, it is also found by most commands that set their own PYTHONPATH.
+      writeFileSync(join(folder, `${EMPTY_SELECTION.module}.py`), EMPTY_SELECTION.text);
+      env.PYTHONPATH = [env.PYTHONPATH, folder].filter(Boolean).join(delimiter);
+      env.PYTEST_PLUGINS = [workspace.system.env.PYTEST_PLUGINS, EMPTY_SELECTION.module].filter(Boolean).join();
+    }
+    return await work({ folder, leftOut, env });
+  } finally {
+    await remove(base);
+  }
+}
+
+/** What a killed process left behind. */
+async function removeAbandoned(scratch: string): Promise<void> {
+  for (const name of readdirSync(scratch)) {
+    if (isAbandoned(name)) await remove(join(scratch, name));
+  }
+}
+
+async function fill(workspace: Workspace, layout: Layout, folder: string): Promise<string[]> {
+  const store = openStore(workspace);
+  await store.checkout(await store.graft(layout.tree, layout.baselineTree, layout.restored), folder);
+  for (const [path, text] of layout.rewritten) {
+    await remove(join(folder, path));
+    writeFileSync(join(folder, path), text);
+  }
+  const installs = layout.commands.some((words) => INSTALLS_NODE.test(words.join(' ')));
+  const leftOut = await supplyLocalFiles(workspace, folder, { captured: layout.finalPaths, sharePackages: !installs });
+  // The original tests import a moved file by its old path.
+  for (const [from, to] of layout.movedSources) {
+    const link = join(folder, from);
+    if (!isFree(folder, link)) continue;
+    mkdirSync(dirname(link), { recursive: true });
+    if (from.endsWith('.py') && to.endsWith('.py')) writeFileSync(link, movedModule(join(folder, to)), { mode: 0o755 });
+    else symlinkSync(relative(resolveLinks(dirname(link)), join(folder, to)), link);
+  }
+  if (isRepository(workspace.root)) await cloneHistory(workspace, folder);
+  return leftOut;
+}
+
+function isFree(folder: string, path: string): boolean {
+  try {
+    return !lstatSync(path, { throwIfNoEntry: false }) && within(folder, resolveLinks(path)) !== undefined;
+  } catch {
+    // A file now stands where its folder was.
+    return false;
+  }
+}
+
+/** For tests that call git: the same history, borrowed, and no remote through which to change the real one. */
+async function cloneHistory(workspace: Workspace, folder: string): Promise<void> {
+  const git = (...args: string[]) => userGit(workspace, args, { folder });
+  await git('clone', '--quiet', '--mirror', '--shared', '--template=', '--origin=origin', workspace.root, '.git');
+  await git('config', '--file=.git/config', '--remove-section', 'remote.origin');
+  await git('config', '--file=.git/config', 'core.bare', 'false');
+  // There is no HEAD before the first commit.
+  await userGit(workspace, ['read-tree', 'HEAD'], { folder, allow: [128] });
+}

@@ -1,0 +1,105 @@
+import { posix } from 'node:path';
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import type { TreeFiles } from '../checks/tree-files.ts';
+import { isTaskFile, tasksIn } from '../ecosystems/task-files.ts';
+import { expectedAmong, isCheckScript, isExpectation } from '../guard/check-scripts.ts';
+
+/** What the proof commands lead to, followed through scripts and Makefiles as they were at the start. */
+export interface ProofScripts {
+  /** Every simple command, as its words. */
+  commands: string[][];
+  /** Their words, and the names of the tasks reached. */
+  words: Set<string>;
+  /** The files among them that judge the work. */
+  checks: Set<string>;
+}
+
+const LAUNCHER =
+  /^(\w+=.*|env|exec|time|timeout|\d+[sm]?|cross-env|npx|pnpm|yarn|bunx|uv|poetry|pdm|pipenv|run|c8|nyc|source|\.|(ba|z|da)?sh|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|pwsh)$/;
+const SETUP_OPTION = /^(-c|-r|--(config|require|import|setup\w*|rcfile|test-reporter))$/;
+/** Programs that run the files they are given. */
+const RUNNER = /^(pytest|mocha|ava|tap|tape|--test)$/;
+const isShellScript = (path: string, text: string) => /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
+
+export async function followProof(baseline: TreeFiles, proofCommands: string[]): Promise<ProofScripts> {
+  const found: ProofScripts = { commands: [], words: new Set(), checks: new Set() };
+  const manifests = await baseline.texts([...baseline.paths].filter(isTaskFile));
+  const tasks = [...manifests].flatMap(([path, text]) =>
+    tasksIn(path, text).map((task) => ({ ...task, folder: posix.dirname(path) })),
+  );
+
+  async function follow(script: string, start: string, isTestTask = false): Promise<void> {
+    const commands = simpleCommands(script);
+    const folders = [start, '.'];
+    for (const [position, words] of commands.entries()) {
+      if (words[0] === 'cd' && words[1]) folders.unshift(posix.join(folders[0] ?? start, words[1]));
+      found.commands.push(words);
+      for (const word of words) found.words.add(posix.basename(word).replace(/^(npm:|@)/, ''));
+      const fileOf = (word: string) => placesOf(word, folders).find((path) => baseline.paths.has(path));
+      const parts = words.flatMap((word) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? word);
+      const isSetup = (index: number) => SETUP_OPTION.test(parts[index - 1] ?? '');
+      const program = parts.findIndex(
+        (word, index) => !word.startsWith('-') && !isSetup(index) && !LAUNCHER.test(word.replace(/^.+\//, '')),
+      );
+      if (/^(diff|cmp)$/.test(posix.basename(parts[program] ?? ''))) {
+        for (const path of compared(parts.slice(program + 1), commands[position - 1], folders)) found.checks.add(path);
+        continue;
+      }
+      const isRun = (index: number) =>
+        index === program ||
+        (!isSetup(index) && parts.slice(0, index).some((word) => RUNNER.test(posix.basename(word))));
+      for (const [index, path] of parts.map(fileOf).entries()) {
+        if (!path || found.checks.has(path)) continue;
+        const text = (await baseline.texts([path])).get(path) ?? '';
+        const use = { path, text, manifests, decidesTests: isTestTask && words === commands.at(-1) };
+        if (isRun(index) ? !isCheckScript(use) : !isExpectation(use, isSetup(index))) continue;
+        found.checks.add(path);
+        if (isShellScript(path, text)) await follow(text, posix.dirname(path));
+      }
+    }
+  }
+
+  /** The files that a comparison takes to be right. An operand may be a folder. */
+  function compared(args: string[], before: string[] | undefined, folders: string[]): string[] {
+    const isPiped = args.some((word) => /^(-$|<\()/.test(word));
+    // In `echo hi | diff - a.txt`, the command itself says what is right.
+    if (isPiped && /^(echo|printf) [^$`]*$/.test(before?.join(' ') ?? '')) return [];
+    const filesAt = (place: string) => [...baseline.paths].filter((path) => `${path}/`.startsWith(`${place}/`));
+    const existed = (place: string) => filesAt(place).length > 0;
+    const operands = args
+      .filter((word) => !/^(-|<\()/.test(word))
+      .map((word) => placesOf(word.replace(/\/$/, ''), folders).find(existed) ?? word);
+    return expectedAmong(operands, existed).flatMap(filesAt);
+  }
+
+  // However the tests are started, the task of this name is taken to be part of it.
+  found.words.add('test');
+  for (const command of proofCommands) await follow(command, '.');
+  const waiting = new Set(tasks);
+  const isNamed = ({ name, runner }: (typeof tasks)[number]) =>
+    (!runner || found.words.has(runner)) &&
+    (found.words.has(name) || ['*', '**'].some((all) => found.words.has(name.replace(/:.*/, `:${all}`))));
+  for (let task = tasks.find(isNamed); task; task = [...waiting].find(isNamed)) {
+    waiting.delete(task);
+    for (const name of [task.name, ...task.needs]) found.words.add(name);
+    await follow(task.script, task.folder, /^test(:|$)/.test(task.name));
+  }
+  return found;
+}
+
+/** A script's `$(dirname "$0")/check.js` is looked for by what follows the expansion. */
+const placesOf = (word: string, folders: string[]): string[] =>
+  folders.map((folder) => posix.join(folder, word.replace(/^.*\$.*?[)}\w]\//, '').replaceAll('\\', '/')));
+
+function simpleCommands(script: string): string[][] {
+  const commands: string[][] = [];
+  const visit = (node: SyntaxNode): void => {
+    forEachChild(node, visit);
+    if (node.type !== 'Command' || !node.name) return;
+    const words = [node.name, ...node.args].flatMap((word) => (word.type === 'Word' ? word.value : []));
+    const inner = /^(ba|z|da)?sh$/.test(words[0] ?? '') && /^-\w*c$/.test(words[1] ?? '') && words[2];
+    commands.push(...(inner ? simpleCommands(inner) : [words]));
+  };
+  visit(parse(script));
+  return commands;
+}

@@ -1,0 +1,130 @@
+import { programOf } from '../config/programs.ts';
+import { attempt, fail } from '../diagnostics/failure.ts';
+import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
+import { CLIENTS } from '../hosts/headless/clients.ts';
+import { type Fault, faultOf } from '../hosts/headless/faults.ts';
+import { launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
+import { readLoop } from '../loop/journal.ts';
+import { RUN_VARIABLE } from '../loop/owner.ts';
+import { readSeal, runFile } from '../loop/runs.ts';
+import type { Agent, HostAgent } from '../loop/state.ts';
+import { runProgram, runShell, type ShellOptions, type ShellResult, verdictOf } from '../process/run.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface Job {
+  workspace: Workspace;
+  loopId: string;
+  prompt: string;
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Called as the agent works, with the text to show and all that is known so far. */
+  onProgress(text: string, turn: Turn): void;
+}
+
+/** One run of the agent. Not every one becomes an iteration. */
+export interface Attempt {
+  turn: Turn;
+  fault?: Fault;
+  aborted: boolean;
+}
+
+export function runAgent(agent: Agent, job: Job): Promise<Attempt> {
+  const { root, system } = job.workspace;
+  const { prompt: input, timeoutMs, signal } = job;
+  const env = { ...system.env, [RUN_VARIABLE]: job.loopId };
+  const options = { cwd: root, env, platform: system.platform, input, timeoutMs, signal, endStrays: true };
+  return 'command' in agent ? runCommand(agent.command, job, options) : runClient(agent, job, options);
+}
+
+const endingOf = (result: ShellResult, { timeoutMs }: Job): string =>
+  result.timedOut
+    ? `it was stopped at its time limit, after ${duration(timeoutMs / 1000)}`
+    : `it ${verdictOf({ ...result, passed: false })}`;
+
+async function runCommand(command: string, job: Job, options: ShellOptions): Promise<Attempt> {
+  const turn = newTurn();
+  const result = await runShell(command, { ...options, onOutput: (text) => job.onProgress(text, turn) });
+  const { aborted, stdout, output } = result;
+  if (result.exitCode === 0) return { turn: { ...turn, message: stdout }, aborted };
+  const text = `${endingOf(result, job)}. ${abridge(output.trim(), 400)}`.trim();
+  return { turn, aborted, fault: { kind: 'crash', text } };
+}
+
+async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Promise<Attempt> {
+  const { system } = job.workspace;
+  const client = CLIENTS[agent.name];
+  const turn = newTurn();
+  const reader = client.reader(turn, system.now);
+  const complaints = lastWords();
+  const futility = new AbortController();
+  const streams = {
+    stdout: byLine((line) => {
+      // A line of a shape that a later release has changed is passed over.
+      if (line.startsWith('{')) job.onProgress(attempt([], () => reader.event(JSON.parse(line) as never)) ?? '', turn);
+      else complaints.add(line);
+      if (turn.error?.futile) futility.abort();
+    }),
+    stderr: byLine((line) => {
+      job.onProgress(reader.log?.(line) ?? '', turn);
+      complaints.add(line);
+    }),
+  };
+  const { args, env } = launchOf(client, agent, workOf(agent, job));
+  const [program = agent.name, ...first] = programOf(agent.name, system) ?? [];
+  const result = await runProgram(program, [...first, ...args], {
+    ...options,
+    env: { ...options.env, ...env },
+    signal: AbortSignal.any([job.signal, futility.signal]),
+    onOutput: (text, stream) => streams[stream](text),
+  });
+  for (const add of Object.values(streams)) add('\n');
+
+  const aborted = result.aborted && job.signal.aborted;
+  return { turn, aborted, fault: faultIn(turn, result, job, complaints.lines()) };
+}
+
+/** Read for each attempt, since an amendment may have changed the commands. */
+function workOf({ args }: HostAgent, { workspace }: Job): Work {
+  const loop = readLoop(workspace) ?? fail('no-loop', "The loop's state is gone.", { fix: 'Start the loop again.' });
+  const commands = readSeal(workspace, loop).commands.map(({ command }) => command.trim());
+  return { workspace, commands, folder: runFile(workspace, loop.run), args };
+}
+
+/** Only a crash costs an iteration, so a client that fails before the model's first answer has not crashed. */
+function faultIn({ error, begun, finished }: Turn, result: ShellResult, job: Job, said: string[]): Fault | undefined {
+  const { exitCode, timedOut } = result;
+  if (error) {
+    const otherwise = error.waiting && timedOut ? 'limit' : begun ? 'crash' : 'passing';
+    return faultOf({ ...error, text: oneLine(error.text, 400) }, otherwise);
+  }
+  if (finished && exitCode === 0) return undefined;
+  if (timedOut) return { kind: 'crash', text: `${endingOf(result, job)}.` };
+  const ending = exitCode === 0 ? 'it exited without finishing its turn' : endingOf(result, job);
+  return faultOf({ text: [`${ending}.`, ...said].join(' ') }, exitCode && !begun ? 'setup' : 'crash');
+}
+
+const NOISE = /^\s*$|^\s+at |^WARNING:/;
+const HELP = /^(Usage:|opencode run \[)/;
+
+/** Keeps the last lines that may say why a client failed. Its help, which follows a bad flag, would crowd them out. */
+function lastWords() {
+  let lines: string[] = [];
+  let helped = false;
+  return {
+    add(line: string) {
+      helped ||= HELP.test(line);
+      if (!helped && !NOISE.test(line)) lines = [...new Set([...lines, oneLine(printable(line), 300)])].slice(-3);
+    },
+    lines: () => (helped ? [...lines, '(It printed its help: check the arguments after --.)'] : lines),
+  };
+}
+
+function byLine(take: (line: string) => void): (text: string) => void {
+  let begun = '';
+  return (text) => {
+    const pieces = text.split('\n');
+    pieces[0] = begun + pieces[0];
+    begun = pieces.pop() ?? '';
+    pieces.forEach(take);
+  };
+}

@@ -1,0 +1,112 @@
+// All that the page can ask for. It takes its types from this table.
+
+import { basename } from 'node:path';
+import * as z from 'zod';
+import { guardingNewFolder } from '../../commands/notes.ts';
+import { COMMANDS, perform } from '../../commands/table.ts';
+import { unsetKey } from '../../config/change.ts';
+import { type Config, loadConfig } from '../../config/config.ts';
+import { RESOURCES, type ResourceKind } from '../../config/resources.ts';
+import { MASK } from '../../config/secrets.ts';
+import { fail } from '../../diagnostics/failure.ts';
+import { openDocument, saveDocument } from '../../engine/editing/documents.ts';
+import { iterationOverview, iterationPatch } from '../../engine/overviews/iteration.ts';
+import type { Caller } from '../../workspace/caller.ts';
+import { displayPath } from '../../workspace/paths.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { draftEntry, saveEntry } from './forms.ts';
+import { memoryOverview } from './memory.ts';
+import { foreignRun, listRuns, runOverview } from './run.ts';
+import { settingsOverview, trustOne } from './settings.ts';
+
+/** The user, and the built-in agent's connection test. */
+export interface Visitor extends Caller {
+  probe(
+    setting: { workspace: Workspace } & Pick<Config['agent'], 'settings' | 'resources'>,
+    kind: ResourceKind,
+    name: string,
+  ): Promise<string>;
+}
+
+/** None of them starts an agent. */
+const OFFERED = [
+  ...(['pause', 'cancel', 'accept', 'amend', 'rewind', 'log'] as const),
+  ...(['explain', 'doctor', 'remember', 'recall', 'forget', 'sessions', 'config'] as const),
+];
+
+function operation<Shape extends z.ZodRawShape, Result extends object>(
+  shape: Shape,
+  act: (workspace: Workspace, input: z.output<z.ZodObject<Shape>>, caller: Visitor) => Result | Promise<Result>,
+) {
+  const schema = z.object(shape);
+  return async (caller: Visitor, input: z.input<typeof schema>): Promise<Result> => {
+    const { data, error } = schema.safeParse(input);
+    return data ? act(caller.workspace, data, caller) : fail('usage', z.prettifyError(error as z.ZodError));
+  };
+}
+
+const run = z.int().min(1);
+const version = z.string().nullable();
+const entry = {
+  kind: z.enum(Object.keys(RESOURCES) as ResourceKind[]),
+  name: z.string().trim().min(1),
+  scope: z.enum(['user', 'workspace']),
+};
+const form = { ...entry, version, fields: z.record(z.string(), z.unknown()) };
+
+export const OPERATIONS = {
+  command: operation(
+    { name: z.enum(OFFERED), args: z.array(z.string()), flags: z.record(z.string(), z.array(z.string())) },
+    async (workspace, { name, ...input }, caller) => {
+      if (name === 'config' && input.args.join().includes(MASK)) {
+        fail('masked', `The value holds ${MASK}, which only stands for a secret.`, { fix: 'Type it in full.' });
+      }
+      const command = COMMANDS.find((each) => each.name === name) ?? fail('usage', `There is no command ${name}.`);
+      // The page shows paths from the project's root, wherever the server was started.
+      const atRoot = { ...workspace, system: { ...workspace.system, cwd: workspace.root } };
+      const { data, text, diagnostics = [] } = await perform(command, { ...caller, workspace: atRoot }, input);
+      return { data, text, diagnostics };
+    },
+  ),
+
+  pulse: operation({}, (workspace) => ({
+    project: basename(workspace.root),
+    runs: listRuns(workspace),
+    foreign: foreignRun(workspace),
+  })),
+  run: operation({ run }, (workspace, input) => runOverview(workspace, input.run)),
+  iteration: operation({ run, number: z.int() }, (workspace, input) =>
+    iterationOverview(workspace, input.run, input.number),
+  ),
+  patch: operation({ run, number: z.int(), path: z.string() }, (workspace, input) =>
+    iterationPatch(workspace, input.run, input.number, input.path),
+  ),
+
+  memory: operation({}, memoryOverview),
+  open: operation({ path: z.string() }, (workspace, { path }) => openDocument(workspace, path)),
+  save: operation({ path: z.string(), version, text: z.string() }, (workspace, input) =>
+    saveDocument(workspace, input.path, input.version, input.text),
+  ),
+
+  settings: operation({}, settingsOverview),
+  trust: operation({ id: z.string() }, (workspace, { id }) => trustOne(workspace, id).then(() => ({}))),
+  saveEntry: operation(form, async (workspace, input) => {
+    const { file, diagnostics } = await guardingNewFolder(workspace, () => saveEntry(workspace, input));
+    return { file: displayPath(workspace, file), diagnostics };
+  }),
+  removeEntry: operation({ ...entry, version }, async (workspace, { kind, name, scope, version: seen }) => ({
+    files: (await unsetKey(workspace, scope, [kind, name], seen)).map((file) => displayPath(workspace, file)),
+  })),
+  testEntry: operation(form, async (workspace, input, { probe }) => {
+    const { kind, name } = input;
+    const { entry: drafted, diagnostics } = draftEntry(workspace, input);
+    const { settings, resources } = loadConfig(workspace).agent;
+    const tried = { ...resources, [kind]: { ...resources[kind], [name]: { ...Object(drafted.value), enabled: true } } };
+    return { found: await probe({ workspace, settings, resources: tried }, kind, name), diagnostics };
+  }),
+};
+
+/** What the user edits or trusts must reach them as it is, so these mask their own secrets. */
+export const VERBATIM: string[] = ['open', 'save', 'settings'] satisfies (keyof Operations)[];
+
+export type Operations = typeof OPERATIONS;
