@@ -10,7 +10,7 @@ import { entriesOf, pick, writeTree } from '../src/checkpoints/trees.ts';
 import { largeLosses } from '../src/checks/large-losses.ts';
 import { located } from '../src/diagnostics/diagnostic.ts';
 import { printable } from '../src/diagnostics/text.ts';
-import { stateFile } from '../src/workspace/locations.ts';
+import { stateFile } from '../src/workspace/paths.ts';
 import { openWorkspace, type Workspace } from '../src/workspace/workspace.ts';
 
 const TARGET = 0.02;

@@ -1,8 +1,7 @@
 import { loadConfig } from '../config/config.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { untrustedWarning } from '../config/trust.ts';
-import { type Diagnostic, formatDiagnostics, isError, located } from '../diagnostics/diagnostic.ts';
-import { diagnose, Failure } from '../diagnostics/failure.ts';
+import { type Diagnostic, diagnose, Failure, formatDiagnostics, isError, located } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { RUN_VARIABLE } from '../loop/owner.ts';
 import { agentPrompt } from '../memory/default-agent.ts';

@@ -1,5 +1,4 @@
-import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../diagnostics/failure.ts';
+import { diagnose, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { abridge, paragraphs } from '../diagnostics/text.ts';
 import type { Voice } from './conversation.ts';
 import type { ToolCall } from './models/ask.ts';

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { ResourceKind, Resources } from '../config/resources.ts';
-import { errorCode, fail } from '../diagnostics/failure.ts';
+import { errorCode, fail } from '../diagnostics/diagnostic.ts';
 import { count, duration, oneLine, printable } from '../diagnostics/text.ts';
 import { fromHome } from '../workspace/paths.ts';
 import { connect } from './models/ask.ts';

@@ -1,10 +1,29 @@
 import { spawn } from 'node:child_process';
-import { errorCode, fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, diagnose, errorCode, fail } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import { gitProgram } from '../process/find.ts';
-import { stateFile } from '../workspace/locations.ts';
+import { stateFile } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { refuseLargeDiff } from './diff-limit.ts';
+
+/** How much of one diff is held in memory. */
+export const MAX_DIFF_BYTES = 32 * 1024 * 1024;
+export const MAX_DIFF_LINES = 500_000;
+
+export const refuseLargeDiff = (): never =>
+  fail(
+    'too-large',
+    `The changes are too large to check: over ${MAX_DIFF_BYTES / 2 ** 20} MiB or ${MAX_DIFF_LINES} lines.`,
+    {
+      fix: 'Remove generated files and data, or keep them out of the patterns of the check.',
+    },
+  );
+
+/** Gives the refusal of a large diff in place of throwing it. */
+export function ifTooLarge(thrown: unknown): Diagnostic {
+  const [cause] = diagnose(thrown);
+  if (cause?.code !== 'too-large') throw thrown;
+  return cause;
+}
 
 export interface GitOptions {
   /** The folder to run in; for the store, its work tree. The project by default. */

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
-import { fileFinder, withScratch } from './disk.ts';
+import { fileFinder, leftOut, MAX_FILE_BYTES, withScratch } from './disk.ts';
 import { firstLine, fromZ, storeGit, toZ, userGit } from './git.ts';
-import { leftOut, MAX_FILE_BYTES } from './left-out.ts';
 import { takeSnapshot } from './snapshot.ts';
 import { speller } from './spelling.ts';
 import { EMPTY_TREE, type Entries, type Entry, entriesOf, indexInfo, writeTree } from './trees.ts';

@@ -1,9 +1,8 @@
 import { join, posix } from 'node:path';
-import { Failure } from '../diagnostics/failure.ts';
+import { Failure } from '../diagnostics/diagnostic.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
-import { lstatOf } from './disk.ts';
+import { CACHES, cachesIn, leftOut, lstatOf } from './disk.ts';
 import { fromZ, looseGit, toZ, userGit } from './git.ts';
-import { CACHES, cachesIn, leftOut } from './left-out.ts';
 
 export interface Listing {
   /** Tracked or untracked, and not ignored. Some may no longer exist. */

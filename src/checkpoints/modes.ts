@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { stateFile } from '../workspace/locations.ts';
+import { stateFile } from '../workspace/paths.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { blobId, foldersOf, ifReachable, lstatOf } from './disk.ts';

@@ -10,8 +10,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { stateFile } from '../workspace/locations.ts';
-import { refuseNewer, writeStored } from '../workspace/stored.ts';
+import { stateFile } from '../workspace/paths.ts';
+import { readStored, refuseNewer, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { filesIn, ifReachable } from './disk.ts';
 import { storeGit, userGit } from './git.ts';
@@ -105,3 +105,21 @@ function refOf(name: string): string {
 /** A file of the caller's that lasts as long as the tree does. */
 export const fileBeside = (workspace: Workspace, tree: string, name: string): string =>
   inStore(workspace, 'beside', tree, name);
+
+const fileOf = (workspace: Workspace, tree: string) => fileBeside(workspace, tree, 'uncaptured.json');
+
+const readList = (workspace: Workspace, tree: string) =>
+  readStored<{ paths: string[] }>(fileOf(workspace, tree))?.paths ?? [];
+
+/** Notes what was on disk but not in the tree, so that a restore can tell "was not captured" from "did not exist". */
+export function noteUncaptured(workspace: Workspace, tree: string, uncaptured: string[]): void {
+  const known = readList(workspace, tree);
+  const paths = [...new Set([...known, ...uncaptured])];
+  if (paths.length > known.length) writeStored(fileOf(workspace, tree), { paths });
+}
+
+export function wasUncaptured(workspace: Workspace, tree: string): (path: string) => boolean {
+  const entries = new Set(readList(workspace, tree));
+  return (path) =>
+    entries.has(path) || [...path.matchAll(/\//g)].some(({ index }) => entries.has(path.slice(0, index + 1)));
+}

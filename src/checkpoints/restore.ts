@@ -2,11 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Workspace } from '../workspace/workspace.ts';
-import { blobSizes, readBlobs } from './blobs.ts';
 import { fileFinder, foldersOf, lstatOf } from './disk.ts';
 import { isPrivate, type Modes, modeFor, readModes } from './modes.ts';
 import { speller } from './spelling.ts';
-import { type Entries, pick, writeFiles } from './trees.ts';
+import { blobSizes, type Entries, pick, readBlobs, writeFiles } from './trees.ts';
 
 const [EXECUTABLE, LINK] = ['100755', '120000'];
 

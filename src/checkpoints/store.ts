@@ -1,15 +1,21 @@
 import { withLock } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type AddedLine, type Change, changesBetween, linesAdded, patchesOf, pathsOf } from './diff.ts';
-import type { Watch } from './hidden.ts';
 import { importCommit } from './import.ts';
 import { isIgnored } from './listing.ts';
-import { applyEdit } from './merge.ts';
-import { createStore, dropRefs, hasRefs, keepRef, pin, storeExists } from './repository.ts';
+import {
+  createStore,
+  dropRefs,
+  hasRefs,
+  keepRef,
+  noteUncaptured,
+  pin,
+  storeExists,
+  wasUncaptured,
+} from './repository.ts';
 import { restoreFiles } from './restore.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
-import { entriesOf, pick, readFiles, writeFiles, writeTree } from './trees.ts';
-import { noteUncaptured, wasUncaptured } from './uncaptured.ts';
+import { type Snapshot, takeSnapshot, type Watch } from './snapshot.ts';
+import { applyEdit, entriesOf, pick, readFiles, writeFiles, writeTree } from './trees.ts';
 
 export type { AddedLine, Change, Snapshot };
 

@@ -1,8 +1,8 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workspace } from '../workspace/workspace.ts';
 import { withScratch } from './disk.ts';
-import { firstLine, fromZ, storeGit, toZ } from './git.ts';
+import { firstLine, fromZ, MAX_DIFF_BYTES, storeGit, toZ } from './git.ts';
 
 export interface Entry {
   mode: string;
@@ -67,4 +67,59 @@ export async function readFiles(
     at = end + 1;
   }
   return files;
+}
+
+export interface Versions {
+  base: Entry | undefined;
+  from: Entry | undefined;
+  to: Entry | undefined;
+}
+
+/** `base` with the edit that turned `from` into `to`. Where the two clash, `keepBase` says which stays. */
+export async function applyEdit(
+  workspace: Workspace,
+  { base, from, to }: Versions,
+  keepBase: boolean,
+): Promise<Entry | undefined> {
+  if (base?.blob === from?.blob || !base) return to;
+  if (!from || !to) return keepBase ? base : to;
+  const files = await readFiles(workspace, new Map(Object.entries({ base, from, to })));
+  if ([...files.values()].some((bytes) => bytes.includes(0))) return keepBase ? base : to;
+  return withScratch(workspace, async (folder) => {
+    for (const [name, bytes] of files) writeFileSync(join(folder, name), bytes);
+    await storeGit(workspace, ['merge-file', keepBase ? '--ours' : '--theirs', 'base', 'from', 'to'], { folder });
+    return { ...to, blob: firstLine(await storeGit(workspace, ['hash-object', '-w', 'base'], { folder })) };
+  });
+}
+
+// Contents by id, for a caller that has a list of changes and so need not list either tree.
+
+/** The bytes in each blob. */
+export async function blobSizes(workspace: Workspace, blobs: string[]): Promise<Map<string, number>> {
+  if (blobs.length === 0) return new Map();
+  const input = blobs.map((blob) => `${blob}\n`).join('');
+  const sizes = (await storeGit(workspace, ['cat-file', '--batch-check=%(objectsize)'], { input }))
+    .toString()
+    .split('\n');
+  return new Map(
+    blobs.map((blob, at) => {
+      if (!/^\d+$/.test(sizes[at] ?? '')) throw new Error(`the checkpoint store has lost the contents ${blob}`);
+      return [blob, Number(sizes[at])];
+    }),
+  );
+}
+
+/** Gives each blob with its contents, in the order of `sizes`, and holds only a bounded part of them in memory. */
+export async function* readBlobs(workspace: Workspace, sizes: Map<string, number>): AsyncGenerator<[string, Buffer]> {
+  let batch: Entries = new Map();
+  let bytes = 0;
+  for (const [blob, size] of sizes) {
+    if (bytes + size > MAX_DIFF_BYTES) {
+      yield* await readFiles(workspace, batch);
+      [batch, bytes] = [new Map(), 0];
+    }
+    batch.set(blob, { mode: '100644', blob });
+    bytes += size;
+  }
+  yield* await readFiles(workspace, batch);
 }

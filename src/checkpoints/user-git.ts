@@ -1,4 +1,4 @@
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { abridge } from '../diagnostics/text.ts';
 import { gitProgram } from '../process/find.ts';
 import { runProgram, type ShellOptions, verdictOf } from '../process/run.ts';

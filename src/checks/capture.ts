@@ -1,13 +1,13 @@
 import { pathsOf } from '../checkpoints/diff.ts';
 import { fileBeside } from '../checkpoints/repository.ts';
 import { type Change, openStore, type Snapshot } from '../checkpoints/store.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { isManifest } from '../ecosystems/dependencies.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import { coverage, type Fingerprints, fingerprint, protectedAmong } from '../guard/fingerprints.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import type { Plan } from '../plan/plan.ts';
-import { digest } from '../workspace/digest.ts';
+import { digest } from '../workspace/read.ts';
 import { readStored, refuseNewer, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

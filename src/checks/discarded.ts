@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { diffArrays } from 'diff';
-import { ENGLISH } from '../memory/notes/stop-words.ts';
+import { ENGLISH } from '../memory/notes/search.ts';
 import { normalizeText } from '../workspace/read.ts';
 
 export interface Versions {

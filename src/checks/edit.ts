@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { blobId } from '../checkpoints/disk.ts';
-import { leftOut, MAX_FILE_BYTES } from '../checkpoints/left-out.ts';
+import { blobId, leftOut, MAX_FILE_BYTES } from '../checkpoints/disk.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { beyond, filesOf, type Line, linesOf, matching } from '../guard/forbidden.ts';
 import { isBookkeeping } from '../guard/own-files.ts';

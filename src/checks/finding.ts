@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { digest } from '../workspace/digest.ts';
+import { digest } from '../workspace/read.ts';
 
 /** Something wrong with the agent's work. An error is drift; a warning only informs. `file` is relative to the project. */
 export interface Finding extends Diagnostic {

@@ -1,8 +1,7 @@
 // Private copies of the ignored files that git cannot bring back, such as `.env` or a local database.
 import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { filesIn, isReadable, lstatOf } from '../checkpoints/disk.ts';
-import { cachesIn, leftOut } from '../checkpoints/left-out.ts';
+import { cachesIn, filesIn, isReadable, leftOut, lstatOf } from '../checkpoints/disk.ts';
 import { isOwnFile } from '../guard/own-files.ts';
 import { isSecretFile } from '../guard/secret-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';

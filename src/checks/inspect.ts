@@ -1,13 +1,11 @@
 import { isAbsolute } from 'node:path';
 import { settingsFiles } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
-import { warning } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, warning } from '../diagnostics/diagnostic.ts';
 import { loadMemory } from '../memory/memory.ts';
 import type { Seal } from '../plan/seal.ts';
-import { digest } from '../workspace/digest.ts';
 import { displayPath } from '../workspace/paths.ts';
-import { readText } from '../workspace/read.ts';
+import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Finding } from './finding.ts';
 

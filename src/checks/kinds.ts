@@ -1,6 +1,6 @@
 import { pathsOf } from '../checkpoints/diff.ts';
-import { ifTooLarge } from '../checkpoints/diff-limit.ts';
-import { cachesIn } from '../checkpoints/left-out.ts';
+import { cachesIn } from '../checkpoints/disk.ts';
+import { ifTooLarge } from '../checkpoints/git.ts';
 import { type Change, openStore, type Store } from '../checkpoints/store.ts';
 import { isManifest, packagesIn } from '../ecosystems/dependencies.ts';
 import { beyond, type Forbid, filesOf, linesOf, matching } from '../guard/forbidden.ts';
@@ -8,8 +8,7 @@ import { BOOKKEEPING_FILES, isBookkeeping, isOwnFile } from '../guard/own-files.
 import { compileGlobs } from '../patterns/globs.ts';
 import type { Item } from '../plan/parse.ts';
 import { identityOf } from '../plan/plan.ts';
-import { digest } from '../workspace/digest.ts';
-import { normalizeText } from '../workspace/read.ts';
+import { digest, normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Capture, changesOf } from './capture.ts';
 import type { Finding } from './finding.ts';

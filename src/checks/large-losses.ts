@@ -1,9 +1,8 @@
 import { join, posix } from 'node:path';
-import { blobSizes, readBlobs } from '../checkpoints/blobs.ts';
-import { lstatOf } from '../checkpoints/disk.ts';
-import { cachesIn } from '../checkpoints/left-out.ts';
+import { cachesIn, lstatOf } from '../checkpoints/disk.ts';
+import { wasUncaptured } from '../checkpoints/repository.ts';
 import { type Change, openStore } from '../checkpoints/store.ts';
-import { wasUncaptured } from '../checkpoints/uncaptured.ts';
+import { blobSizes, readBlobs } from '../checkpoints/trees.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { count, some } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';

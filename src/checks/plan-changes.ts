@@ -4,8 +4,7 @@ import { type Edit, replaced, successorOf, UNLESS_THE_USER } from '../guard/plan
 import { lostDetail, noteOn } from '../plan/specs/identity.ts';
 import { partsOf, type Requirement } from '../plan/specs/requirements.ts';
 import { readSpec, type SealedSpec, type Spec } from '../plan/specs/spec.ts';
-import type { SpecTask } from '../plan/specs/tasks.ts';
-import { gistOf, isNote, noteAfter, waives } from '../plan/specs/wording.ts';
+import { gistOf, isNote, noteAfter, type SpecTask, waives } from '../plan/specs/tasks.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Finding, TASK_LIST } from './finding.ts';
 

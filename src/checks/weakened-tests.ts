@@ -1,4 +1,4 @@
-import { ifTooLarge, MAX_DIFF_BYTES } from '../checkpoints/diff-limit.ts';
+import { ifTooLarge, MAX_DIFF_BYTES } from '../checkpoints/git.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { count, oneLine, some } from '../diagnostics/text.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';

@@ -6,7 +6,7 @@ import { judge } from '../agent/judge/judge.ts';
 import type { Input, Outcome } from '../commands/command.ts';
 import { requireTrust } from '../commands/trust.ts';
 import { loadConfig } from '../config/config.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { paragraphs, printableJson } from '../diagnostics/text.ts';
 import { refuseAgent } from '../loop/owner.ts';
 import type { Caller } from '../workspace/caller.ts';

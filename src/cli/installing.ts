@@ -1,6 +1,5 @@
 import type { Command, Input, Outcome } from '../commands/command.ts';
-import { type Diagnostic, info } from '../diagnostics/diagnostic.ts';
-import { diagnose, Failure, fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, diagnose, Failure, fail, info } from '../diagnostics/diagnostic.ts';
 import { bullets, count, lines, paragraphs } from '../diagnostics/text.ts';
 import { scopeFlag, scopeFrom } from '../engine/commands/scope.ts';
 import type { Host, Setup } from '../hosts/host.ts';

@@ -1,5 +1,5 @@
 import type { Command, Outcome } from '../commands/command.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import type { Caller } from '../workspace/caller.ts';
 
 /** `solobot web`. What it runs is in a bundle of its own, which `serve` loads. The server outlives the command. */

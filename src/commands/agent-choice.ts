@@ -1,6 +1,6 @@
 import { programOf } from '../config/programs.ts';
 import { AGENT_NAMES, type AgentName, BUILTIN, type Settings } from '../config/schema.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import type { Agent } from '../loop/state.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Input } from './command.ts';

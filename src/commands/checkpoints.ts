@@ -1,5 +1,4 @@
-import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { count, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { checkpointsOf, keptJournals, undoPoints } from '../loop/history.ts';
 import { readJournal, readLoop } from '../loop/journal.ts';

@@ -1,5 +1,4 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, diagnose, fail } from '../diagnostics/diagnostic.ts';
 import { abridge, code, count, lines, oneLine } from '../diagnostics/text.ts';
 import { markReached } from '../engine/driving/iteration.ts';
 import { recheck } from '../engine/driving/recheck.ts';

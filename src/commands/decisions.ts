@@ -1,13 +1,11 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { readLoop } from '../loop/journal.ts';
 import { keepForNextLoop } from '../loop/own-decisions.ts';
 import { localStamp, logDecision, readDecisions } from '../plan/decisions.ts';
-import { setUpPlanMem } from '../plan/planmem.ts';
-import { goalTemplate } from '../plan/templates.ts';
-import { PROJECT_FILES, projectFile } from '../workspace/locations.ts';
+import { goalTemplate, setUpPlanMem } from '../plan/planmem.ts';
 import { withLock } from '../workspace/lock.ts';
+import { PROJECT_FILES, projectFile } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Command } from './command.ts';
 import { wholeNumber } from './flags.ts';

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { resolveLinks, within } from '../workspace/paths.ts';
-import type { System } from '../workspace/system.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { System, Workspace } from '../workspace/workspace.ts';
 import { type Installation, readHostFile } from './doctor-installation.ts';
 
 const ClaudePlugins = z.object({

@@ -1,7 +1,6 @@
 import { parse } from 'jsonc-parser';
 import type * as z from 'zod';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { readText } from '../workspace/read.ts';
 
 /** SoloBot as one host has it for this project. */

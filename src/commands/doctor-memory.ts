@@ -1,14 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { settingsFiles } from '../config/config.ts';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import type { Examined } from '../engine/doctor/examined.ts';
 import { placesOf } from '../memory/dialects.ts';
-import { filesAt } from '../memory/dormant.ts';
-import { spotsOf } from '../memory/spots.ts';
-import { projectFile } from '../workspace/locations.ts';
-import { displayPath, resolveLinks } from '../workspace/paths.ts';
+import { spotsOf } from '../memory/locations.ts';
+import { filesAt } from '../memory/memory.ts';
+import { displayPath, projectFile, resolveLinks } from '../workspace/paths.ts';
 
 const PROSE = /(?:\.(?:md[cx]?|markdown|txt))+$/i;
 const DATA = /(?:\.(?:json[c5]?|ya?ml|toml|txt))+$/i;

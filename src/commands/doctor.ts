@@ -1,7 +1,6 @@
 import { loadConfig } from '../config/config.ts';
 import { untrustedWarning } from '../config/trust.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { diagnose } from '../diagnostics/failure.ts';
+import { type Diagnostic, diagnose } from '../diagnostics/diagnostic.ts';
 import { overBudget } from '../engine/doctor/budgets.ts';
 import { dialectsOff } from '../engine/doctor/dialects.ts';
 import type { Examined } from '../engine/doctor/examined.ts';

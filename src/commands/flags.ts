@@ -1,5 +1,5 @@
 import { AGENT_NAMES, MAX_COMMAND_SECONDS, type Settings } from '../config/schema.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { compileGlobs, splitPatterns } from '../patterns/globs.ts';
 import type { Flag, Input } from './command.ts';
 

@@ -1,16 +1,13 @@
 import { loadConfig } from '../config/config.ts';
-import { warning } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, warning } from '../diagnostics/diagnostic.ts';
 import { bullets, lines } from '../diagnostics/text.ts';
 import { dialectsOff } from '../engine/doctor/dialects.ts';
 import { promptFile } from '../engine/prompt-file.ts';
 import { createUserAgentFile } from '../memory/default-agent.ts';
 import { projectTree } from '../memory/locations.ts';
 import { goalText } from '../plan/goal.ts';
-import { setUpPlanMem } from '../plan/planmem.ts';
-import { goalTemplate } from '../plan/templates.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
-import { displayPath } from '../workspace/paths.ts';
+import { goalTemplate, setUpPlanMem } from '../plan/planmem.ts';
+import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import type { Command } from './command.ts';
 
 export const init: Command = {

@@ -1,18 +1,16 @@
 // Going back to an earlier tree, for `rewind` and `sessions restore`: the agent's work is undone, and the user's stays.
 
 import { pathsOf } from '../checkpoints/diff.ts';
+import { wasUncaptured } from '../checkpoints/repository.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { EMPTY_TREE } from '../checkpoints/trees.ts';
-import { wasUncaptured } from '../checkpoints/uncaptured.ts';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, fail, warning } from '../diagnostics/diagnostic.ts';
 import { count, lines, some } from '../diagnostics/text.ts';
 import type { UserEdits } from '../loop/state.ts';
 import { PLACES } from '../memory/dialects.ts';
 import { NOTE_FOLDERS } from '../memory/notes/notes.ts';
-import { digest } from '../workspace/digest.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
-import { projectPath } from '../workspace/paths.ts';
+import { PROJECT_FILES, projectPath } from '../workspace/paths.ts';
+import { digest } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Flag, Input } from './command.ts';
 

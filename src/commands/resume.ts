@@ -1,6 +1,5 @@
 import { isOwnFile } from '../checks/capture.ts';
-import { type Diagnostic, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, diagnose, fail, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
 import { count, lines, oneLine, some } from '../diagnostics/text.ts';
 import { anchoredPrompt } from '../engine/context/briefing.ts';
 import { recordUserEdits } from '../engine/context/recording.ts';
@@ -26,7 +25,7 @@ import { planFile } from '../plan/plan.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { isAlive } from '../process/alive.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 import { editText } from '../workspace/write.ts';
 import { chooseAgent } from './agent-choice.ts';
 import type { Command, Input, Outcome } from './command.ts';

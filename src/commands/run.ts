@@ -1,5 +1,4 @@
-import { info } from '../diagnostics/diagnostic.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { fail, info } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { promptFile } from '../engine/prompt-file.ts';
 import { displayPath } from '../workspace/paths.ts';

@@ -1,8 +1,7 @@
 import { watchedFiles } from '../checks/inspect.ts';
 import { loadConfig } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
-import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
-import { attempt, Failure, fail } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
 import { isAuthored } from '../engine/driving/goal-choice.ts';
 import { readChannels } from '../loop/channels/channels.ts';
 import { readLoop } from '../loop/journal.ts';

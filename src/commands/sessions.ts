@@ -1,13 +1,11 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, fail } from '../diagnostics/diagnostic.ts';
 import { count, lines, oneLine, paragraphs, squeeze } from '../diagnostics/text.ts';
 import { restoreSession } from '../engine/commands/session-restore.ts';
 import { refuseAgent } from '../loop/owner.ts';
 import { MARKS } from '../markdown/checklist.ts';
 import { localStamp } from '../plan/decisions.ts';
 import { findFolder, keepsSessions, type SessionFolder } from '../sessions/folders.ts';
-import { writeLabel } from '../sessions/labels.ts';
-import { latestFirst, readSession, removeSession, type Session } from '../sessions/session.ts';
+import { latestFirst, readSession, removeSession, type Session, writeLabel } from '../sessions/session.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Command, Input, Outcome } from './command.ts';
 import { RESTORE_FLAGS } from './restore.ts';

@@ -1,6 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { type Diagnostic, error, isError } from '../diagnostics/diagnostic.ts';
-import { Failure, fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, error, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
 import { lines, some } from '../diagnostics/text.ts';
 import { type Bridge, readIntegrations, SWITCHES_FILE } from '../plan/specs/bridges.ts';
 import { placesOf, readSpec, type SpecPlace, tallyOf } from '../plan/specs/spec.ts';

@@ -12,7 +12,7 @@ import { openTasks } from '../plan/specs/tasks.ts';
 import { verdictOf } from '../process/run.ts';
 import { withheldFrom } from '../proof/commands.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 
 /** The shell's exit code for a program that is not there. */
 const NOT_FOUND = 127;

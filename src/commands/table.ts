@@ -1,5 +1,5 @@
 import { redactor } from '../config/redact.ts';
-import { attempt, Failure, fail } from '../diagnostics/failure.ts';
+import { attempt, Failure, fail } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { code } from '../engine/commands/code.ts';
 import { doctor } from '../engine/commands/doctor.ts';

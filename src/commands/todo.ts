@@ -1,4 +1,4 @@
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { lines } from '../diagnostics/text.ts';
 import { isSeen, listFor, markSeen } from '../engine/sessions.ts';
 import { readLoop } from '../loop/journal.ts';

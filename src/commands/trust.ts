@@ -1,6 +1,6 @@
 import { loadConfig } from '../config/config.ts';
 import { grantTrust, isTrusted, type TrustRequest, untrustedWarning } from '../config/trust.ts';
-import { Failure, fail } from '../diagnostics/failure.ts';
+import { Failure, fail } from '../diagnostics/diagnostic.ts';
 import { bullets, lines } from '../diagnostics/text.ts';
 import { readChannels } from '../loop/channels/channels.ts';
 import { untrustedAgentFiles } from '../memory/agent-files.ts';

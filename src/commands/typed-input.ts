@@ -1,4 +1,4 @@
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from '../engine/flag-names.ts';
 import type { Command, Flag, Input } from './command.ts';
 import { endsInProse, startsInProse } from './flag-in-prose.ts';

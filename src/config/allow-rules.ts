@@ -1,4 +1,4 @@
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 
 /** Leave for the built-in agent to use a tool unasked: `bash`, `bash(npm *)`, or `*` for every tool. */
 export interface AllowRule {

@@ -1,9 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { fail } from '../diagnostics/failure.ts';
-import { digest } from '../workspace/digest.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { withUserLock } from '../workspace/lock.ts';
-import { readText, statOf } from '../workspace/read.ts';
+import { digest, readText, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { editText, writeFile } from '../workspace/write.ts';
 import { DENY_LISTS } from './agent-schema.ts';
@@ -11,11 +10,10 @@ import { editSettings } from './edit.ts';
 import type { Entry } from './entries.ts';
 import { keyOf, type Path, startsWith } from './keys.ts';
 import { filesOf, type Layer, readLayers, type Scope } from './layers.ts';
-import { trustedPath } from './links.ts';
 import { entryRequest, needsTrust } from './requests.ts';
 import { isResourceKind } from './resources.ts';
 import { isYaml, parseSettings, readSettingsFile } from './settings-file.ts';
-import { grantTrust, isTrusted, type TrustRequest } from './trust.ts';
+import { grantTrust, isTrusted, type TrustRequest, trustedPath } from './trust.ts';
 
 const OWNER_ONLY = 0o600;
 

@@ -1,5 +1,4 @@
-import { type Diagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { AGENT_SETTINGS, type AgentSettings, DENY_LISTS } from './agent-schema.ts';
 import { isObject } from './coerce.ts';

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isError } from '../diagnostics/diagnostic.ts';
-import { attempt, Failure, fail } from '../diagnostics/failure.ts';
+import { attempt, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isObject } from './coerce.ts';
 import { addItem, removeItem } from './items.ts';

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { error, warning } from '../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../diagnostics/failure.ts';
+import { diagnose, error, fail, warning } from '../diagnostics/diagnostic.ts';
 import { splitPatterns } from '../patterns/globs.ts';
 import { coerce, isObject, unwrap } from './coerce.ts';
 import type { Problem } from './ignored.ts';

@@ -1,9 +1,9 @@
 // The variables in the project's own `.env` files. Hooks read them too, so nothing here starts git.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ignore from 'ignore';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { gitDirOf, ifAllowed } from '../workspace/identity.ts';
 import { within } from '../workspace/paths.ts';
 import { readText, statOf } from '../workspace/read.ts';

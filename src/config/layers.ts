@@ -1,12 +1,10 @@
 import { join } from 'node:path';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
-import { policyFolders } from '../workspace/locations.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { policyFolders } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { untrustedLink } from './links.ts';
 import { readSettingsFile, type SettingsFile } from './settings-file.ts';
-import type { TrustRequest } from './trust.ts';
+import { type TrustRequest, untrustedLink } from './trust.ts';
 
 export type Scope = 'user' | 'workspace';
 

@@ -1,5 +1,34 @@
+import { type Node as JsonNode, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { type Document, isAlias, isMap, isScalar, isSeq, type ParsedNode, parseAllDocuments } from 'yaml';
+import { fail } from '../diagnostics/diagnostic.ts';
+import { readText } from '../workspace/read.ts';
 import { childId, isNull, lineFinder, malformed, type Node } from './tree.ts';
+
+const JSON_ADVICE = 'Quotes, colons, commas and spaces must be the ASCII ones.';
+
+/** The file's one object, or none if it is empty. Comments and trailing commas are allowed. */
+export function parseJson(file: string, text: string): Node[] {
+  const lineAt = lineFinder(text);
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
+    malformed(file, lineAt(errors[0].offset), 'JSON', cause.toLowerCase(), JSON_ADVICE);
+  }
+  if (root && root.type !== 'object') malformed(file, lineAt(root.offset), 'JSON', 'no object', JSON_ADVICE);
+
+  const convert = (node: JsonNode, name: string, id: string, start: number): Node => ({
+    kind: node.type === 'object' ? 'map' : node.type === 'array' ? 'list' : 'scalar',
+    ...{ name, id, value: node.value, flow: true, line: lineAt(start) },
+    ...{ start, valueStart: node.offset, end: node.offset + node.length },
+    children: (node.children ?? []).map((child, index) => {
+      const [key, value] = child.type === 'property' ? (child.children ?? []) : [];
+      const childName = key?.value.trim() ?? '';
+      return convert(value ?? child, childName, childId(id, key ? childName : index), child.offset);
+    }),
+  });
+  return root ? [convert(root, '', '', root.offset)] : [];
+}
 
 const YAML_ADVICE =
   'Indent with plain spaces, follow each key with an ASCII colon and a space, and quote a value that starts with * ! or @.';
@@ -61,5 +90,18 @@ export function parseYaml(file: string, text: string): Node[] {
     const root = contents && convert(document, contents, { name: '', id: '', start: contents.range[0] }, 0);
     if (!root || isNull(root)) return [];
     return root.kind === 'map' ? [root] : refuse(root.start, 'no keys');
+  });
+}
+
+/** A small JSON file that a person wrote, comments and trailing commas allowed. Empty if it does not exist. */
+export function readJsonObject(file: string): Record<string, unknown> {
+  const text = readText(file) ?? '';
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+  if (errors.length === 0 && typeof value === 'object' && !Array.isArray(value)) return { ...value };
+  return fail('bad-json', 'This is not a valid JSON object, so none of it applies.', {
+    file,
+    line: text.slice(0, errors[0]?.offset ?? 0).split('\n').length,
+    fix: 'Correct it at or just before this line. Quotes, colons and commas must be the ASCII ones.',
   });
 }

@@ -1,4 +1,4 @@
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { isNull, type Node, scalarsOf } from './tree.ts';
 
 /** What a `config.yml` can name outside itself. */

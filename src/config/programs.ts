@@ -1,5 +1,5 @@
 import { findProgram } from '../process/find.ts';
-import type { System } from '../workspace/system.ts';
+import type { System } from '../workspace/workspace.ts';
 import { type AgentName, BUILTIN } from './schema.ts';
 
 /** The program and arguments that start an agent's client; undefined if it is not installed. */

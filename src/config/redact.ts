@@ -2,18 +2,18 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
-import { attempt } from '../diagnostics/failure.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { privateVariables, type Variable } from './env-files.ts';
-import { readJsonObject } from './json-object.ts';
 import { readLayers, type Unread } from './layers.ts';
-import { trustedPath } from './links.ts';
+import { readJsonObject } from './parse.ts';
 import { literalPart } from './placeholders.ts';
 import { isSecretName, looksRandom, MASK, maskTokens, secretParts, secretsIn } from './secrets.ts';
 import type { SettingsFile } from './settings-file.ts';
 import { type Node, scalarsOf } from './tree.ts';
+import { trustedPath } from './trust.ts';
 
 /** Its value is masked wherever it is shown, though it may be as plain as `application/json`. */
 export const isPassedOn = ({ id }: Node): boolean => /\.(headers|env)\./.test(id);

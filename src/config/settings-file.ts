@@ -1,14 +1,11 @@
-import { warning } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
-import { cachedByFile } from '../workspace/file-cache.ts';
-import { readText } from '../workspace/read.ts';
+import { attempt, warning } from '../diagnostics/diagnostic.ts';
+import { cachedByFile, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Entry, readEntry } from './entries.ts';
 import { outsideSection, type Problem, unknownKey } from './ignored.ts';
-import { parseJson } from './json-tree.ts';
 import { findSpots, nameModels, type Spot } from './key-locations.ts';
 import { isSection, schemaAt } from './keys.ts';
-import { parseYaml } from './parse.ts';
+import { parseJson, parseYaml } from './parse.ts';
 import { placeholderFiller, type Surroundings } from './placeholders.ts';
 import { isResourceKind } from './resources.ts';
 import { maskText, secretsIn } from './secrets.ts';

@@ -1,4 +1,4 @@
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 
 /** A value in a YAML or JSON file, with its place in the text. */
 export interface Node {

@@ -1,6 +1,6 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { diagnose, fail } from '../diagnostics/failure.ts';
+import { diagnose, fail } from '../diagnostics/diagnostic.ts';
 import { coerce, holdsKeys, isObject, unwrap } from './coerce.ts';
 import { typedValue, validate } from './entries.ts';
 import { extend, isSection, nearestKey, type Path, schemaAt } from './keys.ts';

@@ -43,3 +43,51 @@ export function formatDiagnostic(diagnostic: Diagnostic): string {
 }
 
 export const formatDiagnostics = (diagnostics: Diagnostic[]): string => diagnostics.map(formatDiagnostic).join('\n');
+
+/** The one error that SoloBot throws on purpose. Faces print its diagnostics and exit 2. */
+export class Failure extends Error {
+  readonly diagnostics: Diagnostic[];
+
+  constructor(diagnostics: Diagnostic[]) {
+    super(formatDiagnostics(diagnostics));
+    this.diagnostics = diagnostics;
+  }
+}
+
+export function fail(code: string, message: string, details?: Details): never {
+  throw new Failure([error(code, message, details)]);
+}
+
+export const errorCode = (thrown: unknown): string | undefined => (thrown as NodeJS.ErrnoException | undefined)?.code;
+
+const SYSTEM_ERRORS: Record<string, { cause: string; fix: string }> = {
+  EACCES: { cause: 'Permission denied.', fix: 'Give your user access to it and to its folder.' },
+  EPERM: { cause: 'The system does not permit this.', fix: 'Give your user access to it and to its folder.' },
+  EROFS: { cause: 'The file system is read-only.', fix: 'Work in a folder that can be written.' },
+  ENOSPC: { cause: 'The disk is full.', fix: 'Free some space and try again.' },
+  EDQUOT: { cause: 'The disk quota is used up.', fix: 'Free some space and try again.' },
+  EFBIG: { cause: 'The system allows no file this large.', fix: 'Raise the limit on file size (ulimit -f).' },
+  ELOOP: { cause: 'This link leads back to itself.', fix: 'Remove the link or point it at a file.' },
+  EISDIR: { cause: 'This is a folder, and a file was expected.', fix: 'Rename or remove the folder.' },
+  ENOTDIR: { cause: 'Part of this path is a file, and a folder was expected.', fix: 'Rename or remove that file.' },
+};
+
+/** Whatever was thrown, as diagnostics. */
+export function diagnose(thrown: unknown): Diagnostic[] {
+  if (thrown instanceof Failure) return thrown.diagnostics;
+  const known = SYSTEM_ERRORS[errorCode(thrown) ?? ''];
+  if (known)
+    return [error('file-system', known.cause, { file: (thrown as NodeJS.ErrnoException).path, fix: known.fix })];
+  const message = thrown instanceof Error ? thrown.message : String(thrown);
+  return [error('internal', `SoloBot failed: ${message}`, { fix: 'Try again, and report it if it happens again.' })];
+}
+
+/** Runs one step among many: its failure joins `diagnostics`, and the other steps go on. */
+export function attempt<T>(diagnostics: Diagnostic[], step: () => T): T | undefined {
+  try {
+    return step();
+  } catch (thrown) {
+    diagnostics.push(...diagnose(thrown));
+    return undefined;
+  }
+}

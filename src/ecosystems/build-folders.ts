@@ -1,10 +1,8 @@
 import { join, posix } from 'node:path';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { compileGlobs } from '../patterns/globs.ts';
-import { type Ecosystem, markersIn } from './ecosystem.ts';
+import { type Ecosystem, type Folder, markersIn, openFolder } from './ecosystem.ts';
 import { ECOSYSTEMS } from './ecosystems.ts';
-import { type Folder, openFolder } from './folder.ts';
 
 /** A folder of the project that one ecosystem builds. */
 export interface Site {

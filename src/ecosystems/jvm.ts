@@ -1,5 +1,4 @@
-import { type Ecosystem, withWord } from './ecosystem.ts';
-import type { Folder } from './folder.ts';
+import { type Ecosystem, type Folder, withWord } from './ecosystem.ts';
 
 /** The project's own wrapper, if it has one, pins the tool's version. */
 function launcher(member: Folder, wrapper: string, windowsWrapper: string, tool: string): string {

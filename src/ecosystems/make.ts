@@ -1,5 +1,4 @@
-import { type Ecosystem, scriptCommands } from './ecosystem.ts';
-import type { Folder } from './folder.ts';
+import { type Ecosystem, type Folder, scriptCommands } from './ecosystem.ts';
 import { tasksIn } from './task-files.ts';
 
 /** Beside a folder of its name, a bare target is "up to date": it would pass without running anything. */

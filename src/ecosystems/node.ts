@@ -1,7 +1,6 @@
 import { parse as parseYaml } from 'yaml';
 import { keysAt, parsed, stringsAt } from './data.ts';
-import { type Ecosystem, scriptCommands } from './ecosystem.ts';
-import type { Folder } from './folder.ts';
+import { type Ecosystem, type Folder, scriptCommands } from './ecosystem.ts';
 
 /** What `npm init` writes, and its like, is no test script. */
 export const isPlaceholderScript = (script: string): boolean => /^\s*$|^echo\b.*no tests? specified/i.test(script);

@@ -1,7 +1,6 @@
 import { parse as parseToml } from 'smol-toml';
 import { parsed, stringsAt, tablesAt } from './data.ts';
-import type { Ecosystem } from './ecosystem.ts';
-import type { Folder } from './folder.ts';
+import type { Ecosystem, Folder } from './ecosystem.ts';
 import { isTestFile } from './test-files.ts';
 
 const MARKERS = [

@@ -1,10 +1,9 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { digest } from '../workspace/digest.ts';
-import { stateFile } from '../workspace/locations.ts';
-import { statOf } from '../workspace/read.ts';
+import { stateFile } from '../workspace/paths.ts';
+import { digest, statOf } from '../workspace/read.ts';
 import { encodeRecord, readStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { writeFile } from '../workspace/write.ts';

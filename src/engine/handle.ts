@@ -1,6 +1,5 @@
 import { redactor } from '../config/redact.ts';
-import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { attempt, diagnose } from '../diagnostics/failure.ts';
+import { attempt, diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { lines, paragraphs } from '../diagnostics/text.ts';
 import { readLoop } from '../loop/journal.ts';
 import { loopAtWork, owns } from '../loop/owner.ts';

@@ -10,7 +10,7 @@ import { alwaysOn, pathRules } from '../memory/delivery.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { notesFor } from '../memory/notes/delivery.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { digest } from '../workspace/digest.ts';
+import { digest } from '../workspace/read.ts';
 import { readable } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { keepTold } from './context/told.ts';

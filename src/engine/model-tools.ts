@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import type { Command } from '../commands/command.ts';
 import { COMMANDS, perform } from '../commands/table.ts';
-import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import type { Caller } from '../workspace/caller.ts';
 

@@ -1,5 +1,5 @@
 import { basename, resolve } from 'node:path';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { fromHome } from '../workspace/paths.ts';
 import { readMarkdown, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';

@@ -1,13 +1,20 @@
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { loopAtWork } from '../loop/owner.ts';
 import { folderOf, keepsSessions } from '../sessions/folders.ts';
-import { type HostTask, type TaskList, taskList, withHostTasks, withoutHostIds } from '../sessions/tasks.ts';
-import { askForList, editedTasksText, openTasksText } from '../sessions/text.ts';
+import {
+  askForList,
+  editedTasksText,
+  type HostTask,
+  openTasksText,
+  type TaskList,
+  taskList,
+  withHostTasks,
+  withoutHostIds,
+} from '../sessions/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { digest } from '../workspace/digest.ts';
 import { displayPath } from '../workspace/paths.ts';
+import { digest } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readContext, updateContext } from './context.ts';
 import type { Reply } from './events.ts';

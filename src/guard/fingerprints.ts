@@ -1,9 +1,8 @@
 import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import { blobId, filesIn, ifReachable, lstatOf } from '../checkpoints/disk.ts';
-import { cachesIn, leftOut } from '../checkpoints/left-out.ts';
+import { blobId, cachesIn, filesIn, ifReachable, leftOut, lstatOf } from '../checkpoints/disk.ts';
 import { compileGlobs } from '../patterns/globs.ts';
-import { stateFile } from '../workspace/locations.ts';
+import { stateFile } from '../workspace/paths.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import type { TreeFiles } from '../checks/tree-files.ts';
 import { baseName } from '../ecosystems/data.ts';
-import { testIn } from '../ecosystems/ecosystem.ts';
+import { type Folder, testIn } from '../ecosystems/ecosystem.ts';
 import { ECOSYSTEMS } from '../ecosystems/ecosystems.ts';
-import type { Folder } from '../ecosystems/folder.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import {
   isHelper,

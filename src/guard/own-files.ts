@@ -1,4 +1,4 @@
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 import { normalizeText } from '../workspace/read.ts';
 
 const OWN_FILES = [

@@ -3,8 +3,7 @@ import { type Diagnostic, error, isError, warning } from '../diagnostics/diagnos
 import { oneLine } from '../diagnostics/text.ts';
 import type { Item } from '../plan/parse.ts';
 import { identityOf, type Plan, type PlanFiles, parsePlan, readPlanFiles, titleOf, wordsOf } from '../plan/plan.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
-import { displayPath } from '../workspace/paths.ts';
+import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface PlanChanges {

@@ -1,5 +1,4 @@
-import type { System } from '../workspace/system.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { System, Workspace } from '../workspace/workspace.ts';
 
 export interface Setup {
   workspace: Workspace;

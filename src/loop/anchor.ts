@@ -4,7 +4,7 @@ import type { Decision } from '../plan/decisions.ts';
 import type { Item } from '../plan/parse.ts';
 import { advisoryOf, commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 
 export const RECENT_DECISIONS = 5;
 

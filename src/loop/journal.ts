@@ -1,8 +1,8 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync, truncateSync } from 'node:fs';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
 import { isAlive } from '../process/alive.ts';
-import { cachedByFile } from '../workspace/file-cache.ts';
 import { withLock } from '../workspace/lock.ts';
+import { cachedByFile } from '../workspace/read.ts';
 import { decodeRecord, encodeRecord } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { appendFile } from '../workspace/write.ts';

@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import { type Mask, redactor } from '../config/redact.ts';
 import { maskText } from '../config/secrets.ts';
-import { located } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, located } from '../diagnostics/diagnostic.ts';
 import { clip, count, lines, oneLine, printable } from '../diagnostics/text.ts';
 import { describeEvidence } from '../guard/evidence.ts';
 import { writeLog } from '../workspace/log.ts';

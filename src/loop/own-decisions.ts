@@ -1,6 +1,6 @@
 // One log holds the decisions of every loop. A permission given to one loop must not reach the next.
 import type { Decision } from '../plan/decisions.ts';
-import { stateFile } from '../workspace/locations.ts';
+import { stateFile } from '../workspace/paths.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { loopAfter, readLoop, readRun } from './journal.ts';

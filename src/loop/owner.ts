@@ -1,4 +1,4 @@
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { markProcess } from '../process/alive.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { readLoop } from './journal.ts';

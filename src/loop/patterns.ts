@@ -3,7 +3,7 @@ import type { Settings } from '../config/schema.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { count, oneLine } from '../diagnostics/text.ts';
 import type { Evidence } from '../guard/evidence.ts';
-import { digest } from '../workspace/digest.ts';
+import { digest } from '../workspace/read.ts';
 import type { Loop } from './state.ts';
 
 const REPEATS = 3;

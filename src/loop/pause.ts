@@ -1,7 +1,7 @@
 import { absorbEdits, type Capture, capture, changedPaths } from '../checks/capture.ts';
 import { compareSpec } from '../checks/plan-changes.ts';
 import { settingsFiles } from '../config/config.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
 import { recheck } from '../engine/driving/recheck.ts';
 import { comparePlan } from '../guard/plan-changes.ts';
 import { goalFingerprint } from '../plan/goal.ts';
@@ -9,8 +9,7 @@ import { readPlanFiles } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { digest } from '../workspace/digest.ts';
-import { readText } from '../workspace/read.ts';
+import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { record } from './journal.ts';
 import { owns } from './owner.ts';

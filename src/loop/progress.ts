@@ -1,13 +1,13 @@
 import { openStore } from '../checkpoints/store.ts';
 import { type Capture, isOwnFile } from '../checks/capture.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { goalFingerprint } from '../plan/goal.ts';
 import { readPlanFiles } from '../plan/plan.ts';
 import { folderOf } from '../sessions/folders.ts';
 import { taskList } from '../sessions/tasks.ts';
-import { digest } from '../workspace/digest.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
+import { digest } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { SpecWork } from './spec-work.ts';
 

@@ -9,7 +9,7 @@ import type { Seal } from '../plan/seal.ts';
 import type { Spec } from '../plan/specs/spec.ts';
 import { verdictOf } from '../process/run.ts';
 import type { Proof, Replay } from '../proof/gates.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 import { promiseTag } from './anchor.ts';
 import { type IterationEnd, type Loop, USER_WORK } from './state.ts';
 import { assignmentText } from './tasks.ts';

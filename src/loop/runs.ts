@@ -1,12 +1,11 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import type { Ground } from '../guard/inspect.ts';
 import type { Seal } from '../plan/seal.ts';
-import { cachedByFile } from '../workspace/file-cache.ts';
-import { stateFile } from '../workspace/locations.ts';
-import { statOf } from '../workspace/read.ts';
+import { stateFile } from '../workspace/paths.ts';
+import { cachedByFile, statOf } from '../workspace/read.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { appendFile, writeFile } from '../workspace/write.ts';

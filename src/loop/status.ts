@@ -1,10 +1,9 @@
 import { loadConfig } from '../config/config.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt, diagnose } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic, diagnose } from '../diagnostics/diagnostic.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { advisoryOf, readPlan, titleOf } from '../plan/plan.ts';
 import { tallyOf } from '../plan/specs/spec.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readLoop } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';

@@ -3,11 +3,10 @@
 import { existsSync, mkdirSync, readFileSync, type Stats, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathsOf } from '../checkpoints/diff.ts';
-import { ifTooLarge } from '../checkpoints/diff-limit.ts';
-import { blobId, lstatOf } from '../checkpoints/disk.ts';
-import { cachesIn } from '../checkpoints/left-out.ts';
+import { blobId, cachesIn, lstatOf } from '../checkpoints/disk.ts';
+import { ifTooLarge } from '../checkpoints/git.ts';
+import { wasUncaptured } from '../checkpoints/repository.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { wasUncaptured } from '../checkpoints/uncaptured.ts';
 import { absorb, type Capture, type Captured, isOwnFile } from '../checks/capture.ts';
 import { isDiscarded } from '../checks/discarded.ts';
 import type { Finding } from '../checks/finding.ts';
@@ -28,7 +27,7 @@ import { fateOf, type IgnoredFile, isLoss, isOutput, keepCopies, listIgnored } f
 import { largeLosses } from '../checks/large-losses.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { code, count, some } from '../diagnostics/text.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { LOST_FILES, readExcused, runFile } from './runs.ts';

@@ -3,8 +3,7 @@
 import { pathsOf } from '../checkpoints/diff.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { capture, isOwnFile } from '../checks/capture.ts';
-import { warning } from '../diagnostics/diagnostic.ts';
-import { Failure } from '../diagnostics/failure.ts';
+import { Failure, warning } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal } from './journal.ts';
 import { readExcused, readSeal } from './runs.ts';

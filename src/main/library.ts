@@ -6,7 +6,7 @@ import { check as checkCommand } from '../commands/check.ts';
 import type { Command, Input } from '../commands/command.ts';
 import { context as contextCommand } from '../commands/memory.ts';
 import { perform } from '../commands/table.ts';
-import { diagnose, Failure, fail } from '../diagnostics/failure.ts';
+import { diagnose, Failure, fail } from '../diagnostics/diagnostic.ts';
 import type { HostEvent } from '../engine/events.ts';
 import { handle as answer } from '../engine/handle.ts';
 import type { Caller } from '../workspace/caller.ts';

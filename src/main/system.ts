@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import type { System } from '../workspace/system.ts';
+import type { System } from '../workspace/workspace.ts';
 
 export const processSystem = (): System => ({
   home: homedir(),

@@ -1,5 +1,5 @@
 import { parseDocument } from 'yaml';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { simpleValue } from './simple-yaml.ts';
 
 export interface FrontMatter {

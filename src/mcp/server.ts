@@ -7,7 +7,7 @@ import { answerServerHook, sessionWorkspace } from '../hosts/claude/hook.ts';
 import { HOOK_TOOL } from '../hosts/claude/names.ts';
 import { CALLER_PARAMETER } from '../hosts/hooks/names.ts';
 import type { Caller, Session } from '../workspace/caller.ts';
-import type { System } from '../workspace/system.ts';
+import type { System } from '../workspace/workspace.ts';
 import { callTool, listTools, textResult } from './tools.ts';
 
 const Calling = z.object({ id: z.string().min(1), agent: z.string().optional() });

@@ -1,7 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
-import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../diagnostics/failure.ts';
+import { diagnose, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/text.ts';
 import { modelTools } from '../engine/model-tools.ts';
 import type { Caller } from '../workspace/caller.ts';

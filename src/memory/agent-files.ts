@@ -1,10 +1,8 @@
 // Where the built-in agent's commands, skills and subagents are. `trust` needs this too, so it is not in agent/.
 import { basename, join, posix, resolve } from 'node:path';
-import { linkGate } from '../config/links.ts';
 import type { Resources } from '../config/resources.ts';
-import type { TrustRequest } from '../config/trust.ts';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { linkGate, type TrustRequest } from '../config/trust.ts';
+import { attempt, type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
 import { fromHome, within } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';

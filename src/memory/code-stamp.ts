@@ -1,4 +1,4 @@
-import { digest } from '../workspace/digest.ts';
+import { digest } from '../workspace/read.ts';
 
 /**
  * A comment by which a CODE.md tells SoloBot's lines from everyone else's. It is in the file, not under `state/`,

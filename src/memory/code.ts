@@ -1,18 +1,164 @@
 import { join } from 'node:path';
 import { isSolonCodesFile } from '../config/ignored.ts';
-import { trustedPath, untrustedLink } from '../config/links.ts';
-import { type Diagnostic, info } from '../diagnostics/diagnostic.ts';
-import { attempt, fail } from '../diagnostics/failure.ts';
+import { trustedPath, untrustedLink } from '../config/trust.ts';
+import { attempt, type Diagnostic, fail, info } from '../diagnostics/diagnostic.ts';
+import { code, count, oneLine } from '../diagnostics/text.ts';
 import { findSites } from '../ecosystems/build-folders.ts';
-import { brokenManifests, type Module, manifestsOf, modulesOf } from '../ecosystems/modules.ts';
-import { digest } from '../workspace/digest.ts';
+import { brokenManifests, type CommandKind, type Module, manifestsOf, modulesOf } from '../ecosystems/modules.ts';
 import { displayPath } from '../workspace/paths.ts';
-import { readText, statOf } from '../workspace/read.ts';
+import { digest, readText, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { editText } from '../workspace/write.ts';
-import { mergeLines } from './code/merge.ts';
-import { codeLines, TITLE } from './code/texts.ts';
 import { markOf, readStamp, stampLine } from './code-stamp.ts';
+
+interface Row {
+  text: string;
+  isHeading: boolean;
+  /** Within a code fence, where nothing is a heading and no line is ours. */
+  isFenced?: boolean;
+}
+
+const rowOf = (text: string): Row => ({ text, isHeading: /^#{1,6} /.test(text) });
+const isBlank = (row?: Row): boolean => !row?.text.trim();
+const labelOf = (text: string): string | undefined => /^\s*[*+-] +(.+?): /.exec(text)?.[1];
+
+/**
+ * Brings SoloBot's lines in `text` up to date with `fresh`, in place. Every other line stays where it is, and a line of
+ * ours that someone reworded or removed does not come back. `text` has a stamp that says which lines were ours.
+ */
+export function mergeLines(text: string, fresh: string[], manifests: string): string {
+  const rows = splitRows(text);
+  const stampRow = rows.find((row) => readStamp(row.text)) ?? rowOf('');
+  const written = readStamp(stampRow.text)?.lines ?? [];
+  const ours = findOurs(rows, stampRow, written);
+  const marks = fresh.map(markOf);
+  const stale = new Set([...ours].filter(([mark]) => !marks.includes(mark)).map(([, row]) => row));
+
+  let last = stampRow;
+  for (const line of fresh) {
+    const mark = markOf(line);
+    if (written.includes(mark)) last = ours.get(mark) ?? last;
+    else last = replace(rows, last, line, stale) ?? insert(rows, last, rowOf(line), last === stampRow);
+  }
+  for (const row of stale) if (!row.isHeading) rows.splice(rows.indexOf(row), 1);
+  // A heading stays for as long as someone's lines stand under it.
+  const headings = [...stale].filter((row) => row.isHeading && !removeIfEmpty(rows, row));
+  stampRow.text = stampLine({ manifests, lines: [...marks, ...headings.map((row) => markOf(row.text))] });
+  return rows.map((row) => row.text).join('\n');
+}
+
+function splitRows(text: string): Row[] {
+  const rows = text.split('\n').map(rowOf);
+  const lineAt = (offset: number) => text.slice(0, offset).split('\n').length - 1;
+  for (const fence of text.matchAll(/^[ \t]*(`{3,}|~{3,})[^`\n]*\n[\s\S]*?^[ \t]*\1/gm)) {
+    const inside = rows.slice(lineAt(fence.index), lineAt(fence.index + fence[0].length) + 1);
+    for (const row of inside) Object.assign(row, { isHeading: false, isFenced: true });
+  }
+  return rows;
+}
+
+/** One row for each mark. Of equal lines, ours is the first below the stamp. */
+function findOurs(rows: Row[], stampRow: Row, written: string[]): Map<string, Row> {
+  const ours = new Map<string, Row>();
+  for (const row of rows.slice(rows.indexOf(stampRow))) {
+    const mark = markOf(row.text);
+    if (!row.isFenced && written.includes(mark) && !ours.has(mark)) ours.set(mark, row);
+  }
+  return ours;
+}
+
+function sectionEnd(rows: Row[], row: Row): number {
+  const start = rows.indexOf(row);
+  const next = rows.findIndex((other, at) => at > start && other.isHeading);
+  return next < 0 ? rows.length : next;
+}
+
+/** A changed command takes the place of the old one, so that remarks below it stay with it. */
+function replace(rows: Row[], last: Row, line: string, stale: Set<Row>): Row | undefined {
+  const label = labelOf(line);
+  const old = rows
+    .slice(rows.indexOf(last), sectionEnd(rows, last))
+    .find((row) => label && stale.has(row) && labelOf(row.text) === label);
+  if (!old) return undefined;
+  stale.delete(old);
+  return Object.assign(old, { text: line });
+}
+
+function insert(rows: Row[], last: Row, row: Row, isFirst: boolean): Row {
+  let at = rows.indexOf(last) + 1;
+  if (row.isHeading && !isFirst) at = sectionEnd(rows, last);
+  else if (!last.isHeading) while (/^\s+\S/.test(rows[at]?.text ?? '')) at++;
+  else if (at < rows.length && isBlank(rows[at])) at++;
+  const gapAbove = (row.isHeading || rows[at - 1]?.isHeading) && !isBlank(rows[at - 1]);
+  const next = rows[at];
+  const joinsNext = !row.isHeading && /^[*+-] /.test(next?.text ?? '');
+  const gapBelow = !next || (!isBlank(next) && !joinsNext);
+  rows.splice(at, 0, ...(gapAbove ? [rowOf('')] : []), row, ...(gapBelow ? [rowOf('')] : []));
+  return row;
+}
+
+function removeIfEmpty(rows: Row[], heading: Row): boolean {
+  const [start, end] = [rows.indexOf(heading), sectionEnd(rows, heading)];
+  const isEmpty = rows.slice(start + 1, end).every(isBlank);
+  if (isEmpty) rows.splice(start, end - start);
+  return isEmpty;
+}
+
+/** The file is part of every context, so a large workspace is cut short. */
+const MAX_MODULES = 20;
+const MAX_MODULE_SCRIPTS = 3;
+
+const LABELS: Record<CommandKind, string> = {
+  install: 'Install',
+  build: 'Build',
+  test: 'Test',
+  single: 'One test',
+  script: 'Script',
+};
+
+export const TITLE = '# Build and test commands';
+
+const guidelines = (path: string) => [
+  '## Guidelines',
+  "- Give each command in the project's root. In a command for one test, put in the real path or name.",
+  '- Read a file before you change it, and follow the style of the code around it.',
+  '- Run the nearest test while you work, and all of the tests before you say that you are done.',
+  `- When you learn something lasting about building or testing this project, add it to ${code(path)} under Learned, or correct the line that is wrong. Your lines are kept when SoloBot refreshes the rest.`,
+  '## Learned',
+];
+
+/** What SoloBot writes in the CODE.md at `path`: headings and bullets, no two alike, and no blank lines. */
+export function codeLines(modules: Module[], path: string): string[] {
+  const [roots, others] = [modules.filter(isRoot), modules.filter((module) => !isRoot(module))];
+  const listed = [...roots, ...others.slice(0, MAX_MODULES)];
+  const rest = others.slice(MAX_MODULES);
+  const versions = listed.filter(
+    (module) => module.version && (isRoot(module) || !roots.some(({ version }) => version === module.version)),
+  );
+  const lines = [
+    TITLE,
+    ...(modules.length > 0 ? listed.flatMap(section) : ['- No manifest declares a command.']),
+    ...(rest.length > 0 ? ['## Other modules', `- Not listed: ${count(rest.length, 'module')}. ${ALL_MODULES}`] : []),
+    ...(versions.length > 0 ? ['## Declared versions'] : []),
+    ...versions.map((module) => `- ${nameOf(module)}: ${code(oneLine(module.version ?? '', 40))}`),
+    ...guidelines(path),
+  ];
+  return [...new Set(lines)];
+}
+
+const ALL_MODULES = '`solobot code --json` gives the commands of all.';
+
+const isRoot = ({ path }: Module): boolean => path === '.';
+
+const nameOf = (module: Module): string =>
+  `${isRoot(module) ? 'Root' : code(oneLine(module.path, 200))} (${module.ecosystem})`;
+
+function section(module: Module): string[] {
+  const scripts = module.commands.filter(({ kind }) => kind === 'script');
+  const dropped = isRoot(module) ? [] : scripts.slice(MAX_MODULE_SCRIPTS);
+  const commands = module.commands.filter((command) => !dropped.includes(command));
+  return [`## ${nameOf(module)}`, ...commands.map(({ kind, command }) => `- ${LABELS[kind]}: ${code(command)}`)];
+}
 
 const OWN_FILE = '.solobot/CODE.md';
 const FILES = [OWN_FILE, '.soloncode/CODE.md'];

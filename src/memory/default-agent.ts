@@ -5,7 +5,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { writeFile } from '../workspace/write.ts';
 import { PLACES, placesOf } from './dialects.ts';
 import { load } from './load.ts';
-import { spotsOf } from './spots.ts';
+import { spotsOf } from './locations.ts';
 
 /** It joins every context of every host and project, so it is short and assumes nothing about them. */
 const DEFAULT_AGENT = `# How to work

@@ -1,10 +1,12 @@
-import type { Dialect } from '../config/schema.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { BUILTIN, type Dialect } from '../config/schema.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { withoutStamp } from './code-stamp.ts';
-import { agentFile, plain, type Reader, reader, withoutComments } from './content.ts';
-import { atImports, kiroImports } from './imports.ts';
-import { RULE_FORMS } from './rule-forms.ts';
-import { ruleParser } from './rules.ts';
-import type { Tier } from './source.ts';
+import { agentFile, atImports, kiroImports, plain, type Reader, reader, withoutComments } from './content.ts';
+import type { Spot } from './locations.ts';
+import { RULE_FORMS, ruleParser } from './rules.ts';
+import type { Source, Tier } from './source.ts';
 
 export type Level = 'policy' | 'user' | 'project';
 
@@ -81,4 +83,30 @@ export function placesOf(dialects: readonly string[]): Place[] {
   return Object.entries(PLACES).flatMap(([dialect, places]) =>
     places.filter(({ level }) => level === 'policy' || dialects.includes(dialect)),
   );
+}
+
+/** What each host loads by itself. It skips a dialect in a project, or a folder, that has one of `unless`. */
+const HOSTS: Record<string, { dialect: Dialect; unless?: string[] }[]> = {
+  claude: [{ dialect: 'claude' }, { dialect: 'agents', unless: ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'] }],
+  opencode: [{ dialect: 'agents' }],
+};
+
+/** No other tool reads the project's `AGENTS.md` files for the built-in agent. */
+export const dialectsFor = (host: string | undefined, dialects: Dialect[]): Dialect[] =>
+  host === BUILTIN ? [...new Set<Dialect>([...dialects, 'agents'])] : dialects;
+
+export const hostPlaces = (host = ''): Place[] => (HOSTS[host] ?? []).flatMap(({ dialect }) => PLACES[dialect]);
+
+export function hostLoads({ root }: Workspace, host: string | undefined, { place, folder = '' }: Spot): boolean {
+  // It is the built-in agent's system prompt.
+  if (host === BUILTIN) return place.tier === 'agent';
+  const has = (name: string) => existsSync(join(root, name)) || existsSync(join(root, folder, name));
+  return (HOSTS[host ?? ''] ?? []).some(({ dialect, unless }) => PLACES[dialect].includes(place) && !unless?.some(has));
+}
+
+/** Drops the sources whose body the host loads at least as often. */
+export function notHeld(sources: Source[], held: Source[]): Source[] {
+  const covers = (theirs: Source, { id, scope }: Source) =>
+    theirs.id === id && (!theirs.scope || theirs.scope.patterns.join() === scope?.patterns.join());
+  return sources.filter((source) => !held.some((theirs) => covers(theirs, source)));
 }

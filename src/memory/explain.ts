@@ -1,16 +1,14 @@
 import type { Settings } from '../config/schema.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { some } from '../diagnostics/text.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { alwaysOn, pathRules } from './delivery.ts';
-import { dormantDialects } from './dormant.ts';
 import { firstNotes } from './first-notes.ts';
 import { projectTree } from './locations.ts';
-import { loadMemory, nestedFiles } from './memory.ts';
+import { dormantDialects, loadMemory, nestedFiles } from './memory.ts';
 import type { NotesDelivery } from './notes/delivery.ts';
 import { foldKey, isExpired, listNotes, type Note, storedNotes } from './notes/notes.ts';
 import { byTier, type Idle, type Scope, type Source, type Tier } from './source.ts';

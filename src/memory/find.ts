@@ -1,10 +1,8 @@
 import { lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import { attempt, errorCode } from '../diagnostics/failure.ts';
-import { cachedByFile } from '../workspace/file-cache.ts';
+import { attempt, type Diagnostic, errorCode, warning } from '../diagnostics/diagnostic.ts';
 import { within } from '../workspace/paths.ts';
-import { statOf } from '../workspace/read.ts';
+import { cachedByFile, statOf } from '../workspace/read.ts';
 
 export interface Search {
   diagnostics: Diagnostic[];

@@ -1,18 +1,14 @@
 import { existsSync } from 'node:fs';
-import { linkGate } from '../config/links.ts';
-import type { TrustRequest } from '../config/trust.ts';
-import { type Diagnostic, error, warning } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
-import { digest } from '../workspace/digest.ts';
+import { linkGate, type TrustRequest } from '../config/trust.ts';
+import { attempt, type Diagnostic, error, warning } from '../diagnostics/diagnostic.ts';
 import { displayPath, within } from '../workspace/paths.ts';
-import { statOf } from '../workspace/read.ts';
+import { digest, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Content } from './content.ts';
+import { type Content, MAX_HOPS, resolveImport, untrustedImport } from './content.ts';
 import { readPlain } from './dialects.ts';
 import { findFiles } from './find.ts';
-import { MAX_HOPS, resolveImport, untrustedImport } from './imports.ts';
+import type { Spot } from './locations.ts';
 import type { Idle, Scope, Source, Tier } from './source.ts';
-import type { Spot } from './spots.ts';
 
 export interface Loaded {
   /** Highest priority first. Equal bodies are all here; a delivery sends one of them. */

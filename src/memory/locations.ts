@@ -1,7 +1,11 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { CACHES } from '../checkpoints/left-out.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { CACHES } from '../checkpoints/disk.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
+import { policyFolders } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Level, Place } from './dialects.ts';
+import { TIERS } from './source.ts';
 
 const UNSEARCHED = new Set(['.git', ...CACHES]);
 
@@ -47,4 +51,35 @@ export function foldersAbove(root: string, projectRelativePaths: string[]): stri
   }
   const depth = (folder: string) => folder.split('/').length;
   return [...isFolder.keys()].filter((folder) => isFolder.get(folder)).sort((a, b) => depth(b) - depth(a));
+}
+
+/** A place on this machine. Nothing need be there. */
+export interface Spot {
+  place: Place;
+  path: string;
+  /** For a nested file: the folder that it is about, relative to the project. */
+  folder?: string;
+}
+
+/** Within a tier. Only `agent` has files at two levels, and there the project's hides the user's. */
+const LEVELS: Level[] = ['policy', 'project', 'user'];
+
+/** Highest priority first, and without nested files. */
+export function spotsOf({ root, system }: Workspace, places: Place[]): Spot[] {
+  const bases = { policy: policyFolders(system), project: [root], user: [system.home] };
+  const spots = TIERS.flatMap((tier) =>
+    LEVELS.flatMap((level) => {
+      const here = places.filter((place) => place.tier === tier && place.level === level);
+      return bases[level].flatMap((base) => here.map((place) => ({ place, path: join(base, place.path) })));
+    }),
+  );
+  // When the project is the home, the user's files are found twice.
+  return spots.filter(({ path }, index) => spots.findIndex((spot) => spot.path === path) === index);
+}
+
+/** Where the nested files for these paths would be, the deepest first. */
+export function nestedSpots({ root }: Workspace, places: Place[], projectRelativePaths: () => string[]): Spot[] {
+  const nesting = places.filter(({ nests }) => nests);
+  const folders = nesting.length > 0 ? foldersAbove(root, projectRelativePaths()) : [];
+  return folders.flatMap((folder) => nesting.map((place) => ({ place, folder, path: join(root, folder, place.path) })));
 }

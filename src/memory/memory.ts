@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
-import type { Settings } from '../config/schema.ts';
+import { DIALECTS, type Dialect, type Settings } from '../config/schema.ts';
 import type { TrustRequest } from '../config/trust.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { PLACES, type Place, placesOf } from './dialects.ts';
-import { dialectsFor, hostLoads, hostPlaces, notHeld } from './hosts.ts';
+import { dialectsFor, hostLoads, hostPlaces, notHeld, PLACES, type Place, placesOf } from './dialects.ts';
+import { findFiles } from './find.ts';
 import { type Loaded, load } from './load.ts';
-import { projectTree } from './locations.ts';
-import { nestedSpots, type Spot, spotsOf } from './spots.ts';
+import { nestedSpots, projectTree, type Spot, spotsOf } from './locations.ts';
+import type { Tier } from './source.ts';
 
 export interface Memory extends Loaded {
   /** The part of `diagnostics` that is about the policy's files. */
@@ -58,3 +59,24 @@ const NESTING = new Set(
 
 /** Those of the project's files that have the name of a nested memory file. */
 export const nestedFiles = (files: string[]): string[] => files.filter((path) => NESTING.has(posix.basename(path)));
+
+export interface Dormant {
+  dialect: Dialect;
+  files: { file: string; tier: Tier }[];
+}
+
+/** The files at a spot, or with another `suffix`. Opens none, and follows no link out of the project. */
+export function filesAt({ root }: Workspace, { place, path }: Spot, suffix = place.suffix): string[] {
+  const mayFollow = (link: string) => place.level !== 'project' || within(root, resolveLinks(link)) !== undefined;
+  return findFiles(path, suffix, { diagnostics: [], mayFollow });
+}
+
+/** The dialects that have files here but are not in `memory.dialects`. */
+export function dormantDialects(workspace: Workspace, settings: Settings, projectFiles: string[]): Dormant[] {
+  return DIALECTS.filter((dialect) => !settings['memory.dialects'].includes(dialect)).flatMap((dialect) => {
+    const places = PLACES[dialect].filter(({ level }) => level !== 'policy');
+    const spots = [...spotsOf(workspace, places), ...nestedSpots(workspace, places, () => nestedFiles(projectFiles))];
+    const files = spots.flatMap((spot) => filesAt(workspace, spot).map((file) => ({ file, tier: spot.place.tier })));
+    return files.length > 0 ? [{ dialect, files }] : [];
+  });
+}

@@ -1,10 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../diagnostics/failure.ts';
+import { type Diagnostic, diagnose, fail, warning } from '../diagnostics/diagnostic.ts';
 import { type FrontMatter, parseFrontMatter } from '../markdown/front-matter.ts';
 import { compileGlobs, splitPatterns } from '../patterns/globs.ts';
 import type { Parsed, Parser } from './content.ts';
-import type { Mode, RuleForm } from './rule-forms.ts';
 
 /** Other tools' names for `paths`, and slips of it. */
 const LOOKALIKE = /^(?:paths?|globs?|apply_?To|fileMatch(?:Patterns?)?|files|patterns?)$/i;
@@ -109,3 +107,34 @@ function spacedPatterns(patterns: string[], file: string, line: number | null): 
     .filter((pattern) => /\*[^\s*]*[\s;；]+[^\s*/]*[*/]/.test(pattern.replace(/\{[^{}]*\}/g, '')))
     .map((pattern) => warning('odd-pattern', `"${pattern}" reads as one pattern.`, { file, line, fix }));
 }
+
+/**
+ * When a rule loads: `matching` only for its patterns, so never without any; `either` for its patterns or, without
+ * any, always; `manual` when a person or the tool's own model picks it, which nobody does here.
+ */
+export type Mode = 'always' | 'matching' | 'either' | 'manual';
+
+/** How one tool's front matter says when a rule loads. */
+export interface RuleForm {
+  /** The key that holds the patterns. */
+  key: string;
+  /** A key that chooses the mode, and the mode for each of its values. */
+  switch?: { key: string; modes: Record<string, Mode> };
+  /** The mode where no switch says otherwise. */
+  mode: Mode;
+}
+
+export const RULE_FORMS = {
+  paths: { key: 'paths', mode: 'either' },
+  cursor: {
+    key: 'globs',
+    switch: { key: 'alwaysApply', modes: { true: 'always', false: 'matching' } },
+    mode: 'matching',
+  },
+  copilot: { key: 'applyTo', mode: 'matching' },
+  kiro: {
+    key: 'fileMatchPattern',
+    switch: { key: 'inclusion', modes: { always: 'always', fileMatch: 'matching', manual: 'manual', auto: 'manual' } },
+    mode: 'always',
+  },
+} satisfies Record<string, RuleForm>;

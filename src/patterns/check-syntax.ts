@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { compileGlobs, splitPatterns } from './globs.ts';
 import { compileRegex } from './regex.ts';
 

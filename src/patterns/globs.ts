@@ -1,6 +1,98 @@
 import { RE2JS } from 're2js';
-import { fail } from '../diagnostics/failure.ts';
-import { globExpression, plainParts, rejectGlob } from './glob-syntax.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
+import { clip } from '../diagnostics/text.ts';
+
+const MAX_LENGTH = 2000;
+const MAX_ALTERNATIVES = 500;
+
+/** Patterns that would silently match nothing, or not what their writer meant. */
+const MISTAKES: [RegExp, cause: string, fix: string][] = [
+  [/(?:^|\/)\.\.(?:\/|$)|^~\/|^[a-z]:\//i, 'leads outside the project', 'Write it relative to the project.'],
+  [/[?+@!]\(|\([^()|]*\|/, 'is an extended glob', 'Use braces for alternatives, as in *.{ts,tsx}, and ! to exclude.'],
+  [/\{\w+\.\.\w+\}/, 'has a range in braces', 'Use brackets, as in [1-3], or list the alternatives.'],
+  [/(?<!\\)\[[^\]]*$/, 'has a [ without its partner', 'Add the missing ].'],
+  [/[＊／｛｝]/, 'has a full-width *, / or brace', 'Type the ASCII character.'],
+];
+
+export function rejectGlob(glob: string, cause: string, fix: string): never {
+  return fail('bad-pattern', `The pattern "${clip(glob, 100)}" ${cause}.`, { fix });
+}
+
+/** One glob as an RE2 expression for a path with a slash in front. */
+export function globExpression(typed: string): string {
+  if (typed.length > MAX_LENGTH) rejectGlob(typed, `is longer than ${MAX_LENGTH} characters`, 'Split it.');
+  // A backslash escapes punctuation. Before anything else it is Windows' slash.
+  const glob = typed.replace(/\\(?![[\](){}!, ])/g, '/');
+  for (const [mistake, cause, fix] of MISTAKES) if (mistake.test(glob)) rejectGlob(typed, cause, fix);
+  return expandBraces(glob).map(pathExpression).join('|');
+}
+
+/** Pieces of text that every path matching the glob holds. */
+export const plainParts = (glob: string): string[] =>
+  glob
+    .replace(/[[{\\].*/s, '')
+    .split(/[*?/]/)
+    .filter((part) => part !== '' && part !== '.');
+
+/** Braces go first, since each alternative decides for itself whether it has a slash or names a folder. */
+function expandBraces(glob: string): string[] {
+  if (!/[{}]/.test(glob)) return [glob];
+  const unbalanced = () => rejectGlob(glob, 'has a brace without its partner', 'Add the missing brace.');
+  const outer: { before: string[]; choices: string[] }[] = [];
+  let heads = [''];
+  for (const token of glob.match(/[\w/*.-]+|\\.|\{\s*|(?<!\s)\s*\}|(?<!\s)\s*[,，、]\s*|[\s\S]/g) ?? []) {
+    const group = outer.at(-1);
+    const mark = token.trim();
+    if (mark === '{') {
+      outer.push({ before: heads, choices: [] });
+      heads = [''];
+    } else if (mark === '}') {
+      const { before, choices } = outer.pop() ?? unbalanced();
+      // Without a comma they are part of a name, as in a template's {{name}} folder.
+      const tails = choices.length > 0 ? [...choices, ...heads] : heads.map((head) => `{${head}}`);
+      if (before.length * tails.length > MAX_ALTERNATIVES) {
+        rejectGlob(glob, `has more than ${MAX_ALTERNATIVES} alternatives`, 'Use * in place of some braces.');
+      }
+      heads = before.flatMap((head) => tails.map((tail) => head + tail));
+    } else if (group && /^[,，、]$/.test(mark)) {
+      group.choices.push(...heads);
+      heads = [''];
+    } else heads = heads.map((head) => head + token);
+  }
+  return outer.length > 0 ? unbalanced() : heads;
+}
+
+function pathExpression(glob: string): string {
+  const names = glob.split('/').filter((name) => name !== '' && name !== '.');
+  const depth = glob.includes('/') ? '' : '(?:/.*)?';
+  // `src/*` stays one level deep, and `*.js` does not take in a folder called chart.js.
+  const mayBeFolder = glob.endsWith('/') || !/[*?]/.test(names.at(-1) ?? '');
+  const below = glob.endsWith('*/') ? '/.*' : mayBeFolder ? '(?:/.*)?' : '';
+  return depth + names.map((name) => (name === '**' ? '(?:/.*)?' : `/${nameExpression(name)}`)).join('') + below;
+}
+
+function nameExpression(name: string): string {
+  if (/^\w+$/.test(name)) return name;
+  // Web frameworks name folders [id] and [[...slug]].
+  if (/^\[+[^[\]*?!^]*\]+$/.test(name) && !/^\[(?:\w-\w)+\]$/.test(name)) return literal(name.replaceAll('\\', ''));
+  return name.replace(/\w+|\\(.)|\*+|\[[^[\]\\]+\]|[\s\S]/gu, (token, escaped?: string) => {
+    if (escaped) return literal(escaped);
+    if (token.startsWith('*')) return '[^/]*';
+    if (token === '?') return '[^/]';
+    return /^\[./s.test(token) ? `(?:${literal(token)}|${characterClass(token.slice(1, -1))})` : literal(token);
+  });
+}
+
+function characterClass(inside: string): string {
+  const negated = /^[!^]./s.test(inside);
+  const members = inside.slice(negated ? 1 : 0).replace(/(.)-(.)|./gsu, (member, from?: string, to?: string) => {
+    const isRange = from && to && (from.codePointAt(0) ?? 0) <= (to.codePointAt(0) ?? 0);
+    return isRange ? `${literal(from)}-${literal(to)}` : literal(member);
+  });
+  return `[${negated ? '^/' : ''}${members}]`;
+}
+
+const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|:-]/g, '\\$&');
 
 const EDGES = /^["'`“”‘’]+|(?<!["'`“”‘’])["'`“”‘’]+$/g;
 const EXCLUSION = /^[!！]\s*/;

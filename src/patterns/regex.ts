@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 
 const FLAGS: Record<string, number> = { i: RE2JS.CASE_INSENSITIVE, g: 0, m: 0, s: 0, u: 0 };
 

@@ -4,7 +4,7 @@ import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { editText } from '../workspace/write.ts';
 import { planFile } from './plan.ts';
-import { DECISIONS_TEMPLATE } from './templates.ts';
+import { DECISIONS_TEMPLATE } from './planmem.ts';
 
 export interface Decision {
   /** ISO 8601, or the heading as typed when it is no date. */

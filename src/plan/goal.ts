@@ -3,15 +3,13 @@ import { join } from 'node:path';
 import { redactor } from '../config/redact.ts';
 import { slugOf } from '../diagnostics/text.ts';
 import { fenced } from '../markdown/outline.ts';
-import { digest } from '../workspace/digest.ts';
-import { PROJECT_FILES } from '../workspace/locations.ts';
-import { displayPath } from '../workspace/paths.ts';
-import { readText } from '../workspace/read.ts';
+import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
+import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { writeFile } from '../workspace/write.ts';
 import { parseGoal } from './parse.ts';
 import { identityOf, type PlanFiles, planFile } from './plan.ts';
-import { goalTemplate } from './templates.ts';
+import { goalTemplate } from './planmem.ts';
 
 /** Stands for what a goal says, whatever is ticked or commented. Null for a goal that says nothing. */
 export function goalFingerprint(text: string): string | null {

@@ -1,10 +1,8 @@
 import { join } from 'node:path';
-import { trustedPath, untrustedLink } from '../config/links.ts';
-import type { TrustRequest } from '../config/trust.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { type TrustRequest, trustedPath, untrustedLink } from '../config/trust.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { squeeze } from '../diagnostics/text.ts';
-import { PROJECT_FILES, policyFolders, projectFile } from '../workspace/locations.ts';
+import { PROJECT_FILES, policyFolders, projectFile } from '../workspace/paths.ts';
 import { readMarkdown } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Item, parseGoal, parseInvariants } from './parse.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { uptime } from 'node:os';
-import { attempt, errorCode } from '../diagnostics/failure.ts';
+import { attempt, errorCode } from '../diagnostics/diagnostic.ts';
 
 /** Names a process in a way that outlasts a restart of the machine, when its id may be given to another. */
 export interface ProcessMark {

@@ -1,6 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
 
 function canRun(file: string): boolean {
   accessSync(file, constants.X_OK);

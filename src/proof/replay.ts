@@ -1,5 +1,4 @@
-import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { diagnose } from '../diagnostics/failure.ts';
+import { diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { lines, paragraphs, some } from '../diagnostics/text.ts';
 import { INSTALLS_PYTHON } from '../ecosystems/local-files.ts';
 import { namesFolder, redirect } from '../guard/scratch-env.ts';

@@ -1,5 +1,5 @@
 import { programOf } from '../config/programs.ts';
-import { attempt, fail } from '../diagnostics/failure.ts';
+import { attempt, fail } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
 import { CLIENTS } from '../hosts/headless/clients.ts';
 import { type Fault, faultOf } from '../hosts/headless/faults.ts';

@@ -3,14 +3,12 @@ import { cpSync, existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gitAsUser } from '../checkpoints/user-git.ts';
 import { maskSecrets } from '../config/redact.ts';
-import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { slugOf } from '../diagnostics/text.ts';
 import { handOnWaiting } from '../loop/own-decisions.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
-import { stateFile } from '../workspace/locations.ts';
 import { writeLog } from '../workspace/log.ts';
-import { within } from '../workspace/paths.ts';
+import { stateFile, within } from '../workspace/paths.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { forgetWorktree, noteWorktree, pruneWorktreeState } from '../workspace/worktree-state.ts';
 

@@ -1,12 +1,10 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { trustedPath } from '../config/links.ts';
-import { fail } from '../diagnostics/failure.ts';
+import { trustedPath } from '../config/trust.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { some } from '../diagnostics/text.ts';
-import { digest } from '../workspace/digest.ts';
-import { projectFile, stateFile } from '../workspace/locations.ts';
-import { within } from '../workspace/paths.ts';
-import { statOf } from '../workspace/read.ts';
+import { projectFile, stateFile, within } from '../workspace/paths.ts';
+import { digest, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { createFile } from '../workspace/write.ts';
 

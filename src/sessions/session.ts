@@ -1,19 +1,77 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { applyEdits, modify, parse } from 'jsonc-parser';
+import * as z from 'zod';
 import { openStore } from '../checkpoints/store.ts';
 import { maskTokens } from '../config/secrets.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
-import { oneLine } from '../diagnostics/text.ts';
+import { attempt, type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { abridge, count, oneLine } from '../diagnostics/text.ts';
 import { readChecklist, type Task } from '../markdown/checklist.ts';
-import { digest } from '../workspace/digest.ts';
-import { statOf } from '../workspace/read.ts';
+import { digest, normalizeText, readText, statOf } from '../workspace/read.ts';
 import { readStored, refuseNewer, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { appendLine, editText } from '../workspace/write.ts';
 import { allFolders, fileIn, hideFromGit, removeFolder, type SessionFolder } from './folders.ts';
-import { readLabel, writeLabel } from './labels.ts';
-import { appendMessage, type Message, readMessages } from './messages.ts';
 import { taskList } from './tasks.ts';
+
+/** Newer SolonCode keeps the label here, and lets it win over `label.txt`. */
+const META = '_meta.json';
+
+export function readLabel(folder: SessionFolder): string | undefined {
+  const label: unknown = parse(readText(fileIn(folder, META)) ?? '')?.label;
+  if (typeof label === 'string' && label.trim()) return label.trim();
+  return readText(fileIn(folder, 'label.txt'))?.trim().split('\n')[0]?.trim() || undefined;
+}
+
+export function writeLabel(folder: SessionFolder, label: string): void {
+  if (!readText(fileIn(folder, META))?.trim()) editText(fileIn(folder, 'label.txt'), () => `${label}\n`);
+  else editText(fileIn(folder, META), (text) => applyEdits(text, modify(text, ['label'], label, {})));
+}
+
+export interface Message {
+  role: 'user' | 'assistant';
+  text: string;
+  time: string | null;
+}
+
+const MAX_MESSAGE = 200_000;
+
+/** SolonCode's name and line format, so that one reader serves both. */
+const fileOf = (folder: SessionFolder) => fileIn(folder, `${folder.id}.messages.ndjson`);
+
+const Line = z.object({
+  role: z.string(),
+  content: z.string().nullish(),
+  blocks: z.array(z.object({ text: z.string().optional() })).nullish(),
+  createdAt: z.number().nullish().catch(null),
+  isThinking: z.boolean().nullish(),
+});
+
+export function appendMessage(folder: SessionFolder, role: Message['role'], text: string): void {
+  const createdAt = folder.workspace.system.now().getTime();
+  const line = JSON.stringify({ role: role.toUpperCase(), content: abridge(text, MAX_MESSAGE), createdAt });
+  appendLine(fileOf(folder), line);
+}
+
+/** What the user and the agent said, with pasted tokens masked. A damaged line is named, and takes no other with it. */
+export function readMessages(folder: SessionFolder, diagnostics: Diagnostic[]): Message[] {
+  const file = fileOf(folder);
+  const lines = statOf(file)?.isFile() ? normalizeText(readFileSync(file, 'utf8')).split('\n') : [];
+  const damaged: number[] = [];
+  const messages = lines.flatMap((source, index): Message[] => {
+    const line = source.trim() ? attempt([], () => Line.parse(JSON.parse(source))) : null;
+    if (line === undefined) damaged.push(index + 1);
+    const role = line?.role.toLowerCase();
+    const text = line?.content || line?.blocks?.map((block) => block.text ?? '').join('\n');
+    if (!text || line?.isThinking || (role !== 'user' && role !== 'assistant')) return [];
+    return [{ role, text: maskTokens(text), time: new Date(line?.createdAt ?? Number.NaN).toJSON() }];
+  });
+  if (damaged.length > 0) {
+    const details = { file, line: damaged[0], fix: 'Correct or remove them.' };
+    diagnostics.push(warning('damaged-messages', `${count(damaged.length, 'line')} could not be read.`, details));
+  }
+  return messages;
+}
 
 /** The working tree and the task list at one moment. */
 export interface SessionCheckpoint {

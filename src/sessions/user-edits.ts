@@ -1,8 +1,7 @@
 // What changed in the project between one agent's stop and the next prompt, so that a restore can keep it.
 import { join } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { withLock } from '../workspace/lock.ts';
 import { encodeRecord, readStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';

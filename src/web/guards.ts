@@ -3,7 +3,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context, MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { error } from '../diagnostics/diagnostic.ts';
-import { digest } from '../workspace/digest.ts';
+import { digest } from '../workspace/read.ts';
 
 export const refuse = (context: Context, status: 401 | 403 | 404 | 413, code: string, message: string, fix?: string) =>
   context.json({ diagnostics: [error(code, message, { fix })] }, status);

@@ -11,7 +11,7 @@ import type { Outcome } from '../commands/command.ts';
 import { status } from '../commands/status.ts';
 import { perform } from '../commands/table.ts';
 import { maskWithin, redactor } from '../config/redact.ts';
-import { diagnose, errorCode, fail } from '../diagnostics/failure.ts';
+import { diagnose, errorCode, fail } from '../diagnostics/diagnostic.ts';
 import { lines } from '../diagnostics/text.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { readable } from '../workspace/readable.ts';

@@ -1,9 +1,8 @@
 // What tells one project from another, apart from its path. No git process: every hook comes through here.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { errorCode, Failure } from '../diagnostics/failure.ts';
-import { PROJECT_FILES } from './locations.ts';
-import { resolveLinks } from './paths.ts';
+import { errorCode, Failure } from '../diagnostics/diagnostic.ts';
+import { PROJECT_FILES, resolveLinks } from './paths.ts';
 import { statOf } from './read.ts';
 import { encodeRecord, isNewerFormat, readStored } from './stored.ts';
 import { createFile, writeFile } from './write.ts';

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode, fail } from '../diagnostics/failure.ts';
+import { errorCode, fail } from '../diagnostics/diagnostic.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
-import { stateFile } from './locations.ts';
+import { stateFile } from './paths.ts';
 import { claimState } from './state-folder.ts';
 import type { Workspace } from './workspace.ts';
 

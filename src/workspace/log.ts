@@ -1,9 +1,8 @@
 import { existsSync, lstatSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/text.ts';
-import { projectFile } from './locations.ts';
-import { resolveLinks } from './paths.ts';
+import { projectFile, resolveLinks } from './paths.ts';
 import { statOf } from './read.ts';
 import type { Workspace } from './workspace.ts';
 import { appendFile, createFile } from './write.ts';

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
 import { readFileSync, type Stats, statSync } from 'node:fs';
-import { errorCode, fail } from '../diagnostics/failure.ts';
+import { errorCode, fail } from '../diagnostics/diagnostic.ts';
 
 const MAX_TEXT_MIB = 8;
 /** Parsed, Markdown takes a few hundred times its size. */
@@ -59,3 +60,29 @@ export function readMarkdown(file: string): string | undefined {
 
 const tooLarge = (file: string, how: string): never =>
   fail('too-large', `The file ${how}.`, { file, fix: 'Shorten it or split it.' });
+
+/** File times are coarse, so a file this fresh could change again and look the same. */
+const SETTLE_MS = 50;
+
+/**
+ * Remembers what `load` made of a file or folder until it changes on disk, so that a long-lived server
+ * pays one `stat` for it. Gives undefined for a path that does not exist. Callers must not change the value.
+ */
+export function cachedByFile<T>(load: (path: string) => T): (path: string) => T | undefined {
+  const cache = new Map<string, { stamp: string; value: T }>();
+  return (path) => {
+    const stats = statOf(path);
+    const stamp = stats && `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+    const known = cache.get(path);
+    if (known && known.stamp === stamp) return known.value;
+    cache.delete(path);
+    if (!stats || !stamp) return undefined;
+    const settled = Date.now() - stats.ctimeMs > SETTLE_MS;
+    const value = load(path);
+    if (settled) cache.set(path, { stamp, value });
+    return value;
+  };
+}
+
+/** A short fingerprint that is safe as a file name. */
+export const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 24);

@@ -3,9 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { fail } from '../diagnostics/failure.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import { isAlive, type ProcessMark } from '../process/alive.ts';
-import { digest } from './digest.ts';
 import {
   gitDirOf,
   hasFetchedHistory,
@@ -19,8 +18,8 @@ import {
   stampOf,
   writeMark,
 } from './identity.ts';
-import { PROJECT_FILES, STATE_FILES } from './locations.ts';
-import { statOf } from './read.ts';
+import { PROJECT_FILES, STATE_FILES } from './paths.ts';
+import { digest, statOf } from './read.ts';
 import { encodeRecord, writeStored } from './stored.ts';
 import type { Workspace } from './workspace.ts';
 import { createFile } from './write.ts';

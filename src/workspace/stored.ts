@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt, Failure, fail } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic, Failure, fail } from '../diagnostics/diagnostic.ts';
 import { statOfFile } from './read.ts';
 import { writeFile } from './write.ts';
 

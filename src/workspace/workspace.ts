@@ -1,8 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { attempt, fail } from '../diagnostics/failure.ts';
+import { attempt, fail } from '../diagnostics/diagnostic.ts';
 import { findStateFolder, hasLoopAtWork } from './state-folder.ts';
-import type { System } from './system.ts';
 
 export interface Workspace {
   system: System;
@@ -36,4 +35,15 @@ function findRoot(folder: string, home: string): string | undefined {
     OWN_FOLDERS.some((name) => existsSync(join(folder, name))) || isRepository(folder) || hasLoopAtWork(folder, home);
   if (folder !== home && isProject()) return folder;
   return dirname(folder) === folder ? undefined : findRoot(dirname(folder), home);
+}
+
+/** Everything that SoloBot takes from its surroundings. Only `main/` reads these from the process. */
+export interface System {
+  home: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  platform: NodeJS.Platform;
+  now(): Date;
+  /** The program and arguments that start this SoloBot's command line. The plugin has none. */
+  launcher?: string[];
 }

@@ -1,10 +1,9 @@
 // The state of the worktrees that `--worktree` made, which would otherwise outlast them for ever.
 import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { gitDirOf, ifAllowed, isSame, type Stamp, stampOf } from './identity.ts';
-import { STATE_FILES } from './locations.ts';
+import { STATE_FILES } from './paths.ts';
 import { statOf } from './read.ts';
 import { claimState, lastRootOf, removeStateFolder } from './state-folder.ts';
 import { readStored, writeStored } from './stored.ts';

@@ -17,7 +17,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt } from '../diagnostics/failure.ts';
+import { attempt } from '../diagnostics/diagnostic.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
 import { normalizeText, readRaw, statOf, statOfFile } from './read.ts';
 

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { stateFile } from '../../src/workspace/locations.ts';
+import { stateFile } from '../../src/workspace/paths.ts';
 import { stored } from './support.ts';
 
 vi.mock('node:fs', async (original) => {

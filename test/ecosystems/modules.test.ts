@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { findSites } from '../../src/ecosystems/build-folders.ts';
+import { detectTestCommand } from '../../src/ecosystems/ecosystems.ts';
 import { modulesOf } from '../../src/ecosystems/modules.ts';
-import { detectTestCommand } from '../../src/ecosystems/test-command.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 function scan(files, platform = 'linux') {

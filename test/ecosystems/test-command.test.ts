@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { detectTestCommand } from '../../src/ecosystems/test-command.ts';
+import { detectTestCommand } from '../../src/ecosystems/ecosystems.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const node = { 'package.json': { scripts: { test: 'vitest' } } };

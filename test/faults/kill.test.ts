@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { readJournal, readLoop } from '../../src/loop/journal.ts';
-import { stateFile } from '../../src/workspace/locations.ts';
+import { stateFile } from '../../src/workspace/paths.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { BUNDLE, slash } from '../plugin/built.ts';
 import { DECISIONS, mustNot, STATE_FILE } from '../support/plans.ts';

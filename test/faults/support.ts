@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { stateFile } from '../../src/workspace/locations.ts';
+import { stateFile } from '../../src/workspace/paths.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { hook } from '../plugin/built.ts';
 

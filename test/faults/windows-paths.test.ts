@@ -2,8 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { compileGlobs } from '../../src/patterns/globs.ts';
 import { pathFolders } from '../../src/process/find.ts';
 import { filesNamedIn } from '../../src/process/shell-line.ts';
-import { policyFolders } from '../../src/workspace/locations.ts';
-import { displayPath, projectPath } from '../../src/workspace/paths.ts';
+import { displayPath, policyFolders, projectPath } from '../../src/workspace/paths.ts';
 
 // On Windows, Node's `path` is `path.win32`. No file of these names exists.
 vi.mock('node:path', async (original) => (await original()).win32);

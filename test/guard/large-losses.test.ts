@@ -1,7 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { largeLosses } from '../../src/checks/large-losses.ts';
-import { stateFile } from '../../src/workspace/locations.ts';
+import { stateFile } from '../../src/workspace/paths.ts';
 import { stored } from '../checkpoints/support.ts';
 
 const range = (length: number, from = 0) => Array.from({ length }, (_, at) => from + at);

@@ -1,6 +1,6 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { attempt } from '../../src/diagnostics/failure.ts';
+import { attempt } from '../../src/diagnostics/diagnostic.ts';
 import { until } from '../support/sandbox.ts';
 import { inTurn } from './support/model.ts';
 import { PROMISE, status } from './support/project.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import picomatch from 'picomatch';
 import { expect, test } from 'vitest';
-import { Failure } from '../../src/diagnostics/failure.ts';
+import { Failure } from '../../src/diagnostics/diagnostic.ts';
 import { compileGlobs, splitPatterns } from '../../src/patterns/globs.ts';
 
 const SEEDED = { seed: 7, numRuns: 500 };

@@ -3,10 +3,9 @@ import fc from 'fast-check';
 import { RE2JS } from 're2js';
 import { expect, test } from 'vitest';
 import { parseDocument } from 'yaml';
-import { attempt } from '../../src/diagnostics/failure.ts';
+import { attempt } from '../../src/diagnostics/diagnostic.ts';
 import { simpleValue } from '../../src/markdown/simple-yaml.ts';
-import { globExpression } from '../../src/patterns/glob-syntax.ts';
-import { compileGlobs } from '../../src/patterns/globs.ts';
+import { compileGlobs, globExpression } from '../../src/patterns/globs.ts';
 
 const SEEDED = { seed: 1, numRuns: 5000 };
 const madeOf = (pieces, maxLength) =>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { policyFolders } from '../../src/workspace/locations.ts';
+import { policyFolders } from '../../src/workspace/paths.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const paths = (sources) => sources.map(({ path }) => path);

@@ -3,7 +3,7 @@ import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { heldName } from '../../src/process/alive.ts';
 import { replay } from '../../src/proof/replay.ts';
-import { stateFile } from '../../src/workspace/locations.ts';
+import { stateFile } from '../../src/workspace/paths.ts';
 import { sandbox, until } from '../support/sandbox.ts';
 import { treesAround } from './trees.ts';
 

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
-import { errorCode, fail } from '../../diagnostics/failure.ts';
-import { projectFile } from '../../workspace/locations.ts';
+import { errorCode, fail } from '../../diagnostics/diagnostic.ts';
+import { projectFile } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { createFile } from '../../workspace/write.ts';
 import { destination } from '../files/places.ts';

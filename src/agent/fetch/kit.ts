@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { clip, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { MAX_OUTPUT } from '../files/lines.ts';
 import { fetcher } from '../network.ts';

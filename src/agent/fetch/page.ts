@@ -1,5 +1,5 @@
 import { MIMEType } from 'node:util';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import type { Fetched } from './request.ts';
 
 const TEXT = /^text\/|[/+](json|xml|yaml|toml|javascript)$/;

@@ -1,4 +1,4 @@
-import { Failure, fail } from '../../diagnostics/failure.ts';
+import { Failure, fail } from '../../diagnostics/diagnostic.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import { causesOf } from '../network.ts';
 

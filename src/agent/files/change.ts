@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { normalizeText, readRaw, statOf } from '../../workspace/read.ts';
 import { writeFile } from '../../workspace/write.ts';
 import { type Call, defineTool, type Tool } from '../tools/tool.ts';

@@ -1,5 +1,5 @@
 import { createReadStream, type Stats } from 'node:fs';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Spot } from './places.ts';
 

@@ -1,8 +1,7 @@
 // Where the file tools may go.
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { attempt, type Diagnostic, fail } from '../../diagnostics/diagnostic.ts';
 import type { Touch } from '../../engine/events.ts';
 import { findAgentFiles } from '../../memory/agent-files.ts';
 import { displayPath, fromHome, within } from '../../workspace/paths.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { clip, lines, paragraphs } from '../../diagnostics/text.ts';
 import { defineTool } from '../tools/tool.ts';
 import { existing, linesIn, MAX_OUTPUT, requireRegular } from './lines.ts';

@@ -1,5 +1,5 @@
 // A model sees text with LF and no BOM. The file keeps what it has.
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { some, squeeze } from '../../diagnostics/text.ts';
 
 const BOM = '\uFEFF';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { clip, paragraphs } from '../../diagnostics/text.ts';
 import { compileGlobs, splitPatterns } from '../../patterns/globs.ts';
 import { compileRegex } from '../../patterns/regex.ts';

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { within } from '../../workspace/paths.ts';
 import { readText, statOf } from '../../workspace/read.ts';
 import { destination, type Places } from './places.ts';

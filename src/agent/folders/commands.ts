@@ -1,5 +1,5 @@
 import { wordsOf } from '../../commands/typed-input.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { paragraphs, some } from '../../diagnostics/text.ts';
 import { modelOrOwn } from '../models/catalog.ts';
 import type { Scene } from '../scene.ts';

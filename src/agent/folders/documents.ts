@@ -1,5 +1,5 @@
 import { untrustedWarning } from '../../config/trust.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { attempt, fail } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
 import { type AgentFile, findAgentFiles, type Kind } from '../../memory/agent-files.ts';

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { deadline } from '../waiting.ts';

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { type Diagnostic, fail, warning } from '../../diagnostics/diagnostic.ts';
 import { squeeze } from '../../diagnostics/text.ts';
 import { findFiles } from '../../memory/find.ts';
 import { within } from '../../workspace/paths.ts';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { some } from '../../diagnostics/text.ts';
 import type { AgentFile } from '../../memory/agent-files.ts';
 import { defineTool, type KitLoader } from '../tools/tool.ts';

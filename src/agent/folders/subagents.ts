@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { isObject } from '../../config/coerce.ts';
-import { warning } from '../../diagnostics/diagnostic.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail, warning } from '../../diagnostics/diagnostic.ts';
 import { oneLine, paragraphs, some } from '../../diagnostics/text.ts';
 import { agentPrompt } from '../../memory/default-agent.ts';
 import { modelOrOwn } from '../models/catalog.ts';

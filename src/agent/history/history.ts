@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { AssistantModelMessage } from 'ai';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { statOf } from '../../workspace/read.ts';
 import { decodeRecord, encodeRecord } from '../../workspace/stored.ts';
 

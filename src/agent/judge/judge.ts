@@ -1,5 +1,5 @@
 import type { Outcome } from '../../commands/command.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { attempt, fail } from '../../diagnostics/diagnostic.ts';
 import { abridge, oneLine } from '../../diagnostics/text.ts';
 import { CASE, VERDICT } from '../../proof/judge.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

@@ -1,6 +1,5 @@
 import type { Resources } from '../../config/resources.ts';
-import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { attempt, type Diagnostic, fail, warning } from '../../diagnostics/diagnostic.ts';
 import { some } from '../../diagnostics/text.ts';
 import type { Route } from '../network.ts';
 import type { Scene } from '../scene.ts';

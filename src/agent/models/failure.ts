@@ -1,7 +1,6 @@
 import { APICallError, RetryError } from 'ai';
 import { maskText } from '../../config/secrets.ts';
-import { error } from '../../diagnostics/diagnostic.ts';
-import { Failure } from '../../diagnostics/failure.ts';
+import { error, Failure } from '../../diagnostics/diagnostic.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import { causesOf } from '../network.ts';
 import type { Model } from './catalog.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { fetcher } from '../network.ts';
 import type { Scene } from '../scene.ts';
 import type { Model } from './catalog.ts';

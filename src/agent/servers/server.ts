@@ -2,8 +2,7 @@
 
 import { closest } from 'fastest-levenshtein';
 import { maskText } from '../../config/secrets.ts';
-import { type Diagnostic, error, warning } from '../../diagnostics/diagnostic.ts';
-import { Failure } from '../../diagnostics/failure.ts';
+import { type Diagnostic, error, Failure, warning } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
 import { causesOf } from '../network.ts';
 import type { Scene } from '../scene.ts';

@@ -1,5 +1,4 @@
-import { warning } from '../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../diagnostics/failure.ts';
+import { diagnose, warning } from '../../diagnostics/diagnostic.ts';
 import { fetchKit } from '../fetch/kit.ts';
 import { fileKit } from '../files/kit.ts';
 import { extensionKit } from '../folders/extensions.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { diagnose, fail } from '../../diagnostics/failure.ts';
+import { diagnose, fail } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Edit, Touch } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';

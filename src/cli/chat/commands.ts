@@ -2,7 +2,7 @@ import { newSessionId } from '../../agent/history/sessions.ts';
 import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
 import { loadConfig } from '../../config/config.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { table } from '../../diagnostics/table.ts';
 import { lines, paragraphs } from '../../diagnostics/text.ts';
 import { runTyped } from '../../hosts/shared/commands.ts';

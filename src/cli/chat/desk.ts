@@ -3,7 +3,7 @@ import { type Agent, openAgent, type Session, sceneOf } from '../../agent/agent.
 import { customCommands } from '../../agent/folders/commands.ts';
 import { findModel } from '../../agent/models/catalog.ts';
 import type { Happening, Scene, Screen } from '../../agent/scene.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { block, safeLine } from './blocks.ts';

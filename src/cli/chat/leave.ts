@@ -1,6 +1,6 @@
 import { diffOf } from '../../agent/files/diff.ts';
 import type { LeaveRequest } from '../../agent/scene.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import type { Edit } from '../../engine/events.ts';
 import { readText } from '../../workspace/read.ts';
 import { diffPaint, hunksOf, spelledOut, wrapped } from './blocks.ts';

@@ -4,7 +4,7 @@ import { probe } from '../../agent/probe.ts';
 import type { Scene } from '../../agent/scene.ts';
 import { setKey } from '../../config/change.ts';
 import { RESOURCES } from '../../config/resources.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { attempt, fail } from '../../diagnostics/diagnostic.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Dialogs } from './dialogs.ts';

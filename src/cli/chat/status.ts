@@ -2,7 +2,7 @@
 import type { Session } from '../../agent/agent.ts';
 import { contextStart } from '../../agent/history/view.ts';
 import type { Model } from '../../agent/models/catalog.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { listFor } from '../../engine/sessions.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { isOver } from '../../loop/state.ts';

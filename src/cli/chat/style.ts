@@ -1,5 +1,5 @@
 import type { EditorTheme, MarkdownTheme } from '@earendil-works/pi-tui';
-import type { System } from '../../workspace/system.ts';
+import type { System } from '../../workspace/workspace.ts';
 
 export type Paint = (text: string) => string;
 export type Style = ReturnType<typeof styleFor>;

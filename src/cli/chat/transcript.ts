@@ -3,8 +3,7 @@ import type { Entry } from '../../agent/history/history.ts';
 import { partsOf } from '../../agent/history/view.ts';
 import type { Happening } from '../../agent/scene.ts';
 import type { AgentSettings } from '../../config/agent-schema.ts';
-import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../diagnostics/failure.ts';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { count } from '../../diagnostics/text.ts';
 import {
   answerStream,

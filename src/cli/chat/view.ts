@@ -3,7 +3,7 @@ import { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Component, Editor, ProcessTerminal, setCapabilities, TUI } from '@earendil-works/pi-tui';
 import { duration, paragraphs, printable } from '../../diagnostics/text.ts';
-import type { System } from '../../workspace/system.ts';
+import type { System } from '../../workspace/workspace.ts';
 import { fit, safeLine } from './blocks.ts';
 import { styleFor } from './style.ts';
 import { openTranscript } from './transcript.ts';

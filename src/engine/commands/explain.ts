@@ -2,7 +2,7 @@ import type { Command } from '../../commands/command.ts';
 import { NO_MEMORY, outsideProject } from '../../commands/memory.ts';
 import { loadConfig } from '../../config/config.ts';
 import { untrustedWarning } from '../../config/trust.ts';
-import { Failure, fail } from '../../diagnostics/failure.ts';
+import { Failure, fail } from '../../diagnostics/diagnostic.ts';
 import { count, lines, paragraphs } from '../../diagnostics/text.ts';
 import { explainMemory, type Verdict } from '../../memory/explain.ts';
 import { projectPath } from '../../workspace/paths.ts';

@@ -1,8 +1,7 @@
 import type { Command } from '../../commands/command.ts';
 import { wholeNumber } from '../../commands/flags.ts';
 import { reportMarkdown, reportText } from '../../commands/report.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { type Diagnostic, fail } from '../../diagnostics/diagnostic.ts';
 import { nextStep } from '../../loop/notices.ts';
 import { requireLoop } from '../../loop/owner.ts';
 import { buildReport } from '../../loop/report.ts';

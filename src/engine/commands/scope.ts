@@ -1,6 +1,6 @@
 import type { Flag, Input } from '../../commands/command.ts';
 import type { Scope } from '../../config/layers.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 
 export const scopeFlag = (summary: string): Flag => ({
   name: 'scope',

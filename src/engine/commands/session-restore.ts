@@ -9,13 +9,11 @@ import {
   restorationText,
   skippedWarnings,
 } from '../../commands/restore.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../../diagnostics/failure.ts';
+import { type Diagnostic, diagnose, fail } from '../../diagnostics/diagnostic.ts';
 import { count, lines } from '../../diagnostics/text.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { folderOf, type SessionFolder } from '../../sessions/folders.ts';
-import { writeLabel } from '../../sessions/labels.ts';
-import { BACKUP, readSession, refuseNewerSession, takeCheckpoint } from '../../sessions/session.ts';
+import { BACKUP, readSession, refuseNewerSession, takeCheckpoint, writeLabel } from '../../sessions/session.ts';
 import { type TaskList, taskList, withoutHostIds } from '../../sessions/tasks.ts';
 import { noteAgentsTree, noteUserEdits, userEditsAfter } from '../../sessions/user-edits.ts';
 import type { Caller } from '../../workspace/caller.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { encodeRecord, readStored } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

@@ -1,4 +1,4 @@
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { comparePlan } from '../../guard/plan-changes.ts';
 import { anchorText, backgroundText, standingText } from '../../loop/anchor.ts';

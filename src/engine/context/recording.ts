@@ -1,8 +1,7 @@
 import { openStore } from '../../checkpoints/store.ts';
 import { loadConfig } from '../../config/config.ts';
 import { BUILTIN } from '../../config/schema.ts';
-import { isError } from '../../diagnostics/diagnostic.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt, isError } from '../../diagnostics/diagnostic.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { isOver } from '../../loop/state.ts';
 import { folderOf, keepsSessions, plainName, type SessionFolder } from '../../sessions/folders.ts';

@@ -1,4 +1,4 @@
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { loopAtWork } from '../../loop/owner.ts';
 import { recordTold } from '../../loop/runs.ts';
 import type { Caller } from '../../workspace/caller.ts';

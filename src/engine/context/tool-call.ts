@@ -1,5 +1,5 @@
 import { refuseEdit } from '../../checks/edit.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { loopAtWork } from '../../loop/owner.ts';
 import { refusedEditText, rulesFirstText } from '../../loop/prompts.ts';
 import { readSeal } from '../../loop/runs.ts';

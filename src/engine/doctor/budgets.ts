@@ -1,7 +1,6 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { alwaysOn, pathRules } from '../../memory/delivery.ts';
+import { alwaysOn, pathRules, section } from '../../memory/delivery.ts';
 import { nestedFiles } from '../../memory/memory.ts';
-import { section } from '../../memory/texts.ts';
 import type { Examined } from './examined.ts';
 
 /** What is left out of the always-on memory, and of the rules for any one of the project's files. */

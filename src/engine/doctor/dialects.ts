@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/schema.ts';
 import { type Diagnostic, info } from '../../diagnostics/diagnostic.ts';
 import { some } from '../../diagnostics/text.ts';
-import { dormantDialects } from '../../memory/dormant.ts';
+import { dormantDialects } from '../../memory/memory.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { displayPath } from '../../workspace/paths.ts';
 

@@ -1,6 +1,5 @@
 import { rulesOf } from '../../checks/messages.ts';
-import { type Details, type Diagnostic, info, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt, type Details, type Diagnostic, info, warning } from '../../diagnostics/diagnostic.ts';
 import type { Tree } from '../../memory/locations.ts';
 import { compileGlobs, isExclusion } from '../../patterns/globs.ts';
 import { readPlan } from '../../plan/plan.ts';

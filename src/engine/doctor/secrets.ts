@@ -1,10 +1,8 @@
 import { fromZ, userGit } from '../../checkpoints/git.ts';
 import { maskTokens } from '../../config/secrets.ts';
-import { type Diagnostic, error, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt, type Diagnostic, error, warning } from '../../diagnostics/diagnostic.ts';
 import { listNotes } from '../../memory/notes/notes.ts';
-import { projectFile } from '../../workspace/locations.ts';
-import { within } from '../../workspace/paths.ts';
+import { projectFile, within } from '../../workspace/paths.ts';
 import { readText } from '../../workspace/read.ts';
 import type { Examined } from './examined.ts';
 

@@ -3,7 +3,7 @@ import { requireTrust } from '../../commands/trust.ts';
 import { allows, parseRule } from '../../config/allow-rules.ts';
 import { loadConfig } from '../../config/config.ts';
 import { BUILTIN } from '../../config/schema.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import type { Agent } from '../../loop/state.ts';
 import type { Caller } from '../../workspace/caller.ts';
 

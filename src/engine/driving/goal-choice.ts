@@ -3,9 +3,8 @@ import type { Loop } from '../../loop/state.ts';
 import { archiveGoal, goalFingerprint, goalText, isDisposable, markDisposable } from '../../plan/goal.ts';
 import { parseGoal } from '../../plan/parse.ts';
 import { planFile } from '../../plan/plan.ts';
-import { setUpPlanMem } from '../../plan/planmem.ts';
-import { goalTemplate } from '../../plan/templates.ts';
-import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { goalTemplate, setUpPlanMem } from '../../plan/planmem.ts';
+import { PROJECT_FILES } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
 

@@ -1,5 +1,4 @@
-import { located } from '../../diagnostics/diagnostic.ts';
-import { attempt, diagnose } from '../../diagnostics/failure.ts';
+import { attempt, diagnose, located } from '../../diagnostics/diagnostic.ts';
 import { decide } from '../../loop/decide.ts';
 import { type Ending, logNewDecisions, observe } from '../../loop/end-iteration.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../../loop/journal.ts';

@@ -1,16 +1,13 @@
 import { guardingNewFolder } from '../../commands/notes.ts';
 import { grantTrust } from '../../config/trust.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { planTrustRequests, readPlan } from '../../plan/plan.ts';
-import { setUpPlanMem } from '../../plan/planmem.ts';
-import { DECISIONS_TEMPLATE, goalTemplate, INVARIANTS_TEMPLATE } from '../../plan/templates.ts';
+import { DECISIONS_TEMPLATE, goalTemplate, INVARIANTS_TEMPLATE, setUpPlanMem } from '../../plan/planmem.ts';
 import { reach } from '../../web/api/documents.ts';
 import { saveVeiled, veil } from '../../web/api/masked-settings.ts';
-import { digest } from '../../workspace/digest.ts';
-import { projectFile } from '../../workspace/locations.ts';
 import { withLock } from '../../workspace/lock.ts';
-import { displayPath } from '../../workspace/paths.ts';
-import { normalizeText, readRaw } from '../../workspace/read.ts';
+import { displayPath, projectFile } from '../../workspace/paths.ts';
+import { digest, normalizeText, readRaw } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editText } from '../../workspace/write.ts';
 

@@ -1,8 +1,7 @@
-import { pathsOf } from '../../checkpoints/diff.ts';
-import { patchOf } from '../../checkpoints/patches.ts';
+import { patchOf, pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { keyOf } from '../../checks/finding.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { printable } from '../../diagnostics/text.ts';
 import { isSecretFile } from '../../guard/secret-files.ts';
 import { readJournal } from '../../loop/journal.ts';

@@ -1,4 +1,4 @@
-import { countLines, type LineCount } from '../../checkpoints/patches.ts';
+import { countLines, type LineCount } from '../../checkpoints/diff.ts';
 import { isError } from '../../diagnostics/diagnostic.ts';
 import { readSeal } from '../../loop/runs.ts';
 import type { Step } from '../../loop/state.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { claudeHome } from '../../commands/doctor-claude.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
 import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

@@ -1,7 +1,5 @@
-import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../diagnostics/failure.ts';
-import type { System } from '../../workspace/system.ts';
-import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
 import { spell } from '../hooks/names.ts';
 import { encodeOutput, forUser } from '../shared/hook-output.ts';
 import { HANDLERS } from './hooks.ts';

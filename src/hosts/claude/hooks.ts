@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { projectFile } from '../../workspace/locations.ts';
+import { projectFile } from '../../workspace/paths.ts';
 import { CALLER_PARAMETER } from '../hooks/names.ts';
 import { forUser, type HookOutput } from '../shared/hook-output.ts';
 import { deliver, deliverAtStop, deliverBeforeCall, deliverShared } from './delivery.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 
 /** Through the MCP server every field is a string: an object comes as JSON, and a missing field as "". */
 const decoded = <T extends z.ZodType>(schema: T) =>

@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { digest } from '../../workspace/digest.ts';
-import { stateFile } from '../../workspace/locations.ts';
 import { isLocked, withLock } from '../../workspace/lock.ts';
-import { statOf } from '../../workspace/read.ts';
+import { stateFile } from '../../workspace/paths.ts';
+import { digest, statOf } from '../../workspace/read.ts';
 import { encodeRecord, readStored } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';

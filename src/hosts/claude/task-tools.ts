@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { HostEvent } from '../../engine/events.ts';
-import { digest } from '../../workspace/digest.ts';
+import { digest } from '../../workspace/read.ts';
 
 const STATUSES = { pending: 'open', in_progress: 'active', completed: 'done', deleted: 'deleted' } as const;
 const status = z.enum(['pending', 'in_progress', 'completed', 'deleted']).transform((name) => STATUSES[name]);

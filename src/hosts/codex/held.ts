@@ -1,10 +1,9 @@
 import { rmSync } from 'node:fs';
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { digest } from '../../workspace/digest.ts';
-import { stateFile } from '../../workspace/locations.ts';
 import { withLock } from '../../workspace/lock.ts';
-import { statOf } from '../../workspace/read.ts';
+import { stateFile } from '../../workspace/paths.ts';
+import { digest, statOf } from '../../workspace/read.ts';
 import { readStored, writeStored } from '../../workspace/stored.ts';
 import type { HookInput } from './input.ts';
 import { MORE_TO_COME, THE_REST } from './text.ts';

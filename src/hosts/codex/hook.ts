@@ -1,8 +1,6 @@
 import { codexFolders, ownHooks } from '../../commands/doctor-codex.ts';
-import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../diagnostics/failure.ts';
-import type { System } from '../../workspace/system.ts';
-import { openWorkspace, type Workspace } from '../../workspace/workspace.ts';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
 import { encodeOutput, forUser } from '../shared/hook-output.ts';
 import { HANDLERS } from './hooks.ts';
 import { readHookInput } from './input.ts';

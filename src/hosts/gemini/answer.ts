@@ -1,4 +1,4 @@
-import { digest } from '../../workspace/digest.ts';
+import { digest } from '../../workspace/read.ts';
 import { withRealTags } from '../hooks/tags.ts';
 import type { Continued } from './conversation.ts';
 

@@ -1,8 +1,8 @@
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { digest } from '../../workspace/digest.ts';
-import { stateFile } from '../../workspace/locations.ts';
 import { withLock } from '../../workspace/lock.ts';
+import { stateFile } from '../../workspace/paths.ts';
+import { digest } from '../../workspace/read.ts';
 import { encodeRecord, readStored } from '../../workspace/stored.ts';
 import { writeFile } from '../../workspace/write.ts';
 

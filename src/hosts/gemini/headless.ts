@@ -2,7 +2,7 @@
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { geminiFolders } from '../../commands/doctor-gemini.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';

@@ -1,7 +1,5 @@
-import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../diagnostics/failure.ts';
-import type { System } from '../../workspace/system.ts';
-import { openWorkspace } from '../../workspace/workspace.ts';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { openWorkspace, type System } from '../../workspace/workspace.ts';
 import { spell } from '../hooks/names.ts';
 import { encodeAnswer } from '../shared/hook-output.ts';
 import { withConversation, withConversationAlone } from './conversation.ts';

@@ -2,7 +2,7 @@ import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { digest } from '../../workspace/digest.ts';
+import { digest } from '../../workspace/read.ts';
 import { CALLER_PARAMETER } from '../hooks/names.ts';
 import { latestAnswer, markOf } from './answer.ts';
 import type { Conversation } from './conversation.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { HostEvent } from '../../engine/events.ts';
-import type { System } from '../../workspace/system.ts';
+import type { System } from '../../workspace/workspace.ts';
 import { editing, listedTask, reading, running, type ToolUse } from '../hooks/tool-use.ts';
 
 /** A call with other input than this is one that the client itself rejects. */

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { pathFolders } from '../../process/find.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';

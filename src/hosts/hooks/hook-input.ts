@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 
 /** A field that only some events have. */
 export const text = z

@@ -1,7 +1,7 @@
 import type { Edit, Touch } from '../../engine/events.ts';
 import { filesNamedIn } from '../../process/shell-line.ts';
 import type { HostTask } from '../../sessions/tasks.ts';
-import { digest } from '../../workspace/digest.ts';
+import { digest } from '../../workspace/read.ts';
 
 /** The files that a tool call is about to use. */
 export interface ToolUse {

@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
-import { digest } from '../../workspace/digest.ts';
-import { normalizeText, readRaw } from '../../workspace/read.ts';
+import { digest, normalizeText, readRaw } from '../../workspace/read.ts';
 import type { Addition } from '../host.ts';
 import { type Format, placeless, taken } from './format.ts';
 import { json } from './formats.ts';

@@ -1,4 +1,4 @@
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import type { Addition } from '../host.ts';
 
 export type AdditionOf<Kind> = Extract<Addition, { kind: Kind }>;

@@ -1,7 +1,7 @@
-import { parseJson } from '../../config/json-tree.ts';
+import { parseJson } from '../../config/parse.ts';
 import { addChild, removeChild } from '../../config/splice.ts';
 import { type Node, plain } from '../../config/tree.ts';
-import { diagnose } from '../../diagnostics/failure.ts';
+import { diagnose } from '../../diagnostics/diagnostic.ts';
 import { type AdditionOf, type Format, malformed, placeless, startsSoloBot, taken } from './format.ts';
 
 type Part = AdditionOf<'json'>;

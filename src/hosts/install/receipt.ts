@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { digest } from '../../workspace/digest.ts';
+import { digest } from '../../workspace/read.ts';
 import type { Addition, Setup } from '../host.ts';
 
 /** An addition to a file that is the user's. */

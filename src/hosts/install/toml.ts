@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, type TomlError } from 'smol-toml';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { attempt, fail } from '../../diagnostics/diagnostic.ts';
 import { type AdditionOf, type Format, malformed, placeless, taken } from './format.ts';
 
 type TomlPart = AdditionOf<'toml'>;

@@ -1,10 +1,8 @@
-import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../diagnostics/failure.ts';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import type { System } from '../../workspace/system.ts';
-import { openWorkspace } from '../../workspace/workspace.ts';
+import { openWorkspace, type System } from '../../workspace/workspace.ts';
 import { CALLER_PARAMETER, spell } from '../hooks/names.ts';
 import { encodeAnswer } from '../shared/hook-output.ts';
 import { commandTable, runCommand } from './commands.ts';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { HostTask } from '../../sessions/tasks.ts';
-import type { System } from '../../workspace/system.ts';
+import type { System } from '../../workspace/workspace.ts';
 import { editing, listedTask, reading, running, type ToolUse } from '../hooks/tool-use.ts';
 import { patchUse } from '../shared/hook-input.ts';
 

@@ -1,7 +1,6 @@
 import { COMMANDS, perform } from '../../commands/table.ts';
 import { parseTyped } from '../../commands/typed-input.ts';
-import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
-import { diagnose, fail } from '../../diagnostics/failure.ts';
+import { diagnose, fail, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { isCommandLine } from '../hooks/command-line.ts';

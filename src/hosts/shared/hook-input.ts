@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt } from '../../diagnostics/diagnostic.ts';
 import { normalizeText, readText } from '../../workspace/read.ts';
 import { editing, type ToolUse } from '../hooks/tool-use.ts';
 

@@ -1,13 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readJsonObject } from '../../config/json-object.ts';
-import { trustedPath } from '../../config/links.ts';
+import { readJsonObject } from '../../config/parse.ts';
 import { maskText } from '../../config/secrets.ts';
-import { isTrusted, type TrustRequest } from '../../config/trust.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
-import { PROJECT_FILES } from '../../workspace/locations.ts';
+import { isTrusted, type TrustRequest, trustedPath } from '../../config/trust.ts';
+import { attempt, type Diagnostic, fail } from '../../diagnostics/diagnostic.ts';
+import { PROJECT_FILES } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 

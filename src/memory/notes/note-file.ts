@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
-import { cachedByFile } from '../../workspace/file-cache.ts';
-import { readMarkdown } from '../../workspace/read.ts';
+import { cachedByFile, readMarkdown } from '../../workspace/read.ts';
 
 /** A file that names no author, such as SolonCode's, ranks as the agent's and is guarded as a person's. */
 export type Author = 'user' | 'agent' | 'unknown';

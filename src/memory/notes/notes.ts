@@ -1,13 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { loadConfig } from '../../config/config.ts';
-import { untrustedLink } from '../../config/links.ts';
-import { type TrustRequest, untrustedWarning } from '../../config/trust.ts';
-import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt } from '../../diagnostics/failure.ts';
-import { cachedByFile } from '../../workspace/file-cache.ts';
+import { type TrustRequest, untrustedLink, untrustedWarning } from '../../config/trust.ts';
+import { attempt, type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { displayPath, resolveLinks, within } from '../../workspace/paths.ts';
-import { statOf } from '../../workspace/read.ts';
+import { cachedByFile, statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Fact, readNoteFile } from './note-file.ts';
 

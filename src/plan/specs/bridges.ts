@@ -1,11 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
-import { readJsonObject } from '../../config/json-object.ts';
-import { trustedPath } from '../../config/links.ts';
-import { type Diagnostic, info, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt } from '../../diagnostics/failure.ts';
-import { PROJECT_FILES, projectFile } from '../../workspace/locations.ts';
+import { readJsonObject } from '../../config/parse.ts';
+import { trustedPath } from '../../config/trust.ts';
+import { attempt, type Diagnostic, info, warning } from '../../diagnostics/diagnostic.ts';
+import { PROJECT_FILES, projectFile } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 

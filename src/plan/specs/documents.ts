@@ -1,7 +1,14 @@
 // The prose of a proposal or a requirements file: which part is the goal, and what the seal holds on to.
+
+import { readdirSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { trustedPath } from '../../config/trust.ts';
 import { clip, paragraphs } from '../../diagnostics/text.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
 import { outline } from '../../markdown/outline.ts';
+import { compileGlobs } from '../../patterns/globs.ts';
+import { readMarkdown, statOf } from '../../workspace/read.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 
 export interface Passage {
   text: string;
@@ -54,4 +61,16 @@ export function goalIn(markdown: string, file: string): { text: string; passages
       chosen.some(({ start, end }) => start < line && line < end),
     ),
   };
+}
+
+export const readProjectText = (workspace: Workspace, path: string): string | undefined =>
+  readMarkdown(trustedPath(workspace, join(workspace.root, path)));
+
+/** The files of a folder that match, in the order of the patterns. Paths are relative to the project. */
+export function filesMatching(workspace: Workspace, folder: string, patterns: string[]): string[] {
+  const base = join(workspace.root, folder);
+  const entries = statOf(base)?.isDirectory() ? readdirSync(base, { recursive: true, encoding: 'utf8' }) : [];
+  const paths = entries.map((entry) => entry.split(sep).join('/')).sort();
+  const matching = patterns.flatMap((pattern) => paths.filter(compileGlobs([`/${pattern}`])));
+  return [...new Set(matching)].filter((path) => statOf(join(base, path))?.isFile()).map((path) => `${folder}/${path}`);
 }

@@ -1,7 +1,6 @@
 // Which task in the file is which sealed task, after ticks, notes, moves and renumbering.
-import { digest } from '../../workspace/digest.ts';
-import { type SpecTask, unnumbered } from './tasks.ts';
-import { gistOf, isNote, noteAfter, standing } from './wording.ts';
+import { digest } from '../../workspace/read.ts';
+import { gistOf, isNote, noteAfter, type SpecTask, standing, unnumbered } from './tasks.ts';
 
 const bodyOf = ({ text, details }: SpecTask) => [unnumbered(text), ...details].join('\n');
 

@@ -1,13 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { attempt } from '../../diagnostics/failure.ts';
+import { attempt, type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { some } from '../../diagnostics/text.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Bridge } from './bridges.ts';
-import { goalIn, type Passage, passagesOf } from './documents.ts';
-import { filesMatching, readProjectText } from './files.ts';
+import { filesMatching, goalIn, type Passage, passagesOf, readProjectText } from './documents.ts';
 import { withSealedKeys } from './identity.ts';
 import { parseRequirements, type Requirement } from './requirements.ts';
 import { parseTasks, type SpecTask, uncountedLines } from './tasks.ts';

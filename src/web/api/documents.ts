@@ -1,12 +1,11 @@
 import { dirname, join, resolve } from 'node:path';
 import { filesOf, type Scope } from '../../config/layers.ts';
 import { DIALECTS } from '../../config/schema.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { placesOf } from '../../memory/dialects.ts';
+import { nestedSpots, spotsOf } from '../../memory/locations.ts';
 import { NOTE_FOLDERS } from '../../memory/notes/notes.ts';
-import { nestedSpots, spotsOf } from '../../memory/spots.ts';
-import { projectFile } from '../../workspace/locations.ts';
-import { resolveLinks, within } from '../../workspace/paths.ts';
+import { projectFile, resolveLinks, within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** A file, or with `suffix` a folder of files, that an editor may open. */

@@ -12,8 +12,7 @@ import { destinationOf, isSecretName, MASK, maskText, secretsIn } from '../../co
 import { parseSettings } from '../../config/settings-file.ts';
 import { type Node, scalarsOf } from '../../config/tree.ts';
 import { refuseUntrusted } from '../../config/trust.ts';
-import { isError } from '../../diagnostics/diagnostic.ts';
-import { Failure, fail } from '../../diagnostics/failure.ts';
+import { Failure, fail, isError } from '../../diagnostics/diagnostic.ts';
 import { withUserLock } from '../../workspace/lock.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 

@@ -1,10 +1,8 @@
 import { loadConfig } from '../../config/config.ts';
-import { alwaysOn } from '../../memory/delivery.ts';
+import { alwaysOn, section } from '../../memory/delivery.ts';
 import { loadMemory } from '../../memory/memory.ts';
 import { TIERS, type Tier } from '../../memory/source.ts';
-import { section } from '../../memory/texts.ts';
-import { PROJECT_FILES } from '../../workspace/locations.ts';
-import { displayPath } from '../../workspace/paths.ts';
+import { displayPath, PROJECT_FILES } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 export interface MemoryFile {

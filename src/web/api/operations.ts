@@ -8,7 +8,7 @@ import { unsetKey } from '../../config/change.ts';
 import { type Config, loadConfig } from '../../config/config.ts';
 import { RESOURCES, type ResourceKind } from '../../config/resources.ts';
 import { MASK } from '../../config/secrets.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { openDocument, saveDocument } from '../../engine/editing/documents.ts';
 import { iterationOverview, iterationPatch } from '../../engine/overviews/iteration.ts';
 import type { Caller } from '../../workspace/caller.ts';

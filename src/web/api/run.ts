@@ -1,7 +1,6 @@
 import { allowId } from '../../checks/finding.ts';
 import { reportMarkdown } from '../../commands/report.ts';
-import { type Diagnostic, isError } from '../../diagnostics/diagnostic.ts';
-import { attempt, fail } from '../../diagnostics/failure.ts';
+import { attempt, type Diagnostic, fail, isError } from '../../diagnostics/diagnostic.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import { timelineOf } from '../../engine/overviews/timeline.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';

@@ -7,7 +7,7 @@ import { loadConfig, settingsFiles } from '../../config/config.ts';
 import { KEYS } from '../../config/keys.ts';
 import { filesOf, type Scope } from '../../config/layers.ts';
 import { fingerprint, grantTrust, type TrustRequest } from '../../config/trust.ts';
-import { fail } from '../../diagnostics/failure.ts';
+import { fail } from '../../diagnostics/diagnostic.ts';
 import { viewKey } from '../../engine/views/config.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';

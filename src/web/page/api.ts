@@ -1,5 +1,4 @@
-import { type Diagnostic, error } from '../../diagnostics/diagnostic.ts';
-import { Failure } from '../../diagnostics/failure.ts';
+import { type Diagnostic, error, Failure } from '../../diagnostics/diagnostic.ts';
 import type { Operations } from '../api/operations.ts';
 import { t } from './texts/texts.ts';
 

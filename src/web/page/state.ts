@@ -1,6 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { attempt, diagnose } from '../../diagnostics/failure.ts';
+import { attempt, type Diagnostic, diagnose } from '../../diagnostics/diagnostic.ts';
 
 /** A value that the whole page shares. */
 export function shared<T>(initial: T) {

@@ -4,7 +4,7 @@ import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { isObject } from '../../../config/coerce.ts';
-import { attempt } from '../../../diagnostics/failure.ts';
+import { attempt } from '../../../diagnostics/diagnostic.ts';
 import { exactNumber, parseExact } from '../numbers.ts';
 import type { Blame } from '../server.ts';
 

@@ -1,6 +1,6 @@
 // Turns a model's arguments into the request that an operation describes.
 import { isObject } from '../../../config/coerce.ts';
-import { attempt, fail } from '../../../diagnostics/failure.ts';
+import { attempt, fail } from '../../../diagnostics/diagnostic.ts';
 import { markNumbers, parseExact, unmark } from '../numbers.ts';
 import type { Operation, Parameter } from './document.ts';
 import { type Outgoing, onlyReads, type Service } from './service.ts';

@@ -1,6 +1,6 @@
 // Three tools serve every API, so the prompt is the same size for three operations or three thousand.
 import * as z from 'zod';
-import { diagnose, fail } from '../../../diagnostics/failure.ts';
+import { diagnose, fail } from '../../../diagnostics/diagnostic.ts';
 import { count, lines, some } from '../../../diagnostics/text.ts';
 import { find } from '../../../memory/notes/search.ts';
 import type { Scene } from '../../scene.ts';

@@ -8,7 +8,7 @@ import {
 } from 'vscode-languageserver-protocol/node';
 import manifest from '../../../../package.json';
 import type { Resources } from '../../../config/resources.ts';
-import type { Failure } from '../../../diagnostics/failure.ts';
+import type { Failure } from '../../../diagnostics/diagnostic.ts';
 import { duration, oneLine, printable } from '../../../diagnostics/text.ts';
 import { deadline, unless } from '../../waiting.ts';
 import { startProgram } from '../program.ts';

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FileChangeType } from 'vscode-languageserver-protocol/node';
-import { attempt } from '../../../diagnostics/failure.ts';
+import { attempt } from '../../../diagnostics/diagnostic.ts';
 import { statOf } from '../../../workspace/read.ts';
 import type { Places } from '../../files/places.ts';
 import { filesBelow } from '../../files/walk.ts';

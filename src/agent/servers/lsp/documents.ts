@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Diagnostic, PublishDiagnosticsParams } from 'vscode-languageserver-protocol';
-import { attempt } from '../../../diagnostics/failure.ts';
+import { attempt } from '../../../diagnostics/diagnostic.ts';
 import { readText } from '../../../workspace/read.ts';
 import type { Connection } from './connection.ts';
 import type { Changes } from './disk.ts';

@@ -1,6 +1,6 @@
 // What a language server says, as a model reads it.
 import type { Diagnostic, Location, LocationLink } from 'vscode-languageserver-protocol';
-import { attempt } from '../../../diagnostics/failure.ts';
+import { attempt } from '../../../diagnostics/diagnostic.ts';
 import { lines, oneLine } from '../../../diagnostics/text.ts';
 import { readText } from '../../../workspace/read.ts';
 import { destination, type Places } from '../../files/places.ts';

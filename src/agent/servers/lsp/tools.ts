@@ -1,6 +1,6 @@
 import type { Location, LocationLink, Position } from 'vscode-languageserver-protocol';
 import * as z from 'zod';
-import { diagnose, fail } from '../../../diagnostics/failure.ts';
+import { diagnose, fail } from '../../../diagnostics/diagnostic.ts';
 import { lines, oneLine } from '../../../diagnostics/text.ts';
 import { readText } from '../../../workspace/read.ts';
 import { destination, type Places, placesOf, type Spot } from '../../files/places.ts';

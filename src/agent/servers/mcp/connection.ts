@@ -11,7 +11,7 @@ import {
   UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import manifest from '../../../../package.json';
-import type { Failure } from '../../../diagnostics/failure.ts';
+import type { Failure } from '../../../diagnostics/diagnostic.ts';
 import { count, duration, oneLine, printable, some } from '../../../diagnostics/text.ts';
 import { deadline, unless } from '../../waiting.ts';
 import { startProgram } from '../program.ts';

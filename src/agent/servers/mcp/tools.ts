@@ -7,7 +7,7 @@ import {
   ProtocolError,
 } from '@modelcontextprotocol/client';
 import { isObject } from '../../../config/coerce.ts';
-import { attempt, fail } from '../../../diagnostics/failure.ts';
+import { attempt, fail } from '../../../diagnostics/diagnostic.ts';
 import { clip, paragraphs } from '../../../diagnostics/text.ts';
 import type { Scene } from '../../scene.ts';
 import { joinKits, type Kit, type Tool } from '../../tools/tool.ts';

@@ -1,8 +1,7 @@
 import { type ComponentChildren, createContext } from 'preact';
 import { useContext, useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Scope } from '../../../config/layers.ts';
-import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../../diagnostics/failure.ts';
+import { type Diagnostic, diagnose } from '../../../diagnostics/diagnostic.ts';
 import { act, shared } from '../state.ts';
 import { t } from '../texts/texts.ts';
 import { Notices } from './notices.tsx';

@@ -1,7 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { ResourceKind } from '../../../config/resources.ts';
-import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
-import { diagnose } from '../../../diagnostics/failure.ts';
+import { type Diagnostic, diagnose } from '../../../diagnostics/diagnostic.ts';
 import { type Answer, type Asked, call } from '../api.ts';
 import { Ask, Field, ScopeField, type Typed, typedIn } from '../parts/dialog.tsx';
 import { Badge, Card, Hint } from '../parts/layout.tsx';

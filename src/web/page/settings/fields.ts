@@ -1,7 +1,7 @@
 // The form of each kind of entry, and the way between a field's text and its value.
 
 import type { ResourceKind } from '../../../config/resources.ts';
-import { fail } from '../../../diagnostics/failure.ts';
+import { fail } from '../../../diagnostics/diagnostic.ts';
 import { t } from '../texts/texts.ts';
 
 export interface FieldSpec {
