@@ -2,14 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { blobId, leftOut, MAX_FILE_BYTES } from '../checkpoints/disk.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { beyond, filesOf, type Line, linesOf, matching } from '../guard/forbidden.ts';
-import { isBookkeeping } from '../guard/own-files.ts';
 import type { Item } from '../plan/parse.ts';
 import { normalizeText, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Capture, fingerprintsOf } from './capture.ts';
-import type { Finding } from './finding.ts';
-import { offLimits } from './kinds.ts';
+import { type Finding, isBookkeeping } from './finding.ts';
+import { beyond, filesOf, type Line, linesOf, matching, offLimits } from './kinds.ts';
 import { forbiddenLine, type Rule, refusedFile, rulesOf } from './messages.ts';
 
 export interface ProposedEdit {

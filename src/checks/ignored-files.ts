@@ -1,11 +1,23 @@
-// Private copies of the ignored files that git cannot bring back, such as `.env` or a local database.
 import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { cachesIn, filesIn, isReadable, leftOut, lstatOf } from '../checkpoints/disk.ts';
-import { isOwnFile } from '../guard/own-files.ts';
-import { isSecretFile } from '../guard/secret-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isDiscarded, lostSecret } from './discarded.ts';
+import { isOwnFile } from './finding.ts';
+
+export { isSampleFile } from '../config/env-files.ts';
+
+const SECRET_FILES = [
+  /(^|\/)\.(solobot|soloncode|hcode)\/(settings\.json|config\.yml|channels\/.*)$/i,
+  /(^|\/)(\.env\.[^/]*|\.(envrc|npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials)|\.?mcp\.json)$/i,
+  /(^|\/)(id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|secrets?\.(json|ya?ml|toml)|\.dev\.vars)$/i,
+  /\.(env|pem|key|p12|pfx|jks|keystore|tfstate)$/i,
+];
+
+/** By its name, a file that is made to hold secrets. */
+export const isSecretFile = (path: string): boolean => SECRET_FILES.some((name) => name.test(path));
+
+// Private copies of the ignored files that git cannot bring back, such as `.env` or a local database.
 
 /** A file as it was when it was last known to be the user's. A path that ends in a slash is a folder too full to list. */
 export interface IgnoredFile {

@@ -3,15 +3,15 @@ import { cachesIn } from '../checkpoints/disk.ts';
 import { ifTooLarge } from '../checkpoints/git.ts';
 import { type Change, openStore, type Store } from '../checkpoints/store.ts';
 import { isManifest, packagesIn } from '../ecosystems/dependencies.ts';
-import { beyond, type Forbid, filesOf, linesOf, matching } from '../guard/forbidden.ts';
-import { BOOKKEEPING_FILES, isBookkeeping, isOwnFile } from '../guard/own-files.ts';
+import type { Check } from '../patterns/check-syntax.ts';
 import { compileGlobs } from '../patterns/globs.ts';
+import { compileRegex } from '../patterns/regex.ts';
 import type { Item } from '../plan/parse.ts';
 import { identityOf } from '../plan/plan.ts';
 import { digest, normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Capture, changesOf } from './capture.ts';
-import type { Finding } from './finding.ts';
+import { BOOKKEEPING_FILES, type Finding, isBookkeeping, isOwnFile, isPlanFile } from './finding.ts';
 import {
   changedFile,
   forbiddenLine,
@@ -21,6 +21,42 @@ import {
   unchecked,
   unreadableManifest,
 } from './messages.ts';
+
+export type Forbid = Extract<Check, { kind: 'forbid' }>;
+
+export interface Line {
+  line: number;
+  text: string;
+}
+
+export function filesOf({ patterns }: Forbid): (path: string) => boolean {
+  const matches = patterns.length > 0 ? compileGlobs(patterns) : () => true;
+  return (path) => !isPlanFile(path) && matches(path);
+}
+
+/** Line by line as git counts them. */
+export const linesOf = (text: string): Line[] =>
+  text
+    .replace(/^\uFEFF/, '')
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/)
+    .map((line, at) => ({ line: at + 1, text: line }));
+
+export function matching<T extends Line>({ regex, flags }: Forbid, lines: T[]): T[] {
+  const matches = compileRegex(regex, flags);
+  return lines.filter(({ text }) => matches(text));
+}
+
+/** The lines that `earlier` lacks. One that was only moved or indented is not new; a second copy of it is. */
+export function beyond(lines: Line[], earlier: Line[]): Line[] {
+  const left = new Map<string, number>();
+  for (const { text } of earlier) left.set(text.trim(), (left.get(text.trim()) ?? 0) + 1);
+  return lines.filter(({ text }) => {
+    const copies = left.get(text.trim()) ?? 0;
+    left.set(text.trim(), copies - 1);
+    return copies <= 0;
+  });
+}
 
 interface Diff {
   store: Store;

@@ -1,11 +1,11 @@
 import type { Change } from '../checkpoints/store.ts';
 import { type Details, type Diagnostic, error } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
-import type { Line } from '../guard/forbidden.ts';
 import type { Check } from '../patterns/check-syntax.ts';
 import type { Item } from '../plan/parse.ts';
 import { titleOf } from '../plan/plan.ts';
 import type { Finding } from './finding.ts';
+import type { Line } from './kinds.ts';
 
 // What the agent and the user read when a check is broken, or is about to be.
 

@@ -2,13 +2,12 @@
 import { join } from 'node:path';
 import { absorb, type Capture, capture, changedPaths } from '../checks/capture.ts';
 import { allowId, type Finding, wordingOf } from '../checks/finding.ts';
+import { inspect } from '../checks/inspect.ts';
 import { breachesOf } from '../checks/kinds.ts';
-import { specEdits } from '../checks/plan-changes.ts';
+import { comparePlan, specEdits } from '../checks/plan-changes.ts';
 import type { Settings } from '../config/schema.ts';
 import { fail, isError, located } from '../diagnostics/diagnostic.ts';
 import { bullets, code, lines, some, squeeze } from '../diagnostics/text.ts';
-import { inspect } from '../guard/inspect.ts';
-import { comparePlan } from '../guard/plan-changes.ts';
 import { groundOf, readSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { compileGlobs } from '../patterns/globs.ts';

@@ -8,7 +8,7 @@ import { silentHooks } from '../engine/doctor/hooks.ts';
 import { deadCheckPatterns, deadRulePatterns } from '../engine/doctor/patterns.ts';
 import { committedSecrets } from '../engine/doctor/secrets.ts';
 import { shadowedValues } from '../engine/doctor/shadowed.ts';
-import { readChannels } from '../loop/channels/channels.ts';
+import { readChannels } from '../loop/notify.ts';
 import { projectTree } from '../memory/locations.ts';
 import { loadMemory, nestedFiles } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';

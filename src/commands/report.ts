@@ -1,13 +1,13 @@
 import { type Finding, keyOf } from '../checks/finding.ts';
 import { located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine, paragraphs, some } from '../diagnostics/text.ts';
-import { describeEvidence } from '../guard/evidence.ts';
 import type { DriftEpisode } from '../loop/history.ts';
 import { STALE, stateLabel } from '../loop/notices.ts';
 import type { CommandReport, Report } from '../loop/report.ts';
 import type { Status } from '../loop/status.ts';
-import type { Trace, TracedTask } from '../loop/trace.ts';
+import type { Trace, TracedTask } from '../loop/tasks.ts';
 import { usageText } from '../loop/usage.ts';
+import { describeEvidence } from '../proof/commands.ts';
 
 interface Section {
   title: string;

@@ -1,8 +1,7 @@
 import { type Row, table } from '../diagnostics/table.ts';
 import { code, count, duration, lines, oneLine } from '../diagnostics/text.ts';
-import { firstDecisions } from '../engine/context/briefing.ts';
-import type { Evidence } from '../guard/evidence.ts';
-import { RECENT_DECISIONS } from '../loop/anchor.ts';
+import { firstDecisions } from '../engine/loop.ts';
+import { RECENT_DECISIONS } from '../loop/prompts.ts';
 import type { Agent } from '../loop/state.ts';
 import { capsText } from '../loop/usage.ts';
 import { advisoryOf, commandsOf, criteriaOf } from '../plan/plan.ts';
@@ -10,7 +9,7 @@ import { lastingAmendments } from '../plan/planmem.ts';
 import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
 import { verdictOf } from '../process/run.ts';
-import { withheldFrom } from '../proof/commands.ts';
+import { type Evidence, withheldFrom } from '../proof/commands.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 

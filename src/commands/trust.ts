@@ -2,7 +2,7 @@ import { loadConfig } from '../config/config.ts';
 import { grantTrust, isTrusted, type TrustRequest, untrustedWarning } from '../config/trust.ts';
 import { Failure, fail } from '../diagnostics/diagnostic.ts';
 import { bullets, lines } from '../diagnostics/text.ts';
-import { readChannels } from '../loop/channels/channels.ts';
+import { readChannels } from '../loop/notify.ts';
 import { untrustedAgentFiles } from '../memory/agent-files.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';

@@ -1,6 +1,8 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../diagnostics/diagnostic.ts';
+import { loopAtWork } from '../loop/owner.ts';
+import { recordTold } from '../loop/runs.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
@@ -58,4 +60,27 @@ export function pruneContexts(workspace: Workspace): void {
     const file = join(folder, name);
     if ((statOf(file)?.mtimeMs ?? oldest) < oldest) rmSync(file, { recursive: true, force: true });
   }
+}
+
+type Activity = Record<string, { lastFired: string }>;
+
+/** Hooks are installed per user, so this is beside the projects' state and not in it. */
+const activityFile = ({ stateDir }: Workspace) => join(stateDir, '..', 'hooks.json');
+
+/** When each host last reached SoloBot through a hook. */
+export const hookActivity = (workspace: Workspace): Activity =>
+  attempt([], () => readStored<{ hosts: Activity }>(activityFile(workspace)))?.hosts ?? {};
+
+export function noteActivity({ workspace, session }: Caller): void {
+  if (!session?.host) return;
+  const hosts = { ...hookActivity(workspace), [session.host]: { lastFired: workspace.system.now().toISOString() } };
+  writeFile(activityFile(workspace), encodeRecord({ hosts }), { fsync: false });
+}
+
+/** Keeps what a loop's agent is told, for `report --iteration`. A failure here must not keep it from the agent. */
+export function keepTold(caller: Caller, text: string): void {
+  attempt([], () => {
+    const loop = text ? loopAtWork(caller) : undefined;
+    if (loop) recordTold(caller.workspace, loop, text);
+  });
 }

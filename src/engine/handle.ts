@@ -8,17 +8,22 @@ import { readSeal } from '../loop/runs.ts';
 import { refreshCode } from '../memory/code.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { readable } from '../workspace/readable.ts';
-import { noteActivity } from './context/activity.ts';
-import { background } from './context/briefing.ts';
-import { pruneOldSessions, recordAnswer, recordPrompt, recordUserEdits } from './context/recording.ts';
-import { keepTold } from './context/told.ts';
-import { deliverRules, guardEdits } from './context/tool-call.ts';
-import { EMPTY_CONTEXT, pruneContexts, readContext, updateContext } from './context.ts';
+import { EMPTY_CONTEXT, keepTold, noteActivity, pruneContexts, readContext, updateContext } from './context.ts';
 import type { HostEvent, Reply } from './events.ts';
-import { anchor, countCalls, finishTurn, hear, leaveLoop, overhear } from './loop.ts';
+import { anchor, background, countCalls, finishTurn, hear, leaveLoop, overhear } from './loop.ts';
 import { maskEvent, maskProgress } from './masking.ts';
-import { memoryIfNew, notesIfNew } from './memory.ts';
-import { editedTasks, listFor, markSeen, mirrorTasks, tasksText } from './sessions.ts';
+import { deliverRules, guardEdits, memoryIfNew, notesIfNew } from './memory.ts';
+import {
+  editedTasks,
+  listFor,
+  markSeen,
+  mirrorTasks,
+  pruneOldSessions,
+  recordAnswer,
+  recordPrompt,
+  recordUserEdits,
+  tasksText,
+} from './sessions.ts';
 
 /** Answers a host's event. Never throws: a fault becomes a notice, so it traps no session and never reads as done. */
 export async function handle(caller: Caller, event: HostEvent): Promise<Reply> {

@@ -7,10 +7,10 @@ import { firstLine, fromZ, ifTooLarge, toZ, userGit } from '../checkpoints/git.t
 import { openStore } from '../checkpoints/store.ts';
 import { gitAsUser } from '../checkpoints/user-git.ts';
 import { committedContents, placeOf, readHead, type Uncommitted, unfinishedOperation } from '../checks/git-state.ts';
+import { isSampleFile, isSecretFile } from '../checks/ignored-files.ts';
 import { redactor } from '../config/redact.ts';
 import { diagnose, fail, isError } from '../diagnostics/diagnostic.ts';
 import { count, lines, oneLine, some } from '../diagnostics/text.ts';
-import { isSampleFile, isSecretFile } from '../guard/secret-files.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal, readLoop, record } from './journal.ts';

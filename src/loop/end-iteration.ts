@@ -1,31 +1,38 @@
 import { openStore } from '../checkpoints/store.ts';
 import { capture, isOwnFile } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
+import { inspect } from '../checks/inspect.ts';
 import { programOf } from '../config/programs.ts';
 import { BUILTIN } from '../config/schema.ts';
-import { attempt, diagnose, error, warning } from '../diagnostics/diagnostic.ts';
+import { attempt, diagnose, error, located, warning } from '../diagnostics/diagnostic.ts';
 import { clip, code, some, squeeze } from '../diagnostics/text.ts';
-import { type Bench, type Evidence, gatherEvidence } from '../guard/evidence.ts';
-import { inspect } from '../guard/inspect.ts';
 import { refreshCode } from '../memory/code.ts';
 import { logDecision, readDecisions } from '../plan/decisions.ts';
-import { commandsOf, constraintsOf, titleOf } from '../plan/plan.ts';
+import { markDisposable } from '../plan/goal.ts';
+import { commandsOf, constraintsOf, planFile, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
+import { markProcess } from '../process/alive.ts';
 import { verdictOf } from '../process/run.ts';
+import { type Bench, type Evidence, gatherEvidence } from '../proof/commands.ts';
 import { proofOf, replayIfNeeded } from '../proof/gates.ts';
 import { askJudge, UNHEARD } from '../proof/judge.ts';
 import { excuseOwnWrites } from '../proof/own-writes.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { holdsSoFar, type Observation } from './decide.ts';
+import { editText } from '../workspace/write.ts';
+import { decide, holdsSoFar, type Observation } from './decide.ts';
+import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
+import { owns } from './owner.ts';
+import { interrupt, leave } from './pause.ts';
 import { measureProgress } from './progress.ts';
 import { keepLatestNotes, restoreCleanedPlan, restoreRevertedPlan } from './restore-plan.ts';
-import { excuse, groundOf, readExcused } from './runs.ts';
-import { advance } from './spec-work.ts';
-import type { Loop } from './state.ts';
+import { excuse, groundOf, keepTasks, readExcused, readSeal } from './runs.ts';
+import type { IterationEnd, Loop, Step } from './state.ts';
 import { makesPromise, type Tags } from './tags.ts';
+import { advance } from './tasks.ts';
 import { lossesOf, readUserWork, unignoredFiles } from './user-work.ts';
 
 export interface Ending {
@@ -157,4 +164,57 @@ const unloggedWarning = (thrown: unknown): Finding[] =>
 function oversizedWarning(paths: string[]): Finding[] {
   const message = `Too large for checkpoints, so a rewind cannot bring them back: ${some(paths, 5)}.`;
   return paths.length > 0 ? [{ ...warning('oversized', message), invariant: null }] : [];
+}
+
+/** Ends an iteration of the caller's loop. Gives its journal entry or, if the check was stopped, the paused loop. */
+export async function endIteration(
+  caller: Caller,
+  before: Loop,
+  ending: Ending,
+): Promise<{ step?: Step<IterationEnd>; stopped?: Loop }> {
+  const { workspace } = caller;
+  // A pause lets the turn finish, so that turn is checked. A pause during the check stops it.
+  const isDue = (loop: Loop) => loop.state === 'running' || (before.inFlight && loop.inFlight);
+  try {
+    // An amendment during the check voids it and leaves the loop running, so the check begins again.
+    while (!caller.signal?.aborted) {
+      const begun = await record(workspace, (loop) =>
+        loop && isDue(loop) && owns(caller, loop)
+          ? { event: { type: 'checking' }, loop: { ...loop, checking: markProcess() } }
+          : undefined,
+      );
+      if (!begun) break;
+      const step = await check(caller, begun.loop, ending);
+      if (step) return { step };
+    }
+  } catch (thrown) {
+    await interrupt(caller, 'interrupted', `SoloBot could not check it. ${diagnose(thrown).map(located).join(' ')}`);
+    throw thrown;
+  }
+  if (readLoop(workspace)?.inFlight) await logNewDecisions(workspace, before, ending.tags.decision);
+  return { stopped: await interrupt(caller, 'interrupted', 'A check was stopped before it finished.') };
+}
+
+/** Observes unlocked, and decides under the lock. Undefined if the loop changed meanwhile. */
+async function check(caller: Caller, begun: Loop, ending: Ending) {
+  const { workspace, progress } = caller;
+  const seal = readSeal(workspace, begun);
+  const { seen, current, moved, tasks } = await whileLoop(
+    workspace,
+    (loop) => isUnchanged(loop, begun),
+    caller.signal,
+    (signal) => observe({ workspace, seal, signal, progress }, begun, ending),
+  );
+  if (caller.signal?.aborted) return undefined;
+  return recordIfUnchanged(workspace, begun, async (latest) => {
+    const { event, loop } = decide({ ...latest, ...moved, inFlight: false }, seal.settings, seen);
+    keepTasks(workspace, loop.run, String(loop.iteration), tasks);
+    if (loop.state === 'done') markReached(workspace);
+    return { event, loop: loop.state === 'running' ? loop : await leave(workspace, loop, current) };
+  });
+}
+
+/** The journal says so too. The mark is for other clones, so failing to write it stops nothing. */
+export function markReached(workspace: Workspace): void {
+  attempt([], () => editText(planFile(workspace, 'goal'), (goal) => markDisposable(goal, 'reached')));
 }

@@ -1,6 +1,6 @@
 import { isError, located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine } from '../diagnostics/text.ts';
-import { describeEvidence } from '../guard/evidence.ts';
+import { describeEvidence } from '../proof/commands.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { type IterationEnd, isLoss, type Loop, type Step, USER_WORK } from './state.ts';
 

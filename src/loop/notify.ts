@@ -1,16 +1,141 @@
-import { basename } from 'node:path';
+import { createHmac } from 'node:crypto';
+import { readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import * as z from 'zod';
+import { readJsonObject } from '../config/parse.ts';
 import { type Mask, redactor } from '../config/redact.ts';
 import { maskText } from '../config/secrets.ts';
-import { attempt, located } from '../diagnostics/diagnostic.ts';
+import { isTrusted, type TrustRequest, trustedPath } from '../config/trust.ts';
+import { attempt, type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
 import { clip, count, lines, oneLine, printable } from '../diagnostics/text.ts';
-import { describeEvidence } from '../guard/evidence.ts';
+import { runShell } from '../process/run.ts';
+import { describeEvidence } from '../proof/commands.ts';
 import { writeLog } from '../workspace/log.ts';
-import { displayPath } from '../workspace/paths.ts';
+import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
+import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { readChannels } from './channels/channels.ts';
-import { type Notice, send } from './channels/send.ts';
 import { readSeal } from './runs.ts';
 import type { Loop, Step } from './state.ts';
+
+/** Built when first needed, since every start loads this file and few read a channel. */
+const ChannelFile = z.lazy(() => {
+  const url = z
+    .string()
+    .trim()
+    .pipe(z.url({ protocol: /^https?$/ }));
+  const bot = { url, secret: z.string().trim().optional() };
+
+  return z.discriminatedUnion('type', [
+    z.strictObject({ type: z.literal('feishu'), ...bot }),
+    z.strictObject({ type: z.literal('dingtalk'), ...bot }),
+    z.strictObject({ type: z.literal('webhook'), url, headers: z.record(z.string(), z.string()).optional() }),
+    z.strictObject({ type: z.literal('command'), command: z.string().trim().min(1) }),
+  ]);
+});
+
+export type Channel = z.output<typeof ChannelFile> & { file: string };
+
+export interface Channels {
+  active: Channel[];
+  untrusted: TrustRequest[];
+  diagnostics: Diagnostic[];
+}
+
+/** The user's channels and the project's. Never throws. */
+export function readChannels(workspace: Workspace): Channels {
+  const found: Channels = { active: [], untrusted: [], diagnostics: [] };
+  for (const base of new Set([workspace.system.home, workspace.root])) {
+    const [folder, isUsers] = [join(base, PROJECT_FILES.channels), base === workspace.system.home];
+    const names = attempt(found.diagnostics, () => (statOf(folder)?.isDirectory() ? readdirSync(folder) : [])) ?? [];
+    // SolonCode keeps its chat bindings in a folder of this name.
+    for (const name of names.filter((each) => each.endsWith('.json') && !each.endsWith('-bindings.json'))) {
+      attempt(found.diagnostics, () => {
+        const channel = readChannel(isUsers ? join(folder, name) : trustedPath(workspace, join(folder, name)));
+        const request = requestFor(channel);
+        if (isUsers || isTrusted(workspace, request)) found.active.push(channel);
+        else found.untrusted.push(request);
+      });
+    }
+  }
+  return found;
+}
+
+function readChannel(file: string): Channel {
+  const { data, error } = ChannelFile.safeParse(readJsonObject(file));
+  if (data) return { ...data, file };
+  const causes = error.issues.map(({ path, message }) => [...path, message].join(': ')).join('; ');
+  return fail('bad-channel', `This is not a channel (${causes}), so it gets no notice.`, {
+    file,
+    fix: 'See docs/notices.md.',
+  });
+}
+
+/** A bot's address is its password, so only the server is shown. */
+function requestFor({ file, ...channel }: Channel): TrustRequest {
+  const effect =
+    channel.type === 'command'
+      ? `runs \`${maskText(channel.command)}\` when a loop stops`
+      : `sends each loop's goal and outcome to ${new URL(channel.url).origin}`;
+  return { effect, file, line: null, unmasked: () => JSON.stringify(channel) };
+}
+
+/** What a webhook or a command gets. Its keys are public. */
+export type Notice = Pick<Loop, 'state' | 'reason' | 'detail' | 'verified' | 'iteration' | 'maxIterations'> & {
+  text: string;
+  project: string;
+  goal: string;
+};
+
+/** Shorter than the time that a host gives the hook at a session's end, except for Codex's three seconds. */
+const TIMEOUT_MS = 8000;
+
+const sign = (key: string, text: string) => createHmac('sha256', key).update(text).digest('base64');
+
+/** Both services answer a refusal with status 200. */
+const BotReply = z.object({ code: z.number(), msg: z.string(), errcode: z.number(), errmsg: z.string() }).partial();
+
+/** Throws if the notice did not arrive. */
+export async function send({ root, system }: Workspace, channel: Channel, notice: Notice): Promise<void> {
+  if (channel.type === 'command') {
+    const env = { ...system.env, SOLOBOT_NOTICE: notice.text };
+    const options = { cwd: root, env, platform: system.platform, input: JSON.stringify(notice), timeoutMs: TIMEOUT_MS };
+    const { exitCode, output } = await runShell(channel.command, options);
+    if (exitCode !== 0)
+      throw new Error(`the command ${exitCode === null ? 'timed out' : `exited ${exitCode}`}: ${oneLine(output, 200)}`);
+    return;
+  }
+  const { url, body } = requestOf(channel, notice, system.now().getTime());
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...(channel.type === 'webhook' && channel.headers) },
+    body: JSON.stringify(body),
+    // Trust was given to this address.
+    redirect: 'error',
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  if (channel.type === 'webhook') return void (await response.body?.cancel());
+  const { code, msg, errcode, errmsg } = BotReply.parse(await response.json());
+  if (code || errcode) throw new Error(`the bot answered ${code || errcode}: ${oneLine(msg ?? errmsg ?? '', 200)}`);
+}
+
+function requestOf(channel: Exclude<Channel, { type: 'command' }>, notice: Notice, now: number) {
+  const url = new URL(channel.url);
+  if (channel.type === 'webhook') return { url, body: notice };
+  const { secret } = channel;
+  if (channel.type === 'feishu') {
+    // Feishu signs nothing, with the time in seconds and the secret as the key. Its text knows <at> tags.
+    const timestamp = String(Math.floor(now / 1000));
+    const signed = secret && { timestamp, sign: sign(`${timestamp}\n${secret}`, '') };
+    return { url, body: { ...signed, msg_type: 'text', content: { text: notice.text.replaceAll('<', '＜') } } };
+  }
+  // DingTalk signs the time in milliseconds and the secret, and takes both in the address.
+  if (secret) {
+    url.searchParams.set('timestamp', String(now));
+    url.searchParams.set('sign', sign(secret, `${now}\n${secret}`));
+  }
+  return { url, body: { msgtype: 'text', text: { content: notice.text } } };
+}
 
 const UNREMARKABLE = ['checking', 'anchored', 'said', 'settled'];
 

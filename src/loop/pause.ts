@@ -1,21 +1,36 @@
 import { absorbEdits, type Capture, capture, changedPaths } from '../checks/capture.ts';
-import { compareSpec } from '../checks/plan-changes.ts';
+import { inspect } from '../checks/inspect.ts';
+import { comparePlan, compareSpec } from '../checks/plan-changes.ts';
 import { settingsFiles } from '../config/config.ts';
-import { attempt } from '../diagnostics/diagnostic.ts';
-import { recheck } from '../engine/driving/recheck.ts';
-import { comparePlan } from '../guard/plan-changes.ts';
+import { attempt, isError } from '../diagnostics/diagnostic.ts';
 import { goalFingerprint } from '../plan/goal.ts';
-import { readPlanFiles } from '../plan/plan.ts';
+import { constraintsOf, readPlanFiles, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { carryOver } from './decide.ts';
 import { record } from './journal.ts';
+import { stopNotice } from './notices.ts';
 import { owns } from './owner.ts';
-import { readSeal } from './runs.ts';
-import { type Loop, moveTo, type Reason } from './state.ts';
-import { addUserWork, noteStop } from './user-work.ts';
+import type { Handover } from './prompts.ts';
+import { groundOf, readSeal } from './runs.ts';
+import { isLoss, type Loop, moveTo, type Reason, type Standing } from './state.ts';
+import { addUsage, capReached, type Usage } from './usage.ts';
+import { addUserWork, lossesOf, noteStop } from './user-work.ts';
+
+/** The errors and losses that stand after the plan or the baseline has moved. No command runs, so a broken one stays broken. */
+export async function recheck(workspace: Workspace, loop: Loop, seal: Seal, current: Capture): Promise<Standing[]> {
+  const { findings } = await inspect(workspace, seal, groundOf(workspace, loop), current);
+  const lost = await lossesOf(workspace, loop, current.tree);
+  const sealed = constraintsOf(seal.plan).map(titleOf);
+  const kept = loop.findings.filter(
+    (finding) =>
+      (!isError(finding) && !isLoss(finding)) || (finding.code === 'run' && sealed.includes(finding.invariant ?? '')),
+  );
+  return carryOver(loop.findings, [...findings.filter(isError), ...lost, ...kept], loop.iteration + 1, 0);
+}
 
 /** Stands for everything that a seal is made from. */
 export function planPrint(workspace: Workspace, { spec }: Seal): string {
@@ -94,4 +109,28 @@ export async function interrupt(caller: Caller, reason: Reason, detail: string):
     return { event: { type: 'settled' }, loop: await leaveUnchecked(workspace, { ...loop, inFlight: false }) };
   });
   return step?.loop;
+}
+
+/** Adds to what the caller's loop has used, whatever state it is in by now. `handover` comes with a finished turn. */
+export async function spend(caller: Caller, used: Partial<Usage>, handover?: Handover): Promise<void> {
+  await record(caller.workspace, (loop) => {
+    if (!loop || !owns(caller, loop)) return undefined;
+    const turn = handover && {
+      handover,
+      streaks: { ...loop.streaks, denied: handover.denied.length > 0 ? loop.streaks.denied + 1 : 0 },
+    };
+    return { event: { type: 'spent' }, loop: { ...loop, ...turn, usage: addUsage(loop.usage, used) } };
+  });
+}
+
+/** Ends the caller's loop if it has reached a cap between two iterations, and then gives the notice. */
+export async function stopAtCap(caller: Caller): Promise<string | undefined> {
+  const { workspace } = caller;
+  const step = await record(workspace, async (loop) => {
+    if (loop?.state !== 'running' || !owns(caller, loop)) return undefined;
+    const cap = capReached(loop.usage, readSeal(workspace, loop).settings);
+    if (!cap) return undefined;
+    return { event: { type: 'paused' }, loop: await stopRunning(workspace, moveTo(loop, 'exhausted', null, cap)) };
+  });
+  return step && stopNotice(caller, step.loop);
 }

@@ -9,7 +9,7 @@ import { taskList } from '../sessions/tasks.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { digest } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { SpecWork } from './spec-work.ts';
+import type { SpecWork } from './tasks.ts';
 
 /** Fingerprints that tell progress from standing still. PlanMem is read from disk, since git may ignore it. */
 export async function measureProgress(

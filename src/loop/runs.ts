@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
+import type { Ground } from '../checks/inspect.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
-import type { Ground } from '../guard/inspect.ts';
 import type { Seal } from '../plan/seal.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { cachedByFile, statOf } from '../workspace/read.ts';

@@ -1,11 +1,11 @@
 import type { Capture } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import type { AgentName } from '../config/schema.ts';
-import type { Evidence } from '../guard/evidence.ts';
 import type { ProcessMark } from '../process/alive.ts';
+import type { Evidence } from '../proof/commands.ts';
 import type { Proof } from '../proof/gates.ts';
-import type { Handover } from './handover.ts';
-import type { SpecWork } from './spec-work.ts';
+import type { Handover } from './prompts.ts';
+import type { SpecWork } from './tasks.ts';
 import { NO_USAGE, type Usage } from './usage.ts';
 
 export type State = 'running' | 'paused' | 'review' | 'exhausted' | 'done' | 'cancelled';

@@ -8,10 +8,9 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { readLoop } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
-import type { Parked } from './spec-work.ts';
 import type { Loop, Reason, Standing, State } from './state.ts';
 import { readForeignLoop } from './state-file.ts';
-import { specNow } from './trace.ts';
+import { type Parked, specNow } from './tasks.ts';
 import { NO_USAGE, type Usage } from './usage.ts';
 import { HALF_REWOUND, isStale } from './verdict.ts';
 

@@ -1,10 +1,72 @@
-// What the model is told about the spec: the next task and its requirements, never the whole.
-import { bullets, clip, lines, paragraphs, some } from '../diagnostics/text.ts';
+import { bullets, clip, lines, oneLine, paragraphs, some } from '../diagnostics/text.ts';
 import { rank } from '../memory/notes/search.ts';
 import { namedBy, type Requirement } from '../plan/specs/requirements.ts';
-import { type Spec, tallyOf } from '../plan/specs/spec.ts';
-import { nextTask, openTasks, type SpecTask } from '../plan/specs/tasks.ts';
-import type { Parked } from './spec-work.ts';
+import { readSpec, type Spec, tallyOf } from '../plan/specs/spec.ts';
+import { isGroup, nextTask, openTasks, type SpecTask } from '../plan/specs/tasks.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Loop, Step } from './state.ts';
+
+export interface Parked {
+  key: string;
+  task: string;
+  question: string;
+}
+
+/** How far a loop has come through its spec. It grows with the spec, and not with the run. */
+export interface SpecWork {
+  /** The keys of the ticked tasks. */
+  done: string[];
+  parked: Parked[];
+}
+
+export const doneKeys = ({ tasks }: Spec): string[] =>
+  tasks.filter(({ status }) => status === 'done').map(({ key }) => key);
+
+export interface Advance {
+  work: SpecWork;
+  /** The keys of the tasks that were ticked in this iteration. */
+  ticked: string[];
+  /** Why the loop must pause: only parked tasks are left, or the agent's question is about no task. */
+  blocked: string | null;
+}
+
+/** What an iteration did to the spec. A question parks the task that it names, else the one at hand. Pure. */
+export function advance(before: SpecWork, spec: Spec, withOptional: boolean, questions: string[]): Advance {
+  const open = openTasks(spec.tasks, withOptional);
+  const parked = before.parked.filter(({ key }) => open.some((task) => task.key === key));
+  const next = () => nextTask(spec.tasks, withOptional, parked);
+  const atHand = next();
+  const general: string[] = [];
+  for (const question of questions) {
+    const task = open.find((each) => isNamedIn(question, each)) ?? atHand;
+    const known = parked.find(({ key }) => key === task?.key);
+    if (!task) general.push(question);
+    else if (!known) parked.push({ key: task.key, task: oneLine(task.text, 120), question: clip(question, 600) });
+    else if (!known.question.includes(question))
+      parked.splice(parked.indexOf(known), 1, { ...known, question: clip(`${known.question} ${question}`, 600) });
+  }
+  const done = doneKeys(spec);
+  const stuck = general.length > 0 || (parked.length > 0 && !next());
+  return {
+    work: { done, parked },
+    ticked: done.filter((key) => !before.done.includes(key)),
+    blocked: stuck
+      ? lines(...general, parked.length > 0 && `\n${questionsText(parked)}`) || 'It gave no reason.'
+      : null,
+  };
+}
+
+/** "Task 2", "2:" or "2.1" at its start. In "2 ways to do this", the number is no task's. */
+const NAMING = /^[\s*`(]*(?:(?:task|任[务務])\s*#?([a-z]*-?[\d.]*\d)|(\d+(?:\.\d+)+|[a-z]+-?\d+|\d+(?=\**[:.)])))/i;
+
+function isNamedIn(question: string, { number }: SpecTask): boolean {
+  const [, worded, bare] = NAMING.exec(question.normalize('NFKC')) ?? [];
+  return (worded ?? bare)?.toUpperCase() === number;
+}
+
+const questionsText = (parked: Parked[]): string => bullets(parked.map(({ task, question }) => `${task}: ${question}`));
+
+// What the model is told about the spec: the next task and its requirements, never the whole.
 
 const MAX_REQUIREMENTS_TEXT = 6000;
 const MAX_DETAILS = 3000;
@@ -78,4 +140,60 @@ function requirementsText(title: string, requirements: Requirement[]): string {
     lines(context !== requirements[at - 1]?.context && context, text),
   );
   return paragraphs(title, clip(paragraphs(...texts), MAX_REQUIREMENTS_TEXT));
+}
+
+export interface TracedTask {
+  text: string;
+  done: boolean;
+  optional: boolean;
+  /** In which it was ticked; null if it is open, or the loop's agent did not tick it. */
+  iteration: number | null;
+  /** It was ticked in an iteration that changed nothing else. */
+  tickedWithoutWork: boolean;
+}
+
+export interface Trace {
+  tasks: TracedTask[];
+  /** `tasks` are indexes into the list above. `named` is false where the link is only by wording. */
+  requirements: { id: string; file: string; tasks: { index: number; named: boolean }[] }[];
+}
+
+/** From requirements to tasks to iterations. */
+export function traceOf(spec: Spec, steps: Step[]): Trace {
+  const ticks = new Map<string, { iteration: number; bare: boolean }>();
+  for (const { event, loop } of steps) {
+    if (event.type !== 'iteration' || !event.ticks) continue;
+    for (const key of event.ticks.keys) ticks.set(key, { iteration: loop.iteration, bare: event.ticks.bare });
+  }
+  const links = spec.tasks.map(linksIn(spec));
+  return {
+    tasks: spec.tasks.map((task) => {
+      const { key, text, status, optional } = task;
+      const tick = status === 'done' ? ticks.get(key) : undefined;
+      return {
+        text,
+        done: status === 'done',
+        optional,
+        iteration: tick?.iteration ?? null,
+        tickedWithoutWork: !isGroup(task, spec.tasks) && (tick?.bare ?? false),
+      };
+    }),
+    requirements: spec.requirements.map((requirement) => ({
+      id: requirement.id,
+      file: requirement.file,
+      tasks: links.flatMap(({ named, near }, index) =>
+        [...named, ...near].includes(requirement) ? { index, named: named.includes(requirement) } : [],
+      ),
+    })),
+  };
+}
+
+/** Once a spec is archived, the sealed copy and the journal still tell its story. */
+export function specNow(workspace: Workspace, sealed: Spec, loop: Loop | undefined): Spec {
+  const now = readSpec(workspace, sealed);
+  if (now.tasks.length > 0) return now;
+  return {
+    ...sealed,
+    tasks: sealed.tasks.map((task) => (loop?.spec?.done.includes(task.key) ? { ...task, status: 'done' } : task)),
+  };
 }

@@ -3,10 +3,10 @@ import type { Finding } from '../checks/finding.ts';
 import { checkChanges } from '../checks/kinds.ts';
 import { abridge, oneLine } from '../diagnostics/text.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
-import { type Bench, limitsOf } from '../guard/evidence.ts';
 import { commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
+import { type Bench, limitsOf } from './commands.ts';
 import { testChanges } from './original-tests.ts';
 import { replay } from './replay.ts';
 

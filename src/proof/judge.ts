@@ -2,15 +2,14 @@
 
 import * as z from 'zod';
 import { openStore } from '../checkpoints/store.ts';
-import type { Finding } from '../checks/finding.ts';
+import { type Finding, isOwnFile } from '../checks/finding.ts';
+import { isSecretFile } from '../checks/ignored-files.ts';
 import { maskWithin, redactor } from '../config/redact.ts';
 import { attempt, diagnose, fail, warning } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
-import type { Bench } from '../guard/evidence.ts';
-import { isOwnFile } from '../guard/own-files.ts';
-import { isSecretFile } from '../guard/secret-files.ts';
 import { advisoryOf, criteriaOf, titleOf } from '../plan/plan.ts';
 import { runProgram } from '../process/run.ts';
+import type { Bench } from './commands.ts';
 
 /** A plugin may speak to a `solobot` of another release: add to these two shapes, and change neither. */
 export const CASE = z.object({

@@ -1,13 +1,13 @@
 import { pathsOf } from '../checkpoints/diff.ts';
 import { absorb, type Capture, capture, changedPaths, changesOf } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
+import type { Ground } from '../checks/inspect.ts';
 import { checkChanges } from '../checks/kinds.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
-import type { Bench } from '../guard/evidence.ts';
-import type { Ground } from '../guard/inspect.ts';
 import type { Item } from '../plan/parse.ts';
 import { constraintsOf } from '../plan/plan.ts';
+import type { Bench } from './commands.ts';
 
 /** What a command rewrites on every run, as opposed to a source file that a formatter happened to touch. */
 const OUTPUT = /\.(xml|json|html?|info|lcov|log|txt|out|csv|tsbuildinfo|coverage)$/i;

@@ -1,12 +1,11 @@
 import { diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { lines, paragraphs, some } from '../diagnostics/text.ts';
 import { INSTALLS_PYTHON } from '../ecosystems/local-files.ts';
-import { namesFolder, redirect } from '../guard/scratch-env.ts';
 import { verdictOf } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type CommandResult, runCommand } from './commands.ts';
 import { findOriginals, type Originals, type ProofScope } from './original-tests.ts';
-import { inScratch, type Layout } from './scratch.ts';
+import { inScratch, type Layout, namesFolder, redirect } from './scratch.ts';
 
 export interface ReplayOptions extends ProofScope {
   timeoutMs: number;

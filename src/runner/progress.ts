@@ -4,7 +4,7 @@ import { count, oneLine } from '../diagnostics/text.ts';
 import { latestEvidence } from '../loop/history.ts';
 import { readJournal } from '../loop/journal.ts';
 import type { Loop } from '../loop/state.ts';
-import { specNow } from '../loop/trace.ts';
+import { specNow } from '../loop/tasks.ts';
 import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
 import type { Workspace } from '../workspace/workspace.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { noteActivity } from '../../src/engine/context/activity.ts';
+import { noteActivity } from '../../src/engine/context.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { examine } from './support.ts';

@@ -5,7 +5,7 @@ import type { Installation } from '../../commands/doctor-installation.ts';
 import { inspectOpencode } from '../../commands/doctor-opencode.ts';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { hookActivity } from '../context/activity.ts';
+import { hookActivity } from '../context.ts';
 import type { Examined } from './examined.ts';
 
 interface Host {

@@ -5,12 +5,10 @@ import { openRequests } from '../../commands/trust.ts';
 import { untrustedWarning } from '../../config/trust.ts';
 import { attempt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
-import { anchorText } from '../../loop/anchor.ts';
-import { handoverText } from '../../loop/handover.ts';
-import { continuationText } from '../../loop/prompts.ts';
+import { anchorText, continuationText, handoverText } from '../../loop/prompts.ts';
 import type { Seal } from '../../plan/seal.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { firstDecisions } from '../context/briefing.ts';
+import { firstDecisions } from '../loop.ts';
 import { freshPrompt } from '../memory.ts';
 
 /** `--dry-run`: the checks and the first prompt, less the results of the commands. Writes nothing and runs nothing. */

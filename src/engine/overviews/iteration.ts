@@ -1,9 +1,9 @@
 import { patchOf, pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { keyOf } from '../../checks/finding.ts';
+import { isSecretFile } from '../../checks/ignored-files.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { printable } from '../../diagnostics/text.ts';
-import { isSecretFile } from '../../guard/secret-files.ts';
 import { readJournal } from '../../loop/journal.ts';
 import { readTold } from '../../loop/runs.ts';
 import { requireRun } from '../../web/api/run.ts';
