@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { answerHook } from '../../src/hosts/claude/hook.ts';
+import { answerHook } from '../../src/hosts/claude/hooks.ts';
 import { hook } from '../../test/plugin/built.ts';
 import { startWeb } from '../../test/web/support.ts';
 import { medians, ms, ratio, report, timed } from '../measure.ts';

@@ -1,7 +1,7 @@
 import type { Command, Flag } from '../commands/command.ts';
+import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from '../commands/flags.ts';
 import { trailingCap } from '../commands/typed-input.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
-import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from '../engine/flag-names.ts';
 
 /** Put before text that commander would take for a flag. No real argument can hold it. */
 const TEXT = '\0';

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Command, Input, Outcome } from '../commands/command.ts';
-import { run } from '../commands/run.ts';
+import { promptFile, run } from '../commands/run.ts';
 import { perform } from '../commands/table.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { promptFile } from '../engine/prompt-file.ts';
 import { prepareCommits } from '../loop/commit.ts';
 import { stateLabel } from '../loop/notices.ts';
 import { readStatus } from '../loop/status.ts';

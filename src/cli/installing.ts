@@ -1,7 +1,7 @@
 import type { Command, Input, Outcome } from '../commands/command.ts';
+import { scopeFlag, scopeFrom } from '../commands/config.ts';
 import { type Diagnostic, diagnose, Failure, fail, info } from '../diagnostics/diagnostic.ts';
 import { bullets, count, lines, paragraphs } from '../diagnostics/text.ts';
-import { scopeFlag, scopeFrom } from '../engine/commands/scope.ts';
 import type { Host, Setup } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import { install, uninstall } from '../hosts/install/install.ts';

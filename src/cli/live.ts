@@ -1,4 +1,4 @@
-import type { Progress } from '../runner/progress.ts';
+import type { Progress } from '../runner/runner.ts';
 import type { Terminal } from './terminal.ts';
 
 /** Shows where a loop stands: in a line for each attempt and, on a terminal, in a footer that stays up to date. */

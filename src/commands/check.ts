@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { firstLine, fromZ, toZ, userGit, withoutGitState } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { EMPTY_TREE } from '../checkpoints/trees.ts';
@@ -12,7 +12,6 @@ import { loadConfig } from '../config/config.ts';
 import { isTrusted } from '../config/trust.ts';
 import { type Diagnostic, Failure, fail, formatDiagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
 import { count, lines, paragraphs, printable, some } from '../diagnostics/text.ts';
-import { annotation } from '../guard/annotations.ts';
 import { refuseAgent } from '../loop/owner.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { unreached } from '../plan/goal.ts';
@@ -26,6 +25,20 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Command } from './command.ts';
 import { TRUST_FLAG } from './flags.ts';
 import { requireTrust } from './trust.ts';
+
+const LEVELS = { error: 'error', warning: 'warning', info: 'notice' };
+
+const escapeData = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
+const escapeProperty = (text: string) => text.replace(/[%\r\n:,]/g, encodeURIComponent);
+
+/** A finding as one line that GitHub Actions shows on the diff. `prefix` leads from the repository to the project. */
+export function annotation({ severity, code, message, file, line, fix, invariant }: Finding, prefix: string): string {
+  const place = file && !isAbsolute(file) ? { file: prefix + file, line } : {};
+  const properties = Object.entries({ ...place, title: `SoloBot ${code}` })
+    .flatMap(([name, value]) => (value ? [`${name}=${escapeProperty(`${value}`)}`] : []))
+    .join(',');
+  return `::${LEVELS[severity]} ${properties}::${escapeData(printable(lines(message, invariant, fix)))}`;
+}
 
 export const check: Command = {
   name: 'check',

@@ -1,12 +1,52 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { settingsFiles } from '../config/config.ts';
-import { attempt, type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import type { Examined } from '../engine/doctor/examined.ts';
+import { rulesOf } from '../checks/messages.ts';
+import { type Config, settingsFiles } from '../config/config.ts';
+import type { Settings } from '../config/schema.ts';
+import { attempt, type Details, type Diagnostic, info, warning } from '../diagnostics/diagnostic.ts';
+import { some } from '../diagnostics/text.ts';
+import { alwaysOn, pathRules, section } from '../memory/delivery.ts';
 import { placesOf } from '../memory/dialects.ts';
-import { spotsOf } from '../memory/locations.ts';
-import { filesAt } from '../memory/memory.ts';
+import { spotsOf, type Tree } from '../memory/locations.ts';
+import { dormantDialects, filesAt, type Memory, nestedFiles } from '../memory/memory.ts';
+import { compileGlobs, isExclusion } from '../patterns/globs.ts';
+import { readPlan } from '../plan/plan.ts';
+import type { Caller } from '../workspace/caller.ts';
 import { displayPath, projectFile, resolveLinks } from '../workspace/paths.ts';
+
+/** What the checks share, read once. */
+export interface Examined extends Caller {
+  config: Config;
+  memory: Memory;
+  tree: Tree;
+}
+
+/** What is left out of the always-on memory, and of the rules for any one of the project's files. */
+export function overBudget({ memory, tree, config: { settings } }: Examined): Diagnostic[] {
+  const rules = [...memory.sources, ...memory.nested(nestedFiles(tree.files)).sources].filter(({ scope }) => scope);
+  const allFit = rules.map(section).join('').length <= settings['memory.rulesBudget'];
+  // Files that bring the same rules overflow alike, so one stands for them all.
+  const kindOf = (path: string) => rules.map(({ scope }) => Number(scope?.matches(path))).join('');
+  const samples = new Map(allFit ? [] : tree.files.map((path) => [kindOf(path), path]));
+  const deliveries = [...samples.values()].map((path) => pathRules(memory, settings, [path], new Set()));
+  return [alwaysOn(memory, settings), ...deliveries].flatMap(({ diagnostics }) => diagnostics);
+}
+
+/** Mentions other tools' files that SoloBot could read. Leaving them off is a choice, so this never warns. */
+export function dialectsOff({ workspace, spell }: Caller, settings: Settings, projectFiles: string[]): Diagnostic[] {
+  const dormant = dormantDialects(workspace, settings, projectFiles);
+  if (dormant.length === 0) return [];
+  const found = dormant.map(({ dialect, files }) => {
+    const paths = files.map(({ file }) => displayPath(workspace, file));
+    return `${dialect} (${some(paths, 3)})`;
+  });
+  const all = [...settings['memory.dialects'], ...dormant.map(({ dialect }) => dialect)];
+  return [
+    info('dialect-off', `These dialects have files here but are off: ${found.join('; ')}.`, {
+      fix: `To read them too, run: ${spell('config')} set memory.dialects ${all.join(',')} --scope workspace`,
+    }),
+  ];
+}
 
 const PROSE = /(?:\.(?:md[cx]?|markdown|txt))+$/i;
 const DATA = /(?:\.(?:json[c5]?|ya?ml|toml|txt))+$/i;
@@ -66,4 +106,45 @@ export function strayRules(examined: Examined): Diagnostic[] {
         }),
       );
   });
+}
+
+// The user's rules and the policy's checks serve many projects, so theirs may well match nothing in this one.
+
+export const deadRulePatterns = ({ memory, tree }: Examined): Diagnostic[] =>
+  memory.sources.flatMap(({ tier, scope, file, importer }) =>
+    tier === 'project-rule' && scope && !importer ? deadPatterns(scope.patterns, tree, { file, line: scope.line }) : [],
+  );
+
+export const deadCheckPatterns = ({ workspace, tree }: Examined): Diagnostic[] =>
+  rulesOf(readPlan(workspace).items).flatMap(({ item: { policy, file, line }, check }) =>
+    'patterns' in check && !policy ? deadPatterns(check.patterns, tree, { file, line }) : [],
+  );
+
+/** Such as `*.tsx`, which people list beside `*.ts` just in case. */
+const ANY_FILE_OF_A_TYPE = /^(?:\*\*\/)?\*\.[^/]+$/;
+
+function deadPatterns(patterns: string[], { files, complete }: Tree, place: Details): Diagnostic[] {
+  if (!complete || patterns.length === 0) return [];
+  const anyMatches = files.some(compileGlobs(patterns));
+  const dead = patterns.filter((pattern) => !isExclusion(pattern) && !files.some(compileGlobs([pattern])));
+  if (dead.length === 0 && !anyMatches) {
+    const fix = 'Narrow the patterns that start with "!".';
+    return [warning('dead-pattern', 'The exclusions leave no file of the project.', { ...place, fix })];
+  }
+  return dead.map((pattern) => {
+    const report = anyMatches && ANY_FILE_OF_A_TYPE.test(pattern) ? info : warning;
+    return report('dead-pattern', `"${pattern}" matches no file in the project.`, {
+      ...place,
+      fix: `${hint(pattern, files)} If the files are yet to come, leave it.`,
+    });
+  });
+}
+
+function hint(pattern: string, files: string[]): string {
+  const matcher = (glob: string) => attempt([], () => compileGlobs([glob])) ?? (() => false);
+  const anywhere = `**/${pattern.replace(/^\.?\//, '')}`;
+  if (files.some(matcher(anywhere))) return `Patterns start at the project's root: did you mean "${anywhere}"?`;
+  const matchesLowerCase = matcher(pattern.toLowerCase());
+  const otherCase = files.find((file) => matchesLowerCase(file.toLowerCase()));
+  return otherCase ? `Patterns are case-sensitive: did you mean ${otherCase}?` : 'Correct or remove it.';
 }

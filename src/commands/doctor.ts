@@ -1,21 +1,144 @@
-import { loadConfig } from '../config/config.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { fromZ, userGit } from '../checkpoints/git.ts';
+import { defaultOf, loadConfig } from '../config/config.ts';
+import { isSettingKey } from '../config/schema.ts';
+import { maskTokens } from '../config/secrets.ts';
 import { untrustedWarning } from '../config/trust.ts';
-import { type Diagnostic, diagnose } from '../diagnostics/diagnostic.ts';
-import { overBudget } from '../engine/doctor/budgets.ts';
-import { dialectsOff } from '../engine/doctor/dialects.ts';
-import type { Examined } from '../engine/doctor/examined.ts';
-import { silentHooks } from '../engine/doctor/hooks.ts';
-import { deadCheckPatterns, deadRulePatterns } from '../engine/doctor/patterns.ts';
-import { committedSecrets } from '../engine/doctor/secrets.ts';
-import { shadowedValues } from '../engine/doctor/shadowed.ts';
+import {
+  attempt,
+  type Diagnostic,
+  diagnose,
+  error,
+  formatDiagnostic,
+  info,
+  isError,
+  warning,
+} from '../diagnostics/diagnostic.ts';
+import { count, paragraphs } from '../diagnostics/text.ts';
+import { hookActivity } from '../engine/context.ts';
 import { readChannels } from '../loop/notify.ts';
 import { projectTree } from '../memory/locations.ts';
 import { loadMemory, nestedFiles } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';
 import { readPlan } from '../plan/plan.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { misnamedFiles, strayRules } from './doctor-memory.ts';
+import { displayPath, projectFile, within } from '../workspace/paths.ts';
+import { readText } from '../workspace/read.ts';
+import { readable } from '../workspace/readable.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Command } from './command.ts';
+import { inspectClaude } from './doctor-claude.ts';
+import { inspectCodex } from './doctor-codex.ts';
+import { inspectGemini } from './doctor-gemini.ts';
+import type { Installation } from './doctor-installation.ts';
+import {
+  deadCheckPatterns,
+  deadRulePatterns,
+  dialectsOff,
+  type Examined,
+  misnamedFiles,
+  overBudget,
+  strayRules,
+} from './doctor-memory.ts';
+import { inspectOpencode } from './doctor-opencode.ts';
 import { openRequests } from './trust.ts';
+
+interface Host {
+  title: string;
+  /** Undefined if SoloBot is not installed there for this project. */
+  inspect(workspace: Workspace): Installation | undefined;
+  /** How to get the hooks to fire. */
+  fix: string;
+}
+
+const HOSTS: Record<string, Host> = {
+  claude: {
+    title: 'Claude Code',
+    inspect: inspectClaude,
+    fix: 'Start a new Claude Code session. If this stays, see that `node` 20 or later is on its PATH, and run `claude --debug`.',
+  },
+  codex: {
+    title: 'Codex',
+    inspect: inspectCodex,
+    fix: 'Start a new Codex session, and send a message. If this stays, see that Codex trusts the project and, in /hooks, each hook.',
+  },
+  opencode: {
+    title: 'OpenCode',
+    inspect: inspectOpencode,
+    fix: 'Restart OpenCode without --pure, and send a message. If this stays, run `solobot install opencode` again.',
+  },
+  gemini: {
+    title: 'Gemini CLI',
+    inspect: inspectGemini,
+    fix: 'Start a new Gemini CLI session, without --skip-trust, and trust the folder.',
+  },
+};
+
+export function silentHooks({ workspace }: Examined): Diagnostic[] {
+  const activity = hookActivity(workspace);
+  return Object.entries(HOSTS).flatMap(([host, { title, inspect, fix }]) => {
+    const found = inspect(workspace);
+    if (!found) return [];
+    if (found.obstacles.length > 0 || activity[host]) return found.obstacles;
+    const message = `SoloBot is installed in ${title}, but its hooks have never fired.`;
+    return [warning('hooks-silent', message, { file: found.file, fix })];
+  });
+}
+
+/** Secrets in the project's settings, memory, notes and plan, in files that git holds or would add. */
+export async function committedSecrets(examined: Examined): Promise<Diagnostic[]> {
+  const { workspace, config, memory } = examined;
+  const plan = (['goal', 'invariants', 'decisions'] as const).map((name) => ({ file: projectFile(workspace, name) }));
+  const texts = [...memory.sources, ...memory.nested().sources, ...listNotes(workspace).notes, ...plan];
+  const secrets = [
+    ...config.projectSecrets.map(({ key, file, line }) => ({ file, line, what: `"${key}"`, move: MOVE_SETTING })),
+    ...texts.flatMap(({ file }) =>
+      tokenLines(file).map((line) => ({ file, line, what: 'This line', move: MOVE_TEXT })),
+    ),
+  ];
+  const paths = secrets.flatMap(({ file }) => within(workspace.root, file) ?? []);
+  if (paths.length === 0) return [];
+  const ask = ['--literal-pathspecs', 'ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard', '--'];
+  // Git exits 128 where there is no repository. Its lines are "H path", or "? path" for an untracked file.
+  const listed = fromZ(await userGit(workspace, [...ask, ...paths], { allow: [128] }));
+  return secrets.flatMap(({ what, move, ...place }) => {
+    const entry = listed.find((line) => line.slice(2) === within(workspace.root, place.file));
+    if (!entry) return [];
+    return entry.startsWith('?')
+      ? warning('secret', `${what} holds a secret, and git does not ignore the file.`, { ...place, fix: move })
+      : error('secret', `${what} holds a secret, and git tracks the file.`, { ...place, fix: `${move} ${REVOKE}` });
+  });
+}
+
+const MOVE_SETTING = 'Move the entry to ~/.solobot/settings.json, or keep this file out of git.';
+const MOVE_TEXT = 'Remove it, and name an environment variable instead.';
+const REVOKE = 'If it was ever pushed, revoke it.';
+
+function tokenLines(file: string): number[] {
+  const lines = (attempt([], () => readText(file)) ?? '').split('\n');
+  return lines.flatMap((line, index) => (maskTokens(line) === line ? [] : [index + 1]));
+}
+
+/** Values that lose to another. A project that overrides the user, or a policy that overrides both, is no fault. */
+export function shadowedValues({ workspace, config, spell }: Examined): Diagnostic[] {
+  return [...config.origins].flatMap(([key, origins]) => {
+    const winner = origins.find(({ state }) => state === 'applies');
+    const inForce = winner ? winner.value : defaultOf(key);
+    return origins.flatMap(({ state, value, scope, file, line }) => {
+      if ((state !== 'shadowed' && state !== 'hidden') || isDeepStrictEqual(value, inForce)) return [];
+      const report = isSettingKey(key) && (!winner || winner.scope === scope) ? warning : info;
+      const first = config.hiddenFiles.find((hidden) => hidden.file === file)?.by ?? file;
+      const [cause, fix] = winner
+        ? [`${displayPath(workspace, winner.file)}:${winner.line} outranks it`, 'Remove whichever you do not mean.']
+        : [
+            `only the first config.yml counts, and that is ${displayPath(workspace, first)}`,
+            'Move it to settings.json.',
+          ];
+      const details = { file, line, fix: `${fix} ${spell('config')} get ${key} shows every value.` };
+      return [report('shadowed', `"${key}" does not apply: ${cause}.`, details)];
+    });
+  });
+}
 
 interface Check {
   subject: string;
@@ -62,3 +185,24 @@ export async function examine(caller: Caller): Promise<Diagnostic[]> {
   const found = await Promise.all(CHECKS.map(({ find }) => Promise.resolve(examined).then(find).catch(diagnose)));
   return found.flat();
 }
+
+const SEVERITIES = ['error', 'warning', 'info'];
+
+export const doctor: Command = {
+  name: 'doctor',
+  summary: 'Find what silently fails in the memory, the settings, the plan and the hooks',
+  async run(caller) {
+    const findings = readable(caller.workspace, await examine(caller)).sort(
+      (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+    );
+    const errors = findings.filter(isError).length;
+    const warnings = findings.filter(({ severity }) => severity === 'warning').length;
+    const subjects = [...new Set(CHECKS.map(({ subject }) => subject))].join(', ');
+    const summary = `Checked ${subjects}: ${count(errors, 'error')}, ${count(warnings, 'warning')}.`;
+    return {
+      data: { findings },
+      text: paragraphs(...findings.map(formatDiagnostic), summary),
+      exitCode: errors + warnings > 0 ? 1 : 0,
+    };
+  },
+};

@@ -1,7 +1,7 @@
 // Whether the words beside a flag show that the sentence may be about it. A wrong yes costs one retyped line.
 
-import { DASH, DASHES, isCap } from '../engine/flag-names.ts';
 import type { Flag } from './command.ts';
+import { DASH, DASHES, isCap } from './flags.ts';
 
 /** Matches text whose last line ends in one of these, each a pattern with no space in it. */
 const endingIn = (english: string, chinese: string): RegExp =>

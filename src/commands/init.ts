@@ -1,14 +1,14 @@
 import { loadConfig } from '../config/config.ts';
 import { attempt, warning } from '../diagnostics/diagnostic.ts';
 import { bullets, lines } from '../diagnostics/text.ts';
-import { dialectsOff } from '../engine/doctor/dialects.ts';
-import { promptFile } from '../engine/prompt-file.ts';
 import { createUserAgentFile } from '../memory/default-agent.ts';
 import { projectTree } from '../memory/locations.ts';
 import { goalText } from '../plan/goal.ts';
 import { goalTemplate, setUpPlanMem } from '../plan/planmem.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import type { Command } from './command.ts';
+import { dialectsOff } from './doctor-memory.ts';
+import { promptFile } from './run.ts';
 
 export const init: Command = {
   name: 'init',

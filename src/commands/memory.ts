@@ -1,14 +1,40 @@
 import { loadConfig } from '../config/config.ts';
 import { untrustedWarning } from '../config/trust.ts';
-import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import { paragraphs } from '../diagnostics/text.ts';
+import { type Diagnostic, Failure, fail, warning } from '../diagnostics/diagnostic.ts';
+import { count, lines, paragraphs } from '../diagnostics/text.ts';
+import { writeCode } from '../memory/code.ts';
 import { alwaysOn, pathRules } from '../memory/delivery.ts';
+import { explainMemory, type Verdict } from '../memory/explain.ts';
 import { firstNotes } from '../memory/first-notes.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';
 import type { SourceRef } from '../memory/source.ts';
-import { projectPath } from '../workspace/paths.ts';
+import { displayPath, projectPath } from '../workspace/paths.ts';
 import type { Command } from './command.ts';
+import { authorOf, guardingNewFolder } from './notes.ts';
+
+const OUTCOMES = {
+  created: 'Wrote',
+  updated: 'Updated',
+  unchanged: 'Nothing to change in',
+  appended: 'Kept all that was there, and added to',
+};
+
+export const code: Command = {
+  name: 'code',
+  summary: "Write the project's build and test commands to CODE.md",
+  async run(caller) {
+    const { workspace } = caller;
+    const { file, change, modules, diagnostics } = await guardingNewFolder(workspace, () =>
+      writeCode(workspace, { mayAdopt: authorOf(caller) === 'user' }),
+    );
+    const path = displayPath(workspace, file);
+    const commands = modules.flatMap((module) => module.commands);
+    const ecosystems = [...new Set(modules.map(({ ecosystem }) => ecosystem))].join(', ');
+    const found = commands.length > 0 ? `${count(commands.length, 'command')} for ${ecosystems}` : 'no commands found';
+    return { data: { path, change, modules }, text: `${OUTCOMES[change]} ${path}: ${found}.`, diagnostics };
+  },
+};
 
 export const NO_MEMORY = 'No memory applies. Write some in SOLOBOT.md, or put rules in .solobot/rules/.';
 
@@ -50,3 +76,28 @@ export const context: Command = {
     };
   },
 };
+
+export const explain: Command = {
+  name: 'explain',
+  summary: 'List every source of memory, with why it does or does not apply to a file',
+  argument: { label: 'path', kind: 'words', required: true },
+  async run({ workspace }, { args: [typed = '', ...more] }) {
+    if (more.length > 0) fail('usage', 'Name one file. A name with spaces needs quotes.');
+    const path = projectPath(workspace, typed);
+    if (path === undefined) throw new Failure([{ ...outsideProject(typed), severity: 'error' }]);
+    const config = loadConfig(workspace);
+    const { verdicts, diagnostics } = await explainMemory(workspace, config.settings, path);
+    const group = (title: string, applies: boolean) => {
+      const own = verdicts.filter((verdict) => verdict.applies === applies);
+      return own.length > 0 && lines(title, ...own.map(describe));
+    };
+    return {
+      data: { path, sources: verdicts },
+      text: paragraphs(group(`Applies to ${path || '.'}:`, true), group('Does not apply:', false)) || NO_MEMORY,
+      diagnostics: [...config.diagnostics, ...config.untrusted.map(untrustedWarning), ...diagnostics],
+    };
+  },
+};
+
+const describe = ({ path, tier, size, why }: Verdict) =>
+  `  ${path} (${tier}${size === null ? '' : `, ${count(size, 'character')}`}): ${why}`;

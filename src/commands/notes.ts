@@ -1,6 +1,5 @@
 import { attempt, fail, warning } from '../diagnostics/diagnostic.ts';
 import { clip, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
-import { scopeFlag, scopeFrom } from '../engine/commands/scope.ts';
 import { AGENT_VARIABLES } from '../loop/owner.ts';
 import { AGENT_RANK, IMPORTANT } from '../memory/notes/delivery.ts';
 import { type Author, DEFAULT_IMPORTANCE, MAX_IMPORTANCE } from '../memory/notes/note-file.ts';
@@ -14,6 +13,7 @@ import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { createFile } from '../workspace/write.ts';
 import type { Command, Input } from './command.ts';
+import { scopeFlag, scopeFrom } from './config.ts';
 import { wholeNumber } from './flags.ts';
 
 const MAX_FOUND = 10;

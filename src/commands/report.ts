@@ -1,13 +1,17 @@
 import { type Finding, keyOf } from '../checks/finding.ts';
-import { located } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine, paragraphs, some } from '../diagnostics/text.ts';
 import type { DriftEpisode } from '../loop/history.ts';
-import { STALE, stateLabel } from '../loop/notices.ts';
-import type { CommandReport, Report } from '../loop/report.ts';
-import type { Status } from '../loop/status.ts';
+import { nextStep, STALE, stateLabel } from '../loop/notices.ts';
+import { requireLoop } from '../loop/owner.ts';
+import { buildReport, type CommandReport, type Report } from '../loop/report.ts';
+import { readTold } from '../loop/runs.ts';
+import { readStatus, type Status } from '../loop/status.ts';
 import type { Trace, TracedTask } from '../loop/tasks.ts';
 import { usageText } from '../loop/usage.ts';
 import { describeEvidence } from '../proof/commands.ts';
+import type { Command } from './command.ts';
+import { wholeNumber } from './flags.ts';
 
 interface Section {
   title: string;
@@ -177,3 +181,35 @@ export function reportMarkdown(status: Status, report: Report): string {
     checkpointLine(report).replace('\n', ' '),
   );
 }
+
+export const report: Command = {
+  name: 'report',
+  summary: 'Show how the loop went, what was proven and what to review',
+  flags: [
+    { name: 'markdown', summary: 'As Markdown, for a pull request' },
+    {
+      name: 'iteration',
+      summary: 'Show what the agent was told in that iteration',
+      value: { label: 'N', kind: 'word' },
+    },
+  ],
+  async run(caller, { flags }) {
+    const { workspace } = caller;
+    const loop = requireLoop(caller);
+    const wanted = flags.iteration?.at(-1);
+    if (wanted !== undefined) {
+      const iteration = wholeNumber(wanted, '--iteration');
+      const told = readTold(workspace, loop.run, iteration);
+      if (told !== undefined) return { data: { iteration, text: told }, text: told };
+      fail('no-iteration', `There is no record of iteration ${iteration}.`, {
+        fix: `The last one was ${loop.iteration}.`,
+      });
+    }
+    const diagnostics: Diagnostic[] = [];
+    const [status, built] = [await readStatus(workspace, diagnostics), await buildReport(workspace, loop)];
+    const text = flags.markdown
+      ? reportMarkdown(status, built)
+      : reportText(status, built, nextStep(caller, { ...loop, stale: status.stale }));
+    return { data: { ...status, ...built }, text, diagnostics };
+  },
+};

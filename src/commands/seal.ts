@@ -2,27 +2,51 @@ import { watchedFiles } from '../checks/inspect.ts';
 import { loadConfig } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
 import { attempt, type Diagnostic, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
-import { isAuthored } from '../engine/driving/goal-choice.ts';
 import { readLoop } from '../loop/journal.ts';
 import { readChannels } from '../loop/notify.ts';
 import { earlierDecisions } from '../loop/own-decisions.ts';
+import { readSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { readForeignLoop } from '../loop/state-file.ts';
 import { readDecisions } from '../plan/decisions.ts';
+import { archiveGoal, goalFingerprint, goalText, isDisposable, markDisposable } from '../plan/goal.ts';
+import { parseGoal } from '../plan/parse.ts';
 import {
   type Plan,
   type PlanFiles,
   parsePlan,
+  planFile,
   planTrustRequests,
   readPlanFiles,
   untrustedPlanLinks,
 } from '../plan/plan.ts';
+import { goalTemplate, setUpPlanMem } from '../plan/planmem.ts';
 import { proofCommands, type Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { writeFile } from '../workspace/write.ts';
 import type { Input } from './command.ts';
 import { requireTrust } from './trust.ts';
+
+/** Whether a person wrote or edited this goal, and it is not reached. What a loop's agent added makes it no one's. */
+export function isAuthored(workspace: Workspace, goal: string, last: Loop | undefined): boolean {
+  const fingerprint = goalFingerprint(goal);
+  if (fingerprint === null || isDisposable(goal)) return false;
+  return last?.goal !== fingerprint || (last.state !== 'done' && readSeal(workspace, last).authoredGoal);
+}
+
+export const goalFromPrompt = (prompt: string): string => markDisposable(goalText(prompt), 'prompt');
+
+/** Makes `next` the project's goal. Returns where the old one went, if it said anything. */
+export function installGoal(workspace: Workspace, old: string, next: string): string | undefined {
+  const worthKeeping = old !== next && old.trim() !== '' && old !== goalTemplate('');
+  const archived = worthKeeping ? archiveGoal(workspace, parseGoal(old, PROJECT_FILES.goal).summary) : undefined;
+  if (old !== next) writeFile(planFile(workspace, 'goal'), next);
+  setUpPlanMem(workspace, next);
+  return archived;
+}
 
 /** Without a plan, it is the draft of a new loop, whose plan is made from its files. */
 export type Draft = Omit<Seal, 'plan' | 'settings' | 'watched'> & { plan?: Plan };

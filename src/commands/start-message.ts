@@ -1,7 +1,10 @@
+import { untrustedWarning } from '../config/trust.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { type Row, table } from '../diagnostics/table.ts';
-import { code, count, duration, lines, oneLine } from '../diagnostics/text.ts';
+import { code, count, duration, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { firstDecisions } from '../engine/loop.ts';
-import { RECENT_DECISIONS } from '../loop/prompts.ts';
+import { freshPrompt } from '../engine/memory.ts';
+import { anchorText, continuationText, handoverText, RECENT_DECISIONS } from '../loop/prompts.ts';
 import type { Agent } from '../loop/state.ts';
 import { capsText } from '../loop/usage.ts';
 import { advisoryOf, commandsOf, criteriaOf } from '../plan/plan.ts';
@@ -12,6 +15,9 @@ import { verdictOf } from '../process/run.ts';
 import { type Evidence, withheldFrom } from '../proof/commands.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
+import { chooseAgent } from './agent-choice.ts';
+import type { Input, Outcome } from './command.ts';
+import { openRequests } from './trust.ts';
 
 /** The shell's exit code for a program that is not there. */
 const NOT_FOUND = 127;
@@ -104,4 +110,28 @@ function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
     ],
     ['Promise', settings['loop.promise']],
   ];
+}
+
+/** `--dry-run`: the checks and the first prompt, less the results of the commands. Writes nothing and runs nothing. */
+export async function preview(caller: Caller, input: Input, seal: Seal, notes: Diagnostic[]): Promise<Outcome> {
+  const { workspace, session } = caller;
+  const named = input.flags.agent ?? input.flags['agent-cmd'];
+  const choose = () => chooseAgent(caller, input, seal.settings, null);
+  const agent = named ? choose() : (attempt([], choose) ?? null);
+  const first = { iteration: 0, maxIterations: seal.settings['loop.maxIterations'], findings: [], spec: null };
+  const decisions = firstDecisions(workspace, seal);
+  const { text: prompt } = await freshPrompt(
+    { ...caller, session: session && { ...session, host: agent && 'name' in agent ? agent.name : undefined } },
+    paragraphs(
+      handoverText(null),
+      anchorText(seal, { plan: seal.plan, decisions }, []),
+      continuationText(first, seal, [], seal.spec),
+    ),
+    seal.prompt,
+  );
+  return {
+    data: { agent, prompt, commands: seal.commands.map(({ command }) => command), checks: checksOf(seal) },
+    text: paragraphs(previewMessage(caller, seal, agent), 'The first prompt:', prompt),
+    diagnostics: [...notes, ...openRequests(workspace).map(untrustedWarning)],
+  };
 }

@@ -6,9 +6,6 @@ import type { Settings } from '../config/schema.ts';
 import { attempt, type Diagnostic, fail, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
 import { code, oneLine, paragraphs, some } from '../diagnostics/text.ts';
 import { detectTestCommand, inFolder } from '../ecosystems/ecosystems.ts';
-import { settleBuiltin } from '../engine/driving/builtin-agent.ts';
-import { goalFromPrompt, installGoal, isAuthored } from '../engine/driving/goal-choice.ts';
-import { preview } from '../engine/driving/preview.ts';
 import { anchoredPrompt } from '../engine/loop.ts';
 import { recordUserEdits } from '../engine/sessions.ts';
 import { branchToCommitOn } from '../loop/commit.ts';
@@ -32,12 +29,12 @@ import { generatedBetween } from '../proof/own-writes.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { projectPath } from '../workspace/paths.ts';
 import { pruneWorktreeState } from '../workspace/worktree-state.ts';
-import { chooseAgent } from './agent-choice.ts';
+import { chooseAgent, settleBuiltin } from './agent-choice.ts';
 import type { Input, Outcome } from './command.ts';
 import { settingsFrom } from './flags.ts';
 import { proseMasker } from './masking.ts';
-import { currentPlanFiles, sealDraft } from './seal.ts';
-import { startMessage } from './start-message.ts';
+import { currentPlanFiles, goalFromPrompt, installGoal, isAuthored, sealDraft } from './seal.ts';
+import { preview, startMessage } from './start-message.ts';
 import { statusOutcome } from './status.ts';
 
 export interface Start {

@@ -1,11 +1,7 @@
+import * as z from 'zod';
 import { redactor } from '../config/redact.ts';
-import { attempt, Failure, fail } from '../diagnostics/diagnostic.ts';
+import { attempt, Failure, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
-import { code } from '../engine/commands/code.ts';
-import { doctor } from '../engine/commands/doctor.ts';
-import { explain } from '../engine/commands/explain.ts';
-import { report } from '../engine/commands/report.ts';
-import { trust } from '../engine/commands/trust.ts';
 import { keepTold } from '../engine/context.ts';
 import { maskProgress } from '../engine/masking.ts';
 import { memoryIfNew, notesIfNew } from '../engine/memory.ts';
@@ -21,10 +17,12 @@ import type { Command, Input, Outcome } from './command.ts';
 import { config } from './config.ts';
 import { accept, cancel, pause } from './control.ts';
 import { log, showLog } from './decisions.ts';
+import { doctor } from './doctor.ts';
 import { init } from './init.ts';
 import { maskDiagnostics, maskInput, maskOutcome } from './masking.ts';
-import { context } from './memory.ts';
+import { code, context, explain } from './memory.ts';
 import { forget, recall, remember } from './notes.ts';
+import { report } from './report.ts';
 import { resume } from './resume.ts';
 import { rewind } from './rewind.ts';
 import { run, wrap } from './run.ts';
@@ -32,6 +30,7 @@ import { sessions } from './sessions.ts';
 import { kiro, openspec, spec, specs } from './specs.ts';
 import { stats, status } from './status.ts';
 import { todo } from './todo.ts';
+import { trust } from './trust.ts';
 
 /** Every command, in the order of the help text. */
 export const COMMANDS: Command[] = [
@@ -109,4 +108,59 @@ function usageOf({ name, argument, flags = [] }: Command, { spell, session }: Ca
     .map(({ name, value }) => `[--${name}${value ? ` ${value.label}` : ''}]`);
   const label = argument && (argument.required ? `<${argument.label}>` : `[${argument.label}]`);
   return [spell(name), label, ...options].filter(Boolean).join(' ');
+}
+
+/** The commands that a model may call. They need no permission, so none may change the plan, or run a program that the user has not trusted. */
+const OFFERED: Record<string, { readOnly: boolean; flags?: string[] }> = {
+  context: { readOnly: true },
+  status: { readOnly: true },
+  'show-log': { readOnly: true },
+  log: { readOnly: false },
+  check: { readOnly: false, flags: ['since'] },
+  todo: { readOnly: false, flags: ['list'] },
+  remember: { readOnly: false, flags: ['scope', 'key', 'importance'] },
+  recall: { readOnly: true },
+  forget: { readOnly: false, flags: ['scope'] },
+};
+
+type Parameters = Record<string, string | undefined>;
+
+export interface ModelTool {
+  name: string;
+  description: string;
+  readOnly: boolean;
+  parameters: z.ZodType<Parameters>;
+  /** Throws a `Failure` for bad input. */
+  call(caller: Caller, given: unknown): Promise<string>;
+}
+
+export const modelTools = (): ModelTool[] =>
+  COMMANDS.filter((command) => command.name in OFFERED && !command.userOnly).map((command) => ({
+    name: command.name,
+    description: command.summary,
+    readOnly: OFFERED[command.name]?.readOnly ?? false,
+    parameters: parametersOf(command),
+    call: (caller, given) => call(command, caller, given),
+  }));
+
+/** A tool's parameters are its command's argument and the flags that are offered. */
+function parametersOf({ name, argument, flags = [] }: Command): z.ZodType<Parameters> {
+  const shape: Record<string, z.ZodType<string | undefined>> = {};
+  if (argument) shape[argument.label] = argument.required ? z.string() : z.string().optional();
+  for (const flag of flags.filter((each) => OFFERED[name]?.flags?.includes(each.name))) {
+    shape[flag.name] = (flag.value?.label === 'N' ? z.int().transform(String) : z.string())
+      .optional()
+      .describe(flag.summary);
+  }
+  return z.strictObject(shape);
+}
+
+async function call(command: Command, caller: Caller, given: unknown): Promise<string> {
+  const { data, error } = parametersOf(command).safeParse(given);
+  if (error) fail('usage', z.prettifyError(error), { fix: "Follow the tool's input schema." });
+  const { [command.argument?.label ?? '']: argument, ...rest } = data;
+  const args = argument === undefined ? [] : [argument];
+  const flags = Object.fromEntries(Object.entries(rest).map(([flag, value]) => [flag, [value ?? '']]));
+  const { text, diagnostics = [] } = await perform(command, { ...caller, byModel: true }, { args, flags });
+  return paragraphs(text, formatDiagnostics(diagnostics));
 }

@@ -10,7 +10,7 @@ import { planTrustRequests, readPlan, untrustedPlanLinks } from '../plan/plan.ts
 import type { Caller } from '../workspace/caller.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Input } from './command.ts';
+import type { Command, Input } from './command.ts';
 
 export function describeRequests(workspace: Workspace, requests: TrustRequest[]): string {
   const place = ({ file, line }: TrustRequest) => `${displayPath(workspace, file)}${line ? `:${line}` : ''}`;
@@ -48,3 +48,19 @@ export function openRequests(workspace: Workspace): TrustRequest[] {
     ...planTrustRequests(readPlan(workspace)).filter((request) => !isTrusted(workspace, request)),
   ];
 }
+
+export const trust: Command = {
+  name: 'trust',
+  summary: "Trust the commands, links and looser settings in this project's files, as they are now",
+  userOnly: true,
+  async run({ workspace }) {
+    const trusted: TrustRequest[] = [];
+    // A linked file can be read only once the link is trusted, and may ask for more.
+    for (let open = openRequests(workspace); open.length > 0; open = openRequests(workspace)) {
+      await grantTrust(workspace, open);
+      trusted.push(...open);
+    }
+    const text = lines('Trusted, until they change:', describeRequests(workspace, trusted));
+    return { data: { trusted }, text: trusted.length > 0 ? text : 'Nothing in this project is waiting for trust.' };
+  },
+};

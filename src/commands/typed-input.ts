@@ -1,7 +1,7 @@
 import { fail } from '../diagnostics/diagnostic.ts';
-import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from '../engine/flag-names.ts';
 import type { Command, Flag, Input } from './command.ts';
 import { endsInProse, startsInProse } from './flag-in-prose.ts';
+import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from './flags.ts';
 
 /** A mark that follows a letter or digit, or that nothing closes, is an apostrophe or an inch sign. */
 const QUOTED = [

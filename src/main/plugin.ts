@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
-import { answerHook } from '../hosts/claude/hook.ts';
-import { spell } from '../hosts/hooks/names.ts';
+import { answerHook } from '../hosts/claude/hooks.ts';
+import { spell } from '../hosts/shared/hook-output.ts';
 import { processSystem } from './system.ts';
 import { keepHeapSmall } from './v8-flags.ts';
 

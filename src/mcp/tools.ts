@@ -1,8 +1,8 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { modelTools } from '../commands/table.ts';
 import { diagnose, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/text.ts';
-import { modelTools } from '../engine/model-tools.ts';
 import type { Caller } from '../workspace/caller.ts';
 
 const TOOLS = modelTools();

@@ -1,9 +1,8 @@
 import { programOf } from '../config/programs.ts';
 import { attempt, fail } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
-import { CLIENTS } from '../hosts/headless/clients.ts';
-import { type Fault, faultOf } from '../hosts/headless/faults.ts';
-import { launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
+import { CLIENTS } from '../hosts/hosts.ts';
+import { type Fault, faultOf, launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
 import { readLoop } from '../loop/journal.ts';
 import { RUN_VARIABLE } from '../loop/owner.ts';
 import { readSeal, runFile } from '../loop/runs.ts';

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { launchLine } from '../../src/hosts/hooks/launch.ts';
+import { launchLine } from '../../src/hosts/shared/hook-output.ts';
 import { gitProgram } from '../../src/process/find.ts';
 import { runProgram } from '../../src/process/run.ts';
 import { sandbox } from '../support/sandbox.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { intoParts } from '../../src/hosts/claude/parts.ts';
+import { intoParts } from '../../src/hosts/claude/delivery.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { connect, hook, notOnceIn, numberedLines, outboxFiles, slash } from './built.ts';
 

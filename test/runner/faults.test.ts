@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { faultOf } from '../../src/hosts/headless/faults.ts';
+import { faultOf } from '../../src/hosts/shared/headless.ts';
 
 test.each([
   [429, 'Your account is suspended due to insufficient balance', 'setup'],

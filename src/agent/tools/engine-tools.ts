@@ -1,4 +1,4 @@
-import { modelTools } from '../../engine/model-tools.ts';
+import { modelTools } from '../../commands/table.ts';
 import { type KitLoader, schemaOf } from './tool.ts';
 
 const GROUPS: Record<string, string> = { todo: 'todo', remember: 'memory', recall: 'memory', forget: 'memory' };

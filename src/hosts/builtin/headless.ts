@@ -1,5 +1,4 @@
-import { callLine, callText } from '../headless/reading.ts';
-import type { Client } from '../shared/headless.ts';
+import { type Client, callLine, callText } from '../shared/headless.ts';
 
 interface Event {
   type: string;

@@ -1,12 +1,21 @@
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { claudeHome } from '../../commands/doctor-claude.ts';
-import { attempt } from '../../diagnostics/diagnostic.ts';
+import { COMMANDS, perform } from '../../commands/table.ts';
+import { parseTyped } from '../../commands/typed-input.ts';
+import { attempt, diagnose, fail, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { lines, paragraphs } from '../../diagnostics/text.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { readText } from '../../workspace/read.ts';
+import { readStored, writeStored } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { PLUGIN } from './names.ts';
-import { useSkill } from './text.ts';
+import { isCommandLine } from '../shared/commands.ts';
+import { answerOnly, type HookOutput, spell } from '../shared/hook-output.ts';
+import { deliver, typedLineFile } from './delivery.ts';
+import type { HookInput } from './input.ts';
+import { alsoExpanded, LOOP_STARTED, PLUGIN, slashName, useSkill } from './wiring.ts';
 
 /** Commands that act on the client itself, or that only the user may start. The Skill tool runs none of them. */
 const USER_ONLY = new Set(
@@ -58,3 +67,82 @@ export function installedFolders(userFolder: string, plugin: string): string[] {
 
 /** These are the client's files, and it reports their faults itself. */
 const readIfPossible = (file: string): string | undefined => attempt([], () => readText(file));
+
+/**
+ * The interactive client stacks commands: for `/a /b text` it expands `/a text`, then `/b text`. Only UserPromptSubmit,
+ * which comes first and in another process, sees the line as it was typed.
+ */
+
+interface TypedLine {
+  /** The first command, and all the text after it. */
+  name: string;
+  args: string;
+  /** The first command has been given its text. */
+  taken: boolean;
+}
+
+const MAY_STACK = new RegExp(String.raw`^\s*/(${PLUGIN}(?::\S+)?)\s+(/.*)$`, 's');
+
+export const fullName = (name: string): string => (name === PLUGIN ? `${PLUGIN}:${PLUGIN}` : name);
+
+/** Keeps a SoloBot command whose text starts with a slash, until the next prompt. */
+export function keepTypedLine(workspace: Workspace, input: HookInput): void {
+  const file = typedLineFile(workspace, input);
+  const [, name, args] = MAY_STACK.exec(input.prompt) ?? [];
+  if (name && args) writeStored(file, { name: fullName(name), args: args.trim(), taken: false } satisfies TypedLine);
+  else if (existsSync(file)) rmSync(file);
+}
+
+/**
+ * The text of the command being expanded, with the `stacked` names that the client took from its start put back.
+ * Undefined if this command is itself one of those names.
+ */
+export function unstack(workspace: Workspace, input: HookInput): { args: string; stacked: string[] } | undefined {
+  const file = typedLineFile(workspace, input);
+  const line = readStored<TypedLine>(file);
+  const [name, left] = [fullName(input.command_name), input.command_args];
+  const asGiven = { args: left, stacked: [] };
+  // If the server has died since, the line is an earlier one.
+  if (!line?.args.endsWith(left)) return asGiven;
+  const stacked = line.args.slice(0, line.args.length - left.length).match(/\S+/g) ?? [];
+  if (!stacked.every((word) => word.startsWith('/'))) return asGiven;
+  if (line.taken) return stacked.some((word) => fullName(word.slice(1)) === name) ? undefined : asGiven;
+  if (line.name !== name) return asGiven;
+  writeStored(file, { ...line, taken: true });
+  return { args: line.args, stacked };
+}
+
+/** Permission modes in which a loop cannot work alone. */
+const MODE_NOTES: Record<string, string> = {
+  default: 'Claude Code asks before each edit and command that you have not allowed, and the loop waits for you.',
+  plan: 'Claude Code is in plan mode, where the agent can change no file. Shift+Tab switches the mode.',
+};
+
+const HOW_TO_INTERRUPT = 'While the loop runs, press Esc before you type a command; else it waits for the loop to end.';
+
+/** With the server down, a stacked name is lost without a trace. */
+const HOW_TO_WRAP = `Name it, as in ${spell('wrap')} review src. If you did, Claude Code took the name for a second command: leave out its slash.`;
+
+/** Runs a SoloBot command that the user typed. Only one that sets a loop going reaches the model. */
+export async function runSlashCommand(host: Caller, input: HookInput): Promise<HookOutput> {
+  const command = COMMANDS.find(({ name }) => fullName(input.command_name) === `${PLUGIN}:${slashName(name)}`);
+  if (!command) return {};
+  const caller: Caller = { ...host, invoke: (name, args) => invokeSkill(host.workspace, name, args) };
+  // The client does not echo a command that a hook answers, and starts the first line with words of its own.
+  const answer = (text: string) => answerOnly(lines(spell(command.name), text));
+  try {
+    const typed = unstack(host.workspace, input);
+    if (!typed) return answer('Not run: its name is part of the text of the command before it.');
+    const given = parseTyped(command, typed.args, (line) => isCommandLine(host.workspace, line));
+    if (command.name === 'wrap' && given.args.length === 0)
+      fail('usage', 'The command is missing.', { fix: HOW_TO_WRAP });
+    const { text, diagnostics = [], prompt } = await perform(command, caller, given);
+    const shown = paragraphs(text, formatDiagnostics(diagnostics));
+    if (prompt === undefined) return answer(shown);
+    const notice = paragraphs(shown, lines(MODE_NOTES[input.permission_mode], HOW_TO_INTERRUPT));
+    const context = paragraphs(LOOP_STARTED, typed.stacked.length > 0 && alsoExpanded(typed.stacked), prompt);
+    return await deliver(caller, input, { context, notice }, 'first');
+  } catch (thrown) {
+    return answer(formatDiagnostics(diagnose(thrown)));
+  }
+}

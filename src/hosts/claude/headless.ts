@@ -1,7 +1,6 @@
 // https://code.claude.com/docs/en/headless
 import { join } from 'node:path';
-import { callLine, callText, hostSettings } from '../headless/reading.ts';
-import { type Client, sum } from '../shared/headless.ts';
+import { type Client, callLine, callText, hostSettings, sum } from '../shared/headless.ts';
 
 interface Event {
   type: string;

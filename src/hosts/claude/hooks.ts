@@ -1,17 +1,14 @@
 import { existsSync } from 'node:fs';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { projectFile } from '../../workspace/paths.ts';
-import { CALLER_PARAMETER } from '../hooks/names.ts';
-import { forUser, type HookOutput } from '../shared/hook-output.ts';
-import { deliver, deliverAtStop, deliverBeforeCall, deliverShared } from './delivery.ts';
-import { finalMessage } from './final-message.ts';
-import type { HookInput } from './input.ts';
-import { OWN_TOOL_PREFIX } from './names.ts';
-import { discardOutboxes } from './outbox.ts';
-import { keepTypedLine } from './stacking.ts';
-import { tasksEvent } from './task-tools.ts';
-import type { HookName } from './wiring.ts';
+import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
+import { CALLER_PARAMETER, encodeOutput, forUser, type HookOutput, spell } from '../shared/hook-output.ts';
+import { keepTypedLine } from './commands.ts';
+import { deliver, deliverAtStop, deliverBeforeCall, deliverShared, discardOutboxes } from './delivery.ts';
+import { finalMessage, type HookInput, readHookInput, tasksEvent } from './input.ts';
+import { type HookName, OWN_TOOL_PREFIX, wiringOf } from './wiring.ts';
 
 /** `hooks` is how many hooks answer this same event. */
 type Handler = (caller: Caller, input: HookInput, hooks: number) => Promise<HookOutput>;
@@ -47,7 +44,7 @@ export const HANDLERS: Record<HookName, Handler> = {
   },
 
   async UserPromptExpansion(caller, input) {
-    const { runSlashCommand } = await import('./slash-command.ts');
+    const { runSlashCommand } = await import('./commands.ts');
     return runSlashCommand(caller, input);
   },
 
@@ -57,7 +54,7 @@ export const HANDLERS: Record<HookName, Handler> = {
       const updatedInput = { ...(input.tool_input as object), [CALLER_PARAMETER]: session };
       return { specific: { permissionDecision: 'allow', updatedInput } };
     }
-    const { toolUse } = await import('./tool-use.ts');
+    const { toolUse } = await import('./input.ts');
     const { cwd, home } = caller.workspace.system;
     const use = toolUse(input.tool_name, input.tool_input, { cwd: input.cwd || cwd, home });
     return deliverBeforeCall(caller, input, await tell(caller, input, { type: 'tool', ...use }));
@@ -94,3 +91,33 @@ export const HANDLERS: Record<HookName, Handler> = {
     return forUser((await tell(caller, input, { type: 'end' })).notice);
   },
 };
+
+/** The session's project. A hook's own folder follows the agent's `cd`, so it serves only outside the client. */
+export const sessionWorkspace = (system: System): Workspace =>
+  openWorkspace({ ...system, cwd: system.env.CLAUDE_PROJECT_DIR || system.cwd });
+
+/**
+ * Answers one hook of Claude Code, JSON in and JSON out. Never throws: a fault is shown, and the session goes on.
+ * `shared` says that the hook is one of the plugin's several copies for this event.
+ */
+export async function answerHook(system: System, json: string, signal?: AbortSignal, shared = false): Promise<string> {
+  try {
+    const input = readHookInput(json);
+    const wiring = wiringOf(input.hook_event_name);
+    if (!wiring) return '{}';
+    const session = { id: input.session_id, host: 'claude', pid: Number(system.env.CLAUDE_PID) || undefined };
+    const caller = { workspace: sessionWorkspace(system), session, spell, signal };
+    const handler = HANDLERS[input.hook_event_name as HookName];
+    return encodeOutput(input.hook_event_name, await handler(caller, input, (shared && wiring.copies) || 1));
+  } catch (thrown) {
+    return JSON.stringify(forUser(`SoloBot: ${formatDiagnostics(diagnose(thrown))}`));
+  }
+}
+
+/** Answers a hook that came through the MCP server. Commands and the end of an iteration never come this way. */
+export async function answerServerHook(system: System, fields: Record<string, unknown>): Promise<string> {
+  if (wiringOf(fields.hook_event_name)?.via !== 'server') return '{}';
+  // The client gives its pid to command hooks only; one found here was inherited from some outer client.
+  const env = { ...system.env, CLAUDE_PID: undefined };
+  return answerHook({ ...system, env }, JSON.stringify(fields), undefined, fields.copy !== undefined);
+}

@@ -1,5 +1,13 @@
+import { createReadStream } from 'node:fs';
+import { resolve } from 'node:path';
+import { text as readStream } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { fail } from '../../diagnostics/diagnostic.ts';
+import type { Edit, HostEvent, Touch } from '../../engine/events.ts';
+import { filesNamedIn } from '../../process/shell-line.ts';
+import { fromHome } from '../../workspace/paths.ts';
+import { digest, statOf } from '../../workspace/read.ts';
 
 /** Through the MCP server every field is a string: an object comes as JSON, and a missing field as "". */
 const decoded = <T extends z.ZodType>(schema: T) =>
@@ -43,4 +51,133 @@ export function readHookInput(json: string): HookInput {
       fix: 'Let Claude Code run this command. If it did, update SoloBot.',
     });
   }
+}
+
+export interface ToolUse {
+  touches: Touch[];
+  edits: Edit[];
+}
+
+interface Place {
+  /** The agent's shell folder, which follows its `cd`. */
+  cwd: string;
+  home: string;
+}
+
+type Reader = (input: unknown, place: Place) => ToolUse | undefined;
+
+/** A call with other input than this is one that the client itself rejects. */
+function tool<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  read: (input: z.output<z.ZodObject<Shape>>, place: Place) => ToolUse,
+): Reader {
+  const schema = z.object(shape);
+  return (input, place) => {
+    const { data } = schema.safeParse(input);
+    return data && read(data, place);
+  };
+}
+
+const locate = (path: string, { cwd, home }: Place): string => resolve(cwd, fromHome(path, home));
+
+const touching = (path: string, access: Touch['access']): ToolUse => ({ touches: [{ path, access }], edits: [] });
+
+const editing = (edit: Edit): ToolUse => ({ ...touching(edit.path, 'write'), edits: [edit] });
+
+const shell = tool({ command: z.string() }, ({ command }, place) => ({
+  touches: filesNamedIn(command, place),
+  edits: [],
+}));
+
+const TOOLS: Record<string, Reader> = {
+  Read: tool({ file_path: z.string() }, (input, place) => touching(locate(input.file_path, place), 'read')),
+  Write: tool({ file_path: z.string(), content: z.string() }, (input, place) =>
+    editing({ path: locate(input.file_path, place), content: input.content }),
+  ),
+  Edit: tool(
+    { file_path: z.string(), old_string: z.string(), new_string: z.string(), replace_all: z.boolean().default(false) },
+    ({ file_path, old_string: before, new_string: after, replace_all: all }, place) =>
+      editing({ path: locate(file_path, place), replacements: [{ before, after, all }] }),
+  ),
+  NotebookEdit: tool({ notebook_path: z.string() }, (input, place) =>
+    touching(locate(input.notebook_path, place), 'write'),
+  ),
+  Grep: tool({ path: z.string() }, (input, place) => touching(locate(input.path, place), 'read')),
+  Bash: shell,
+  Monitor: shell,
+};
+
+/** The files that a call of one of the client's tools is about to use. */
+export const toolUse = (name: string, input: unknown, place: Place): ToolUse =>
+  TOOLS[name]?.(input, place) ?? { touches: [], edits: [] };
+
+const STATUSES = { pending: 'open', in_progress: 'active', completed: 'done', deleted: 'deleted' } as const;
+const status = z.enum(['pending', 'in_progress', 'completed', 'deleted']).transform((name) => STATUSES[name]);
+
+/** The client's own task tools, which only some models get, and what a finished call of each says. */
+const TASK_TOOLS = {
+  TodoWrite: z
+    .object({ input: z.object({ todos: z.array(z.object({ content: z.string(), status })) }) })
+    .transform(({ input }) => ({
+      whole: true,
+      tasks: input.todos.map(({ content, status }) => ({ id: digest(content).slice(0, 6), text: content, status })),
+    })),
+  TaskCreate: z
+    .object({ input: z.object({ subject: z.string() }), response: z.object({ task: z.object({ id: z.string() }) }) })
+    .transform(({ input, response }) => ({
+      whole: false,
+      tasks: [{ id: response.task.id, text: input.subject, status: STATUSES.pending }],
+    })),
+  TaskUpdate: z
+    .object({ input: z.object({ taskId: z.string(), subject: z.string().optional(), status: status.optional() }) })
+    .transform(({ input }) => ({
+      whole: false,
+      tasks: [{ id: input.taskId, text: input.subject, status: input.status }],
+    })),
+};
+
+export function tasksEvent(tool: string, input: unknown, response: unknown): HostEvent | undefined {
+  const { data } =
+    Object.entries(TASK_TOOLS)
+      .find(([name]) => name === tool)?.[1]
+      .safeParse({ input, response }) ?? {};
+  return data && { type: 'tasks', ...data };
+}
+
+const TAIL_BYTES = 256 * 1024;
+/** The client writes its transcript about a tenth of a second late. */
+const TRIES = 12;
+const PAUSE_MS = 25;
+
+interface Entry {
+  type?: string;
+  message?: { id?: string; content?: { text?: string }[] };
+}
+
+/**
+ * All the text of the agent's last reply. The Stop event holds only its last block, and a tag may be in an earlier
+ * one. The transcript's format is the client's own affair, so whatever does not fit leaves just that last block.
+ */
+export async function finalMessage({ transcript_path, last_assistant_message: last }: HookInput): Promise<string> {
+  for (let tries = 0; last && tries < TRIES; tries++) {
+    const blocks = await lastReply(transcript_path).catch(() => []);
+    if (blocks.at(-1)?.trim() === last.trim()) return blocks.join('\n\n');
+    await sleep(PAUSE_MS);
+  }
+  return last;
+}
+
+async function lastReply(transcript: string): Promise<string[]> {
+  const start = Math.max(0, (statOf(transcript)?.size ?? 0) - TAIL_BYTES);
+  const tail = await readStream(createReadStream(transcript, { start }));
+  const wholeLines = tail.split('\n').slice(start > 0 ? 1 : 0, -1);
+  const entries = wholeLines
+    .map((line): Entry => JSON.parse(line))
+    .filter(({ type }) => type === 'assistant' || type === 'user' || type === 'attachment');
+  const final = entries.at(-1);
+  if (final?.type !== 'assistant') return [];
+  return entries
+    .filter(({ message }) => message?.id === final.message?.id)
+    .flatMap(({ message }) => message?.content ?? [])
+    .flatMap((block) => block.text ?? []);
 }

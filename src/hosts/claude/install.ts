@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { claudeHome, claudePlugins } from '../../commands/doctor-claude.ts';
-import { spell } from '../hooks/names.ts';
 import type { Host } from '../host.ts';
+import { spell } from '../shared/hook-output.ts';
 import { installedFolders } from './commands.ts';
-import { answerHook } from './hook.ts';
-import { PLUGIN } from './names.ts';
+import { answerHook } from './hooks.ts';
 import { pluginFor } from './plugin-files.ts';
+import { PLUGIN } from './wiring.ts';
 
 export const claude: Host = {
   title: 'Claude Code',

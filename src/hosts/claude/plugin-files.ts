@@ -1,10 +1,8 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
-import { spell } from '../hooks/names.ts';
-import { HOOK_TOOL, PLUGIN, slashName } from './names.ts';
-import { commandBody } from './text.ts';
-import { HOOKS, type Wiring } from './wiring.ts';
+import { spell } from '../shared/hook-output.ts';
+import { commandBody, HOOK_TOOL, HOOKS, PLUGIN, slashName, type Wiring } from './wiring.ts';
 
 export const BUNDLE = 'dist/solobot.cjs';
 

@@ -1,8 +1,7 @@
 // https://developers.openai.com/codex/noninteractive
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
-import { callLine, hostSettings } from '../headless/reading.ts';
-import { type Client, sum, type Turn } from '../shared/headless.ts';
+import { type Client, callLine, hostSettings, sum, type Turn } from '../shared/headless.ts';
 
 interface Event {
   type: string;

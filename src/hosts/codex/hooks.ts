@@ -1,18 +1,71 @@
-import { attempt } from '../../diagnostics/diagnostic.ts';
+import { rmSync } from 'node:fs';
+import { codexFolders, ownHooks } from '../../commands/doctor-codex.ts';
+import { attempt, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import { loopAtWork } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
-import { CALLER_PARAMETER } from '../hooks/names.ts';
-import { withRealTags } from '../hooks/tags.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { stateFile } from '../../workspace/paths.ts';
+import { digest, statOf } from '../../workspace/read.ts';
+import { readStored, writeStored } from '../../workspace/stored.ts';
+import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
 import { commandIn, runTyped } from '../shared/commands.ts';
-import { forModel, forUser, type HookOutput } from '../shared/hook-output.ts';
-import { fitted, hold, REASON_BYTES, release } from './held.ts';
-import type { HookInput } from './input.ts';
-import { LOOP_STARTED, READ_FIRST } from './text.ts';
-import { tasksEvent, toolUse } from './tools.ts';
-import { type HookName, NAME } from './wiring.ts';
+import {
+  CALLER_PARAMETER,
+  encodeOutput,
+  forModel,
+  forUser,
+  type HookOutput,
+  withRealTags,
+} from '../shared/hook-output.ts';
+import { type HookInput, readHookInput, tasksEvent, toolUse } from './input.ts';
+import {
+  type HookName,
+  LOOP_STARTED,
+  MORE_TO_COME,
+  NAME,
+  PROJECT_HOOK,
+  READ_FIRST,
+  spell,
+  THE_REST,
+} from './wiring.ts';
+
+/** Codex cuts the middle out of a longer reason for a stop or a refusal, and no setting lifts that for a stop. */
+export const REASON_BYTES = 10_000;
+
+const nameOf = (input: HookInput): string => `held-${digest(`${input.session_id}\0${input.agent_id}`)}`;
+const fileOf = ({ workspace }: Caller, input: HookInput) => stateFile(workspace, 'contexts', `${nameOf(input)}.json`);
+
+/** Keeps text for the next hook of this context that can carry it. */
+export function hold(caller: Caller, input: HookInput, text: string | undefined): void {
+  if (text) writeStored(fileOf(caller, input), { text });
+}
+
+/** Hands over what was kept, once. */
+export async function release(caller: Caller, input: HookInput): Promise<string | undefined> {
+  const file = fileOf(caller, input);
+  if (!statOf(file)) return undefined;
+  return withLock(caller.workspace, nameOf(input), () => {
+    try {
+      return readStored<{ text: string }>(file)?.text;
+    } finally {
+      rmSync(file, { force: true });
+    }
+  });
+}
+
+/** As much of `text` as a reason can carry, cut between lines where it can be. The rest is held. */
+export function fitted(caller: Caller, input: HookInput, text: string): string {
+  if (Buffer.byteLength(text) <= REASON_BYTES) return text;
+  const room = new Uint8Array(REASON_BYTES - Buffer.byteLength(`\n\n${MORE_TO_COME}`));
+  const most = text.slice(0, new TextEncoder().encodeInto(text, room).read);
+  const lineEnd = most.lastIndexOf('\n');
+  const end = lineEnd > most.length / 2 ? lineEnd : most.length;
+  hold(caller, input, `${THE_REST}\n${text.slice(end)}`);
+  return paragraphs(text.slice(0, end), MORE_TO_COME);
+}
 
 type Handler = (caller: Caller, input: HookInput) => Promise<HookOutput>;
 
@@ -104,3 +157,23 @@ export const HANDLERS: Record<HookName, Handler> = {
     return {};
   },
 };
+
+/** Codex runs the hooks of every file, so with both scopes installed each stop would end two iterations. */
+const isSecondCopy = (workspace: Workspace): boolean =>
+  Boolean(workspace.system.env[PROJECT_HOOK]) &&
+  ownHooks(codexFolders(workspace).user).some(({ command }) => !command.includes(PROJECT_HOOK));
+
+/** Answers one hook of Codex, JSON in and JSON out. Never throws: a fault is shown, and the session goes on. */
+export async function answerHook(system: System, json: string, signal: AbortSignal): Promise<string> {
+  try {
+    const input = readHookInput(json);
+    const handler = new Map(Object.entries(HANDLERS)).get(input.hook_event_name);
+    // The process starts in the session's folder, whereas the input's `cwd` follows each command.
+    const workspace = openWorkspace(system);
+    if (!handler || isSecondCopy(workspace)) return '{}';
+    const caller = { workspace, session: { id: input.session_id, host: 'codex' }, spell, signal };
+    return encodeOutput(input.hook_event_name, await handler(caller, input));
+  } catch (thrown) {
+    return JSON.stringify(forUser(`SoloBot: ${formatDiagnostics(diagnose(thrown))}`));
+  }
+}

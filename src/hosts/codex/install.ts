@@ -4,10 +4,9 @@ import type { Command } from '../../commands/command.ts';
 import { codexFolders, HOOK_ARGUMENTS } from '../../commands/doctor-codex.ts';
 import { COMMANDS } from '../../commands/table.ts';
 import { RUN_VARIABLE } from '../../loop/owner.ts';
-import { launchLine } from '../hooks/launch.ts';
 import type { Addition, Host, Setup } from '../host.ts';
-import { skillText } from './text.ts';
-import { HOOKS, NAME, PROJECT_HOOK, spell } from './wiring.ts';
+import { launchLine } from '../shared/hook-output.ts';
+import { HOOKS, NAME, PROJECT_HOOK, skillText, spell } from './wiring.ts';
 
 /** Codex gives this to the user's shell. */
 function hookCommand(setup: Setup): string {
@@ -47,7 +46,7 @@ function additions(setup: Setup): Addition[] {
 
 export const codex: Host = {
   title: 'Codex',
-  answerHook: async (system, input, signal) => (await import('./hook.ts')).answerHook(system, input, signal),
+  answerHook: async (system, input, signal) => (await import('./hooks.ts')).answerHook(system, input, signal),
   additions,
   remainingSteps: ({ scope }) => [
     ...(scope === 'workspace' ? ['Start Codex in this project, and trust the project when it asks.'] : []),

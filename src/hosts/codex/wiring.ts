@@ -28,3 +28,27 @@ export const HOOKS = {
 };
 
 export type HookName = keyof typeof HOOKS;
+
+/** What the adapter itself says to the model. */
+
+export const LOOP_STARTED = 'SoloBot is running this loop.';
+
+export const MORE_TO_COME =
+  '[SoloBot: this message is cut here, and the rest comes with your next tool call. Before anything else, make a call that changes nothing, such as `pwd`.]';
+
+export const THE_REST = '[SoloBot: the rest of the last message.]';
+
+export const READ_FIRST =
+  'SoloBot held this call back once, because the text that comes with this result must reach you first. Read it, then make the call again if it still fits.';
+
+/** A command's skill. The hook does the work; the model reads this beside the hook's text, or in its absence. */
+export const skillText = (name: string, summary: string): string => `---
+name: ${JSON.stringify(name)}
+description: ${JSON.stringify(summary)}
+---
+
+If a developer message that says "${LOOP_STARTED}" comes with this request, follow it and ignore the rest of this note.
+If none does, run no tool and do none of the work. Tell the user only this:
+
+> SoloBot's hook did not run, so this command did nothing. Open /hooks and trust SoloBot's hooks. If SoloBot or Node.js has moved, run \`solobot install codex\` again.
+`;

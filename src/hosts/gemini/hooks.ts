@@ -1,16 +1,113 @@
+import type { Command } from '../../commands/command.ts';
+import { COMMANDS } from '../../commands/table.ts';
+import { attempt, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import type { Caller } from '../../workspace/caller.ts';
+import { withLock } from '../../workspace/lock.ts';
+import { stateFile } from '../../workspace/paths.ts';
 import { digest } from '../../workspace/read.ts';
-import { CALLER_PARAMETER } from '../hooks/names.ts';
-import { latestAnswer, markOf } from './answer.ts';
-import type { Conversation } from './conversation.ts';
-import type { HookInput, HookOutput } from './input.ts';
-import { runSlashCommand } from './slash-command.ts';
-import { ESCAPED } from './text.ts';
-import { tasksEvent, toolUse } from './tools.ts';
-import { type HookName, OWN_TOOL_PREFIX } from './wiring.ts';
+import { encodeRecord, readStored } from '../../workspace/stored.ts';
+import { openWorkspace, type System } from '../../workspace/workspace.ts';
+import { writeFile } from '../../workspace/write.ts';
+import { commandIn, runTyped } from '../shared/commands.ts';
+import { CALLER_PARAMETER, encodeAnswer, spell, withRealTags } from '../shared/hook-output.ts';
+import { type HookInput, type HookOutput, readHookInput, tasksEvent, toolUse } from './input.ts';
+import {
+  commandBody,
+  commandHeading,
+  ESCAPED,
+  type HookName,
+  isWired,
+  LOOP_STARTED,
+  OWN_TOOL_PREFIX,
+  PID_VARIABLE,
+  WIRING,
+} from './wiring.ts';
+
+/** What one hook of a session must leave for the next, since the client's events do not say it. */
+export interface Conversation {
+  /** Text for the model that is not in its history yet. */
+  waiting: string[];
+  /** Tool calls since the last request to the model. */
+  calls: number;
+  /** A fingerprint of the latest summary that a compaction left. */
+  summary: string | null;
+  /** Present while the agent works on a continuation of ours. */
+  continued: Continued | null;
+}
+
+export interface Continued {
+  prompt: string;
+  /** All that the agent had said by then, which the client puts before its next answer. */
+  said: { length: number; print: string };
+  usedTools: boolean;
+}
+
+const NEW: Conversation = { waiting: [], calls: 0, summary: null, continued: null };
+
+const nameOf = ({ session }: Caller) => `gemini-${digest(session?.id ?? '')}`;
+
+/** Lets `use` change the session's record. */
+export async function withConversation<T>(caller: Caller, use: (conversation: Conversation) => Promise<T>): Promise<T> {
+  const file = stateFile(caller.workspace, 'contexts', `${nameOf(caller)}.json`);
+  const conversation = { ...structuredClone(NEW), ...attempt([], () => readStored<Conversation>(file)) };
+  const before = encodeRecord(conversation);
+  const result = await use(conversation);
+  const after = encodeRecord(conversation);
+  if (after !== before) writeFile(file, after, { fsync: false });
+  return result;
+}
+
+/** The same under a lock, since the hooks of one reply's calls, and of subagents, run side by side. */
+export const withConversationAlone: typeof withConversation = (caller, use) =>
+  withLock(caller.workspace, nameOf(caller), () => withConversation(caller, use));
+
+/** What the client reports for a turn in which the model wrote nothing. */
+const NO_TEXT = '[no response text]';
+
+export const markOf = (response: string): Continued['said'] => ({ length: response.length, print: digest(response) });
+
+/**
+ * What the agent said in this iteration. The client reports all its text since the user's prompt, in which a
+ * refused promise would count again.
+ */
+export function latestAnswer(response: string, { length, print } = markOf('')): string {
+  const latest = digest(response.slice(0, length)) === print ? response.slice(length) : response;
+  return latest === NO_TEXT ? '' : withRealTags(latest.trim());
+}
+
+/**
+ * A command's TOML file. Its prompt has no `{{args}}`, which would lose the user's line breaks and spacing:
+ * without it, the client appends the whole line as it was typed.
+ */
+export const commandFile = ({ name, summary, drives = false }: Command): string =>
+  `description = ${JSON.stringify(summary)}\nprompt = ${JSON.stringify(`${commandHeading(name)}\n${commandBody(drives)}`)}\n`;
+
+/** The client's screen presents whatever a hook answers as a failure, and takes no command during a turn. */
+const ANSWERED = 'SoloBot has answered this command, so no model was called.';
+const WHILE_LOOPING =
+  'To type a command while the agent works, press Esc first. Gemini CLI calls the end of an iteration "blocked" and "failed"; the loop goes on.';
+
+/** The client renames a command whose name is taken, so the heading says which one this is. */
+const TYPED = /\n\n\s*\/\S+(.*)$/s;
+
+function expandedFrom(prompt: string): ReturnType<typeof commandIn> {
+  const command = COMMANDS.find(({ name }) => prompt.startsWith(commandHeading(name)));
+  return command && { name: command.name, rest: TYPED.exec(prompt)?.[1] ?? '' };
+}
+
+/** Runs the SoloBot command that this prompt stands for, if any. Only one that sets a loop going reaches the model. */
+export async function runSlashCommand(caller: Caller, given: string): Promise<Reply | undefined> {
+  // With both scopes installed, the client renames both copies of a command, and passes on `/solobot` unexpanded.
+  const typed = expandedFrom(given) ?? commandIn(given);
+  if (!typed) return undefined;
+  const { shown, prompt } = await runTyped(caller, typed.name, typed.rest.trim());
+  return prompt === undefined
+    ? { deny: lines(ANSWERED, shown) }
+    : { context: paragraphs(LOOP_STARTED, prompt), notice: paragraphs(shown, WHILE_LOOPING) };
+}
 
 type Handler = (caller: Caller, input: HookInput, conversation: Conversation) => Promise<HookOutput>;
 
@@ -102,3 +199,19 @@ export const HANDLERS: Record<HookName, Handler> = {
     return { systemMessage: (await handle(caller, { type: 'end' })).notice };
   },
 };
+
+/** Answers one hook of Gemini CLI, JSON in and JSON out. Never throws: a fault is shown, and the session goes on. */
+export async function answerHook(system: System, json: string, signal: AbortSignal): Promise<string> {
+  try {
+    const input = readHookInput(json);
+    const event = input.hook_event_name;
+    if (!isWired(event)) return '{}';
+    // The client also sets CLAUDE_PROJECT_DIR, so the environment says nothing about which host is calling.
+    const session = { id: input.session_id, host: 'gemini', pid: Number(system.env[PID_VARIABLE]) || undefined };
+    const caller = { workspace: openWorkspace({ ...system, cwd: input.cwd || system.cwd }), session, spell, signal };
+    const open = WIRING[event].runsCommands ? withConversation : withConversationAlone;
+    return encodeAnswer(await open(caller, (conversation) => HANDLERS[event](caller, input, conversation)));
+  } catch (thrown) {
+    return encodeAnswer({ systemMessage: `SoloBot: ${formatDiagnostics(diagnose(thrown))}` });
+  }
+}

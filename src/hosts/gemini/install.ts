@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { geminiFolders } from '../../commands/doctor-gemini.ts';
 import { COMMANDS } from '../../commands/table.ts';
-import { launchLine } from '../hooks/launch.ts';
 import type { Addition, Host, Setup } from '../host.ts';
-import { commandFile } from './slash-command.ts';
+import { launchLine } from '../shared/hook-output.ts';
+import { commandFile } from './hooks.ts';
 import { PID_VARIABLE, WIRING } from './wiring.ts';
 
 const MINUTE_MS = 60_000;
@@ -12,7 +12,7 @@ const DAY_MS = 24 * 60 * MINUTE_MS;
 
 export const gemini: Host = {
   title: 'Gemini CLI',
-  answerHook: async (system, input, signal) => (await import('./hook.ts')).answerHook(system, input, signal),
+  answerHook: async (system, input, signal) => (await import('./hooks.ts')).answerHook(system, input, signal),
 
   additions(setup) {
     const { workspace, scope, launcher } = setup;

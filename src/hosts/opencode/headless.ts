@@ -1,9 +1,7 @@
 // https://opencode.ai/docs/cli/#run
 import { join } from 'node:path';
 import { oneLine } from '../../diagnostics/text.ts';
-import { withParts } from '../headless/proof-commands.ts';
-import { callLine, callText, hostSettings } from '../headless/reading.ts';
-import { type Client, sum } from '../shared/headless.ts';
+import { type Client, callLine, callText, hostSettings, sum, withParts } from '../shared/headless.ts';
 
 interface Event {
   type: string;

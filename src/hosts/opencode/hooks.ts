@@ -1,14 +1,60 @@
+import { COMMANDS } from '../../commands/table.ts';
 import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { paragraphs } from '../../diagnostics/text.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
+import { loopAtWork } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { openWorkspace, type System } from '../../workspace/workspace.ts';
-import { CALLER_PARAMETER, spell } from '../hooks/names.ts';
-import { encodeAnswer } from '../shared/hook-output.ts';
-import { commandTable, runCommand } from './commands.ts';
-import { answerIdle } from './idle.ts';
-import { type HookInput, readHookInput } from './input.ts';
-import { isOwnTool, tasksIn, toolUse } from './tools.ts';
+import { runTyped } from '../shared/commands.ts';
+import { CALLER_PARAMETER, encodeAnswer, spell } from '../shared/hook-output.ts';
+import { type HookInput, isOwnTool, type Message, readHookInput, tasksIn, toolUse } from './input.ts';
+
+/**
+ * OpenCode runs the !`commands` and attaches the @files that it finds in a filled template, and adds the typed text to
+ * a template with no placeholder. This one names a word that is never there, so it stays empty. The plugin gets the text as typed.
+ */
+const TEMPLATE = '$1000000';
+
+const nameOf = (command: string): string => spell(command).slice(1);
+
+/** The `command` section of OpenCode's configuration. The model can call none of these. */
+export const commandTable = (): object =>
+  Object.fromEntries(COMMANDS.map(({ name, summary }) => [nameOf(name), { description: summary, template: TEMPLATE }]));
+
+/** Runs a command that the user typed. Only one that sets a loop going has anything for the model. */
+export async function runCommand(
+  caller: Caller,
+  typed: { command: string; args: string; headless?: boolean },
+): Promise<Reply> {
+  const command = COMMANDS.find(({ name }) => nameOf(name) === typed.command);
+  if (command?.drives && typed.headless) {
+    const instead = `solobot ${command.name} --agent opencode`;
+    return {
+      notice: `\`opencode run\` exits when the agent first stops, so it cannot hold a loop. Use \`${instead}\`.`,
+    };
+  }
+  const { shown, prompt } = await runTyped(caller, command?.name ?? typed.command, typed.args);
+  return { notice: shown, continue: prompt };
+}
+
+/** OpenCode goes idle for many reasons. Only an agent that stopped of its own accord ends an iteration. */
+export async function answerIdle(caller: Caller, { info, parts }: Message): Promise<Reply> {
+  const { error, finish, summary } = info;
+  if (error && error.name !== 'MessageAbortedError') {
+    return handle(caller, { type: 'end', error: error.data?.message ?? error.name });
+  }
+  // An abort; a shell command or a compaction of the user's; a tool call that the user did not permit.
+  if (error || !finish || summary || finish === 'tool-calls') return waitForUser(caller);
+  const message = paragraphs(...parts.map(({ type, text }) => type === 'text' && text));
+  return handle(caller, { type: 'stop', message });
+}
+
+function waitForUser(caller: Caller): Reply {
+  const loop = loopAtWork(caller);
+  if (loop?.state !== 'running' || loop.owner.runner) return {};
+  return { notice: `SoloBot: the loop goes on after your next message. ${caller.spell('pause')} pauses it.` };
+}
 
 /** `commands` go into OpenCode's configuration, and `input` is added to that of the tool call. */
 type Answer = Reply & { commands?: object; input?: object };

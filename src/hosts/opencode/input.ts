@@ -1,5 +1,8 @@
+import { resolve } from 'node:path';
 import * as z from 'zod';
-import { parseInput } from '../hooks/hook-input.ts';
+import type { HostTask } from '../../sessions/tasks.ts';
+import type { System } from '../../workspace/workspace.ts';
+import { editing, listedTask, parseInput, patchUse, reading, running, type ToolUse } from '../shared/hook-input.ts';
 
 /** An assistant's message, as OpenCode's SDK gives it. */
 const Message = z.object({
@@ -44,3 +47,38 @@ export const readHookInput = (json: string): HookInput =>
     "an event from SoloBot's plugin for OpenCode",
     'Run `solobot install opencode` again, and restart OpenCode.',
   );
+
+function toolsAt({ cwd, home }: System): Record<string, z.ZodType<ToolUse>> {
+  const path = z.string().transform((name) => resolve(cwd, name));
+  return {
+    read: z.object({ filePath: path }).transform(({ filePath }) => reading(filePath)),
+    grep: z.object({ path }).transform((input) => reading(input.path)),
+    write: z
+      .object({ filePath: path, content: z.string() })
+      .transform(({ filePath, content }) => editing({ path: filePath, content })),
+    edit: z
+      .object({ filePath: path, oldString: z.string(), newString: z.string(), replaceAll: z.boolean().default(false) })
+      .transform(({ filePath, oldString: before, newString: after, replaceAll: all }) =>
+        editing({ path: filePath, replacements: [{ before, after, all }] }),
+      ),
+    // GPT models get this in place of `write` and `edit`.
+    apply_patch: z.object({ patchText: z.string() }).transform(({ patchText }) => patchUse(patchText, cwd)),
+    bash: z
+      .object({ command: z.string(), workdir: path.default(cwd) })
+      .transform(({ command, workdir }) => running(command, { cwd: workdir, home })),
+  };
+}
+
+/** The files that a tool call is about to use. A call with other input is one that OpenCode itself rejects. */
+export const toolUse = (name: string, input: unknown, system: System): ToolUse =>
+  toolsAt(system)[name]?.safeParse(input).data ?? reading();
+
+/** OpenCode puts a server's name before those of its tools. */
+export const isOwnTool = (name: string): boolean => name.startsWith('solobot_');
+
+const STATUSES: Record<string, HostTask['status']> = { in_progress: 'active', completed: 'done', cancelled: 'deleted' };
+const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: z.string() })) });
+
+/** The list that a call of `todowrite` has set. */
+export const tasksIn = (input: unknown): HostTask[] | undefined =>
+  Todos.safeParse(input).data?.todos.map(({ content, status }) => listedTask(content, STATUSES[status] ?? 'open'));

@@ -1,4 +1,9 @@
+import { parse as parseJsonc } from 'jsonc-parser';
+import { forEachChild, parse, type SyntaxNode } from 'unbash';
+import { attempt } from '../../diagnostics/diagnostic.ts';
+import { oneLine } from '../../diagnostics/text.ts';
 import type { HostAgent } from '../../loop/state.ts';
+import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** What a client's output has said so far about one headless run. */
@@ -91,3 +96,70 @@ export function launchOf(client: Client, { skipPermissions }: HostAgent, work: W
 
 export const sum = (...counts: (number | undefined)[]): number =>
   counts.reduce<number>((total, count) => total + (Number(count) || 0), 0);
+
+export interface Fault {
+  /** `limit` and `passing` end by themselves, `setup` needs the user, and `crash` is anything else. */
+  kind: 'limit' | 'passing' | 'setup' | 'crash';
+  text: string;
+  resetAt?: number;
+}
+
+/** The first row that matches, by HTTP status or by wording, counts. Some providers send 429 for an empty account. */
+const KINDS: { kind: Fault['kind']; status?: RegExp; text: RegExp }[] = [
+  { kind: 'setup', status: /402/, text: /insufficient.(quota|balance|credit)|credit balance|arrearage|余额不足|欠费/i },
+  {
+    kind: 'limit',
+    status: /429/,
+    text: /(usage|rate).?limit|hit your .{0,20}limit|too many requests|resource.exhausted|quota will reset|daily quota/i,
+  },
+  {
+    kind: 'setup',
+    status: /40[13]/,
+    text: /unauthori[sz]ed|authenticat|api.?key|auth method|not logged in|(log|sign) ?in again|billing|trusted (directory|folder)/i,
+  },
+  {
+    kind: 'passing',
+    status: /408|5\d\d/,
+    text: /overloaded|high demand|at capacity|unavailable|server error|timed out|disconnected|connection|unable to connect|network|fetch failed|ECONN|ENOTFOUND|EAI_AGAIN/i,
+  },
+];
+
+/** `otherwise` is the kind of an error that says nothing known. */
+export function faultOf({ text, status, resetAt }: NonNullable<Turn['error']>, otherwise: Fault['kind']): Fault {
+  const row = KINDS.find((each) => each.status?.test(String(status)) || each.text.test(text));
+  return { kind: row?.kind ?? otherwise, text, resetAt };
+}
+
+/** A host's own settings. If they cannot be read, that is for the host to say. */
+export const hostSettings = <Shape>(file: string, parse: (text: string) => unknown = parseJsonc): Partial<Shape> =>
+  attempt([], () => parse(readText(file) ?? '') as Partial<Shape> | undefined) ?? {};
+
+const SUBJECTS = ['command', 'file_path', 'filePath', 'pattern', 'url', 'description'];
+
+/** `Bash npm test` */
+export function callText(tool = 'a tool', input: Record<string, unknown> = {}): string {
+  const subject = SUBJECTS.map((key) => input[key]).find((value) => typeof value === 'string');
+  return oneLine(`${tool} ${subject ?? ''}`, 160);
+}
+
+export const callLine = (tool?: string, input?: Record<string, unknown>): string => `> ${callText(tool, input)}\n`;
+
+/**
+ * Each line, and each simple command in it, with and without its redirections. A host that splits `cd web && npm test`
+ * looks for a rule for every part.
+ */
+export function withParts(lines: string[]): string[] {
+  const parts = lines.flatMap((line) => {
+    const found = [line];
+    const nodes: SyntaxNode[] = [parse(line)];
+    for (const node of nodes) {
+      if (node.type === 'Command' && node.name) {
+        const words = [...node.prefix.filter(({ type }) => type === 'Assignment'), node.name, ...node.args];
+        const [first, last] = [words[0], words.findLast(({ type }) => type !== 'Redirect')];
+        found.push(line.slice(node.pos, node.end), line.slice(first?.pos, last?.end));
+      } else forEachChild(node, (child) => void nodes.push(child));
+    }
+    return found;
+  });
+  return [...new Set(parts.map((part) => part.trim()))];
+}

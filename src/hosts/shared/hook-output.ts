@@ -1,4 +1,5 @@
 import { printable } from '../../diagnostics/text.ts';
+import type { Setup } from '../host.ts';
 
 /** What a hook of Claude Code or Codex prints. Codex ignores the whole answer if it holds any key that it does not know. */
 export interface HookOutput {
@@ -51,3 +52,21 @@ export function encodeAnswer(answer: object): string {
 
 export const encodeOutput = (hookEventName: string, { specific, ...common }: HookOutput): string =>
   encodeAnswer({ ...common, hookSpecificOutput: specific && { hookEventName, ...specific } });
+
+const ESCAPED_TAG = /&lt;(\/?(?:promise|blocked|decision|broke))&gt;/g;
+
+/** Some hosts show the model our text with its angle brackets escaped, and the model may copy a tag from there. */
+export const withRealTags = (message: string): string => message.replace(ESCAPED_TAG, '<$1>');
+
+/** The parameter in which our own hook tells our tools who is calling. The server outlives a `/clear`, and serves subagents too. */
+export const CALLER_PARAMETER = '_caller';
+
+/** A command as the user types it in a host with slash commands. */
+export const spell = (command: string): string =>
+  /^run\b/.test(command) ? command.replace('run', '/solobot') : `/solobot:${command}`;
+
+/** The line that starts this SoloBot: for PowerShell on Windows, and for a POSIX shell elsewhere. */
+export function launchLine({ workspace, launcher }: Setup): string {
+  const quoted = (quote: string) => launcher.map((word) => `'${word.replaceAll("'", quote)}'`).join(' ');
+  return workspace.system.platform === 'win32' ? `& ${quoted("''")}` : quoted("'\\''");
+}

@@ -9,14 +9,13 @@ import { type Config, loadConfig } from '../../config/config.ts';
 import { RESOURCES, type ResourceKind } from '../../config/resources.ts';
 import { MASK } from '../../config/secrets.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
-import { openDocument, saveDocument } from '../../engine/editing/documents.ts';
-import { iterationOverview, iterationPatch } from '../../engine/overviews/iteration.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { openDocument, saveDocument } from './documents.ts';
 import { draftEntry, saveEntry } from './forms.ts';
 import { memoryOverview } from './memory.ts';
-import { foreignRun, listRuns, runOverview } from './run.ts';
+import { foreignRun, iterationOverview, iterationPatch, listRuns, runOverview } from './run.ts';
 import { settingsOverview, trustOne } from './settings.ts';
 
 /** The user, and the built-in agent's connection test. */

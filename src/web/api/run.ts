@@ -1,12 +1,14 @@
-import { allowId } from '../../checks/finding.ts';
+import { countLines, type LineCount, patchOf, pathsOf } from '../../checkpoints/diff.ts';
+import { openStore } from '../../checkpoints/store.ts';
+import { allowId, keyOf } from '../../checks/finding.ts';
+import { isSecretFile } from '../../checks/ignored-files.ts';
 import { reportMarkdown } from '../../commands/report.ts';
 import { attempt, type Diagnostic, fail, isError } from '../../diagnostics/diagnostic.ts';
-import { oneLine } from '../../diagnostics/text.ts';
-import { timelineOf } from '../../engine/overviews/timeline.ts';
+import { oneLine, printable } from '../../diagnostics/text.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
 import { buildReport, type Report } from '../../loop/report.ts';
-import { readSeal, runNumbers } from '../../loop/runs.ts';
-import type { Loop } from '../../loop/state.ts';
+import { readSeal, readTold, runNumbers } from '../../loop/runs.ts';
+import type { Loop, Step } from '../../loop/state.ts';
 import { readForeignLoop } from '../../loop/state-file.ts';
 import { runStatus } from '../../loop/status.ts';
 import { readChecklist, type Task } from '../../markdown/checklist.ts';
@@ -16,6 +18,56 @@ import { folderOf } from '../../sessions/folders.ts';
 import { taskList } from '../../sessions/tasks.ts';
 import { readable } from '../../workspace/readable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+
+/** One finished iteration. */
+export interface Moment extends LineCount {
+  number: number;
+  /** The checks on the diff that held, and the commands whose latest run had passed. */
+  passing: number;
+  checks: number;
+  /** It began with the full anchor, or was given it on the way. */
+  anchor: boolean;
+  drift: 'finding' | 'warning' | null;
+}
+
+/** Trees never change, so a live page pays only for its newest iterations. */
+const counted = new Map<string, LineCount>();
+const MAX_COUNTED = 50_000;
+
+export async function timelineOf(workspace: Workspace, steps: Step[]): Promise<Moment[]> {
+  const moments: (Omit<Moment, keyof LineCount> & { pair: string })[] = [];
+  const passed = new Map<string, boolean>();
+  let anchorsBefore = 0;
+  for (const [index, { event, loop }] of steps.entries()) {
+    for (const result of 'evidence' in event ? event.evidence : []) passed.set(result.command, result.passed);
+    const before = steps[index - 1]?.loop;
+    if (event.type !== 'iteration' || !before) continue;
+    const { plan, commands } = readSeal(workspace, loop);
+    const broken = new Set(
+      loop.findings.flatMap((found) => (isError(found) && found.code !== 'run' ? found.invariant : [])),
+    );
+    const results = [
+      ...constraintsOf(plan).flatMap((item) =>
+        item.checks.some(({ kind }) => kind !== 'run') ? !broken.has(titleOf(item)) : [],
+      ),
+      ...commands.map(({ command }) => passed.get(command)),
+    ];
+    moments.push({
+      number: loop.iteration,
+      passing: results.filter(Boolean).length,
+      checks: results.length,
+      anchor: before.anchors > anchorsBefore,
+      drift: loop.findings.some(isError) ? 'finding' : event.warnings.length > 0 ? 'warning' : null,
+      pair: `${before.tree} ${loop.tree}`,
+    });
+    anchorsBefore = before.anchors;
+  }
+
+  if (counted.size > MAX_COUNTED) counted.clear();
+  const fresh = moments.map(({ pair }) => pair).filter((pair) => !counted.has(pair));
+  for (const [pair, lines] of await countLines(workspace, fresh)) counted.set(pair, lines);
+  return moments.map(({ pair, ...moment }) => ({ ...moment, added: 0, removed: 0, ...counted.get(pair) }));
+}
 
 /** The kept runs, latest first. It costs a few `stat` calls, so a page may poll it. */
 export function listRuns(workspace: Workspace) {
@@ -89,4 +141,55 @@ function stateOf(item: Item, { findings }: Loop, { commands }: Report) {
   const results = commandsOf(item).map((command) => commands.find((each) => each.command === command)?.result);
   if (results.every((result) => result?.passed)) return 'holds' as const;
   return results.every(Boolean) ? ('failing' as const) : ('unrun' as const);
+}
+
+const MAX_FILES = 500;
+
+async function endOf(workspace: Workspace, run: number, number: number) {
+  const steps = readJournal(workspace, requireRun(workspace, run).run);
+  const at = steps.findLastIndex(({ event, loop }) => event.type === 'iteration' && loop.iteration === number);
+  const [from, step] = [steps[at - 1]?.loop.tree, steps[at]];
+  if (!from || step?.event.type !== 'iteration')
+    return fail('no-iteration', `There is no record of iteration ${number}.`);
+  return {
+    from,
+    event: step.event,
+    loop: step.loop,
+    changes: await openStore(workspace).changes(from, step.loop.tree),
+  };
+}
+
+export async function iterationOverview(workspace: Workspace, run: number, number: number) {
+  const { event, loop, changes } = await endOf(workspace, run, number);
+  const standing = new Set(loop.findings.map(keyOf));
+  return {
+    number,
+    time: loop.updatedAt,
+    files: changes.slice(0, MAX_FILES).map(({ path, status }) => ({ path, status })),
+    fileCount: changes.length,
+    findings: [
+      ...loop.findings,
+      ...event.warnings.filter((found) => !standing.has(keyOf(found))),
+      ...(event.proof?.unmet ?? []),
+    ],
+    commands: event.evidence.map(({ command, passed, output }) => ({
+      command,
+      passed,
+      output: printable(output),
+    })),
+    promise: event.proof && (loop.state === 'done' || loop.state === 'review' ? loop.state : ('refused' as const)),
+    failure: event.failure,
+    told: readTold(workspace, run, number) ?? '',
+  };
+}
+
+/** A file that is made for secrets is `withheld`. */
+export async function iterationPatch(workspace: Workspace, run: number, number: number, path: string) {
+  const { from, loop, changes } = await endOf(workspace, run, number);
+  const change =
+    changes.find((each) => each.path === path) ??
+    fail('unchanged', 'The iteration did not change this.', { file: path });
+  const withheld = pathsOf(change).some(isSecretFile);
+  const { lines, cut } = withheld ? { lines: [], cut: false } : await patchOf(workspace, from, loop.tree, change);
+  return { lines, cut, withheld };
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { viewKey } from '../../commands/config.ts';
 import { openRequests } from '../../commands/trust.ts';
 import { DENY_LISTS } from '../../config/agent-schema.ts';
 import { defaultFile, fileFor, layersOf, spells } from '../../config/change.ts';
@@ -8,7 +9,6 @@ import { KEYS } from '../../config/keys.ts';
 import { filesOf, type Scope } from '../../config/layers.ts';
 import { fingerprint, grantTrust, type TrustRequest } from '../../config/trust.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
-import { viewKey } from '../../engine/views/config.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';
 import { readable } from '../../workspace/readable.ts';

@@ -1,5 +1,5 @@
 import type { TargetedPointerEvent } from 'preact';
-import type { Moment } from '../../../engine/overviews/timeline.ts';
+import type { Moment } from '../../api/run.ts';
 import { Icon } from '../parts/icon.tsx';
 import { Card, Hint } from '../parts/layout.tsx';
 import { t } from '../texts/texts.ts';

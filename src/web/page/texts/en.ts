@@ -1,4 +1,4 @@
-import type { Moment } from '../../../engine/overviews/timeline.ts';
+import type { Moment } from '../../api/run.ts';
 
 const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
