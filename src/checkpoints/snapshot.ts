@@ -26,7 +26,7 @@ type IgnoreFiles = Map<string, Buffer>;
 const isIgnoreFile = (path: string): boolean => path === '.gitignore' || path.endsWith('/.gitignore');
 
 /** The ignore files that hide themselves among the project's files. One in a folder of its own is a tool's. */
-export function selfHidden({ paths, ignored }: Listing, watch: Watch): string[] {
+function selfHidden({ paths, ignored }: Listing, watch: Watch): string[] {
   return ignored.filter((path) => {
     if (!isIgnoreFile(path) || cachesIn(path).length > 0) return false;
     const folder = path.slice(0, -posix.basename(path).length);
@@ -35,7 +35,7 @@ export function selfHidden({ paths, ignored }: Listing, watch: Watch): string[] 
 }
 
 /** The watched files that the project's ignore files hide now, and did not hide as they were in `since`. */
-export async function newlyHidden(workspace: Workspace, listing: Listing, since: Entries, watch: Watch) {
+async function newlyHidden(workspace: Workspace, listing: Listing, since: Entries, watch: Watch) {
   const now: IgnoreFiles = new Map();
   for (const path of listing.paths.filter(isIgnoreFile)) {
     const bytes = ifReachable(() => readFileSync(join(workspace.root, path)));

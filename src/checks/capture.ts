@@ -34,7 +34,7 @@ function mayEnter(patterns: string[], path: string): boolean {
 }
 
 /** Whether an uncaptured file at a path is one that these checks fingerprint. */
-export function coverage(protect: string[][]): (path: string) => boolean {
+function coverage(protect: string[][]): (path: string) => boolean {
   const checks = protect.map((patterns) => ({ patterns, matches: compileGlobs(patterns) }));
   return (path) => checks.some(({ patterns, matches }) => mayEnter(patterns, path) && matches(path));
 }
@@ -56,7 +56,7 @@ export function protectedAmong(workspace: Workspace, protect: string[][], uncapt
 }
 
 /** Reads only the files that have changed on disk since the last call. */
-export function fingerprint(workspace: Workspace, paths: string[]): Map<string, string> {
+function fingerprint(workspace: Workspace, paths: string[]): Map<string, string> {
   const prints = new Map<string, string>();
   if (paths.length === 0) return prints;
   const cacheFile = stateFile(workspace, 'checkpoints', 'fingerprints.json');

@@ -26,7 +26,7 @@ export function watchedFiles(workspace: Workspace, settings: Settings): Record<s
   return Object.fromEntries(entries);
 }
 
-export function changedMemory(workspace: Workspace, { watched, settings }: Seal): Finding[] {
+function changedMemory(workspace: Workspace, { watched, settings }: Seal): Finding[] {
   const now = watchedFiles(workspace, settings);
   const fix = 'If you changed it and the task did not ask for that, change it back.';
   const changed = Object.keys({ ...watched, ...now }).filter((file) => watched[file] !== now[file]);

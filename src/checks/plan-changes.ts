@@ -28,13 +28,13 @@ export interface Edit<Sealed> {
 }
 
 /** What took the place of `old`: where as many parts are new as are lost, they are taken as rewordings, in order. */
-export const successorOf = <Part>(old: Part, lost: Part[], fresh: Part[]): Part | undefined =>
+const successorOf = <Part>(old: Part, lost: Part[], fresh: Part[]): Part | undefined =>
   lost.length === fresh.length ? fresh[lost.indexOf(old)] : undefined;
 
-export const replaced = <Part>(parts: Part[], old: Part, next: Part | undefined): Part[] =>
+const replaced = <Part>(parts: Part[], old: Part, next: Part | undefined): Part[] =>
   parts.flatMap((part) => (part === old ? (next ?? []) : part));
 
-export const UNLESS_THE_USER =
+const UNLESS_THE_USER =
   'If the user made this change, leave it and say so in <blocked>: they can accept it with `amend`.';
 
 /** Compares the plan's files with the sealed plan. Ticking and adding are free; removing and rewording are not. */

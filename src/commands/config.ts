@@ -74,13 +74,13 @@ export const viewKey = (workspace: Workspace, config: Config, path: Path): KeyVi
   view(workspace, config, keyOf(path), path.slice(2));
 
 /** Every key in use and every key that a file sets, or with `section` all of that section. */
-export function viewKeys(workspace: Workspace, config: Config, section?: string): KeyView[] {
+function viewKeys(workspace: Workspace, config: Config, section?: string): KeyView[] {
   return [...new Set([...KEYS.keys(), ...config.origins.keys()])]
     .filter((key) => (section ? key.startsWith(`${section}.`) : hasEffect([key]) || config.origins.has(key)))
     .map((key) => view(workspace, config, key));
 }
 
-export const placeOf = ({ source, line }: Sourced): string => (line ? `${source}:${line}` : (source ?? 'not set'));
+const placeOf = ({ source, line }: Sourced): string => (line ? `${source}:${line}` : (source ?? 'not set'));
 
 const STATES: Record<Origin['state'], (other: string) => string> = {
   applies: (other) => `includes ${other}`,
@@ -89,7 +89,7 @@ const STATES: Record<Origin['state'], (other: string) => string> = {
   untrusted: (other) => `ignores ${other}, until you trust it`,
 };
 
-export const describeKey = (shown: KeyView): string =>
+const describeKey = (shown: KeyView): string =>
   lines(
     `${shown.key} = ${JSON.stringify(shown.value)}  (${placeOf(shown)}${shown.used ? '' : '; no effect'})`,
     ...shown.shadowed.map((other) => `  ${STATES[other.state](`${JSON.stringify(other.value)} in ${placeOf(other)}`)}`),

@@ -74,7 +74,7 @@ const HOSTS: Record<string, Host> = {
   },
 };
 
-export function silentHooks({ workspace }: Examined): Diagnostic[] {
+function silentHooks({ workspace }: Examined): Diagnostic[] {
   const activity = hookActivity(workspace);
   return Object.entries(HOSTS).flatMap(([host, { title, inspect, fix }]) => {
     const found = inspect(workspace);
@@ -86,7 +86,7 @@ export function silentHooks({ workspace }: Examined): Diagnostic[] {
 }
 
 /** Secrets in the project's settings, memory, notes and plan, in files that git holds or would add. */
-export async function committedSecrets(examined: Examined): Promise<Diagnostic[]> {
+async function committedSecrets(examined: Examined): Promise<Diagnostic[]> {
   const { workspace, config, memory } = examined;
   const plan = (['goal', 'invariants', 'decisions'] as const).map((name) => ({ file: projectFile(workspace, name) }));
   const texts = [...memory.sources, ...memory.nested().sources, ...listNotes(workspace).notes, ...plan];
@@ -120,7 +120,7 @@ function tokenLines(file: string): number[] {
 }
 
 /** Values that lose to another. A project that overrides the user, or a policy that overrides both, is no fault. */
-export function shadowedValues({ workspace, config, spell }: Examined): Diagnostic[] {
+function shadowedValues({ workspace, config, spell }: Examined): Diagnostic[] {
   return [...config.origins].flatMap(([key, origins]) => {
     const winner = origins.find(({ state }) => state === 'applies');
     const inForce = winner ? winner.value : defaultOf(key);
@@ -145,7 +145,7 @@ interface Check {
   find(examined: Examined): Diagnostic[] | Promise<Diagnostic[]>;
 }
 
-export const CHECKS: Check[] = [
+const CHECKS: Check[] = [
   { subject: 'settings', find: ({ config }) => config.diagnostics },
   // The rest only say that SoloBot has no use for a key of SolonCode's.
   { subject: 'channels', find: ({ workspace }) => readChannels(workspace).diagnostics },
@@ -173,7 +173,7 @@ function planProblems({ workspace }: Examined): Diagnostic[] {
 }
 
 /** Runs every check. One that fails is a finding, and the others go on. Changes nothing. */
-export async function examine(caller: Caller): Promise<Diagnostic[]> {
+async function examine(caller: Caller): Promise<Diagnostic[]> {
   const { workspace } = caller;
   const config = loadConfig(workspace);
   const examined = {

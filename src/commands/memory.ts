@@ -36,9 +36,9 @@ export const code: Command = {
   },
 };
 
-export const NO_MEMORY = 'No memory applies. Write some in SOLOBOT.md, or put rules in .solobot/rules/.';
+const NO_MEMORY = 'No memory applies. Write some in SOLOBOT.md, or put rules in .solobot/rules/.';
 
-export const outsideProject = (file: string): Diagnostic =>
+const outsideProject = (file: string): Diagnostic =>
   warning('outside-project', 'This is outside the project, so no rule applies to it.', {
     file,
     fix: 'Name a file in the project, relative to the current folder.',

@@ -145,7 +145,7 @@ function listed(items: string[], room: number, mark: string): string {
 const headline = (status: Status) =>
   `${stateLabel(status)} after ${status.iteration} of ${count(status.maxIterations, 'iteration')}`;
 
-export function reportText(status: Status, report: Report, next: string | undefined): string {
+function reportText(status: Status, report: Report, next: string | undefined): string {
   return paragraphs(
     lines(
       `Goal     ${oneLine(status.goal ?? '', 200)}`,

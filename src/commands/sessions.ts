@@ -35,7 +35,7 @@ import {
 const unlessNewer = (thrown: unknown) => (diagnose(thrown).some(isNewerFormat) ? Promise.reject(thrown) : undefined);
 
 /** Brings back a session's files and tasks together. What they replace is first saved as a session of its own. */
-export async function restoreSession(
+async function restoreSession(
   caller: Caller,
   folder: SessionFolder,
   input: Input,

@@ -22,7 +22,7 @@ import { openRequests } from './trust.ts';
 /** The shell's exit code for a program that is not there. */
 const NOT_FOUND = 127;
 
-export const checksOf = ({ plan }: Seal): string[] =>
+const checksOf = ({ plan }: Seal): string[] =>
   plan.items.flatMap((item) => item.checks.filter(({ kind }) => kind !== 'run').map(({ source }) => source));
 
 export function startMessage(caller: Caller, seal: Seal, evidence: Evidence[], agent: Agent | null): string {
@@ -45,7 +45,7 @@ export function startMessage(caller: Caller, seal: Seal, evidence: Evidence[], a
   );
 }
 
-export function previewMessage(caller: Caller, seal: Seal, agent: Agent | null): string {
+function previewMessage(caller: Caller, seal: Seal, agent: Agent | null): string {
   const proof = seal.commands.map(({ command }) => code(command));
   return lines(
     `SoloBot would start a loop of up to ${count(seal.settings['loop.maxIterations'], 'iteration')}.`,

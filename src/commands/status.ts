@@ -56,7 +56,7 @@ export async function statusOutcome(caller: Caller): Promise<Outcome> {
   return { data, text, diagnostics };
 }
 
-export async function statsOutcome(caller: Caller): Promise<Outcome> {
+async function statsOutcome(caller: Caller): Promise<Outcome> {
   const diagnostics: Diagnostic[] = [];
   const data = await readStatus(caller.workspace, diagnostics);
   const { iteration, maxIterations } = data;

@@ -36,7 +36,7 @@ export const firstDecisions = (workspace: Workspace, seal: Seal): Decision[] =>
   fromLog(workspace, (log) => decisionsAfter(log, seal.earlierDecisions));
 
 /** The task, the counter and what is open. */
-export function plainPrompt(workspace: Workspace, loop: Loop, news: string[]): string {
+function plainPrompt(workspace: Workspace, loop: Loop, news: string[]): string {
   const seal = readSeal(workspace, loop);
   return continuationText(loop, seal, news, seal.spec && readSpec(workspace, seal.spec));
 }

@@ -25,7 +25,7 @@ export function noticeOf(workspace: Workspace, diagnostics: Diagnostic[]): strin
 }
 
 /** The memory that this caller's host does not load by itself. */
-export function memoryFor({ workspace, session }: Caller) {
+function memoryFor({ workspace, session }: Caller) {
   const { settings, diagnostics } = loadConfig(workspace);
   return { settings, memory: loadMemory(workspace, settings, session?.host), faults: diagnostics.filter(isError) };
 }

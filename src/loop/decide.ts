@@ -23,14 +23,14 @@ const REPEATS = 3;
 /** Timings and clock times differ from one run of the same failure to the next. */
 const VOLATILE = /\d+\.\d+|\d+\s?m?s\b|\d+:\d\d:\d\d|\d{5,}|0x[\da-f]+/gi;
 
-export function failureOf(evidence: Evidence[]): string | null {
+function failureOf(evidence: Evidence[]): string | null {
   const failed = evidence.filter(({ passed }) => !passed);
   const outputs = failed.map(({ command, output }) => command + output.replace(VOLATILE, ''));
   return failed.length > 0 ? digest(outputs.join('\0')) : null;
 }
 
 /** What shows only across iterations, or in the agent's own words. These never pull the brake. */
-export function patternWarnings({ streaks, work }: Loop, settings: Settings, broke: string[]): Finding[] {
+function patternWarnings({ streaks, work }: Loop, settings: Settings, broke: string[]): Finding[] {
   const found: Finding[] = [];
   const warn = (code: string, message: string, fix: string) =>
     found.push({ ...warning(code, message, { fix }), invariant: null });

@@ -42,7 +42,7 @@ export interface Ending {
 }
 
 /** Looks at the tree and runs whatever commands are due. Takes no lock and does not touch the journal. */
-export async function observe(bench: Bench, begun: Loop, { tags, failure, usedTools }: Ending) {
+async function observe(bench: Bench, begun: Loop, { tags, failure, usedTools }: Ending) {
   const { workspace, seal } = bench;
   const restored = [
     ...(await restoreCleanedPlan(workspace, begun, seal)),

@@ -95,7 +95,7 @@ const sign = (key: string, text: string) => createHmac('sha256', key).update(tex
 const BotReply = z.object({ code: z.number(), msg: z.string(), errcode: z.number(), errmsg: z.string() }).partial();
 
 /** Throws if the notice did not arrive. */
-export async function send({ root, system }: Workspace, channel: Channel, notice: Notice): Promise<void> {
+async function send({ root, system }: Workspace, channel: Channel, notice: Notice): Promise<void> {
   if (channel.type === 'command') {
     const env = { ...system.env, SOLOBOT_NOTICE: notice.text };
     const options = { cwd: root, env, platform: system.platform, input: JSON.stringify(notice), timeoutMs: TIMEOUT_MS };

@@ -24,7 +24,7 @@ export interface Bearings {
   decisions: Decision[];
 }
 
-export const promiseTag = (seal: Seal): string => code(`<promise>${seal.settings['loop.promise']}</promise>`);
+const promiseTag = (seal: Seal): string => code(`<promise>${seal.settings['loop.promise']}</promise>`);
 
 export function anchorText(seal: Seal, { plan, decisions }: Bearings, said: string[]): string {
   return paragraphs(

@@ -82,7 +82,7 @@ export interface Links {
 const seriesOf = ({ id }: Requirement) => /^([A-Z]*-?)[\d.]+[a-z]?$/.exec(id)?.[1];
 
 /** Finds the requirements of a spec's tasks. */
-export function linksIn({ tasks, requirements }: Spec): (task: SpecTask) => Links {
+function linksIn({ tasks, requirements }: Spec): (task: SpecTask) => Links {
   const namedByKey = new Map(tasks.map((task) => [task.key, namedBy(task, requirements)]));
   // Where tasks refer to a series by number, a task with no such reference means none of it.
   const inUse = new Set([...namedByKey.values()].flat().flatMap((each) => seriesOf(each) ?? []));

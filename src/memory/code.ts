@@ -116,7 +116,7 @@ const LABELS: Record<CommandKind, string> = {
   script: 'Script',
 };
 
-export const TITLE = '# Build and test commands';
+const TITLE = '# Build and test commands';
 
 const guidelines = (path: string) => [
   '## Guidelines',
@@ -128,7 +128,7 @@ const guidelines = (path: string) => [
 ];
 
 /** What SoloBot writes in the CODE.md at `path`: headings and bullets, no two alike, and no blank lines. */
-export function codeLines(modules: Module[], path: string): string[] {
+function codeLines(modules: Module[], path: string): string[] {
   const [roots, others] = [modules.filter(isRoot), modules.filter((module) => !isRoot(module))];
   const listed = [...roots, ...others.slice(0, MAX_MODULES)];
   const rest = others.slice(MAX_MODULES);

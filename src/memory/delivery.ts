@@ -25,14 +25,14 @@ function leftOutNotice(leftOut: SourceRef[]): string | false {
   return paths.length > 0 && `Left out for lack of room: ${some(paths, MAX_NAMED)}. Read those that bear on your work.`;
 }
 
-export const memoryText = (sources: Source[], leftOut: SourceRef[]): string =>
+const memoryText = (sources: Source[], leftOut: SourceRef[]): string =>
   paragraphs(
     `SoloBot memory: standing instructions for your work in this project. Follow all of them. ${PRECEDENCE}`,
     ...sources.map(section),
     leftOutNotice(leftOut),
   );
 
-export const rulesText = (sources: Source[], leftOut: SourceRef[], paths: string[]): string =>
+const rulesText = (sources: Source[], leftOut: SourceRef[], paths: string[]): string =>
   paragraphs(
     `SoloBot rules for ${some(paths, 5)}. Follow each one in every file that its patterns match. ${PRECEDENCE}`,
     sources.some(({ scope }) => scope?.line === null) && NEAREST,

@@ -35,7 +35,7 @@ export function projectTree(root: string): Tree {
 }
 
 /** The folders at or above these paths that may hold nested memory, the deepest first. One `stat` for each. */
-export function foldersAbove(root: string, projectRelativePaths: string[]): string[] {
+function foldersAbove(root: string, projectRelativePaths: string[]): string[] {
   const isFolder = new Map<string, boolean>();
   for (const path of projectRelativePaths) {
     let folder = '';

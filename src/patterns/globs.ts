@@ -14,7 +14,7 @@ const MISTAKES: [RegExp, cause: string, fix: string][] = [
   [/[＊／｛｝]/, 'has a full-width *, / or brace', 'Type the ASCII character.'],
 ];
 
-export function rejectGlob(glob: string, cause: string, fix: string): never {
+function rejectGlob(glob: string, cause: string, fix: string): never {
   return fail('bad-pattern', `The pattern "${clip(glob, 100)}" ${cause}.`, { fix });
 }
 
@@ -28,7 +28,7 @@ export function globExpression(typed: string): string {
 }
 
 /** Pieces of text that every path matching the glob holds. */
-export const plainParts = (glob: string): string[] =>
+const plainParts = (glob: string): string[] =>
   glob
     .replace(/[[{\\].*/s, '')
     .split(/[*?/]/)

@@ -30,7 +30,7 @@ function namesIn(heading: string): string[] {
 const MATCHERS = NAMES.map(([section, names]) => [section, new RegExp(`^(?:${names})$`, 'i')] as const);
 
 /** The section of `goal.md` that a heading opens, in English or Chinese. */
-export function sectionOf(heading: string): Section | undefined {
+function sectionOf(heading: string): Section | undefined {
   const names = namesIn(heading);
   return MATCHERS.find(([, matcher]) => names.some((name) => matcher.test(name)))?.[0];
 }

@@ -31,7 +31,7 @@ export interface KnownTests {
 const isMarker = (path: string) =>
   ECOSYSTEMS.some(({ markers }) => markers.some((marker) => marker.test(baseName(path))));
 
-export async function knownTests(baseline: TreeFiles, final: TreeFiles, changed: string[]): Promise<KnownTests> {
+async function knownTests(baseline: TreeFiles, final: TreeFiles, changed: string[]): Promise<KnownTests> {
   const paths = [...baseline.paths];
   const settings = await baseline.texts(paths.filter((path) => mayNameTests(path) || isMarker(path)));
   const said = (read: (path: string, text: string) => string[]) =>

@@ -22,7 +22,7 @@ export const redirect = (text: string, root: string, copy: string): string =>
   text.replace(folderPattern(root), () => copy);
 
 /** What keeps commands in the copy from loading code from the real project, or writing to it. */
-export async function scratchEnv(workspace: Workspace, folder: string, paths: string[]): Promise<NodeJS.ProcessEnv> {
+async function scratchEnv(workspace: Workspace, folder: string, paths: string[]): Promise<NodeJS.ProcessEnv> {
   const { root, system } = workspace;
   const searchPaths = Object.entries(system.env)
     .filter(([name]) => /PATH$|^NODE_OPTIONS$/i.test(name))

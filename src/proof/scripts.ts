@@ -34,7 +34,7 @@ function isEntryPoint({ path, manifests }: Use): boolean {
 }
 
 /** Whether a file that a command runs judges the work, rather than being the work. */
-export function isCheckScript(use: Use): boolean {
+function isCheckScript(use: Use): boolean {
   if (isEntryPoint(use)) return false;
   const name = wordsOf(use.path.replace(/^(packages|apps|services)\/[^/]+\//, ''));
   if (TEST_NAME.test(name) && (ASSERTS.test(use.text) || /\bunittest\b/.test(use.text))) return true;
@@ -45,12 +45,12 @@ export function isCheckScript(use: Use): boolean {
 }
 
 /** Whether a file that a command is given says what is right: its settings, or the output to compare with. */
-export function isExpectation(use: Use, isSetup: boolean): boolean {
+function isExpectation(use: Use, isSetup: boolean): boolean {
   return !isEntryPoint(use) && !SOURCE_FOLDER.test(use.path) && (isSetup || EXPECTATION.test(wordsOf(use.path)));
 }
 
 /** Of the operands of `diff` or `cmp`, all but those that are plainly what the task produces. */
-export function expectedAmong(operands: string[], existed: (path: string) => boolean): string[] {
+function expectedAmong(operands: string[], existed: (path: string) => boolean): string[] {
   const rank = (path: string) => {
     const name = wordsOf(path);
     if (EXPECTATION.test(name) || WANTED.test(name)) return 3;

@@ -37,7 +37,7 @@ const VARIED = 4;
 const gist = ({ text }: Fault): string => text.replace(/\b(?!\d{3}\b)[\w-]*\d[\w-]*/g, '');
 
 /** Why to pause after these faults in a row, the latest last; undefined to try again. A limit is always waited out. */
-export function giveUp(faults: Fault[], settings: Settings): string | undefined {
+function giveUp(faults: Fault[], settings: Settings): string | undefined {
   const latest = faults.at(-1);
   if (latest?.kind === 'setup') return latest.text;
   if (latest?.kind !== 'passing') return undefined;
@@ -49,7 +49,7 @@ export function giveUp(faults: Fault[], settings: Settings): string | undefined 
 }
 
 /** How long to wait after these faults: until the reset if one lies ahead, else longer each time. */
-export function delayMs(faults: Fault[], settings: Settings, now: number): number {
+function delayMs(faults: Fault[], settings: Settings, now: number): number {
   const { kind, resetAt = 0 } = faults.at(-1) ?? {};
   if (kind === 'limit' && resetAt > now) return resetAt - now + RESET_MARGIN_MS;
   return Math.min(settings['loop.backoff'] * 1000 * BACKOFF_FACTOR ** (faults.length - 1), LONGEST_BACKOFF_MS);
@@ -65,7 +65,7 @@ export interface Progress {
   usage(): string;
 }
 
-export function progressOf(workspace: Workspace, loop: Loop, seal: Seal): Omit<Progress, 'usage'> {
+function progressOf(workspace: Workspace, loop: Loop, seal: Seal): Omit<Progress, 'usage'> {
   const open = seal.spec ? openTasks(specNow(workspace, seal.spec, loop).tasks, seal.spec.withOptional) : [];
   const next = open.find(({ key }) => !loop.spec?.parked.some((parked) => parked.key === key));
   const steps = seal.commands.length > 0 ? readJournal(workspace, loop.run) : [];

@@ -17,7 +17,7 @@ import { taskList } from './tasks.ts';
 /** Newer SolonCode keeps the label here, and lets it win over `label.txt`. */
 const META = '_meta.json';
 
-export function readLabel(folder: SessionFolder): string | undefined {
+function readLabel(folder: SessionFolder): string | undefined {
   const label: unknown = parse(readText(fileIn(folder, META)) ?? '')?.label;
   if (typeof label === 'string' && label.trim()) return label.trim();
   return readText(fileIn(folder, 'label.txt'))?.trim().split('\n')[0]?.trim() || undefined;
@@ -47,14 +47,14 @@ const Line = z.object({
   isThinking: z.boolean().nullish(),
 });
 
-export function appendMessage(folder: SessionFolder, role: Message['role'], text: string): void {
+function appendMessage(folder: SessionFolder, role: Message['role'], text: string): void {
   const createdAt = folder.workspace.system.now().getTime();
   const line = JSON.stringify({ role: role.toUpperCase(), content: abridge(text, MAX_MESSAGE), createdAt });
   appendLine(fileOf(folder), line);
 }
 
 /** What the user and the agent said, with pasted tokens masked. A damaged line is named, and takes no other with it. */
-export function readMessages(folder: SessionFolder, diagnostics: Diagnostic[]): Message[] {
+function readMessages(folder: SessionFolder, diagnostics: Diagnostic[]): Message[] {
   const file = fileOf(folder);
   const lines = statOf(file)?.isFile() ? normalizeText(readFileSync(file, 'utf8')).split('\n') : [];
   const damaged: number[] = [];

@@ -29,7 +29,7 @@ const USER_ONLY = new Set(
 const InstalledPlugins = z.object({ plugins: z.record(z.string(), z.array(z.object({ installPath: z.string() }))) });
 
 /** The words that make the model run a slash command; undefined for one that it is known to be unable to run. */
-export function invokeSkill(workspace: Workspace, typed: string, args: string): string | undefined {
+function invokeSkill(workspace: Workspace, typed: string, args: string): string | undefined {
   const name = typed.replace(/^\//, '');
   if (name.split(':')[0] === PLUGIN) return undefined;
   const definition = definitionFiles(workspace, name)
@@ -83,7 +83,7 @@ interface TypedLine {
 
 const MAY_STACK = new RegExp(String.raw`^\s*/(${PLUGIN}(?::\S+)?)\s+(/.*)$`, 's');
 
-export const fullName = (name: string): string => (name === PLUGIN ? `${PLUGIN}:${PLUGIN}` : name);
+const fullName = (name: string): string => (name === PLUGIN ? `${PLUGIN}:${PLUGIN}` : name);
 
 /** Keeps a SoloBot command whose text starts with a slash, until the next prompt. */
 export function keepTypedLine(workspace: Workspace, input: HookInput): void {
@@ -97,7 +97,7 @@ export function keepTypedLine(workspace: Workspace, input: HookInput): void {
  * The text of the command being expanded, with the `stacked` names that the client took from its start put back.
  * Undefined if this command is itself one of those names.
  */
-export function unstack(workspace: Workspace, input: HookInput): { args: string; stacked: string[] } | undefined {
+function unstack(workspace: Workspace, input: HookInput): { args: string; stacked: string[] } | undefined {
   const file = typedLineFile(workspace, input);
   const line = readStored<TypedLine>(file);
   const [name, left] = [fullName(input.command_name), input.command_args];

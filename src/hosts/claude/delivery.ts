@@ -35,17 +35,13 @@ function placeOf(workspace: Workspace, input: HookInput) {
 }
 
 /** Whether nothing waits, and no other hook is at the outbox. That spares most tool calls the lock. */
-export function isOutboxIdle(workspace: Workspace, input: HookInput): boolean {
+function isOutboxIdle(workspace: Workspace, input: HookInput): boolean {
   const { name, file } = placeOf(workspace, input);
   return !isLocked(workspace, name) && !existsSync(file);
 }
 
 /** Lets `use` change the outbox of the event's context, alone. An empty outbox has no file. */
-export function withOutbox<T>(
-  workspace: Workspace,
-  input: HookInput,
-  use: (outbox: Outbox) => T | Promise<T>,
-): Promise<T> {
+function withOutbox<T>(workspace: Workspace, input: HookInput, use: (outbox: Outbox) => T | Promise<T>): Promise<T> {
   const { name, file } = placeOf(workspace, input);
   return withLock(workspace, name, async () => {
     const outbox = readStored<Outbox>(file) ?? { parts: [], awaited: 0 };

@@ -33,7 +33,7 @@ const start: Handler = (caller, input, hooks) =>
     tell(caller, input, { type: 'start', reason: START_REASONS[input.source] ?? 'new' }),
   );
 
-export const HANDLERS: Record<HookName, Handler> = {
+const HANDLERS: Record<HookName, Handler> = {
   SessionStart: start,
   SubagentStart: start,
 

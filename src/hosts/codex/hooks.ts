@@ -33,18 +33,18 @@ import {
 } from './wiring.ts';
 
 /** Codex cuts the middle out of a longer reason for a stop or a refusal, and no setting lifts that for a stop. */
-export const REASON_BYTES = 10_000;
+const REASON_BYTES = 10_000;
 
 const nameOf = (input: HookInput): string => `held-${digest(`${input.session_id}\0${input.agent_id}`)}`;
 const fileOf = ({ workspace }: Caller, input: HookInput) => stateFile(workspace, 'contexts', `${nameOf(input)}.json`);
 
 /** Keeps text for the next hook of this context that can carry it. */
-export function hold(caller: Caller, input: HookInput, text: string | undefined): void {
+function hold(caller: Caller, input: HookInput, text: string | undefined): void {
   if (text) writeStored(fileOf(caller, input), { text });
 }
 
 /** Hands over what was kept, once. */
-export async function release(caller: Caller, input: HookInput): Promise<string | undefined> {
+async function release(caller: Caller, input: HookInput): Promise<string | undefined> {
   const file = fileOf(caller, input);
   if (!statOf(file)) return undefined;
   return withLock(caller.workspace, nameOf(input), () => {
@@ -57,7 +57,7 @@ export async function release(caller: Caller, input: HookInput): Promise<string 
 }
 
 /** As much of `text` as a reason can carry, cut between lines where it can be. The rest is held. */
-export function fitted(caller: Caller, input: HookInput, text: string): string {
+function fitted(caller: Caller, input: HookInput, text: string): string {
   if (Buffer.byteLength(text) <= REASON_BYTES) return text;
   const room = new Uint8Array(REASON_BYTES - Buffer.byteLength(`\n\n${MORE_TO_COME}`));
   const most = text.slice(0, new TextEncoder().encodeInto(text, room).read);
@@ -86,7 +86,7 @@ const start: Handler = async (caller, input) => {
   return deliver(await tell(caller, input, { type: 'start', reason }), reason === 'resume' ? held : undefined);
 };
 
-export const HANDLERS: Record<HookName, Handler> = {
+const HANDLERS: Record<HookName, Handler> = {
   SessionStart: start,
   SubagentStart: start,
 

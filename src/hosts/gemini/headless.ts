@@ -37,7 +37,7 @@ const allowing = (command: string) => ({
 });
 
 /** Writes a policy that allows the commands and closes plan mode, and gives the arguments that load it. */
-export function policyArgs({ workspace, commands, folder, args }: Work): string[] {
+function policyArgs({ workspace, commands, folder, args }: Work): string[] {
   const file = join(folder, 'gemini-policy.toml');
   writeFile(file, stringify({ rule: [NO_PLAN_MODE, ...withParts(commands).map(allowing)] }));
   // `--policy` replaces the policies that would have loaded, as one of the user's own already does.

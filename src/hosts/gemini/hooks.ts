@@ -50,7 +50,7 @@ const NEW: Conversation = { waiting: [], calls: 0, summary: null, continued: nul
 const nameOf = ({ session }: Caller) => `gemini-${digest(session?.id ?? '')}`;
 
 /** Lets `use` change the session's record. */
-export async function withConversation<T>(caller: Caller, use: (conversation: Conversation) => Promise<T>): Promise<T> {
+async function withConversation<T>(caller: Caller, use: (conversation: Conversation) => Promise<T>): Promise<T> {
   const file = stateFile(caller.workspace, 'contexts', `${nameOf(caller)}.json`);
   const conversation = { ...structuredClone(NEW), ...attempt([], () => readStored<Conversation>(file)) };
   const before = encodeRecord(conversation);
@@ -61,19 +61,19 @@ export async function withConversation<T>(caller: Caller, use: (conversation: Co
 }
 
 /** The same under a lock, since the hooks of one reply's calls, and of subagents, run side by side. */
-export const withConversationAlone: typeof withConversation = (caller, use) =>
+const withConversationAlone: typeof withConversation = (caller, use) =>
   withLock(caller.workspace, nameOf(caller), () => withConversation(caller, use));
 
 /** What the client reports for a turn in which the model wrote nothing. */
 const NO_TEXT = '[no response text]';
 
-export const markOf = (response: string): Continued['said'] => ({ length: response.length, print: digest(response) });
+const markOf = (response: string): Continued['said'] => ({ length: response.length, print: digest(response) });
 
 /**
  * What the agent said in this iteration. The client reports all its text since the user's prompt, in which a
  * refused promise would count again.
  */
-export function latestAnswer(response: string, { length, print } = markOf('')): string {
+function latestAnswer(response: string, { length, print } = markOf('')): string {
   const latest = digest(response.slice(0, length)) === print ? response.slice(length) : response;
   return latest === NO_TEXT ? '' : withRealTags(latest.trim());
 }
@@ -99,7 +99,7 @@ function expandedFrom(prompt: string): ReturnType<typeof commandIn> {
 }
 
 /** Runs the SoloBot command that this prompt stands for, if any. Only one that sets a loop going reaches the model. */
-export async function runSlashCommand(caller: Caller, given: string): Promise<Reply | undefined> {
+async function runSlashCommand(caller: Caller, given: string): Promise<Reply | undefined> {
   // With both scopes installed, the client renames both copies of a command, and passes on `/solobot` unexpanded.
   const typed = expandedFrom(given) ?? commandIn(given);
   if (!typed) return undefined;
@@ -125,7 +125,7 @@ function release({ waiting }: Conversation): HookOutput {
   return text ? { hookSpecificOutput: { additionalContext: paragraphs(/[<>]/.test(text) && ESCAPED, text) } } : {};
 }
 
-export const HANDLERS: Record<HookName, Handler> = {
+const HANDLERS: Record<HookName, Handler> = {
   // Context from this hook would keep a headless slash command from being expanded, and a resumed prompt from being read.
   async SessionStart(caller, { source }, conversation) {
     return hold(conversation, await handle(caller, { type: 'start', reason: source === 'resume' ? 'resume' : 'new' }));

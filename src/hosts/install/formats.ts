@@ -39,7 +39,7 @@ export const taken = (file: string, what: string): never =>
     fix: 'Rename or remove it, and run the command again.',
   });
 
-export const malformed = (file: string, line: number | null, format: string): never =>
+const malformed = (file: string, line: number | null, format: string): never =>
   fail('bad-settings', `This is not valid ${format}, so nothing was changed.`, {
     file,
     line,

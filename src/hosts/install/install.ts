@@ -28,17 +28,17 @@ export interface Receipt {
   files: Record<string, Entry>;
 }
 
-export const receiptFile = (host: string, { workspace, scope }: Setup): string =>
+const receiptFile = (host: string, { workspace, scope }: Setup): string =>
   join(
     workspace.system.home,
     '.solobot/state/installed',
     `${host}-${scope === 'user' ? scope : digest(workspace.root)}.json`,
   );
 
-export const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
 
 /** The ranges to cut from `longer` to get `text`, from which it was made by insertions alone. */
-export function insertions(text: string, longer: string): [number, number][] {
+function insertions(text: string, longer: string): [number, number][] {
   const ranges: [number, number][] = [];
   for (let at = 0, matched = 0; at < longer.length; at++) {
     const last = ranges.at(-1);
@@ -49,7 +49,7 @@ export function insertions(text: string, longer: string): [number, number][] {
   return ranges;
 }
 
-export const without = (text: string, ranges: [number, number][]): string =>
+const without = (text: string, ranges: [number, number][]): string =>
   ranges.reduceRight((rest, [start, end]) => rest.slice(0, start) + rest.slice(end), text);
 
 const FORMATS: Record<Part['kind'], Format<Part>> = { json, toml };
@@ -72,7 +72,7 @@ function edited(raw: string, edit: (text: string) => string): string {
 }
 
 /** The file without SoloBot; undefined if there would be none. A file of ours that was changed stays as it is. */
-export function withdrawn(target: Target, raw = readRaw(target.file)): string | undefined {
+function withdrawn(target: Target, raw = readRaw(target.file)): string | undefined {
   const { file, entry } = target;
   if (raw === undefined) return undefined;
   const untouched = entry?.digest === digest(raw);
@@ -85,7 +85,7 @@ export function withdrawn(target: Target, raw = readRaw(target.file)): string | 
 }
 
 /** The file with SoloBot in it, and the record of that. Throws if the file is malformed or a place in it is taken. */
-export function installed(target: Target): { text: string; entry: Entry } {
+function installed(target: Target): { text: string; entry: Entry } {
   const { file, entry } = target;
   const raw = readRaw(file);
   const parts = partsOf(target);

@@ -19,11 +19,11 @@ const TEMPLATE = '$1000000';
 const nameOf = (command: string): string => spell(command).slice(1);
 
 /** The `command` section of OpenCode's configuration. The model can call none of these. */
-export const commandTable = (): object =>
+const commandTable = (): object =>
   Object.fromEntries(COMMANDS.map(({ name, summary }) => [nameOf(name), { description: summary, template: TEMPLATE }]));
 
 /** Runs a command that the user typed. Only one that sets a loop going has anything for the model. */
-export async function runCommand(
+async function runCommand(
   caller: Caller,
   typed: { command: string; args: string; headless?: boolean },
 ): Promise<Reply> {
@@ -39,7 +39,7 @@ export async function runCommand(
 }
 
 /** OpenCode goes idle for many reasons. Only an agent that stopped of its own accord ends an iteration. */
-export async function answerIdle(caller: Caller, { info, parts }: Message): Promise<Reply> {
+async function answerIdle(caller: Caller, { info, parts }: Message): Promise<Reply> {
   const { error, finish, summary } = info;
   if (error && error.name !== 'MessageAbortedError') {
     return handle(caller, { type: 'end', error: error.data?.message ?? error.name });

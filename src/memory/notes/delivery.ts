@@ -18,7 +18,7 @@ function section({ author, key, path, time, text }: Note): string {
   return `<solobot-note ${`${attributes}>\n${body}`.replace(/<(?=\s*\/?\s*solobot-)/gi, '&lt;')}\n</solobot-note>`;
 }
 
-export const notesText = (notes: Note[]): string =>
+const notesText = (notes: Note[]): string =>
   paragraphs(
     `SoloBot notes: facts recorded earlier that may bear on this work, and may be out of date. ${AGENT_RANK}`,
     ...notes.map(section),

@@ -16,24 +16,24 @@ export const ENGLISH = words(`
   add change code continue file fix get give go good help keep know look made make need new please project put run see
   show sure take tell thank thing think try update use want way work write`);
 
-export const CHINESE = words(`
+const CHINESE = words(`
   为什么 是不是 有没有 能不能 什么 怎么 怎样 如何 哪里 哪个 哪些 这个 那个 这些 那些 这里 那里 这样 一个 一下 一些 一次
   所有 每个 可以 可能 应该 需要 必须 不要 不能 不用 没有 已经 现在 目前 之前 之后 以后 时候 然后 但是 因为 所以 如果 或者
   以及 还是 还有 是否 关于 对于 通过 进行 一律 统一 总是 帮我 帮忙 麻烦 谢谢 继续 看看 使用 项目 代码 文件 修改 修复
   添加 增加 新增 更新 运行 问题`);
 
 /** Characters that are nearly always words by themselves, and so end the word before them. */
-export const CHINESE_PARTICLES = '的了吗呢吧啊呀我你您他她它们这那是把被也都就很';
+const CHINESE_PARTICLES = '的了吗呢吧啊呀我你您他她它们这那是把被也都就很';
 
 /** Characters that also occur within words. Two of them together are no subject. */
-export const CHINESE_WEAK = '在有不要用和与或及请帮给让对从到为会能可一个些上下里中前后再还只又去来做写加改看说想好新';
+const CHINESE_WEAK = '在有不要用和与或及请帮给让对从到为会能可一个些上下里中前后再还只又去来做写加改看说想好新';
 
 const STOP_STEMS = new Set(ENGLISH.map((word) => stemmer(word)));
 const HAN_STOPS = new RegExp([...CHINESE, ...CHINESE_PARTICLES].join('|'), 'g');
 const HAN = /\p{sc=Han}+/gu;
 
 /** What a text is searched by: the stems of its words, and pairs of Han characters, since Chinese has no spaces. */
-export function termsOf(text: string): string[] {
+function termsOf(text: string): string[] {
   const plain = text.normalize('NFKC');
   const runs = plain.replace(HAN_STOPS, ' ').match(HAN) ?? [];
   const words = plain.replace(HAN, ' ').match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];

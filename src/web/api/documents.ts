@@ -54,7 +54,7 @@ const holds = ({ path, suffix }: Area, file: string): boolean =>
     : within(path, dirname(file)) !== undefined && file.toLowerCase().endsWith(suffix);
 
 /** The memory, plan or settings file that a path names, as people read it. Throws for any other, and for a link to one. */
-export function reach(workspace: Workspace, shown: string): Pick<Area, 'kind' | 'scope'> & { file: string } {
+function reach(workspace: Workspace, shown: string): Pick<Area, 'kind' | 'scope'> & { file: string } {
   const { root, system } = workspace;
   const file = shown.startsWith('~/') ? resolve(system.home, shown.slice(2)) : resolve(root, shown);
   const named = areasOf(workspace, file).find((area) => holds(area, file));

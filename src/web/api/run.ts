@@ -34,7 +34,7 @@ export interface Moment extends LineCount {
 const counted = new Map<string, LineCount>();
 const MAX_COUNTED = 50_000;
 
-export async function timelineOf(workspace: Workspace, steps: Step[]): Promise<Moment[]> {
+async function timelineOf(workspace: Workspace, steps: Step[]): Promise<Moment[]> {
   const moments: (Omit<Moment, keyof LineCount> & { pair: string })[] = [];
   const passed = new Map<string, boolean>();
   let anchorsBefore = 0;
@@ -99,7 +99,7 @@ export function foreignRun(workspace: Workspace) {
   return loop ? { prompt: oneLine(loop.prompt, 200), iteration: loop.iteration, cap: loop.maxIterations } : null;
 }
 
-export const requireRun = (workspace: Workspace, run: number): Loop =>
+const requireRun = (workspace: Workspace, run: number): Loop =>
   readRun(workspace, run) ?? fail('no-loop', `Run ${run} is not kept.`, { fix: 'Choose a later one.' });
 
 export async function runOverview(workspace: Workspace, run: number) {
