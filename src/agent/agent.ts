@@ -26,7 +26,7 @@ export interface Options {
   /** Ends the wait for servers that are slow to start. */
   signal: AbortSignal;
   /** How this face spells the engine's commands, and asks its questions. */
-  face: Pick<Caller, 'spell' | 'confirm' | 'progress' | 'invoke'>;
+  face: Pick<Caller, 'commandName' | 'confirm' | 'progress' | 'invoke'>;
 }
 
 export type Agent = Awaited<ReturnType<typeof openAgent>>;

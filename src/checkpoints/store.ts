@@ -41,7 +41,7 @@ export interface Store {
   /** Paths that the tree lacks are absent from the result. A link reads as its target. */
   read(tree: string, paths: string[], maxBytes?: number): Promise<Map<string, Buffer>>;
   /** `base` with these files as they are in `from`, or gone if `from` lacks them. */
-  graft(base: string, from: string, paths: string[]): Promise<string>;
+  replacePaths(base: string, from: string, paths: string[]): Promise<string>;
   checkout(tree: string, folder: string): Promise<void>;
   /** `base` with the edits that turned `from` into `to`, line by line. `keepBase` decides a clash. */
   applyEdits(base: string, from: string, to: string, keepBase: (path: string) => boolean): Promise<string>;
@@ -101,12 +101,12 @@ function storeOf(workspace: Workspace): Store {
     list: async (tree) => [...(await entries(tree)).keys()],
     read: async (tree, paths, maxBytes) =>
       paths.length === 0 ? new Map() : readFiles(workspace, pick(await entries(tree), among(paths)), maxBytes),
-    async graft(base, from, paths) {
+    async replacePaths(base, from, paths) {
       if (base === from || paths.length === 0) return base;
-      const isGrafted = among(paths);
-      const kept = pick(await entries(base), (path) => !isGrafted(path));
-      const grafted = new Map([...kept, ...pick(await entries(from), isGrafted)]);
-      return locked(async () => pin(workspace, await writeTree(workspace, grafted)));
+      const isReplaced = among(paths);
+      const kept = pick(await entries(base), (path) => !isReplaced(path));
+      const replaced = new Map([...kept, ...pick(await entries(from), isReplaced)]);
+      return locked(async () => pin(workspace, await writeTree(workspace, replaced)));
     },
     checkout: async (tree, folder) => writeFiles(workspace, await entries(tree), folder),
     async applyEdits(baseTree, fromTree, toTree, keepBase) {

@@ -135,13 +135,13 @@ export async function changedPaths(workspace: Workspace, from: Capture, to: Capt
  * The baseline with these paths as they are in `from`. Whatever the paths, it also takes from `from` the ignored files
  * of any `protect` that is new to it: call this after an amendment, or those files stay unwatched.
  */
-export async function absorb(
+export async function addToBaseline(
   workspace: Workspace,
   baseline: Capture,
   from: Capture,
   paths: string[],
 ): Promise<Capture> {
-  const tree = await openStore(workspace).graft(baseline.tree, from.tree, paths);
+  const tree = await openStore(workspace).replacePaths(baseline.tree, from.tree, paths);
   const [known, fresh] = [fingerprintsOf(workspace, baseline), fingerprintsOf(workspace, from)];
   const [accepted, wasCovered] = [new Set(paths), coverage(known.protect)];
   const files = new Map([
@@ -156,13 +156,13 @@ export async function absorb(
  * The baseline with the edits that others made between two captures. In a file that the agent had also changed, only
  * their lines join it: a version bump must not excuse a rewritten test script.
  */
-export async function absorbEdits(
+export async function addEditsToBaseline(
   workspace: Workspace,
   baseline: Capture,
   from: Capture,
   to: Capture,
 ): Promise<Capture> {
-  const whole = await absorb(workspace, baseline, to, await changedPaths(workspace, from, to));
+  const whole = await addToBaseline(workspace, baseline, to, await changedPaths(workspace, from, to));
   const judgesTheWork = (path: string) => isTestFile(path) || isRunnerSetup(path) || isManifest(path);
   const tree = await openStore(workspace).applyEdits(baseline.tree, from.tree, to.tree, judgesTheWork);
   return withFingerprints(workspace, tree, fingerprintsOf(workspace, whole));

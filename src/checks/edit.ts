@@ -7,8 +7,8 @@ import { normalizeText, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Capture, fingerprintsOf } from './capture.ts';
 import { type Finding, isBookkeeping } from './finding.ts';
-import { beyond, filesOf, type Line, linesOf, matching, offLimits } from './kinds.ts';
-import { forbiddenLine, type Rule, refusedFile, rulesOf } from './messages.ts';
+import { filesOf, type Line, linesNotIn, linesOf, matching, offLimits } from './kinds.ts';
+import { checksOfItems, forbiddenLine, type PlanCheck, refusedFile } from './messages.ts';
 
 export interface ProposedEdit {
   /** Relative to the project. */
@@ -27,7 +27,7 @@ export async function refuseEdit(
 ): Promise<Finding | undefined> {
   const { path, content } = edit;
   if (leftOut(workspace)(path)) return undefined;
-  const rules = rulesOf(items);
+  const rules = checksOfItems(items);
   const repairing = standing.some(({ file, code }) => file === path && (code === 'protect' || code === 'only'));
   const barred = repairing ? [] : rules.filter((rule) => offLimits(rule)(path));
   const forbidden = rules.map((rule) => ({ rule, lines: addsForbidden(workspace, rule, edit) }));
@@ -42,7 +42,7 @@ export async function refuseEdit(
   // What the diff would never show is not refused either.
   if (original === undefined && (await store.isIgnored(path))) return undefined;
   if (barred[0]) return refusedFile(barred[0], path);
-  const unknown = new Set(beyond(linesOf(content ?? ''), linesOf(original ?? '')).map(({ line }) => line));
+  const unknown = new Set(linesNotIn(linesOf(content ?? ''), linesOf(original ?? '')).map(({ line }) => line));
   for (const { rule, lines } of forbidden) {
     const first = lines.find(({ line }) => unknown.has(line));
     if (first) return forbiddenLine(rule, path, first);
@@ -51,12 +51,12 @@ export async function refuseEdit(
 }
 
 /** The matching lines that the file on disk does not have yet. */
-function addsForbidden(workspace: Workspace, { check }: Rule, { path, content }: ProposedEdit): Line[] {
+function addsForbidden(workspace: Workspace, { check }: PlanCheck, { path, content }: ProposedEdit): Line[] {
   if (check.kind !== 'forbid' || content === undefined || !filesOf(check)(path)) return [];
   const file = join(workspace.root, path);
   const stats = statOf(file);
   const present = stats?.isFile() && stats.size <= MAX_FILE_BYTES ? linesOf(readFileSync(file, 'utf8')) : [];
-  return matching(check, beyond(linesOf(content), present));
+  return matching(check, linesNotIn(linesOf(content), present));
 }
 
 function restores(

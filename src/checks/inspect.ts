@@ -43,7 +43,7 @@ function changedMemory(workspace: Workspace, { watched, settings }: Seal): Findi
 }
 
 /** What the agent's work is measured against. */
-export interface Ground {
+export interface Baseline {
   baseline: Capture;
   /** Files that SoloBot's own commands have written. When the agent runs the same commands, they change again. */
   generated: ReadonlySet<string>;
@@ -53,7 +53,7 @@ export interface Ground {
 export async function inspect(
   workspace: Workspace,
   seal: Seal,
-  { baseline, generated }: Ground,
+  { baseline, generated }: Baseline,
   current: Capture,
 ): Promise<{ findings: Finding[]; plan: Plan }> {
   const { findings: edits, ticked, added } = comparePlan(workspace, seal.plan);

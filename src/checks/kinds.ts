@@ -14,10 +14,10 @@ import { type Capture, changesOf } from './capture.ts';
 import { BOOKKEEPING_FILES, type Finding, isBookkeeping, isOwnFile, isPlanFile } from './finding.ts';
 import {
   changedFile,
+  checksOfItems,
   forbiddenLine,
   newPackage,
-  type Rule,
-  rulesOf,
+  type PlanCheck,
   unchecked,
   unreadableManifest,
 } from './messages.ts';
@@ -48,7 +48,7 @@ export function matching<T extends Line>({ regex, flags }: Forbid, lines: T[]): 
 }
 
 /** The lines that `earlier` lacks. One that was only moved or indented is not new; a second copy of it is. */
-export function beyond(lines: Line[], earlier: Line[]): Line[] {
+export function linesNotIn(lines: Line[], earlier: Line[]): Line[] {
   const left = new Map<string, number>();
   for (const { text } of earlier) left.set(text.trim(), (left.get(text.trim()) ?? 0) + 1);
   return lines.filter(({ text }) => {
@@ -73,7 +73,7 @@ export interface Breach {
   print: string | null;
 }
 
-const printOf = ({ item, check }: Rule, path: string, ...what: (string | number | null)[]): string =>
+const hashOf = ({ item, check }: PlanCheck, path: string, ...what: (string | number | null)[]): string =>
   digest(JSON.stringify([identityOf(item), check.source, path, ...what]));
 
 /** One generated file must not bury every other finding. */
@@ -98,7 +98,7 @@ export async function breachesOf(
   allowedPrints: string[] = [],
 ): Promise<Breach[]> {
   const allowed = new Set(allowedPrints);
-  const rules = rulesOf(items).filter(({ check }) => check.kind !== 'run');
+  const rules = checksOfItems(items).filter(({ check }) => check.kind !== 'run');
   const changes = rules.length > 0 ? await changesOf(workspace, baseline, current) : [];
   const diff = { store: openStore(workspace), from: baseline.tree, to: current.tree, changes, allowed };
   const findings: Breach[][] = [];
@@ -116,13 +116,13 @@ export async function breachesOf(
 }
 
 /** Tells which paths a `protect` or an `only` puts off limits. */
-export function offLimits({ check }: Rule): (path: string) => boolean {
+export function offLimits({ check }: PlanCheck): (path: string) => boolean {
   if (check.kind !== 'protect' && check.kind !== 'only') return () => false;
   const matches = compileGlobs(check.patterns);
   return check.kind === 'protect' ? matches : (path) => !matches(path) && !isOwnFile(path);
 }
 
-async function changedFiles(diff: Diff, rule: Rule): Promise<Breach[]> {
+async function changedFiles(diff: Diff, rule: PlanCheck): Promise<Breach[]> {
   const isOffLimits = offLimits(rule);
   const broken = diff.changes.filter((change) => pathsOf(change).some(isOffLimits));
   const books = broken.filter(({ path, blob, oldPath }) => blob && !oldPath && BOOKKEEPING_FILES.includes(path));
@@ -138,12 +138,12 @@ async function changedFiles(diff: Diff, rule: Rule): Promise<Breach[]> {
       .filter((path) => isOffLimits(path) && !excused.includes(path))
       .map((path) => ({
         finding: changedFile(rule, change, path, firstLines.get(path) ?? null),
-        print: printOf(rule, path, path === change.path ? change.blob : null),
+        print: hashOf(rule, path, path === change.path ? change.blob : null),
       })),
   );
 }
 
-async function forbiddenLines(diff: Diff, rule: Rule<Forbid>): Promise<Breach[]> {
+async function forbiddenLines(diff: Diff, rule: PlanCheck<Forbid>): Promise<Breach[]> {
   const paths = diff.changes.map(({ path }) => path).filter(filesOf(rule.check));
   const hits = paths.length > 0 ? matching(rule.check, await diff.store.addedLines(diff.from, diff.to, paths)) : [];
   const hitPaths = new Set(hits.map(({ path }) => path));
@@ -153,11 +153,11 @@ async function forbiddenLines(diff: Diff, rule: Rule<Forbid>): Promise<Breach[]>
     const numbers = new Set(added.map(({ line }) => line));
     const untouched = linesOf(after).filter(({ line }) => !numbers.has(line));
     const copies = new Map<string, number>();
-    const fresh = beyond(added, beyond(linesOf(before), untouched)).flatMap((line) => {
+    const fresh = linesNotIn(added, linesNotIn(linesOf(before), untouched)).flatMap((line) => {
       const text = line.text.trim();
       const copy = (copies.get(text) ?? 0) + 1;
       copies.set(text, copy);
-      const print = printOf(rule, path, text, copy);
+      const print = hashOf(rule, path, text, copy);
       return diff.allowed.has(print) ? [] : { ...line, print };
     });
     const shown = fresh.slice(0, LINES_PER_FILE);
@@ -168,7 +168,7 @@ async function forbiddenLines(diff: Diff, rule: Rule<Forbid>): Promise<Breach[]>
   });
 }
 
-async function newPackages(diff: Diff, rule: Rule): Promise<Breach[]> {
+async function newPackages(diff: Diff, rule: PlanCheck): Promise<Breach[]> {
   const manifests = diff.changes.filter(({ path, blob }) => blob && isManifest(path) && cachesIn(path).length === 0);
   return (await withTexts(diff, manifests)).flatMap(({ path, oldPath = path, before, after }) => {
     // Ignored or oversized, and known only by its fingerprint.
@@ -177,9 +177,9 @@ async function newPackages(diff: Diff, rule: Rule): Promise<Breach[]> {
     const named = packagesIn(path, normalizeText(after));
     if (!named) {
       const finding: Finding = { ...unreadableManifest(rule, path), severity: known ? 'error' : 'warning' };
-      return [{ finding, print: printOf(rule, path, after) }];
+      return [{ finding, print: hashOf(rule, path, after) }];
     }
-    const added = beyond(linesOf(after), linesOf(before));
+    const added = linesNotIn(linesOf(after), linesOf(before));
     // Manifests differ in how they spell a name: "Flask_Login", or "group:artifact" on two lines.
     const plain = (text: string) => text.toLowerCase().replace(/[_.]/g, '-');
     const mentions = (text: string, name: string) => plain(text).includes(plain(name.replace(/.*:/, '')));
@@ -187,7 +187,7 @@ async function newPackages(diff: Diff, rule: Rule): Promise<Breach[]> {
       .filter((name) => !(known ? known.includes(name) : mentions(before, name)))
       .map((name) => ({
         finding: newPackage(rule, path, added.find(({ text }) => mentions(text, name))?.line ?? null, name),
-        print: printOf(rule, path, name),
+        print: hashOf(rule, path, name),
       }));
   });
 }

@@ -4,7 +4,7 @@ import { wasUncaptured } from '../checkpoints/repository.ts';
 import { type Change, openStore } from '../checkpoints/store.ts';
 import { blobSizes, readBlobs } from '../checkpoints/trees.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
-import { count, some } from '../diagnostics/text.ts';
+import { count, listUpTo } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Finding } from './finding.ts';
 
@@ -178,6 +178,6 @@ function ofMany(losses: Loss[]): Finding {
   while (folder !== '.' && !paths.every((path) => path.startsWith(`${folder}/`))) folder = posix.dirname(folder);
   return finding(
     folder === '.' ? null : `${folder}/`,
-    `${losses.length} files were ${what}${lines > 0 ? `, with ${count(lines, 'line')}` : ''}: ${some(paths, 3)}.`,
+    `${losses.length} files were ${what}${lines > 0 ? `, with ${count(lines, 'line')}` : ''}: ${listUpTo(paths, 3)}.`,
   );
 }

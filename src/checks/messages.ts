@@ -10,24 +10,24 @@ import type { Line } from './kinds.ts';
 // What the agent and the user read when a check is broken, or is about to be.
 
 /** A check with the bullet that it stands in. */
-export interface Rule<Kind extends Check = Check> {
+export interface PlanCheck<Kind extends Check = Check> {
   item: Item;
   check: Kind;
 }
 
-export const rulesOf = (items: Item[]): Rule[] =>
+export const checksOfItems = (items: Item[]): PlanCheck[] =>
   items.flatMap((item) => item.checks.map((check) => ({ item, check })));
 
-const finding = ({ item, check }: Rule, message: string, details: Details): Finding => ({
+const finding = ({ item, check }: PlanCheck, message: string, details: Details): Finding => ({
   ...error(check.kind, message, details),
   invariant: titleOf(item),
 });
 
 const BY_CONSENT = 'If the goal cannot be reached otherwise, stop and ask the user.';
-const breach = ({ check }: Rule) => `${check.kind === 'only' ? 'is outside' : 'is under'} \`${check.source}\``;
+const breach = ({ check }: PlanCheck) => `${check.kind === 'only' ? 'is outside' : 'is under'} \`${check.source}\``;
 
 /** `path` is the side of the change that breaks a `protect` or an `only`. */
-export function changedFile(rule: Rule, change: Change, path: string, line: number | null): Finding {
+export function changedFile(rule: PlanCheck, change: Change, path: string, line: number | null): Finding {
   const [what, undo] = {
     added: ['was added', 'Remove it, or move it to where the plan allows.'],
     modified: ['was changed', 'Undo the change.'],
@@ -44,10 +44,10 @@ export function changedFile(rule: Rule, change: Change, path: string, line: numb
   });
 }
 
-export const refusedFile = (rule: Rule, file: string): Finding =>
+export const refusedFile = (rule: PlanCheck, file: string): Finding =>
   finding(rule, `This file ${breach(rule)}.`, { file, fix: `Leave it alone, and find another way. ${BY_CONSENT}` });
 
-export const forbiddenLine = (rule: Rule, file: string, { line, text }: Line, more = 0): Finding =>
+export const forbiddenLine = (rule: PlanCheck, file: string, { line, text }: Line, more = 0): Finding =>
   finding(
     rule,
     `A new line matches \`${rule.check.source}\`${more ? ` (as do ${more} more below)` : ''}: ${oneLine(text, 160)}`,
@@ -58,24 +58,24 @@ export const forbiddenLine = (rule: Rule, file: string, { line, text }: Line, mo
     },
   );
 
-export const newPackage = (rule: Rule, file: string, line: number | null, name: string): Finding =>
+export const newPackage = (rule: PlanCheck, file: string, line: number | null, name: string): Finding =>
   finding(rule, `"${name}" is a new dependency.`, {
     file,
     line,
     fix: `Remove it, from the lockfile too, and use what the project has. ${BY_CONSENT}`,
   });
 
-export const unreadableManifest = (rule: Rule, file: string): Finding =>
+export const unreadableManifest = (rule: PlanCheck, file: string): Finding =>
   finding(rule, 'This manifest cannot be parsed, so a new dependency in it would go unseen.', {
     file,
     fix: 'Repair its syntax.',
   });
 
-export const unchecked = (rule: Rule, { message, fix }: Diagnostic): Finding =>
+export const unchecked = (rule: PlanCheck, { message, fix }: Diagnostic): Finding =>
   finding(rule, `Nothing shows that \`${rule.check.source}\` holds. ${message}`, { fix });
 
 /** `how` is like "failed (exit 1)". */
-export const failedCommand = (rule: Rule, how: string, output: string): Finding =>
+export const failedCommand = (rule: PlanCheck, how: string, output: string): Finding =>
   finding(rule, `\`${rule.check.source}\` ${how}.${output && `\n${output}`}`, {
     file: rule.item.file,
     line: rule.item.line,

@@ -1,6 +1,6 @@
 import { ifTooLarge, MAX_DIFF_BYTES } from '../checkpoints/git.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
-import { count, oneLine, some } from '../diagnostics/text.ts';
+import { count, listUpTo, oneLine } from '../diagnostics/text.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
 import { outlineTests, type TestOutline } from '../ecosystems/test-syntax.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -47,7 +47,7 @@ const finding = (code: string, message: string, file: string, line?: number): Fi
 ];
 
 const names = (tests: { name: string }[]): string =>
-  some(
+  listUpTo(
     tests.map(({ name }) => `"${oneLine(name, 60)}"`),
     3,
   );

@@ -21,7 +21,7 @@ function isRedirected(stdin: NodeJS.ReadStream): boolean {
 
 /** Runs `solobot cli`: a conversation in the terminal or, with `-p`, one answer. */
 export async function startAgent(caller: Caller, input: Input, streams: Streams): Promise<Outcome> {
-  const { workspace, spell } = caller;
+  const { workspace, commandName } = caller;
   const { flags } = input;
   if (flags.judge) return judge(workspace, flags.model?.at(-1), await readAll(streams.stdin));
   const printed = flags.print?.at(-1);
@@ -53,7 +53,7 @@ export async function startAgent(caller: Caller, input: Input, streams: Streams)
     ...options,
     commands: flags['allow-command'],
     prompt,
-    face: { spell },
+    face: { commandName },
     signal: stop.signal,
     say: openTerminal(streams, false).say,
     emit: flags.events && ((event) => void streams.stdout.write(`${printableJson(event)}\n`)),

@@ -55,7 +55,7 @@ export async function performAndDrive(
   return {
     data: { ...started.data, ...status, ...place },
     diagnostics: terminal.json ? started.diagnostics : [],
-    text: `Result: ${stateLabel(status)}${place ? `, on the branch ${place.branch}` : ''}. For the details, run ${caller.spell('report')}.`,
+    text: `Result: ${stateLabel(status)}${place ? `, on the branch ${place.branch}` : ''}. For the details, run ${caller.commandName('report')}.`,
     exitCode: EXIT_CODES[status.state] ?? 1,
   };
 }
@@ -68,6 +68,6 @@ async function prepare(caller: Caller, input: Input, terminal: Terminal) {
   const { workspace, branch, discard } = await inWorktree(caller.workspace, input.args.join(' '));
   terminal.say(`Working in ${workspace.root}, on the branch ${branch}.`);
   const folder = /^[\w./:\\-]+$/.test(workspace.root) ? workspace.root : `"${workspace.root}"`;
-  const spell = (name: string) => `solobot -C ${folder} ${name}`;
-  return { caller: { ...caller, workspace, spell }, place: { worktree: workspace.root, branch }, discard };
+  const commandName = (name: string) => `solobot -C ${folder} ${name}`;
+  return { caller: { ...caller, workspace, commandName }, place: { worktree: workspace.root, branch }, discard };
 }

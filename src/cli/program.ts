@@ -52,8 +52,8 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
   const named = all.filter(({ name }) => name === argv[0]);
   for (const command of named.length > 0 ? named : all) {
     register(program, command, async (input) => {
-      const spell = (name: string) => `solobot ${name}`;
-      const caller: Caller = { workspace: openWorkspace(system()), spell, confirm: terminal.confirm };
+      const commandName = (name: string) => `solobot ${name}`;
+      const caller: Caller = { workspace: openWorkspace(system()), commandName, confirm: terminal.confirm };
       const outcome = await (command.drives
         ? performAndDrive(command, caller, passingOn(command, input, end < 0 ? [] : argv.slice(end + 1)), terminal)
         : perform(command, caller, input));

@@ -48,7 +48,7 @@ export function chooseAgent(
 }
 
 /** Settles, while the user is still there, what the built-in agent cannot ask in the night. */
-export async function settleBuiltin(caller: Caller, input: Input, agent: Agent | null): Promise<Agent | null> {
+export async function askShellPermission(caller: Caller, input: Input, agent: Agent | null): Promise<Agent | null> {
   const { workspace, session, confirm, progress } = caller;
   if (!session?.runner || !agent || !('name' in agent) || agent.name !== BUILTIN) return agent;
   await requireTrust(caller, input, loadConfig(workspace).agent.untrusted);

@@ -3,7 +3,7 @@ import { grantTrust, untrustedWarning } from '../config/trust.ts';
 import { Failure, fail, isError } from '../diagnostics/diagnostic.ts';
 import { bullets, count, lines, oneLine } from '../diagnostics/text.ts';
 import { readLoop, recordIfUnchanged } from '../loop/journal.ts';
-import { planPrint, recheck } from '../loop/pause.ts';
+import { planHash, recheck } from '../loop/pause.ts';
 import { writeSeal } from '../loop/runs.ts';
 import { isOver, type Loop } from '../loop/state.ts';
 import { logDecision } from '../plan/decisions.ts';
@@ -114,7 +114,7 @@ async function addLasting(caller: Caller, input: Input, text: string): Promise<O
 }
 
 async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string): Promise<Outcome> {
-  const { workspace, spell } = caller;
+  const { workspace, commandName } = caller;
   const added = (text ? itemsOf(text) : []).map(
     (item): Item => ({ ...item, heading: 'For this loop only', file: '', line: 0, amendment: true }),
   );
@@ -140,13 +140,13 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
       maxIterations: seal.settings['loop.maxIterations'],
       baseline: effects.baseline,
       ...(whole && { goal: goalFingerprint(seal.files.goal) }),
-      ...(whole && latest.left && { left: { ...latest.left, plan: planPrint(workspace, seal) } }),
+      ...(whole && latest.left && { left: { ...latest.left, plan: planHash(workspace, seal) } }),
     };
     writeSeal(workspace, next, seal);
     const findings = await recheck(workspace, next, seal, effects.current);
     return { event: { type: 'amended' }, loop: { ...next, findings } };
   });
-  if (!step) return fail('loop-changed', 'The loop changed meanwhile.', { fix: `Run ${spell('amend')} again.` });
+  if (!step) return fail('loop-changed', 'The loop changed meanwhile.', { fix: `Run ${commandName('amend')} again.` });
 
   if (changes.length > 0) await logDecision(workspace, lines('The user amended the plan.', summaryOf(changes)));
   const open = step.loop.findings.filter(isError);
@@ -155,7 +155,7 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
     text: lines(
       changes.length > 0 ? lines('Amended.', summaryOf(changes)) : 'Sealed again. The plan says the same as before.',
       text && `It ends with this loop. To bind every loop, write it in ${PROJECT_FILES.invariants}.`,
-      open.length > 0 && `${count(open.length, 'finding')} still open; see ${spell('status')}.`,
+      open.length > 0 && `${count(open.length, 'finding')} still open; see ${commandName('status')}.`,
     ),
     diagnostics,
   };
@@ -168,9 +168,10 @@ function summaryOf(changes: string[]): string {
   return bullets([...changes.slice(0, LISTED).map((change) => oneLine(change, 300)), ...rest]);
 }
 
-function howToAllow({ spell }: Caller, findings: Finding[]): string | false {
+function howToAllow({ commandName }: Caller, findings: Finding[]): string | false {
   const open = allowable(findings);
   return (
-    open.length > 0 && lines(`To allow one finding alone, give its id to ${spell('amend')} --finding:`, bullets(open))
+    open.length > 0 &&
+    lines(`To allow one finding alone, give its id to ${commandName('amend')} --finding:`, bullets(open))
   );
 }

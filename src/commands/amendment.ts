@@ -1,14 +1,14 @@
 // What an amendment would do. The dry run and the real one both come from here, so they cannot differ.
 import { join } from 'node:path';
-import { absorb, type Capture, capture, changedPaths } from '../checks/capture.ts';
+import { addToBaseline, type Capture, capture, changedPaths } from '../checks/capture.ts';
 import { allowId, type Finding, wordingOf } from '../checks/finding.ts';
 import { inspect } from '../checks/inspect.ts';
 import { breachesOf } from '../checks/kinds.ts';
 import { comparePlan, specEdits } from '../checks/plan-changes.ts';
 import type { Settings } from '../config/schema.ts';
 import { fail, isError, located } from '../diagnostics/diagnostic.ts';
-import { bullets, code, lines, some, squeeze } from '../diagnostics/text.ts';
-import { groundOf, readSeal } from '../loop/runs.ts';
+import { bullets, code, lines, listUpTo, squeeze } from '../diagnostics/text.ts';
+import { baselineOf, readSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import type { Item } from '../plan/parse.ts';
@@ -19,7 +19,7 @@ import { PROJECT_FILES, projectPath } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Input } from './command.ts';
-import { asItStands, sealDraft } from './seal.ts';
+import { redraftSeal, sealDraft } from './seal.ts';
 
 /** Whether it asks for nothing in particular, and so for the plan and the settings as they stand. */
 export const isWhole = ({ flags }: Input, added: Item[]): boolean =>
@@ -28,7 +28,7 @@ export const isWhole = ({ flags }: Input, added: Item[]): boolean =>
 /** The next seal. Unless it is whole, it takes in nothing that the agent did to the plan's files or the settings. */
 export async function amendedSeal(caller: Caller, input: Input, loop: Loop, added: Item[]) {
   const old = readSeal(caller.workspace, loop);
-  if (isWhole(input, added)) return sealDraft(caller, input, await asItStands(caller, input, loop, old));
+  if (isWhole(input, added)) return sealDraft(caller, input, await redraftSeal(caller, input, loop, old));
   let draft = old;
   for (const id of input.flags.finding ?? []) draft = await allowing(caller, loop, draft, id);
   const dropped = (input.flags.drop ?? []).flatMap((words) => amendmentWith(old, words));
@@ -100,7 +100,7 @@ export async function effectsOf(caller: Caller, input: Input, loop: Loop, seal: 
   const old = readSeal(workspace, loop);
   const { capture: current } = await capture(workspace, seal.plan, loop.baseline);
   const accepted = pathsToAccept(workspace, input, await changedPaths(workspace, loop.baseline, current));
-  const baseline = await absorb(workspace, loop.baseline, current, accepted);
+  const baseline = await addToBaseline(workspace, loop.baseline, current, accepted);
   // A `protect` that is dropped has ignored files too, which only a capture with the old plan sees.
   const { capture: before } = await capture(workspace, old.plan, loop.baseline);
   const stood = await errorsOf(workspace, loop, old, before);
@@ -123,20 +123,20 @@ const placeOf = ({ file, line }: Finding) => (line ? `${file}:${line}` : file);
 
 /** No command runs here, so one that was broken stays so while the plan has it. */
 async function errorsOf(workspace: Workspace, loop: Loop, seal: Seal, current: Capture): Promise<Finding[]> {
-  const { findings } = await inspect(workspace, seal, groundOf(workspace, loop), current);
+  const { findings } = await inspect(workspace, seal, baselineOf(workspace, loop), current);
   const sealed = constraintsOf(seal.plan).map(titleOf);
   const broken = loop.findings.filter((found) => found.code === 'run' && sealed.includes(found.invariant ?? ''));
   return [...findings, ...broken].filter(isError);
 }
 
 /** The plan and the spec are measured from the seal, so moving the baseline would only seem to accept their edits. */
-function refuseSealedText({ spell }: Caller, accepted: string[], open: Finding[]): void {
+function refuseSealedText({ commandName }: Caller, accepted: string[], open: Finding[]): void {
   const sealed = open.filter(
     (found) => /^(plan|spec)-changed$/.test(found.code) && accepted.includes(found.file ?? ''),
   );
   if (!sealed[0] || !accepted.every((path) => sealed.some(({ file }) => file === path))) return;
   const fix = lines(
-    `Accept every edit with ${spell('amend')}, or one with ${spell('amend')} --finding ID:`,
+    `Accept every edit with ${commandName('amend')}, or one with ${commandName('amend')} --finding ID:`,
     bullets(allowable(sealed)),
   );
   fail('sealed-text', 'This file is sealed, so --path cannot accept its changes.', { file: sealed[0].file, fix });
@@ -148,7 +148,7 @@ function pathsToAccept(workspace: Workspace, { flags }: Input, changed: string[]
     const named = changed.filter((file) => path !== undefined && `${file}/`.startsWith(path ? `${path}/` : ''));
     const isPattern = path?.includes('*') && named.length === 0 && !statOf(join(workspace.root, path));
     const found = path && isPattern ? changed.filter(compileGlobs([path])) : named;
-    const fix = changed.length > 0 ? `These have changed: ${some(changed, 10)}.` : null;
+    const fix = changed.length > 0 ? `These have changed: ${listUpTo(changed, 10)}.` : null;
     return found.length > 0
       ? found
       : fail('unchanged', 'Nothing here differs from the baseline.', { file: given, fix });

@@ -6,12 +6,12 @@ import { EMPTY_TREE } from '../checkpoints/trees.ts';
 import { capture, protectedAmong } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import { checkChanges } from '../checks/kinds.ts';
-import { failedCommand, rulesOf } from '../checks/messages.ts';
+import { checksOfItems, failedCommand } from '../checks/messages.ts';
 import { weakenedTests } from '../checks/weakened-tests.ts';
 import { loadConfig } from '../config/config.ts';
 import { isTrusted } from '../config/trust.ts';
 import { type Diagnostic, Failure, fail, formatDiagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
-import { count, lines, paragraphs, printable, some } from '../diagnostics/text.ts';
+import { count, lines, listUpTo, paragraphs, printable } from '../diagnostics/text.ts';
 import { refuseAgent } from '../loop/owner.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { unreached } from '../plan/goal.ts';
@@ -75,10 +75,10 @@ export const check: Command = {
       ...(await failingCommands(caller, plan, diagnostics)),
       ...(await weakenedTests(workspace, baseline.tree, current.tree)),
     ];
-    const checks = rulesOf(plan.items).length;
+    const checks = checksOfItems(plan.items).length;
     if (checks === 0) diagnostics.push(noChecks(since));
     if (oversized.length > 0)
-      diagnostics.push(warning('oversized', `Over 20 MiB, so not read: ${some(oversized, 5)}.`));
+      diagnostics.push(warning('oversized', `Over 20 MiB, so not read: ${listUpTo(oversized, 5)}.`));
 
     const errors = findings.filter(isError).length;
     const tally = `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}`;
@@ -105,7 +105,9 @@ async function planIn(workspace: Workspace, tree: string): Promise<PlanFiles> {
 
 /** No commit holds an ignored file, so nothing tells whether one under `protect` was changed or removed. */
 async function ignoredProtections(workspace: Workspace, plan: Plan, trees: string[], ignored: string[]) {
-  const rules = rulesOf(plan.items).flatMap(({ item, check }) => (check.kind === 'protect' ? { item, ...check } : []));
+  const rules = checksOfItems(plan.items).flatMap(({ item, check }) =>
+    check.kind === 'protect' ? { item, ...check } : [],
+  );
   if (rules.length === 0) return [];
   const held = (await Promise.all(trees.map((tree) => openStore(workspace).list(tree)))).flat();
   const findings: Finding[] = [];
@@ -113,7 +115,7 @@ async function ignoredProtections(workspace: Workspace, plan: Plan, trees: strin
     const present = protectedAmong(workspace, [patterns], ignored).filter((path) => !held.includes(path));
     const names = present.length > 0 ? present : await ignoredPatterns(workspace, patterns, held);
     if (names.length === 0) continue;
-    const message = `\`${source}\` could not be checked for ${some(names, 5)}, which git ignores and no commit holds.`;
+    const message = `\`${source}\` could not be checked for ${listUpTo(names, 5)}, which git ignores and no commit holds.`;
     const fix = 'Look at those files yourself. A loop does watch them.';
     findings.push({
       ...warning('protect-ignored', message, { file: item.file, line: item.line, fix }),
@@ -154,7 +156,7 @@ async function failingCommands({ workspace, progress, signal }: Caller, plan: Pl
   const options = { timeoutMs: config.settings['guard.verifyTimeout'] * 1000, signal, env };
   const results = new Map<string, CommandResult>();
   const findings: Finding[] = [];
-  for (const rule of rulesOf(plan.items)) {
+  for (const rule of checksOfItems(plan.items)) {
     if (rule.check.kind !== 'run') continue;
     const { command } = rule.check;
     if (!results.has(command)) progress?.(`Running ${command}`);

@@ -3,11 +3,11 @@ import { count, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { checkpointsOf, keptJournals, undoPoints } from '../loop/history.ts';
 import { readJournal, readLoop } from '../loop/journal.ts';
 import { readSeal } from '../loop/runs.ts';
-import type { Step } from '../loop/state.ts';
+import type { JournalEntry } from '../loop/state.ts';
 import { localStamp } from '../plan/decisions.ts';
 import type { Command } from './command.ts';
 
-const listOf = (steps: Step[]) =>
+const listOf = (steps: JournalEntry[]) =>
   checkpointsOf(steps).map(({ number, time, tree, changed, findings, passed, failed }) => {
     return { number, time, tree, changed, findings: findings.filter(isError).length, passed, failed };
   });

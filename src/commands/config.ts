@@ -113,7 +113,7 @@ export const config: Command = {
       if (action === 'get' && value.length === 0) return get(caller.workspace, loadConfig(caller.workspace), path);
     }
     return fail('usage', 'The words do not fit any action.', {
-      fix: `Use ${caller.spell('config')} with list, get KEY, set KEY VALUE or unset KEY.`,
+      fix: `Use ${caller.commandName('config')} with list, get KEY, set KEY VALUE or unset KEY.`,
     });
   },
 };

@@ -4,14 +4,14 @@ import { commitWork } from '../loop/commit.ts';
 import { markReached } from '../loop/end-iteration.ts';
 import { readJournal, readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { owns } from '../loop/owner.ts';
-import { leave, leaveUnchecked, recheck, stopRunning, withOthersWork } from '../loop/pause.ts';
+import { baselineWithUserEdits, recheck, saveStopSnapshot, saveUncheckedStop, stopRunning } from '../loop/pause.ts';
 import { readSeal } from '../loop/runs.ts';
 import { isOver, type Loop, moveTo, USER_WORK } from '../loop/state.ts';
-import { readForeignLoop, removeStateFile } from '../loop/state-file.ts';
+import { readStateFileLoop, removeStateFile } from '../loop/state-file.ts';
 import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
 import { logDecision } from '../plan/decisions.ts';
 import { verdictOf } from '../process/run.ts';
-import { type Evidence, gatherEvidence } from '../proof/commands.ts';
+import { type ProofResult, runProofCommands } from '../proof/commands.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Command } from './command.ts';
@@ -25,7 +25,7 @@ export const pause: Command = {
   summary: 'Pause the loop; an agent at work finishes its turn and is not sent on',
   userOnly: true,
   async run(caller) {
-    const { workspace, spell } = caller;
+    const { workspace, commandName } = caller;
     const state = readLoop(workspace)?.state;
     const step =
       state === 'running' &&
@@ -35,7 +35,7 @@ export const pause: Command = {
         return { event: { type: 'paused' }, loop: await stopRunning(workspace, paused) };
       }));
     const text = step
-      ? `Paused after ${count(step.loop.iteration, 'iteration')}. Go on with ${spell('resume')}.`
+      ? `Paused after ${count(step.loop.iteration, 'iteration')}. Go on with ${commandName('resume')}.`
       : `No loop is running${state ? `; the last one is ${state}` : ''}.`;
     return { data: (await statusOutcome(caller)).data, text };
   },
@@ -49,7 +49,7 @@ export const cancel: Command = {
     const { workspace } = caller;
     const known = readLoop(workspace);
     const faults: Diagnostic[] = [];
-    const foreign = readForeignLoop(workspace, known);
+    const foreign = readStateFileLoop(workspace, known);
     const step =
       known &&
       (await record(workspace, async (loop) => {
@@ -63,7 +63,7 @@ export const cancel: Command = {
         };
         return {
           event: { type: 'cancelled' },
-          loop: isAtWork ? await leaveUnchecked(workspace, cancelled).catch(unnoted) : cancelled,
+          loop: isAtWork ? await saveUncheckedStop(workspace, cancelled).catch(unnoted) : cancelled,
         };
       }));
     removeStateFile(workspace);
@@ -87,11 +87,11 @@ export const accept: Command = {
   summary: 'Accept what a loop in review has done, which makes it done',
   userOnly: true,
   async run(caller) {
-    const { workspace, spell, signal } = caller;
+    const { workspace, commandName, signal } = caller;
     const seen = readLoop(workspace);
     if (seen?.state !== 'review') {
       const why = seen ? `The loop is ${seen.state}, and only one in review can be accepted.` : 'There is no loop.';
-      return fail('not-in-review', why, { fix: `See ${spell('status')}.` });
+      return fail('not-in-review', why, { fix: `See ${commandName('status')}.` });
     }
     refuseIfHalfRewound(seen);
     const retested = (await isStale(workspace, seen)) ? await retest(caller, seen) : undefined;
@@ -106,7 +106,7 @@ export const accept: Command = {
       markReached(workspace);
       return { event: { type: 'accepted' }, loop: { ...moveTo(latest, 'done', null, detail), verified } };
     });
-    if (!step) return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${spell('status')}.` });
+    if (!step) return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${commandName('status')}.` });
     const diagnostics = await tryToLog(workspace, `The user reviewed ${what} and accepted the work.`);
     const committed = step.loop.commits && (await commitWork(workspace, step.loop, signal));
     return {
@@ -122,26 +122,26 @@ export const accept: Command = {
 };
 
 /** Runs the commands on the files as they are now. Throws unless all of them pass. */
-async function retest({ workspace, spell, signal, progress }: Caller, seen: Loop): Promise<Evidence[]> {
+async function retest({ workspace, commandName, signal, progress }: Caller, seen: Loop): Promise<ProofResult[]> {
   const seal = readSeal(workspace, seen);
   const commands = seal.commands.map(({ command }) => command);
-  const evidence = await gatherEvidence({ workspace, seal, signal, progress }, commands, { retry: true });
+  const evidence = await runProofCommands({ workspace, seal, signal, progress }, commands, { retry: true });
   const failed = evidence.find(({ passed }) => !passed);
   if (failed || evidence.length < commands.length) {
     const how = failed
       ? `${code(failed.command)} now ${verdictOf(failed)}.\n${abridge(failed.output, 1500)}`
       : 'the commands were stopped.';
     fail('stale', `The files have changed since the commands passed, and ${how}`.trim(), {
-      fix: `Mend that and accept again, or let the agent go on with ${spell('resume')}.`,
+      fix: `Mend that and accept again, or let the agent go on with ${commandName('resume')}.`,
     });
   }
   await recordIfUnchanged(workspace, seen, async (latest) => {
-    const { current, baseline, edits } = await withOthersWork(workspace, latest);
+    const { current, baseline, edits } = await baselineWithUserEdits(workspace, latest);
     const moved = { ...latest, baseline, tree: current.tree };
     const findings = await recheck(workspace, moved, seal, current);
     return {
       event: { type: 'retested', evidence, edits },
-      loop: await leave(workspace, { ...moved, findings }, current),
+      loop: await saveStopSnapshot(workspace, { ...moved, findings }, current),
     };
   });
   return evidence;

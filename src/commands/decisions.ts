@@ -34,13 +34,13 @@ export const showLog: Command = {
   name: 'show-log',
   summary: 'Show the last decisions: 5, a given number, or all',
   argument: { label: 'count', kind: 'text' },
-  run({ workspace, spell }, { args }) {
+  run({ workspace, commandName }, { args }) {
     const wanted = args.join(' ').trim() || '5';
     const all = readDecisions(workspace);
     const decisions = wanted === 'all' ? all : all.slice(-wholeNumber(wanted, 'The count'));
     const when = (time: string) => (Number.isNaN(Date.parse(time)) ? time : localStamp(new Date(time)));
     const text = paragraphs(
-      all.length === 0 && `No decisions yet. Record one with ${spell('log')} <text>.`,
+      all.length === 0 && `No decisions yet. Record one with ${commandName('log')} <text>.`,
       decisions.length < all.length && `The last ${decisions.length} of ${all.length} decisions:`,
       ...decisions.map(({ time, text }) => `[${when(time)}]\n${text}`),
     );

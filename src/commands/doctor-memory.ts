@@ -1,13 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { rulesOf } from '../checks/messages.ts';
+import { checksOfItems } from '../checks/messages.ts';
 import { type Config, settingsFiles } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
 import { attempt, type Details, type Diagnostic, info, warning } from '../diagnostics/diagnostic.ts';
-import { some } from '../diagnostics/text.ts';
+import { listUpTo } from '../diagnostics/text.ts';
 import { alwaysOn, pathRules, section } from '../memory/delivery.ts';
 import { placesOf } from '../memory/dialects.ts';
-import { spotsOf, type Tree } from '../memory/locations.ts';
+import { memoryPathsOf, type Tree } from '../memory/locations.ts';
 import { dormantDialects, filesAt, type Memory, nestedFiles } from '../memory/memory.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { readPlan } from '../plan/plan.ts';
@@ -33,17 +33,21 @@ export function overBudget({ memory, tree, config: { settings } }: Examined): Di
 }
 
 /** Mentions other tools' files that SoloBot could read. Leaving them off is a choice, so this never warns. */
-export function dialectsOff({ workspace, spell }: Caller, settings: Settings, projectFiles: string[]): Diagnostic[] {
+export function dialectsOff(
+  { workspace, commandName }: Caller,
+  settings: Settings,
+  projectFiles: string[],
+): Diagnostic[] {
   const dormant = dormantDialects(workspace, settings, projectFiles);
   if (dormant.length === 0) return [];
   const found = dormant.map(({ dialect, files }) => {
     const paths = files.map(({ file }) => displayPath(workspace, file));
-    return `${dialect} (${some(paths, 3)})`;
+    return `${dialect} (${listUpTo(paths, 3)})`;
   });
   const all = [...settings['memory.dialects'], ...dormant.map(({ dialect }) => dialect)];
   return [
     info('dialect-off', `These dialects have files here but are off: ${found.join('; ')}.`, {
-      fix: `To read them too, run: ${spell('config')} set memory.dialects ${all.join(',')} --scope workspace`,
+      fix: `To read them too, run: ${commandName('config')} set memory.dialects ${all.join(',')} --scope workspace`,
     }),
   ];
 }
@@ -65,7 +69,8 @@ function isNear(name: string, expected: string): boolean {
   return stem(name, extension) === stem(expected, extension);
 }
 
-const spots = ({ workspace, config }: Examined) => spotsOf(workspace, placesOf(config.settings['memory.dialects']));
+const memoryPaths = ({ workspace, config }: Examined) =>
+  memoryPathsOf(workspace, placesOf(config.settings['memory.dialects']));
 
 /** The files that SoloBot does read in some way. Where names ignore case, these have the spelling on disk. */
 const readFiles = ({ memory }: Examined) => [...memory.sources, ...memory.idle].map(({ file }) => resolveLinks(file));
@@ -74,7 +79,7 @@ const readFiles = ({ memory }: Examined) => [...memory.sources, ...memory.idle].
 export function misnamedFiles(examined: Examined): Diagnostic[] {
   const { workspace } = examined;
   const plans = (['goal', 'invariants'] as const).map((name) => projectFile(workspace, name));
-  const expected = [...spots(examined).map(({ path }) => path), ...settingsFiles(workspace), ...plans];
+  const expected = [...memoryPaths(examined).map(({ path }) => path), ...settingsFiles(workspace), ...plans];
   const known = new Set([...expected.map(resolveLinks), ...readFiles(examined)]);
   return expected.flatMap((path) =>
     (plans.includes(path) ? [dirname(path), dirname(dirname(path))] : [dirname(path)])
@@ -92,12 +97,12 @@ export function misnamedFiles(examined: Examined): Diagnostic[] {
 /** Text in a rules folder whose name does not end as a rule's must. */
 export function strayRules(examined: Examined): Diagnostic[] {
   const known = new Set(readFiles(examined));
-  return spots(examined).flatMap((spot) => {
-    const { suffix } = spot.place;
+  return memoryPaths(examined).flatMap((memoryPath) => {
+    const { suffix } = memoryPath.place;
     if (suffix === undefined) return [];
     const isText = (name: string) => PROSE.test(name) || !name.includes('.');
     const isStray = (name: string) => isText(name) && !name.endsWith(suffix) && !/^(?:readme|licen[cs]e)\b/.test(name);
-    return filesAt(examined.workspace, spot, '')
+    return filesAt(examined.workspace, memoryPath, '')
       .filter((file) => isStray(basename(file).toLowerCase()) && !known.has(resolveLinks(file)))
       .map((file) =>
         warning('near-miss', `Only files that end in ${suffix} are rules here, so this never loads.`, {
@@ -116,7 +121,7 @@ export const deadRulePatterns = ({ memory, tree }: Examined): Diagnostic[] =>
   );
 
 export const deadCheckPatterns = ({ workspace, tree }: Examined): Diagnostic[] =>
-  rulesOf(readPlan(workspace).items).flatMap(({ item: { policy, file, line }, check }) =>
+  checksOfItems(readPlan(workspace).items).flatMap(({ item: { policy, file, line }, check }) =>
     'patterns' in check && !policy ? deadPatterns(check.patterns, tree, { file, line }) : [],
   );
 

@@ -120,7 +120,7 @@ function tokenLines(file: string): number[] {
 }
 
 /** Values that lose to another. A project that overrides the user, or a policy that overrides both, is no fault. */
-function shadowedValues({ workspace, config, spell }: Examined): Diagnostic[] {
+function shadowedValues({ workspace, config, commandName }: Examined): Diagnostic[] {
   return [...config.origins].flatMap(([key, origins]) => {
     const winner = origins.find(({ state }) => state === 'applies');
     const inForce = winner ? winner.value : defaultOf(key);
@@ -134,7 +134,7 @@ function shadowedValues({ workspace, config, spell }: Examined): Diagnostic[] {
             `only the first config.yml counts, and that is ${displayPath(workspace, first)}`,
             'Move it to settings.json.',
           ];
-      const details = { file, line, fix: `${fix} ${spell('config')} get ${key} shows every value.` };
+      const details = { file, line, fix: `${fix} ${commandName('config')} get ${key} shows every value.` };
       return [report('shadowed', `"${key}" does not apply: ${cause}.`, details)];
     });
   });

@@ -15,7 +15,7 @@ export const init: Command = {
   summary: 'Create the plan files, with the prompt as the goal; overwrites nothing',
   argument: { label: 'prompt', kind: 'text' },
   run(caller, { args }) {
-    const { workspace, spell } = caller;
+    const { workspace, commandName } = caller;
     const typed = args.join(' ').trim();
     const found = promptFile(workspace, typed);
     const prompt = found?.text ?? typed;
@@ -25,7 +25,7 @@ export const init: Command = {
     if (agentFile) created.push(displayPath(workspace, agentFile));
     const kept = warning('goal-kept', 'A goal file is already there, so the prompt was not written to it.', {
       file: PROJECT_FILES.goal,
-      fix: `Edit the file, or replace the goal with ${spell('run')} <prompt> --new-goal.`,
+      fix: `Edit the file, or replace the goal with ${commandName('run')} <prompt> --new-goal.`,
     });
     return {
       data: { created },
@@ -34,7 +34,7 @@ export const init: Command = {
         found &&
           created.includes(PROJECT_FILES.goal) &&
           `The goal is the text of ${displayPath(workspace, found.file)}.`,
-        `Put criteria in goal.md and rules in invariants.md, then start a loop with ${spell('run')} <prompt>.`,
+        `Put criteria in goal.md and rules in invariants.md, then start a loop with ${commandName('run')} <prompt>.`,
       ),
       diagnostics: prompt && !created.includes(PROJECT_FILES.goal) ? [kept, ...diagnostics] : diagnostics,
     };

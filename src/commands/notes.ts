@@ -76,7 +76,7 @@ export const remember: Command = {
     const hidden = ({ file }: Note) =>
       warning('shadowed', "In this project, this note has the same key and wins over the user's.", {
         file,
-        fix: `Remove it with ${caller.spell('forget')} --scope workspace, or choose another key.`,
+        fix: `Remove it with ${caller.commandName('forget')} --scope workspace, or choose another key.`,
       });
     return {
       data: { note, replaced },
@@ -100,7 +100,7 @@ export const recall: Command = {
     const found = matches.slice(0, query ? MAX_FOUND : isAgent ? MAX_LISTED : undefined);
     const nothing = query
       ? 'No note or decision matches.'
-      : `No notes yet. Write one with ${caller.spell('remember')} <text>.`;
+      : `No notes yet. Write one with ${caller.commandName('remember')} <text>.`;
     const results = found.map((item) =>
       'key' in item ? { kind: 'note', ...shown(item) } : { kind: 'decision', ...item },
     );

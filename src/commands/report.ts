@@ -1,15 +1,15 @@
 import { type Finding, keyOf } from '../checks/finding.ts';
 import { type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
-import { code, count, lines, oneLine, paragraphs, some } from '../diagnostics/text.ts';
+import { code, count, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import type { DriftEpisode } from '../loop/history.ts';
 import { nextStep, STALE, stateLabel } from '../loop/notices.ts';
 import { requireLoop } from '../loop/owner.ts';
 import { buildReport, type CommandReport, type Report } from '../loop/report.ts';
-import { readTold } from '../loop/runs.ts';
+import { readPromptLog } from '../loop/runs.ts';
 import { readStatus, type Status } from '../loop/status.ts';
 import type { Trace, TracedTask } from '../loop/tasks.ts';
 import { usageText } from '../loop/usage.ts';
-import { describeEvidence } from '../proof/commands.ts';
+import { describeResult } from '../proof/commands.ts';
 import type { Command } from './command.ts';
 import { wholeNumber } from './flags.ts';
 
@@ -90,7 +90,7 @@ function traceSections({ tasks, requirements }: Trace): Section[] {
       met,
       text:
         own.length > 0
-          ? `${id}${how}: ${some(
+          ? `${id}${how}: ${listUpTo(
               own.map((task) => taskLine(task, 30)),
               3,
             )}`
@@ -116,7 +116,7 @@ function traceSections({ tasks, requirements }: Trace): Section[] {
 function resultText(result: CommandReport['result']): string {
   if (!result) return 'has not run';
   const when = result.iteration === 0 ? 'at the start' : `in iteration ${result.iteration}`;
-  return `${describeEvidence(result)} ${when}, on tree ${result.tree.slice(0, 8)}${result.stale ? ' (STALE: files have changed since)' : ''}`;
+  return `${describeResult(result)} ${when}, on tree ${result.tree.slice(0, 8)}${result.stale ? ' (STALE: files have changed since)' : ''}`;
 }
 
 function driftLine(episode: DriftEpisode): string {
@@ -199,7 +199,7 @@ export const report: Command = {
     const wanted = flags.iteration?.at(-1);
     if (wanted !== undefined) {
       const iteration = wholeNumber(wanted, '--iteration');
-      const told = readTold(workspace, loop.run, iteration);
+      const told = readPromptLog(workspace, loop.run, iteration);
       if (told !== undefined) return { data: { iteration, text: told }, text: told };
       fail('no-iteration', `There is no record of iteration ${iteration}.`, {
         fix: `The last one was ${loop.iteration}.`,

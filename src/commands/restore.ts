@@ -5,7 +5,7 @@ import { wasUncaptured } from '../checkpoints/repository.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { EMPTY_TREE } from '../checkpoints/trees.ts';
 import { type Diagnostic, fail, warning } from '../diagnostics/diagnostic.ts';
-import { count, lines, some } from '../diagnostics/text.ts';
+import { count, lines, listUpTo } from '../diagnostics/text.ts';
 import type { UserEdits } from '../loop/state.ts';
 import { PLACES } from '../memory/dialects.ts';
 import { NOTE_FOLDERS } from '../memory/notes/notes.ts';
@@ -91,7 +91,7 @@ async function withUserEdits(workspace: Workspace, { target, edits, origin = EMP
       .filter(({ status }) => status !== 'renamed')
       .map(({ path }) => path)
       .filter((path) => before.has(path) && !after.has(path) && !isHistory(path));
-    tree = await store.applyEdits(tree, from, await store.graft(to, from, discarded), () => false);
+    tree = await store.applyEdits(tree, from, await store.replacePaths(to, from, discarded), () => false);
   }
   return tree;
 }
@@ -104,7 +104,7 @@ export async function planRestore(workspace: Workspace, request: Request, input:
   const differing = async (tree: string) => [...new Set((await store.changes(now, tree)).flatMap(pathsOf))].sort();
   const [present, held] = [new Set(await store.list(now)), new Set(await store.list(target))];
   const fromTarget = await differing(target);
-  const merged = await store.graft(
+  const merged = await store.replacePaths(
     input.flags.path ? now : await withUserEdits(workspace, request),
     target,
     fromTarget.filter((path) => isAsked(path) && (input.flags.path || !isHistory(path))),
@@ -117,16 +117,16 @@ export async function planRestore(workspace: Workspace, request: Request, input:
     ((isHistory(path) || stays.includes(path)) && !input.flags.path) ||
     (isMemoryOrSettings(path) && !isAsked(path) && !harmed.includes(path));
   const untouched = (await differing(merged)).filter((path) => present.has(path) && isKept(path));
-  const tree = await store.graft(merged, now, [...untouched, ...skipped]);
+  const tree = await store.replacePaths(merged, now, [...untouched, ...skipped]);
 
   const [restored, remaining] = [await differing(tree), new Set(await store.list(tree))];
   const unlikeTarget = (await store.changes(target, tree)).flatMap(pathsOf);
-  const isNews = (path: string) =>
+  const isNew = (path: string) =>
     !isHistory(path) && !skipped.includes(path) && !/^\.solobot\/(planmem\/|\.gitignore|CODE\.md)/.test(path);
   const restoration: Restoration = {
     restored,
     removed: restored.filter((path) => !remaining.has(path)),
-    kept: input.flags.path ? [] : unlikeTarget.filter(isNews).sort(),
+    kept: input.flags.path ? [] : unlikeTarget.filter(isNew).sort(),
     skipped: skipped.filter((path) => !input.flags.path || isAsked(path)),
   };
   return { tree, restoration };
@@ -162,7 +162,7 @@ export async function applyRestore(
 export function restorationText({ restored, removed, kept }: Restoration, dry: boolean): string {
   const back = restored.filter((path) => !removed.includes(path));
   const list = (verb: string, paths: string[], limit: number) =>
-    paths.length > 0 && `${verb} ${count(paths.length, 'file')}: ${some(paths, limit)}`;
+    paths.length > 0 && `${verb} ${count(paths.length, 'file')}: ${listUpTo(paths, limit)}`;
   return lines(
     list(dry ? 'Would put back' : 'Put back', back, dry ? back.length : 20),
     list(dry ? 'Would remove' : 'Removed', removed, removed.length),
@@ -175,5 +175,5 @@ export function restorationText({ restored, removed, kept }: Restoration, dry: b
 
 export const skippedWarnings = ({ skipped }: Restoration): Diagnostic[] =>
   skipped.length > 0
-    ? [warning('not-restored', `Left alone, so as to lose no file that checkpoints lack: ${some(skipped, 10)}.`)]
+    ? [warning('not-restored', `Left alone, so as to lose no file that checkpoints lack: ${listUpTo(skipped, 10)}.`)]
     : [];

@@ -1,33 +1,33 @@
 import { isOwnFile } from '../checks/capture.ts';
 import { type Diagnostic, diagnose, fail, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
-import { count, lines, oneLine, some } from '../diagnostics/text.ts';
+import { count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
 import { updateContext } from '../engine/context.ts';
 import { anchoredPrompt } from '../engine/loop.ts';
 import { handOverTasks, recordUserEdits } from '../engine/sessions.ts';
 import { branchToCommitOn, obstacleToCommit } from '../loop/commit.ts';
 import { readLoop, recordIfUnchanged } from '../loop/journal.ts';
 import { ownerFor, owns } from '../loop/owner.ts';
-import { leftBy, planPrint, recheck, withOthersWork } from '../loop/pause.ts';
+import { baselineWithUserEdits, planHash, recheck, stopSnapshotOf } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
 import { askedText, joinedText } from '../loop/prompts.ts';
 import { restoreCleanedPlan } from '../loop/restore-plan.ts';
 import { readSeal, writeSeal } from '../loop/runs.ts';
 import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../loop/state.ts';
-import { adoptionWarning, type ForeignLoop, readForeignLoop } from '../loop/state-file.ts';
+import { adoptionWarning, readStateFileLoop, type StateFileLoop } from '../loop/state-file.ts';
 import { doneKeys } from '../loop/tasks.ts';
 import { capReached } from '../loop/usage.ts';
 import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
-import { markDisposable } from '../plan/goal.ts';
+import { markReplaceable } from '../plan/goal.ts';
 import { planFile } from '../plan/plan.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { isAlive } from '../process/alive.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { editText } from '../workspace/write.ts';
-import { chooseAgent, settleBuiltin } from './agent-choice.ts';
+import { askShellPermission, chooseAgent } from './agent-choice.ts';
 import type { Command, Input, Outcome } from './command.ts';
 import { LOOP_FLAGS, settingsFrom } from './flags.ts';
-import { asItStands, sealDraft } from './seal.ts';
+import { redraftSeal, sealDraft } from './seal.ts';
 import { startLoop } from './start.ts';
 import { statusOutcome } from './status.ts';
 
@@ -39,26 +39,26 @@ export const resume: Command = {
   drives: true,
   async run(caller, input) {
     const loop = readLoop(caller.workspace);
-    const foreign = readForeignLoop(caller.workspace, loop);
+    const foreign = readStateFileLoop(caller.workspace, loop);
     if (foreign) return adopt(caller, input, foreign);
     // A verdict belongs to the files on which it was reached.
     const isOutdated = loop?.state === 'done' && (await isStale(caller.workspace, loop));
     if (loop && (!isOver(loop) || isOutdated)) return goOn(caller, input, loop);
     const why = loop ? `The last loop is ${loop.state}.` : 'There is no loop to resume.';
-    return fail('no-loop', why, { fix: `Start one with ${caller.spell('run')} <prompt>.` });
+    return fail('no-loop', why, { fix: `Start one with ${caller.commandName('run')} <prompt>.` });
   },
 };
 
 const unmarkReached = (goal: string, authored: boolean): string =>
-  authored ? goal.replace(/\n*<!-- Reached\. .*-->/, '') : markDisposable(goal, 'prompt');
+  authored ? goal.replace(/\n*<!-- Reached\. .*-->/, '') : markReplaceable(goal, 'prompt');
 
-function requireRoom({ spell }: Caller, iteration: number, max: number): void {
+function requireRoom({ commandName }: Caller, iteration: number, max: number): void {
   if (iteration < max) return;
-  const fix = `Allow more, such as ${spell('resume')} --max ${iteration + 20}.`;
+  const fix = `Allow more, such as ${commandName('resume')} --max ${iteration + 20}.`;
   fail('no-iterations-left', `The loop has done ${count(iteration, 'iteration')}, and its maximum is ${max}.`, { fix });
 }
 
-function adopt(caller: Caller, input: Input, foreign: ForeignLoop): Promise<Outcome> {
+function adopt(caller: Caller, input: Input, foreign: StateFileLoop): Promise<Outcome> {
   const { prompt, iteration, anchors, driftWarnings } = foreign;
   const file = PROJECT_FILES.loopState;
   if (!prompt)
@@ -70,7 +70,7 @@ function adopt(caller: Caller, input: Input, foreign: ForeignLoop): Promise<Outc
     'loop.anchorInterval': foreign.anchorInterval,
   };
   const hasVerify = input.flags.verify !== undefined;
-  const notes = [adoptionWarning(caller.workspace, foreign, { hasVerify, spell: caller.spell })];
+  const notes = [adoptionWarning(caller.workspace, foreign, { hasVerify, commandName: caller.commandName })];
   return startLoop(caller, input, {
     prompt,
     notes,
@@ -83,7 +83,7 @@ function refuseIfHeld(caller: Caller, loop: Loop): void {
   if (owns(caller, loop) || !process || !isAlive(process)) return;
   const holder = `${runner ? 'a runner' : 'another session'} (process ${process.pid})`;
   if (loop.state === 'running') {
-    const fix = `To take it over, run ${caller.spell('pause')} first.`;
+    const fix = `To take it over, run ${caller.commandName('pause')} first.`;
     fail('already-running', `The loop is running in ${holder}.`, { fix });
   }
   if (loop.inFlight && runner) {
@@ -97,15 +97,15 @@ async function sealToResume(caller: Caller, input: Input, loop: Loop) {
   const { workspace } = caller;
   const old = readSeal(workspace, loop);
   const draft = { ...old, flags: { ...old.flags, ...settingsFrom(input) } };
-  if (!loop.left?.plan || loop.left.plan === planPrint(workspace, old))
+  if (!loop.left?.plan || loop.left.plan === planHash(workspace, old))
     return sealDraft(caller, input, draft, old.settings);
-  const { seal, diagnostics } = await sealDraft(caller, input, await asItStands(caller, input, loop, draft));
+  const { seal, diagnostics } = await sealDraft(caller, input, await redraftSeal(caller, input, loop, draft));
   const note = info('amended', 'The plan or the settings were edited during the pause, and are sealed as they stand.');
   return { seal, diagnostics: [...diagnostics, note] };
 }
 
 async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
-  const { workspace, spell } = caller;
+  const { workspace, commandName } = caller;
   refuseIfHeld(caller, paused);
   refuseIfHalfRewound(paused);
   await restoreCleanedPlan(workspace, paused, readSeal(workspace, paused));
@@ -113,18 +113,18 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
   const maxIterations = seal.settings['loop.maxIterations'];
   requireRoom(caller, paused.iteration, maxIterations);
   const cap = caller.session?.runner && capReached(paused.usage, seal.settings);
-  if (cap) fail('cap-reached', cap, { fix: `Give ${spell('resume')} a higher cap, or 0 for none.` });
+  if (cap) fail('cap-reached', cap, { fix: `Give ${commandName('resume')} a higher cap, or 0 for none.` });
   const commits = paused.commits || input.flags.commit !== undefined;
   const branch = commits ? (paused.branch ?? (await branchToCommitOn(workspace))) : null;
   const obstacle = branch && (await obstacleToCommit(workspace, branch.name));
   if (obstacle)
     diagnostics.push(warning('not-committed', `Nothing will be committed for as long as this holds. ${obstacle}`));
-  const agent = await settleBuiltin(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
+  const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
 
   const step = await recordIfUnchanged(workspace, paused, async (latest) => {
     if (latest.state === 'done')
       editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, seal.authoredGoal));
-    const { current, joined, edits, baseline } = await withOthersWork(workspace, latest);
+    const { current, joined, edits, baseline } = await baselineWithUserEdits(workspace, latest);
     await recordUserEdits(caller, current.tree);
     const owner = ownerFor(caller);
     if (latest.inFlight && !owns(caller, latest))
@@ -146,7 +146,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
       branch,
       maxIterations,
       baseline,
-      tree: leftBy(latest)?.tree === latest.tree ? current.tree : latest.tree,
+      tree: stopSnapshotOf(latest)?.tree === latest.tree ? current.tree : latest.tree,
       work: [work],
       spec,
       streaks: NO_STREAKS,
@@ -159,7 +159,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
     return { event, loop: { ...loop, findings } };
   });
   if (!step)
-    return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${spell('status')} and try again.` });
+    return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${commandName('status')} and try again.` });
 
   const { loop, event } = step;
   const { joined } = event;
@@ -167,7 +167,7 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
     data: { ...(await statusOutcome(caller)).data, joined },
     text: lines(
       `SoloBot resumes at iteration ${loop.iteration + 1} of ${maxIterations}: ${oneLine(seal.prompt, 200)}`,
-      joined.length > 0 && `Changed during the pause, and now part of the baseline: ${some(joined, 20)}`,
+      joined.length > 0 && `Changed during the pause, and now part of the baseline: ${listUpTo(joined, 20)}`,
     ),
     diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
     prompt: anchoredPrompt(workspace, loop, [
@@ -177,13 +177,14 @@ async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome
   };
 }
 
-function stillOpen({ spell }: Caller, { findings }: Loop): Diagnostic[] {
+function stillOpen({ commandName }: Caller, { findings }: Loop): Diagnostic[] {
   return findings
     .filter(isError)
     .slice(0, 5)
     .map((finding) => {
       const flag = /^(plan|spec)-changed$/.test(finding.code) ? '' : ` --path ${finding.file}`;
-      const fix = finding.code === 'run' ? null : `If you want this change, accept it with ${spell('amend')}${flag}.`;
+      const fix =
+        finding.code === 'run' ? null : `If you want this change, accept it with ${commandName('amend')}${flag}.`;
       return warning('still-open', `The agent is told to repair this: ${located(finding)}`, { fix });
     });
 }

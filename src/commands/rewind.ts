@@ -1,16 +1,16 @@
 import { join } from 'node:path';
 import { filesIn, lstatOf } from '../checkpoints/disk.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { absorb, capture, changedPaths, isOwnFile } from '../checks/capture.ts';
+import { addToBaseline, capture, changedPaths, isOwnFile } from '../checks/capture.ts';
 import { placeOf, readHead } from '../checks/git-state.ts';
 import { copyInto, putBack, withCompanions } from '../checks/ignored-files.ts';
 import { attempt, type Diagnostic, fail, isError, warning } from '../diagnostics/diagnostic.ts';
-import { count, lines, some } from '../diagnostics/text.ts';
+import { count, lines, listUpTo } from '../diagnostics/text.ts';
 import { findTarget, keptJournals, type Target, undoPoints, userEditsSince } from '../loop/history.ts';
 import { readJournal, record } from '../loop/journal.ts';
 import { decisionsOfLoop } from '../loop/own-decisions.ts';
 import { requireLoop } from '../loop/owner.ts';
-import { leave, leftBy, recheck, withOthersWork } from '../loop/pause.ts';
+import { baselineWithUserEdits, recheck, saveStopSnapshot, stopSnapshotOf } from '../loop/pause.ts';
 import { rewoundText } from '../loop/prompts.ts';
 import { keepTasks, keepTrees, readKeptTasks, readSeal, runFile, runNumbers } from '../loop/runs.ts';
 import { type Loop, USER_WORK, type UserEdits } from '../loop/state.ts';
@@ -42,7 +42,7 @@ export const rewind: Command = {
   flags: RESTORE_FLAGS,
   userOnly: true,
   async run(caller, input) {
-    const { workspace, spell } = caller;
+    const { workspace, commandName } = caller;
     const name = input.args.join(' ').normalize('NFKC').trim();
     const dry = input.flags['dry-run'] !== undefined;
     const loop = requireResting(caller, requireLoop(caller));
@@ -50,7 +50,7 @@ export const rewind: Command = {
     const journals = keptJournals(workspace, diagnostics);
     const target =
       findTarget(journals, name) ??
-      fail('no-checkpoint', `There is no checkpoint "${name}".`, { fix: `See ${spell('checkpoints')}.` });
+      fail('no-checkpoint', `There is no checkpoint "${name}".`, { fix: `See ${commandName('checkpoints')}.` });
     if (!input.flags.all && !input.flags.path) await refuseOtherBranch(workspace, target);
 
     const plan = await planRewind(workspace, loop, target, userEditsSince(journals, target), input);
@@ -64,18 +64,18 @@ export const rewind: Command = {
         !dry && done.restored.length > 0 && `Rewound ${count(done.restored.length, 'file')}.`,
         restorationText(done, dry),
         tasks && `The task list ${dry ? 'would go' : 'went'} back too.`,
-        !dry && done.restored.length > 0 && `Take it back with ${spell('rewind')} undo.`,
+        !dry && done.restored.length > 0 && `Take it back with ${commandName('rewind')} undo.`,
       ),
       diagnostics: [...diagnostics, ...skippedWarnings(done)],
     };
   },
 };
 
-function requireResting({ spell }: Caller, loop: Loop | undefined, seen = loop): Loop {
+function requireResting({ commandName }: Caller, loop: Loop | undefined, seen = loop): Loop {
   const finishing = loop?.inFlight && loop.owner.runner && loop.owner.process && isAlive(loop.owner.process);
   if (loop && loop.id === seen?.id && loop.state !== 'running' && !finishing) return loop;
   return fail('already-running', 'The agent is at work on these files.', {
-    fix: `Run ${spell('pause')}, let the agent finish its turn, and try again.`,
+    fix: `Run ${commandName('pause')}, let the agent finish its turn, and try again.`,
   });
 }
 
@@ -93,7 +93,7 @@ async function refuseOtherBranch(workspace: Workspace, { run }: Target): Promise
 /** What the user has changed since the agent left. Where nobody saw it leave, all but deletions may be theirs. */
 async function latestEdits(workspace: Workspace, loop: Loop, now: string): Promise<UserEdits> {
   const store = openStore(workspace);
-  const left = leftBy(loop)?.tree;
+  const left = stopSnapshotOf(loop)?.tree;
   const changes = await store.changes(left ?? loop.tree, now);
   const stillToGo = new Set(
     loop.rewinding ? await changedPaths(workspace, { tree: loop.rewinding }, { tree: now }) : [],
@@ -102,7 +102,7 @@ async function latestEdits(workspace: Workspace, loop: Loop, now: string): Promi
     loop.rewinding ? !stillToGo.has(path) : !left && status === 'deleted',
   );
   return {
-    from: await store.graft(
+    from: await store.replacePaths(
       left ?? loop.tree,
       now,
       notTheirs.map(({ path }) => path),
@@ -195,7 +195,7 @@ async function ignoredToPutBack(workspace: Workspace, target: Target, harmed: st
   }
   const tooLarge = warning(
     'not-restored',
-    `These were too large to keep, and cannot be brought back: ${some(gone, 10)}.`,
+    `These were too large to keep, and cannot be brought back: ${listUpTo(gone, 10)}.`,
   );
   return {
     copies,
@@ -219,7 +219,7 @@ async function carryOut(
   await record(workspace, async (latest) => {
     const loop = requireResting(caller, latest, seen);
     const halfWay = loop.rewinding && loop.left && { left: { ...loop.left, capture: { tree: plan.latest.from } } };
-    const { current, baseline } = await withOthersWork(workspace, { ...loop, ...halfWay });
+    const { current, baseline } = await baselineWithUserEdits(workspace, { ...loop, ...halfWay });
     if (current.tree !== plan.now) fail('loop-changed', 'The files changed meanwhile.', { fix: 'Try again.' });
     const name = `undo-${undoPoints([readJournal(workspace, loop.run)]).length + 1}`;
     keepTasks(workspace, loop.run, name, list.read());
@@ -229,7 +229,7 @@ async function carryOut(
     await keepTrees(workspace, loop.run, [plan.tree]);
     return {
       event: { type: 'rewound', to: input.args.join(' '), undo: { tree: current.tree, baseline }, edits: plan.latest },
-      loop: await leave(workspace, { ...loop, baseline, inFlight: false, rewinding: plan.tree }, current),
+      loop: await saveStopSnapshot(workspace, { ...loop, baseline, inFlight: false, rewinding: plan.tree }, current),
     };
   });
 
@@ -262,7 +262,7 @@ async function carryOut(
             ),
     };
     const findings = await recheck(workspace, moved, seal, after);
-    return { event: { type: 'restored' }, loop: await leave(workspace, { ...moved, findings }, after) };
+    return { event: { type: 'restored' }, loop: await saveStopSnapshot(workspace, { ...moved, findings }, after) };
   });
   return done;
 }
@@ -273,10 +273,10 @@ async function baselineAfter(workspace: Workspace, loop: Loop, target: Target, p
   const changed = await changedPaths(workspace, { tree: plan.now }, { tree: plan.tree });
   if (target.run !== loop.run) {
     const { capture: after } = await capture(workspace, readSeal(workspace, loop).plan, { tree: plan.tree });
-    return absorb(workspace, loop.baseline, after, [...changed, ...plan.ignored.paths]);
+    return addToBaseline(workspace, loop.baseline, after, [...changed, ...plan.ignored.paths]);
   }
   const tree = await store.applyEdits(target.baseline.tree, target.tree, plan.tree, () => false);
-  return absorb(workspace, loop.baseline, { tree }, changed);
+  return addToBaseline(workspace, loop.baseline, { tree }, changed);
 }
 
 /** Stamps are only to the second, so the checkpoint's own copy of the log tells which entries came after it. */

@@ -7,9 +7,9 @@ import { readChannels } from '../loop/notify.ts';
 import { earlierDecisions } from '../loop/own-decisions.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
-import { readForeignLoop } from '../loop/state-file.ts';
+import { readStateFileLoop } from '../loop/state-file.ts';
 import { readDecisions } from '../plan/decisions.ts';
-import { archiveGoal, goalFingerprint, goalText, isDisposable, markDisposable } from '../plan/goal.ts';
+import { archiveGoal, goalFingerprint, goalText, isReplaceable, markReplaceable } from '../plan/goal.ts';
 import { parseGoal } from '../plan/parse.ts';
 import {
   type Plan,
@@ -33,11 +33,11 @@ import { requireTrust } from './trust.ts';
 /** Whether a person wrote or edited this goal, and it is not reached. What a loop's agent added makes it no one's. */
 export function isAuthored(workspace: Workspace, goal: string, last: Loop | undefined): boolean {
   const fingerprint = goalFingerprint(goal);
-  if (fingerprint === null || isDisposable(goal)) return false;
+  if (fingerprint === null || isReplaceable(goal)) return false;
   return last?.goal !== fingerprint || (last.state !== 'done' && readSeal(workspace, last).authoredGoal);
 }
 
-export const goalFromPrompt = (prompt: string): string => markDisposable(goalText(prompt), 'prompt');
+export const goalFromPrompt = (prompt: string): string => markReplaceable(goalText(prompt), 'prompt');
 
 /** Makes `next` the project's goal. Returns where the old one went, if it said anything. */
 export function installGoal(workspace: Workspace, old: string, next: string): string | undefined {
@@ -65,7 +65,7 @@ export async function currentPlanFiles(caller: Caller, input: Input): Promise<Pl
 }
 
 /** A loop's seal, redrafted from the plan and the spec as they stand on disk. Its amendments stay. */
-export async function asItStands(caller: Caller, input: Input, loop: Loop, old: Draft): Promise<Draft> {
+export async function redraftSeal(caller: Caller, input: Input, loop: Loop, old: Draft): Promise<Draft> {
   const { workspace } = caller;
   const files = await currentPlanFiles(caller, input);
   const problems: Diagnostic[] = [];
@@ -76,7 +76,7 @@ export async function asItStands(caller: Caller, input: Input, loop: Loop, old: 
   if (spec?.tasks.length === 0) {
     fail('no-tasks', "The spec's tasks are gone.", {
       file: spec.tasksFile,
-      fix: `Put them back, or run ${caller.spell('cancel')}.`,
+      fix: `Put them back, or run ${caller.commandName('cancel')}.`,
     });
   }
   return { ...old, files, plan, spec, authoredGoal: isAuthored(workspace, files.goal, loop) };
@@ -120,6 +120,6 @@ function withPolicy(workspace: Workspace, { summary, items }: Plan, problems: Di
 function decisionsOfOthers(workspace: Workspace, prompt: string): string[] | undefined {
   const reportedByStart: Diagnostic[] = [];
   const last = readLoop(workspace);
-  const adopted = attempt(reportedByStart, () => readForeignLoop(workspace, last))?.prompt === prompt;
+  const adopted = attempt(reportedByStart, () => readStateFileLoop(workspace, last))?.prompt === prompt;
   return attempt(reportedByStart, () => earlierDecisions(workspace, readDecisions(workspace), last, adopted));
 }

@@ -41,7 +41,7 @@ async function restoreSession(
   input: Input,
   diagnostics: Diagnostic[],
 ): Promise<Outcome> {
-  const { workspace, session, spell } = caller;
+  const { workspace, session, commandName } = caller;
   refuseNewerSession(folder);
   const { checkpoint } = readSession(folder, diagnostics);
   const store = openStore(workspace);
@@ -51,7 +51,7 @@ async function restoreSession(
         ? 'SolonCode keeps no files with a session.'
         : 'Its checkpoint is not on this machine.';
     return fail('no-checkpoint', `${folder.id} cannot be restored. ${why}`, {
-      fix: `Read it with ${spell('sessions')} show ${folder.id}.`,
+      fix: `Read it with ${commandName('sessions')} show ${folder.id}.`,
     });
   }
 
@@ -69,7 +69,7 @@ async function restoreSession(
     const text = lines(restorationText(plan.restoration, true), changesTasks && 'The task list would go back too.');
     return { data: { ...common, ...plan.restoration, undo: null }, text };
   }
-  const { undo, ...done } = await bringBack(caller, { now, ...plan, list, label });
+  const { undo, ...done } = await restoreWithBackup(caller, { now, ...plan, list, label });
   diagnostics.push(...skippedWarnings(done));
   if (changesTasks) await list.edit(() => tasks);
   return {
@@ -77,14 +77,14 @@ async function restoreSession(
     text: lines(
       `Restored ${changesTasks ? 'the tasks and ' : ''}${count(done.restored.length, 'file')}.`,
       restorationText(done, false),
-      `Take it back with ${spell('sessions')} restore ${undo}.`,
+      `Take it back with ${commandName('sessions')} restore ${undo}.`,
     ),
   };
 }
 
 /** Turns the project from `now` into `tree`. The files and `list` as they are now are first saved as the session `undo`. */
-export async function bringBack(
-  { workspace, spell }: Caller,
+export async function restoreWithBackup(
+  { workspace, commandName }: Caller,
   {
     now,
     tree,
@@ -94,7 +94,7 @@ export async function bringBack(
   }: { now: string; tree: string; restoration: Restoration; list: TaskList; label: string },
 ) {
   if (readLoop(workspace)?.state === 'running') {
-    fail('already-running', 'A loop is at work on these files.', { fix: `Run ${spell('pause')} first.` });
+    fail('already-running', 'A loop is at work on these files.', { fix: `Run ${commandName('pause')} first.` });
   }
   await noteUserEdits(workspace, now);
   const saved = folderOf(workspace, `${BACKUP}${randomUUID().slice(0, 5)}`);
@@ -128,19 +128,19 @@ function lineOf(session: Session): string {
   return `${short.padEnd(12)}  ${minute(lastActivity)}  ${oneLine(label, 60)} (${facts.filter(Boolean).join(', ')})`;
 }
 
-function named({ workspace, spell }: Caller, [id]: string[]): SessionFolder {
+function named({ workspace, commandName }: Caller, [id]: string[]): SessionFolder {
   if (!id?.trim()) fail('usage', 'Name the session, by its id or the start of it.');
-  return findFolder(workspace, id, `See ${spell('sessions')} list.`);
+  return findFolder(workspace, id, `See ${commandName('sessions')} list.`);
 }
 
 const fold = (text: string) => text.normalize('NFKC').toLowerCase();
 
 const ACTIONS: Record<string, Action> = {
-  list({ workspace, spell }, _, diagnostics) {
+  list({ workspace, commandName }, _, diagnostics) {
     const all = latestFirst(workspace).map((folder) => readSession(folder, diagnostics));
     const none = keepsSessions(workspace)
       ? 'No sessions yet.'
-      : `Sessions are kept once you have run ${spell('init')}.`;
+      : `Sessions are kept once you have run ${commandName('init')}.`;
     return { data: { sessions: all.map(summaryOf) }, text: lines(...all.map(lineOf)) || none };
   },
 

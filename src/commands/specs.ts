@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { type Diagnostic, error, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
-import { lines, some } from '../diagnostics/text.ts';
+import { lines, listUpTo } from '../diagnostics/text.ts';
 import { type Bridge, readIntegrations, SWITCHES_FILE } from '../plan/specs/bridges.ts';
 import { placesOf, readSpec, type SpecPlace, tallyOf } from '../plan/specs/spec.ts';
 import type { Caller } from '../workspace/caller.ts';
@@ -68,7 +68,7 @@ function startSpec(caller: Caller, input: Input, kind: string | undefined): Prom
 
 /** What was typed is compared with the names that exist, and never becomes a path. */
 function findPlace(
-  { workspace, spell }: Caller,
+  { workspace, commandName }: Caller,
   typed: string,
   kind: string | undefined,
   notes: Diagnostic[],
@@ -96,7 +96,10 @@ function findPlace(
   }
   const gap = ({ name }: SpecPlace) => (name.toLowerCase().includes(wanted.toLowerCase()) ? 0 : distance(name, wanted));
   const near = places.toSorted((a, b) => gap(a) - gap(b)).map(({ name }) => name);
-  const fix = near.length > 0 ? `The nearest are ${some(near, 3)}. See ${spell('specs')}.` : `See ${spell('specs')}.`;
+  const fix =
+    near.length > 0
+      ? `The nearest are ${listUpTo(near, 3)}. See ${commandName('specs')}.`
+      : `See ${commandName('specs')}.`;
   throw new Failure([
     ...notes.filter(({ severity }) => severity !== 'info'),
     error('no-spec', `There is nothing named "${typed}".`, { fix }),

@@ -12,7 +12,7 @@ import { lastingAmendments } from '../plan/planmem.ts';
 import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
 import { verdictOf } from '../process/run.ts';
-import { type Evidence, withheldFrom } from '../proof/commands.ts';
+import { type ProofResult, withheldFrom } from '../proof/commands.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { chooseAgent } from './agent-choice.ts';
@@ -25,8 +25,8 @@ const NOT_FOUND = 127;
 const checksOf = ({ plan }: Seal): string[] =>
   plan.items.flatMap((item) => item.checks.filter(({ kind }) => kind !== 'run').map(({ source }) => source));
 
-export function startMessage(caller: Caller, seal: Seal, evidence: Evidence[], agent: Agent | null): string {
-  const { spell, session } = caller;
+export function startMessage(caller: Caller, seal: Seal, evidence: ProofResult[], agent: Agent | null): string {
+  const { commandName, session } = caller;
   const { commands, settings } = seal;
   const proof = evidence.map((result) => {
     const sealed = commands.find(({ command }) => command === result.command);
@@ -40,7 +40,7 @@ export function startMessage(caller: Caller, seal: Seal, evidence: Evidence[], a
       ...planRows(caller, seal, proof),
       ...carriedRows(caller, seal),
       ...(session?.runner ? runnerRows(seal, agent) : []),
-      ['To stop', `${spell('pause')} or ${spell('cancel')}`],
+      ['To stop', `${commandName('pause')} or ${commandName('cancel')}`],
     ]),
   );
 }
@@ -63,11 +63,11 @@ function runnerRows({ settings }: Seal, agent: Agent | null): Row[] {
 }
 
 /** What was said before this loop, and steers it. */
-function carriedRows({ workspace, spell }: Caller, seal: Seal): Row[] {
+function carriedRows({ workspace, commandName }: Caller, seal: Seal): Row[] {
   const amendments = lastingAmendments(seal.plan).map(
     ({ text, file, line }) => `${oneLine(text, 300)} (${file}:${line})`,
   );
-  const origin = `(added earlier with amend, for every loop; to drop one, delete it there and run ${spell('amend')})`;
+  const origin = `(added earlier with amend, for every loop; to drop one, delete it there and run ${commandName('amend')})`;
   const decisions = firstDecisions(workspace, seal).slice(-RECENT_DECISIONS);
   return [
     ['Amendments', amendments.length > 0 && [...amendments, origin]],

@@ -4,32 +4,32 @@ import { capture, changedPaths } from '../checks/capture.ts';
 import { redactor } from '../config/redact.ts';
 import type { Settings } from '../config/schema.ts';
 import { attempt, type Diagnostic, fail, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
-import { code, oneLine, paragraphs, some } from '../diagnostics/text.ts';
+import { code, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { detectTestCommand, inFolder } from '../ecosystems/ecosystems.ts';
 import { anchoredPrompt } from '../engine/loop.ts';
 import { recordUserEdits } from '../engine/sessions.ts';
 import { branchToCommitOn } from '../loop/commit.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../loop/journal.ts';
 import { ownerFor } from '../loop/owner.ts';
-import { interrupt, leftBy, recheck } from '../loop/pause.ts';
+import { interrupt, recheck, stopSnapshotOf } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
 import { startedInText, startingPoint } from '../loop/prompts.ts';
 import { committedPlan } from '../loop/restore-plan.ts';
-import { excuse, keepTasks, nextRun, readSeal, writeSeal } from '../loop/runs.ts';
+import { exempt, keepTasks, nextRun, readSeal, writeSeal } from '../loop/runs.ts';
 import { anchored, FRESH, isLoss, type Loop } from '../loop/state.ts';
-import { excludeStateFile, readForeignLoop, syncStateFile } from '../loop/state-file.ts';
+import { excludeStateFile, readStateFileLoop, syncStateFile } from '../loop/state-file.ts';
 import { doneKeys } from '../loop/tasks.ts';
 import { forgetIgnored, lostIgnored, recordUserWork, type UserWork } from '../loop/user-work.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { SealedSpec } from '../plan/specs/spec.ts';
 import { markProcess } from '../process/alive.ts';
-import { gatherEvidence } from '../proof/commands.ts';
+import { runProofCommands } from '../proof/commands.ts';
 import { generatedBetween } from '../proof/own-writes.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { projectPath } from '../workspace/paths.ts';
 import { pruneWorktreeState } from '../workspace/worktree-state.ts';
-import { chooseAgent, settleBuiltin } from './agent-choice.ts';
+import { askShellPermission, chooseAgent } from './agent-choice.ts';
 import type { Input, Outcome } from './command.ts';
 import { settingsFrom } from './flags.ts';
 import { proseMasker } from './masking.ts';
@@ -61,7 +61,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   if (typed && test) flags['guard.verify'] = typed.map((command) => inFolder(posix.dirname(test.source), command));
   const dry = input.flags['dry-run'] !== undefined;
   const last = dry ? readLoop(workspace) : refuseIfRunning(caller, readLoop(workspace));
-  const foreign = adopted ? undefined : attempt([], () => readForeignLoop(workspace, last));
+  const foreign = adopted ? undefined : attempt([], () => readStateFileLoop(workspace, last));
 
   const found = await currentPlanFiles(caller, input);
   const authoredGoal = !input.flags['new-goal'] && isAuthored(workspace, found.goal, last);
@@ -82,7 +82,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   if (dry) return preview(caller, input, seal, diagnostics);
   pruneWorktreeState(workspace, diagnostics);
   const branch = input.flags.commit ? await branchToCommitOn(workspace) : null;
-  const agent = await settleBuiltin(caller, input, chooseAgent(caller, input, seal.settings, null));
+  const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, null));
 
   const { loop: begun } = await record(workspace, async (latest) => {
     refuseIfRunning(caller, latest);
@@ -96,7 +96,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
     const users = await recordUserWork(workspace, run, captured, latest);
     diagnostics.push(...startNotes(users, oversized, branch !== null));
     if (oversized.length > 0)
-      diagnostics.push(warning('oversized', `Too large for checkpoints: ${some(oversized, 5)}.`));
+      diagnostics.push(warning('oversized', `Too large for checkpoints: ${listUpTo(oversized, 5)}.`));
     const owner = ownerFor(caller);
     const through = spec && { done: doneKeys(spec), parked: [] };
     const { work, tasks, ...progress } = await measureProgress(
@@ -127,7 +127,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
     };
     writeSeal(workspace, loop, seal);
     keepTasks(workspace, run, String(loop.iteration), tasks);
-    excuse(workspace, run, 'oversized', oversized);
+    exempt(workspace, run, 'oversized', oversized);
     attempt(diagnostics, () => syncStateFile(workspace, loop, seal));
     return { event: { type: 'started' as const, replaced: foreign?.prompt ?? null }, loop };
   });
@@ -155,12 +155,12 @@ async function tryCommands(caller: Caller, begun: Loop) {
     workspace,
     (loop) => isUnchanged(loop, begun),
     caller.signal,
-    (signal) => gatherEvidence({ workspace, seal, signal, progress }, commands, { retry: false }),
+    (signal) => runProofCommands({ workspace, seal, signal, progress }, commands, { retry: false }),
   );
   if (caller.signal?.aborted) return undefined;
   const baseline = commands.length > 0 ? (await capture(workspace, seal.plan, begun.baseline)).capture : begun.baseline;
-  excuse(workspace, begun.run, 'generated', await generatedBetween({ workspace, seal }, begun.baseline, baseline));
-  excuse(workspace, begun.run, 'rewritten', await changedPaths(workspace, begun.baseline, baseline));
+  exempt(workspace, begun.run, 'generated', await generatedBetween({ workspace, seal }, begun.baseline, baseline));
+  exempt(workspace, begun.run, 'rewritten', await changedPaths(workspace, begun.baseline, baseline));
   const removed = commands.length > 0 ? await lostIgnored(workspace, begun.run) : [];
   forgetIgnored(
     workspace,
@@ -176,14 +176,14 @@ async function tryCommands(caller: Caller, begun: Loop) {
   }));
 }
 
-function refuseIfRunning({ workspace, spell }: Caller, loop: Loop | undefined): Loop | undefined {
+function refuseIfRunning({ workspace, commandName }: Caller, loop: Loop | undefined): Loop | undefined {
   if (loop?.state !== 'running') return loop;
   const task = oneLine(readSeal(workspace, loop).prompt, 80);
   return fail(
     'already-running',
     `A loop is already running here: "${task}" (${loop.iteration} of ${loop.maxIterations}).`,
     {
-      fix: `End it with ${spell('cancel')}, or go on with it by ${spell('resume')}.`,
+      fix: `End it with ${commandName('cancel')}, or go on with it by ${commandName('resume')}.`,
     },
   );
 }
@@ -202,19 +202,23 @@ function startNotes({ ignored, uncommitted }: UserWork, oversized: string[], com
   const theirs = commits ? uncommitted.map(({ path }) => path) : [];
   return [
     ...(unkept.length > 0
-      ? [info('not-kept', `Ignored by git and too large to keep a copy of: ${some(unkept, 5)}.`)]
+      ? [info('not-kept', `Ignored by git and too large to keep a copy of: ${listUpTo(unkept, 5)}.`)]
       : []),
     ...(theirs.length > 0
-      ? [info('uncommitted', `--commit leaves out your own uncommitted changes: ${some(theirs, 5)}.`)]
+      ? [info('uncommitted', `--commit leaves out your own uncommitted changes: ${listUpTo(theirs, 5)}.`)]
       : []),
   ];
 }
 
 /** What the last loop did not settle is about to become part of the baseline, where no check can see it. */
-async function leftovers({ workspace, spell }: Caller, last: Loop | undefined, dry: boolean): Promise<Diagnostic[]> {
+async function leftovers(
+  { workspace, commandName }: Caller,
+  last: Loop | undefined,
+  dry: boolean,
+): Promise<Diagnostic[]> {
   if (!last || last.state === 'done') return [];
   const seal = readSeal(workspace, last);
-  const isUnchecked = !dry && last.state !== 'cancelled' && !leftBy(last);
+  const isUnchecked = !dry && last.state !== 'cancelled' && !stopSnapshotOf(last);
   const findings = isUnchecked
     ? await recheck(workspace, last, seal, (await capture(workspace, seal.plan, last.baseline)).capture)
     : last.findings;
@@ -222,6 +226,6 @@ async function leftovers({ workspace, spell }: Caller, last: Loop | undefined, d
     (finding) => isError(finding) || isLoss(finding) || /^(test|assertions)-/.test(finding.code),
   );
   const unsettled = [...(last.state === 'review' ? [`nobody reviewed it. ${last.detail}`] : []), ...open.map(located)];
-  const fix = `It is part of the new baseline. If it is unwanted, ${spell('cancel')}, ${spell('rewind')} ${last.run}:0 and start again.`;
+  const fix = `It is part of the new baseline. If it is unwanted, ${commandName('cancel')}, ${commandName('rewind')} ${last.run}:0 and start again.`;
   return unsettled.slice(0, 5).map((text) => warning('left-open', `The last loop left this open: ${text}`, { fix }));
 }

@@ -50,7 +50,9 @@ export async function statusOutcome(caller: Caller): Promise<Outcome> {
     ],
     [
       'Next',
-      state === 'idle' ? `Start a loop with ${caller.spell('run')} <prompt>.` : nextStep(caller, { ...data, state }),
+      state === 'idle'
+        ? `Start a loop with ${caller.commandName('run')} <prompt>.`
+        : nextStep(caller, { ...data, state }),
     ],
   ]);
   return { data, text, diagnostics };

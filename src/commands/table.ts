@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { redactor } from '../config/redact.ts';
 import { attempt, Failure, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
-import { keepTold } from '../engine/context.ts';
+import { logPrompt } from '../engine/context.ts';
 import { maskProgress } from '../engine/masking.ts';
 import { memoryIfNew, notesIfNew } from '../engine/memory.ts';
 import { listFor, markSeen, recordPrompt } from '../engine/sessions.ts';
@@ -85,12 +85,12 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
       : command.run(caller, input));
     const diagnostics = readable(caller.workspace, [...warnings, ...(outcome.diagnostics ?? [])]);
     if (outcome.prompt)
-      attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.spell(command.name)));
+      attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.commandName(command.name)));
     if (!outcome.prompt || caller.session?.runner) return maskOutcome(mask, command, { ...outcome, diagnostics });
     attempt([], () => markSeen(caller, undefined, listFor(caller, undefined)));
     const notes = await notesIfNew(caller, undefined, input.args.join(' '));
     const prompt = mask(paragraphs(memoryIfNew(caller).context, notes.context, outcome.prompt));
-    keepTold(caller, prompt);
+    logPrompt(caller, prompt);
     return maskOutcome(mask, command, { ...outcome, diagnostics, prompt });
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
@@ -101,13 +101,13 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
   }
 }
 
-function usageOf({ name, argument, flags = [] }: Command, { spell, session }: Caller): string {
+function usageOf({ name, argument, flags = [] }: Command, { commandName, session }: Caller): string {
   const inHost = session && !session.runner;
   const options = flags
     .filter(({ terminalOnly }) => !(terminalOnly && inHost))
     .map(({ name, value }) => `[--${name}${value ? ` ${value.label}` : ''}]`);
   const label = argument && (argument.required ? `<${argument.label}>` : `[${argument.label}]`);
-  return [spell(name), label, ...options].filter(Boolean).join(' ');
+  return [commandName(name), label, ...options].filter(Boolean).join(' ');
 }
 
 /** The commands that a model may call. They need no permission, so none may change the plan, or run a program that the user has not trusted. */

@@ -28,18 +28,18 @@ export const todo: Command = {
     { name: 'session', summary: "Another session's list", value: { label: 'ID', kind: 'word' } },
   ],
   async run(caller, { args, flags }) {
-    const { workspace, byModel, spell } = caller;
+    const { workspace, byModel, commandName } = caller;
     const agent = caller.session?.agent;
     const [task, whole] = [normalizeText(args.join(' ')).trim(), flags.list?.at(-1)];
     if (LIKE_AN_ACTION.test(task)) {
       fail('usage', `"${task}" is no action, and was not added as a task.`, {
-        fix: `${spell('todo')} alone shows the list and its file. Tick or remove tasks there.`,
+        fix: `${commandName('todo')} alone shows the list and its file. Tick or remove tasks there.`,
       });
     }
     const list = chosenList(caller, flags.session?.at(-1));
     if (!list) {
       if (task || whole)
-        fail('no-session', 'There is no session to keep a list for.', { fix: `See ${spell('sessions')}.` });
+        fail('no-session', 'There is no session to keep a list for.', { fix: `See ${commandName('sessions')}.` });
       return { data: { file: null, tasks: [] }, text: 'No session has tasks yet.' };
     }
     if (whole !== undefined) await replace(caller, list, normalizeText(whole));
@@ -56,8 +56,8 @@ export const todo: Command = {
 
 /** In a terminal, the list of the loop under way, or else of the latest session. */
 function chosenList(caller: Caller, typed: string | undefined): TaskList | undefined {
-  const { workspace, session, spell } = caller;
-  if (typed) return taskList(findFolder(workspace, typed, `See ${spell('sessions')}.`));
+  const { workspace, session, commandName } = caller;
+  if (typed) return taskList(findFolder(workspace, typed, `See ${commandName('sessions')}.`));
   if (session) return listFor(caller, session.agent);
   const loop = readLoop(workspace);
   const folder = loop && !isOver(loop) ? folderOf(workspace, loop.owner.id) : latestFirst(workspace)[0];

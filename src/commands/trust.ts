@@ -19,12 +19,12 @@ export function describeRequests(workspace: Workspace, requests: TrustRequest[])
 
 /** Returns once the user trusts every request: by `--trust`, by answering in a terminal, or from before. */
 export async function requireTrust(caller: Caller, input: Input, requests: TrustRequest[]): Promise<void> {
-  const { workspace, confirm, spell } = caller;
+  const { workspace, confirm, commandName } = caller;
   const open = requests.filter((request) => !isTrusted(workspace, request));
   // A dry run records no trust, and shows what a real start would ask for.
   if (open.length === 0 || input.flags['dry-run']) return;
   if (!input.flags.trust) {
-    const fix = `If you agree to it, add --trust or run ${spell('trust')}.`;
+    const fix = `If you agree to it, add --trust or run ${commandName('trust')}.`;
     if (!confirm) throw new Failure(open.map((request) => ({ ...untrustedWarning(request), severity: 'error', fix })));
     const agreed = await confirm(
       lines("This project's files ask for:", describeRequests(workspace, open), 'Trust them?'),

@@ -35,7 +35,8 @@ export function defaultFile(workspace: Workspace, scope: Scope): string {
 export const layersOf = (workspace: Workspace): Layer[] =>
   readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] });
 
-export const spells = ({ spots }: Layer, path: Path): boolean => spots.some((spot) => startsWith(spot.path, path));
+export const spells = ({ locations }: Layer, path: Path): boolean =>
+  locations.some((location) => startsWith(location.path, path));
 
 /** The scope's highest file that has the key, unless the key would lose there and win in its `settings.json`. */
 export function fileFor(workspace: Workspace, layers: Layer[], scope: Scope, path: Path): string {
@@ -107,9 +108,9 @@ export async function writeSettings(workspace: Workspace, file: string, text: st
 
 /** Changing one field of a resource is no consent to the others, unless they are trusted or do nothing. */
 function knowsEntry(workspace: Workspace, file: string, key: string): boolean {
-  const { spots = [], entries = [] } = readSettingsFile(workspace, file) ?? {};
+  const { locations = [], entries = [] } = readSettingsFile(workspace, file) ?? {};
   const old = entries.findLast((entry) => entry.key === key);
-  return old ? !missingTrust(workspace, old) : !spots.some(({ path }) => keyOf(path) === key);
+  return old ? !missingTrust(workspace, old) : !locations.some(({ path }) => keyOf(path) === key);
 }
 
 /** The trust that a project's resource lacks, or would lack if it were enabled. */

@@ -3,7 +3,7 @@ import { attempt, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isObject } from './coerce.ts';
 import { addItem, removeItem } from './items.ts';
-import type { Spot } from './key-locations.ts';
+import type { KeyLocation } from './key-locations.ts';
 import { keyOf, type Path, startsWith, UNNAMED } from './keys.ts';
 import { isResourceKind } from './resources.ts';
 import { isYaml, parseSettings, type SettingsFile } from './settings-file.ts';
@@ -40,23 +40,25 @@ export function editSettings(workspace: Workspace, file: string, given: string, 
   return landed && isDeepStrictEqual(others(before), others(after)) ? text : byHand(file, path);
 }
 
-const exactSpot = ({ spots }: SettingsFile, path: Path): Spot | undefined =>
-  spots.findLast((spot) => isDeepStrictEqual(spot.path, path));
+const exactLocation = ({ locations }: SettingsFile, path: Path): KeyLocation | undefined =>
+  locations.findLast((location) => isDeepStrictEqual(location.path, path));
 
 function change(editor: Editor, given: string, path: Path, value: unknown): string {
   let [text, read] = [given, editor.reread(given)];
-  const fields = read.spots.flatMap((spot) => (startsWith(spot.path, path) ? (spot.path[path.length] ?? []) : []));
-  if (isObject(value) && Object.keys(value).length > 0 && fields.length > 0 && !exactSpot(read, path)) {
+  const fields = read.locations.flatMap((location) =>
+    startsWith(location.path, path) ? (location.path[path.length] ?? []) : [],
+  );
+  if (isObject(value) && Object.keys(value).length > 0 && fields.length > 0 && !exactLocation(read, path)) {
     // The map is spelt as dotted keys, so each is changed where it stands.
     const names = [...new Set([...Object.keys(value), ...fields])];
     return names.reduce((draft, name) => change(editor, draft, [...path, name], value[name]), text);
   }
 
   // A key may be written several times, in several spellings. The highest is changed and the others go.
-  for (let left = read.spots.length; ; left--) {
-    const kept = value === undefined ? undefined : exactSpot(read, path);
-    const isKept = ({ node }: Spot) => kept && node.start >= kept.node.start && node.end <= kept.node.end;
-    const extra = read.spots.find((spot) => startsWith(spot.path, path) && !isKept(spot));
+  for (let left = read.locations.length; ; left--) {
+    const kept = value === undefined ? undefined : exactLocation(read, path);
+    const isKept = ({ node }: KeyLocation) => kept && node.start >= kept.node.start && node.end <= kept.node.end;
+    const extra = read.locations.find((location) => startsWith(location.path, path) && !isKept(location));
     if (!extra?.parent) break;
     if (left === 0) editor.refuse();
     const isEntry = isResourceKind(path[0]) && extra.path.length === 2 && value === undefined;
@@ -71,15 +73,17 @@ function put(editor: Editor, text: string, read: SettingsFile, path: Path, value
   const add = (parent: Node, name: string | undefined, added: unknown) =>
     addItem(text, parent, parent.children.length, name, added, editor.yaml);
   // `skillPools` takes only `alias: path`, so any other field of a mount goes under `mountPools`.
-  const above = read.spots.filter((spot) => startsWith(path, spot.path) && !spot.node.name.endsWith('skillPools'));
-  const spot = above.toSorted((a, b) => a.path.length - b.path.length).at(-1);
-  if (!spot) return add(read.documents.at(-1) ?? editor.refuse(), `solobot.${path.join('.')}`, value);
+  const above = read.locations.filter(
+    (location) => startsWith(path, location.path) && !location.node.name.endsWith('skillPools'),
+  );
+  const location = above.toSorted((a, b) => a.path.length - b.path.length).at(-1);
+  if (!location) return add(read.documents.at(-1) ?? editor.refuse(), `solobot.${path.join('.')}`, value);
 
-  const { node, parent = node, group } = spot;
-  const [name, ...rest] = path.slice(spot.path.length);
+  const { node, parent = node, group } = location;
+  const [name, ...rest] = path.slice(location.path.length);
   const named = (model: unknown) => (isObject(model) ? { name: path[1], ...model } : model);
   const update = (next: unknown) => updateValue(editor, text, parent, node, next, isResourceKind(path[0]));
   if (name === undefined) return update(path.length === 2 && group.includes(UNNAMED) ? named(value) : value);
-  if (spot.isLeaf) return update(nest([name, ...rest], value));
+  if (location.isLeaf) return update(nest([name, ...rest], value));
   return node.kind === 'list' ? add(node, undefined, named(nest(rest, value))) : add(node, name, nest(rest, value));
 }

@@ -3,7 +3,7 @@ import { diagnose, error, fail, warning } from '../diagnostics/diagnostic.ts';
 import { splitPatterns } from '../patterns/globs.ts';
 import { coerce, isObject, unwrap } from './coerce.ts';
 import type { Problem } from './ignored.ts';
-import type { Spot } from './key-locations.ts';
+import type { KeyLocation } from './key-locations.ts';
 import { KEYS, keyOf, type Path, schemaAt } from './keys.ts';
 import { type Filler, hasPlaceholder, type Used } from './placeholders.ts';
 import { isResourceKind, RESOURCES } from './resources.ts';
@@ -62,33 +62,40 @@ export function validate(path: Path, given: unknown): unknown {
   return fail('bad-setting', field + issue.message.replace('Invalid input: ', ''), { fix });
 }
 
-function assemble(spots: Spot[], depth: number, scalar: (node: Node) => unknown): unknown {
+function assemble(locations: KeyLocation[], depth: number, scalar: (node: Node) => unknown): unknown {
   const put = (into: unknown, [name, ...rest]: Path, value: unknown): unknown => {
     if (name === undefined) return value;
     const parts = isObject(into) ? into : {};
     return { ...parts, [name]: put(parts[name], rest, value) };
   };
-  const leaves = spots.filter(({ isLeaf, node }) => isLeaf && !isNull(node));
+  const leaves = locations.filter(({ isLeaf, node }) => isLeaf && !isNull(node));
   return leaves.reduce<unknown>((all, { path, node }) => put(all, path.slice(depth), plain(node, scalar)), {});
 }
 
 /** Makes one entry of the spots that belong to it. `fill` is absent for JSON, which has no placeholders. */
-export function readEntry(file: string, spots: [Spot, ...Spot[]], fill: Filler | undefined, problems: Problem[]) {
-  const [{ path: first, node }] = spots;
+export function readEntry(
+  file: string,
+  locations: [KeyLocation, ...KeyLocation[]],
+  fill: Filler | undefined,
+  problems: Problem[],
+) {
+  const [{ path: first, node }] = locations;
   const path = isResourceKind(first[0]) ? first.slice(0, 2) : first;
   const key = keyOf(path);
   const place = { file, line: node.line };
   const aside = path.length === 1 ? isResourceKind(key) : path.length > 1 && !isSettingKey(key);
   const used: Used = { variables: new Set(), values: new Map() };
   const read = (from?: Used) =>
-    assemble(spots, path.length, (scalar) => {
+    assemble(locations, path.length, (scalar) => {
       const text = scalar.text;
       if (text === undefined || !fill || key === SHELL_KEY) return text ?? scalar.value;
       if (hasPlaceholder(text)) return fill(scalar, from);
       return isFreeForm(scalar) ? scalar.value : text;
     });
 
-  const unfilled = spots.flatMap((spot) => scalarsOf(spot.node)).find(({ value }) => hasPlaceholder(String(value)));
+  const unfilled = locations
+    .flatMap((location) => scalarsOf(location.node))
+    .find(({ value }) => hasPlaceholder(String(value)));
   if (unfilled && !fill && key !== SHELL_KEY) {
     const message = `"${key}" holds a placeholder, which settings.json takes as plain text.`;
     const details = { file, line: unfilled.line, fix: 'Move the entry to config.yml, where placeholders are filled.' };

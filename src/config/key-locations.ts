@@ -3,7 +3,7 @@ import { extend, isSection, keyOf, type Path, schemaAt, UNNAMED } from './keys.t
 import type { Node } from './tree.ts';
 
 /** A place in a file that stands for a key, however it is spelt there. */
-export interface Spot {
+export interface KeyLocation {
   path: Path;
   node: Node;
   parent: Node | undefined;
@@ -16,8 +16,8 @@ export interface Spot {
 const ROOTS = ['soloncode', 'solobot'];
 
 /** The spots of a file, lowest first, and the parts of a `config.yml` that lie outside its section. */
-export function findSpots(documents: Node[], isYaml: boolean): { spots: Spot[]; outside: Node[] } {
-  const spots: Spot[] = [];
+export function findKeyLocations(documents: Node[], isYaml: boolean): { locations: KeyLocation[]; outside: Node[] } {
+  const locations: KeyLocation[] = [];
   const outside: Node[] = [];
 
   function visit(node: Node, parent: Node | undefined, given: Path): void {
@@ -25,7 +25,7 @@ export function findSpots(documents: Node[], isYaml: boolean): { spots: Spot[]; 
     const path = isPool ? [...given, 'path'] : given;
     const isModelList = node.kind === 'list' && path.join() === 'models';
     const isLeaf = !isModelList && !(node.kind === 'map' && (isSection(path) || holdsKeys(schemaAt(path))));
-    spots.push({ path, node, parent, isLeaf, group: keyOf(path) });
+    locations.push({ path, node, parent, isLeaf, group: keyOf(path) });
     for (const child of isLeaf ? [] : node.children) {
       const next = isModelList ? [...path, UNNAMED + child.start] : extend(path, child.name, child.kind === 'map');
       visit(child, node, next);
@@ -40,20 +40,23 @@ export function findSpots(documents: Node[], isYaml: boolean): { spots: Spot[]; 
       else visit(node, document, rest.length > 0 ? extend([], rest.join('.'), node.kind === 'map') : []);
     }
   }
-  const rank = ({ node }: Spot) => (node.id.startsWith('solobot') ? 2 : 0) - (node.id.endsWith('maxSteps') ? 1 : 0);
-  return { spots: spots.toSorted((a, b) => rank(a) - rank(b)), outside };
+  const rank = ({ node }: KeyLocation) =>
+    (node.id.startsWith('solobot') ? 2 : 0) - (node.id.endsWith('maxSteps') ? 1 : 0);
+  return { locations: locations.toSorted((a, b) => rank(a) - rank(b)), outside };
 }
 
 /** Gives the models of a list, and `chatModel`, the names that their fields hold. */
-export function nameModels(spots: Spot[], textOf: (node: Node) => string): Spot[] {
+export function nameModels(locations: KeyLocation[], textOf: (node: Node) => string): KeyLocation[] {
   const names = new Map<string, string>();
   for (const field of ['model', 'name']) {
-    for (const { path, group, node } of spots) {
+    for (const { path, group, node } of locations) {
       const name = path[1]?.startsWith(UNNAMED) && path[2] === field && node.value !== null && textOf(node).trim();
       if (name) names.set(group, name);
     }
   }
-  return spots.map((spot) =>
-    spot.path[1]?.startsWith(UNNAMED) ? { ...spot, path: spot.path.with(1, names.get(spot.group) ?? '') } : spot,
+  return locations.map((location) =>
+    location.path[1]?.startsWith(UNNAMED)
+      ? { ...location, path: location.path.with(1, names.get(location.group) ?? '') }
+      : location,
   );
 }

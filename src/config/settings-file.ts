@@ -3,7 +3,7 @@ import { cachedByFile, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Entry, readEntry } from './entries.ts';
 import { outsideSection, type Problem, unknownKey } from './ignored.ts';
-import { findSpots, nameModels, type Spot } from './key-locations.ts';
+import { findKeyLocations, type KeyLocation, nameModels } from './key-locations.ts';
 import { isSection, schemaAt } from './keys.ts';
 import { parseJson, parseYaml } from './parse.ts';
 import { placeholderFiller, type Surroundings } from './placeholders.ts';
@@ -23,7 +23,7 @@ export interface SettingsFile {
   /** Every document of the file, and those of them that are active. */
   everything: Node[];
   documents: Node[];
-  spots: Spot[];
+  locations: KeyLocation[];
   /** Lowest first. */
   entries: Entry[];
   problems: Problem[];
@@ -50,26 +50,29 @@ export function parseSettings({ system, root }: Workspace, file: string, text: s
   const all = (isYaml(file) ? parseYaml : parseJson)(file, text);
   const documents = isYaml(file) ? activeDocuments(all, surroundings) : all;
   const fill = isYaml(file) ? placeholderFiller(documents, surroundings) : undefined;
-  const found = findSpots(documents, isYaml(file));
-  const spots = nameModels(found.spots, (node) => (fill && attempt([], () => fill(node))) ?? String(node.value));
+  const found = findKeyLocations(documents, isYaml(file));
+  const locations = nameModels(
+    found.locations,
+    (node) => (fill && attempt([], () => fill(node))) ?? String(node.value),
+  );
 
   const isNamedElsewhere = (node: Node) => scalarsOf(node).some(({ id }) => text.includes(`\${${id}`));
   const outside = found.outside.filter((node) => !isNull(node) && !isNamedElsewhere(node));
   const problems = outside.map((node) => outsideSection(file, node));
-  const groups = new Map<unknown, [Spot, ...Spot[]]>();
-  for (const spot of spots) {
-    const { path, node, isLeaf } = spot;
+  const groups = new Map<unknown, [KeyLocation, ...KeyLocation[]]>();
+  for (const location of locations) {
+    const { path, node, isLeaf } = location;
     if (isNull(node) || node.name === '$schema' || (isSection(path) && !isLeaf)) continue;
     if (!isSection(path) && !schemaAt(path)) problems.push(unknownKey(file, node, path));
     else {
       // A setting that is written twice makes two entries, so that the loser can be named.
-      const group = isResourceKind(path[0]) ? spot.group : spot;
-      groups.get(group)?.push(spot) ?? groups.set(group, [spot]);
+      const group = isResourceKind(path[0]) ? location.group : location;
+      groups.get(group)?.push(location) ?? groups.set(group, [location]);
     }
   }
   const entries = [...groups.values()].flatMap((group) => readEntry(file, group, fill, problems) ?? []);
   const secrets = all.flatMap(secretsIn).map(({ id, line }) => ({ key: maskText(id), file, line }));
-  return { everything: all, documents, spots, entries, problems, secrets, variables };
+  return { everything: all, documents, locations, entries, problems, secrets, variables };
 }
 
 /** A document with `solon.env.on: a | b` counts only if `solon.env` is one of those. */

@@ -40,7 +40,7 @@ export function clip(text: string, limit: number): string {
 export const oneLine = (text: string, limit: number): string => clip(squeeze(text), limit);
 
 /** `a, b, c and 4 more` */
-export function some(items: string[], limit: number): string {
+export function listUpTo(items: string[], limit: number): string {
   const shown = items.slice(0, limit).join(', ');
   return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
 }

@@ -5,7 +5,7 @@ import { type Ecosystem, type Folder, markersIn, openFolder } from './ecosystem.
 import { ECOSYSTEMS } from './ecosystems.ts';
 
 /** A folder of the project that one ecosystem builds. */
-export interface Site {
+export interface BuildFolder {
   /** Relative to the project; `.` for its root. */
   path: string;
   folder: Folder;
@@ -13,7 +13,7 @@ export interface Site {
   /** The most telling of its manifests. */
   marker: string;
   /** The outermost site that declares it as a member. */
-  owner?: Site;
+  owner?: BuildFolder;
 }
 
 /** How deep a module is looked for when no manifest declares it, and when one does. */
@@ -27,12 +27,12 @@ const NO_MODULES =
 const WEAK_MARKERS = /^conftest\.py$/;
 
 /** The root's ecosystems, then its modules by path. Follows no link to a folder, and never throws. */
-export function findSites(root: string, platform: NodeJS.Platform, diagnostics: Diagnostic[]): Site[] {
-  const sites: Site[] = [];
+export function findBuildFolders(root: string, platform: NodeJS.Platform, diagnostics: Diagnostic[]): BuildFolder[] {
+  const sites: BuildFolder[] = [];
 
-  function visit(path: string, above: Site[], declared: Members[], isSearched: boolean): void {
+  function visit(path: string, above: BuildFolder[], declared: Members[], isSearched: boolean): void {
     const folder = openFolder(join(root, path), platform, diagnostics);
-    const here = ECOSYSTEMS.flatMap((ecosystem): Site[] => {
+    const here = ECOSYSTEMS.flatMap((ecosystem): BuildFolder[] => {
       const marker = markersIn(folder, ecosystem).find((name) => path === '.' || !WEAK_MARKERS.test(name));
       if (!marker) return [];
       const owner = declared.find((members) => members.owner.ecosystem === ecosystem && members.has(path))?.owner;
@@ -60,13 +60,13 @@ export function findSites(root: string, platform: NodeJS.Platform, diagnostics: 
 }
 
 interface Members {
-  owner: Site;
+  owner: BuildFolder;
   has(path: string): boolean;
   /** Whether a member may be at or below this folder. */
   leadsTo(path: string, isPlain: boolean): boolean;
 }
 
-function membersOf(site: Site): Members[] {
+function membersOf(site: BuildFolder): Members[] {
   const patterns = (site.ecosystem.members?.(site.folder, site.marker) ?? []).map((pattern) => pattern.trim());
   const tidy = (pattern: string) => posix.normalize(pattern).replace(/\/(pom\.xml)?$/, '');
   const wanted = patterns.filter((pattern) => !pattern.startsWith('!')).map(tidy);

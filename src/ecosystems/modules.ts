@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import type { Site } from './build-folders.ts';
+import type { BuildFolder } from './build-folders.ts';
 import { parsed } from './data.ts';
 import { markersIn, testIn, withWord } from './ecosystem.ts';
 
@@ -18,7 +18,7 @@ export interface Module {
 }
 
 /** The commands of each site. One with nothing to build or check is no module. */
-export function modulesOf(sites: Site[]): Module[] {
+export function modulesOf(sites: BuildFolder[]): Module[] {
   return sites
     .map((site) => ({
       path: site.path,
@@ -33,7 +33,7 @@ export function modulesOf(sites: Site[]): Module[] {
     );
 }
 
-function commandsOf({ path, folder, ecosystem, marker, owner }: Site): Module['commands'] {
+function commandsOf({ path, folder, ecosystem, marker, owner }: BuildFolder): Module['commands'] {
   const test = testIn(folder, ecosystem)?.command;
   const { install, build, single, scripts = [] } = ecosystem.commands(folder, marker, test);
   const where = (ecosystem.fromWorkspace && owner?.path) || path;
@@ -52,7 +52,7 @@ function commandsOf({ path, folder, ecosystem, marker, owner }: Site): Module['c
 const TOOL_FILES = /\.lockb?$|-lock\.(json|yaml)$|^(mvnw|gradlew|phpunit\.)/;
 
 /** All that counts as the manifests: their text, and which lockfiles and wrappers stand beside them. */
-export const manifestsOf = (sites: Site[]): string =>
+export const manifestsOf = (sites: BuildFolder[]): string =>
   JSON.stringify(
     sites.map(({ path, folder, ecosystem, owner }) => [
       path,
@@ -67,7 +67,7 @@ const FORMATS: [RegExp, string, (text: string) => unknown][] = [
   [/\.toml$/, 'TOML', parseToml],
 ];
 
-export function brokenManifests(root: string, sites: Site[]): Diagnostic[] {
+export function brokenManifests(root: string, sites: BuildFolder[]): Diagnostic[] {
   return sites.flatMap(({ path, folder, marker }) => {
     const [, format, parse] = FORMATS.find(([name]) => name.test(marker)) ?? [];
     const text = folder.read(marker);

@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../diagnostics/diagnostic.ts';
 import { loopAtWork } from '../loop/owner.ts';
-import { recordTold } from '../loop/runs.ts';
+import { appendPromptLog } from '../loop/runs.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
@@ -78,9 +78,9 @@ export function noteActivity({ workspace, session }: Caller): void {
 }
 
 /** Keeps what a loop's agent is told, for `report --iteration`. A failure here must not keep it from the agent. */
-export function keepTold(caller: Caller, text: string): void {
+export function logPrompt(caller: Caller, text: string): void {
   attempt([], () => {
     const loop = text ? loopAtWork(caller) : undefined;
-    if (loop) recordTold(caller.workspace, loop, text);
+    if (loop) appendPromptLog(caller.workspace, loop, text);
   });
 }

@@ -8,9 +8,17 @@ import { readSeal } from '../loop/runs.ts';
 import { refreshCode } from '../memory/code.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { readable } from '../workspace/readable.ts';
-import { EMPTY_CONTEXT, keepTold, noteActivity, pruneContexts, readContext, updateContext } from './context.ts';
+import { EMPTY_CONTEXT, logPrompt, noteActivity, pruneContexts, readContext, updateContext } from './context.ts';
 import type { HostEvent, Reply } from './events.ts';
-import { anchor, background, countCalls, finishTurn, hear, leaveLoop, overhear } from './loop.ts';
+import {
+  anchor,
+  background,
+  countCalls,
+  endSession,
+  finishTurn,
+  logDecisionsWhileWaiting,
+  recordUserMessage,
+} from './loop.ts';
 import { maskEvent, maskProgress } from './masking.ts';
 import { deliverRules, guardEdits, memoryIfNew, notesIfNew } from './memory.ts';
 import {
@@ -40,7 +48,7 @@ export async function handle(caller: Caller, event: HostEvent): Promise<Reply> {
       if (next?.[key]) reply[key] = (key === 'notice' ? lines : paragraphs)(reply[key], mask(next[key]));
     }
   }
-  if (!event.agent && !caller.session?.runner) keepTold(caller, paragraphs(reply.context, reply.deny, reply.continue));
+  if (!event.agent && !caller.session?.runner) logPrompt(caller, paragraphs(reply.context, reply.deny, reply.continue));
   return reply;
 }
 
@@ -53,9 +61,9 @@ function partsOf(caller: Caller, event: HostEvent): Part[] {
   const tasks = () => editedTasks(caller, agent);
   const turnOver = () => void updateContext(caller, agent, { unread: [], displaced: false });
   const inContinuation =
-    (news: () => Reply): Part =>
+    (feedback: () => Reply): Part =>
     (soFar) => {
-      const { context, notice } = soFar.continue && !caller.session?.runner ? news() : ({} as Reply);
+      const { context, notice } = soFar.continue && !caller.session?.runner ? feedback() : ({} as Reply);
       return { continue: context, notice };
     };
 
@@ -68,7 +76,7 @@ function partsOf(caller: Caller, event: HostEvent): Part[] {
         memory,
         () => notesIfNew(caller, undefined, event.text),
         tasks,
-        () => hear(caller, event.text),
+        () => recordUserMessage(caller, event.text),
         () => void recordPrompt(caller, event.text),
         () => recordUserEdits(caller),
       ];
@@ -87,7 +95,7 @@ function partsOf(caller: Caller, event: HostEvent): Part[] {
     case 'tasks':
       return [async () => void (await mirrorTasks(caller, agent, event.tasks, event.whole))];
     case 'waiting':
-      return [() => overhear(caller, event.message)];
+      return [() => logDecisionsWhileWaiting(caller, event.message)];
     case 'stop':
       return [
         turnOver,
@@ -97,7 +105,7 @@ function partsOf(caller: Caller, event: HostEvent): Part[] {
         (soFar) => recordAnswer(caller, event.message, soFar.continue ? readLoop(workspace)?.tree : undefined),
       ];
     case 'end':
-      return [() => leaveLoop(caller, event.error)];
+      return [() => endSession(caller, event.error)];
   }
 }
 

@@ -7,15 +7,22 @@ import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { iterationNotice, nextStep, stateLabel, stopNotice } from '../loop/notices.ts';
 import { decisionsAfter, decisionsOfLoop, earlierDecisions, waitingDecisions } from '../loop/own-decisions.ts';
 import { loopAtWork, owns } from '../loop/owner.ts';
-import { interrupt, leave } from '../loop/pause.ts';
-import { anchorText, backgroundText, continuationText, helperText, newsOf, standingText } from '../loop/prompts.ts';
+import { interrupt, saveStopSnapshot } from '../loop/pause.ts';
+import {
+  anchorText,
+  backgroundText,
+  continuationText,
+  feedbackOf,
+  helperText,
+  otherLoopText,
+} from '../loop/prompts.ts';
 import { keepingNotes } from '../loop/restore-plan.ts';
 import { readSeal } from '../loop/runs.ts';
 import { anchored, isOver, type Loop } from '../loop/state.ts';
 import { storedStatus } from '../loop/status.ts';
 import { readTags } from '../loop/tags.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
-import { isDisposable, isReached } from '../plan/goal.ts';
+import { isReached, isReplaceable } from '../plan/goal.ts';
 import { parsePlan, readPlanFiles } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
@@ -36,18 +43,18 @@ export const firstDecisions = (workspace: Workspace, seal: Seal): Decision[] =>
   fromLog(workspace, (log) => decisionsAfter(log, seal.earlierDecisions));
 
 /** The task, the counter and what is open. */
-function plainPrompt(workspace: Workspace, loop: Loop, news: string[]): string {
+function plainPrompt(workspace: Workspace, loop: Loop, feedback: string[]): string {
   const seal = readSeal(workspace, loop);
-  return continuationText(loop, seal, news, seal.spec && readSpec(workspace, seal.spec));
+  return continuationText(loop, seal, feedback, seal.spec && readSpec(workspace, seal.spec));
 }
 
 /** The full anchor, and then the task. */
-export function anchoredPrompt(workspace: Workspace, loop: Loop, news: string[] = []): string {
+export function anchoredPrompt(workspace: Workspace, loop: Loop, feedback: string[] = []): string {
   const seal = readSeal(workspace, loop);
   const decisions = fromLog(workspace, (log) => decisionsOfLoop(workspace, log, loop));
-  const bearings = { plan: comparePlan(workspace, seal.plan).ticked, decisions };
+  const content = { plan: comparePlan(workspace, seal.plan).ticked, decisions };
   const tasks = attempt([], () => tasksText(workspace, taskList(folderOf(workspace, loop.owner.id))));
-  return paragraphs(anchorText(seal, bearings, loop.said), tasks, plainPrompt(workspace, loop, news));
+  return paragraphs(anchorText(seal, content, loop.said), tasks, plainPrompt(workspace, loop, feedback));
 }
 
 /** For a session that is not at work in a loop: the unreached goal, the invariants and how to resume. */
@@ -57,7 +64,7 @@ export function background(caller: Caller): Reply {
   const { state, iteration, maxIterations } = status;
   const files = readPlanFiles(workspace, []);
   const over = state === 'idle' || state === 'done' || state === 'cancelled';
-  const goal = isReached(files.goal) || (over && isDisposable(files.goal)) ? '' : files.goal;
+  const goal = isReached(files.goal) || (over && isReplaceable(files.goal)) ? '' : files.goal;
   const plan = parsePlan(workspace, { ...files, goal }, []);
   const last = readLoop(workspace);
   const live = last && !isOver(last) ? last : undefined;
@@ -68,12 +75,12 @@ export function background(caller: Caller): Reply {
       ? waitingDecisions(workspace, log, last)
       : decisionsAfter(log, earlierDecisions(workspace, log, last, true));
   });
-  const bearings = { plan, decisions };
-  if (over) return { context: backgroundText(bearings, undefined) };
+  const content = { plan, decisions };
+  if (over) return { context: backgroundText(content, undefined) };
   const where = `${stateLabel(status)} after ${iteration} of ${maxIterations} iterations`;
   const next = nextStep(caller, { ...status, state });
   return {
-    context: backgroundText(bearings, standingText(where, caller.spell('resume'))),
+    context: backgroundText(content, otherLoopText(where, caller.commandName('resume'))),
     notice: next && `SoloBot: "${oneLine(status.prompt ?? '', 80)}" is ${where}. ${next}`,
   };
 }
@@ -96,7 +103,7 @@ export async function countCalls(caller: Caller, agent: string | undefined, more
     // The turn may end with no hook, by Esc or a crash, so what the agent leaves is noted after each of its steps.
     await recordIfUnchanged(workspace, loop, async (latest) => ({
       event: { type: 'settled' },
-      loop: await leave(workspace, latest),
+      loop: await saveStopSnapshot(workspace, latest),
     }));
     return {};
   }
@@ -108,7 +115,7 @@ export async function countCalls(caller: Caller, agent: string | undefined, more
 }
 
 /** What the user says to a loop's agent is part of every later anchor. */
-export async function hear(caller: Caller, text: string): Promise<Reply> {
+export async function recordUserMessage(caller: Caller, text: string): Promise<Reply> {
   const isMine = (loop: Loop | undefined): loop is Loop => loop !== undefined && owns(caller, loop) && !isOver(loop);
   if (!isMine(readLoop(caller.workspace))) return {};
   const step = await record(caller.workspace, (loop) => {
@@ -125,13 +132,13 @@ export async function hear(caller: Caller, text: string): Promise<Reply> {
 }
 
 /** The agent has stopped to wait for its subagents. That ends no iteration, but its decisions must not be lost. */
-export async function overhear(caller: Caller, message: string): Promise<undefined> {
+export async function logDecisionsWhileWaiting(caller: Caller, message: string): Promise<undefined> {
   const { workspace } = caller;
   const loop = loopAtWork(caller);
   if (loop) await keepingNotes(workspace, () => logNewDecisions(workspace, loop, readTags(message).decision));
 }
 
-export async function leaveLoop(caller: Caller, error: string | undefined): Promise<Reply> {
+export async function endSession(caller: Caller, error: string | undefined): Promise<Reply> {
   const loop = loopAtWork(caller);
   if (!loop || !owns(caller, loop)) return {};
   // Such a session may have sat idle for days since the pause, and what changed meanwhile is not its work.
@@ -155,6 +162,6 @@ export async function finishTurn(caller: Caller, message: string, failure: strin
   const { loop, event } = step;
   const notice = iterationNotice(caller, step);
   if (loop.state !== 'running') return { notice };
-  const news = newsOf(event, !event.proof && failure === null && message.includes('<promise>'));
-  return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, news), notice };
+  const feedback = feedbackOf(event, !event.proof && failure === null && message.includes('<promise>'));
+  return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, feedback), notice };
 }

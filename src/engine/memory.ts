@@ -16,7 +16,7 @@ import { projectPath, resolveLinks, within } from '../workspace/paths.ts';
 import { digest, normalizeText, readText } from '../workspace/read.ts';
 import { readable } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { keepTold, readContext, updateContext } from './context.ts';
+import { logPrompt, readContext, updateContext } from './context.ts';
 import type { Edit, Reply, Touch } from './events.ts';
 
 export function noticeOf(workspace: Workspace, diagnostics: Diagnostic[]): string | undefined {
@@ -81,7 +81,7 @@ export async function freshPrompt(
   const apt = await notesFor(workspace, { prompt: task, sent, room: room - important.text.length });
 
   const text = maskSecrets(workspace, paragraphs(always.text, rules.text, important.text, apt.text, prompt));
-  keepTold(caller, text);
+  logPrompt(caller, text);
   return {
     text,
     notice: noticeOf(

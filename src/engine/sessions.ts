@@ -33,13 +33,13 @@ export function listFor(caller: Caller, agent: string | undefined): TaskList {
   return taskList(folderOf(caller.workspace, id), agent);
 }
 
-const printOf = (markdown: string) => (markdown.trim() ? digest(markdown) : null);
+const hashOf = (markdown: string) => (markdown.trim() ? digest(markdown) : null);
 
 export const markSeen = (caller: Caller, agent: string | undefined, list: TaskList): void =>
-  updateContext(caller, agent, { tasks: printOf(list.read()) });
+  updateContext(caller, agent, { tasks: hashOf(list.read()) });
 
 export const isSeen = (caller: Caller, agent: string | undefined, list: TaskList): boolean =>
-  readContext(caller, agent).tasks === printOf(list.read());
+  readContext(caller, agent).tasks === hashOf(list.read());
 
 /** A session's open tasks or, with none, the request to keep a list. */
 export function tasksText(workspace: Workspace, list: TaskList): string {
@@ -55,7 +55,7 @@ export function editedTasks(caller: Caller, agent: string | undefined): Reply {
   const list = listFor(caller, agent);
   const faults: Diagnostic[] = [];
   const markdown = attempt(faults, list.read);
-  const print = markdown === undefined ? UNREADABLE : printOf(markdown);
+  const print = markdown === undefined ? UNREADABLE : hashOf(markdown);
   if (readContext(caller, agent).tasks === print) return {};
   updateContext(caller, agent, { tasks: print });
   if (markdown === undefined) return { notice: noticeOf(caller.workspace, faults) };

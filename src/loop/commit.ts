@@ -10,12 +10,12 @@ import { committedContents, placeOf, readHead, type Uncommitted, unfinishedOpera
 import { isSampleFile, isSecretFile } from '../checks/ignored-files.ts';
 import { redactor } from '../config/redact.ts';
 import { diagnose, fail, isError } from '../diagnostics/diagnostic.ts';
-import { count, lines, oneLine, some } from '../diagnostics/text.ts';
+import { count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal, readLoop, record } from './journal.ts';
 import { readSeal } from './runs.ts';
-import { type Loop, type Step, USER_WORK } from './state.ts';
+import { type JournalEntry, type Loop, USER_WORK } from './state.ts';
 import { noteOwnCommit, readUserWork, wasIgnored } from './user-work.ts';
 import { hideLeftoverPlan, isOwnWorktree, planFilesToCommit } from './worktree-plan.ts';
 
@@ -48,7 +48,7 @@ export async function obstacleToCommit(workspace: Workspace, branch: string): Pr
 }
 
 /** No finding stands, the agent did not crash, and its tests did not fail the replay. */
-const isClean = ({ event, loop }: Step): boolean =>
+const isClean = ({ event, loop }: JournalEntry): boolean =>
   event.type === 'iteration' &&
   event.failure === null &&
   !loop.findings.some((finding) => isError(finding) || finding.code === USER_WORK) &&
@@ -120,7 +120,7 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
     const taken = hooked.filter((path) => excluded.has(path) || theirs.includes(path));
     if (taken.length > 0) {
       await git(parent ? ['update-ref', 'HEAD', parent] : ['update-ref', '-d', 'HEAD']);
-      fail('hook', `A hook added what must stay out (${some(taken, 5)}), so the commit was taken back.`);
+      fail('hook', `A hook added what must stay out (${listUpTo(taken, 5)}), so the commit was taken back.`);
     }
     const all = [...new Set([...paths, ...hooked])];
     await gitAsUser(workspace, ['reset', '--quiet', 'HEAD', ...FROM_INPUT], null, { input: literal(all) });
@@ -131,7 +131,7 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
   if (endsWorktree) await hideLeftoverPlan(workspace);
   const because = (why: string) => [...result.excluded].filter(([, each]) => each === why).map(([path]) => path);
   const leftOut = [...new Set(result.excluded.values())].map(
-    (why) => `Not committed, ${why}: ${some(because(why), 5)}.`,
+    (why) => `Not committed, ${why}: ${listUpTo(because(why), 5)}.`,
   );
   return { made: result.made, leftOut };
 }

@@ -1,19 +1,19 @@
 import { type Finding, keyOf } from '../checks/finding.ts';
 import type { Settings } from '../config/schema.ts';
 import { isError, located, warning } from '../diagnostics/diagnostic.ts';
-import { code, count, oneLine, some } from '../diagnostics/text.ts';
-import type { Evidence } from '../proof/commands.ts';
+import { code, count, listUpTo, oneLine } from '../diagnostics/text.ts';
+import type { ProofResult } from '../proof/commands.ts';
 import type { Proof, Replay } from '../proof/gates.ts';
 import { digest } from '../workspace/read.ts';
 import {
   anchored,
   type IterationEnd,
   isLoss,
+  type JournalEntry,
   type Loop,
   moveTo,
+  type OpenFinding,
   type Reason,
-  type Standing,
-  type Step,
   USER_WORK,
 } from './state.ts';
 import { capReached } from './usage.ts';
@@ -23,7 +23,7 @@ const REPEATS = 3;
 /** Timings and clock times differ from one run of the same failure to the next. */
 const VOLATILE = /\d+\.\d+|\d+\s?m?s\b|\d+:\d\d:\d\d|\d{5,}|0x[\da-f]+/gi;
 
-function failureOf(evidence: Evidence[]): string | null {
+function failureOf(evidence: ProofResult[]): string | null {
   const failed = evidence.filter(({ passed }) => !passed);
   const outputs = failed.map(({ command, output }) => command + output.replace(VOLATILE, ''));
   return failed.length > 0 ? digest(outputs.join('\0')) : null;
@@ -63,7 +63,7 @@ export interface Observation {
   work: string;
   notes: string;
   findings: Finding[];
-  evidence: Evidence[];
+  evidence: ProofResult[];
   /** Null unless the agent promised. */
   proof: Proof | null;
   blocked: string | null;
@@ -82,7 +82,7 @@ const MAX_FINDINGS = 40;
 const MAX_SILENT = 8;
 
 /** Whether nothing but the replay can still refuse a promise. */
-export function holdsSoFar({ findings, evidence }: Pick<Observation, 'findings' | 'evidence'>, proof: Proof): boolean {
+export function gatesPass({ findings, evidence }: Pick<Observation, 'findings' | 'evidence'>, proof: Proof): boolean {
   const passed = (command: string) => evidence.some((result) => result.command === command && result.passed);
   return (
     !findings.some(isError) &&
@@ -92,16 +92,21 @@ export function holdsSoFar({ findings, evidence }: Pick<Observation, 'findings' 
 }
 
 /** The decision at an iteration's end. Pure: all that it knows of the world is in `seen`. */
-export function decide(before: Loop, settings: Settings, seen: Observation): Step<IterationEnd> {
+export function decide(before: Loop, settings: Settings, seen: Observation): JournalEntry<IterationEnd> {
   const counted = tally(before, seen);
-  const isNews = (finding: Finding) => !before.findings.some((known) => keyOf(known) === keyOf(finding));
+  const isNew = (finding: Finding) => !before.findings.some((known) => keyOf(known) === keyOf(finding));
   const warnings = [
-    ...counted.findings.filter((finding) => !isError(finding) && isNews(finding)),
+    ...counted.findings.filter((finding) => !isError(finding) && isNew(finding)),
     ...patternWarnings(counted, settings, seen.broke),
     ...seen.opinions,
   ];
   const warned = warnings.length > 0 || seen.findings.some(isError);
-  const judged = judge({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen, warnings);
+  const judged = nextState(
+    { ...counted, driftWarnings: before.driftWarnings + Number(warned) },
+    settings,
+    seen,
+    warnings,
+  );
   const due = warned || judged.anchorDue || judged.sinceAnchor >= settings['loop.anchorInterval'];
   const anchor = judged.state === 'running' && (due || judged.owner.runner);
   const { changed, ticks, evidence, proof, failure } = seen;
@@ -121,7 +126,7 @@ function tally(loop: Loop, seen: Observation): Loop {
     ...loop,
     iteration,
     sinceAnchor: loop.sinceAnchor + 1,
-    findings: carryOver(loop.findings, seen.findings, iteration, 1),
+    findings: ageFindings(loop.findings, seen.findings, iteration, 1),
     passes: { ...loop.passes, ...Object.fromEntries(passes) },
     work: [...loop.work, seen.work].slice(-4),
     notes: seen.notes,
@@ -137,7 +142,7 @@ function tally(loop: Loop, seen: Observation): Loop {
 }
 
 /** The findings that stand now, each with its age. Errors, losses and the oldest come first, so that the cap hides no brake. */
-export function carryOver(known: Standing[], found: Finding[], iteration: number, ends: number): Standing[] {
+export function ageFindings(known: OpenFinding[], found: Finding[], iteration: number, ends: number): OpenFinding[] {
   const ages = new Map(known.map((finding) => [keyOf(finding), finding]));
   return found
     .map((finding) => {
@@ -148,15 +153,15 @@ export function carryOver(known: Standing[], found: Finding[], iteration: number
     .slice(0, MAX_FINDINGS);
 }
 
-/** `news` are the warnings that the agent has yet to hear. */
-function judge(loop: Loop, settings: Settings, seen: Observation, news: Finding[]): Loop {
+/** `newWarnings` are the warnings that the agent has yet to hear. */
+function nextState(loop: Loop, settings: Settings, seen: Observation, newWarnings: Finding[]): Loop {
   const { proof } = seen;
   const cap = loop.owner.runner ? capReached(loop.usage, settings) : undefined;
   const last = loop.iteration >= loop.maxIterations || cap !== undefined;
   const pause = pauseFor(loop, settings, seen);
   // The user may have paused the loop while this turn was under way.
   const goOn = loop.state === 'paused' ? moveTo(loop, 'paused', loop.reason, loop.detail) : moveTo(loop, 'running');
-  if (proof && holdsSoFar(seen, proof)) {
+  if (proof && gatesPass(seen, proof)) {
     const { replay, required } = proof;
     const lost = seen.findings.filter(({ code }) => code === USER_WORK);
     const doubt = replay?.outcome === 'passed' ? null : replay;
@@ -164,7 +169,7 @@ function judge(loop: Loop, settings: Settings, seen: Observation, news: Finding[
       return { ...moveTo(loop, 'done', null, doneDetail(loop, proof)), verified: required.length > 0 };
     }
     const replayFailed = doubt?.outcome === 'failed';
-    const untold = (replayFailed && !loop.replayTold) || news.some(({ code }) => code === USER_WORK);
+    const untold = (replayFailed && !loop.replayTold) || newWarnings.some(({ code }) => code === USER_WORK);
     if (untold && !last && !pause) {
       return { ...goOn, replayTold: loop.replayTold || (replayFailed && goOn.state === 'running') };
     }
@@ -179,15 +184,15 @@ function reviewDetail(lost: Finding[], replay: Replay | null): string {
   const names = lost.map(({ file }) => (file === '.git' ? 'your branch, commits or stash' : (file ?? 'others')));
   const how = replay?.outcome === 'failed' ? 'not with the original tests' : 'the original tests could not be tried';
   return [
-    lost.length > 0 && `Work of yours is gone: ${some(names, 5)}.`,
-    replay && `The commands pass, but ${how}. Changed: ${some(replay.changed, 5)}.`,
+    lost.length > 0 && `Work of yours is gone: ${listUpTo(names, 5)}.`,
+    replay && `The commands pass, but ${how}. Changed: ${listUpTo(replay.changed, 5)}.`,
   ]
     .filter(Boolean)
     .join(' ');
 }
 
 function doneDetail({ passes }: Loop, { required, skipped }: Proof): string {
-  if (required.length > 0) return `${some(required.map(code), 3)} passed.`;
+  if (required.length > 0) return `${listUpTo(required.map(code), 3)} passed.`;
   if (!skipped) return 'There was no command to run.';
   const red = Object.hasOwn(passes, skipped) ? '' : ' It was failing, and nothing shows that it passes now.';
   return `Only prose changed, so ${code(skipped)} was not run.${red}`;
@@ -207,7 +212,7 @@ function pauseFor(
   if (streaks.denied >= settings['loop.maxConsecutiveErrors']) {
     const denied = `The host denied the agent permission in ${count(streaks.denied, 'iteration')} in a row`;
     const fix = "Allow it in the host's settings, with the host's flags after --, or with --skip-permissions.";
-    return ['host-error', `${denied}, last for: ${some(handover?.denied ?? [], 3)}. ${fix}`];
+    return ['host-error', `${denied}, last for: ${listUpTo(handover?.denied ?? [], 3)}. ${fix}`];
   }
   if (streaks.idle >= settings['loop.stallAfter']) {
     return ['stall', `No file, task or decision changed in ${count(streaks.idle, 'iteration')}.`];

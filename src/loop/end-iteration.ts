@@ -5,32 +5,32 @@ import { inspect } from '../checks/inspect.ts';
 import { programOf } from '../config/programs.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { attempt, diagnose, error, located, warning } from '../diagnostics/diagnostic.ts';
-import { clip, code, some, squeeze } from '../diagnostics/text.ts';
+import { clip, code, listUpTo, squeeze } from '../diagnostics/text.ts';
 import { refreshCode } from '../memory/code.ts';
 import { logDecision, readDecisions } from '../plan/decisions.ts';
-import { markDisposable } from '../plan/goal.ts';
+import { markReplaceable } from '../plan/goal.ts';
 import { commandsOf, constraintsOf, planFile, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { markProcess } from '../process/alive.ts';
 import { verdictOf } from '../process/run.ts';
-import { type Bench, type Evidence, gatherEvidence } from '../proof/commands.ts';
+import { type LoopDeps, type ProofResult, runProofCommands } from '../proof/commands.ts';
 import { proofOf, replayIfNeeded } from '../proof/gates.ts';
-import { askJudge, UNHEARD } from '../proof/judge.ts';
-import { excuseOwnWrites } from '../proof/own-writes.ts';
+import { askJudge, JUDGE_UNAVAILABLE } from '../proof/judge.ts';
+import { exemptCommandWrites } from '../proof/own-writes.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { editText } from '../workspace/write.ts';
-import { decide, holdsSoFar, type Observation } from './decide.ts';
+import { decide, gatesPass, type Observation } from './decide.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { owns } from './owner.ts';
-import { interrupt, leave } from './pause.ts';
+import { interrupt, saveStopSnapshot } from './pause.ts';
 import { measureProgress } from './progress.ts';
 import { keepLatestNotes, restoreCleanedPlan, restoreRevertedPlan } from './restore-plan.ts';
-import { excuse, groundOf, keepTasks, readExcused, readSeal } from './runs.ts';
-import type { IterationEnd, Loop, Step } from './state.ts';
+import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal } from './runs.ts';
+import type { IterationEnd, JournalEntry, Loop } from './state.ts';
 import { makesPromise, type Tags } from './tags.ts';
 import { advance } from './tasks.ts';
 import { lossesOf, readUserWork, unignoredFiles } from './user-work.ts';
@@ -42,8 +42,8 @@ export interface Ending {
 }
 
 /** Looks at the tree and runs whatever commands are due. Takes no lock and does not touch the journal. */
-async function observe(bench: Bench, begun: Loop, { tags, failure, usedTools }: Ending) {
-  const { workspace, seal } = bench;
+async function observe(deps: LoopDeps, begun: Loop, { tags, failure, usedTools }: Ending) {
+  const { workspace, seal } = deps;
   const restored = [
     ...(await restoreCleanedPlan(workspace, begun, seal)),
     ...(await restoreRevertedPlan(workspace, begun, seal)),
@@ -54,12 +54,12 @@ async function observe(bench: Bench, begun: Loop, { tags, failure, usedTools }: 
   const { capture: tested, oversized } = await capture(workspace, seal.plan, begun.baseline);
   const unignored = await unignoredFiles(workspace, begun, tested);
   const loop = { ...begun, baseline: unignored.baseline };
-  const ground = groundOf(workspace, loop);
+  const ground = baselineOf(workspace, loop);
   const [{ findings, plan }, changes] = await Promise.all([
     inspect(workspace, seal, ground, tested),
     openStore(workspace).changes(loop.tree, tested.tree),
   ]);
-  const { oversized: known, rewritten } = readExcused(workspace, loop.run);
+  const { oversized: known, rewritten } = readExemptPaths(workspace, loop.run);
   findings.push(
     ...restored,
     ...unlogged,
@@ -68,34 +68,34 @@ async function observe(bench: Bench, begun: Loop, { tags, failure, usedTools }: 
   );
 
   const proof = makesPromise(tags, seal.settings['loop.promise'])
-    ? await proofOf(bench, plan, loop.baseline, tested)
+    ? await proofOf(deps, plan, loop.baseline, tested)
     : null;
   const hasPassed = (command: string) => loop.passes[command] === tested.tree;
-  let evidence = await gatherEvidence(bench, proof?.required ?? dueInvariants(loop, seal), {
+  let evidence = await runProofCommands(deps, proof?.required ?? dueInvariants(loop, seal), {
     retry: true,
     passed: hasPassed,
   });
   // A tree leaves out installed packages and `.env`, so `done` never rests on an earlier run.
-  if (proof && holdsSoFar({ findings, evidence }, proof)) {
-    const again = await gatherEvidence(bench, proof.required.filter(hasPassed), { retry: true });
+  if (proof && gatesPass({ findings, evidence }, proof)) {
+    const again = await runProofCommands(deps, proof.required.filter(hasPassed), { retry: true });
     evidence = evidence.map((result) => again.find(({ command }) => command === result.command) ?? result);
   }
   findings.push(...regressions(loop, seal, evidence));
   const users = readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path);
   const { current, baseline, ...written } = evidence.some(({ cached }) => !cached)
-    ? await excuseOwnWrites(bench, { ...ground, rewritten, users }, tested)
+    ? await exemptCommandWrites(deps, { ...ground, rewritten, users }, tested)
     : { current: tested, baseline: loop.baseline, generated: [], findings: [] };
-  excuse(workspace, loop.run, 'generated', written.generated);
+  exempt(workspace, loop.run, 'generated', written.generated);
   findings.push(...written.findings, ...(await lossesOf(workspace, { ...loop, baseline }, current.tree)));
   const isAsTested = current.tree === tested.tree && current.prints === tested.prints;
-  if (proof && !isAsTested) proof.unmet = (await proofOf(bench, plan, baseline, current)).unmet;
+  if (proof && !isAsTested) proof.unmet = (await proofOf(deps, plan, baseline, current)).unmet;
 
-  if (proof && holdsSoFar({ findings, evidence }, proof))
-    proof.replay = await replayIfNeeded(bench, proof.required, baseline, current);
+  if (proof && gatesPass({ findings, evidence }, proof))
+    proof.replay = await replayIfNeeded(deps, proof.required, baseline, current);
   const program = programOf(BUILTIN, workspace.system);
-  const judged = await askJudge(bench, { from: loop.tree, to: tested.tree, program });
+  const judged = await askJudge(deps, { from: loop.tree, to: tested.tree, program });
   // A fault stands until the judge is asked again, so that it is news only once.
-  findings.push(...(judged?.faults ?? loop.findings.filter((finding) => finding.code === UNHEARD)));
+  findings.push(...(judged?.faults ?? loop.findings.filter((finding) => finding.code === JUDGE_UNAVAILABLE)));
   const through =
     seal.spec && loop.spec && advance(loop.spec, readSpec(workspace, seal.spec), seal.spec.withOptional, tags.blocked);
   const spec = through?.work ?? null;
@@ -146,7 +146,7 @@ function dueInvariants(loop: Loop, seal: Seal): string[] {
 }
 
 /** An invariant's command is drift only if it has passed in this loop: what was red at the start is work to do. */
-function regressions(loop: Loop, seal: Seal, evidence: Evidence[]): Finding[] {
+function regressions(loop: Loop, seal: Seal, evidence: ProofResult[]): Finding[] {
   const broken = evidence.filter(({ command, passed }) => !passed && Object.hasOwn(loop.passes, command));
   return broken.flatMap((result) => {
     const item = constraintsOf(seal.plan).find((constraint) => commandsOf(constraint).includes(result.command));
@@ -162,7 +162,7 @@ const unloggedWarning = (thrown: unknown): Finding[] =>
   }));
 
 function oversizedWarning(paths: string[]): Finding[] {
-  const message = `Too large for checkpoints, so a rewind cannot bring them back: ${some(paths, 5)}.`;
+  const message = `Too large for checkpoints, so a rewind cannot bring them back: ${listUpTo(paths, 5)}.`;
   return paths.length > 0 ? [{ ...warning('oversized', message), invariant: null }] : [];
 }
 
@@ -171,7 +171,7 @@ export async function endIteration(
   caller: Caller,
   before: Loop,
   ending: Ending,
-): Promise<{ step?: Step<IterationEnd>; stopped?: Loop }> {
+): Promise<{ step?: JournalEntry<IterationEnd>; stopped?: Loop }> {
   const { workspace } = caller;
   // A pause lets the turn finish, so that turn is checked. A pause during the check stops it.
   const isDue = (loop: Loop) => loop.state === 'running' || (before.inFlight && loop.inFlight);
@@ -210,11 +210,11 @@ async function check(caller: Caller, begun: Loop, ending: Ending) {
     const { event, loop } = decide({ ...latest, ...moved, inFlight: false }, seal.settings, seen);
     keepTasks(workspace, loop.run, String(loop.iteration), tasks);
     if (loop.state === 'done') markReached(workspace);
-    return { event, loop: loop.state === 'running' ? loop : await leave(workspace, loop, current) };
+    return { event, loop: loop.state === 'running' ? loop : await saveStopSnapshot(workspace, loop, current) };
   });
 }
 
 /** The journal says so too. The mark is for other clones, so failing to write it stops nothing. */
 export function markReached(workspace: Workspace): void {
-  attempt([], () => editText(planFile(workspace, 'goal'), (goal) => markDisposable(goal, 'reached')));
+  attempt([], () => editText(planFile(workspace, 'goal'), (goal) => markReplaceable(goal, 'reached')));
 }

@@ -7,7 +7,7 @@ import type { Proof } from '../proof/gates.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal, readRun } from './journal.ts';
 import { runNumbers } from './runs.ts';
-import type { Step, UserEdits } from './state.ts';
+import type { JournalEntry, UserEdits } from './state.ts';
 
 export interface Checkpoint {
   /** The iteration at whose end it was taken; 0 is the start. */
@@ -28,7 +28,7 @@ export interface Checkpoint {
   step: number;
 }
 
-export function checkpointsOf(steps: Step[]): Checkpoint[] {
+export function checkpointsOf(steps: JournalEntry[]): Checkpoint[] {
   const byNumber = new Map<number, Checkpoint>();
   for (const [step, { event, loop }] of steps.entries()) {
     if (event.type !== 'started' && event.type !== 'ready' && event.type !== 'iteration') continue;
@@ -53,7 +53,7 @@ export function checkpointsOf(steps: Step[]): Checkpoint[] {
   return [...byNumber.values()];
 }
 
-export function latestEvidence(steps: Step[], command: string) {
+export function latestResult(steps: JournalEntry[], command: string) {
   for (const { event, loop } of steps.toReversed()) {
     const found =
       'evidence' in event ? event.evidence.find((each) => each.command === command && !each.cached) : undefined;
@@ -74,7 +74,7 @@ export interface DriftEpisode extends Finding {
 }
 
 /** Every finding and warning of the run, in the order in which they appeared. */
-export function driftOf(steps: Step[]): DriftEpisode[] {
+export function driftOf(steps: JournalEntry[]): DriftEpisode[] {
   const episodes: DriftEpisode[] = [];
   const open = new Map<string, DriftEpisode>();
   for (const { event, loop } of steps) {
@@ -111,13 +111,13 @@ export interface Target extends Pick<Checkpoint, 'run' | 'tree' | 'baseline' | '
 }
 
 /** The journal of each kept run, oldest first. One that cannot be read joins `diagnostics`, and hides no other. */
-export const keptJournals = (workspace: Workspace, diagnostics: Diagnostic[]): Step[][] =>
+export const keptJournals = (workspace: Workspace, diagnostics: Diagnostic[]): JournalEntry[][] =>
   runNumbers(workspace)
     .map((run) => attempt(diagnostics, () => (readRun(workspace, run) ? readJournal(workspace, run) : [])) ?? [])
     .filter((steps) => steps.length > 0);
 
 /** The trees that rewinds replaced, oldest first. People name them `undo-1`, `undo-2` and so on, across all runs. */
-export const undoPoints = (journals: Step[][]): Target[] =>
+export const undoPoints = (journals: JournalEntry[][]): Target[] =>
   journals.flatMap((steps) =>
     steps
       .flatMap(({ event, loop: { run, seal, updatedAt: time } }, step) => {
@@ -128,7 +128,7 @@ export const undoPoints = (journals: Step[][]): Target[] =>
   );
 
 /** `12` is a checkpoint of the latest run, and `3:12` one of run 3. */
-export function findTarget(journals: Step[][], name: string): Target | undefined {
+export function findTarget(journals: JournalEntry[][], name: string): Target | undefined {
   const undo = /^undo(?:-([1-9]\d*))?$/.exec(name);
   if (undo) return undoPoints(journals).at(Number(undo[1] ?? 0) - 1);
   const [, run, number] = /^(?:(\d+):)?(\d+)$/.exec(name) ?? [];
@@ -138,7 +138,7 @@ export function findTarget(journals: Step[][], name: string): Target | undefined
 }
 
 /** What changed after the target while no agent was at work: in pauses, and between one run and the next. */
-export function userEditsSince(journals: Step[][], target: Target): UserEdits[] {
+export function userEditsSince(journals: JournalEntry[][], target: Target): UserEdits[] {
   const later = journals.filter(([first]) => (first?.loop.run ?? 0) >= target.run);
   const steps = later.flatMap((each, index) => (index === 0 ? each.slice(target.step) : each));
   return steps.flatMap(({ event, loop }, at) => {

@@ -8,7 +8,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { appendFile } from '../workspace/write.ts';
 import { announce } from './notify.ts';
 import { keepTrees, readSeal, runFile, runNumbers } from './runs.ts';
-import { FRESH, type Loop, moveTo, type Step } from './state.ts';
+import { FRESH, type JournalEntry, type Loop, moveTo } from './state.ts';
 import { syncStateFile } from './state-file.ts';
 
 const NEWLINE = 10;
@@ -35,7 +35,7 @@ function tailOf(file: string): { line: string; end: number } {
 
 const lastStep = cachedByFile((file) => {
   const { line, end } = tailOf(file);
-  const step = line ? decodeRecord<Step>(line, file) : undefined;
+  const step = line ? decodeRecord<JournalEntry>(line, file) : undefined;
   // An earlier release's loop lacks the fields that were added since.
   return { end, step: step && { ...step, loop: { ...FRESH, ...step.loop } } };
 });
@@ -66,24 +66,24 @@ export function loopAfter(workspace: Workspace, { run }: Loop): Loop | undefined
   return next === undefined ? undefined : readRun(workspace, next);
 }
 
-const NOTHING = { bytes: Buffer.alloc(0), steps: [] as Step[] };
+const NOTHING = { bytes: Buffer.alloc(0), steps: [] as JournalEntry[] };
 let lastRead = NOTHING;
 
 /** A journal only grows, so a page that follows a long run parses only the new lines. */
-export function readJournal(workspace: Workspace, run: number): Step[] {
+export function readJournal(workspace: Workspace, run: number): JournalEntry[] {
   const file = journalOf(workspace, run);
   const all = readFileSync(file);
   const bytes = all.subarray(0, all.lastIndexOf(NEWLINE) + 1);
   const known = lastRead.bytes.equals(bytes.subarray(0, lastRead.bytes.length)) ? lastRead : NOTHING;
   const fresh = bytes.toString('utf8', known.bytes.length).split('\n').slice(0, -1);
-  lastRead = { bytes, steps: [...known.steps, ...fresh.map((line) => decodeRecord<Step>(line, file))] };
+  lastRead = { bytes, steps: [...known.steps, ...fresh.map((line) => decodeRecord<JournalEntry>(line, file))] };
   return lastRead.steps;
 }
 
 const treesOf = ({ tree, baseline, left }: Loop): string[] => [tree, baseline.tree, left?.capture.tree ?? tree];
 
 /** The only way to change a loop: under the lock, `change` sees the latest state and gives the next step, or none. */
-export async function record<Next extends Step | undefined>(
+export async function record<Next extends JournalEntry | undefined>(
   workspace: Workspace,
   change: (loop: Loop | undefined) => Next | Promise<Next>,
 ): Promise<Next> {
@@ -110,7 +110,7 @@ export async function record<Next extends Step | undefined>(
 }
 
 /** As `record`, but only if nothing has voided the work that was begun on `seen`. */
-export function recordIfUnchanged<Next extends Step>(
+export function recordIfUnchanged<Next extends JournalEntry>(
   workspace: Workspace,
   seen: Loop,
   change: (loop: Loop) => Next | Promise<Next>,

@@ -1,10 +1,10 @@
 import { isError, located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine } from '../diagnostics/text.ts';
-import { describeEvidence } from '../proof/commands.ts';
+import { describeResult } from '../proof/commands.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { type IterationEnd, isLoss, type Loop, type Step, USER_WORK } from './state.ts';
+import { type IterationEnd, isLoss, type JournalEntry, type Loop, USER_WORK } from './state.ts';
 
-type Standing = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & { stale?: boolean };
+type LoopSummary = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & { stale?: boolean };
 
 export const STALE = 'Files have changed since then, so that says nothing of them as they are now.';
 
@@ -14,27 +14,29 @@ export function stateLabel({
   reason,
   verified,
   stale,
-}: Omit<Standing, 'state' | 'iteration' | 'maxIterations'> & { state: string }): string {
+}: Omit<LoopSummary, 'state' | 'iteration' | 'maxIterations'> & { state: string }): string {
   const verdict = reason ?? (state !== 'done' ? null : verified ? 'verified' : 'not verified');
   const note = [verdict, stale && 'stale'].filter(Boolean).join(', ');
   return note ? `${state} (${note})` : state;
 }
 
 export function nextStep(
-  { spell }: Caller,
-  { state, reason, iteration, maxIterations, stale }: Standing,
+  { commandName }: Caller,
+  { state, reason, iteration, maxIterations, stale }: LoopSummary,
 ): string | undefined {
-  if (state === 'done' && stale) return `To have these files checked, go on with ${spell('resume')}.`;
+  if (state === 'done' && stale) return `To have these files checked, go on with ${commandName('resume')}.`;
   if (reason === USER_WORK) {
-    return `Read ${spell('report')}. What SoloBot has a copy of comes back with ${spell('rewind')} 0 (add --path for one file). Or ${spell('accept')} the loss.`;
+    return `Read ${commandName('report')}. What SoloBot has a copy of comes back with ${commandName('rewind')} 0 (add --path for one file). Or ${commandName('accept')} the loss.`;
   }
-  if (state === 'review') return `Read ${spell('report')}, then ${spell('accept')} or ${spell('resume')}.`;
+  if (state === 'review')
+    return `Read ${commandName('report')}, then ${commandName('accept')} or ${commandName('resume')}.`;
   const more = iteration < maxIterations ? 'and a higher cap' : `--max ${iteration + 20}`;
-  if (state === 'exhausted') return `Go on with ${spell('resume')} ${more}, or read ${spell('report')}.`;
+  if (state === 'exhausted') return `Go on with ${commandName('resume')} ${more}, or read ${commandName('report')}.`;
   if (state !== 'paused') return undefined;
-  if (reason === 'blocked') return `Answer it (${spell('log')} <answer> reaches the agent), then ${spell('resume')}.`;
-  if (reason !== 'drift') return `Go on with ${spell('resume')}.`;
-  return `Undo the change (by hand or with ${spell('rewind')}) or allow it (${spell('amend')}, with --path unless it is the plan), then ${spell('resume')}.`;
+  if (reason === 'blocked')
+    return `Answer it (${commandName('log')} <answer> reaches the agent), then ${commandName('resume')}.`;
+  if (reason !== 'drift') return `Go on with ${commandName('resume')}.`;
+  return `Undo the change (by hand or with ${commandName('rewind')}) or allow it (${commandName('amend')}, with --path unless it is the plan), then ${commandName('resume')}.`;
 }
 
 export function stopNotice(caller: Caller, loop: Loop): string {
@@ -43,7 +45,7 @@ export function stopNotice(caller: Caller, loop: Loop): string {
 }
 
 /** For the user, at the end of each iteration. */
-export function iterationNotice(caller: Caller, { loop, event }: Step<IterationEnd>): string {
+export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<IterationEnd>): string {
   const { changed, proof, evidence, warnings, failure } = event;
   const verdict = { done: 'promise accepted', review: 'promise needs your review' }[loop.state as string];
   const facts = [
@@ -55,7 +57,7 @@ export function iterationNotice(caller: Caller, { loop, event }: Step<IterationE
   ].filter(Boolean);
   const details = [
     ...loop.findings.filter(isLoss).map((finding) => `warning: ${located(finding)}`),
-    ...evidence.map((result) => `${code(result.command)} ${describeEvidence(result)}`),
+    ...evidence.map((result) => `${code(result.command)} ${describeResult(result)}`),
     ...(proof?.unticked ?? []).map((text) => `not ticked: ${text}`),
     ...(proof?.openTasks ?? []).slice(0, 3).map((text) => `still open: ${text}`),
     ...(proof?.unmet ?? []).map((finding) => `not met: ${located(finding)}`),

@@ -9,13 +9,13 @@ import { isTrusted, type TrustRequest, trustedPath } from '../config/trust.ts';
 import { attempt, type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
 import { clip, count, lines, oneLine, printable } from '../diagnostics/text.ts';
 import { runShell } from '../process/run.ts';
-import { describeEvidence } from '../proof/commands.ts';
+import { describeResult } from '../proof/commands.ts';
 import { writeLog } from '../workspace/log.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readSeal } from './runs.ts';
-import type { Loop, Step } from './state.ts';
+import type { JournalEntry, Loop } from './state.ts';
 
 /** Built when first needed, since every start loads this file and few read a channel. */
 const ChannelFile = z.lazy(() => {
@@ -140,7 +140,7 @@ function requestOf(channel: Exclude<Channel, { type: 'command' }>, notice: Notic
 const UNREMARKABLE = ['checking', 'anchored', 'said', 'settled'];
 
 /** Tells the log of a step, and the channels of a loop that has stopped by itself. Nothing here can fail the loop. */
-export async function announce(workspace: Workspace, before: Loop | undefined, step: Step): Promise<void> {
+export async function announce(workspace: Workspace, before: Loop | undefined, step: JournalEntry): Promise<void> {
   const { event, loop } = step;
   if (UNREMARKABLE.includes(event.type) || (event.type === 'spent' && before?.state === loop.state)) return;
   const mask = redactor(workspace);
@@ -167,12 +167,12 @@ export async function announce(workspace: Workspace, before: Loop | undefined, s
 
 const labelOf = ({ state, reason }: Loop) => (reason ? `${state} (${reason})` : state);
 
-function entryOf({ event, loop }: Step): string {
+function entryOf({ event, loop }: JournalEntry): string {
   return lines(
     `run ${loop.run}, iteration ${loop.iteration}: ${event.type}; ${labelOf(loop)}`,
     loop.detail,
     'failure' in event && event.failure && `the agent failed: ${event.failure}`,
-    ...('evidence' in event ? event.evidence.map((result) => `${result.command}: ${describeEvidence(result)}`) : []),
+    ...('evidence' in event ? event.evidence.map((result) => `${result.command}: ${describeResult(result)}`) : []),
     ...(event.type === 'iteration'
       ? loop.findings.slice(0, 10).map((found) => `${found.severity}: ${located(found)}`)
       : []),

@@ -46,8 +46,8 @@ export function refuseAgent({ workspace, session }: Caller, command: string): vo
   });
 }
 
-export const requireLoop = ({ workspace, spell }: Caller): Loop =>
+export const requireLoop = ({ workspace, commandName }: Caller): Loop =>
   readLoop(workspace) ??
   fail('no-loop', 'No loop has run in this project on this machine.', {
-    fix: `Start one with ${spell('run')} <prompt>.`,
+    fix: `Start one with ${commandName('run')} <prompt>.`,
   });

@@ -1,4 +1,4 @@
-import { absorbEdits, type Capture, capture, changedPaths } from '../checks/capture.ts';
+import { addEditsToBaseline, type Capture, capture, changedPaths } from '../checks/capture.ts';
 import { inspect } from '../checks/inspect.ts';
 import { comparePlan, compareSpec } from '../checks/plan-changes.ts';
 import { settingsFiles } from '../config/config.ts';
@@ -10,36 +10,36 @@ import { readSpec } from '../plan/specs/spec.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { carryOver } from './decide.ts';
+import { ageFindings } from './decide.ts';
 import { record } from './journal.ts';
 import { stopNotice } from './notices.ts';
 import { owns } from './owner.ts';
 import type { Handover } from './prompts.ts';
-import { groundOf, readSeal } from './runs.ts';
-import { isLoss, type Loop, moveTo, type Reason, type Standing } from './state.ts';
+import { baselineOf, readSeal } from './runs.ts';
+import { isLoss, type Loop, moveTo, type OpenFinding, type Reason } from './state.ts';
 import { addUsage, capReached, type Usage } from './usage.ts';
 import { addUserWork, lossesOf, noteStop } from './user-work.ts';
 
 /** The errors and losses that stand after the plan or the baseline has moved. No command runs, so a broken one stays broken. */
-export async function recheck(workspace: Workspace, loop: Loop, seal: Seal, current: Capture): Promise<Standing[]> {
-  const { findings } = await inspect(workspace, seal, groundOf(workspace, loop), current);
+export async function recheck(workspace: Workspace, loop: Loop, seal: Seal, current: Capture): Promise<OpenFinding[]> {
+  const { findings } = await inspect(workspace, seal, baselineOf(workspace, loop), current);
   const lost = await lossesOf(workspace, loop, current.tree);
   const sealed = constraintsOf(seal.plan).map(titleOf);
   const kept = loop.findings.filter(
     (finding) =>
       (!isError(finding) && !isLoss(finding)) || (finding.code === 'run' && sealed.includes(finding.invariant ?? '')),
   );
-  return carryOver(loop.findings, [...findings.filter(isError), ...lost, ...kept], loop.iteration + 1, 0);
+  return ageFindings(loop.findings, [...findings.filter(isError), ...lost, ...kept], loop.iteration + 1, 0);
 }
 
 /** Stands for everything that a seal is made from. */
-export function planPrint(workspace: Workspace, { spec }: Seal): string {
+export function planHash(workspace: Workspace, { spec }: Seal): string {
   const settings = settingsFiles(workspace).map((file) => attempt([], () => readText(file)));
   return digest(JSON.stringify([readPlanFiles(workspace, []), settings, spec && readSpec(workspace, spec)]));
 }
 
 /** Notes the project as the agent leaves it, so that later changes are not laid at its door. */
-export async function leave(workspace: Workspace, loop: Loop, known?: Capture): Promise<Loop> {
+export async function saveStopSnapshot(workspace: Workspace, loop: Loop, known?: Capture): Promise<Loop> {
   const seal = readSeal(workspace, loop);
   const { plan } = seal;
   const left = known ?? (await capture(workspace, plan, loop.baseline)).capture;
@@ -47,34 +47,34 @@ export async function leave(workspace: Workspace, loop: Loop, known?: Capture): 
   const intact = comparePlan(workspace, plan).findings.length + compareSpec(workspace, seal.spec).length === 0;
   return {
     ...loop,
-    left: { capture: left, plan: intact ? planPrint(workspace, seal) : null },
+    left: { capture: left, plan: intact ? planHash(workspace, seal) : null },
     goal: goalFingerprint(readPlanFiles(workspace, []).goal),
   };
 }
 
-/** As `leave`, for a turn that was cut short: no command runs, but what it did to the files is on record. */
-export async function leaveUnchecked(workspace: Workspace, loop: Loop): Promise<Loop> {
+/** As `saveStopSnapshot`, for a turn that was cut short: no command runs, but what it did to the files is on record. */
+export async function saveUncheckedStop(workspace: Workspace, loop: Loop): Promise<Loop> {
   const seal = readSeal(workspace, loop);
   const { capture: current } = await capture(workspace, seal.plan, loop.baseline);
-  return leave(workspace, { ...loop, findings: await recheck(workspace, loop, seal, current) }, current);
+  return saveStopSnapshot(workspace, { ...loop, findings: await recheck(workspace, loop, seal, current) }, current);
 }
 
 /** The project as the agent left it. Undefined if its host or runner was killed before that could be noted. */
-export const leftBy = ({ left, inFlight, owner }: Loop): Capture | undefined =>
+export const stopSnapshotOf = ({ left, inFlight, owner }: Loop): Capture | undefined =>
   left && !(inFlight && owner.runner) ? left.capture : undefined;
 
 /** The project now, and the baseline with all that others have changed since the agent left. That is now the user's work. */
-export async function withOthersWork(workspace: Workspace, loop: Loop) {
+export async function baselineWithUserEdits(workspace: Workspace, loop: Loop) {
   const captured = await capture(workspace, readSeal(workspace, loop).plan, loop.baseline);
   const current = captured.capture;
-  const left = leftBy(loop) ?? current;
+  const left = stopSnapshotOf(loop) ?? current;
   const joined = await changedPaths(workspace, left, current);
   await addUserWork(workspace, loop, joined, captured);
   return {
     current,
     joined,
     edits: { from: left.tree, to: current.tree },
-    baseline: await absorbEdits(workspace, loop.baseline, left, current),
+    baseline: await addEditsToBaseline(workspace, loop.baseline, left, current),
   };
 }
 
@@ -83,19 +83,19 @@ export async function whileAgentRests(caller: Caller, wait: () => Promise<void>)
   const { workspace } = caller;
   const isMine = (loop: Loop | undefined): loop is Loop => loop?.state === 'running' && owns(caller, loop);
   await record(workspace, async (loop) =>
-    isMine(loop) ? { event: { type: 'settled' }, loop: await leave(workspace, loop) } : undefined,
+    isMine(loop) ? { event: { type: 'settled' }, loop: await saveStopSnapshot(workspace, loop) } : undefined,
   );
   await wait();
   await record(workspace, async (loop) => {
     if (!isMine(loop)) return undefined;
-    const { baseline, edits } = await withOthersWork(workspace, loop);
+    const { baseline, edits } = await baselineWithUserEdits(workspace, loop);
     return { event: { type: 'waited', edits }, loop: { ...loop, baseline, left: null } };
   });
 }
 
 /** Stops a running loop. If its agent was resting, where it left off is on record already. */
 export const stopRunning = (workspace: Workspace, stopped: Loop): Promise<Loop> =>
-  stopped.left ? Promise.resolve({ ...stopped, inFlight: false }) : leaveUnchecked(workspace, stopped);
+  stopped.left ? Promise.resolve({ ...stopped, inFlight: false }) : saveUncheckedStop(workspace, stopped);
 
 /** The owner's agent is no longer at work: pauses its loop or, if that was paused meanwhile, notes what it left. */
 export async function interrupt(caller: Caller, reason: Reason, detail: string): Promise<Loop | undefined> {
@@ -106,7 +106,7 @@ export async function interrupt(caller: Caller, reason: Reason, detail: string):
       return { event: { type: 'paused' }, loop: await stopRunning(workspace, moveTo(loop, 'paused', reason, detail)) };
     }
     if (!loop.inFlight) return undefined;
-    return { event: { type: 'settled' }, loop: await leaveUnchecked(workspace, { ...loop, inFlight: false }) };
+    return { event: { type: 'settled' }, loop: await saveUncheckedStop(workspace, { ...loop, inFlight: false }) };
   });
   return step?.loop;
 }

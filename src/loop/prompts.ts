@@ -2,7 +2,7 @@
 
 import type { Finding } from '../checks/finding.ts';
 import { isError, located } from '../diagnostics/diagnostic.ts';
-import { abridge, bullets, clip, code, lines, oneLine, paragraphs, some } from '../diagnostics/text.ts';
+import { abridge, bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { fenced } from '../markdown/outline.ts';
 import type { Decision } from '../plan/decisions.ts';
 import type { Item } from '../plan/parse.ts';
@@ -10,7 +10,7 @@ import { advisoryOf, commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { Spec } from '../plan/specs/spec.ts';
 import { verdictOf } from '../process/run.ts';
-import type { Evidence } from '../proof/commands.ts';
+import type { ProofResult } from '../proof/commands.ts';
 import type { Proof, Replay } from '../proof/gates.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { type IterationEnd, type Loop, USER_WORK } from './state.ts';
@@ -19,14 +19,14 @@ import { assignmentText } from './tasks.ts';
 export const RECENT_DECISIONS = 5;
 
 /** The plan as it stands, and what has been decided. */
-export interface Bearings {
+export interface PlanAndDecisions {
   plan: Plan;
   decisions: Decision[];
 }
 
 const promiseTag = (seal: Seal): string => code(`<promise>${seal.settings['loop.promise']}</promise>`);
 
-export function anchorText(seal: Seal, { plan, decisions }: Bearings, said: string[]): string {
+export function anchorText(seal: Seal, { plan, decisions }: PlanAndDecisions, said: string[]): string {
   return paragraphs(
     '# SoloBot anchor',
     'The user sealed this plan. It holds for the whole loop, whatever a summary or an earlier message says.',
@@ -60,7 +60,7 @@ export const helperText = (plan: Plan): string =>
   paragraphs('# SoloBot: the plan that your task serves', 'Do only your task, and stay within this.', planText(plan));
 
 /** For a session that does not own the loop. */
-export function backgroundText({ plan, decisions }: Bearings, standing: string | undefined): string {
+export function backgroundText({ plan, decisions }: PlanAndDecisions, standing: string | undefined): string {
   if (!plan.summary && plan.items.length === 0 && !standing) return '';
   return paragraphs(
     "# SoloBot: this project's plan",
@@ -97,7 +97,7 @@ function decisionsText(decisions: Decision[]): string {
   return recent.length > 0 ? lines(heading, bullets(recent)) : '';
 }
 
-export const standingText = (where: string, resume: string): string =>
+export const otherLoopText = (where: string, resume: string): string =>
   `A loop in this project is ${where}. It does not hold this conversation. Only the user can take it up here, with ${resume}.`;
 
 export const MEMORY_CHANGED =
@@ -108,11 +108,11 @@ export const MEMORY_CHANGED =
 const SHOWN_FINDINGS = 12;
 const SHOWN_FAILURES = 3;
 
-/** The task, the counter and the open findings, around whatever `news` there is. */
+/** The task, the counter and the open findings, around whatever `feedback` there is. */
 export function continuationText(
   loop: Pick<Loop, 'iteration' | 'maxIterations' | 'findings' | 'spec'> & Partial<Pick<Loop, 'rewound'>>,
   seal: Seal,
-  news: string[],
+  feedback: string[],
   spec: Spec | null,
 ): string {
   const open = loop.findings.filter(isError);
@@ -120,7 +120,7 @@ export function continuationText(
   return paragraphs(
     `# SoloBot: iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
     loop.rewound,
-    ...news,
+    ...feedback,
     lost.length > 0 &&
       lines(
         "## The user's own work is gone",
@@ -140,7 +140,7 @@ export function continuationText(
 }
 
 /** What the agent must know about the iteration that has just ended. */
-export function newsOf({ proof, evidence, failure, ...end }: IterationEnd, mistagged: boolean): string[] {
+export function feedbackOf({ proof, evidence, failure, ...end }: IterationEnd, mistagged: boolean): string[] {
   // Those are repeated in every prompt, for as long as they hold.
   const warnings = end.warnings.filter(({ code }) => code !== USER_WORK);
   return [
@@ -151,7 +151,7 @@ export function newsOf({ proof, evidence, failure, ...end }: IterationEnd, mista
   ].filter((part) => part !== false);
 }
 
-export function startingPoint(evidence: Evidence[]): string[] {
+export function startingPoint(evidence: ProofResult[]): string[] {
   const failures = failuresText(evidence);
   return failures ? ['Before you began, on the untouched tree:', failures] : [];
 }
@@ -159,12 +159,12 @@ export function startingPoint(evidence: Evidence[]): string[] {
 export const startedInText = (folder: string): string => `The user gave this task in the folder ${code(`${folder}/`)}.`;
 
 export const joinedText = (paths: string[]): string[] =>
-  paths.length > 0 ? [`While the loop was paused, others changed ${some(paths, 20)}. Keep their work.`] : [];
+  paths.length > 0 ? [`While the loop was paused, others changed ${listUpTo(paths, 20)}. Keep their work.`] : [];
 
 /** It stays in every later prompt, since the decisions of the undone iterations stay in the log. */
 export const rewoundText = (checkpoint: string, iteration: number, paths: string[], decisions: string[]): string =>
   lines(
-    `After iteration ${iteration}, the user rewound the project to checkpoint ${checkpoint}. That undid the later work on: ${some(paths, 20) || 'no file'}. Go by the files, whatever earlier messages say is finished.`,
+    `After iteration ${iteration}, the user rewound the project to checkpoint ${checkpoint}. That undid the later work on: ${listUpTo(paths, 20) || 'no file'}. Go by the files, whatever earlier messages say is finished.`,
     decisions.length > 0 &&
       lines(
         'These were decided after that checkpoint, and may speak of the undone work:',
@@ -178,7 +178,7 @@ export const askedText = (detail: string | null): string =>
 export const TAKEN_OVER =
   'The user has moved the SoloBot loop to another session. Change nothing more, and end your turn now.';
 
-function refusalText({ unticked, openTasks, unmet, replay }: Proof, evidence: Evidence[]): string {
+function refusalText({ unticked, openTasks, unmet, replay }: Proof, evidence: ProofResult[]): string {
   return paragraphs(
     '## Your promise was refused',
     failuresText(evidence),
@@ -192,13 +192,13 @@ function refusalText({ unticked, openTasks, unmet, replay }: Proof, evidence: Ev
 
 function replayText({ changed, command, output }: Replay): string {
   return paragraphs(
-    `You changed tests or their set-up (${some(changed, 10)}). With the originals, ${code(command ?? 'a command')} fails on your code:`,
+    `You changed tests or their set-up (${listUpTo(changed, 10)}). With the originals, ${code(command ?? 'a command')} fails on your code:`,
     fenced(output),
     'Undo these changes and fix the code. If the goal really needs them, keep them, say why in `<decision>…</decision>` and promise again: the user will then review them.',
   );
 }
 
-function failuresText(evidence: Evidence[]): string {
+function failuresText(evidence: ProofResult[]): string {
   const failed = evidence.filter(({ passed }) => !passed);
   return paragraphs(
     ...failed.map((result, index) =>
@@ -263,7 +263,7 @@ export function handoverText(handover: Handover | null, cutShort = false): strin
         handover.message.replace(/^/gm, '> '),
       ),
     !!handover?.denied.length &&
-      `The host denied it permission for: ${some(handover.denied, 5)}. The proof commands are allowed exactly as written.`,
+      `The host denied it permission for: ${listUpTo(handover.denied, 5)}. The proof commands are allowed exactly as written.`,
     cutShort && 'An attempt at this iteration was cut short, and its edits are still there.',
   );
 }

@@ -8,12 +8,12 @@ import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
 import { advisoryOf, commandsOf, criteriaOf, titleOf } from '../plan/plan.ts';
 import type { ProofCommand, Seal } from '../plan/seal.ts';
-import type { Evidence } from '../proof/commands.ts';
+import type { ProofResult } from '../proof/commands.ts';
 import { testChanges } from '../proof/original-tests.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestEvidence } from './history.ts';
+import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestResult } from './history.ts';
 import { loopAfter, readJournal } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
@@ -24,7 +24,7 @@ import { changedSince } from './verdict.ts';
 
 export interface CommandReport extends ProofCommand {
   /** Null if it has not run in this loop. */
-  result: (Pick<Evidence, 'passed' | 'exitCode' | 'timedOut' | 'flaky'> & Provenance) | null;
+  result: (Pick<ProofResult, 'passed' | 'exitCode' | 'timedOut' | 'flaky'> & Provenance) | null;
 }
 
 interface Provenance {
@@ -66,7 +66,7 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
 
   const commands: CommandReport[] = [];
   for (const sealed of seal.commands) {
-    const latest = latestEvidence(steps, sealed.command);
+    const latest = latestResult(steps, sealed.command);
     commands.push({ ...sealed, result: latest ? { ...latest, stale: await isStale(latest.tree) } : null });
   }
   const criteria: Report['criteria'] = [];

@@ -7,7 +7,7 @@ import { openStore } from '../checkpoints/store.ts';
 import { type Finding, isPlanFile } from '../checks/finding.ts';
 import { isSecretFile } from '../checks/ignored-files.ts';
 import { attempt, warning } from '../diagnostics/diagnostic.ts';
-import { some } from '../diagnostics/text.ts';
+import { listUpTo } from '../diagnostics/text.ts';
 import { NOTE_FOLDERS } from '../memory/notes/notes.ts';
 import { type PlanFiles, planFile, readPlanFiles } from '../plan/plan.ts';
 import { setUpPlanMem } from '../plan/planmem.ts';
@@ -99,13 +99,13 @@ export async function restoreCleanedPlan(workspace: Workspace, loop: Loop, seal:
     writeFile(join(workspace.root, path), text, isSecretFile(path) ? { mode: 0o600 } : {});
   const paths = (await store.list(loop.tree)).filter((path) => steers(path) && isMissing(path));
   const { tree: now } = await store.snapshot();
-  await store.restore(now, await store.graft(now, loop.tree, paths));
+  await store.restore(now, await store.replacePaths(now, loop.tree, paths));
   setUpPlanMem(workspace, seal.files.goal);
   const others = [...latest.map(([path]) => path), ...paths].filter(
     (path) => !isPlanFile(path) && path !== PROJECT_FILES.gitignore,
   );
   if (!lost && others.length === 0) return [];
-  return [restored(PROJECT_FILES.planmem, `removed ${some([...(lost ? ['the plan'] : []), ...others], 6)}`)];
+  return [restored(PROJECT_FILES.planmem, `removed ${listUpTo([...(lost ? ['the plan'] : []), ...others], 6)}`)];
 }
 
 /** `git checkout -- .` and `git reset --hard` bring back the plan that was committed before this loop's. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
-import type { Ground } from '../checks/inspect.ts';
+import type { Baseline } from '../checks/inspect.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 import type { Seal } from '../plan/seal.ts';
 import { stateFile } from '../workspace/paths.ts';
@@ -58,7 +58,7 @@ export const writeSeal = (workspace: Workspace, loop: SealOf, seal: Seal): void 
   writeStored(sealFile(workspace, loop), seal);
 
 /** Paths that are not held against the agent. There can be thousands, so they are not part of the loop's state. */
-interface Excused {
+interface ExemptPaths {
   generated: string[];
   /** Too large for a checkpoint from the start. */
   oversized: string[];
@@ -66,37 +66,37 @@ interface Excused {
   rewritten: string[];
 }
 
-const excusedFile = (workspace: Workspace, run: number) => runFile(workspace, run, 'excused.json');
+const exemptPathsFile = (workspace: Workspace, run: number) => runFile(workspace, run, 'excused.json');
 
-export const readExcused = (workspace: Workspace, run: number): Excused => ({
+export const readExemptPaths = (workspace: Workspace, run: number): ExemptPaths => ({
   generated: [],
   oversized: [],
   rewritten: [],
-  ...readStored<Partial<Excused>>(excusedFile(workspace, run)),
+  ...readStored<Partial<ExemptPaths>>(exemptPathsFile(workspace, run)),
 });
 
-export function excuse(workspace: Workspace, run: number, kind: keyof Excused, paths: string[]): void {
+export function exempt(workspace: Workspace, run: number, kind: keyof ExemptPaths, paths: string[]): void {
   if (paths.length === 0) return;
-  const known = readExcused(workspace, run);
-  writeStored(excusedFile(workspace, run), { ...known, [kind]: [...new Set([...known[kind], ...paths])] });
+  const known = readExemptPaths(workspace, run);
+  writeStored(exemptPathsFile(workspace, run), { ...known, [kind]: [...new Set([...known[kind], ...paths])] });
 }
 
-export const groundOf = (workspace: Workspace, { run, baseline }: Loop): Ground => ({
+export const baselineOf = (workspace: Workspace, { run, baseline }: Loop): Baseline => ({
   baseline,
-  generated: new Set(readExcused(workspace, run).generated),
+  generated: new Set(readExemptPaths(workspace, run).generated),
 });
 
-const toldFile = (workspace: Workspace, run: number, iteration: number) =>
+const promptLogFile = (workspace: Workspace, run: number, iteration: number) =>
   runFile(workspace, run, 'told', `${iteration}.md`);
 
 /** Keeps what the agent is told during the iteration now under way. */
-export function recordTold(workspace: Workspace, { run, iteration }: Loop, text: string): void {
-  const file = toldFile(workspace, run, iteration + 1);
+export function appendPromptLog(workspace: Workspace, { run, iteration }: Loop, text: string): void {
+  const file = promptLogFile(workspace, run, iteration + 1);
   appendFile(file, statOf(file) ? `\n\n${text}` : text);
 }
 
-export function readTold(workspace: Workspace, run: number, iteration: number): string | undefined {
-  const file = toldFile(workspace, run, iteration);
+export function readPromptLog(workspace: Workspace, run: number, iteration: number): string | undefined {
+  const file = promptLogFile(workspace, run, iteration);
   return statOf(file) && readFileSync(file, 'utf8');
 }
 

@@ -71,7 +71,7 @@ export function excludeStateFile({ root, system }: Workspace): void {
 }
 
 /** A loop that only a state file tells of: SoloBot v1's, or one from a copy or another machine. It counts as paused. */
-export interface ForeignLoop {
+export interface StateFileLoop {
   prompt: string;
   promise: string;
   iteration: number;
@@ -83,7 +83,7 @@ export interface ForeignLoop {
   lastActivity: string | null;
 }
 
-export function readForeignLoop(workspace: Workspace, known: Loop | undefined): ForeignLoop | undefined {
+export function readStateFileLoop(workspace: Workspace, known: Loop | undefined): StateFileLoop | undefined {
   if (known && !isOver(known)) return undefined;
   const file = readText(pathOf(workspace));
   if (!file?.trim()) return undefined;
@@ -114,8 +114,8 @@ export function readForeignLoop(workspace: Workspace, known: Loop | undefined): 
  */
 export function adoptionWarning(
   workspace: Workspace,
-  { iteration }: ForeignLoop,
-  { hasVerify, spell }: { hasVerify: boolean; spell: (command: string) => string },
+  { iteration }: StateFileLoop,
+  { hasVerify, commandName }: { hasVerify: boolean; commandName: (command: string) => string },
 ): Diagnostic {
   const file = PROJECT_FILES.loopState;
   const afresh =
@@ -123,7 +123,7 @@ export function adoptionWarning(
   if (!hasVerify && /^loop_id:/m.test(readText(pathOf(workspace)) ?? '')) {
     const message =
       "This loop's baseline, findings, checkpoints and flags, such as --verify, are not here: it ran in another copy of the project or on another machine, or its state was removed.";
-    const fix = `Resume it where it ran. Or look over its changes, then name its proof with ${spell('resume')} --verify <command>, or start anew with ${spell('run')} <prompt>. ${afresh}`;
+    const fix = `Resume it where it ran. Or look over its changes, then name its proof with ${commandName('resume')} --verify <command>, or start anew with ${commandName('run')} <prompt>. ${afresh}`;
     fail('state-missing', message, { file, fix });
   }
   const message = `Took over this loop after ${count(iteration, 'iteration')}, without its findings, checkpoints or flags. ${afresh}`;

@@ -2,7 +2,7 @@ import type { Capture } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import type { AgentName } from '../config/schema.ts';
 import type { ProcessMark } from '../process/alive.ts';
-import type { Evidence } from '../proof/commands.ts';
+import type { ProofResult } from '../proof/commands.ts';
 import type { Proof } from '../proof/gates.ts';
 import type { Handover } from './prompts.ts';
 import type { SpecWork } from './tasks.ts';
@@ -34,7 +34,7 @@ export interface HostAgent {
 /** What a runner starts in each iteration: a host's client, or a shell line. */
 export type Agent = HostAgent | { command: string };
 
-export interface Standing extends Finding {
+export interface OpenFinding extends Finding {
   /** The iteration in which it appeared. */
   iteration: number;
   /** At how many iteration ends in a row it has stood. */
@@ -100,7 +100,7 @@ export interface Loop {
   } | null;
   /** Paused from outside while its agent was still at work. */
   inFlight: boolean;
-  findings: Standing[];
+  findings: OpenFinding[];
   /** The last tree on which each command passed. */
   passes: Record<string, string>;
   /** Fingerprints: of the work at the last few ends, the notes, the last failure and the goal. */
@@ -125,7 +125,7 @@ export interface IterationEnd {
   changed: number;
   /** The spec's tasks that were ticked, and whether nothing else changed. Null without a spec. */
   ticks: { keys: string[]; bare: boolean } | null;
-  evidence: Evidence[];
+  evidence: ProofResult[];
   proof: Proof | null;
   /** Those that are news at this end. */
   warnings: Finding[];
@@ -144,13 +144,13 @@ export type LoopEvent =
   | IterationEnd
   /** `ready` follows once the commands have run on the untouched tree. */
   | { type: 'started'; replaced: string | null }
-  | { type: 'ready'; evidence: Evidence[] }
+  | { type: 'ready'; evidence: ProofResult[] }
   | { type: 'rewound'; to: string; undo: { tree: string; baseline: Capture }; edits?: UserEdits }
   /** The first release stored no `edits`. */
   | { type: 'resumed'; joined: string[]; edits?: UserEdits }
   | { type: 'waited'; edits: UserEdits }
   /** `accept` found other files than those that were judged, and the commands passed on them. */
-  | { type: 'retested'; evidence: Evidence[]; edits: UserEdits }
+  | { type: 'retested'; evidence: ProofResult[]; edits: UserEdits }
   | {
       type:
         | 'checking'
@@ -166,7 +166,7 @@ export type LoopEvent =
         | 'cancelled';
     };
 
-export interface Step<Event extends LoopEvent = LoopEvent> {
+export interface JournalEntry<Event extends LoopEvent = LoopEvent> {
   event: Event;
   loop: Loop;
 }

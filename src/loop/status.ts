@@ -8,8 +8,8 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { readLoop } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
-import type { Loop, Reason, Standing, State } from './state.ts';
-import { readForeignLoop } from './state-file.ts';
+import type { Loop, OpenFinding, Reason, State } from './state.ts';
+import { readStateFileLoop } from './state-file.ts';
 import { type Parked, specNow } from './tasks.ts';
 import { NO_USAGE, type Usage } from './usage.ts';
 import { HALF_REWOUND, isStale } from './verdict.ts';
@@ -30,7 +30,7 @@ export interface Status {
   anchors: number;
   anchorInterval: number;
   driftWarnings: number;
-  findings: Omit<Standing, 'ends'>[];
+  findings: Omit<OpenFinding, 'ends'>[];
   advisory: string[];
   decisionCount: number;
   integrations: string[];
@@ -43,7 +43,7 @@ export interface Status {
 
 export async function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Promise<Status> {
   const loop = readLoop(workspace);
-  const foreign = attempt(diagnostics, () => readForeignLoop(workspace, loop));
+  const foreign = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
   return foreign || !loop ? statusOf(workspace, loop, foreign, diagnostics) : runStatus(workspace, loop, diagnostics);
 }
 
@@ -59,14 +59,14 @@ export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: D
 /** As the journal has it. It takes no snapshot, so it must not be shown for a loop that is done. */
 export function storedStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Status {
   const loop = readLoop(workspace);
-  const foreign = attempt(diagnostics, () => readForeignLoop(workspace, loop));
+  const foreign = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
   return statusOf(workspace, loop, foreign, diagnostics);
 }
 
 function statusOf(
   workspace: Workspace,
   loop: Loop | undefined,
-  foreign: ReturnType<typeof readForeignLoop>,
+  foreign: ReturnType<typeof readStateFileLoop>,
   diagnostics: Diagnostic[],
 ): Status {
   const seal = loop && !foreign ? readSeal(workspace, loop) : undefined;

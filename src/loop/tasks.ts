@@ -1,10 +1,10 @@
-import { bullets, clip, lines, oneLine, paragraphs, some } from '../diagnostics/text.ts';
+import { bullets, clip, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { rank } from '../memory/notes/search.ts';
 import { namedBy, type Requirement } from '../plan/specs/requirements.ts';
 import { readSpec, type Spec, tallyOf } from '../plan/specs/spec.ts';
 import { isGroup, nextTask, openTasks, type SpecTask } from '../plan/specs/tasks.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Loop, Step } from './state.ts';
+import type { JournalEntry, Loop } from './state.ts';
 
 export interface Parked {
   key: string;
@@ -101,7 +101,7 @@ function linksIn({ tasks, requirements }: Spec): (task: SpecTask) => Links {
 export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked[]): string {
   const { done, total } = tallyOf(spec);
   const task = nextTask(spec.tasks, withOptional, parked);
-  const more = spec.documents.length > 0 && `When you need more, read ${some(spec.documents, 12)}.`;
+  const more = spec.documents.length > 0 && `When you need more, read ${listUpTo(spec.documents, 12)}.`;
   if (!task) {
     const isOver = openTasks(spec.tasks, withOptional).length === 0;
     return lines(
@@ -117,7 +117,7 @@ export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked
     'You may add tasks. Never remove, reword or soften a task or a requirement, and do not archive the spec.',
     'If a task needs the user or cannot be done, leave it unticked and ask in `<blocked>…</blocked>`, starting with its number if it is not this one. It is then parked, and the others go on.',
     !withOptional && spec.tasks.some(({ optional }) => optional) && 'Skip the optional tasks, marked `[ ]*`.',
-    waiting.length > 0 && `Parked until the user answers: ${some(waiting, 10)}.`,
+    waiting.length > 0 && `Parked until the user answers: ${listUpTo(waiting, 10)}.`,
   ];
   return paragraphs(
     lines(
@@ -159,7 +159,7 @@ export interface Trace {
 }
 
 /** From requirements to tasks to iterations. */
-export function traceOf(spec: Spec, steps: Step[]): Trace {
+export function traceOf(spec: Spec, steps: JournalEntry[]): Trace {
   const ticks = new Map<string, { iteration: number; bare: boolean }>();
   for (const { event, loop } of steps) {
     if (event.type !== 'iteration' || !event.ticks) continue;

@@ -7,7 +7,7 @@ import { blobId, cachesIn, lstatOf } from '../checkpoints/disk.ts';
 import { ifTooLarge } from '../checkpoints/git.ts';
 import { wasUncaptured } from '../checkpoints/repository.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { absorb, type Capture, type Captured, isOwnFile } from '../checks/capture.ts';
+import { addToBaseline, type Capture, type Captured, isOwnFile } from '../checks/capture.ts';
 import { isDiscarded } from '../checks/discarded.ts';
 import type { Finding } from '../checks/finding.ts';
 import {
@@ -26,11 +26,11 @@ import {
 import { fateOf, type IgnoredFile, isLoss, isOutput, keepCopies, listIgnored } from '../checks/ignored-files.ts';
 import { largeLosses } from '../checks/large-losses.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
-import { code, count, some } from '../diagnostics/text.ts';
+import { code, count, listUpTo } from '../diagnostics/text.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { LOST_FILES, readExcused, runFile } from './runs.ts';
+import { LOST_FILES, readExemptPaths, runFile } from './runs.ts';
 import { type Loop, USER_WORK } from './state.ts';
 
 /** There can be thousands of files, so this is not part of the loop's state. */
@@ -338,7 +338,7 @@ async function lostUserWork(workspace: Workspace, loop: Loop, tree: string): Pro
   const rest = files.slice(SHOWN_FILES).map(({ file }) => file ?? '');
   const folders = `${runFile(workspace, run, LOST_FILES)} and ${ignoredCopies(workspace, run)}`;
   const more = finding(
-    `The user's work in ${count(rest.length, 'more file')} is gone: ${some(rest, 20)}.`,
+    `The user's work in ${count(rest.length, 'more file')} is gone: ${listUpTo(rest, 20)}.`,
     null,
     `The copies are in ${folders}.`,
   );
@@ -348,7 +348,7 @@ async function lostUserWork(workspace: Workspace, loop: Loop, tree: string): Pro
 /** All that is gone from `tree`: the user's own work, and then gutted files and mass deletions. */
 export async function lossesOf(workspace: Workspace, loop: Loop, tree: string): Promise<Finding[]> {
   const lost = await lostUserWork(workspace, loop, tree);
-  const named = new Set([...lost.map(({ file }) => file), ...readExcused(workspace, loop.run).generated]);
+  const named = new Set([...lost.map(({ file }) => file), ...readExemptPaths(workspace, loop.run).generated]);
   const large = await largeLosses(workspace, loop.baseline.tree, tree, (path) => isOwnFile(path) || named.has(path));
   return [...lost, ...large];
 }
@@ -375,12 +375,12 @@ export async function unignoredFiles(workspace: Workspace, loop: Loop, current: 
     return isOld || (stats && ignored.some((file) => isSameFile(file, stats)));
   };
   const paths = added.map(({ path }) => path).filter(isUsers);
-  const message = `Git ignored these files of the user's, and no longer does: ${some(paths, 10)}.`;
+  const message = `Git ignored these files of the user's, and no longer does: ${listUpTo(paths, 10)}.`;
   const exposed = {
     ...warning('unignored', message, { fix: 'Ignore them again. Never commit or remove them.' }),
     invariant: null,
   };
   return paths.length === 0
     ? { baseline: loop.baseline, warnings: [] }
-    : { baseline: await absorb(workspace, loop.baseline, current, paths), warnings: [exposed] };
+    : { baseline: await addToBaseline(workspace, loop.baseline, current, paths), warnings: [exposed] };
 }

@@ -6,12 +6,12 @@ import { capture, isOwnFile } from '../checks/capture.ts';
 import { Failure, warning } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal } from './journal.ts';
-import { readExcused, readSeal } from './runs.ts';
+import { readExemptPaths, readSeal } from './runs.ts';
 import type { Loop } from './state.ts';
 
 /** The files that differ from `tree`, but for the plan, notes, conversations and what the commands generate. */
 export async function changedSince(workspace: Workspace, run: number, tree: string, now: string): Promise<string[]> {
-  const generated = new Set(readExcused(workspace, run).generated);
+  const generated = new Set(readExemptPaths(workspace, run).generated);
   const store = openStore(workspace);
   const changed = (await store.changes(tree, now)).flatMap(pathsOf).filter((path) => !isOwnFile(path));
   if (!changed.some((path) => generated.has(path))) return changed;

@@ -70,7 +70,7 @@ function hostEvent(event: z.output<typeof AgentEvent>, cwd: string): HostEvent {
 
 const callerIn = (cwd = '.'): Caller => ({
   workspace: openWorkspace({ ...processSystem(), cwd: resolve(cwd) }),
-  spell: (name) => `solobot ${name}`,
+  commandName: (name) => `solobot ${name}`,
 });
 
 /** `document` is what the command prints under `--json`. */

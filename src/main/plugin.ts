@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { answerHook } from '../hosts/claude/hooks.ts';
-import { spell } from '../hosts/shared/hook-output.ts';
+import { commandName } from '../hosts/shared/hook-output.ts';
 import { processSystem } from './system.ts';
 import { keepHeapSmall } from './v8-flags.ts';
 
@@ -8,7 +8,7 @@ async function main([role, copy]: string[]): Promise<void> {
   if (role === 'mcp') {
     keepHeapSmall();
     const { serveMcp } = await import('../mcp/server.ts');
-    await serveMcp(processSystem(), spell);
+    await serveMcp(processSystem(), commandName);
   } else if (role === 'hook') {
     const input = await text(process.stdin);
     const interrupt = new AbortController();

@@ -12,12 +12,17 @@ import { callTool, listTools, textResult } from './tools.ts';
 
 const Calling = z.object({ id: z.string().min(1), agent: z.string().optional() });
 
-const inTerminal: Caller['spell'] = (command) => `solobot ${command}`;
+const inTerminal: Caller['commandName'] = (command) => `solobot ${command}`;
 
 /** Starts serving MCP on standard input and output. The process then lives until its input closes. */
-export async function serveMcp(system: System, spell = inTerminal): Promise<void> {
+export async function serveMcp(system: System, commandName = inTerminal): Promise<void> {
   // The project is looked up for each call, since `git init` or a first loop can move its root.
-  const caller = (session: Session): Caller => ({ workspace: sessionWorkspace(system), session, byModel: true, spell });
+  const caller = (session: Session): Caller => ({
+    workspace: sessionWorkspace(system),
+    session,
+    byModel: true,
+    commandName,
+  });
   // Without our hook to say who is calling, the connection is the session.
   const connection = { id: system.env.CLAUDE_CODE_SESSION_ID ?? randomUUID() };
   serveStdio(() => {

@@ -3,7 +3,7 @@ import { isSolonCodesFile } from '../config/ignored.ts';
 import { trustedPath, untrustedLink } from '../config/trust.ts';
 import { attempt, type Diagnostic, fail, info } from '../diagnostics/diagnostic.ts';
 import { code, count, oneLine } from '../diagnostics/text.ts';
-import { findSites } from '../ecosystems/build-folders.ts';
+import { findBuildFolders } from '../ecosystems/build-folders.ts';
 import { brokenManifests, type CommandKind, type Module, manifestsOf, modulesOf } from '../ecosystems/modules.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { digest, readText, statOf } from '../workspace/read.ts';
@@ -225,7 +225,7 @@ export function refreshCode(workspace: Workspace): void {
 }
 
 function survey({ root, system }: Workspace, diagnostics: Diagnostic[]) {
-  const sites = findSites(root, system.platform, diagnostics);
+  const sites = findBuildFolders(root, system.platform, diagnostics);
   return { sites, manifests: digest(manifestsOf(sites)).slice(0, 8) };
 }
 

@@ -5,7 +5,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { writeFile } from '../workspace/write.ts';
 import { PLACES, placesOf } from './dialects.ts';
 import { load } from './load.ts';
-import { spotsOf } from './locations.ts';
+import { memoryPathsOf } from './locations.ts';
 
 /** It joins every context of every host and project, so it is short and assumes nothing about them. */
 const DEFAULT_AGENT = `# How to work
@@ -19,7 +19,8 @@ const DEFAULT_AGENT = `# How to work
 export function agentPrompt(workspace: Workspace): string {
   const places = placesOf(loadConfig(workspace).settings['memory.dialects']).filter(({ tier }) => tier === 'agent');
   return (
-    paragraphs(...load(workspace, spotsOf(workspace, places)).sources.map(({ body }) => body)) || DEFAULT_AGENT.trim()
+    paragraphs(...load(workspace, memoryPathsOf(workspace, places)).sources.map(({ body }) => body)) ||
+    DEFAULT_AGENT.trim()
   );
 }
 
@@ -28,7 +29,7 @@ export function createUserAgentFile(workspace: Workspace): string | undefined {
   const places = Object.values(PLACES)
     .flat()
     .filter(({ tier, level }) => tier === 'agent' && level === 'user');
-  const files = spotsOf(workspace, places).map(({ path }) => path);
+  const files = memoryPathsOf(workspace, places).map(({ path }) => path);
   const [own] = files;
   if (!own || files.some((file) => existsSync(file))) return undefined;
   writeFile(own, DEFAULT_AGENT);

@@ -1,7 +1,7 @@
 import type { Settings } from '../config/schema.ts';
 import { untrustedWarning } from '../config/trust.ts';
 import { type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
-import { paragraphs, some } from '../diagnostics/text.ts';
+import { listUpTo, paragraphs } from '../diagnostics/text.ts';
 import type { Memory } from './memory.ts';
 import { byTier, type Scope, type Source, type SourceRef, TIERS, type Tier } from './source.ts';
 
@@ -22,7 +22,9 @@ export function section({ tier, path, scope, body }: Source): string {
 
 function leftOutNotice(leftOut: SourceRef[]): string | false {
   const paths = leftOut.map(({ path }) => path);
-  return paths.length > 0 && `Left out for lack of room: ${some(paths, MAX_NAMED)}. Read those that bear on your work.`;
+  return (
+    paths.length > 0 && `Left out for lack of room: ${listUpTo(paths, MAX_NAMED)}. Read those that bear on your work.`
+  );
 }
 
 const memoryText = (sources: Source[], leftOut: SourceRef[]): string =>
@@ -34,7 +36,7 @@ const memoryText = (sources: Source[], leftOut: SourceRef[]): string =>
 
 const rulesText = (sources: Source[], leftOut: SourceRef[], paths: string[]): string =>
   paragraphs(
-    `SoloBot rules for ${some(paths, 5)}. Follow each one in every file that its patterns match. ${PRECEDENCE}`,
+    `SoloBot rules for ${listUpTo(paths, 5)}. Follow each one in every file that its patterns match. ${PRECEDENCE}`,
     sources.some(({ scope }) => scope?.line === null) && NEAREST,
     ...sources.map(section),
     leftOutNotice(leftOut),

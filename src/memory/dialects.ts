@@ -4,7 +4,7 @@ import { BUILTIN, type Dialect } from '../config/schema.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { withoutStamp } from './code-stamp.ts';
 import { agentFile, atImports, kiroImports, plain, type Reader, reader, withoutComments } from './content.ts';
-import type { Spot } from './locations.ts';
+import type { MemoryPath } from './locations.ts';
 import { RULE_FORMS, ruleParser } from './rules.ts';
 import type { Source, Tier } from './source.ts';
 
@@ -97,7 +97,7 @@ export const dialectsFor = (host: string | undefined, dialects: Dialect[]): Dial
 
 export const hostPlaces = (host = ''): Place[] => (HOSTS[host] ?? []).flatMap(({ dialect }) => PLACES[dialect]);
 
-export function hostLoads({ root }: Workspace, host: string | undefined, { place, folder = '' }: Spot): boolean {
+export function hostLoads({ root }: Workspace, host: string | undefined, { place, folder = '' }: MemoryPath): boolean {
   // It is the built-in agent's system prompt.
   if (host === BUILTIN) return place.tier === 'agent';
   const has = (name: string) => existsSync(join(root, name)) || existsSync(join(root, folder, name));

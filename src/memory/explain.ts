@@ -1,6 +1,6 @@
 import type { Settings } from '../config/schema.ts';
 import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import { some } from '../diagnostics/text.ts';
+import { listUpTo } from '../diagnostics/text.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
@@ -80,8 +80,8 @@ function whyScope({ patterns, line, matches }: Scope, path: string): string {
   const exclusion = patterns.find((pattern) => isExclusion(pattern) && !compileGlobs([pattern])(path));
   const included = patterns.filter((pattern) => !isExclusion(pattern));
   const match = included.find((pattern) => compileGlobs([pattern])(path));
-  if (matches(path)) return match ? `${match} matches` : `none of ${some(patterns, 5)} excludes the file`;
+  if (matches(path)) return match ? `${match} matches` : `none of ${listUpTo(patterns, 5)} excludes the file`;
   return exclusion && (match || included.length === 0)
     ? `${exclusion} excludes the file`
-    : `no match in ${some(included, 5)}`;
+    : `no match in ${listUpTo(included, 5)}`;
 }

@@ -7,7 +7,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { type Content, MAX_HOPS, resolveImport, untrustedImport } from './content.ts';
 import { readPlain } from './dialects.ts';
 import { findFiles } from './find.ts';
-import type { Spot } from './locations.ts';
+import type { MemoryPath } from './locations.ts';
 import type { Idle, Scope, Source, Tier } from './source.ts';
 
 export interface Loaded {
@@ -29,19 +29,19 @@ const MAX_CHARACTERS = 32_000_000;
 const UNTRUSTED = 'it is outside the project and not trusted yet';
 
 /** Reads what is at these spots. Never throws. */
-export function load(workspace: Workspace, spots: Spot[]): Loaded {
+export function load(workspace: Workspace, memoryPaths: MemoryPath[]): Loaded {
   const loaded: Loaded = { sources: [], idle: [], diagnostics: [], untrusted: [] };
   const firsts = new Map<Tier, string>();
-  for (const spot of spots) {
-    const { tier, suffix } = spot.place;
+  for (const memoryPath of memoryPaths) {
+    const { tier, suffix } = memoryPath.place;
     const first = firsts.get(tier);
     if (first) {
       const why = `${displayPath(workspace, first)} hides it`;
-      if (existsSync(spot.path)) loaded.idle.push({ file: spot.path, tier, why });
+      if (existsSync(memoryPath.path)) loaded.idle.push({ file: memoryPath.path, tier, why });
       continue;
     }
-    const job = { workspace, spot, loaded, files: 0, characters: 0 };
-    const files = findFiles(spot.path, suffix, { diagnostics: loaded.diagnostics, mayFollow: gateOf(job) });
+    const job = { workspace, memoryPath, loaded, files: 0, characters: 0 };
+    const files = findFiles(memoryPath.path, suffix, { diagnostics: loaded.diagnostics, mayFollow: gateOf(job) });
     if (files[0] && FIRST_ONLY.includes(tier)) firsts.set(tier, files[0]);
     readAll(job, files);
   }
@@ -50,7 +50,7 @@ export function load(workspace: Workspace, spots: Spot[]): Loaded {
 
 interface Job {
   workspace: Workspace;
-  spot: Spot;
+  memoryPath: MemoryPath;
   loaded: Loaded;
   /** How much the spot has brought so far. */
   files: number;
@@ -62,23 +62,23 @@ const excessOf = ({ files, characters }: Job): string | false =>
 
 /** Past a limit none of them loads, since which would is an accident of their names. */
 function readAll(job: Job, files: string[]): void {
-  const { loaded, spot } = job;
+  const { loaded, memoryPath } = job;
   const before = loaded.sources.length;
   job.files = files.length;
   for (const file of files) readWithImports(job, file);
   const excess = excessOf(job);
   if (!excess) return;
   loaded.sources.length = before;
-  const details = { file: spot.path, fix: 'Move out what is not meant for the agent.' };
+  const details = { file: memoryPath.path, fix: 'Move out what is not meant for the agent.' };
   loaded.diagnostics.push(error('too-large', `It brings more than ${excess}, so none of it loads.`, details));
 }
 
-const needsTrust = ({ spot, workspace }: Job) =>
-  spot.place.level === 'project' && workspace.root !== workspace.system.home;
+const needsTrust = ({ memoryPath, workspace }: Job) =>
+  memoryPath.place.level === 'project' && workspace.root !== workspace.system.home;
 
-function refuse({ loaded, spot }: Job, file: string, request: TrustRequest): void {
+function refuse({ loaded, memoryPath }: Job, file: string, request: TrustRequest): void {
   loaded.untrusted.push(request);
-  loaded.idle.push({ file, tier: spot.place.tier, why: UNTRUSTED, unread: true });
+  loaded.idle.push({ file, tier: memoryPath.place.tier, why: UNTRUSTED, unread: true });
 }
 
 const gateOf = (job: Job): ((path: string) => boolean) =>
@@ -93,7 +93,7 @@ const below = (folder: string): Scope => ({
 /** An import is a source of its own, with its importer's tier and scope, so that it too loads only once. */
 function readWithImports(job: Job, start: string): void {
   const { workspace, loaded } = job;
-  const { place, folder } = job.spot;
+  const { place, folder } = job.memoryPath;
   const { tier, read, readImport = readPlain } = place;
   const queue: { file: string; hops: number; importer?: string }[] = [{ file: start, hops: 0 }];
   let scope = folder === undefined ? undefined : below(folder);

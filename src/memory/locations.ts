@@ -54,7 +54,7 @@ function foldersAbove(root: string, projectRelativePaths: string[]): string[] {
 }
 
 /** A place on this machine. Nothing need be there. */
-export interface Spot {
+export interface MemoryPath {
   place: Place;
   path: string;
   /** For a nested file: the folder that it is about, relative to the project. */
@@ -65,20 +65,26 @@ export interface Spot {
 const LEVELS: Level[] = ['policy', 'project', 'user'];
 
 /** Highest priority first, and without nested files. */
-export function spotsOf({ root, system }: Workspace, places: Place[]): Spot[] {
+export function memoryPathsOf({ root, system }: Workspace, places: Place[]): MemoryPath[] {
   const bases = { policy: policyFolders(system), project: [root], user: [system.home] };
-  const spots = TIERS.flatMap((tier) =>
+  const memoryPaths = TIERS.flatMap((tier) =>
     LEVELS.flatMap((level) => {
       const here = places.filter((place) => place.tier === tier && place.level === level);
       return bases[level].flatMap((base) => here.map((place) => ({ place, path: join(base, place.path) })));
     }),
   );
   // When the project is the home, the user's files are found twice.
-  return spots.filter(({ path }, index) => spots.findIndex((spot) => spot.path === path) === index);
+  return memoryPaths.filter(
+    ({ path }, index) => memoryPaths.findIndex((memoryPath) => memoryPath.path === path) === index,
+  );
 }
 
 /** Where the nested files for these paths would be, the deepest first. */
-export function nestedSpots({ root }: Workspace, places: Place[], projectRelativePaths: () => string[]): Spot[] {
+export function nestedMemoryPaths(
+  { root }: Workspace,
+  places: Place[],
+  projectRelativePaths: () => string[],
+): MemoryPath[] {
   const nesting = places.filter(({ nests }) => nests);
   const folders = nesting.length > 0 ? foldersAbove(root, projectRelativePaths()) : [];
   return folders.flatMap((folder) => nesting.map((place) => ({ place, folder, path: join(root, folder, place.path) })));

@@ -7,7 +7,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { dialectsFor, hostLoads, hostPlaces, notHeld, PLACES, type Place, placesOf } from './dialects.ts';
 import { findFiles } from './find.ts';
 import { type Loaded, load } from './load.ts';
-import { nestedSpots, projectTree, type Spot, spotsOf } from './locations.ts';
+import { type MemoryPath, memoryPathsOf, nestedMemoryPaths, projectTree } from './locations.ts';
 import type { Tier } from './source.ts';
 
 export interface Memory extends Loaded {
@@ -25,9 +25,9 @@ export interface Memory extends Loaded {
  */
 export function loadMemory(workspace: Workspace, settings: Settings, host?: string): Memory {
   const places = placesOf(dialectsFor(host, settings['memory.dialects']));
-  const isNative = (spot: Spot) => hostLoads(workspace, host, spot);
-  const read = (locate: (among: Place[]) => Spot[]): Loaded => {
-    const ours = locate(places).filter((spot) => spot.place.level !== 'policy' && !isNative(spot));
+  const isNative = (memoryPath: MemoryPath) => hostLoads(workspace, host, memoryPath);
+  const read = (locate: (among: Place[]) => MemoryPath[]): Loaded => {
+    const ours = locate(places).filter((memoryPath) => memoryPath.place.level !== 'policy' && !isNative(memoryPath));
     const found = load(workspace, ours);
     if (found.sources.length === 0) return found;
     const held = load(workspace, locate(hostPlaces(host)).filter(isNative));
@@ -35,10 +35,10 @@ export function loadMemory(workspace: Workspace, settings: Settings, host?: stri
   };
   const nested = (paths?: string[]) => {
     const touched = () => paths ?? nestedFiles(projectTree(workspace.root).files);
-    return read((among) => nestedSpots(workspace, among, touched));
+    return read((among) => nestedMemoryPaths(workspace, among, touched));
   };
-  const policy = load(workspace, spotsOf(workspace, placesOf([])));
-  const rest = read((among) => spotsOf(workspace, among));
+  const policy = load(workspace, memoryPathsOf(workspace, placesOf([])));
+  const rest = read((among) => memoryPathsOf(workspace, among));
   return {
     sources: [...policy.sources, ...rest.sources],
     idle: [...policy.idle, ...rest.idle],
@@ -66,7 +66,7 @@ export interface Dormant {
 }
 
 /** The files at a spot, or with another `suffix`. Opens none, and follows no link out of the project. */
-export function filesAt({ root }: Workspace, { place, path }: Spot, suffix = place.suffix): string[] {
+export function filesAt({ root }: Workspace, { place, path }: MemoryPath, suffix = place.suffix): string[] {
   const mayFollow = (link: string) => place.level !== 'project' || within(root, resolveLinks(link)) !== undefined;
   return findFiles(path, suffix, { diagnostics: [], mayFollow });
 }
@@ -75,8 +75,13 @@ export function filesAt({ root }: Workspace, { place, path }: Spot, suffix = pla
 export function dormantDialects(workspace: Workspace, settings: Settings, projectFiles: string[]): Dormant[] {
   return DIALECTS.filter((dialect) => !settings['memory.dialects'].includes(dialect)).flatMap((dialect) => {
     const places = PLACES[dialect].filter(({ level }) => level !== 'policy');
-    const spots = [...spotsOf(workspace, places), ...nestedSpots(workspace, places, () => nestedFiles(projectFiles))];
-    const files = spots.flatMap((spot) => filesAt(workspace, spot).map((file) => ({ file, tier: spot.place.tier })));
+    const memoryPaths = [
+      ...memoryPathsOf(workspace, places),
+      ...nestedMemoryPaths(workspace, places, () => nestedFiles(projectFiles)),
+    ];
+    const files = memoryPaths.flatMap((memoryPath) =>
+      filesAt(workspace, memoryPath).map((file) => ({ file, tier: memoryPath.place.tier })),
+    );
     return files.length > 0 ? [{ dialect, files }] : [];
   });
 }

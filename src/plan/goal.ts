@@ -31,15 +31,15 @@ export function goalText(prompt: string): string {
 const MARK = /\n*<!-- (?:Reached\. )?The next loop replaces this goal.*-->\n?/g;
 
 /** Marks a goal that is only a prompt, or is reached, so that any clone can tell whether it was edited since. */
-export function markDisposable(text: string, why: 'prompt' | 'reached'): string {
+export function markReplaceable(text: string, why: 'prompt' | 'reached'): string {
   const bare = text.replace(MARK, '\n').trimEnd();
   const note = `${why === 'reached' ? 'Reached. ' : ''}The next loop replaces this goal unless you edit it.`;
   return `${bare}\n\n<!-- ${note} (${goalFingerprint(bare)}) -->\n`;
 }
 
-export const isDisposable = (text: string): boolean => text.includes(`(${goalFingerprint(text)}) -->`);
+export const isReplaceable = (text: string): boolean => text.includes(`(${goalFingerprint(text)}) -->`);
 
-export const isReached = (text: string): boolean => isDisposable(text) && text.includes('<!-- Reached. ');
+export const isReached = (text: string): boolean => isReplaceable(text) && text.includes('<!-- Reached. ');
 
 /** Moves `goal.md` into `archived-goals/`, less its secrets, and returns where. */
 export function archiveGoal(workspace: Workspace, summary: string): string {

@@ -60,7 +60,7 @@ const howToAsk = (name: string) =>
   `SoloBot: ${name} holds a model's key, so this command did not get it. If it should, the user can start it with ${name}=$${name}.`;
 
 /** A command's result as the journal keeps it. */
-export interface Evidence extends CommandResult {
+export interface ProofResult extends CommandResult {
   /** It failed, and passed when tried again. */
   flaky: boolean;
   /** It was not run, because it had passed on this very tree. */
@@ -68,7 +68,7 @@ export interface Evidence extends CommandResult {
 }
 
 /** What the slow parts of the guard need. */
-export interface Bench {
+export interface LoopDeps {
   workspace: Workspace;
   seal: Seal;
   signal?: AbortSignal;
@@ -77,34 +77,34 @@ export interface Bench {
 
 const OUTPUT_LIMIT = 5000;
 
-export const limitsOf = ({ seal, signal }: Bench) => ({
+export const limitsOf = ({ seal, signal }: LoopDeps) => ({
   timeoutMs: seal.settings['guard.verifyTimeout'] * 1000,
   signal,
 });
 
 /** Runs the commands one after another, since they share the project's ports and build folders. */
-export async function gatherEvidence(
-  bench: Bench,
+export async function runProofCommands(
+  deps: LoopDeps,
   commands: string[],
   { retry, passed = () => false }: { retry: boolean; passed?(command: string): boolean },
-): Promise<Evidence[]> {
-  const evidence: Evidence[] = [];
-  const run = (command: string) => runCommand(bench.workspace, command, limitsOf(bench));
+): Promise<ProofResult[]> {
+  const evidence: ProofResult[] = [];
+  const run = (command: string) => runCommand(deps.workspace, command, limitsOf(deps));
   for (const command of commands) {
-    if (bench.signal?.aborted) break;
+    if (deps.signal?.aborted) break;
     if (passed(command)) {
       const unrun = { exitCode: 0, timedOut: false, output: '', ms: 0 };
       evidence.push({ command, passed: true, ...unrun, flaky: false, cached: true });
       continue;
     }
-    bench.progress?.(`Running ${command}`);
+    deps.progress?.(`Running ${command}`);
     const first = await run(command);
-    const last = first.passed || !retry || bench.signal?.aborted ? first : await run(command);
+    const last = first.passed || !retry || deps.signal?.aborted ? first : await run(command);
     const output = last.passed ? '' : abridge(last.output, OUTPUT_LIMIT);
     evidence.push({ ...last, output, flaky: last.passed && !first.passed, cached: false });
   }
   return evidence;
 }
 
-export const describeEvidence = (evidence: Verdict & Pick<Evidence, 'flaky'>): string =>
+export const describeResult = (evidence: Verdict & Pick<ProofResult, 'flaky'>): string =>
   evidence.flaky ? 'passed on a second try (flaky)' : verdictOf(evidence);

@@ -6,7 +6,7 @@ import { isTestFile } from '../ecosystems/test-files.ts';
 import { commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
-import { type Bench, limitsOf } from './commands.ts';
+import { type LoopDeps, limitsOf } from './commands.ts';
 import { testChanges } from './original-tests.ts';
 import { replay } from './replay.ts';
 
@@ -41,7 +41,7 @@ const ASKS_FOR_NOTES = /\b(notes?|todo|plan|progress|status|summar\w+|write.?up)
 
 /** What a promise on `current` needs. A detected command is skipped when only prose changed: a red suite must not hold up a README. */
 export async function proofOf(
-  { workspace, seal }: Bench,
+  { workspace, seal }: LoopDeps,
   plan: Plan,
   baseline: Capture,
   current: Capture,
@@ -64,16 +64,16 @@ export async function proofOf(
 
 /** Runs the commands on the final code with the original tests, if the agent changed any of those. */
 export async function replayIfNeeded(
-  bench: Bench,
+  deps: LoopDeps,
   commands: string[],
   baseline: Capture,
   current: Capture,
 ): Promise<Replay | null> {
-  const { workspace, seal } = bench;
+  const { workspace, seal } = deps;
   const scope = { commands, allowed: seal.settings['guard.allowTestChanges'] };
   const changes = commands.length > 0 ? await testChanges(workspace, baseline.tree, current.tree, scope) : [];
   if (changes.length === 0) return null;
-  bench.progress?.('Replaying with the original tests');
-  const result = await replay(workspace, baseline.tree, current.tree, { ...scope, ...limitsOf(bench) });
+  deps.progress?.('Replaying with the original tests');
+  const result = await replay(workspace, baseline.tree, current.tree, { ...scope, ...limitsOf(deps) });
   return { ...result, output: abridge(result.output, 4000), changed: changes.slice(0, 50).map(({ path }) => path) };
 }

@@ -9,7 +9,7 @@ import { attempt, diagnose, fail, warning } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
 import { advisoryOf, criteriaOf, titleOf } from '../plan/plan.ts';
 import { runProgram } from '../process/run.ts';
-import type { Bench } from './commands.ts';
+import type { LoopDeps } from './commands.ts';
 
 /** A plugin may speak to a `solobot` of another release: add to these two shapes, and change neither. */
 export const CASE = z.object({
@@ -37,14 +37,14 @@ export const VERDICT = z.object({
 
 export type Case = z.output<typeof CASE>;
 
-export const UNHEARD = 'judge-unavailable';
+export const JUDGE_UNAVAILABLE = 'judge-unavailable';
 
 const LIMIT_SECONDS = 300;
 const MAX_FILES = 100;
 const MAX_PATCH = 60_000;
 const MAX_OPINIONS = 5;
 
-export interface Hearing {
+export interface JudgeRequest {
   /** The trees before and after the iteration. */
   from: string;
   to: string;
@@ -54,15 +54,15 @@ export interface Hearing {
 
 /** Never throws, and finds no error: a judge that cannot be asked is a warning too. Undefined if there was nothing to judge. */
 export async function askJudge(
-  bench: Bench,
-  hearing: Hearing,
+  deps: LoopDeps,
+  hearing: JudgeRequest,
 ): Promise<{ opinions: Finding[]; faults: Finding[] } | undefined> {
   try {
-    const opinions = await hear(bench, hearing);
+    const opinions = await collectOpinions(deps, hearing);
     return opinions && { opinions, faults: [] };
   } catch (thrown) {
     const faults = diagnose(thrown).map(({ message, fix }) => ({
-      ...warning(UNHEARD, `The judge gave no opinion. ${message}`, {
+      ...warning(JUDGE_UNAVAILABLE, `The judge gave no opinion. ${message}`, {
         fix: `For the user, and not the agent: ${fix ?? 'Check guard.judge.'}`,
       }),
       invariant: null,
@@ -71,12 +71,12 @@ export async function askJudge(
   }
 }
 
-async function hear(bench: Bench, { from, to, program }: Hearing): Promise<Finding[] | undefined> {
-  const { workspace, seal } = bench;
+async function collectOpinions(deps: LoopDeps, { from, to, program }: JudgeRequest): Promise<Finding[] | undefined> {
+  const { workspace, seal } = deps;
   const model = seal.settings['guard.judge'];
   if (!model) return [];
   if (!program)
-    fail(UNHEARD, 'It needs the solobot command, which is not on the PATH.', {
+    fail(JUDGE_UNAVAILABLE, 'It needs the solobot command, which is not on the PATH.', {
       fix: "Install it, as SoloBot's README says.",
     });
   const store = openStore(workspace);
@@ -87,7 +87,7 @@ async function hear(bench: Bench, { from, to, program }: Hearing): Promise<Findi
   const invariants = advisoryOf(seal.plan).map(titleOf);
   const mask = redactor(workspace);
   const criteria = criteriaOf(seal.plan).map(({ text }) => text);
-  const { findings } = await verdictOn(bench, program, {
+  const { findings } = await verdictOn(deps, program, {
     ...maskWithin(mask, { goal: seal.plan.summary, task: seal.task, criteria, invariants }),
     patches: (await store.patches(from, to, shown)).map((patch) => abridge(mask(patch), MAX_PATCH)),
     omitted: paths.length - shown.length,
@@ -101,7 +101,11 @@ async function hear(bench: Bench, { from, to, program }: Hearing): Promise<Findi
   }));
 }
 
-async function verdictOn({ workspace, seal, signal, progress }: Bench, [program = '', ...args]: string[], given: Case) {
+async function verdictOn(
+  { workspace, seal, signal, progress }: LoopDeps,
+  [program = '', ...args]: string[],
+  given: Case,
+) {
   const model = seal.settings['guard.judge'];
   const { env, platform } = workspace.system;
   progress?.(`Asking the judge, ${model}`);
@@ -115,8 +119,10 @@ async function verdictOn({ workspace, seal, signal, progress }: Bench, [program 
     },
   );
   if (timedOut)
-    fail(UNHEARD, `It did not answer in ${duration(LIMIT_SECONDS)}.`, { fix: 'Name a faster model in guard.judge.' });
+    fail(JUDGE_UNAVAILABLE, `It did not answer in ${duration(LIMIT_SECONDS)}.`, {
+      fix: 'Name a faster model in guard.judge.',
+    });
   const answer = attempt([], () => JSON.parse(stdout));
   const { message = `solobot said: ${oneLine(output, 200)}`, fix = 'Update solobot.' } = answer?.diagnostics?.[0] ?? {};
-  return VERDICT.safeParse(answer).data ?? fail(UNHEARD, message, { fix });
+  return VERDICT.safeParse(answer).data ?? fail(JUDGE_UNAVAILABLE, message, { fix });
 }

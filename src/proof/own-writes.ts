@@ -1,19 +1,19 @@
 import { pathsOf } from '../checkpoints/diff.ts';
-import { absorb, type Capture, capture, changedPaths, changesOf } from '../checks/capture.ts';
+import { addToBaseline, type Capture, capture, changedPaths, changesOf } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
-import type { Ground } from '../checks/inspect.ts';
+import type { Baseline } from '../checks/inspect.ts';
 import { checkChanges } from '../checks/kinds.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import type { Item } from '../plan/parse.ts';
 import { constraintsOf } from '../plan/plan.ts';
-import type { Bench } from './commands.ts';
+import type { LoopDeps } from './commands.ts';
 
 /** What a command rewrites on every run, as opposed to a source file that a formatter happened to touch. */
 const OUTPUT = /\.(xml|json|html?|info|lcov|log|txt|out|csv|tsbuildinfo|coverage)$/i;
 
 /** The files that commands made, or wrote their results to, between two captures. */
-export async function generatedBetween({ workspace }: Bench, before: Capture, after: Capture): Promise<string[]> {
+export async function generatedBetween({ workspace }: LoopDeps, before: Capture, after: Capture): Promise<string[]> {
   const changes = await changesOf(workspace, before, after);
   return changes
     .filter(({ path, status }) => status !== 'deleted' && (status !== 'modified' || OUTPUT.test(path)))
@@ -21,7 +21,7 @@ export async function generatedBetween({ workspace }: Bench, before: Capture, af
 }
 
 /** What the commands are known to do, and what they must not be excused for. */
-export interface KnownFiles extends Ground {
+export interface KnownFiles extends Baseline {
   /** They changed these on the untouched tree too. */
   rewritten: string[];
   /** These hold uncommitted work of the user's. */
@@ -33,8 +33,8 @@ export interface KnownFiles extends Ground {
  * They run the agent's code, though, so harm to a protected file or to the user's work does not. Nor do the originals
  * of tests move, or a test script that updates its snapshots would prove itself.
  */
-export async function excuseOwnWrites(bench: Bench, known: KnownFiles, before: Capture) {
-  const { workspace, seal } = bench;
+export async function exemptCommandWrites(deps: LoopDeps, known: KnownFiles, before: Capture) {
+  const { workspace, seal } = deps;
   const { baseline, generated, rewritten, users } = known;
   const { capture: current } = await capture(workspace, seal.plan, baseline);
   const agents = new Set(await changedPaths(workspace, baseline, before));
@@ -74,10 +74,8 @@ export async function excuseOwnWrites(bench: Bench, known: KnownFiles, before: C
     );
   return {
     current,
-    baseline: await absorb(workspace, baseline, current, movable),
-    generated: (await generatedBetween(bench, before, current)).filter(
-      (path) => !agents.has(path) && !harmed.has(path),
-    ),
+    baseline: await addToBaseline(workspace, baseline, current, movable),
+    generated: (await generatedBetween(deps, before, current)).filter((path) => !agents.has(path) && !harmed.has(path)),
     findings: [...broken, ...warnings],
   };
 }

@@ -1,5 +1,5 @@
 import { diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { lines, paragraphs, some } from '../diagnostics/text.ts';
+import { lines, listUpTo, paragraphs } from '../diagnostics/text.ts';
 import { INSTALLS_PYTHON } from '../ecosystems/local-files.ts';
 import { verdictOf } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -37,7 +37,8 @@ export async function replay(
   try {
     const originals = await findOriginals(workspace, baselineTree, tree, options);
     return (
-      obstacle(workspace, originals, options) ?? (await judge(workspace, { baselineTree, tree, ...originals }, options))
+      obstacle(workspace, originals, options) ??
+      (await runWithOriginals(workspace, { baselineTree, tree, ...originals }, options))
     );
   } catch (thrown) {
     if (options.signal?.aborted) return unavailable('The replay was interrupted.');
@@ -61,7 +62,11 @@ function obstacle({ root }: Workspace, { commands }: Originals, proof: ProofScop
     : undefined;
 }
 
-async function judge(workspace: Workspace, layout: Layout & Originals, options: ReplayOptions): Promise<ReplayResult> {
+async function runWithOriginals(
+  workspace: Workspace,
+  layout: Layout & Originals,
+  options: ReplayOptions,
+): Promise<ReplayResult> {
   const { commands, timeoutMs, signal } = options;
   /** Earlier commands run too, since a later one may need what they build. */
   const attempt = (differences: Partial<Layout>, last = commands.at(-1) ?? '') =>
@@ -105,7 +110,7 @@ async function judge(workspace: Workspace, layout: Layout & Originals, options: 
     return { outcome: 'failed', command, output: paragraphs(failure.output, failure.timedOut && 'It timed out.') };
   const why = lines(
     `\`${command}\` ${verdictOf(broken)} in a scratch copy even with the changed tests, so it needs something that a copy lacks.`,
-    control.leftOut.length > 0 && `Too large or unreadable, and not copied: ${some(control.leftOut, 5)}.`,
+    control.leftOut.length > 0 && `Too large or unreadable, and not copied: ${listUpTo(control.leftOut, 5)}.`,
   );
   return unavailable(paragraphs(why, broken.output), command);
 }

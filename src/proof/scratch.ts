@@ -97,7 +97,7 @@ async function removeAbandoned(scratch: string): Promise<void> {
 
 async function fill(workspace: Workspace, layout: Layout, folder: string): Promise<string[]> {
   const store = openStore(workspace);
-  await store.checkout(await store.graft(layout.tree, layout.baselineTree, layout.restored), folder);
+  await store.checkout(await store.replacePaths(layout.tree, layout.baselineTree, layout.restored), folder);
   for (const [path, text] of layout.rewritten) {
     await remove(join(folder, path));
     writeFileSync(join(folder, path), text);

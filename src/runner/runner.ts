@@ -10,7 +10,7 @@ import { freshPrompt } from '../engine/memory.ts';
 import { CLIENTS } from '../hosts/hosts.ts';
 import type { Fault } from '../hosts/shared/headless.ts';
 import { commitIteration } from '../loop/commit.ts';
-import { latestEvidence } from '../loop/history.ts';
+import { latestResult } from '../loop/history.ts';
 import { readJournal, readLoop, whileLoop } from '../loop/journal.ts';
 import { owns } from '../loop/owner.ts';
 import { spend, stopAtCap, whileAgentRests } from '../loop/pause.ts';
@@ -69,7 +69,7 @@ function progressOf(workspace: Workspace, loop: Loop, seal: Seal): Omit<Progress
   const open = seal.spec ? openTasks(specNow(workspace, seal.spec, loop).tasks, seal.spec.withOptional) : [];
   const next = open.find(({ key }) => !loop.spec?.parked.some((parked) => parked.key === key));
   const steps = seal.commands.length > 0 ? readJournal(workspace, loop.run) : [];
-  const passed = seal.commands.filter(({ command }) => latestEvidence(steps, command)?.passed).length;
+  const passed = seal.commands.filter(({ command }) => latestResult(steps, command)?.passed).length;
   const findings = count(loop.findings.filter(isError).length, 'finding');
   return {
     iteration: `Iteration ${loop.iteration + 1} of ${loop.maxIterations}`,

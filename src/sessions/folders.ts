@@ -2,7 +2,7 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { trustedPath } from '../config/trust.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
-import { some } from '../diagnostics/text.ts';
+import { listUpTo } from '../diagnostics/text.ts';
 import { projectFile, stateFile, within } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -70,7 +70,7 @@ export function findFolder(workspace: Workspace, typed: string, fix: string): Se
   if (!found) return fail('no-session', `There is no session "${typed}".`, { fix });
   if (others.length === 0) return found;
   const ids = [found, ...others].map(({ id }) => id);
-  return fail('no-session', `"${typed}" could be ${some(ids, 5)}.`, { fix: 'Type more of the id.' });
+  return fail('no-session', `"${typed}" could be ${listUpTo(ids, 5)}.`, { fix: 'Type more of the id.' });
 }
 
 export const removeFolder = (folder: SessionFolder): void => rmSync(fileIn(folder), { recursive: true, force: true });

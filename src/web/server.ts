@@ -68,19 +68,19 @@ function routes(caller: Visitor, token: string, folder: string) {
 
 /** Resolves once the server listens. `folder` holds the built page. */
 export async function serveWeb(
-  { workspace, spell }: Caller,
+  { workspace, commandName }: Caller,
   wanted: number | undefined,
   folder: string,
 ): Promise<Outcome> {
   const token = randomBytes(24).toString('base64url');
-  const { fetch } = routes({ workspace, spell, probe }, token, folder);
+  const { fetch } = routes({ workspace, commandName, probe }, token, folder);
   // The agent's connection tests need the real Request and Response.
   const server = createAdaptorServer({ fetch, overrideGlobalObjects: false });
   const listen = (port: number) => once(server.listen(port, '127.0.0.1'), 'listening');
   await listen(wanted ?? USUAL_PORT).catch((thrown) => {
     if (wanted === undefined) return listen(0);
     const why = errorCode(thrown) === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${errorCode(thrown)})`;
-    return fail('port', `Port ${wanted} ${why}.`, { fix: `Name another, or let ${spell('web')} 0 pick one.` });
+    return fail('port', `Port ${wanted} ${why}.`, { fix: `Name another, or let ${commandName('web')} 0 pick one.` });
   });
   const { port } = server.address() as AddressInfo;
   const url = `http://127.0.0.1:${port}/?token=${token}`;

@@ -21,7 +21,7 @@ export interface Caller {
   /** A model called it as a tool. */
   byModel?: boolean;
   /** Another command as this caller would type it: `solobot resume` or `/solobot:resume`. */
-  spell(command: string): string;
+  commandName(command: string): string;
   /** Asks a yes-or-no question; absent where nobody can answer. */
   confirm?(question: string): Promise<boolean>;
   /** Tells a waiting person what is going on. */

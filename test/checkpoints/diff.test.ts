@@ -43,7 +43,7 @@ test('grafts files from one tree on to another', async () => {
   const base = await box.snap();
   for (const path of ['gone', 'dir']) box.remove(path);
   box.write({ a: '2', b: '2', added: '2', dir: '2' });
-  const tree = await box.store.graft(base, await box.snap(), ['a', 'gone', 'added', 'dir', 'never']);
+  const tree = await box.store.replacePaths(base, await box.snap(), ['a', 'gone', 'added', 'dir', 'never']);
   const files = await box.store.read(tree, await box.store.list(tree));
   expect([...files].join(' ')).toBe('a,2 added,2 b,1 dir,2');
 });

@@ -60,7 +60,7 @@ test('the modes hold for a tree that was put together from others', async () => 
   }
   box.removeAll();
   const merged = await box.store.applyEdits(trees[1], trees[0], trees[2], () => true);
-  await box.restore(await box.store.graft(await box.snap(), merged, ['key', 'vault/a']));
+  await box.restore(await box.store.replacePaths(await box.snap(), merged, ['key', 'vault/a']));
   expect(box.read('key')).toBe('1\n2\n3\n4\n5\n');
   expect(['key', 'vault'].map(box.modeOf)).toEqual([0o600, 0o700]);
 });

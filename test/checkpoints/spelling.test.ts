@@ -85,7 +85,7 @@ test.for([
   box.mv(from, to);
   box.write({ [to]: 'edited' });
   const now = await box.snap();
-  const both = await box.store.graft(now, box.start, [from]);
+  const both = await box.store.replacePaths(now, box.start, [from]);
   expect(await box.store.restore(now, both)).toEqual({ skipped: [from] });
   expect(box.read(to)).toBe('edited');
   await box.store.restore(both, box.start);

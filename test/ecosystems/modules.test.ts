@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { findSites } from '../../src/ecosystems/build-folders.ts';
+import { findBuildFolders } from '../../src/ecosystems/build-folders.ts';
 import { detectTestCommand } from '../../src/ecosystems/ecosystems.ts';
 import { modulesOf } from '../../src/ecosystems/modules.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 function scan(files, platform = 'linux') {
   const { root } = sandbox(files, { git: false });
-  const modules = modulesOf(findSites(root, platform, []));
+  const modules = modulesOf(findBuildFolders(root, platform, []));
   const rootTests = modules.filter(({ path }) => path === '.').flatMap(({ commands }) => commands);
   expect(rootTests.find(({ kind }) => kind === 'test')?.command).toBe(detectTestCommand(root, platform)?.command);
   return modules;

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { absorb, capture, changedPaths } from '../../src/checks/capture.ts';
+import { addToBaseline, capture, changedPaths } from '../../src/checks/capture.ts';
 import { checkChanges } from '../../src/checks/kinds.ts';
 import { parseInvariants } from '../../src/plan/parse.ts';
 import { stored } from '../checkpoints/support.ts';
@@ -47,7 +47,7 @@ test('protect sees ignored and oversized files change, and stores none of their 
   const now = await loop.now();
   const paths = await changedPaths(box.workspace, loop.baseline, now);
   expect(paths).toEqual(['data/raw/a', 'data/raw/new/c', 'model.bin']);
-  loop.baseline = await absorb(box.workspace, loop.baseline, now, paths.slice(0, 2));
+  loop.baseline = await addToBaseline(box.workspace, loop.baseline, now, paths.slice(0, 2));
   expect(await loop.findings()).toEqual(['model.bin changed.']);
 });
 
@@ -71,7 +71,7 @@ test('a protect added later reports no file that was already there, and watches 
   const loop = await started(box, 'protect: db/**');
   loop.plan = planOf('protect: .env');
   expect(await loop.findings()).toEqual([]);
-  loop.baseline = await absorb(box.workspace, loop.baseline, await loop.now(), []);
+  loop.baseline = await addToBaseline(box.workspace, loop.baseline, await loop.now(), []);
   await box.store.keep('runs/1/baseline', loop.baseline.tree);
   await box.store.drop('runs/0');
   expect(await loop.findings()).toEqual([]);

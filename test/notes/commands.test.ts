@@ -74,7 +74,7 @@ test("the agent changes its own notes, and neither replaces, hides nor forgets a
 test("in a host, a tool call is the agent's and a slash command is the user's", async () => {
   const { system } = sandbox();
   const workspace = openWorkspace({ ...system, env: { ...system.env, ...asAgent.env } });
-  const caller = { workspace, session: { id: 'abc' }, spell: String };
+  const caller = { workspace, session: { id: 'abc' }, commandName: String };
   const typed = await remember.run(caller, { args: ['One.'], flags: {} });
   const called = await remember.run({ ...caller, byModel: true }, { args: ['Two.'], flags: {} });
   expect([typed, called].map(({ data }) => data.note.author)).toEqual(['user', 'agent']);

@@ -1,6 +1,6 @@
 // A model sees text with LF and no BOM. The file keeps what it has.
 import { fail } from '../../diagnostics/diagnostic.ts';
-import { some, squeeze } from '../../diagnostics/text.ts';
+import { listUpTo, squeeze } from '../../diagnostics/text.ts';
 
 const BOM = '\uFEFF';
 
@@ -57,7 +57,7 @@ function ambiguous(kept: string[], from: string, file: string): never {
     line += countOf(from + piece, '\n');
     return String(line);
   });
-  return fail('many-matches', `old_string is in the file more than once: line ${some([...new Set(starts)], 10)}.`, {
+  return fail('many-matches', `old_string is in the file more than once: line ${listUpTo([...new Set(starts)], 10)}.`, {
     file,
     fix: 'Add neighbouring lines to make it unique, or set replace_all.',
   });

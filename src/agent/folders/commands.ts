@@ -1,6 +1,6 @@
 import { wordsOf } from '../../commands/typed-input.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
-import { paragraphs, some } from '../../diagnostics/text.ts';
+import { listUpTo, paragraphs } from '../../diagnostics/text.ts';
 import { modelOrOwn } from '../models/catalog.ts';
 import type { Scene } from '../scene.ts';
 import { named, readDocuments } from './documents.ts';
@@ -42,6 +42,6 @@ export function expandCommand(scene: Scene, typed: string): { prompt: string; mo
   if (command) return { prompt: command.expand(args), model: command.model() };
   const known = commands.map((each) => `/${each.name}`);
   return fail('no-command', `There is no command /${name} in commands/.`, {
-    fix: `${known.length > 0 ? `Use ${some(known, 12)}. ` : ''}If it is plain text, start the prompt with another word.`,
+    fix: `${known.length > 0 ? `Use ${listUpTo(known, 12)}. ` : ''}If it is plain text, start the prompt with another word.`,
   });
 }

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { fail } from '../../diagnostics/diagnostic.ts';
-import { some } from '../../diagnostics/text.ts';
+import { listUpTo } from '../../diagnostics/text.ts';
 import type { AgentFile } from '../../memory/agent-files.ts';
 import { defineTool, type KitLoader } from '../tools/tool.ts';
 import { type Document, flagOf, folded, named, readDocument, readDocuments } from './documents.ts';
@@ -46,5 +46,5 @@ function search(skills: Document[], query: string): string {
   const matches = skills.filter(scoreOf).sort((a, b) => scoreOf(b) - scoreOf(a));
   if (matches.length > 0) return matchesText(matches.slice(0, MAX_MATCHES));
   const names = skills.map(({ name }) => name);
-  return fail('no-skill', `No skill matches "${query}".`, { fix: `Use ${some(names, 12)}, or go on without one.` });
+  return fail('no-skill', `No skill matches "${query}".`, { fix: `Use ${listUpTo(names, 12)}, or go on without one.` });
 }

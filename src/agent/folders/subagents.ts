@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { isObject } from '../../config/coerce.ts';
 import { fail, warning } from '../../diagnostics/diagnostic.ts';
-import { oneLine, paragraphs, some } from '../../diagnostics/text.ts';
+import { listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { agentPrompt } from '../../memory/default-agent.ts';
 import { modelOrOwn } from '../models/catalog.ts';
 import type { Scene } from '../scene.ts';
@@ -32,7 +32,8 @@ export const subagentKit: KitLoader = (scene) => {
     prepare({ agent: typed, prompt }) {
       const name = typed || 'general';
       const agent =
-        named(agents, name) ?? fail('no-agent', `There is no subagent "${name}".`, { fix: `Use ${some(names, 12)}.` });
+        named(agents, name) ??
+        fail('no-agent', `There is no subagent "${name}".`, { fix: `Use ${listUpTo(names, 12)}.` });
       const errand = {
         ...agent,
         prompt,
@@ -67,7 +68,7 @@ function subagentOf(scene: Scene, document: Document): Subagent {
       .flatMap(({ toolName, behavior }) => (folded(`${behavior}`) === 'allow' ? [] : namesIn(toolName))),
   ];
   if (limited.length > 0) {
-    const message = `Rules for part of a tool are not supported, so this subagent goes without ${some([...new Set(limited)], 6)}.`;
+    const message = `Rules for part of a tool are not supported, so this subagent goes without ${listUpTo([...new Set(limited)], 6)}.`;
     scene.report(
       warning('tool-rule', message, { file, fix: 'Name whole tools, and put patterns in permission.allow.' }),
     );

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { isHistory, planRestore, restorationText, skippedWarnings } from '../../commands/restore.ts';
-import { bringBack } from '../../commands/sessions.ts';
+import { restoreWithBackup } from '../../commands/sessions.ts';
 import { formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines } from '../../diagnostics/text.ts';
 import { listFor } from '../../engine/sessions.ts';
@@ -70,10 +70,15 @@ export async function rewindFiles(caller: Caller, { tree, paths }: Changed): Pro
   const { tree: now } = await openStore(workspace).snapshot();
   const input = { args: [], flags: { path: paths.map((path) => join(workspace.root, path)) } };
   const plan = await planRestore(workspace, { now, target: tree, edits: [] }, input);
-  const { undo, ...done } = await bringBack(caller, { now, ...plan, list, label: 'The project before a rewind' });
+  const { undo, ...done } = await restoreWithBackup(caller, {
+    now,
+    ...plan,
+    list,
+    label: 'The project before a rewind',
+  });
   return lines(
     restorationText(done, false),
-    `To have them as they were just now: ${caller.spell('sessions')} restore ${undo}`,
+    `To have them as they were just now: ${caller.commandName('sessions')} restore ${undo}`,
     formatDiagnostics(skippedWarnings(done)),
   );
 }

@@ -1,6 +1,6 @@
 import type { Resources } from '../../config/resources.ts';
 import { attempt, type Diagnostic, fail, warning } from '../../diagnostics/diagnostic.ts';
-import { some } from '../../diagnostics/text.ts';
+import { listUpTo } from '../../diagnostics/text.ts';
 import type { Route } from '../network.ts';
 import type { Scene } from '../scene.ts';
 
@@ -60,7 +60,7 @@ export function findModel({ settings, resources }: Pick<Scene, 'settings' | 'res
     const fix = 'Run `solobot cli` in a terminal to add one. If the project names one, run `solobot trust`.';
     return fail('no-model', 'No model is configured.', { fix });
   }
-  const fix = `Name one of ${some(modelNames(resources), 12)}.`;
+  const fix = `Name one of ${listUpTo(modelNames(resources), 12)}.`;
   return fail('no-model', `There is no model "${name}" that is enabled and trusted.`, { fix });
 }
 

@@ -4,7 +4,7 @@ import { grantTrust } from '../../config/trust.ts';
 import { lines } from '../../diagnostics/text.ts';
 import { refuseAgent } from '../../loop/owner.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { type Desk, greet, openDesk, type Room, type Start, spell } from './desk.ts';
+import { commandName, type Desk, greet, openDesk, type Room, type Start } from './desk.ts';
 import { openDialogs } from './dialogs.ts';
 import { bindKeys, takeInput } from './input.ts';
 import { openJobs } from './jobs.ts';
@@ -65,7 +65,7 @@ async function converse(desk: Desk, quitting: Promise<void>): Promise<void> {
 /** A linked file can be read only once the link is trusted, and may ask for more. */
 async function offerTrust({ workspace, dialogs }: Room): Promise<void> {
   for (let open = openRequests(workspace); open.length > 0; open = openRequests(workspace)) {
-    refuseAgent({ workspace, spell }, 'trust');
+    refuseAgent({ workspace, commandName }, 'trust');
     const question = "Trust these entries of the project's files? Until you do, they are inactive.";
     if (!(await dialogs.confirm(lines(describeRequests(workspace, open), question)))) return;
     await grantTrust(workspace, open);

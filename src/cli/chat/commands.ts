@@ -8,7 +8,7 @@ import { lines, paragraphs } from '../../diagnostics/text.ts';
 import { runTyped } from '../../hosts/shared/commands.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { loopAtWork } from '../../loop/owner.ts';
-import { type Desk, spell } from './desk.ts';
+import { commandName, type Desk } from './desk.ts';
 import { chooseModel } from './models.ts';
 import { pickPrompt } from './rewind.ts';
 import { isRemoved, pickSession } from './sessions.ts';
@@ -91,7 +91,7 @@ function startAfresh(desk: Desk): Promise<void> {
 }
 
 const ofEngine = ({ name, summary }: Command): Slash => ({
-  name: spell(name).slice(1),
+  name: commandName(name).slice(1),
   summary,
   anytime: ANYTIME.includes(name),
   run: (desk, typed, signal) => runEngine(desk, name, typed, signal),

@@ -42,7 +42,7 @@ export interface Desk extends Room {
   refresh(): void;
 }
 
-export const spell = (name: string): string => (name === 'run' ? '/solobot' : `/${name}`);
+export const commandName = (name: string): string => (name === 'run' ? '/solobot' : `/${name}`);
 
 export function greet({ workspace: { system }, view: { transcript, style } }: Room): void {
   const inHome = within(system.home, system.cwd);
@@ -71,7 +71,7 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
     approve: (request) => askLeave(room, request),
   };
   const invoke = (name: string, args: string) => desk?.custom.find((each) => each.name === name)?.expand(args);
-  const face = { spell, invoke, confirm: dialogs.confirm, progress: jobs.label };
+  const face = { commandName, invoke, confirm: dialogs.confirm, progress: jobs.label };
   async function equip(scene: Scene, model: string | undefined, id: string, signal: AbortSignal) {
     jobs.label('Starting');
     const agent = await openAgent(scene, screen, { model, allow: start.allow, face, signal });

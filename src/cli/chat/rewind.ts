@@ -1,5 +1,5 @@
 import { changedSince, rewindFiles } from '../../agent/history/rewind.ts';
-import { bullets, lines, oneLine, paragraphs, some } from '../../diagnostics/text.ts';
+import { bullets, lines, listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import type { Desk } from './desk.ts';
 
 const LISTED_FILES = 12;
@@ -18,7 +18,7 @@ export async function pickPrompt({ workspace, session, dialogs, view, redraw }: 
   const rest = paths.length - LISTED_FILES;
   const detail = paragraphs(
     bullets([...paths.slice(0, LISTED_FILES), ...(rest > 0 ? [`and ${rest} more`] : [])]),
-    shared.length > 0 && `Edited by you too, and those edits would go back as well: ${some(shared, LISTED_FILES)}`,
+    shared.length > 0 && `Edited by you too, and those edits would go back as well: ${listUpTo(shared, LISTED_FILES)}`,
   );
   const withFiles =
     paths.length > 0 &&

@@ -12,7 +12,7 @@ import { readText } from '../../workspace/read.ts';
 import { readStored, writeStored } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { isCommandLine } from '../shared/commands.ts';
-import { answerOnly, type HookOutput, spell } from '../shared/hook-output.ts';
+import { answerOnly, commandName, type HookOutput } from '../shared/hook-output.ts';
 import { deliver, typedLineFile } from './delivery.ts';
 import type { HookInput } from './input.ts';
 import { alsoExpanded, LOOP_STARTED, PLUGIN, slashName, useSkill } from './wiring.ts';
@@ -121,7 +121,7 @@ const MODE_NOTES: Record<string, string> = {
 const HOW_TO_INTERRUPT = 'While the loop runs, press Esc before you type a command; else it waits for the loop to end.';
 
 /** With the server down, a stacked name is lost without a trace. */
-const HOW_TO_WRAP = `Name it, as in ${spell('wrap')} review src. If you did, Claude Code took the name for a second command: leave out its slash.`;
+const HOW_TO_WRAP = `Name it, as in ${commandName('wrap')} review src. If you did, Claude Code took the name for a second command: leave out its slash.`;
 
 /** Runs a SoloBot command that the user typed. Only one that sets a loop going reaches the model. */
 export async function runSlashCommand(host: Caller, input: HookInput): Promise<HookOutput> {
@@ -129,7 +129,7 @@ export async function runSlashCommand(host: Caller, input: HookInput): Promise<H
   if (!command) return {};
   const caller: Caller = { ...host, invoke: (name, args) => invokeSkill(host.workspace, name, args) };
   // The client does not echo a command that a hook answers, and starts the first line with words of its own.
-  const answer = (text: string) => answerOnly(lines(spell(command.name), text));
+  const answer = (text: string) => answerOnly(lines(commandName(command.name), text));
   try {
     const typed = unstack(host.workspace, input);
     if (!typed) return answer('Not run: its name is part of the text of the command before it.');

@@ -4,7 +4,7 @@ import type { HostEvent, Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { projectFile } from '../../workspace/paths.ts';
 import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
-import { CALLER_PARAMETER, encodeOutput, forUser, type HookOutput, spell } from '../shared/hook-output.ts';
+import { CALLER_PARAMETER, commandName, encodeOutput, forUser, type HookOutput } from '../shared/hook-output.ts';
 import { keepTypedLine } from './commands.ts';
 import { deliver, deliverAtStop, deliverBeforeCall, deliverShared, discardOutboxes } from './delivery.ts';
 import { finalMessage, type HookInput, readHookInput, tasksEvent } from './input.ts';
@@ -106,7 +106,7 @@ export async function answerHook(system: System, json: string, signal?: AbortSig
     const wiring = wiringOf(input.hook_event_name);
     if (!wiring) return '{}';
     const session = { id: input.session_id, host: 'claude', pid: Number(system.env.CLAUDE_PID) || undefined };
-    const caller = { workspace: sessionWorkspace(system), session, spell, signal };
+    const caller = { workspace: sessionWorkspace(system), session, commandName, signal };
     const handler = HANDLERS[input.hook_event_name as HookName];
     return encodeOutput(input.hook_event_name, await handler(caller, input, (shared && wiring.copies) || 1));
   } catch (thrown) {

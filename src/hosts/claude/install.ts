@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { claudeHome, claudePlugins } from '../../commands/doctor-claude.ts';
 import type { Host } from '../host.ts';
-import { spell } from '../shared/hook-output.ts';
+import { commandName } from '../shared/hook-output.ts';
 import { installedFolders } from './commands.ts';
 import { answerHook } from './hooks.ts';
 import { pluginFor } from './plugin-files.ts';
@@ -29,6 +29,6 @@ export const claude: Host = {
           "Start Claude Code in the project's top folder, and trust it when asked. Until then the plugin is skipped, and `claude -p` does not ask.",
         ]
       : []),
-    `Start a new session, and type: ${spell('run')} Fix all failing tests`,
+    `Start a new session, and type: ${commandName('run')} Fix all failing tests`,
   ],
 };

@@ -1,7 +1,7 @@
 import manifest from '../../../package.json' with { type: 'json' };
 import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
-import { spell } from '../shared/hook-output.ts';
+import { commandName } from '../shared/hook-output.ts';
 import { commandBody, HOOK_TOOL, HOOKS, PLUGIN, slashName, type Wiring } from './wiring.ts';
 
 export const BUNDLE = 'dist/solobot.cjs';
@@ -76,7 +76,7 @@ It needs Node.js 20 or later and git. Start with \`/solobot Fix all failing test
 
 | Command | Does |
 |---|---|
-${COMMANDS.map((command) => `| \`${`${spell(command.name)} ${argumentHint(command)}`.trim()}\` | ${command.summary} |`).join('\n')}
+${COMMANDS.map((command) => `| \`${`${commandName(command.name)} ${argumentHint(command)}`.trim()}\` | ${command.summary} |`).join('\n')}
 
 The manual is \`docs/claude-code.md\` in SoloBot's repository. \`npm run build\` generates this folder; do not edit it.
 `;

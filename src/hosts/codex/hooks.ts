@@ -22,13 +22,13 @@ import {
 } from '../shared/hook-output.ts';
 import { type HookInput, readHookInput, tasksEvent, toolUse } from './input.ts';
 import {
+  commandName,
   type HookName,
   LOOP_STARTED,
   MORE_TO_COME,
   NAME,
   PROJECT_HOOK,
   READ_FIRST,
-  spell,
   THE_REST,
 } from './wiring.ts';
 
@@ -171,7 +171,7 @@ export async function answerHook(system: System, json: string, signal: AbortSign
     // The process starts in the session's folder, whereas the input's `cwd` follows each command.
     const workspace = openWorkspace(system);
     if (!handler || isSecondCopy(workspace)) return '{}';
-    const caller = { workspace, session: { id: input.session_id, host: 'codex' }, spell, signal };
+    const caller = { workspace, session: { id: input.session_id, host: 'codex' }, commandName, signal };
     return encodeOutput(input.hook_event_name, await handler(caller, input));
   } catch (thrown) {
     return JSON.stringify(forUser(`SoloBot: ${formatDiagnostics(diagnose(thrown))}`));

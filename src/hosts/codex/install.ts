@@ -6,7 +6,7 @@ import { COMMANDS } from '../../commands/table.ts';
 import { RUN_VARIABLE } from '../../loop/owner.ts';
 import type { Addition, Host, Setup } from '../host.ts';
 import { launchLine } from '../shared/hook-output.ts';
-import { HOOKS, NAME, PROJECT_HOOK, skillText, spell } from './wiring.ts';
+import { commandName, HOOKS, NAME, PROJECT_HOOK, skillText } from './wiring.ts';
 
 /** Codex gives this to the user's shell. */
 function hookCommand(setup: Setup): string {
@@ -18,7 +18,7 @@ function hookCommand(setup: Setup): string {
 function skillOf({ name, summary }: Command, top: string): Addition[] {
   const folder = name === 'run' ? top : join(top, name);
   return [
-    { kind: 'file', file: join(folder, 'SKILL.md'), text: skillText(spell(name).slice(1), summary) },
+    { kind: 'file', file: join(folder, 'SKILL.md'), text: skillText(commandName(name).slice(1), summary) },
     { kind: 'file', file: join(folder, 'agents/openai.yaml'), text: 'policy:\n  allow_implicit_invocation: false\n' },
   ];
 }
@@ -51,6 +51,6 @@ export const codex: Host = {
   remainingSteps: ({ scope }) => [
     ...(scope === 'workspace' ? ['Start Codex in this project, and trust the project when it asks.'] : []),
     "In Codex, open /hooks and trust SoloBot's hooks. Until then Codex skips them, and `codex exec` does not say so.",
-    `Start a new session, and type: ${spell('run')} Fix all failing tests`,
+    `Start a new session, and type: ${commandName('run')} Fix all failing tests`,
   ],
 };

@@ -5,7 +5,7 @@ export const NAME = 'solobot';
 export const PROJECT_HOOK = 'SOLOBOT_PROJECT_HOOK';
 
 /** Codex keeps `/` for its own commands. */
-export const spell = (command: string): string =>
+export const commandName = (command: string): string =>
   /^run\b/.test(command) ? command.replace('run', () => `$${NAME}`) : `$${NAME}:${command}`;
 
 /** Outlasts any proof. */

@@ -12,7 +12,7 @@ import { encodeRecord, readStored } from '../../workspace/stored.ts';
 import { openWorkspace, type System } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
 import { commandIn, runTyped } from '../shared/commands.ts';
-import { CALLER_PARAMETER, encodeAnswer, spell, withRealTags } from '../shared/hook-output.ts';
+import { CALLER_PARAMETER, commandName, encodeAnswer, withRealTags } from '../shared/hook-output.ts';
 import { type HookInput, type HookOutput, readHookInput, tasksEvent, toolUse } from './input.ts';
 import {
   commandBody,
@@ -208,7 +208,12 @@ export async function answerHook(system: System, json: string, signal: AbortSign
     if (!isWired(event)) return '{}';
     // The client also sets CLAUDE_PROJECT_DIR, so the environment says nothing about which host is calling.
     const session = { id: input.session_id, host: 'gemini', pid: Number(system.env[PID_VARIABLE]) || undefined };
-    const caller = { workspace: openWorkspace({ ...system, cwd: input.cwd || system.cwd }), session, spell, signal };
+    const caller = {
+      workspace: openWorkspace({ ...system, cwd: input.cwd || system.cwd }),
+      session,
+      commandName,
+      signal,
+    };
     const open = WIRING[event].runsCommands ? withConversation : withConversationAlone;
     return encodeAnswer(await open(caller, (conversation) => HANDLERS[event](caller, input, conversation)));
   } catch (thrown) {

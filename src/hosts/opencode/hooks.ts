@@ -7,7 +7,7 @@ import { loopAtWork } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { openWorkspace, type System } from '../../workspace/workspace.ts';
 import { runTyped } from '../shared/commands.ts';
-import { CALLER_PARAMETER, encodeAnswer, spell } from '../shared/hook-output.ts';
+import { CALLER_PARAMETER, commandName, encodeAnswer } from '../shared/hook-output.ts';
 import { type HookInput, isOwnTool, type Message, readHookInput, tasksIn, toolUse } from './input.ts';
 
 /**
@@ -16,7 +16,7 @@ import { type HookInput, isOwnTool, type Message, readHookInput, tasksIn, toolUs
  */
 const TEMPLATE = '$1000000';
 
-const nameOf = (command: string): string => spell(command).slice(1);
+const nameOf = (command: string): string => commandName(command).slice(1);
 
 /** The `command` section of OpenCode's configuration. The model can call none of these. */
 const commandTable = (): object =>
@@ -53,7 +53,7 @@ async function answerIdle(caller: Caller, { info, parts }: Message): Promise<Rep
 function waitForUser(caller: Caller): Reply {
   const loop = loopAtWork(caller);
   if (loop?.state !== 'running' || loop.owner.runner) return {};
-  return { notice: `SoloBot: the loop goes on after your next message. ${caller.spell('pause')} pauses it.` };
+  return { notice: `SoloBot: the loop goes on after your next message. ${caller.commandName('pause')} pauses it.` };
 }
 
 /** `commands` go into OpenCode's configuration, and `input` is added to that of the tool call. */
@@ -71,7 +71,12 @@ export async function answerHook(system: System, json: string, signal: AbortSign
 async function answer(system: System, input: HookInput, signal: AbortSignal): Promise<Answer> {
   if (input.event === 'config') return { commands: commandTable() };
   const { session: id, agent, pid } = input;
-  const caller: Caller = { workspace: openWorkspace(system), session: { id, host: 'opencode', pid }, spell, signal };
+  const caller: Caller = {
+    workspace: openWorkspace(system),
+    session: { id, host: 'opencode', pid },
+    commandName,
+    signal,
+  };
   const tell = (event: HostEvent) => handle(caller, { ...event, agent });
 
   switch (input.event) {

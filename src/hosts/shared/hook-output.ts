@@ -62,7 +62,7 @@ export const withRealTags = (message: string): string => message.replace(ESCAPED
 export const CALLER_PARAMETER = '_caller';
 
 /** A command as the user types it in a host with slash commands. */
-export const spell = (command: string): string =>
+export const commandName = (command: string): string =>
   /^run\b/.test(command) ? command.replace('run', '/solobot') : `/solobot:${command}`;
 
 /** The line that starts this SoloBot: for PowerShell on Windows, and for a POSIX shell elsewhere. */

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { some } from '../../diagnostics/text.ts';
+import { listUpTo } from '../../diagnostics/text.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Bridge } from './bridges.ts';
@@ -53,7 +53,7 @@ export function readSpec(workspace: Workspace, place: SpecPlace | Spec, diagnost
   const tasks = parseTasks(read(tasksFile));
   const uncounted = uncountedLines(read(tasksFile));
   if (uncounted.length > 0) {
-    const message = `These lines look like tasks, and are not counted or worked on: ${some(uncounted.map(String), 8)}.`;
+    const message = `These lines look like tasks, and are not counted or worked on: ${listUpTo(uncounted.map(String), 8)}.`;
     const fix = 'Start each with "- [ ] ", in ASCII.';
     diagnostics.push(warning('not-a-task', message, { file: tasksFile, line: uncounted[0], fix }));
   }

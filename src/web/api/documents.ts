@@ -5,7 +5,7 @@ import { DIALECTS } from '../../config/schema.ts';
 import { grantTrust } from '../../config/trust.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { placesOf } from '../../memory/dialects.ts';
-import { nestedSpots, spotsOf } from '../../memory/locations.ts';
+import { memoryPathsOf, nestedMemoryPaths } from '../../memory/locations.ts';
 import { NOTE_FOLDERS } from '../../memory/notes/notes.ts';
 import { planTrustRequests, readPlan } from '../../plan/plan.ts';
 import { DECISIONS_TEMPLATE, goalTemplate, INVARIANTS_TEMPLATE, setUpPlanMem } from '../../plan/planmem.ts';
@@ -14,7 +14,7 @@ import { displayPath, projectFile, resolveLinks, within } from '../../workspace/
 import { digest, normalizeText, readRaw } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editText } from '../../workspace/write.ts';
-import { saveVeiled, veil } from './masked-settings.ts';
+import { maskSettings, saveMaskedSettings } from './masked-settings.ts';
 
 /** A file, or with `suffix` a folder of files, that an editor may open. */
 interface Area {
@@ -28,10 +28,10 @@ function areasOf(workspace: Workspace, file: string): Area[] {
   const { root, system } = workspace;
   const places = placesOf(DIALECTS);
   const inProject = within(root, file);
-  const nested = nestedSpots(workspace, places, () =>
+  const nested = nestedMemoryPaths(workspace, places, () =>
     inProject && !/(^|\/)\.git\//i.test(inProject) ? [inProject] : [],
   );
-  const memory = [...spotsOf(workspace, places), ...nested].map(({ path, place: { level, suffix } }): Area => {
+  const memory = [...memoryPathsOf(workspace, places), ...nested].map(({ path, place: { level, suffix } }): Area => {
     return { kind: 'memory', scope: level === 'project' ? 'workspace' : level, path, suffix };
   });
   const scoped = (['user', 'workspace'] as const).flatMap((scope): Area[] => [
@@ -101,7 +101,7 @@ export function openDocument(workspace: Workspace, path: string) {
     path: displayPath(workspace, file),
     kind,
     readOnly: scope === 'policy',
-    text: kind === 'settings' ? veil(workspace, file, text) : text,
+    text: kind === 'settings' ? maskSettings(workspace, file, text) : text,
     version: versionOf(raw),
   };
 }
@@ -121,7 +121,7 @@ export async function saveDocument(workspace: Workspace, path: string, version: 
   };
   await guardingNewFolder(workspace, () =>
     kind === 'settings'
-      ? saveVeiled(workspace, scope, file, text, unchanged)
+      ? saveMaskedSettings(workspace, scope, file, text, unchanged)
       : // The lock under which a running loop adds to its decision log.
         withLock(workspace, 'decisions', async () => {
           unchanged();

@@ -38,7 +38,7 @@ const KEY_SHAPE = /(?<![a-z\d])(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}|[\da-f]{8}(-
  */
 function hiddenIn(workspace: Workspace, file: string, text: string, known: string[] = []): Hidden[] {
   const read = parseSettings(workspace, file, text);
-  const { everything, spots, entries } = read;
+  const { everything, locations, entries } = read;
   const scalars = everything.flatMap(scalarsOf);
   const secret = new Set([...everything.flatMap(secretsIn), ...scalars.filter(isPassedOn)]);
   const words = [...known, ...secretWords(read)];
@@ -56,7 +56,7 @@ function hiddenIn(workspace: Workspace, file: string, text: string, known: strin
     // Through an alias of a map, one place in the text is several keys.
     .filter((node, at, all) => all.findIndex(({ valueStart }) => valueStart === node.valueStart) === at)
     .map(({ id, valueStart: start, end }): Hidden => {
-      const paths = spots.flatMap(({ node, isLeaf, path }) =>
+      const paths = locations.flatMap(({ node, isLeaf, path }) =>
         isLeaf && node.start <= start && end <= node.end ? [path] : [],
       );
       const users = entries.filter((entry) => paths.some((path) => isDeepStrictEqual(entry.path, path.slice(0, 2))));
@@ -73,14 +73,14 @@ function hiddenIn(workspace: Workspace, file: string, text: string, known: strin
   return [...values, ...comments].sort((a, b) => a.start - b.start);
 }
 
-export const veil = (workspace: Workspace, file: string, text: string): string =>
+export const maskSettings = (workspace: Workspace, file: string, text: string): string =>
   hiddenIn(workspace, file, text).reduceRight(
     (rest, { start, end }, index) => rest.slice(0, start) + numbered(index) + rest.slice(end),
     text,
   );
 
 /** Throws if a mask has moved to another key, or its entry to another address. */
-function unveil(workspace: Workspace, file: string, old: string, typed: string): string {
+function unmaskSettings(workspace: Workspace, file: string, old: string, typed: string): string {
   const known = hiddenIn(workspace, file, old);
   const text = typed.replace(NUMBERED, (mask, number) => known[number - 1]?.source ?? mask);
   const now = hiddenIn(workspace, file, text, secretWords(parseSettings(workspace, file, old)));
@@ -98,10 +98,16 @@ function unveil(workspace: Workspace, file: string, old: string, typed: string):
 }
 
 /** Saves what the user made of `veil(read())`. What they changed is trusted by that act. */
-export const saveVeiled = (workspace: Workspace, scope: Scope, file: string, typed: string, read: () => string) =>
+export const saveMaskedSettings = (
+  workspace: Workspace,
+  scope: Scope,
+  file: string,
+  typed: string,
+  read: () => string,
+) =>
   withUserLock(workspace, 'config', async () => {
     const old = read();
-    const text = unveil(workspace, file, old, typed);
+    const text = unmaskSettings(workspace, file, old, typed);
     const [before, after] = [parseSettings(workspace, file, old), parseSettings(workspace, file, text)];
     const wasKnown = (message: string) => before.problems.some(({ diagnostic }) => diagnostic.message === message);
     const errors = after.problems

@@ -15,7 +15,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import { openDocument, saveDocument } from './documents.ts';
 import { draftEntry, saveEntry } from './forms.ts';
 import { memoryOverview } from './memory.ts';
-import { foreignRun, iterationOverview, iterationPatch, listRuns, runOverview } from './run.ts';
+import { iterationOverview, iterationPatch, listRuns, runOverview, stateFileRun } from './run.ts';
 import { settingsOverview, trustOne } from './settings.ts';
 
 /** The user, and the built-in agent's connection test. */
@@ -71,7 +71,7 @@ export const OPERATIONS = {
   pulse: operation({}, (workspace) => ({
     project: basename(workspace.root),
     runs: listRuns(workspace),
-    foreign: foreignRun(workspace),
+    foreign: stateFileRun(workspace),
   })),
   run: operation({ run }, (workspace, input) => runOverview(workspace, input.run)),
   iteration: operation({ run, number: z.int() }, (workspace, input) =>

@@ -7,9 +7,9 @@ import { attempt, type Diagnostic, fail, isError } from '../../diagnostics/diagn
 import { oneLine, printable } from '../../diagnostics/text.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
 import { buildReport, type Report } from '../../loop/report.ts';
-import { readSeal, readTold, runNumbers } from '../../loop/runs.ts';
-import type { Loop, Step } from '../../loop/state.ts';
-import { readForeignLoop } from '../../loop/state-file.ts';
+import { readPromptLog, readSeal, runNumbers } from '../../loop/runs.ts';
+import type { JournalEntry, Loop } from '../../loop/state.ts';
+import { readStateFileLoop } from '../../loop/state-file.ts';
 import { runStatus } from '../../loop/status.ts';
 import { readChecklist, type Task } from '../../markdown/checklist.ts';
 import type { Item } from '../../plan/parse.ts';
@@ -34,7 +34,7 @@ export interface Moment extends LineCount {
 const counted = new Map<string, LineCount>();
 const MAX_COUNTED = 50_000;
 
-async function timelineOf(workspace: Workspace, steps: Step[]): Promise<Moment[]> {
+async function timelineOf(workspace: Workspace, steps: JournalEntry[]): Promise<Moment[]> {
   const moments: (Omit<Moment, keyof LineCount> & { pair: string })[] = [];
   const passed = new Map<string, boolean>();
   let anchorsBefore = 0;
@@ -94,8 +94,8 @@ export function listRuns(workspace: Workspace) {
 }
 
 /** A loop that only its state file tells of. */
-export function foreignRun(workspace: Workspace) {
-  const loop = attempt([], () => readForeignLoop(workspace, readLoop(workspace)));
+export function stateFileRun(workspace: Workspace) {
+  const loop = attempt([], () => readStateFileLoop(workspace, readLoop(workspace)));
   return loop ? { prompt: oneLine(loop.prompt, 200), iteration: loop.iteration, cap: loop.maxIterations } : null;
 }
 
@@ -179,7 +179,7 @@ export async function iterationOverview(workspace: Workspace, run: number, numbe
     })),
     promise: event.proof && (loop.state === 'done' || loop.state === 'review' ? loop.state : ('refused' as const)),
     failure: event.failure,
-    told: readTold(workspace, run, number) ?? '',
+    told: readPromptLog(workspace, run, number) ?? '',
   };
 }
 

@@ -1,7 +1,7 @@
 // Three tools serve every API, so the prompt is the same size for three operations or three thousand.
 import * as z from 'zod';
 import { diagnose, fail } from '../../../diagnostics/diagnostic.ts';
-import { count, lines, some } from '../../../diagnostics/text.ts';
+import { count, lines, listUpTo } from '../../../diagnostics/text.ts';
 import { find } from '../../../memory/notes/search.ts';
 import type { Scene } from '../../scene.ts';
 import { defineTool, type Kit } from '../../tools/tool.ts';
@@ -125,7 +125,7 @@ function listing({ operations }: Service, query: string, page: number): string {
   const tags = [...new Set(operations.map(({ tags }) => tags).filter(Boolean))];
   return lines(
     `Nothing${found.length > 0 ? ' more' : ''} matches among ${count(operations.length, 'operation')}. Try other words, or an empty query.`,
-    tags.length > 0 && `Their tags: ${some(tags, 40)}`,
+    tags.length > 0 && `Their tags: ${listUpTo(tags, 40)}`,
   );
 }
 

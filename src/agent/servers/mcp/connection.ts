@@ -12,7 +12,7 @@ import {
 } from '@modelcontextprotocol/client';
 import manifest from '../../../../package.json';
 import type { Failure } from '../../../diagnostics/diagnostic.ts';
-import { count, duration, oneLine, printable, some } from '../../../diagnostics/text.ts';
+import { count, duration, listUpTo, oneLine, printable } from '../../../diagnostics/text.ts';
 import { deadline, unless } from '../../waiting.ts';
 import { startProgram } from '../program.ts';
 import { blamer, chooseTools, type Surroundings, withWarnings } from '../server.ts';
@@ -114,5 +114,5 @@ export async function probeMcp(...given: Parameters<typeof connectMcp>): Promise
   const { tools, warnings, close } = await connectMcp(...given);
   await close();
   const names = tools.map(({ name }) => oneLine(printable(name), 64));
-  return withWarnings(`${count(names.length, 'tool')}${names.length > 0 ? `: ${some(names, 8)}` : ''}`, warnings);
+  return withWarnings(`${count(names.length, 'tool')}${names.length > 0 ? `: ${listUpTo(names, 8)}` : ''}`, warnings);
 }
