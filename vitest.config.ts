@@ -7,7 +7,7 @@ export default defineConfig({
         test: {
           name: 'product',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/{hosts,package}/**'],
+          exclude: ['test/package/**', 'test/hosts/*.test.ts', 'test/hosts/clients/**'],
           testTimeout: 120_000,
         },
       },

@@ -1,6 +1,6 @@
 // What the rows work on. Every rule, note and source file differs from the others.
 import { expect } from 'vitest';
-import { hook, slash } from '../test/plugin/built.ts';
+import { hook, slash } from '../test/hosts/claude/built.ts';
 import { sandbox } from '../test/support/sandbox.ts';
 
 const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, index) => entry(index)));

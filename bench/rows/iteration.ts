@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hook } from '../../test/plugin/built.ts';
+import { hook } from '../../test/hosts/claude/built.ts';
 import { emptyNode, medians, ms, ratio, report, running, timed } from '../measure.ts';
 import { project, startLoop } from '../projects.ts';
 

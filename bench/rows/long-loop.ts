@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { answerHook } from '../../src/hosts/claude/hooks.ts';
-import { hook } from '../../test/plugin/built.ts';
+import { hook } from '../../test/hosts/claude/built.ts';
 import { startWeb } from '../../test/web/support.ts';
 import { medians, ms, ratio, report, timed } from '../measure.ts';
 import { project, startLoop } from '../projects.ts';

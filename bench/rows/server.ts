@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { connect } from '../../test/plugin/built.ts';
+import { connect } from '../../test/hosts/claude/built.ts';
 import { median, mib, report } from '../measure.ts';
 import { project, rules, sourcePath, startLoop } from '../projects.ts';
 

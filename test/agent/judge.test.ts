@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { hook, slash } from '../plugin/built.ts';
+import { hook, slash } from '../hosts/claude/built.ts';
 import { PROMISE, runLoop, SOLOBOT } from '../support/agent.ts';
 import { failing, WIRES, withAgent } from './support.ts';
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { plainArguments } from '../../src/cli/arguments.ts';
 import { run } from '../../src/commands/run.ts';
 import { parseTyped } from '../../src/commands/typed-input.ts';
-import { slash } from '../plugin/built.ts';
+import { slash } from '../hosts/claude/built.ts';
 import { runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/config.ts';
 import { mask } from '../../src/config/secrets.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { hook } from '../plugin/built.ts';
+import { hook } from '../hosts/claude/built.ts';
 import { PROMISE, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { get, SETTINGS, set, YAML } from './support.ts';

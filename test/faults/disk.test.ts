@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readJournal } from '../../src/loop/journal.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { BUNDLE, hook, slash } from '../plugin/built.ts';
+import { BUNDLE, hook, slash } from '../hosts/claude/built.ts';
 import { DECISIONS } from '../support/plans.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 import { draftsIn, journalOf, stop } from './support.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { connect } from '../plugin/built.ts';
+import { connect } from '../hosts/claude/built.ts';
 import { runLoop } from '../support/agent.ts';
 import { mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readJournal, readLoop } from '../../src/loop/journal.ts';
 import { stateFile } from '../../src/workspace/paths.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { BUNDLE, slash } from '../plugin/built.ts';
+import { BUNDLE, slash } from '../hosts/claude/built.ts';
 import { DECISIONS, mustNot, STATE_FILE } from '../support/plans.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 import { everything } from './support.ts';

@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { linkSync, symlinkSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { BUNDLE } from '../hosts/claude/built.ts';
 import { ALL_DIALECTS, paths, rule } from '../memory/support.ts';
-import { BUNDLE } from '../plugin/built.ts';
 import { INVARIANTS, mustNot } from '../support/plans.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { stateFile } from '../../src/workspace/paths.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { hook } from '../plugin/built.ts';
+import { hook } from '../hosts/claude/built.ts';
 
 export const journalOf = (box) => stateFile(openWorkspace(box.system), 'runs', '1', 'journal.ndjson');
 

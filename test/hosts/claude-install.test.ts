@@ -1,8 +1,8 @@
 import { cpSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PLUGIN } from '../plugin/built.ts';
 import { BIN, REPO, sandbox } from '../support/sandbox.ts';
+import { PLUGIN } from './claude/built.ts';
 import { claude, claudePlugin, driver } from './support/claude.ts';
 import { serveGit } from './support/git-server.ts';
 import { inTurn } from './support/model.ts';

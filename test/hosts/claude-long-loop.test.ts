@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { outboxFiles } from '../plugin/built.ts';
+import { outboxFiles } from './claude/built.ts';
 import { claude } from './support/claude.ts';
 import { bash, filling } from './support/model.ts';
 import { brokenProject, FIX, mustNot, PROMISE, status } from './support/project.ts';

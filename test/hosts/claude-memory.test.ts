@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { notOnceIn, numberedLines, outboxFiles } from '../plugin/built.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { notOnceIn, numberedLines, outboxFiles } from './claude/built.ts';
 import { claude } from './support/claude.ts';
 import { bash, call, filling, inTurn } from './support/model.ts';
 

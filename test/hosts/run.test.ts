@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { PLUGIN } from '../plugin/built.ts';
 import { mustNot } from '../support/plans.ts';
 import { until } from '../support/sandbox.ts';
+import { PLUGIN } from './claude/built.ts';
 import { failing, inTurn } from './support/model.ts';
 import { PROMISE, status } from './support/project.ts';
 import { AGENTS, project, runnerOn } from './support/runs.ts';

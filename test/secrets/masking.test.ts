@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { maskSecrets } from '../../src/config/redact.ts';
-import { hook, slash } from '../plugin/built.ts';
+import { hook, slash } from '../hosts/claude/built.ts';
 import { PROMISE, runLoop, scriptedAgent } from '../support/agent.ts';
 import { REPO, sandbox } from '../support/sandbox.ts';
 

@@ -1,6 +1,6 @@
 import { readdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { connect, hook } from '../plugin/built.ts';
+import { connect, hook } from '../hosts/claude/built.ts';
 import { PROMISE, resumeLoop, runLoop, SOLOBOT } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 

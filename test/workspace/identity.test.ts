@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { FIXTURES, hook, layOut } from '../formats/fixture.ts';
-import { connect, hook as pluginHook, slash } from '../plugin/built.ts';
+import { connect, hook as pluginHook, slash } from '../hosts/claude/built.ts';
 import { PROMISE, resumeLoop, SOLOBOT } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { startWeb } from '../web/support.ts';

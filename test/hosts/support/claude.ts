@@ -1,7 +1,7 @@
 import { delimiter, dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { PLUGIN } from '../../plugin/built.ts';
 import { REPO } from '../../support/sandbox.ts';
+import { PLUGIN } from '../claude/built.ts';
 import { bash, call, scriptedModel } from './model.ts';
 
 export const CLIENT = join(REPO, 'test/hosts/clients/node_modules/.bin/claude');

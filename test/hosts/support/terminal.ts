@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
-import { PLUGIN } from '../../plugin/built.ts';
 import { inTmux } from '../../support/tmux.ts';
+import { PLUGIN } from '../claude/built.ts';
 import { CLIENT, clientEnv, UNATTENDED } from './claude.ts';
 import { scriptedModel } from './model.ts';
 

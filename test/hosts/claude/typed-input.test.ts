@@ -1,10 +1,10 @@
 import { chmodSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseTyped } from '../../src/commands/typed-input.ts';
-import { isCommandLine } from '../../src/hosts/shared/commands.ts';
-import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { parseTyped } from '../../../src/commands/typed-input.ts';
+import { isCommandLine } from '../../../src/hosts/shared/commands.ts';
+import { openWorkspace } from '../../../src/workspace/workspace.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { slash } from './built.ts';
 
 const flags = [

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { PROMISE } from '../support/agent.ts';
-import { mustNot } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { PROMISE } from '../../support/agent.ts';
+import { mustNot } from '../../support/plans.ts';
+import { sandbox } from '../../support/sandbox.ts';
 
 async function hook(box, event, fields = {}) {
   const input = JSON.stringify({ event, session: 'ses_1', ...fields });

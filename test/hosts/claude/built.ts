@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
-import { REPO } from '../support/sandbox.ts';
+import { REPO } from '../../support/sandbox.ts';
 
 export const PLUGIN = join(REPO, 'build/plugin');
 export const BUNDLE = join(PLUGIN, 'dist/solobot.cjs');

@@ -1,7 +1,7 @@
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { mustNot } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { mustNot } from '../../support/plans.ts';
+import { sandbox } from '../../support/sandbox.ts';
 
 const PROMISE = '<promise>TASK_COMPLETE</promise>';
 const SETTINGS = '~/.gemini/settings.json';

@@ -1,10 +1,10 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { remember } from '../../src/commands/notes.ts';
-import { grantTrust } from '../../src/config/trust.ts';
-import { listNotes } from '../../src/memory/notes/notes.ts';
-import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { remember } from '../../../src/commands/notes.ts';
+import { grantTrust } from '../../../src/config/trust.ts';
+import { listNotes } from '../../../src/memory/notes/notes.ts';
+import { openWorkspace } from '../../../src/workspace/workspace.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { noteFile } from './support.ts';
 
 const asAgent = { env: { CLAUDE_CODE_SESSION_ID: 'abc' } };

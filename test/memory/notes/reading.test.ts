@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { notesFor } from '../../src/memory/notes/delivery.ts';
-import { listNotes } from '../../src/memory/notes/notes.ts';
-import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { notesFor } from '../../../src/memory/notes/delivery.ts';
+import { listNotes } from '../../../src/memory/notes/notes.ts';
+import { openWorkspace } from '../../../src/workspace/workspace.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { noteFile, noteFiles } from './support.ts';
 
 const open = (files) => openWorkspace(sandbox(files, { git: false }).system);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { noteActivity } from '../../src/engine/context.ts';
-import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { noteActivity } from '../../../src/engine/context.ts';
+import { openWorkspace } from '../../../src/workspace/workspace.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { examine } from './support.ts';
 
 const ID = 'solobot@solobot-marketplace';

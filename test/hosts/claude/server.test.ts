@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { connect, hook, slash } from './built.ts';
 
 const RULE = { '.solobot/rules/api.md': '---\npaths: src/**\n---\nValidate every input.\n' };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { mustNot } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { mustNot } from '../../support/plans.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { BUNDLE, connect, hook, slash } from './built.ts';
 
 const batch = (server) => server.hook('PostToolBatch', { 'tool_calls.length': 1 });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { PROMISE, runLoop } from '../support/agent.ts';
-import { REPO, sandbox } from '../support/sandbox.ts';
-import { KIRO, tick } from '../support/specs.ts';
+import { PROMISE, runLoop } from '../../support/agent.ts';
+import { REPO, sandbox } from '../../support/sandbox.ts';
+import { KIRO, tick } from '../../support/specs.ts';
 
 const SWITCHES = '.solobot/integrations/config.json';
 const BRIDGES = '.solobot/integrations/bridges';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { examine } from './support.ts';
 
 test('misspelt, shadowed, hidden and untrusted values are found', async () => {

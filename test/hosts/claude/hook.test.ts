@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { sandbox, until } from '../support/sandbox.ts';
+import { sandbox, until } from '../../support/sandbox.ts';
 import { BUNDLE, hook, slash, startHook } from './built.ts';
 
 const PROMISE = '<promise>TASK_COMPLETE</promise>';

@@ -1,8 +1,8 @@
 import { stringify } from 'smol-toml';
 import { expect, test } from 'vitest';
-import { PROMISE } from '../support/agent.ts';
-import { mustNot } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { PROMISE } from '../../support/agent.ts';
+import { mustNot } from '../../support/plans.ts';
+import { sandbox } from '../../support/sandbox.ts';
 
 const PROTECTED = { ...mustNot('Touch migrations. `protect: db/**`'), 'db/1.sql': 'create' };
 

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
-import { goal } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
-import { KIRO, KIRO_REQUIREMENTS, KIRO_TASKS, tick } from '../support/specs.ts';
+import { PROMISE, resumeLoop, runLoop } from '../../support/agent.ts';
+import { goal } from '../../support/plans.ts';
+import { sandbox } from '../../support/sandbox.ts';
+import { KIRO, KIRO_REQUIREMENTS, KIRO_TASKS, tick } from '../../support/specs.ts';
 
 const kiro = (box, steps, ...flags) => runLoop(box, steps, flags, ['kiro', 'export']);
 const work = (name, ...numbers) => ({ write: { [`src/${name}.js`]: name }, sh: tick(KIRO_TASKS, ...numbers) });

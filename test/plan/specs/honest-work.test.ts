@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { PROMISE, runLoop } from '../support/agent.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { PROMISE, runLoop } from '../../support/agent.ts';
+import { sandbox } from '../../support/sandbox.ts';
 
 const [PROPOSAL, DELTA, TASKS] = ['proposal.md', 'specs/grid/spec.md', 'tasks.md'].map(
   (file) => `openspec/changes/paging/${file}`,

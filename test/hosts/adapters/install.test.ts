@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
-import { BIN, sandbox } from '../support/sandbox.ts';
+import { BIN, sandbox } from '../../support/sandbox.ts';
 
 const JSONC = `// 我的设置
 {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { runLoop } from '../support/agent.ts';
-import { REPO, sandbox } from '../support/sandbox.ts';
-import { KIRO, KIRO_REQUIREMENTS, KIRO_TASKS, tick } from '../support/specs.ts';
+import { runLoop } from '../../support/agent.ts';
+import { REPO, sandbox } from '../../support/sandbox.ts';
+import { KIRO, KIRO_REQUIREMENTS, KIRO_TASKS, tick } from '../../support/specs.ts';
 
 const kiro = (files, steps, ...flags) => runLoop(sandbox({ ...KIRO, ...files }), steps, flags, ['kiro', 'export']);
 

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { COMMANDS } from '../../src/commands/table.ts';
-import { MAX_COMMAND_SECONDS } from '../../src/config/schema.ts';
-import { REPO } from '../support/sandbox.ts';
+import { COMMANDS } from '../../../src/commands/table.ts';
+import { MAX_COMMAND_SECONDS } from '../../../src/config/schema.ts';
+import { REPO } from '../../support/sandbox.ts';
 import { PLUGIN } from './built.ts';
 
 const read = (file) => readFileSync(join(PLUGIN, file), 'utf8');

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { notesFor } from '../../src/memory/notes/delivery.ts';
-import { find } from '../../src/memory/notes/search.ts';
-import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { notesFor } from '../../../src/memory/notes/delivery.ts';
+import { find } from '../../../src/memory/notes/search.ts';
+import { openWorkspace } from '../../../src/workspace/workspace.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { noteFiles } from './support.ts';
 
 /** Each note with prompts that it should answer. Model-written and model-labelled; the keys give nothing away. */

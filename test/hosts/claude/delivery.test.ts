@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { intoParts } from '../../src/hosts/claude/delivery.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { intoParts } from '../../../src/hosts/claude/delivery.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { connect, hook, notOnceIn, numberedLines, outboxFiles, slash } from './built.ts';
 
 const COPIES = ['1', '2', '3', '4', '5', '6'];

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ALL_DIALECTS, named, paths, rule } from '../memory/support.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { ALL_DIALECTS, named, paths, rule } from '../../memory/support.ts';
+import { sandbox } from '../../support/sandbox.ts';
 import { examine } from './support.ts';
 
 const INVARIANTS = '.solobot/planmem/invariants.md';
