@@ -91,3 +91,23 @@ export function attempt<T>(diagnostics: Diagnostic[], step: () => T): T | undefi
     return undefined;
   }
 }
+
+/** For a probe: undefined if it fails with one of these system errors, such as `ENOENT`. Any other is thrown. */
+export function tolerate<T>(codes: string[], step: () => T): T | undefined {
+  try {
+    return step();
+  } catch (thrown) {
+    if (codes.includes(errorCode(thrown) ?? '')) return undefined;
+    throw thrown;
+  }
+}
+
+/** Undefined for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (thrown) {
+    if (thrown instanceof SyntaxError) return undefined;
+    throw thrown;
+  }
+}

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode, fail } from '../diagnostics/diagnostic.ts';
+import { fail, tolerate } from '../diagnostics/diagnostic.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
 import { stateFile } from './paths.ts';
 import { claimState } from './state-folder.ts';
@@ -70,13 +70,4 @@ function breakIfAbandoned(lock: string): boolean {
 function release(lock: string, owner: string | undefined): void {
   if (owner) rmSync(join(lock, owner), { force: true });
   tolerate([...TAKEN, 'ENOENT'], () => rmdirSync(lock));
-}
-
-function tolerate<T>(codes: string[], step: () => T): T | undefined {
-  try {
-    return step();
-  } catch (thrown) {
-    if (codes.includes(errorCode(thrown) ?? '')) return undefined;
-    throw thrown;
-  }
 }

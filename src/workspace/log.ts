@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { attempt } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/text.ts';
 import { projectFile, resolveLinks } from './paths.ts';
 import { statOf } from './read.ts';
@@ -23,4 +23,12 @@ export function writeLog(workspace: Workspace, text: string): void {
     }
     appendFile(file, `${workspace.system.now().toISOString()} ${printable(text).replaceAll('\n', '\n  ')}\n`);
   });
+}
+
+/** Runs a step that must not stop its caller, and that nobody waits to hear of. Its failure goes to the log. */
+export function logFailure<T>(workspace: Workspace, what: string, step: () => T): T | undefined {
+  const problems: Diagnostic[] = [];
+  const result = attempt(problems, step);
+  if (problems.length > 0) writeLog(workspace, `could not ${what}: ${formatDiagnostics(problems)}`);
+  return result;
 }
