@@ -69,6 +69,7 @@ export const STATE_FILES = {
   sessions: 'sessions',
   locks: 'locks',
   scratch: 'scratch',
+  log: 'solobot.log',
 } as const;
 
 export const stateFile = (workspace: Workspace, name: keyof typeof STATE_FILES, ...rest: string[]): string =>
