@@ -66,9 +66,9 @@ test('status, stats, pause, amend, resume and cancel', async () => {
   expect(await status(box)).toMatchObject({ state: 'paused', reason: 'user' });
 
   await typed(box, "/solobot:amend Don't add a dependency");
-  const { requests } = await claude(box, '/solobot:resume --max 2');
+  const { requests } = await claude(box, '/solobot:resume --max 3');
   expect(requests[0].all).toContain("Don't add a dependency");
-  expect(await status(box)).toMatchObject({ state: 'exhausted', maxIterations: 2 });
+  expect(await status(box)).toMatchObject({ state: 'exhausted', maxIterations: 3 });
 
   await typed(box, '/solobot:cancel');
   expect(await status(box)).toMatchObject({ state: 'cancelled' });
