@@ -1,10 +1,10 @@
 import { type Diagnostic, diagnose, fail } from '../diagnostics/diagnostic.ts';
 import { abridge, code, count, lines, oneLine } from '../diagnostics/text.ts';
 import { commitWork } from '../loop/commit.ts';
-import { markReached } from '../loop/end-iteration.ts';
 import { readJournal, readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { owns } from '../loop/owner.ts';
 import { baselineWithUserEdits, recheck, saveStopSnapshot, saveUncheckedStop, stopRunning } from '../loop/pause.ts';
+import { markReached } from '../loop/plan-files.ts';
 import { readSeal } from '../loop/runs.ts';
 import { isOver, type Loop, moveTo, USER_WORK } from '../loop/state.ts';
 import { readStateFileLoop, removeStateFile } from '../loop/state-file.ts';

@@ -8,13 +8,14 @@ import { attempt, type Diagnostic, fail, isError, warning } from '../diagnostics
 import { count, lines, listUpTo } from '../diagnostics/text.ts';
 import { findTarget, keptJournals, type Target, undoPoints, userEditsSince } from '../loop/history.ts';
 import { readJournal, record } from '../loop/journal.ts';
+import { ignoredFates, lostIgnored } from '../loop/losses.ts';
 import { decisionsOfLoop } from '../loop/own-decisions.ts';
 import { requireLoop } from '../loop/owner.ts';
 import { baselineWithUserEdits, recheck, saveStopSnapshot, stopSnapshotOf } from '../loop/pause.ts';
 import { rewoundText } from '../loop/prompts.ts';
 import { keepTasks, keepTrees, readKeptTasks, readSeal, runFile, runNumbers } from '../loop/runs.ts';
 import { type Loop, USER_WORK, type UserEdits } from '../loop/state.ts';
-import { ignoredCopies, ignoredFates, lostIgnored, readUserWork } from '../loop/user-work.ts';
+import { ignoredCopies, readUserWork } from '../loop/user-work.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { isAlive } from '../process/alive.ts';
 import { folderOf } from '../sessions/folders.ts';

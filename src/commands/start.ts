@@ -10,6 +10,7 @@ import { anchoredPrompt } from '../engine/loop.ts';
 import { recordUserEdits } from '../engine/sessions.ts';
 import { branchToCommitOn } from '../loop/commit.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../loop/journal.ts';
+import { lostIgnored } from '../loop/losses.ts';
 import { ownerFor } from '../loop/owner.ts';
 import { interrupt, recheck, stopSnapshotOf } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
@@ -19,7 +20,7 @@ import { exempt, keepTasks, nextRun, readSeal, writeSeal } from '../loop/runs.ts
 import { anchored, FRESH, isLoss, type Loop } from '../loop/state.ts';
 import { excludeStateFile, readStateFileLoop, syncStateFile } from '../loop/state-file.ts';
 import { doneKeys } from '../loop/tasks.ts';
-import { forgetIgnored, lostIgnored, recordUserWork, type UserWork } from '../loop/user-work.ts';
+import { forgetIgnored, recordUserWork, type UserWork } from '../loop/user-work.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { SealedSpec } from '../plan/specs/spec.ts';

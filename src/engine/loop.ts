@@ -2,12 +2,13 @@ import { comparePlan } from '../checks/plan-changes.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { attempt } from '../diagnostics/diagnostic.ts';
 import { clip, oneLine, paragraphs } from '../diagnostics/text.ts';
-import { endIteration, logNewDecisions } from '../loop/end-iteration.ts';
+import { endIteration } from '../loop/end-iteration.ts';
 import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { iterationNotice, nextStep, stateLabel, stopNotice } from '../loop/notices.ts';
 import { decisionsAfter, decisionsOfLoop, earlierDecisions, waitingDecisions } from '../loop/own-decisions.ts';
 import { loopAtWork, owns } from '../loop/owner.ts';
 import { interrupt, saveStopSnapshot } from '../loop/pause.ts';
+import { logNewDecisions } from '../loop/plan-files.ts';
 import {
   anchorText,
   backgroundText,

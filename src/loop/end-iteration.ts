@@ -5,11 +5,9 @@ import { inspect } from '../checks/inspect.ts';
 import { programOf } from '../config/programs.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { attempt, diagnose, error, located, warning } from '../diagnostics/diagnostic.ts';
-import { clip, code, listUpTo, squeeze } from '../diagnostics/text.ts';
+import { clip, code, listUpTo } from '../diagnostics/text.ts';
 import { refreshCode } from '../memory/code.ts';
-import { logDecision, readDecisions } from '../plan/decisions.ts';
-import { markReplaceable } from '../plan/goal.ts';
-import { commandsOf, constraintsOf, planFile, titleOf } from '../plan/plan.ts';
+import { commandsOf, constraintsOf, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { markProcess } from '../process/alive.ts';
@@ -19,21 +17,19 @@ import { proofOf, replayIfNeeded } from '../proof/gates.ts';
 import { askJudge, JUDGE_UNAVAILABLE } from '../proof/judge.ts';
 import { exemptCommandWrites } from '../proof/own-writes.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { PROJECT_FILES } from '../workspace/paths.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { editText } from '../workspace/write.ts';
 import { decide, gatesPass, type Observation } from './decide.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from './journal.ts';
-import { decisionsOfLoop } from './own-decisions.ts';
+import { lossesOf, unignoredFiles } from './losses.ts';
 import { owns } from './owner.ts';
 import { interrupt, saveStopSnapshot } from './pause.ts';
+import { logNewDecisions, markReached, unloggedWarning } from './plan-files.ts';
 import { measureProgress } from './progress.ts';
 import { keepLatestNotes, restoreCleanedPlan, restoreRevertedPlan } from './restore-plan.ts';
 import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal } from './runs.ts';
 import type { IterationEnd, JournalEntry, Loop } from './state.ts';
 import { makesPromise, type Tags } from './tags.ts';
 import { advance } from './tasks.ts';
-import { lossesOf, readUserWork, unignoredFiles } from './user-work.ts';
+import { readUserWork } from './user-work.ts';
 
 export interface Ending {
   tags: Tags;
@@ -127,17 +123,6 @@ async function observe(deps: LoopDeps, begun: Loop, { tags, failure, usedTools }
   return { seen, current, tasks, moved: { baseline, goal, spec, tree: current.tree } };
 }
 
-/** Saying a decision again is no new decision, and so no progress. */
-export async function logNewDecisions(workspace: Workspace, loop: Loop, decisions: string[]): Promise<void> {
-  if (decisions.length === 0) return;
-  const own = decisionsOfLoop(workspace, readDecisions(workspace), loop);
-  const known = new Set(['', ...own.map(({ text }) => squeeze(text))]);
-  for (const text of decisions) {
-    if (!known.has(squeeze(text))) await logDecision(workspace, text);
-    known.add(squeeze(text));
-  }
-}
-
 /** The invariants' commands run once per anchor interval, and at every end while one of them stands broken. */
 function dueInvariants(loop: Loop, seal: Seal): string[] {
   const onInterval = (loop.iteration + 1) % seal.settings['loop.anchorInterval'] === 0;
@@ -154,12 +139,6 @@ function regressions(loop: Loop, seal: Seal, evidence: ProofResult[]): Finding[]
     return item ? { ...error('run', message, { ...item, fix: 'Make it pass again.' }), invariant: titleOf(item) } : [];
   });
 }
-
-const unloggedWarning = (thrown: unknown): Finding[] =>
-  diagnose(thrown).map(({ message, fix }) => ({
-    ...warning('plan-unreadable', `A decision could not be logged. ${message}`, { file: PROJECT_FILES.decisions, fix }),
-    invariant: null,
-  }));
 
 function oversizedWarning(paths: string[]): Finding[] {
   const message = `Too large for checkpoints, so a rewind cannot bring them back: ${listUpTo(paths, 5)}.`;
@@ -212,9 +191,4 @@ async function check(caller: Caller, begun: Loop, ending: Ending) {
     if (loop.state === 'done') markReached(workspace);
     return { event, loop: loop.state === 'running' ? loop : await saveStopSnapshot(workspace, loop, current) };
   });
-}
-
-/** The journal says so too. The mark is for other clones, so failing to write it stops nothing. */
-export function markReached(workspace: Workspace): void {
-  attempt([], () => editText(planFile(workspace, 'goal'), (goal) => markReplaceable(goal, 'reached')));
 }

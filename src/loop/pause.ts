@@ -12,13 +12,14 @@ import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { ageFindings } from './decide.ts';
 import { record } from './journal.ts';
+import { lossesOf, noteStop } from './losses.ts';
 import { stopNotice } from './notices.ts';
 import { owns } from './owner.ts';
 import type { Handover } from './prompts.ts';
 import { baselineOf, readSeal } from './runs.ts';
 import { isLoss, type Loop, moveTo, type OpenFinding, type Reason } from './state.ts';
 import { addUsage, capReached, type Usage } from './usage.ts';
-import { addUserWork, lossesOf, noteStop } from './user-work.ts';
+import { addUserWork } from './user-work.ts';
 
 /** The errors and losses that stand after the plan or the baseline has moved. No command runs, so a broken one stays broken. */
 export async function recheck(workspace: Workspace, loop: Loop, seal: Seal, current: Capture): Promise<OpenFinding[]> {

@@ -1,7 +1,7 @@
 // What the model is told about the plan. None of it grows with the run.
 
 import type { Finding } from '../checks/finding.ts';
-import { isError, located } from '../diagnostics/diagnostic.ts';
+import { isError } from '../diagnostics/diagnostic.ts';
 import { abridge, bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { fenced } from '../markdown/outline.ts';
 import type { Decision } from '../plan/decisions.ts';
@@ -9,9 +9,9 @@ import type { Item } from '../plan/parse.ts';
 import { advisoryOf, commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { Spec } from '../plan/specs/spec.ts';
-import { verdictOf } from '../process/run.ts';
 import type { ProofResult } from '../proof/commands.ts';
 import type { Proof, Replay } from '../proof/gates.ts';
+import { failuresText, findingsText, findingText } from '../proof/texts.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { type IterationEnd, type Loop, USER_WORK } from './state.ts';
 import { assignmentText } from './tasks.ts';
@@ -105,9 +105,6 @@ export const MEMORY_CHANGED =
 
 // What the model is told at the start of each iteration, and when an edit is refused.
 
-const SHOWN_FINDINGS = 12;
-const SHOWN_FAILURES = 3;
-
 /** The task, the counter and the open findings, around whatever `feedback` there is. */
 export function continuationText(
   loop: Pick<Loop, 'iteration' | 'maxIterations' | 'findings' | 'spec'> & Partial<Pick<Loop, 'rewound'>>,
@@ -196,29 +193,6 @@ function replayText({ changed, command, output }: Replay): string {
     fenced(output),
     'Undo these changes and fix the code. If the goal really needs them, keep them, say why in `<decision>…</decision>` and promise again: the user will then review them.',
   );
-}
-
-function failuresText(evidence: ProofResult[]): string {
-  const failed = evidence.filter(({ passed }) => !passed);
-  return paragraphs(
-    ...failed.map((result, index) =>
-      lines(
-        `${code(result.command)} ${verdictOf(result)}.`,
-        index < SHOWN_FAILURES && result.output && fenced(result.output),
-      ),
-    ),
-  );
-}
-
-function findingsText(findings: Finding[]): string {
-  const shown = findings.slice(0, SHOWN_FINDINGS);
-  const more = findings.length > shown.length && '- …and more, which are listed once these are repaired.';
-  return lines(bullets(shown.map(findingText)), more);
-}
-
-function findingText(finding: Finding): string {
-  const { invariant, fix, code } = finding;
-  return lines(`[${code}] ${located(finding)}`, invariant && `Plan: ${clip(invariant, 400)}`, fix);
 }
 
 export const refusedEditText = (finding: Finding): string =>

@@ -15,11 +15,11 @@ import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestResult } from './history.ts';
 import { loopAfter, readJournal } from './journal.ts';
+import { ignoredChanges } from './losses.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
 import { isLoss, type Loop } from './state.ts';
 import { specNow, type Trace, traceOf } from './tasks.ts';
-import { ignoredChanges } from './user-work.ts';
 import { changedSince } from './verdict.ts';
 
 export interface CommandReport extends ProofCommand {
