@@ -1,50 +1,90 @@
+// How each kind of check is written in a plan, and stored. What it does is in `checks/kinds.ts`.
+
 import { distance } from 'fastest-levenshtein';
+import * as z from 'zod';
 import { fail } from '../diagnostics/diagnostic.ts';
 import { compileGlobs, splitPatterns } from './globs.ts';
 import { compileRegex } from './regex.ts';
 
-/** A code span in the plan that a machine can decide. `source` is the span as typed. */
-export type Check = { source: string } & (
-  | { kind: 'protect' | 'only'; patterns: string[] }
-  | { kind: 'forbid'; regex: string; flags: string; patterns: string[] }
-  | { kind: 'no-new-dependencies' }
-  | { kind: 'run'; command: string }
-);
+/** The shape of what follows a check's name. */
+interface Shape<Arguments> {
+  /** Shown to someone who mistyped the check. Empty if nothing follows the name. */
+  form: string;
+  /** Undefined if the text does not have this shape. */
+  parse(text: string): Arguments | undefined;
+  stored(): { [Key in keyof Arguments]: z.ZodType<Arguments[Key]> };
+}
 
-const FORMS = {
-  protect: 'protect: GLOBS',
-  only: 'only: GLOBS',
-  forbid: 'forbid: /PATTERN/ in GLOBS',
-  run: 'run: COMMAND',
-  'no-new-dependencies': 'no-new-dependencies',
+const NOTHING: Shape<object> = { form: '', parse: () => ({}), stored: () => ({}) };
+
+const GLOBS: Shape<{ patterns: string[] }> = {
+  form: 'GLOBS',
+  parse: (text) => ({ patterns: parseGlobs(text) }),
+  stored: () => ({ patterns: z.array(z.string()) }),
 };
-type Kind = keyof typeof FORMS;
 
-/** Ordinary keys that are one slip away from a check's name. */
-const NOT_SLIPS = new Set(['project', 'bun', 'fun', 'urn', 'rus']);
+const REGEX_IN_GLOBS: Shape<{ regex: string; flags: string; patterns: string[] }> = {
+  form: '/PATTERN/ in GLOBS',
+  parse(text) {
+    const [, regex, flags = '', files] = /^\/(.+?)(?<!(?<!\\)\\)\/([a-z]*)(?:\s+in\s+(.+))?$/.exec(text) ?? [];
+    if (!regex || /(?<!\\)\/[a-z]*\s+\S*\*/.test(regex)) return undefined;
+    compileRegex(regex, flags);
+    return { regex, flags, patterns: files ? parseGlobs(files) : [] };
+  },
+  stored: () => ({ regex: z.string(), flags: z.string(), ...GLOBS.stored() }),
+};
 
-function mistyped(span: string, kind: Kind): never {
-  return fail('bad-check', `\`${span}\` looks like a check but is not one, so nothing would enforce it.`, {
-    fix: `Write it as \`${FORMS[kind]}\`, inside one pair of backticks. If it is only prose, reword it.`,
-  });
+const COMMAND: Shape<{ command: string }> = {
+  form: 'COMMAND',
+  parse: (command) => ({ command }),
+  stored: () => ({ command: z.string() }),
+};
+
+/** A name that is added here does not compile until `checks/kinds.ts` has a row for it. */
+const SYNTAX = {
+  protect: GLOBS,
+  forbid: REGEX_IN_GLOBS,
+  only: GLOBS,
+  run: COMMAND,
+  'no-new-dependencies': NOTHING,
+};
+
+export type KindName = keyof typeof SYNTAX;
+
+/** A code span in the plan that a machine can decide. `source` is the span as typed. */
+export type Check<Name extends KindName = KindName> = {
+  [Each in Name]: { kind: Each; source: string } & NonNullable<ReturnType<(typeof SYNTAX)[Each]['parse']>>;
+}[Name];
+
+const NAMES = Object.keys(SYNTAX) as KindName[];
+const namesWith = (...shapes: object[]) => NAMES.filter((name) => shapes.includes(SYNTAX[name]));
+const [BARE, WITH_COMMAND] = [namesWith(NOTHING), namesWith(COMMAND)];
+const WITH_PATTERNS = NAMES.filter((name) => !BARE.includes(name) && !WITH_COMMAND.includes(name));
+
+/** A stored check. One of a kind that this release does not know is refused, since nothing would enforce it. */
+export function checkSchema(): z.ZodType<Check> {
+  const kinds = NAMES.map((name) =>
+    z.looseObject({ kind: z.literal(name), ...SYNTAX[name].stored(), source: z.string() }),
+  );
+  const error = 'this release does not know that kind of check';
+  return z.discriminatedUnion('kind', kinds as [(typeof kinds)[number]], { error }) as z.ZodType as z.ZodType<Check>;
 }
 
 /** Undefined for a span that is ordinary code. Throws for one that is nearly a check. */
 export function parseCheck(span: string): Check | undefined {
   const source = span.trim();
-  if (/^no-new-dependencies$/i.test(source)) return { kind: 'no-new-dependencies', source };
-  const [, word = '', value = ''] = /^([a-z]+)\s*[:：]\s*([\s\S]*)$/i.exec(source) ?? [];
-  const kind = word.toLowerCase();
-  if (kind === 'run' || kind === 'protect' || kind === 'only' || kind === 'forbid') {
-    if (!value) mistyped(source, kind);
-    if (kind === 'run') return { kind, command: value, source };
-    return kind === 'forbid' ? parseForbid(source, value) : { kind, patterns: globs(value), source };
+  const [, typed = '', value = ''] = /^([a-z][a-z-]*)\s*[:：]\s*([\s\S]*)$/i.exec(source) ?? [];
+  const word = typed.toLowerCase();
+  const kind = NAMES.find((name) => name === (BARE.includes(name) ? source.toLowerCase() : word));
+  if (!kind) {
+    const meant = nearestKind(source, word, value);
+    return meant && mistyped(source, meant);
   }
-  const meant = nearestKind(source, kind, value);
-  return meant && mistyped(source, meant);
+  const parsed = value || BARE.includes(kind) ? SYNTAX[kind].parse(value) : undefined;
+  return parsed ? ({ kind, ...parsed, source } as Check) : mistyped(source, kind);
 }
 
-function globs(text: string): string[] {
+function parseGlobs(text: string): string[] {
   const patterns = splitPatterns(text);
   if (patterns.length === 0) fail('bad-check', 'This check names no files.', { fix: 'Add a pattern, such as src/**.' });
   const spaced = patterns.find(
@@ -59,35 +99,49 @@ function globs(text: string): string[] {
   return patterns;
 }
 
-function parseForbid(source: string, value: string): Check {
-  const [, regex, flags = '', files] = /^\/(.+?)(?<!(?<!\\)\\)\/([a-z]*)(?:\s+in\s+(.+))?$/.exec(value) ?? [];
-  if (!regex || /(?<!\\)\/[a-z]*\s+\S*\*/.test(regex)) mistyped(source, 'forbid');
-  compileRegex(regex, flags);
-  return { kind: 'forbid', regex, flags, patterns: files ? globs(files) : [], source };
+function mistyped(span: string, kind: KindName): never {
+  const { form } = SYNTAX[kind];
+  return fail('bad-check', `\`${span}\` looks like a check but is not one, so nothing would enforce it.`, {
+    fix: `Write it as \`${kind}${form && `: ${form}`}\`, inside one pair of backticks. If it is only prose, reword it.`,
+  });
 }
 
-function nearestKind(source: string, word: string, value: string): Kind | undefined {
-  const squeezed = source.toLowerCase().replace(/[\s_-]/g, '');
-  if (/^nonewdep/.test(squeezed) || distance(squeezed, 'nonewdependencies') <= 3) return 'no-new-dependencies';
-  const noColon = /^(protect|only|forbid)[\s=]+\S*[*/.]/i.exec(source)?.[1];
-  if (noColon) return noColon.toLowerCase() as Kind;
-  if (!word || NOT_SLIPS.has(word)) return undefined;
+/** Ordinary keys that are one typo away from a check's name. */
+const NOT_TYPOS = new Set(['project', 'bun', 'fun', 'urn', 'rus']);
+const NO_COLON = new RegExp(String.raw`^(${WITH_PATTERNS.join('|')})[\s=]+\S*[*/.]`, 'i');
+
+/** The kind that a span was probably meant to be. `word` and `value` are the two sides of its colon. */
+function nearestKind(source: string, word: string, value: string): KindName | undefined {
+  const squeeze = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
+  const isAlike = (typed: string, name: string) =>
+    typed.startsWith(name.slice(0, 8)) || distance(typed, name) <= name.length / 5;
+  const bare = BARE.find((name) => isAlike(squeeze(source), squeeze(name)));
+  if (bare) return bare;
+  const noColon = NO_COLON.exec(source)?.[1];
+  if (noColon) return noColon.toLowerCase() as KindName;
+  if (!word || word.includes('-') || NOT_TYPOS.has(word)) return undefined;
   const letters = (text: string) => [...text].sort().join('');
-  const isNear = (kind: string) =>
-    word.startsWith(kind === 'run' ? 'runs' : kind) || distance(word, kind) <= (kind.length > 4 ? 2 : 1);
+  // Many words begin with a short name, as `runtime` does.
+  const isNear = (name: string) =>
+    word.startsWith(name.length > 3 ? name : `${name}s`) || distance(word, name) <= (name.length > 4 ? 2 : 1);
   // `protected: true` and `product: shop` are ordinary code; a check's value is a pattern or a command.
-  const fits = (kind: string) => (kind === 'run' ? /[ /]/ : /[*/]|\.\w/).test(value);
-  return (['protect', 'forbid', 'only', 'run'] as const).find(
-    (kind) => letters(word) === letters(kind) || (isNear(kind) && fits(kind)),
+  const fits = (name: KindName) => (WITH_COMMAND.includes(name) ? /[ /]/ : /[*/]|\.\w/).test(value);
+  return [...WITH_PATTERNS, ...WITH_COMMAND].find(
+    (name) => letters(word) === letters(name) || (isNear(name) && fits(name)),
   );
 }
 
 /** At the start of a sentence, or with a glob that no prose has. "Admins only: /admin" is neither. */
-const BARE_CHECK =
-  /(?:^|[.。]\s*|\s(?=\S+\s*\S*\*\*))(protect|only|forbid)[:：]\s*\S*[*/]\S*|(?:^|[.。]\s*)(run)[:：].*|no-new-dependencies/;
+const CHECK_IN_PROSE = new RegExp(
+  [
+    String.raw`(?:^|[.\u3002]\s*|\s(?=\S+\s*\S*\*\*))(${WITH_PATTERNS.join('|')})[:\uff1a]\s*\S*[*/]\S*`,
+    String.raw`(?:^|[.\u3002]\s*)(${WITH_COMMAND.join('|')})[:\uff1a].*`,
+    ...BARE,
+  ].join('|'),
+);
 
-/** Throws if a check stands in prose, where its backticks were forgotten. */
+/** Throws if prose holds a check whose backticks were forgotten. */
 export function rejectBareCheck(prose: string): void {
-  const found = BARE_CHECK.exec(prose);
-  if (found) mistyped(found[0].replace(/^[.。]/, '').trim(), (found[1] ?? found[2] ?? found[0]) as Kind);
+  const found = CHECK_IN_PROSE.exec(prose);
+  if (found) mistyped(found[0].replace(/^[.。]/, '').trim(), (found[1] ?? found[2] ?? found[0]) as KindName);
 }
