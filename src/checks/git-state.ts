@@ -1,7 +1,8 @@
 // What the user's own repository says of itself. Nothing here writes to it.
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { firstLine, fromZ, userGit } from '../checkpoints/git.ts';
+import { tolerate } from '../diagnostics/diagnostic.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
 
 export interface Head {
@@ -38,6 +39,26 @@ export async function readHead(workspace: Workspace): Promise<Head> {
   const ref = born ? name : firstLine(await userGit(workspace, ['symbolic-ref', '-q', 'HEAD'], NOT_THERE));
   return { branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? null, commit: born ? commit : null };
 }
+
+/** Whether `readHead` would give `head` again. It reads git's files and starts no process. False when unsure. */
+export function isStillAt({ root }: Workspace, { branch, commit }: Head): boolean {
+  let top = root;
+  while (!existsSync(join(top, '.git')) && dirname(top) !== top) top = dirname(top);
+  // In a linked worktree or a submodule, `.git` is a file that names the real folder.
+  const own = resolve(top, /^gitdir: (.+)/.exec(gitFile(top, '.git') ?? '')?.[1] ?? '.git');
+  const shared = resolve(own, gitFile(own, 'commondir') ?? '.');
+  if (!existsSync(join(shared, 'objects'))) return false;
+  if (branch === null) return gitFile(own, 'HEAD') === commit;
+  // A repository that keeps its refs in a reftable has a placeholder in HEAD, and so ends here.
+  const ref = `refs/heads/${branch}`;
+  if (gitFile(own, 'HEAD') !== `ref: ${ref}`) return false;
+  if (existsSync(join(shared, ref))) return gitFile(shared, ref) === commit;
+  const packed = (gitFile(shared, 'packed-refs') ?? '').split('\n').find((line) => line.endsWith(` ${ref}`));
+  return (packed?.split(' ')[0] ?? null) === commit;
+}
+
+const gitFile = (folder: string, name: string): string | undefined =>
+  tolerate(['ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES'], () => readFileSync(join(folder, name), 'utf8').trim());
 
 export const sameHead = (a: Head, b: Head): boolean => a.branch === b.branch && a.commit === b.commit;
 
