@@ -16,6 +16,11 @@ import {
 } from '../diagnostics/diagnostic.ts';
 import { count, paragraphs } from '../diagnostics/text.ts';
 import { hookActivity } from '../engine/context.ts';
+import { inspectClaude } from '../hosts/claude/inspect.ts';
+import { inspectCodex } from '../hosts/codex/inspect.ts';
+import { inspectGemini } from '../hosts/gemini/inspect.ts';
+import { inspectOpencode } from '../hosts/opencode/inspect.ts';
+import type { Installation } from '../hosts/shared/host-files.ts';
 import { readChannels } from '../loop/notify.ts';
 import { projectTree } from '../memory/locations.ts';
 import { loadMemory, nestedFiles } from '../memory/memory.ts';
@@ -27,10 +32,6 @@ import { readText } from '../workspace/read.ts';
 import { readable } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Command } from './command.ts';
-import { inspectClaude } from './doctor-claude.ts';
-import { inspectCodex } from './doctor-codex.ts';
-import { inspectGemini } from './doctor-gemini.ts';
-import type { Installation } from './doctor-installation.ts';
 import {
   deadCheckPatterns,
   deadRulePatterns,
@@ -40,7 +41,6 @@ import {
   overBudget,
   strayRules,
 } from './doctor-memory.ts';
-import { inspectOpencode } from './doctor-opencode.ts';
 import { openRequests } from './trust.ts';
 
 interface Host {

@@ -1,7 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { claudeHome } from '../../commands/doctor-claude.ts';
 import { COMMANDS, perform } from '../../commands/table.ts';
 import { parseTyped } from '../../commands/typed-input.ts';
 import { attempt, diagnose, fail, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
@@ -15,6 +14,7 @@ import { isCommandLine } from '../shared/commands.ts';
 import { answerOnly, commandName, type HookOutput } from '../shared/hook-output.ts';
 import { deliver, typedLineFile } from './delivery.ts';
 import type { HookInput } from './input.ts';
+import { claudeHome } from './inspect.ts';
 import { alsoExpanded, LOOP_STARTED, PLUGIN, slashName, useSkill } from './wiring.ts';
 
 /** Commands that act on the client itself, or that only the user may start. The Skill tool runs none of them. */

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { claudeHome, claudePlugins } from '../../commands/doctor-claude.ts';
 import type { Host } from '../host.ts';
 import { commandName } from '../shared/hook-output.ts';
 import { installedFolders } from './commands.ts';
 import { answerHook } from './hooks.ts';
+import { claudeHome, claudePlugins } from './inspect.ts';
 import { pluginFor } from './plugin-files.ts';
 import { PLUGIN } from './wiring.ts';
 

@@ -1,5 +1,4 @@
 import { rmSync } from 'node:fs';
-import { codexFolders, ownHooks } from '../../commands/doctor-codex.ts';
 import { attempt, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
@@ -21,6 +20,7 @@ import {
   withRealTags,
 } from '../shared/hook-output.ts';
 import { type HookInput, readHookInput, tasksEvent, toolUse } from './input.ts';
+import { codexFolders, ownHooks } from './inspect.ts';
 import {
   commandName,
   type HookName,

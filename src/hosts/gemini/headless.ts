@@ -1,7 +1,6 @@
 // https://geminicli.com/docs/reference/policy-engine
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
-import { geminiFolders } from '../../commands/doctor-gemini.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import { within } from '../../workspace/paths.ts';
@@ -17,6 +16,7 @@ import {
   type Work,
   withParts,
 } from '../shared/headless.ts';
+import { geminiFolders } from './inspect.ts';
 
 /** Headless, nobody approves a plan, and leaving plan mode switches to YOLO. */
 const NO_PLAN_MODE = { toolName: ['enter_plan_mode', 'exit_plan_mode'], decision: 'deny', priority: 999 };

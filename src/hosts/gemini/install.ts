@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { geminiFolders } from '../../commands/doctor-gemini.ts';
 import { COMMANDS } from '../../commands/table.ts';
 import type { Addition, Host, Setup } from '../host.ts';
 import { launchLine } from '../shared/hook-output.ts';
 import { commandFile } from './hooks.ts';
+import { geminiFolders } from './inspect.ts';
 import { PID_VARIABLE, WIRING } from './wiring.ts';
 
 const MINUTE_MS = 60_000;

@@ -1,5 +1,5 @@
-import { opencodePlugins } from '../../commands/doctor-opencode.ts';
 import type { Host } from '../host.ts';
+import { opencodePlugins } from './inspect.ts';
 import source from './plugin.js' with { type: 'text' };
 
 export const opencode: Host = {

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import { warning } from '../diagnostics/diagnostic.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { type Installation, readHostFile } from './doctor-installation.ts';
+import { warning } from '../../diagnostics/diagnostic.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type Installation, readHostFile } from '../shared/host-files.ts';
 
 /** Where Gemini CLI keeps its settings and commands, the higher scope first. */
 export const geminiFolders = ({ root, system }: Workspace) => ({

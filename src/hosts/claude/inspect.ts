@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { warning } from '../diagnostics/diagnostic.ts';
-import { resolveLinks, within } from '../workspace/paths.ts';
-import type { System, Workspace } from '../workspace/workspace.ts';
-import { type Installation, readHostFile } from './doctor-installation.ts';
+import { warning } from '../../diagnostics/diagnostic.ts';
+import { resolveLinks, within } from '../../workspace/paths.ts';
+import type { System, Workspace } from '../../workspace/workspace.ts';
+import { type Installation, readHostFile } from '../shared/host-files.ts';
 
 const ClaudePlugins = z.object({
   plugins: z.record(z.string(), z.array(z.object({ projectPath: z.string().optional() }))),

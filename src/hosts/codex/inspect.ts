@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import * as z from 'zod';
-import { warning } from '../diagnostics/diagnostic.ts';
-import { resolveLinks } from '../workspace/paths.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { type Installation, readHostFile } from './doctor-installation.ts';
+import { warning } from '../../diagnostics/diagnostic.ts';
+import { resolveLinks } from '../../workspace/paths.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type Installation, readHostFile } from '../shared/host-files.ts';
 
 export const HOOK_ARGUMENTS = 'hook codex';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Workspace } from '../workspace/workspace.ts';
-import type { Installation } from './doctor-installation.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Installation } from '../shared/host-files.ts';
 
 /** Where SoloBot's plugin for OpenCode goes, in each scope. */
 export const opencodePlugins = ({ root, system }: Workspace) => ({

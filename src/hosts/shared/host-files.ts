@@ -1,7 +1,7 @@
 import { parse } from 'jsonc-parser';
 import type * as z from 'zod';
-import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import { readText } from '../workspace/read.ts';
+import { attempt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { readText } from '../../workspace/read.ts';
 
 /** SoloBot as one host has it for this project. */
 export interface Installation {
