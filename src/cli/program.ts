@@ -69,7 +69,9 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
   for (const [name, host] of Object.entries(HOSTS)) {
     hook.command(`${name} [copy]`).action(async (copy?: string) => {
       const input = await readAll(streams.stdin);
-      streams.stdout.write(await host.answerHook(system(), input, services.termination(), copy !== undefined));
+      const signal = services.termination();
+      const { answerHook } = await host.hooks();
+      streams.stdout.write(await answerHook(system(), input, signal, copy !== undefined));
     });
   }
 

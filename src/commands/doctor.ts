@@ -16,11 +16,6 @@ import {
 } from '../diagnostics/diagnostic.ts';
 import { count, paragraphs } from '../diagnostics/text.ts';
 import { hookActivity } from '../engine/context.ts';
-import { inspectClaude } from '../hosts/claude/inspect.ts';
-import { inspectCodex } from '../hosts/codex/inspect.ts';
-import { inspectGemini } from '../hosts/gemini/inspect.ts';
-import { inspectOpencode } from '../hosts/opencode/inspect.ts';
-import type { Installation } from '../hosts/shared/host-files.ts';
 import { readChannels } from '../loop/notify.ts';
 import { projectTree } from '../memory/locations.ts';
 import { loadMemory, nestedFiles } from '../memory/memory.ts';
@@ -30,7 +25,6 @@ import type { Caller } from '../workspace/caller.ts';
 import { displayPath, projectFile, within } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import { readable } from '../workspace/readable.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import type { Command } from './command.ts';
 import {
   deadCheckPatterns,
@@ -43,45 +37,14 @@ import {
 } from './doctor-memory.ts';
 import { openRequests } from './trust.ts';
 
-interface Host {
-  title: string;
-  /** Undefined if SoloBot is not installed there for this project. */
-  inspect(workspace: Workspace): Installation | undefined;
-  /** How to get the hooks to fire. */
-  fix: string;
-}
-
-const HOSTS: Record<string, Host> = {
-  claude: {
-    title: 'Claude Code',
-    inspect: inspectClaude,
-    fix: 'Start a new Claude Code session. If this stays, see that `node` 20 or later is on its PATH, and run `claude --debug`.',
-  },
-  codex: {
-    title: 'Codex',
-    inspect: inspectCodex,
-    fix: 'Start a new Codex session, and send a message. If this stays, see that Codex trusts the project and, in /hooks, each hook.',
-  },
-  opencode: {
-    title: 'OpenCode',
-    inspect: inspectOpencode,
-    fix: 'Restart OpenCode without --pure, and send a message. If this stays, run `solobot install opencode` again.',
-  },
-  gemini: {
-    title: 'Gemini CLI',
-    inspect: inspectGemini,
-    fix: 'Start a new Gemini CLI session, without --skip-trust, and trust the folder.',
-  },
-};
-
-function silentHooks({ workspace }: Examined): Diagnostic[] {
+async function silentHooks({ workspace }: Examined): Promise<Diagnostic[]> {
   const activity = hookActivity(workspace);
-  return Object.entries(HOSTS).flatMap(([host, { title, inspect, fix }]) => {
+  return Object.entries(await workspace.system.hosts()).flatMap(([host, { title, inspect }]) => {
     const found = inspect(workspace);
     if (!found) return [];
     if (found.obstacles.length > 0 || activity[host]) return found.obstacles;
     const message = `SoloBot is installed in ${title}, but its hooks have never fired.`;
-    return [warning('hooks-silent', message, { file: found.file, fix })];
+    return [warning('hooks-silent', message, { file: found.file, fix: found.fixIfSilent })];
   });
 }
 

@@ -1,5 +1,7 @@
-import type { System, Workspace } from '../workspace/workspace.ts';
+import type { HostInfo, System, Workspace } from '../workspace/workspace.ts';
+import type { Client } from './shared/headless.ts';
 
+/** What `solobot install` was asked to do. */
 export interface Setup {
   workspace: Workspace;
   scope: 'user' | 'workspace';
@@ -16,12 +18,22 @@ export type Addition = { file: string } & (
   | { kind: 'toml'; text: string }
 );
 
-export interface Host {
-  title: string;
-  /** Answers one hook, JSON in and JSON out. Never throws. `shared`: it is one of several numbered copies. */
-  answerHook(system: System, input: string, signal: AbortSignal, shared: boolean): Promise<string>;
+export interface Installer {
   /** `uninstall` removes exactly these. */
   additions(setup: Setup): Addition[];
   /** What the user must still do, such as trusting the hooks. */
   remainingSteps(setup: Setup): string[];
+}
+
+interface Hooks {
+  /** Answers one hook, JSON in and JSON out. Never throws. `shared`: it is one of several numbered copies. */
+  answerHook(system: System, input: string, signal: AbortSignal, shared: boolean): Promise<string>;
+}
+
+/** A coding agent that SoloBot can be installed in. */
+export interface Host extends HostInfo, Installer {
+  /** Loaded on demand, so that a hook pays for no other host's. */
+  hooks(): Promise<Hooks>;
+  /** How `solobot run` starts it, and reads its output. */
+  client: Client;
 }

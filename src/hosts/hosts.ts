@@ -1,28 +1,54 @@
-import type { AgentName } from '../config/schema.ts';
+import { type AgentName, BUILTIN } from '../config/schema.ts';
 import { builtinClient } from './builtin/headless.ts';
 import { claudeClient } from './claude/headless.ts';
-import { claude } from './claude/install.ts';
+import { inspectClaude } from './claude/inspect.ts';
+import { claudeInstaller } from './claude/install.ts';
 import { codexClient } from './codex/headless.ts';
-import { codex } from './codex/install.ts';
+import { inspectCodex } from './codex/inspect.ts';
+import { codexInstaller } from './codex/install.ts';
 import { geminiClient } from './gemini/headless.ts';
-import { gemini } from './gemini/install.ts';
+import { inspectGemini } from './gemini/inspect.ts';
+import { geminiInstaller } from './gemini/install.ts';
 import type { Host } from './host.ts';
 import { opencodeClient } from './opencode/headless.ts';
-import { opencode } from './opencode/install.ts';
-import type { Client } from './shared/headless.ts';
+import { inspectOpencode } from './opencode/inspect.ts';
+import { opencodeInstaller } from './opencode/install.ts';
 
-/** Every host that SoloBot can be installed in, by the name that `install` and `hook` take. */
-export const HOSTS: Record<string, Host> = {
-  claude,
-  codex,
-  gemini,
-  opencode,
+/**
+ * Every host, by the name that `install`, `hook` and `run --agent` take, which is also the name of its program.
+ * The compiler keeps the rows in step with `AGENT_NAMES`.
+ */
+export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
+  claude: {
+    title: 'Claude Code',
+    hooks: () => import('./claude/hooks.ts'),
+    client: claudeClient,
+    inspect: inspectClaude,
+    ...claudeInstaller,
+  },
+  codex: {
+    title: 'Codex',
+    hooks: () => import('./codex/hooks.ts'),
+    client: codexClient,
+    inspect: inspectCodex,
+    ...codexInstaller,
+  },
+  gemini: {
+    title: 'Gemini CLI',
+    hooks: () => import('./gemini/hooks.ts'),
+    client: geminiClient,
+    inspect: inspectGemini,
+    ...geminiInstaller,
+  },
+  opencode: {
+    title: 'OpenCode',
+    hooks: () => import('./opencode/hooks.ts'),
+    client: opencodeClient,
+    inspect: inspectOpencode,
+    ...opencodeInstaller,
+  },
 };
 
-export const CLIENTS: Record<AgentName, Client> = {
-  claude: claudeClient,
-  codex: codexClient,
-  gemini: geminiClient,
-  opencode: opencodeClient,
-  builtin: builtinClient,
-};
+/** What `solobot run` can start: a host, or the built-in agent, which has no hooks and needs no installing. */
+export const agentNamed = (name: AgentName): Pick<Host, 'title' | 'client'> =>
+  name === BUILTIN ? { title: 'the built-in agent', client: builtinClient } : HOSTS[name];

@@ -7,4 +7,5 @@ export const processSystem = (): System => ({
   env: process.env,
   platform: process.platform,
   now: () => new Date(),
+  hosts: async () => (await import('../hosts/hosts.ts')).HOSTS,
 });

@@ -1,7 +1,7 @@
 import { programOf } from '../config/programs.ts';
 import { attempt, fail } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
-import { CLIENTS } from '../hosts/hosts.ts';
+import { agentNamed } from '../hosts/hosts.ts';
 import { type Fault, faultOf, launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
 import { readLoop } from '../loop/journal.ts';
 import { RUN_VARIABLE } from '../loop/owner.ts';
@@ -51,7 +51,7 @@ async function runCommand(command: string, job: Job, options: ShellOptions): Pro
 
 async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Promise<Attempt> {
   const { system } = job.workspace;
-  const client = CLIENTS[agent.name];
+  const { client } = agentNamed(agent.name);
   const turn = newTurn();
   const reader = client.reader(turn, system.now);
   const complaints = lastWords();

@@ -7,7 +7,7 @@ import { count, duration, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { handle } from '../engine/handle.ts';
 import { maskByLine } from '../engine/masking.ts';
 import { freshPrompt } from '../engine/memory.ts';
-import { CLIENTS } from '../hosts/hosts.ts';
+import { agentNamed } from '../hosts/hosts.ts';
 import type { Fault } from '../hosts/shared/headless.ts';
 import { commitIteration } from '../loop/commit.ts';
 import { latestResult } from '../loop/history.ts';
@@ -208,13 +208,13 @@ const timeLeftMs = ({ usage }: Loop, settings: Settings): number =>
   Math.ceil(((timeCap(settings) || Number.POSITIVE_INFINITY) - usage.seconds) * 1000);
 
 function idleCaps(agent: Agent, settings: Settings): string | undefined {
-  const client = 'name' in agent ? CLIENTS[agent.name] : undefined;
+  const { title = 'an --agent-cmd', client } = 'name' in agent ? agentNamed(agent.name) : {};
   const idle = [
     settings['loop.defaultMaxTokens'] > 0 && !client && 'tokens',
     settings['loop.maxCost'] > 0 && !client?.reportsCost && 'cost',
   ].filter(Boolean);
   if (idle.length === 0) return undefined;
-  return `Warning: ${client?.title ?? 'an --agent-cmd'} reports no ${idle.join(' or ')}, so a cap on that does nothing.`;
+  return `Warning: ${title} reports no ${idle.join(' or ')}, so a cap on that does nothing.`;
 }
 
 /** Goes by the clock, since timers stand still while a laptop sleeps. Any stop, pause or cap ends the wait. */

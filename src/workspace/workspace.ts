@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { attempt, fail } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, fail } from '../diagnostics/diagnostic.ts';
 import { findStateFolder, hasLoopAtWork } from './state-folder.ts';
 
 export interface Workspace {
@@ -46,4 +46,23 @@ export interface System {
   now(): Date;
   /** The program and arguments that start this SoloBot's command line. The plugin has none. */
   launcher?: string[];
+  /** The table in `hosts/hosts.ts`, for the folders below it. It is loaded on demand, since few hooks need it. */
+  hosts(): Promise<Record<string, HostInfo>>;
+}
+
+/** What `doctor` needs to know of a host. */
+export interface HostInfo {
+  title: string;
+  /** Undefined if SoloBot is not installed there for this project. Throws if a file of the host's cannot be read. */
+  inspect(workspace: Workspace): Installation | undefined;
+}
+
+/** SoloBot as one host has it installed for this project. */
+export interface Installation {
+  /** Where the host records it. */
+  file: string;
+  /** The host's settings that keep the hooks from firing. */
+  obstacles: Diagnostic[];
+  /** What to try if the hooks have never fired, though nothing is known to prevent it. */
+  fixIfSilent: string;
 }

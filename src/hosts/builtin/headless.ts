@@ -13,7 +13,6 @@ interface Event {
 }
 
 export const builtinClient: Client = {
-  title: 'the built-in agent',
   reportsCost: false,
   headless: ['cli', '--events', '--print=-'],
   unrestricted: ['--skip-permissions'],

@@ -51,7 +51,6 @@ function proofArgs(commands: string[], node: string): string[] {
 }
 
 export const claudeClient: Client = {
-  title: 'Claude Code',
   reportsCost: true,
   headless: ['-p', '--output-format', 'stream-json', '--verbose'],
   unrestricted: ['--dangerously-skip-permissions'],

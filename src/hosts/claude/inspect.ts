@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { resolveLinks, within } from '../../workspace/paths.ts';
-import type { System, Workspace } from '../../workspace/workspace.ts';
-import { type Installation, readHostFile } from '../shared/host-files.ts';
+import type { Installation, System, Workspace } from '../../workspace/workspace.ts';
+import { readHostFile } from '../shared/host-files.ts';
 
 const ClaudePlugins = z.object({
   plugins: z.record(z.string(), z.array(z.object({ projectPath: z.string().optional() }))),
@@ -24,6 +24,9 @@ export const claudePlugins = ({ root, system }: Workspace) => ({
   user: join(claudeHome(system), 'skills', 'solobot'),
   workspace: join(root, '.claude', 'skills', 'solobot'),
 });
+
+const fixIfSilent =
+  'Start a new Claude Code session. If this stays, see that `node` 20 or later is on its PATH, and run `claude --debug`.';
 
 export function inspectClaude(workspace: Workspace): Installation | undefined {
   const { root, system } = workspace;
@@ -60,5 +63,5 @@ export function inspectClaude(workspace: Workspace): Installation | undefined {
     const details = { file: path, fix: `Run: claude plugin enable ${id} --scope ${scope}` };
     obstacles.push(warning('hooks-disabled', "SoloBot's plugin is installed in Claude Code but not enabled.", details));
   }
-  return { file, obstacles };
+  return { file, fixIfSilent, obstacles };
 }

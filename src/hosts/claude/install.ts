@@ -1,16 +1,12 @@
 import { join } from 'node:path';
-import type { Host } from '../host.ts';
+import type { Installer } from '../host.ts';
 import { commandName } from '../shared/hook-output.ts';
 import { installedFolders } from './commands.ts';
-import { answerHook } from './hooks.ts';
 import { claudeHome, claudePlugins } from './inspect.ts';
 import { pluginFor } from './plugin-files.ts';
 import { PLUGIN } from './wiring.ts';
 
-export const claude: Host = {
-  title: 'Claude Code',
-  answerHook,
-
+export const claudeInstaller: Installer = {
   additions: (setup) =>
     Object.entries(pluginFor(setup.launcher, ['hook', 'claude'])).map(([name, text]) => ({
       kind: 'file',

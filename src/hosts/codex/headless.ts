@@ -22,7 +22,6 @@ function errorOf(text: string, now: Date): Turn['error'] {
 }
 
 export const codexClient: Client = {
-  title: 'Codex',
   reportsCost: false,
   // SoloBot's checkpoints stand in for the repository that Codex otherwise asks for.
   headless: ['exec', '--json', '--skip-git-repo-check'],

@@ -3,8 +3,8 @@ import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { resolveLinks } from '../../workspace/paths.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
-import { type Installation, readHostFile } from '../shared/host-files.ts';
+import type { Installation, Workspace } from '../../workspace/workspace.ts';
+import { readHostFile } from '../shared/host-files.ts';
 
 export const HOOK_ARGUMENTS = 'hook codex';
 
@@ -41,6 +41,9 @@ export function ownHooks(folder: string): { event: string; command: string; plac
   return all.filter(({ command }) => command.endsWith(`' ${HOOK_ARGUMENTS}`));
 }
 
+const fixIfSilent =
+  'Start a new Codex session, and send a message. If this stays, see that Codex trusts the project and, in /hooks, each hook.';
+
 export function inspectCodex(workspace: Workspace): Installation | undefined {
   const folders = Object.values(codexFolders(workspace));
   const folder = folders.find((each) => ownHooks(each).length > 0);
@@ -55,6 +58,7 @@ export function inspectCodex(workspace: Workspace): Installation | undefined {
     const details = { file: decider.path, fix: 'Remove that key from [features], and start a new session.' };
     return {
       file,
+      fixIfSilent,
       obstacles: [warning('hooks-disabled', '"hooks = false" keeps Codex from calling SoloBot.', details)],
     };
   }
@@ -86,5 +90,5 @@ export function inspectCodex(workspace: Workspace): Installation | undefined {
       hooks.filter(({ enabled }) => enabled === false),
     ),
   ];
-  return { file, obstacles: obstacles.flat() };
+  return { file, fixIfSilent, obstacles: obstacles.flat() };
 }

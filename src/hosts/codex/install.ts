@@ -3,7 +3,7 @@ import { stringify } from 'smol-toml';
 import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
 import { RUN_VARIABLE } from '../../loop/owner.ts';
-import type { Addition, Host, Setup } from '../host.ts';
+import type { Addition, Installer, Setup } from '../host.ts';
 import { launchLine } from '../shared/hook-output.ts';
 import { codexFolders, HOOK_ARGUMENTS } from './inspect.ts';
 import { commandName, HOOKS, NAME, PROJECT_HOOK, skillText } from './wiring.ts';
@@ -44,9 +44,7 @@ function additions(setup: Setup): Addition[] {
   ];
 }
 
-export const codex: Host = {
-  title: 'Codex',
-  answerHook: async (system, input, signal) => (await import('./hooks.ts')).answerHook(system, input, signal),
+export const codexInstaller: Installer = {
   additions,
   remainingSteps: ({ scope }) => [
     ...(scope === 'workspace' ? ['Start Codex in this project, and trust the project when it asks.'] : []),

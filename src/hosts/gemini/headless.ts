@@ -108,7 +108,6 @@ function resetIn(text: string, now: Date): number | undefined {
 }
 
 export const geminiClient: Client = {
-  title: 'Gemini CLI',
   reportsCost: false,
   headless: ['--output-format', 'stream-json'],
   unrestricted: ['--approval-mode', 'yolo'],

@@ -1,4 +1,3 @@
-import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
 import { attempt, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
@@ -15,7 +14,6 @@ import { commandIn, runTyped } from '../shared/commands.ts';
 import { CALLER_PARAMETER, commandName, encodeAnswer, withRealTags } from '../shared/hook-output.ts';
 import { type HookInput, type HookOutput, readHookInput, tasksEvent, toolUse } from './input.ts';
 import {
-  commandBody,
   commandHeading,
   ESCAPED,
   type HookName,
@@ -77,13 +75,6 @@ function latestAnswer(response: string, { length, print } = markOf('')): string 
   const latest = digest(response.slice(0, length)) === print ? response.slice(length) : response;
   return latest === NO_TEXT ? '' : withRealTags(latest.trim());
 }
-
-/**
- * A command's TOML file. Its prompt has no `{{args}}`, which would lose the user's line breaks and spacing:
- * without it, the client appends the whole line as it was typed.
- */
-export const commandFile = ({ name, summary, drives = false }: Command): string =>
-  `description = ${JSON.stringify(summary)}\nprompt = ${JSON.stringify(`${commandHeading(name)}\n${commandBody(drives)}`)}\n`;
 
 /** The client's screen presents whatever a hook answers as a failure, and takes no command during a turn. */
 const ANSWERED = 'SoloBot has answered this command, so no model was called.';

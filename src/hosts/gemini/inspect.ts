@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { warning } from '../../diagnostics/diagnostic.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
-import { type Installation, readHostFile } from '../shared/host-files.ts';
+import type { Installation, Workspace } from '../../workspace/workspace.ts';
+import { readHostFile } from '../shared/host-files.ts';
 
 /** Where Gemini CLI keeps its settings and commands, the higher scope first. */
 export const geminiFolders = ({ root, system }: Workspace) => ({
@@ -14,6 +14,8 @@ const GeminiSettings = z.object({
   hooks: z.unknown().optional(),
   hooksConfig: z.object({ enabled: z.boolean().optional(), disabled: z.array(z.string()).optional() }).optional(),
 });
+
+const fixIfSilent = 'Start a new Gemini CLI session, without --skip-trust, and trust the folder.';
 
 export function inspectGemini(workspace: Workspace): Installation | undefined {
   const layers = [...new Set(Object.values(geminiFolders(workspace)))]
@@ -31,5 +33,5 @@ export function inspectGemini(workspace: Workspace): Installation | undefined {
         fix: 'Remove "enabled": false, and "solobot" from "disabled", and start a new session.',
       }),
     );
-  return installed && { file: installed.file, obstacles };
+  return installed && { file: installed.file, fixIfSilent, obstacles };
 }

@@ -1,19 +1,16 @@
 import { join } from 'node:path';
+import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
-import type { Addition, Host, Setup } from '../host.ts';
+import type { Addition, Installer, Setup } from '../host.ts';
 import { launchLine } from '../shared/hook-output.ts';
-import { commandFile } from './hooks.ts';
 import { geminiFolders } from './inspect.ts';
-import { PID_VARIABLE, WIRING } from './wiring.ts';
+import { commandBody, commandHeading, PID_VARIABLE, WIRING } from './wiring.ts';
 
 const MINUTE_MS = 60_000;
 /** The client ignores a hook that times out. SoloBot puts its own limit on each command that it runs. */
 const DAY_MS = 24 * 60 * MINUTE_MS;
 
-export const gemini: Host = {
-  title: 'Gemini CLI',
-  answerHook: async (system, input, signal) => (await import('./hooks.ts')).answerHook(system, input, signal),
-
+export const geminiInstaller: Installer = {
   additions(setup) {
     const { workspace, scope, launcher } = setup;
     const folder = geminiFolders(workspace)[scope];
@@ -44,3 +41,10 @@ function hookCommand(setup: Setup): string {
   const pid = setup.workspace.system.platform === 'win32' ? '' : `${PID_VARIABLE}=$PPID `;
   return `${pid}${launchLine(setup)} hook gemini`;
 }
+
+/**
+ * A command's TOML file. Its prompt has no `{{args}}`, which would lose the user's line breaks and spacing:
+ * without it, the client appends the whole line as it was typed.
+ */
+const commandFile = ({ name, summary, drives = false }: Command): string =>
+  `description = ${JSON.stringify(summary)}\nprompt = ${JSON.stringify(`${commandHeading(name)}\n${commandBody(drives)}`)}\n`;

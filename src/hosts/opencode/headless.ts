@@ -57,7 +57,6 @@ function shellRules(commands: string[], own: Rules | undefined, otherwise: Rules
 }
 
 export const opencodeClient: Client = {
-  title: 'OpenCode',
   reportsCost: true,
   // Without a title, it asks a model for one.
   headless: ['run', '--format', 'json', '--title', 'SoloBot', '--print-logs', '--log-level', 'ERROR'],

@@ -1,10 +1,8 @@
-import type { Host } from '../host.ts';
+import type { Installer } from '../host.ts';
 import { opencodePlugins } from './inspect.ts';
 import source from './plugin.js' with { type: 'text' };
 
-export const opencode: Host = {
-  title: 'OpenCode',
-  answerHook: async (system, input, signal) => (await import('./hooks.ts')).answerHook(system, input, signal),
+export const opencodeInstaller: Installer = {
   // The plugin registers the commands and the MCP server itself, so no file of the user's is edited.
   additions: (setup) => [
     {

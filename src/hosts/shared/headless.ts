@@ -53,7 +53,6 @@ export interface Reader {
 
 /** How one host runs without a terminal. The prompt goes to its stdin. */
 export interface Client {
-  title: string;
   reportsCost: boolean;
   /** The arguments that make it run once and print JSON lines. */
   headless: string[];
