@@ -1,7 +1,8 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mergeLines, refreshCode, writeCode } from '../../src/memory/code.ts';
+import { refreshCode, writeCode } from '../../src/memory/code.ts';
+import { mergeLines } from '../../src/memory/code-merge.ts';
 import { readStamp, withoutStamp } from '../../src/memory/code-stamp.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { sandbox } from '../support/sandbox.ts';
