@@ -19,10 +19,12 @@ import { capReached } from '../loop/usage.ts';
 import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
 import { markReplaceable } from '../plan/goal.ts';
 import { planFile } from '../plan/plan.ts';
+import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { isAlive } from '../process/alive.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { editText } from '../workspace/write.ts';
 import { askShellPermission, chooseAgent } from './agent-choice.ts';
 import type { Command, Input, Outcome } from './command.ts';
@@ -39,46 +41,52 @@ export const resume: Command = {
   drives: true,
   async run(caller, input) {
     const loop = readLoop(caller.workspace);
-    const foreign = readStateFileLoop(caller.workspace, loop);
-    if (foreign) return adopt(caller, input, foreign);
-    // A verdict belongs to the files on which it was reached.
+    const stateFileOnly = readStateFileLoop(caller.workspace, loop);
+    if (stateFileOnly) return adoptStateFile(caller, input, stateFileOnly);
+    // A loop that is done can be resumed if the files have changed since its proof.
     const isOutdated = loop?.state === 'done' && (await isStale(caller.workspace, loop));
-    if (loop && (!isOver(loop) || isOutdated)) return goOn(caller, input, loop);
+    if (loop && (!isOver(loop) || isOutdated)) return resumeLoop(caller, input, loop);
     const why = loop ? `The last loop is ${loop.state}.` : 'There is no loop to resume.';
     return fail('no-loop', why, { fix: `Start one with ${caller.commandName('run')} <prompt>.` });
   },
 };
 
-const unmarkReached = (goal: string, authored: boolean): string =>
-  authored ? goal.replace(/\n*<!-- Reached\. .*-->/, '') : markReplaceable(goal, 'prompt');
+/** What a resumed loop goes on with. */
+type Terms = Pick<Loop, 'agent' | 'commits' | 'branch'> & { seal: Seal };
 
-function requireRoom({ commandName }: Caller, iteration: number, max: number): void {
-  if (iteration < max) return;
-  const fix = `Allow more, such as ${commandName('resume')} --max ${iteration + 20}.`;
-  fail('no-iterations-left', `The loop has done ${count(iteration, 'iteration')}, and its maximum is ${max}.`, { fix });
-}
+async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
+  const { workspace, commandName } = caller;
+  refuseIfRunningElsewhere(caller, paused);
+  refuseIfHalfRewound(paused);
+  await restoreCleanedPlan(workspace, paused, readSeal(workspace, paused));
 
-function adopt(caller: Caller, input: Input, foreign: StateFileLoop): Promise<Outcome> {
-  const { prompt, iteration, anchors, driftWarnings } = foreign;
-  const file = PROJECT_FILES.loopState;
-  if (!prompt)
-    fail('no-prompt', 'The state file holds no prompt.', { file, fix: 'Write the task below its front matter.' });
-  requireRoom(caller, iteration, settingsFrom(input)['loop.maxIterations'] ?? foreign.maxIterations);
-  const settings = {
-    'loop.promise': foreign.promise,
-    'loop.maxIterations': foreign.maxIterations,
-    'loop.anchorInterval': foreign.anchorInterval,
+  const { seal, diagnostics } = await sealToResume(caller, input, paused);
+  refuseIfOverLimits(caller, paused, seal);
+  const { commits, branch } = await commitTarget(workspace, input, paused, diagnostics);
+  const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
+
+  const terms = { seal, agent, commits, branch };
+  const entry = await recordIfUnchanged(workspace, paused, (latest) => reopenRun(caller, latest, terms, diagnostics));
+  if (!entry)
+    return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${commandName('status')} and try again.` });
+
+  const { loop, event } = entry;
+  const { joined } = event;
+  return {
+    data: { ...(await statusOutcome(caller)).data, joined },
+    text: lines(
+      `SoloBot resumes at iteration ${loop.iteration + 1} of ${loop.maxIterations}: ${oneLine(seal.prompt, 200)}`,
+      joined.length > 0 && `Changed during the pause, and now part of the baseline: ${listUpTo(joined, 20)}`,
+    ),
+    diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
+    prompt: anchoredPrompt(workspace, loop, [
+      ...(paused.reason === 'blocked' ? [askedText(paused.detail)] : []),
+      ...joinedText(joined),
+    ]),
   };
-  const hasVerify = input.flags.verify !== undefined;
-  const notes = [adoptionWarning(caller.workspace, foreign, { hasVerify, commandName: caller.commandName })];
-  return startLoop(caller, input, {
-    prompt,
-    notes,
-    adopted: { settings, counters: { iteration, anchors, driftWarnings } },
-  });
 }
 
-function refuseIfHeld(caller: Caller, loop: Loop): void {
+function refuseIfRunningElsewhere(caller: Caller, loop: Loop): void {
   const { process, runner } = loop.owner;
   if (owns(caller, loop) || !process || !isAlive(process)) return;
   const holder = `${runner ? 'a runner' : 'another session'} (process ${process.pid})`;
@@ -104,77 +112,82 @@ async function sealToResume(caller: Caller, input: Input, loop: Loop) {
   return { seal, diagnostics: [...diagnostics, note] };
 }
 
-async function goOn(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
-  const { workspace, commandName } = caller;
-  refuseIfHeld(caller, paused);
-  refuseIfHalfRewound(paused);
-  await restoreCleanedPlan(workspace, paused, readSeal(workspace, paused));
-  const { seal, diagnostics } = await sealToResume(caller, input, paused);
-  const maxIterations = seal.settings['loop.maxIterations'];
-  requireRoom(caller, paused.iteration, maxIterations);
-  const cap = caller.session?.runner && capReached(paused.usage, seal.settings);
-  if (cap) fail('cap-reached', cap, { fix: `Give ${commandName('resume')} a higher cap, or 0 for none.` });
+function refuseIfOverLimits(caller: Caller, { iteration, usage }: Loop, { settings }: Seal): void {
+  requireIterationsLeft(caller, iteration, settings['loop.maxIterations']);
+  const cap = caller.session?.runner && capReached(usage, settings);
+  if (cap) fail('cap-reached', cap, { fix: `Give ${caller.commandName('resume')} a higher cap, or 0 for none.` });
+}
+
+function requireIterationsLeft({ commandName }: Caller, iteration: number, max: number): void {
+  if (iteration < max) return;
+  const fix = `Allow more, such as ${commandName('resume')} --max ${iteration + 20}.`;
+  fail('no-iterations-left', `The loop has done ${count(iteration, 'iteration')}, and its maximum is ${max}.`, { fix });
+}
+
+/** Whether the loop commits, and on which branch. Warns if git is in a state that allows no commit. */
+async function commitTarget(workspace: Workspace, input: Input, paused: Loop, diagnostics: Diagnostic[]) {
   const commits = paused.commits || input.flags.commit !== undefined;
   const branch = commits ? (paused.branch ?? (await branchToCommitOn(workspace))) : null;
   const obstacle = branch && (await obstacleToCommit(workspace, branch.name));
   if (obstacle)
     diagnostics.push(warning('not-committed', `Nothing will be committed for as long as this holds. ${obstacle}`));
-  const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
+  return { commits, branch };
+}
 
-  const step = await recordIfUnchanged(workspace, paused, async (latest) => {
-    if (latest.state === 'done')
-      editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, seal.authoredGoal));
-    const { current, joined, edits, baseline } = await baselineWithUserEdits(workspace, latest);
-    await recordUserEdits(caller, current.tree);
-    const owner = ownerFor(caller);
-    if (latest.inFlight && !owns(caller, latest))
-      updateContext({ ...caller, session: { id: latest.owner.id } }, undefined, { displaced: true });
-    await handOverTasks(workspace, latest.owner.id, owner.id).catch((thrown) => diagnostics.push(...diagnose(thrown)));
-    const spec = seal.spec && { done: doneKeys(readSpec(workspace, seal.spec)), parked: [] };
-    const {
-      work,
-      tasks: _,
-      ...progress
-    } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, current);
-    const loop: Loop = {
-      ...anchored(moveTo(latest, 'running')),
-      ...progress,
-      seal: latest.seal + 1,
-      owner,
-      agent,
-      commits,
-      branch,
-      maxIterations,
-      baseline,
-      tree: stopSnapshotOf(latest)?.tree === latest.tree ? current.tree : latest.tree,
-      work: [work],
-      spec,
-      streaks: NO_STREAKS,
-      left: null,
-      inFlight: false,
-    };
-    const findings = (await recheck(workspace, loop, seal, current)).map((finding) => ({ ...finding, ends: 0 }));
-    writeSeal(workspace, loop, seal);
-    const event = { type: 'resumed' as const, joined: joined.filter((path) => !isOwnFile(path)), edits };
-    return { event, loop: { ...loop, findings } };
-  });
-  if (!step)
-    return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${commandName('status')} and try again.` });
+/** Runs under the loop's lock: adds the user's edits to the baseline, checks again and gives the journal entry. */
+async function reopenRun(
+  caller: Caller,
+  latest: Loop,
+  { seal, agent, commits, branch }: Terms,
+  diagnostics: Diagnostic[],
+) {
+  const { workspace } = caller;
+  if (latest.state === 'done') editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, seal.authoredGoal));
+  const { current, joined, edits, baseline } = await baselineWithUserEdits(workspace, latest);
+  await recordUserEdits(caller, current.tree);
+  const owner = await takeOver(caller, latest, diagnostics);
 
-  const { loop, event } = step;
-  const { joined } = event;
-  return {
-    data: { ...(await statusOutcome(caller)).data, joined },
-    text: lines(
-      `SoloBot resumes at iteration ${loop.iteration + 1} of ${maxIterations}: ${oneLine(seal.prompt, 200)}`,
-      joined.length > 0 && `Changed during the pause, and now part of the baseline: ${listUpTo(joined, 20)}`,
-    ),
-    diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
-    prompt: anchoredPrompt(workspace, loop, [
-      ...(paused.reason === 'blocked' ? [askedText(paused.detail)] : []),
-      ...joinedText(joined),
-    ]),
+  const spec = seal.spec && { done: doneKeys(readSpec(workspace, seal.spec)), parked: [] };
+  const {
+    work,
+    tasks: _,
+    ...progress
+  } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, current);
+  const loop: Loop = {
+    ...anchored(moveTo(latest, 'running')),
+    ...progress,
+    seal: latest.seal + 1,
+    owner,
+    agent,
+    commits,
+    branch,
+    maxIterations: seal.settings['loop.maxIterations'],
+    baseline,
+    tree: stopSnapshotOf(latest)?.tree === latest.tree ? current.tree : latest.tree,
+    work: [work],
+    spec,
+    streaks: NO_STREAKS,
+    left: null,
+    inFlight: false,
   };
+  const findings = (await recheck(workspace, loop, seal, current)).map((finding) => ({ ...finding, ends: 0 }));
+  writeSeal(workspace, loop, seal);
+  const event = { type: 'resumed' as const, joined: joined.filter((path) => !isOwnFile(path)), edits };
+  return { event, loop: { ...loop, findings } };
+}
+
+const unmarkReached = (goal: string, authored: boolean): string =>
+  authored ? goal.replace(/\n*<!-- Reached\. .*-->/, '') : markReplaceable(goal, 'prompt');
+
+/** Makes the caller the owner. The former owner's task list moves too, and its agent is stopped if it is still working. */
+async function takeOver(caller: Caller, latest: Loop, diagnostics: Diagnostic[]): Promise<Loop['owner']> {
+  const owner = ownerFor(caller);
+  if (latest.inFlight && !owns(caller, latest))
+    updateContext({ ...caller, session: { id: latest.owner.id } }, undefined, { displaced: true });
+  await handOverTasks(caller.workspace, latest.owner.id, owner.id).catch((thrown) =>
+    diagnostics.push(...diagnose(thrown)),
+  );
+  return owner;
 }
 
 function stillOpen({ commandName }: Caller, { findings }: Loop): Diagnostic[] {
@@ -187,4 +200,25 @@ function stillOpen({ commandName }: Caller, { findings }: Loop): Diagnostic[] {
         finding.code === 'run' ? null : `If you want this change, accept it with ${commandName('amend')}${flag}.`;
       return warning('still-open', `The agent is told to repair this: ${located(finding)}`, { fix });
     });
+}
+
+/** Starts a new loop from a state file that has no journal, such as SoloBot v1's. */
+function adoptStateFile(caller: Caller, input: Input, stateFileOnly: StateFileLoop): Promise<Outcome> {
+  const { prompt, iteration, anchors, driftWarnings } = stateFileOnly;
+  const file = PROJECT_FILES.loopState;
+  if (!prompt)
+    fail('no-prompt', 'The state file holds no prompt.', { file, fix: 'Write the task below its front matter.' });
+  requireIterationsLeft(caller, iteration, settingsFrom(input)['loop.maxIterations'] ?? stateFileOnly.maxIterations);
+  const settings = {
+    'loop.promise': stateFileOnly.promise,
+    'loop.maxIterations': stateFileOnly.maxIterations,
+    'loop.anchorInterval': stateFileOnly.anchorInterval,
+  };
+  const hasVerify = input.flags.verify !== undefined;
+  const notes = [adoptionWarning(caller.workspace, stateFileOnly, { hasVerify, commandName: caller.commandName })];
+  return startLoop(caller, input, {
+    prompt,
+    notes,
+    adopted: { settings, counters: { iteration, anchors, driftWarnings } },
+  });
 }

@@ -1,40 +1,37 @@
 import { join } from 'node:path';
-import { filesIn, lstatOf } from '../checkpoints/disk.ts';
+import { lstatOf } from '../checkpoints/disk.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { addToBaseline, capture, changedPaths, isOwnFile } from '../checks/capture.ts';
 import { placeOf, readHead } from '../checks/git-state.ts';
-import { copyInto, putBack, withCompanions } from '../checks/ignored-files.ts';
-import { attempt, type Diagnostic, fail, isError, warning } from '../diagnostics/diagnostic.ts';
-import { count, lines, listUpTo } from '../diagnostics/text.ts';
+import { copyInto, putBack } from '../checks/ignored-files.ts';
+import { attempt, type Diagnostic, fail } from '../diagnostics/diagnostic.ts';
+import { count, lines } from '../diagnostics/text.ts';
 import { findTarget, keptJournals, type Target, undoPoints, userEditsSince } from '../loop/history.ts';
 import { readJournal, record } from '../loop/journal.ts';
-import { ignoredFates, lostIgnored } from '../loop/losses.ts';
 import { decisionsOfLoop } from '../loop/own-decisions.ts';
 import { requireLoop } from '../loop/owner.ts';
-import { baselineWithUserEdits, recheck, saveStopSnapshot, stopSnapshotOf } from '../loop/pause.ts';
+import { baselineWithUserEdits, recheck, saveStopSnapshot } from '../loop/pause.ts';
 import { rewoundText } from '../loop/prompts.ts';
-import { keepTasks, keepTrees, readKeptTasks, readSeal, runFile, runNumbers } from '../loop/runs.ts';
-import { type Loop, USER_WORK, type UserEdits } from '../loop/state.ts';
-import { ignoredCopies, readUserWork } from '../loop/user-work.ts';
+import { keepTasks, keepTrees, readSeal } from '../loop/runs.ts';
+import type { Loop } from '../loop/state.ts';
+import { readUserWork } from '../loop/user-work.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { isAlive } from '../process/alive.ts';
-import { folderOf } from '../sessions/folders.ts';
-import { taskList, withoutHostIds } from '../sessions/tasks.ts';
+import { withoutHostIds } from '../sessions/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Command, Input } from './command.ts';
+import type { Command, Input, Outcome } from './command.ts';
 import {
   applyRestore,
-  askedFor,
   expectedId,
-  planRestore,
   RESTORE_FLAGS,
   type Restoration,
   restorationText,
   skippedWarnings,
 } from './restore.ts';
+import { planRewind, type RewindPlan, replacedFolder } from './rewind-plan.ts';
 
 export const rewind: Command = {
   name: 'rewind',
@@ -46,7 +43,7 @@ export const rewind: Command = {
     const { workspace, commandName } = caller;
     const name = input.args.join(' ').normalize('NFKC').trim();
     const dry = input.flags['dry-run'] !== undefined;
-    const loop = requireResting(caller, requireLoop(caller));
+    const loop = requireStopped(caller, requireLoop(caller));
     const diagnostics: Diagnostic[] = [];
     const journals = keptJournals(workspace, diagnostics);
     const target =
@@ -58,21 +55,16 @@ export const rewind: Command = {
     diagnostics.push(...plan.notes);
     const tasks = plan.tasks !== undefined;
     const expect = expectedId(input, plan.restoration, tasks);
-    const done = dry ? plan.restoration : await carryOut(caller, loop, target, plan, input, diagnostics);
-    return {
-      data: { checkpoint: name, ...done, tasks, expect },
-      text: lines(
-        !dry && done.restored.length > 0 && `Rewound ${count(done.restored.length, 'file')}.`,
-        restorationText(done, dry),
-        tasks && `The task list ${dry ? 'would go' : 'went'} back too.`,
-        !dry && done.restored.length > 0 && `Take it back with ${commandName('rewind')} undo.`,
-      ),
-      diagnostics: [...diagnostics, ...skippedWarnings(done)],
-    };
+    if (dry) return outcomeOf(caller, plan.restoration, { name, tasks, expect, dry }, diagnostics);
+
+    const job = { caller, input, seen: loop, target, plan };
+    await saveUndoPoint(job);
+    const done = await putFilesBack(job, diagnostics);
+    return outcomeOf(caller, done, { name, tasks, expect, dry }, diagnostics);
   },
 };
 
-function requireResting({ commandName }: Caller, loop: Loop | undefined, seen = loop): Loop {
+function requireStopped({ commandName }: Caller, loop: Loop | undefined, seen = loop): Loop {
   const finishing = loop?.inFlight && loop.owner.runner && loop.owner.process && isAlive(loop.owner.process);
   if (loop && loop.id === seen?.id && loop.state !== 'running' && !finishing) return loop;
   return fail('already-running', 'The agent is at work on these files.', {
@@ -91,134 +83,21 @@ async function refuseOtherBranch(workspace: Workspace, { run }: Target): Promise
   });
 }
 
-/** What the user has changed since the agent left. Where nobody saw it leave, all but deletions may be theirs. */
-async function latestEdits(workspace: Workspace, loop: Loop, now: string): Promise<UserEdits> {
-  const store = openStore(workspace);
-  const left = stopSnapshotOf(loop)?.tree;
-  const changes = await store.changes(left ?? loop.tree, now);
-  const stillToGo = new Set(
-    loop.rewinding ? await changedPaths(workspace, { tree: loop.rewinding }, { tree: now }) : [],
-  );
-  const notTheirs = changes.filter(({ path, status }) =>
-    loop.rewinding ? !stillToGo.has(path) : !left && status === 'deleted',
-  );
-  return {
-    from: await store.replacePaths(
-      left ?? loop.tree,
-      now,
-      notTheirs.map(({ path }) => path),
-    ),
-    to: now,
-  };
+interface Rewind {
+  caller: Caller;
+  input: Input;
+  /** The loop as it was when the plan was made. */
+  seen: Loop;
+  target: Target;
+  plan: RewindPlan;
 }
 
-type Plan = Awaited<ReturnType<typeof planRewind>>;
-
-async function planRewind(workspace: Workspace, loop: Loop, target: Target, edits: UserEdits[], input: Input) {
-  const seal = readSeal(workspace, loop);
-  const { capture: now } = await capture(workspace, seal.plan, loop.baseline);
-  const latest = await latestEdits(workspace, loop, now.tree);
-  // Amendments are history and stay. The goal's ticks go back with the work that earned them.
-  const then = readSeal(workspace, target).files;
-  const amended = (['goal', 'invariants'] as const).filter((name) => then[name] !== seal.files[name]);
-  const harmed = loop.findings
-    .filter((finding) => isError(finding) || finding.code === USER_WORK)
-    .flatMap(({ file }) => file ?? []);
-  const request = {
-    now: now.tree,
-    target: target.tree,
-    edits: [...edits, latest],
-    origin: readJournal(workspace, target.run)[0]?.loop.tree,
-    stays: amended.map((name) => PROJECT_FILES[name]),
-    harmed,
-  };
-  const { tree, restoration } = await planRestore(workspace, request, input);
-  const ignored = await ignoredToPutBack(workspace, target, harmed, input);
-
-  const list = taskList(folderOf(workspace, loop.owner.id));
-  const kept =
-    target.run === loop.run && !input.flags.path ? readKeptTasks(workspace, target.run, target.name) : undefined;
-  const tasks = kept?.trim() === list.read().trim() ? undefined : kept;
-  const isRemoved = (path: string) => ignored.copies.has(path) && !lstatOf(join(ignored.copies.get(path) ?? '', path));
-  const restored = [...new Set([...restoration.restored, ...ignored.paths])].sort();
-  return {
-    now: now.tree,
-    tree,
-    latest,
-    ignored,
-    list,
-    tasks,
-    notes: ignored.notes,
-    restoration: {
-      restored,
-      removed: restored.filter((path) => restoration.removed.includes(path) || isRemoved(path)),
-      kept: [...restoration.kept, ...ignored.changed].sort(),
-      skipped: restoration.skipped.filter((path) => !ignored.paths.includes(path)),
-    } satisfies Restoration,
-  };
-}
-
-const replacedFolder = (workspace: Workspace, run: number, name: string) => runFile(workspace, run, 'replaced', name);
-
-/** The ignored files to put back, each with the folder that holds its copy. */
-async function ignoredToPutBack(workspace: Workspace, target: Target, harmed: string[], input: Input) {
-  const isAsked = askedFor(workspace, input);
-  const timeOf = (path: string) => lstatOf(join(workspace.root, path))?.mtimeMs;
-  const copies = new Map<string, string>();
-  const [changed, gone]: [string[], string[]] = [[], []];
-  if (target.isUndo) {
-    const folder = replacedFolder(workspace, target.run, target.name);
-    for (const path of filesIn(folder, ['./'], () => true).map((name) => name.slice(2))) {
-      if (isAsked(path) || (!input.flags.path && (timeOf(path) ?? 0) <= target.finishedAt)) copies.set(path, folder);
-      else changed.push(path);
-    }
-  }
-
-  // The latest loop that knew a file has the user's latest version. One that has only changed may hold their data.
-  const settled = new Set<string>();
-  for (const run of runNumbers(workspace)
-    .filter((each) => !target.isUndo && each >= target.run)
-    .toReversed()) {
-    const { atStop, ignored } = readUserWork(workspace, run);
-    const folder = ignoredCopies(workspace, run);
-    const lost = atStop?.lost ?? (await lostIgnored(workspace, run)).map(({ path }) => path);
-    const isAgents = (path: string) =>
-      [...lost, ...harmed].includes(path) && (timeOf(path) ?? 0) <= (atStop?.time ?? Infinity);
-    for (const { path, kept } of await ignoredFates(workspace, run)) {
-      const isWanted = isAsked(path) || (!input.flags.path && !settled.has(path) && isAgents(path));
-      if (!isWanted) changed.push(path);
-      else if (!kept) gone.push(path);
-      else
-        for (const each of withCompanions([path]))
-          if (lstatOf(join(folder, each)) || timeOf(each)) copies.set(each, folder);
-    }
-    for (const { path } of ignored) settled.add(path);
-  }
-  const tooLarge = warning(
-    'not-restored',
-    `These were too large to keep, and cannot be brought back: ${listUpTo(gone, 10)}.`,
-  );
-  return {
-    copies,
-    paths: [...copies.keys()],
-    changed: input.flags.path ? [] : [...new Set(changed)].filter((path) => !copies.has(path)),
-    notes: gone.length > 0 ? [tooLarge] : [],
-  };
-}
-
-async function carryOut(
-  caller: Caller,
-  seen: Loop,
-  target: Target,
-  plan: Plan,
-  input: Input,
-  diagnostics: Diagnostic[],
-) {
+/** The way back is in the journal before any file is touched, so even a rewind that is cut short can be undone. */
+async function saveUndoPoint({ caller, input, seen, plan }: Rewind): Promise<void> {
   const { workspace } = caller;
-  const { ignored, list, tasks } = plan;
-  // The way back is in the journal before any file is touched, so even a rewind that is cut short can be undone.
+  const { ignored, list } = plan;
   await record(workspace, async (latest) => {
-    const loop = requireResting(caller, latest, seen);
+    const loop = requireStopped(caller, latest, seen);
     const halfWay = loop.rewinding && loop.left && { left: { ...loop.left, capture: { tree: plan.latest.from } } };
     const { current, baseline } = await baselineWithUserEdits(workspace, { ...loop, ...halfWay });
     if (current.tree !== plan.now) fail('loop-changed', 'The files changed meanwhile.', { fix: 'Try again.' });
@@ -233,10 +112,16 @@ async function carryOut(
       loop: await saveStopSnapshot(workspace, { ...loop, baseline, inFlight: false, rewinding: plan.tree }, current),
     };
   });
+}
 
+/** Restores the files and the task list, moves the baseline and runs the checks again. */
+async function putFilesBack(job: Rewind, diagnostics: Diagnostic[]): Promise<Restoration> {
+  const { caller, input, seen, target, plan } = job;
+  const { workspace } = caller;
+  const { ignored, list, tasks } = plan;
   let done = plan.restoration;
   await record(workspace, async (latest) => {
-    const loop = requireResting(caller, latest, seen);
+    const loop = requireStopped(caller, latest, seen);
     done = await applyRestore(workspace, plan.now, plan.tree, plan.restoration);
     for (const [path, folder] of ignored.copies) putBack(workspace, folder, path);
     if (tasks !== undefined) await list.edit(() => withoutHostIds(tasks));
@@ -244,23 +129,13 @@ async function carryOut(
     const seal = readSeal(workspace, loop);
     const baseline = await baselineAfter(workspace, loop, target, plan);
     const { capture: after } = await capture(workspace, seal.plan, baseline);
-    const undone = target.isUndo || input.flags.path ? [] : await decisionsSince(workspace, loop, target, diagnostics);
-    const paths = done.restored.filter((path) => !isOwnFile(path));
     const moved: Loop = {
       ...loop,
       baseline,
       tree: after.tree,
       rewinding: null,
       handover: input.flags.path ? loop.handover : null,
-      rewound:
-        done.restored.length === 0 && tasks === undefined
-          ? loop.rewound
-          : rewoundText(
-              input.args.join(' '),
-              loop.iteration,
-              paths,
-              undone.map(({ text }) => text),
-            ),
+      rewound: await noticeForAgent(job, loop, done, diagnostics),
     };
     const findings = await recheck(workspace, moved, seal, after);
     return { event: { type: 'restored' }, loop: await saveStopSnapshot(workspace, { ...moved, findings }, after) };
@@ -269,7 +144,7 @@ async function carryOut(
 }
 
 /** What the agent had done by the checkpoint is still its work, and the user's edits since are still theirs. */
-async function baselineAfter(workspace: Workspace, loop: Loop, target: Target, plan: Plan) {
+async function baselineAfter(workspace: Workspace, loop: Loop, target: Target, plan: RewindPlan) {
   const store = openStore(workspace);
   const changed = await changedPaths(workspace, { tree: plan.now }, { tree: plan.tree });
   if (target.run !== loop.run) {
@@ -280,9 +155,42 @@ async function baselineAfter(workspace: Workspace, loop: Loop, target: Target, p
   return addToBaseline(workspace, loop.baseline, { tree }, changed);
 }
 
-/** Stamps are only to the second, so the checkpoint's own copy of the log tells which entries came after it. */
+/** What the agent is told of the rewind when the loop resumes. If nothing changed, an earlier notice stays. */
+async function noticeForAgent(
+  { caller, input, target, plan }: Rewind,
+  loop: Loop,
+  done: Restoration,
+  diagnostics: Diagnostic[],
+) {
+  const undone =
+    target.isUndo || input.flags.path ? [] : await decisionsSince(caller.workspace, loop, target, diagnostics);
+  if (done.restored.length === 0 && plan.tasks === undefined) return loop.rewound;
+  const paths = done.restored.filter((path) => !isOwnFile(path));
+  const decisions = undone.map(({ text }) => text);
+  return rewoundText(input.args.join(' '), loop.iteration, paths, decisions);
+}
+
+/** Timestamps are only to the second, so the checkpoint's own copy of the log tells which entries came after it. */
 async function decisionsSince(workspace: Workspace, loop: Loop, target: Target, diagnostics: Diagnostic[]) {
   const then = (await openStore(workspace).read(target.tree, [PROJECT_FILES.decisions])).get(PROJECT_FILES.decisions);
   const own = attempt(diagnostics, () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [];
   return own.filter(({ time, text }) => (then ? !normalizeText(then.toString()).includes(text) : time > target.time));
+}
+
+function outcomeOf(
+  { commandName }: Caller,
+  done: Restoration,
+  { name, tasks, expect, dry }: { name: string; tasks: boolean; expect: string; dry: boolean },
+  diagnostics: Diagnostic[],
+): Outcome {
+  return {
+    data: { checkpoint: name, ...done, tasks, expect },
+    text: lines(
+      !dry && done.restored.length > 0 && `Rewound ${count(done.restored.length, 'file')}.`,
+      restorationText(done, dry),
+      tasks && `The task list ${dry ? 'would go' : 'went'} back too.`,
+      !dry && done.restored.length > 0 && `Take it back with ${commandName('rewind')} undo.`,
+    ),
+    diagnostics: [...diagnostics, ...skippedWarnings(done)],
+  };
 }

@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import { capture, changedPaths } from '../checks/capture.ts';
 import { redactor } from '../config/redact.ts';
 import type { Settings } from '../config/schema.ts';
-import { attempt, type Diagnostic, fail, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
-import { code, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
+import { attempt, type Diagnostic, fail, info } from '../diagnostics/diagnostic.ts';
+import { oneLine, paragraphs } from '../diagnostics/text.ts';
 import { detectTestCommand, inFolder } from '../ecosystems/ecosystems.ts';
 import { anchoredPrompt } from '../engine/loop.ts';
 import { recordUserEdits } from '../engine/sessions.ts';
@@ -12,15 +12,15 @@ import { branchToCommitOn } from '../loop/commit.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from '../loop/journal.ts';
 import { lostIgnored } from '../loop/losses.ts';
 import { ownerFor } from '../loop/owner.ts';
-import { interrupt, recheck, stopSnapshotOf } from '../loop/pause.ts';
+import { interrupt } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
 import { startedInText, startingPoint } from '../loop/prompts.ts';
 import { committedPlan } from '../loop/restore-plan.ts';
 import { exempt, keepTasks, nextRun, readSeal, writeSeal } from '../loop/runs.ts';
-import { anchored, FRESH, isLoss, type Loop } from '../loop/state.ts';
+import { anchored, FRESH, type Loop } from '../loop/state.ts';
 import { excludeStateFile, readStateFileLoop, syncStateFile } from '../loop/state-file.ts';
 import { doneKeys } from '../loop/tasks.ts';
-import { forgetIgnored, recordUserWork, type UserWork } from '../loop/user-work.ts';
+import { forgetIgnored, recordUserWork } from '../loop/user-work.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { SealedSpec } from '../plan/specs/spec.ts';
@@ -29,6 +29,7 @@ import { runProofCommands } from '../proof/commands.ts';
 import { generatedBetween } from '../proof/own-writes.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { projectPath } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { pruneWorktreeState } from '../workspace/worktree-state.ts';
 import { askShellPermission, chooseAgent } from './agent-choice.ts';
 import type { Input, Outcome } from './command.ts';
@@ -36,7 +37,10 @@ import { settingsFrom } from './flags.ts';
 import { proseMasker } from './masking.ts';
 import { currentPlanFiles, goalFromPrompt, installGoal, isAuthored, sealDraft } from './seal.ts';
 import { preview, startMessage } from './start-message.ts';
+import { leftOpenByLastLoop, subfolderNote, testsLeftOut, userFileNotes } from './start-notes.ts';
 import { statusOutcome } from './status.ts';
+
+type Counters = Pick<Loop, 'iteration' | 'anchors' | 'driftWarnings'>;
 
 export interface Start {
   prompt: string;
@@ -44,96 +48,47 @@ export interface Start {
   task?: string;
   spec?: SealedSpec;
   notes?: Diagnostic[];
-  /** From a state file that no journal backs. */
-  adopted?: { settings: Partial<Settings>; counters: Pick<Loop, 'iteration' | 'anchors' | 'driftWarnings'> };
+  /** For a loop taken over from a state file that has no journal, such as SoloBot v1's. */
+  adopted?: { settings: Partial<Settings>; counters: Counters };
+}
+
+/** What `beginRun` needs to make a loop. */
+interface Prepared {
+  seal: Seal;
+  /** The text of `goal.md` before this start. */
+  oldGoal: string;
+  agent: Loop['agent'];
+  branch: Loop['branch'];
+  /** The prompt of the paused loop that this one replaces. */
+  replaced: string | null;
+  counters?: Counters;
 }
 
 /** Seals the plan, runs the commands on the untouched tree and gives the first prompt. Bad input writes nothing. */
 export async function startLoop(caller: Caller, input: Input, start: Start): Promise<Outcome> {
   const { workspace } = caller;
-  const { spec = null, adopted } = start;
-  // These may come from a file, which `perform` has not seen.
-  const [mask, notes] = [redactor(workspace), [...(start.notes ?? [])]];
-  const prompt = proseMasker(mask, notes)(start.prompt);
-  const here = projectPath(workspace, '.');
-  const test = detectTestCommand(workspace.root, workspace.system.platform, here);
-  const flags = { ...adopted?.settings, ...settingsFrom(input) };
-  const typed = flags['guard.verify'];
-  if (typed && test) flags['guard.verify'] = typed.map((command) => inFolder(posix.dirname(test.source), command));
   const dry = input.flags['dry-run'] !== undefined;
+  const flags = { ...start.adopted?.settings, ...settingsFrom(input) };
   const last = dry ? readLoop(workspace) : refuseIfRunning(caller, readLoop(workspace));
-  const foreign = adopted ? undefined : attempt([], () => readStateFileLoop(workspace, last));
 
-  const found = await currentPlanFiles(caller, input);
-  const authoredGoal = !input.flags['new-goal'] && isAuthored(workspace, found.goal, last);
-  const files = { ...found, goal: authoredGoal ? found.goal : goalFromPrompt(mask(spec?.goal?.text ?? prompt)) };
-  // Where a person's goal stays, the spec's own is the task within it.
-  const task = mask(paragraphs(start.task ?? prompt, authoredGoal && spec?.goal?.text, here && startedInText(here)));
-  const detected = test ? { command: test.command, origin: 'detected' as const, about: test.source } : null;
-  const committed = await committedPlan(workspace);
-  const draft = { prompt, task, files, committed, authoredGoal, flags, detected, commands: [], spec };
-  const { seal, diagnostics } = await sealDraft(caller, input, draft);
-  diagnostics.push(...notes, ...(await leftovers(caller, last, dry)), ...testsLeftOut(seal));
-  if (here)
-    diagnostics.push(
-      info('project', `The project is all of ${workspace.root}. The agent is told that you are in ${here}/.`),
-    );
+  const { seal, oldGoal, diagnostics } = await sealNewLoop(caller, input, start, flags, last);
+  diagnostics.push(
+    ...(await leftOpenByLastLoop(caller, last, dry)),
+    ...testsLeftOut(seal),
+    ...subfolderNote(workspace),
+  );
+  // Reports a decision log that cannot be read.
   attempt(diagnostics, () => readDecisions(workspace));
-  if (foreign) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(foreign.prompt, 200)}".`));
+  const replaced = start.adopted ? null : replacedPrompt(workspace, last, diagnostics);
   if (dry) return preview(caller, input, seal, diagnostics);
+
   pruneWorktreeState(workspace, diagnostics);
   const branch = input.flags.commit ? await branchToCommitOn(workspace) : null;
   const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, null));
+  const prepared = { seal, oldGoal, agent, branch, replaced, counters: start.adopted?.counters };
+  const { loop: begun } = await record(workspace, (latest) => beginRun(caller, input, prepared, latest, diagnostics));
 
-  const { loop: begun } = await record(workspace, async (latest) => {
-    refuseIfRunning(caller, latest);
-    const archived = installGoal(workspace, found.goal, files.goal);
-    if (archived) diagnostics.push(info('goal-archived', `The previous goal is now ${archived}.`));
-    attempt(diagnostics, () => excludeStateFile(workspace));
-    const run = await nextRun(workspace);
-    const captured = await capture(workspace, seal.plan);
-    const { capture: baseline, oversized } = captured;
-    await recordUserEdits(caller, baseline.tree);
-    const users = await recordUserWork(workspace, run, captured, latest);
-    diagnostics.push(...startNotes(users, oversized, branch !== null));
-    if (oversized.length > 0)
-      diagnostics.push(warning('oversized', `Too large for checkpoints: ${listUpTo(oversized, 5)}.`));
-    const owner = ownerFor(caller);
-    const through = spec && { done: doneKeys(spec), parked: [] };
-    const { work, tasks, ...progress } = await measureProgress(
-      workspace,
-      { owner: owner.id, spec: through },
-      baseline,
-      baseline,
-    );
-    const now = workspace.system.now().toISOString();
-    const loop: Loop = {
-      ...FRESH,
-      ...adopted?.counters,
-      ...progress,
-      id: randomUUID(),
-      run,
-      owner,
-      agent,
-      commits: input.flags.commit !== undefined,
-      branch,
-      checking: markProcess(),
-      startedAt: now,
-      updatedAt: now,
-      maxIterations: seal.settings['loop.maxIterations'],
-      baseline,
-      tree: baseline.tree,
-      work: [work],
-      spec: through,
-    };
-    writeSeal(workspace, loop, seal);
-    keepTasks(workspace, run, String(loop.iteration), tasks);
-    exempt(workspace, run, 'oversized', oversized);
-    attempt(diagnostics, () => syncStateFile(workspace, loop, seal));
-    return { event: { type: 'started' as const, replaced: foreign?.prompt ?? null }, loop };
-  });
-
-  const ready = await tryCommands(caller, begun);
+  const ready = await runCommandsOnBaseline(caller, begun);
   if (!ready) {
     await interrupt(caller, 'interrupted', 'It was stopped before the first iteration.');
     return { ...(await statusOutcome(caller)), exitCode: 1 };
@@ -145,36 +100,6 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
     diagnostics,
     prompt: anchoredPrompt(workspace, loop, startingPoint(event.evidence)),
   };
-}
-
-/** Runs every command once on the untouched tree. Whatever they write is part of the baseline. */
-async function tryCommands(caller: Caller, begun: Loop) {
-  const { workspace, progress } = caller;
-  const seal = readSeal(workspace, begun);
-  const commands = seal.commands.map(({ command }) => command);
-  const evidence = await whileLoop(
-    workspace,
-    (loop) => isUnchanged(loop, begun),
-    caller.signal,
-    (signal) => runProofCommands({ workspace, seal, signal, progress }, commands, { retry: false }),
-  );
-  if (caller.signal?.aborted) return undefined;
-  const baseline = commands.length > 0 ? (await capture(workspace, seal.plan, begun.baseline)).capture : begun.baseline;
-  exempt(workspace, begun.run, 'generated', await generatedBetween({ workspace, seal }, begun.baseline, baseline));
-  exempt(workspace, begun.run, 'rewritten', await changedPaths(workspace, begun.baseline, baseline));
-  const removed = commands.length > 0 ? await lostIgnored(workspace, begun.run) : [];
-  forgetIgnored(
-    workspace,
-    begun.run,
-    removed.map(({ path }) => path),
-  );
-  const passes = Object.fromEntries(
-    evidence.filter(({ passed }) => passed).map(({ command }) => [command, begun.tree]),
-  );
-  return recordIfUnchanged(workspace, begun, (loop) => ({
-    event: { type: 'ready' as const, evidence },
-    loop: anchored({ ...loop, checking: null, baseline, passes }),
-  }));
 }
 
 function refuseIfRunning({ workspace, commandName }: Caller, loop: Loop | undefined): Loop | undefined {
@@ -189,44 +114,132 @@ function refuseIfRunning({ workspace, commandName }: Caller, loop: Loop | undefi
   );
 }
 
-/** An invariant's command displaces the detected one, which is easy to miss when the task is about the tests. */
-function testsLeftOut({ detected, commands, settings }: Seal): Diagnostic[] {
-  const displaced = commands.every(({ origin, command }) => origin === 'invariant' && command !== detected?.command);
-  if (!detected || !settings['guard.detectTests'] || !displaced) return [];
-  const message = `The plan has commands of its own, so ${code(detected.command)} is not part of the proof.`;
-  return [warning('tests-not-run', message, { fix: `To add it, use --verify "${detected.command}".` })];
-}
-
-/** What the user should know of their own files before they walk away. */
-function startNotes({ ignored, uncommitted }: UserWork, oversized: string[], commits: boolean): Diagnostic[] {
-  const unkept = ignored.filter(({ path, kept }) => !kept && !oversized.includes(path)).map(({ path }) => path);
-  const theirs = commits ? uncommitted.map(({ path }) => path) : [];
-  return [
-    ...(unkept.length > 0
-      ? [info('not-kept', `Ignored by git and too large to keep a copy of: ${listUpTo(unkept, 5)}.`)]
-      : []),
-    ...(theirs.length > 0
-      ? [info('uncommitted', `--commit leaves out your own uncommitted changes: ${listUpTo(theirs, 5)}.`)]
-      : []),
-  ];
-}
-
-/** What the last loop did not settle is about to become part of the baseline, where no check can see it. */
-async function leftovers(
-  { workspace, commandName }: Caller,
+/** Drafts the seal from the prompt, the plan's files and the flags, and asks for the trust that it needs. */
+async function sealNewLoop(
+  caller: Caller,
+  input: Input,
+  start: Start,
+  given: Partial<Settings>,
   last: Loop | undefined,
-  dry: boolean,
-): Promise<Diagnostic[]> {
-  if (!last || last.state === 'done') return [];
-  const seal = readSeal(workspace, last);
-  const isUnchecked = !dry && last.state !== 'cancelled' && !stopSnapshotOf(last);
-  const findings = isUnchecked
-    ? await recheck(workspace, last, seal, (await capture(workspace, seal.plan, last.baseline)).capture)
-    : last.findings;
-  const open = findings.filter(
-    (finding) => isError(finding) || isLoss(finding) || /^(test|assertions)-/.test(finding.code),
+) {
+  const { workspace } = caller;
+  const { spec = null } = start;
+  const notes = [...(start.notes ?? [])];
+  // The prompt may come from a file, which `perform` has not masked.
+  const mask = redactor(workspace);
+  const prompt = proseMasker(mask, notes)(start.prompt);
+  const here = projectPath(workspace, '.');
+  const { flags, detected } = withTestCommand(workspace, here, given);
+
+  const found = await currentPlanFiles(caller, input);
+  const authoredGoal = !input.flags['new-goal'] && isAuthored(workspace, found.goal, last);
+  const files = { ...found, goal: authoredGoal ? found.goal : goalFromPrompt(mask(spec?.goal?.text ?? prompt)) };
+  // If the user's own goal is kept, the spec's goal becomes part of the task.
+  const task = mask(paragraphs(start.task ?? prompt, authoredGoal && spec?.goal?.text, here && startedInText(here)));
+  const committed = await committedPlan(workspace);
+  const draft = { prompt, task, files, committed, authoredGoal, flags, detected, commands: [], spec };
+  const { seal, diagnostics } = await sealDraft(caller, input, draft);
+  return { seal, oldGoal: found.goal, diagnostics: [...diagnostics, ...notes] };
+}
+
+/** Detects the project's test command, and makes the `--verify` commands run in the same folder as it. */
+function withTestCommand({ root, system }: Workspace, here: string | undefined, given: Partial<Settings>) {
+  const test = detectTestCommand(root, system.platform, here);
+  if (!test) return { flags: given, detected: null };
+  const verify = given['guard.verify']?.map((command) => inFolder(posix.dirname(test.source), command));
+  return {
+    flags: verify ? { ...given, 'guard.verify': verify } : given,
+    detected: { command: test.command, origin: 'detected' as const, about: test.source },
+  };
+}
+
+/** The prompt of a paused loop that exists only as a state file, which the new loop overwrites. */
+function replacedPrompt(workspace: Workspace, last: Loop | undefined, diagnostics: Diagnostic[]): string | null {
+  const paused = attempt([], () => readStateFileLoop(workspace, last));
+  if (paused) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(paused.prompt, 200)}".`));
+  return paused?.prompt ?? null;
+}
+
+/** Runs under the loop's lock: writes the goal, takes the baseline, stores the seal and gives the first journal entry. */
+async function beginRun(
+  caller: Caller,
+  input: Input,
+  prepared: Prepared,
+  latest: Loop | undefined,
+  diagnostics: Diagnostic[],
+) {
+  const { workspace } = caller;
+  const { seal, oldGoal, agent, branch, replaced, counters } = prepared;
+  refuseIfRunning(caller, latest);
+  const archived = installGoal(workspace, oldGoal, seal.files.goal);
+  if (archived) diagnostics.push(info('goal-archived', `The previous goal is now ${archived}.`));
+  attempt(diagnostics, () => excludeStateFile(workspace));
+
+  const run = await nextRun(workspace);
+  const captured = await capture(workspace, seal.plan);
+  const { capture: baseline, oversized } = captured;
+  await recordUserEdits(caller, baseline.tree);
+  const users = await recordUserWork(workspace, run, captured, latest);
+  diagnostics.push(...userFileNotes(users, oversized, branch !== null));
+
+  const owner = ownerFor(caller);
+  const spec = seal.spec && { done: doneKeys(seal.spec), parked: [] };
+  const { work, tasks, ...progress } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, baseline);
+  const now = workspace.system.now().toISOString();
+  const loop: Loop = {
+    ...FRESH,
+    ...counters,
+    ...progress,
+    id: randomUUID(),
+    run,
+    owner,
+    agent,
+    commits: input.flags.commit !== undefined,
+    branch,
+    checking: markProcess(),
+    startedAt: now,
+    updatedAt: now,
+    maxIterations: seal.settings['loop.maxIterations'],
+    baseline,
+    tree: baseline.tree,
+    work: [work],
+    spec,
+  };
+  writeSeal(workspace, loop, seal);
+  keepTasks(workspace, run, String(loop.iteration), tasks);
+  exempt(workspace, run, 'oversized', oversized);
+  attempt(diagnostics, () => syncStateFile(workspace, loop, seal));
+  return { event: { type: 'started' as const, replaced }, loop };
+}
+
+/** Runs every command once on the untouched tree. Undefined if the loop was stopped meanwhile. */
+async function runCommandsOnBaseline(caller: Caller, begun: Loop) {
+  const { workspace, progress } = caller;
+  const seal = readSeal(workspace, begun);
+  const commands = seal.commands.map(({ command }) => command);
+  const evidence = await whileLoop(
+    workspace,
+    (loop) => isUnchanged(loop, begun),
+    caller.signal,
+    (signal) => runProofCommands({ workspace, seal, signal, progress }, commands, { retry: false }),
   );
-  const unsettled = [...(last.state === 'review' ? [`nobody reviewed it. ${last.detail}`] : []), ...open.map(located)];
-  const fix = `It is part of the new baseline. If it is unwanted, ${commandName('cancel')}, ${commandName('rewind')} ${last.run}:0 and start again.`;
-  return unsettled.slice(0, 5).map((text) => warning('left-open', `The last loop left this open: ${text}`, { fix }));
+  if (caller.signal?.aborted) return undefined;
+  const baseline = commands.length > 0 ? await baselineAfterCommands(workspace, seal, begun) : begun.baseline;
+  const passes = Object.fromEntries(
+    evidence.filter(({ passed }) => passed).map(({ command }) => [command, begun.tree]),
+  );
+  return recordIfUnchanged(workspace, begun, (loop) => ({
+    event: { type: 'ready' as const, evidence },
+    loop: anchored({ ...loop, checking: null, baseline, passes }),
+  }));
+}
+
+/** What the commands wrote or removed is not the agent's work, so it joins the baseline. */
+async function baselineAfterCommands(workspace: Workspace, seal: Seal, { run, baseline: before }: Loop) {
+  const { capture: after } = await capture(workspace, seal.plan, before);
+  exempt(workspace, run, 'generated', await generatedBetween({ workspace, seal }, before, after));
+  exempt(workspace, run, 'rewritten', await changedPaths(workspace, before, after));
+  const removed = (await lostIgnored(workspace, run)).map(({ path }) => path);
+  forgetIgnored(workspace, run, removed);
+  return after;
 }
