@@ -1,14 +1,14 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt } from '../diagnostics/diagnostic.ts';
+import * as z from 'zod';
 import { loopAtWork } from '../loop/owner.ts';
 import { appendPromptLog } from '../loop/runs.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { logFailure } from '../workspace/log.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
-import { encodeRecord, readStored } from '../workspace/stored.ts';
+import { codec, object } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { writeFile } from '../workspace/write.ts';
 
 /** What one model context, a conversation or a subagent, holds of ours. Losing this only sends something twice. */
 export interface Context {
@@ -36,21 +36,36 @@ export const EMPTY_CONTEXT: Context = {
   epoch: null,
 };
 
+const contextCodec = codec({
+  ifDamaged: 'reset',
+  schema() {
+    const [hash, ids] = [z.string().nullable(), z.array(z.string())];
+    return object<Context>({
+      memory: hash,
+      sent: ids,
+      unread: ids,
+      tasks: hash,
+      displaced: z.boolean(),
+      calls: z.number(),
+      epoch: z.number().nullable(),
+    });
+  },
+});
+
 const KEPT_DAYS = 30;
 
 const fileOf = ({ workspace, session }: Caller, agent = '') =>
   stateFile(workspace, 'contexts', `${digest(`${session?.id}\0${agent}`)}.json`);
 
-export const readContext = (caller: Caller, agent?: string): Context => ({
-  ...EMPTY_CONTEXT,
-  ...attempt([], () => readStored<Context>(fileOf(caller, agent))),
-});
+export const readContext = (caller: Caller, agent?: string): Context =>
+  logFailure(caller.workspace, 'read what a conversation was sent', () => contextCodec.read(fileOf(caller, agent))) ??
+  EMPTY_CONTEXT;
 
 /** Writes only if that changes something, so a project with no memory and no loop leaves no trace. */
 export function updateContext(caller: Caller, agent: string | undefined, change: Partial<Context>): void {
   const old = readContext(caller, agent);
-  const text = encodeRecord({ ...old, ...change });
-  if (text !== encodeRecord(old)) writeFile(fileOf(caller, agent), text, { fsync: false });
+  const next = { ...old, ...change };
+  if (JSON.stringify(next) !== JSON.stringify(old)) contextCodec.write(fileOf(caller, agent), next, { fsync: false });
 }
 
 export function pruneContexts(workspace: Workspace): void {
@@ -64,22 +79,28 @@ export function pruneContexts(workspace: Workspace): void {
 
 type Activity = Record<string, { lastFired: string }>;
 
+const activityCodec = codec({
+  ifDamaged: 'reset',
+  schema: () =>
+    object<{ hosts: Activity }>({ hosts: z.record(z.string(), object<Activity[string]>({ lastFired: z.string() })) }),
+});
+
 /** Hooks are installed per user, so this is beside the projects' state and not in it. */
 const activityFile = ({ stateDir }: Workspace) => join(stateDir, '..', 'hooks.json');
 
 /** When each host last reached SoloBot through a hook. */
 export const hookActivity = (workspace: Workspace): Activity =>
-  attempt([], () => readStored<{ hosts: Activity }>(activityFile(workspace)))?.hosts ?? {};
+  logFailure(workspace, 'read when hooks last ran', () => activityCodec.read(activityFile(workspace)))?.hosts ?? {};
 
 export function noteActivity({ workspace, session }: Caller): void {
   if (!session?.host) return;
   const hosts = { ...hookActivity(workspace), [session.host]: { lastFired: workspace.system.now().toISOString() } };
-  writeFile(activityFile(workspace), encodeRecord({ hosts }), { fsync: false });
+  activityCodec.write(activityFile(workspace), { hosts }, { fsync: false });
 }
 
 /** Keeps what a loop's agent is told, for `report --iteration`. A failure here must not keep it from the agent. */
 export function logPrompt(caller: Caller, text: string): void {
-  attempt([], () => {
+  logFailure(caller.workspace, 'save the prompt', () => {
     const loop = text ? loopAtWork(caller) : undefined;
     if (loop) appendPromptLog(caller.workspace, loop, text);
   });

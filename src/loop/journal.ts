@@ -3,12 +3,12 @@ import { attempt } from '../diagnostics/diagnostic.ts';
 import { isAlive } from '../process/alive.ts';
 import { withLock } from '../workspace/lock.ts';
 import { cachedByFile } from '../workspace/read.ts';
-import { decodeRecord, encodeRecord } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { appendFile } from '../workspace/write.ts';
 import { announce } from './notify.ts';
+import { journalCodec } from './records.ts';
 import { keepTrees, readSeal, runFile, runNumbers } from './runs.ts';
-import { FRESH, type JournalEntry, type Loop, moveTo } from './state.ts';
+import { type JournalEntry, type Loop, moveTo } from './state.ts';
 import { syncStateFile } from './state-file.ts';
 
 const NEWLINE = 10;
@@ -35,9 +35,7 @@ function tailOf(file: string): { line: string; end: number } {
 
 const lastStep = cachedByFile((file) => {
   const { line, end } = tailOf(file);
-  const step = line ? decodeRecord<JournalEntry>(line, file) : undefined;
-  // An earlier release's loop lacks the fields that were added since.
-  return { end, step: step && { ...step, loop: { ...FRESH, ...step.loop } } };
+  return { end, step: line ? journalCodec.decode(line, file) : undefined };
 });
 
 /** A kept run's loop. One whose owner or check has died reads as interrupted. */
@@ -76,7 +74,7 @@ export function readJournal(workspace: Workspace, run: number): JournalEntry[] {
   const bytes = all.subarray(0, all.lastIndexOf(NEWLINE) + 1);
   const known = lastRead.bytes.equals(bytes.subarray(0, lastRead.bytes.length)) ? lastRead : NOTHING;
   const fresh = bytes.toString('utf8', known.bytes.length).split('\n').slice(0, -1);
-  lastRead = { bytes, steps: [...known.steps, ...fresh.map((line) => decodeRecord<JournalEntry>(line, file))] };
+  lastRead = { bytes, steps: [...known.steps, ...fresh.flatMap((line) => journalCodec.decode(line, file) ?? [])] };
   return lastRead.steps;
 }
 
@@ -100,7 +98,7 @@ export async function record<Next extends JournalEntry | undefined>(
     const file = journalOf(workspace, step.loop.run);
     const tail = lastStep(file);
     if (tail) truncateSync(file, tail.end);
-    appendFile(file, encodeRecord(step));
+    appendFile(file, journalCodec.encode(step));
     // The journal is the truth, so a copy that cannot be written stops nothing. A start reports it.
     attempt([], () => syncStateFile(workspace, step.loop, readSeal(workspace, step.loop)));
     return step;

@@ -1,24 +1,17 @@
 // One log holds the decisions of every loop. A permission given to one loop must not reach the next.
 import type { Decision } from '../plan/decisions.ts';
 import { stateFile } from '../workspace/paths.ts';
-import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { loopAfter, readLoop, readRun } from './journal.ts';
+import { waitingDecisionsCodec } from './records.ts';
 import { readSeal } from './runs.ts';
 import type { Loop } from './state.ts';
-
-/** The entries that were logged while no loop was running or paused. They wait for the next iteration of any loop. */
-interface Waiting {
-  /** Where the last loop stood. Once that moves, they have been delivered. */
-  after: string | null;
-  keys: string[];
-}
 
 const waitingFile = (workspace: Workspace) => stateFile(workspace, 'runs', 'waiting-decisions.json');
 const positionOf = (last: Loop | undefined) => (last ? `${last.id}:${last.iteration}` : null);
 
 function waitingKeys(workspace: Workspace, last: Loop | undefined): string[] {
-  const waiting = readStored<Waiting>(waitingFile(workspace));
+  const waiting = waitingDecisionsCodec.read(waitingFile(workspace));
   return waiting?.after === positionOf(last) ? waiting.keys : [];
 }
 
@@ -43,13 +36,13 @@ const keysUntil = (log: Decision[], loop: Loop | undefined): string[] =>
 /** Keeps the log's last entry for the next loop. */
 export function keepForNextLoop(workspace: Workspace, log: Decision[], last: Loop | undefined): void {
   const keys = [...waitingKeys(workspace, last), ...keysOf(log).slice(-1)];
-  writeStored(waitingFile(workspace), { after: positionOf(last), keys } satisfies Waiting);
+  waitingDecisionsCodec.write(waitingFile(workspace), { after: positionOf(last), keys });
 }
 
 /** A new worktree has a copy of the log, and its loop is the next one. */
 export function handOnWaiting(origin: Workspace, worktree: Workspace): void {
   const keys = waitingKeys(origin, readLoop(origin));
-  if (keys.length > 0) writeStored(waitingFile(worktree), { after: null, keys } satisfies Waiting);
+  if (keys.length > 0) waitingDecisionsCodec.write(waitingFile(worktree), { after: null, keys });
 }
 
 export const waitingDecisions = (workspace: Workspace, log: Decision[], last: Loop | undefined): Decision[] =>

@@ -6,9 +6,9 @@ import { fail } from '../diagnostics/diagnostic.ts';
 import type { Seal } from '../plan/seal.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { cachedByFile, statOf } from '../workspace/read.ts';
-import { readStored, writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { appendFile, writeFile } from '../workspace/write.ts';
+import { type ExemptPaths, exemptPathsCodec, sealCodec } from './records.ts';
 import type { Loop } from './state.ts';
 
 const KEPT_RUNS = 10;
@@ -46,7 +46,7 @@ export async function keepTrees(workspace: Workspace, run: number, trees: string
 
 type SealOf = Pick<Loop, 'run' | 'seal'>;
 const sealFile = (workspace: Workspace, { run, seal }: SealOf) => runFile(workspace, run, `seal-${seal}.json`);
-const storedSeal = cachedByFile((file) => readStored<Seal>(file));
+const storedSeal = cachedByFile(sealCodec.read);
 
 export function readSeal(workspace: Workspace, loop: SealOf): Seal {
   const file = sealFile(workspace, loop);
@@ -55,30 +55,20 @@ export function readSeal(workspace: Workspace, loop: SealOf): Seal {
 }
 
 export const writeSeal = (workspace: Workspace, loop: SealOf, seal: Seal): void =>
-  writeStored(sealFile(workspace, loop), seal);
-
-/** Paths that are not held against the agent. There can be thousands, so they are not part of the loop's state. */
-interface ExemptPaths {
-  generated: string[];
-  /** Too large for a checkpoint from the start. */
-  oversized: string[];
-  /** What the commands changed when they ran on the untouched tree. */
-  rewritten: string[];
-}
+  sealCodec.write(sealFile(workspace, loop), seal);
 
 const exemptPathsFile = (workspace: Workspace, run: number) => runFile(workspace, run, 'excused.json');
 
-export const readExemptPaths = (workspace: Workspace, run: number): ExemptPaths => ({
-  generated: [],
-  oversized: [],
-  rewritten: [],
-  ...readStored<Partial<ExemptPaths>>(exemptPathsFile(workspace, run)),
-});
+export const readExemptPaths = (workspace: Workspace, run: number): ExemptPaths =>
+  exemptPathsCodec.read(exemptPathsFile(workspace, run)) ?? { generated: [], oversized: [], rewritten: [] };
 
 export function exempt(workspace: Workspace, run: number, kind: keyof ExemptPaths, paths: string[]): void {
   if (paths.length === 0) return;
   const known = readExemptPaths(workspace, run);
-  writeStored(exemptPathsFile(workspace, run), { ...known, [kind]: [...new Set([...known[kind], ...paths])] });
+  exemptPathsCodec.write(exemptPathsFile(workspace, run), {
+    ...known,
+    [kind]: [...new Set([...known[kind], ...paths])],
+  });
 }
 
 export const baselineOf = (workspace: Workspace, { run, baseline }: Loop): Baseline => ({

@@ -8,7 +8,7 @@ import { attempt, type Diagnostic, warning } from '../diagnostics/diagnostic.ts'
 import { abridge, count, oneLine } from '../diagnostics/text.ts';
 import { readChecklist, type Task } from '../markdown/checklist.ts';
 import { digest, normalizeText, readText, statOf } from '../workspace/read.ts';
-import { readStored, refuseNewer, writeStored } from '../workspace/stored.ts';
+import { codec, object, refuseNewer } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { appendLine, editText } from '../workspace/write.ts';
 import { allFolders, fileIn, hideFromGit, removeFolder, type SessionFolder } from './folders.ts';
@@ -91,6 +91,14 @@ export interface Session {
 }
 
 const RECORD = 'session.json';
+const sessionCodec = codec({
+  ifDamaged: 'refuse',
+  schema: () =>
+    object<Pick<Session, 'checkpoint'>>({
+      checkpoint: object<SessionCheckpoint>({ tree: z.string(), tasks: z.string(), time: z.string() }).nullable(),
+    }),
+});
+
 /** Starts the id of a session that holds what a restore replaced. That may be the only copy, so it is never pruned. */
 export const BACKUP = 'before-';
 const refOf = ({ id }: SessionFolder) => `sessions/${digest(id)}`;
@@ -105,7 +113,7 @@ export function recordMessage(folder: SessionFolder, role: Message['role'], text
   refuseNewerSession(folder);
   if (!statOf(fileIn(folder, RECORD))) {
     hideFromGit(folder);
-    writeStored(fileIn(folder, RECORD), { checkpoint: null });
+    sessionCodec.write(fileIn(folder, RECORD), { checkpoint: null });
   }
   if (role === 'user' && !readLabel(folder)) writeLabel(folder, oneLine(maskTokens(text), 80));
   appendMessage(folder, role, text);
@@ -120,12 +128,12 @@ export async function takeCheckpoint(folder: SessionFolder, known?: string): Pro
   await store.keep(refOf(folder), tree);
   const checkpoint = { tree, tasks: taskList(folder).read(), time: workspace.system.now().toISOString() };
   hideFromGit(folder);
-  writeStored(fileIn(folder, RECORD), { checkpoint });
+  sessionCodec.write(fileIn(folder, RECORD), { checkpoint });
   return checkpoint;
 }
 
 export function readCheckpoint(folder: SessionFolder): SessionCheckpoint | null {
-  const checkpoint = readStored<Pick<Session, 'checkpoint'>>(fileIn(folder, RECORD))?.checkpoint;
+  const checkpoint = sessionCodec.read(fileIn(folder, RECORD))?.checkpoint;
   // The file lies in the project, and its tree goes on a command line.
   return checkpoint && /^[\da-f]{40}$/.test(checkpoint.tree) ? checkpoint : null;
 }

@@ -1,11 +1,11 @@
 // What changed in the project between one agent's stop and the next prompt, so that a restore can keep it.
 import { join } from 'node:path';
+import * as z from 'zod';
 import { openStore } from '../checkpoints/store.ts';
 import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { withLock } from '../workspace/lock.ts';
-import { encodeRecord, readStored } from '../workspace/stored.ts';
+import { codec, object } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { writeFile } from '../workspace/write.ts';
 import { allFolders } from './folders.ts';
 import { readCheckpoint } from './session.ts';
 
@@ -21,6 +21,15 @@ interface Log {
   edits: Edit[];
 }
 
+const logCodec = codec({
+  ifDamaged: 'refuse',
+  schema: () =>
+    object<Log>({
+      last: z.string().nullable(),
+      edits: z.array(object<Edit>({ time: z.string(), from: z.string(), to: z.string() })),
+    }),
+});
+
 const fileOf = ({ stateDir }: Workspace) => join(stateDir, 'user-edits.json');
 const refOf = ({ time }: Edit) => `edits/${Date.parse(time)}`;
 
@@ -34,13 +43,13 @@ function checkpoints(workspace: Workspace) {
 
 /** Without a log, as after the first release, only what came after the latest session is known to be the user's. */
 const readLog = (workspace: Workspace): Log =>
-  readStored<Log>(fileOf(workspace)) ?? { last: checkpoints(workspace).at(-1)?.tree ?? null, edits: [] };
+  logCodec.read(fileOf(workspace)) ?? { last: checkpoints(workspace).at(-1)?.tree ?? null, edits: [] };
 
 const change = (workspace: Workspace, next: (log: Log) => Promise<Log | undefined>): Promise<void> =>
   withLock(workspace, 'user-edits', async () => {
     const log = await next(readLog(workspace));
     if (log?.last) await openStore(workspace).keep('edits/last', log.last);
-    if (log) writeFile(fileOf(workspace), encodeRecord(log), { fsync: false });
+    if (log) logCodec.write(fileOf(workspace), log, { fsync: false });
   });
 
 /** The project became `tree` through an agent's work, or a restore. */
@@ -65,7 +74,7 @@ export function userEditsAfter(workspace: Workspace, time: string, now: string):
 
 /** Forgets a few of the edits that came before every session that is left. It runs in a hook. */
 export async function pruneUserEdits(workspace: Workspace): Promise<void> {
-  if (!readStored<Log>(fileOf(workspace))?.edits.length) return;
+  if (!logCodec.read(fileOf(workspace))?.edits.length) return;
   const oldest = checkpoints(workspace)[0]?.time ?? workspace.system.now().toISOString();
   await change(workspace, async (log) => {
     const spent = log.edits.filter(({ time }) => time < oldest).slice(0, 10);

@@ -1,11 +1,12 @@
 // What tells one project from another, apart from its path. No git process: every hook comes through here.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { errorCode, Failure } from '../diagnostics/diagnostic.ts';
+import * as z from 'zod';
+import { errorCode } from '../diagnostics/diagnostic.ts';
 import { PROJECT_FILES, resolveLinks } from './paths.ts';
 import { statOf } from './read.ts';
-import { encodeRecord, isNewerFormat, readStored } from './stored.ts';
-import { createFile, writeFile } from './write.ts';
+import { codec, object } from './stored.ts';
+import { createFile } from './write.ts';
 
 /** Names a file or folder through every rename. An inode is given out again at once, so its time of birth counts too. */
 export interface Stamp {
@@ -13,6 +14,8 @@ export interface Stamp {
   /** In milliseconds; null where the system does not tell. */
   born: number | null;
 }
+
+export const stampSchema = () => object<Stamp>({ inode: z.string(), born: z.number().nullable() });
 
 export function stampOf(path: string): Stamp | undefined {
   const stats = ifAllowed(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
@@ -35,16 +38,6 @@ export function ifAllowed<T>(step: () => T): T | undefined {
     return step();
   } catch (thrown) {
     if (/^E[A-Z]+$/.test(errorCode(thrown) ?? '')) return undefined;
-    throw thrown;
-  }
-}
-
-/** A record that is written again from what is on disk, so a damaged one counts as none. */
-export function readRenewable<T extends object>(file: string): T | undefined {
-  try {
-    return ifAllowed(() => readStored<T>(file));
-  } catch (thrown) {
-    if (thrown instanceof Failure && !thrown.diagnostics.some(isNewerFormat)) return undefined;
     throw thrown;
   }
 }
@@ -79,6 +72,8 @@ export interface Mark {
   id: string;
 }
 
+const markCodec = codec({ ifDamaged: 'reset', schema: () => object<Mark>({ state: z.string(), id: z.string() }) });
+
 /** In the git folder, no commit can bring it and no `git clean` takes it. */
 const IN_GIT = 'solobot.json';
 /** For a project that is not the top of a repository. Git ignores this folder, and no checkpoint holds it. */
@@ -88,8 +83,8 @@ const voucher = (gitDir: string, { id }: Mark) => join(gitDir, `solobot-${id}`);
 
 export function readMark(root: string, home: string): Mark | undefined {
   const own = gitDirOf(root);
-  const mark = readRenewable<Mark>(own ? join(own, IN_GIT) : join(root, IN_PROJECT));
-  if (typeof mark?.state !== 'string' || typeof mark.id !== 'string') return undefined;
+  const mark = ifAllowed(() => markCodec.read(own ? join(own, IN_GIT) : join(root, IN_PROJECT)));
+  if (!mark) return undefined;
   const outer = own ? undefined : gitDirAbove(root, home);
   return !outer || existsSync(voucher(outer, mark)) ? mark : undefined;
 }
@@ -106,7 +101,7 @@ export function writeMark(root: string, home: string, mark: Mark): boolean {
     if (resolveLinks(file) !== file) return false;
     if (!own && gitDir) createFile(voucher(gitDir, mark), '');
     if (!own) createFile(join(dirname(file), '.gitignore'), '*\n');
-    writeFile(file, encodeRecord(mark));
+    markCodec.write(file, mark);
     return true;
   });
   return written ?? false;

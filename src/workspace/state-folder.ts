@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import { fail } from '../diagnostics/diagnostic.ts';
 import { isAlive, type ProcessMark } from '../process/alive.ts';
 import {
@@ -13,14 +14,14 @@ import {
   isSame,
   type Mark,
   readMark,
-  readRenewable,
   type Stamp,
   stampOf,
+  stampSchema,
   writeMark,
 } from './identity.ts';
 import { PROJECT_FILES, STATE_FILES } from './paths.ts';
 import { digest, statOf } from './read.ts';
-import { encodeRecord, writeStored } from './stored.ts';
+import { codec, object } from './stored.ts';
 import type { Workspace } from './workspace.ts';
 import { createFile } from './write.ts';
 
@@ -40,6 +41,24 @@ interface Owner {
   parents: Record<string, Stamp>;
 }
 
+// Both records are written again from what is on disk, so a damaged one counts as missing.
+const ownerCodec = codec({
+  ifDamaged: 'reset',
+  schema() {
+    const [string, stamp] = [z.string(), stampSchema()];
+    return object<Owner>({
+      id: string,
+      root: string,
+      folder: stamp,
+      originals: z.array(stamp).optional(),
+      git: stamp.nullable(),
+      marked: z.boolean(),
+      parents: z.record(string, stamp),
+    });
+  },
+});
+const indexCodec = codec({ ifDamaged: 'reset', schema: () => object<Pick<Mark, 'state'>>({ state: z.string() }) });
+
 /** What is at a path now. */
 interface Project {
   root: string;
@@ -57,11 +76,11 @@ function projectAt(root: string, home: string): Project | undefined {
 
 const allState = (home: string) => join(home, '.solobot', 'state');
 const ownerFile = (stateDir: string) => join(stateDir, STATE_FILES.owner);
-const ownerOf = (stateDir: string) => readRenewable<Owner>(ownerFile(stateDir));
+const ownerOf = (stateDir: string) => ifAllowed(() => ownerCodec.read(ownerFile(stateDir)));
 /** Leads from a project's folder to its state when the mark is gone, or could not be written. */
 const indexFile = (home: string, { inode, born }: Stamp) =>
   join(allState(home), 'folders', `${digest(`${inode}:${born}`)}.json`);
-const indexed = (home: string, folder: Stamp) => readRenewable<Pick<Mark, 'state'>>(indexFile(home, folder))?.state;
+const indexed = (home: string, folder: Stamp) => ifAllowed(() => indexCodec.read(indexFile(home, folder)))?.state;
 
 export const lastRootOf = (stateDir: string): string | undefined => ownerOf(stateDir)?.root;
 
@@ -168,8 +187,8 @@ function record(stateDir: string, project: Project, isAtWrite: boolean): void {
   const marked = mark?.id === old.id || (isWorthMarking(stateDir) && writeMark(root, home, { state, id: old.id }));
   const parents = root === old.root ? old.parents : { ...old.parents, ...parentsOf(root) };
   const owner = { ...old, ...stamps, root, marked, parents };
-  if (!isDeepStrictEqual(owner, old)) writeStored(file, owner);
-  if (indexed(home, owner.folder) !== state) writeStored(indexFile(home, owner.folder), { state });
+  if (!isDeepStrictEqual(owner, old)) ownerCodec.write(file, owner);
+  if (indexed(home, owner.folder) !== state) indexCodec.write(indexFile(home, owner.folder), { state });
 }
 
 /** Until there is something to lose, the project is left untouched. */
@@ -183,8 +202,8 @@ function firstOwner(stateDir: string, { root, folder, git }: Project): Owner {
   const owner = { id: randomUUID(), root, folder, git, marked: false, parents: parentsOf(root) };
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
   // Of two processes, the first one's id counts.
-  const theirs = createFile(file, encodeRecord(owner)) ? owner : ownerOf(stateDir);
-  if (!theirs) writeStored(file, owner);
+  const theirs = createFile(file, ownerCodec.encode(owner)) ? owner : ownerOf(stateDir);
+  if (!theirs) ownerCodec.write(file, owner);
   return theirs ?? owner;
 }
 

@@ -1,7 +1,8 @@
+// How SoloBot's own records are read and written. Each kind of record declares one codec.
 import { readFileSync } from 'node:fs';
-import type * as z from 'zod';
-import { attempt, type Diagnostic, Failure, fail, parseJson } from '../diagnostics/diagnostic.ts';
-import { statOfFile } from './read.ts';
+import * as z from 'zod';
+import { type Diagnostic, fail, parseJson } from '../diagnostics/diagnostic.ts';
+import { statOf, statOfFile } from './read.ts';
 import { writeFile } from './write.ts';
 
 /** The version that every record under `state/` carries, so that a later release can migrate it. */
@@ -33,11 +34,17 @@ export function readStored<T extends object>(file: string): T | undefined {
 
 export const isNewerFormat = ({ code }: Diagnostic): boolean => code === 'newer-format';
 
-/** Throws for a newer record alone, so that a writer may still replace a damaged one. */
+/** Throws only for a record from a later release, so that a writer may still replace a damaged one. */
 export function refuseNewer(file: string): void {
-  const faults: Diagnostic[] = [];
-  attempt(faults, () => readStored(file));
-  if (faults.some(isNewerFormat)) throw new Failure(faults);
+  if (statOf(file)?.isFile()) parseVersioned(readFileSync(file, 'utf8'), file);
+}
+
+function parseVersioned(text: string, file: string): { format: unknown; stored: object } {
+  const { format, ...stored } = Object(parseJson(text));
+  if (format > FORMAT) {
+    fail('newer-format', `A newer SoloBot wrote this file (format ${format}).`, { file, fix: 'Upgrade SoloBot.' });
+  }
+  return { format, stored };
 }
 
 export const writeStored = (file: string, record: object): void => writeFile(file, encodeRecord(record));
@@ -53,12 +60,10 @@ interface Declaration<T> {
 export function codec<T extends object>({ schema, ifDamaged }: Declaration<T>) {
   let built: z.ZodType<T> | undefined;
   function decode(text: string, file: string): T | undefined {
-    const { format, ...stored } = Object(parseJson(text));
-    if (format > FORMAT) {
-      fail('newer-format', `A newer SoloBot wrote this file (format ${format}).`, { file, fix: 'Upgrade SoloBot.' });
-    }
+    const { format, stored } = parseVersioned(text, file);
     built ??= schema();
-    const parsed = typeof format === 'number' ? built.safeParse(stored) : undefined;
+    // Most processes read a record once or twice, so compiling a parser would cost more than it saves.
+    const parsed = typeof format === 'number' ? built.safeParse(stored, { jitless: true }) : undefined;
     if (parsed?.success || ifDamaged === 'reset') return parsed?.data;
     const [issue] = parsed?.error.issues ?? [];
     const cause = issue ? ` At ${issue.path.join('.')}: ${issue.message}.` : '';
@@ -76,4 +81,40 @@ export function codec<T extends object>({ schema, ifDamaged }: Declaration<T>) {
     write: (file: string, record: T, options?: Parameters<typeof writeFile>[2]): void =>
       writeFile(file, encode(record), options),
   };
+}
+
+/** A schema for each field of `T`, optional ones too. Adding or renaming a field of `T` is then a type error. */
+export type Shape<T> = { [Key in keyof Required<T>]: z.ZodType<T[Key]> };
+
+/** A stored object. Unknown keys are kept, so that a later release's data survives a rewrite. */
+export const object = <T extends object>(shape: Shape<T>) => z.looseObject(shape) as z.ZodType<T>;
+
+/** One of the strings of `T`. They are given as keys, so that a missing one is a type error. */
+export const oneOf = <T extends string>(values: Record<T, true>): z.ZodType<T> => z.enum(Object.keys(values) as T[]);
+
+/** The other fields of the member of the union `T` whose `Tag` can be `Name`. */
+type Variant<T, Tag extends keyof T, Name> = T extends unknown ? (Name extends T[Tag] ? Omit<T, Tag> : never) : never;
+
+/**
+ * A union whose `tag` field says which shape an object has. Unlike zod's own, it builds only the shapes that occur,
+ * which keeps hooks fast, and it can keep an object with an unknown tag.
+ */
+export function variants<T extends Record<Tag, string>, Tag extends string>(
+  tag: Tag,
+  shapes: { [Name in T[Tag]]: () => Shape<Variant<T, Tag, Name>> },
+  ifUnknown: 'keep' | 'refuse',
+): z.ZodType<T> {
+  const built = new Map<string, z.ZodType>();
+  return z.looseObject({ [tag]: z.string() }).transform((stored, context) => {
+    const name = stored[tag] as T[Tag];
+    if (!Object.hasOwn(shapes, name)) {
+      if (ifUnknown === 'refuse') context.addIssue({ code: 'custom', message: `unknown ${tag} "${name}"` });
+      return stored as T;
+    }
+    const schema = built.get(name) ?? z.looseObject(shapes[name]());
+    built.set(name, schema);
+    const { data, error } = schema.safeParse(stored, { jitless: true });
+    for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message });
+    return data as T;
+  });
 }

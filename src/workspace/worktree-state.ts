@@ -1,12 +1,13 @@
 // The state of the worktrees that `--worktree` made, which would otherwise outlast them for ever.
 import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
 import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import { gitDirOf, ifAllowed, isSame, type Stamp, stampOf } from './identity.ts';
+import { gitDirOf, ifAllowed, isSame, type Stamp, stampOf, stampSchema } from './identity.ts';
 import { STATE_FILES } from './paths.ts';
 import { statOf } from './read.ts';
 import { claimState, lastRootOf, removeStateFolder } from './state-folder.ts';
-import { readStored, writeStored } from './stored.ts';
+import { codec, object } from './stored.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Its checkpoints may hold the only copy of work that was never committed. */
@@ -20,6 +21,12 @@ interface Made {
   removedAt: string | null;
 }
 
+const worktreeCodec = codec({
+  ifDamaged: 'refuse',
+  schema: () =>
+    object<Made>({ gitDir: z.string(), repository: stampSchema().optional(), removedAt: z.string().nullable() }),
+});
+
 const listOf = ({ stateDir }: Workspace) => join(dirname(stateDir), 'worktrees');
 const entryOf = (workspace: Workspace) => join(listOf(workspace), `${basename(workspace.stateDir)}.json`);
 const repositoryOf = (gitDir: string) => stampOf(dirname(dirname(gitDir)));
@@ -31,7 +38,7 @@ export function noteWorktree(workspace: Workspace, top: string): void {
   if (!gitDir) return;
   // Git prunes a worktree that was moved by hand as if it were removed. A second link to its file tells them apart.
   ifAllowed(() => linkSync(join(top, '.git'), join(workspace.stateDir, STATE_FILES.worktreeLink)));
-  writeStored(entryOf(workspace), { gitDir, repository: repositoryOf(gitDir), removedAt: null } satisfies Made);
+  worktreeCodec.write(entryOf(workspace), { gitDir, repository: repositoryOf(gitDir), removedAt: null });
 }
 
 export function forgetWorktree(workspace: Workspace): void {
@@ -52,12 +59,12 @@ export function pruneWorktreeState(workspace: Workspace, diagnostics: Diagnostic
   for (const name of existsSync(list) ? readdirSync(list).filter((each) => each.endsWith('.json')) : []) {
     attempt(diagnostics, () => {
       const [file, stateDir] = [join(list, name), join(dirname(list), basename(name, '.json'))];
-      const made = readStored<Made>(file);
+      const made = worktreeCodec.read(file);
       if (!made) return;
       const removedAt = isRemoved(stateDir, made) ? (made.removedAt ?? now.toISOString()) : null;
       const isDue = removedAt !== null && now.getTime() - Date.parse(removedAt) > KEPT_DAYS * 86_400_000;
       if (isDue || !existsSync(stateDir)) forgetWorktree({ ...workspace, stateDir });
-      else if (removedAt !== made.removedAt) writeStored(file, { ...made, removedAt });
+      else if (removedAt !== made.removedAt) worktreeCodec.write(file, { ...made, removedAt });
     });
   }
 }

@@ -1,0 +1,322 @@
+// The stored format of a run: the journal's lines, the seal and the smaller records beside them.
+// The keys below are the keys on disk. Never rename one, and give each new one a default.
+// Hooks read the journal and the seal, so a part that most records lack is built only when one has it (`z.lazy`).
+import * as z from 'zod';
+import type { Capture } from '../checks/capture.ts';
+import type { Finding } from '../checks/finding.ts';
+import { AGENT_NAMES, DEFAULTS, type Settings } from '../config/schema.ts';
+import type { Severity } from '../diagnostics/diagnostic.ts';
+import type { Progress } from '../markdown/checklist.ts';
+import type { Check } from '../patterns/check-syntax.ts';
+import type { Item, Section } from '../plan/parse.ts';
+import type { Plan, PlanFiles } from '../plan/plan.ts';
+import type { ProofCommand, Seal } from '../plan/seal.ts';
+import type { Bridge } from '../plan/specs/bridges.ts';
+import type { Passage } from '../plan/specs/documents.ts';
+import type { Requirement } from '../plan/specs/requirements.ts';
+import type { SealedSpec } from '../plan/specs/spec.ts';
+import type { SpecTask } from '../plan/specs/tasks.ts';
+import type { ProcessMark } from '../process/alive.ts';
+import type { ProofResult } from '../proof/commands.ts';
+import type { Proof, Replay } from '../proof/gates.ts';
+import { codec, object, oneOf, type Shape, variants } from '../workspace/stored.ts';
+import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
+
+const [string, number, boolean] = [z.string(), z.number(), z.boolean()];
+const [strings, stringOrNull] = [z.array(string), string.nullable()];
+
+/** The type of a field that may be null, without the null. */
+type Field<T, Key extends keyof T> = NonNullable<T[Key]>;
+
+export const journalCodec = codec<JournalEntry>({
+  ifDamaged: 'refuse',
+  schema: () => object<JournalEntry>({ event: event(), loop: loop() }),
+});
+
+export const sealCodec = codec<Seal>({ ifDamaged: 'refuse', schema: seal });
+
+/** Paths that are not held against the agent. There can be thousands, so they are not part of the loop's state. */
+export interface ExemptPaths {
+  generated: string[];
+  /** Too large for a checkpoint from the start. */
+  oversized: string[];
+  /** What the commands changed when they ran on the untouched tree. */
+  rewritten: string[];
+}
+
+export const exemptPathsCodec = codec<ExemptPaths>({
+  ifDamaged: 'refuse',
+  schema: () => object<ExemptPaths>({ generated: strings, oversized: strings, rewritten: strings.default([]) }),
+});
+
+/** The decisions that were logged while no loop was running or paused. The next iteration of any loop gets them. */
+interface WaitingDecisions {
+  /** The last loop's id and iteration. Once either changes, they have been delivered. */
+  after: string | null;
+  keys: string[];
+}
+
+export const waitingDecisionsCodec = codec<WaitingDecisions>({
+  ifDamaged: 'refuse',
+  schema: () => object<WaitingDecisions>({ after: stringOrNull, keys: strings }),
+});
+
+function loop() {
+  const processMark = object<ProcessMark>({ pid: number, boot: string, seen: number, started: string.optional() });
+  const snapshot = capture();
+  return object<Loop>({
+    id: string,
+    run: number,
+    seal: number,
+    epoch: number,
+    state: oneOf<State>({ running: true, paused: true, review: true, exhausted: true, done: true, cancelled: true }),
+    // A reason only explains the state, so one from a later release is kept.
+    reason: stringOrNull as z.ZodType<Reason | null>,
+    detail: stringOrNull,
+    verified: boolean.nullable(),
+    owner: object<Loop['owner']>({
+      id: string,
+      host: string.optional(),
+      runner: boolean,
+      process: processMark.nullable(),
+    }),
+    agent: orNull(() =>
+      z.union([
+        object<HostAgent>({ name: z.enum(AGENT_NAMES), args: strings, skipPermissions: boolean }),
+        object<{ command: string }>({ command: string }),
+      ]),
+    ),
+    commits: boolean,
+    branch: orNull(() => object<Field<Loop, 'branch'>>({ name: string, from: stringOrNull })).default(null),
+    uncommitted: strings.default([]),
+    usage: object<Loop['usage']>({ tokens: number, cost: number.nullable(), seconds: number }),
+    handover: orNull(() => object<Field<Loop, 'handover'>>({ iteration: number, message: string, denied: strings })),
+    checking: processMark.nullable(),
+    startedAt: string,
+    updatedAt: string,
+    iteration: number,
+    maxIterations: number,
+    anchors: number,
+    sinceAnchor: number,
+    anchorDue: boolean,
+    driftWarnings: number,
+    streaks: object<Loop['streaks']>({
+      idle: number,
+      crashed: number,
+      silent: number,
+      sameFailure: number,
+      denied: number,
+    }),
+    baseline: snapshot,
+    tree: string,
+    left: orNull(() => object<Field<Loop, 'left'>>({ capture: snapshot, plan: stringOrNull })),
+    inFlight: boolean,
+    findings: z.array(z.lazy(() => object<OpenFinding>({ ...findingShape(), iteration: number, ends: number }))),
+    passes: z.record(string, string),
+    work: strings,
+    notes: string,
+    failure: stringOrNull,
+    goal: stringOrNull,
+    replayTold: boolean,
+    rewound: stringOrNull.default(null),
+    rewinding: stringOrNull.default(null),
+    spec: orNull(() =>
+      object<Field<Loop, 'spec'>>({
+        done: strings,
+        parked: z.array(object<Field<Loop, 'spec'>['parked'][number]>({ key: string, task: string, question: string })),
+      }),
+    ),
+    said: strings,
+  });
+}
+
+function event() {
+  const evidence = z.lazy(() => z.array(commandResult()));
+  const edits = z.lazy(() => object<UserEdits>({ from: string, to: string }));
+  const none = () => ({});
+  return variants<LoopEvent, 'type'>(
+    'type',
+    {
+      started: () => ({ replaced: stringOrNull }),
+      ready: () => ({ evidence }),
+      iteration: () => ({
+        changed: number,
+        ticks: orNull(() => object<{ keys: string[]; bare: boolean }>({ keys: strings, bare: boolean })),
+        evidence,
+        proof: orNull(proof),
+        warnings: z.array(z.lazy(() => object<Finding>(findingShape()))),
+        failure: stringOrNull,
+        anchor: boolean,
+      }),
+      rewound: () => ({
+        to: string,
+        undo: object<{ tree: string; baseline: Capture }>({ tree: string, baseline: capture() }),
+        edits: edits.optional(),
+      }),
+      resumed: () => ({ joined: strings, edits: edits.optional() }),
+      waited: () => ({ edits }),
+      retested: () => ({ evidence, edits }),
+      checking: none,
+      anchored: none,
+      spent: none,
+      said: none,
+      paused: none,
+      settled: none,
+      restored: none,
+      amended: none,
+      accepted: none,
+      committed: none,
+      cancelled: none,
+    },
+    // Each line holds the whole loop, so an event from a later release can be passed over.
+    'keep',
+  );
+}
+
+/** Unknown keys are refused here: one may be a later release's gate, which this release would take as passed. */
+function proof(): z.ZodType<Proof> {
+  return z.strictObject({
+    required: strings,
+    skipped: stringOrNull,
+    unticked: strings,
+    openTasks: strings,
+    unmet: z.array(object<Finding>(findingShape())),
+    replay: object<Replay>({
+      outcome: oneOf<Replay['outcome']>({ passed: true, failed: true, unavailable: true }),
+      command: stringOrNull,
+      output: string,
+      changed: strings,
+    }).nullable(),
+  } satisfies Shape<Proof>);
+}
+
+function seal() {
+  const files = object<PlanFiles>({ goal: string, invariants: string });
+  const command = object<ProofCommand>({
+    command: string,
+    origin: oneOf<ProofCommand['origin']>({ verify: true, criterion: true, invariant: true, detected: true }),
+    about: stringOrNull,
+  });
+  return object<Seal>({
+    prompt: string,
+    task: string,
+    plan: object<Plan>({ summary: string, items: z.array(item()) }),
+    files,
+    committed: files,
+    authoredGoal: boolean,
+    commands: z.array(command),
+    settings: settings().transform((stored): Settings => ({ ...DEFAULTS, ...stored })),
+    flags: settings(),
+    detected: command.nullable(),
+    watched: z.record(string, string),
+    spec: orNull(spec),
+    allowed: strings.optional(),
+    earlierDecisions: strings.optional(),
+  });
+}
+
+/** Only each value's type is checked. A range that a later release narrows must not lock an older loop out. */
+function settings(): z.ZodType<Partial<Settings>> {
+  const typeOf = (value: unknown) => Object.prototype.toString.call(value);
+  return z.record(string, z.unknown()).superRefine((stored, context) => {
+    for (const [key, fallback] of Object.entries(DEFAULTS)) {
+      if (key in stored && typeOf(stored[key]) !== typeOf(fallback))
+        context.addIssue({ code: 'custom', path: [key], message: 'the value has the wrong type' });
+    }
+  });
+}
+
+function item() {
+  const flag = z.literal(true).optional();
+  return object<Item>({
+    section: oneOf<Section>({ summary: true, criteria: true, scope: true, invariants: true, other: true }),
+    heading: string,
+    file: string,
+    text: string,
+    line: number,
+    depth: number,
+    bullet: boolean,
+    ticked: boolean.nullable(),
+    checks: z.array(check()),
+    policy: flag,
+    amendment: flag,
+  });
+}
+
+/** An unknown kind is refused: nothing here could enforce it, so it would always pass. */
+function check() {
+  return variants<Check, 'kind'>(
+    'kind',
+    {
+      protect: () => ({ patterns: strings, source: string }),
+      only: () => ({ patterns: strings, source: string }),
+      forbid: () => ({ regex: string, flags: string, patterns: strings, source: string }),
+      'no-new-dependencies': () => ({ source: string }),
+      run: () => ({ command: string, source: string }),
+    },
+    'refuse',
+  );
+}
+
+function spec() {
+  const place = { text: string, file: string, line: number };
+  const bridge = object<Bridge>({
+    kind: string,
+    title: string,
+    folder: string,
+    skip: strings,
+    tasks: string,
+    goal: strings,
+    requirements: strings,
+    background: strings,
+  });
+  const task = object<SpecTask>({
+    key: string,
+    number: stringOrNull,
+    text: string,
+    details: strings,
+    heading: string,
+    status: oneOf<Progress>({ open: true, active: true, done: true }),
+    optional: boolean,
+    parent: stringOrNull,
+    line: number,
+  });
+  return object<SealedSpec>({
+    // The first schema keeps the stored order of the keys, on which the hash in `left.plan` depends.
+    bridge: z.looseObject({}).and(bridge),
+    name: string,
+    goal: object<Field<SealedSpec, 'goal'>>({ text: string }).nullable(),
+    tasksFile: string,
+    tasks: z.array(task),
+    requirements: z.array(object<Requirement>({ id: string, context: string, ...place })),
+    prose: z.array(object<Passage>(place)),
+    documents: strings,
+    withOptional: boolean,
+  });
+}
+
+const capture = () => object<Capture>({ tree: string, prints: string.optional() });
+
+const commandResult = () =>
+  object<ProofResult>({
+    command: string,
+    passed: boolean,
+    exitCode: number.nullable(),
+    timedOut: boolean,
+    output: string,
+    ms: number,
+    flaky: boolean,
+    cached: boolean,
+  });
+
+const findingShape = (): Shape<Finding> => ({
+  severity: oneOf<Severity>({ error: true, warning: true, info: true }),
+  code: string,
+  message: string,
+  file: stringOrNull,
+  line: number.nullable(),
+  fix: stringOrNull,
+  invariant: stringOrNull,
+});
+
+const orNull = <T>(schema: () => z.ZodType<T>) => z.lazy(schema).nullable();
