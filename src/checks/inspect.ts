@@ -10,7 +10,7 @@ import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Capture } from './capture.ts';
 import type { Finding } from './finding.ts';
-import { breachesOf, checkChanges } from './kinds.ts';
+import { breachesOf, checkChanges, skipsGenerated } from './kinds.ts';
 import { comparePlan, compareSpec } from './plan-changes.ts';
 import { weakenedTests } from './weakened-tests.ts';
 
@@ -71,6 +71,6 @@ export async function inspect(
     ...weakened,
     ...changedMemory(workspace, seal),
   ];
-  const isOurs = ({ code, file }: Finding) => code === 'only' && generated.has(file ?? '');
-  return { findings: findings.filter((finding) => !isOurs(finding)), plan: ticked };
+  const isGenerated = (finding: Finding) => skipsGenerated(finding) && generated.has(finding.file ?? '');
+  return { findings: findings.filter((finding) => !isGenerated(finding)), plan: ticked };
 }

@@ -1,9 +1,9 @@
 // What an amendment would do. The dry run and the real one both come from here, so they cannot differ.
 import { join } from 'node:path';
 import { addToBaseline, type Capture, capture, changedPaths } from '../checks/capture.ts';
-import { allowId, type Finding, wordingOf } from '../checks/finding.ts';
+import { type Finding, wordingOf } from '../checks/finding.ts';
 import { inspect } from '../checks/inspect.ts';
-import { breachesOf } from '../checks/kinds.ts';
+import { allowId, breachesOf } from '../checks/kinds.ts';
 import { comparePlan, specEdits } from '../checks/plan-changes.ts';
 import type { Settings } from '../config/schema.ts';
 import { fail, isError, located } from '../diagnostics/diagnostic.ts';

@@ -3,10 +3,10 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { firstLine, fromZ, toZ, userGit, withoutGitState } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { EMPTY_TREE } from '../checkpoints/trees.ts';
-import { capture, protectedAmong } from '../checks/capture.ts';
+import { capture } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
-import { checkChanges } from '../checks/kinds.ts';
-import { checksOfItems, failedCommand } from '../checks/messages.ts';
+import { protectedAmong } from '../checks/fingerprints.ts';
+import { checkChanges, checksOfItems, diffChecksOf, failedCommand } from '../checks/kinds.ts';
 import { weakenedTests } from '../checks/weakened-tests.ts';
 import { loadConfig } from '../config/config.ts';
 import { isTrusted } from '../config/trust.ts';
@@ -105,8 +105,8 @@ async function planIn(workspace: Workspace, tree: string): Promise<PlanFiles> {
 
 /** No commit holds an ignored file, so nothing tells whether one under `protect` was changed or removed. */
 async function ignoredProtections(workspace: Workspace, plan: Plan, trees: string[], ignored: string[]) {
-  const rules = checksOfItems(plan.items).flatMap(({ item, check }) =>
-    check.kind === 'protect' ? { item, ...check } : [],
+  const rules = diffChecksOf(plan.items).flatMap(({ item, check, kind }) =>
+    kind.fingerprints ? { item, source: check.source, patterns: kind.fingerprints(check) } : [],
   );
   if (rules.length === 0) return [];
   const held = (await Promise.all(trees.map((tree) => openStore(workspace).list(tree)))).flat();

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { checksOfItems } from '../checks/messages.ts';
+import { checksOfItems } from '../checks/kinds.ts';
 import { type Config, settingsFiles } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
 import { attempt, type Details, type Diagnostic, info, warning } from '../diagnostics/diagnostic.ts';

@@ -1,7 +1,8 @@
 import { countLines, type LineCount, patchOf, pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
-import { allowId, keyOf } from '../../checks/finding.ts';
+import { keyOf } from '../../checks/finding.ts';
 import { isSecretFile } from '../../checks/ignored-files.ts';
+import { allowId } from '../../checks/kinds.ts';
 import { reportMarkdown } from '../../commands/report.ts';
 import { attempt, type Diagnostic, fail, isError } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
