@@ -1,6 +1,7 @@
 import { withLock } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type AddedLine, type Change, changesBetween, linesAdded, patchesOf, pathsOf } from './diff.ts';
+import type { Watch } from './hidden.ts';
 import { importCommit } from './import.ts';
 import { isIgnored } from './listing.ts';
 import {
@@ -14,7 +15,7 @@ import {
   wasUncaptured,
 } from './repository.ts';
 import { restoreFiles } from './restore.ts';
-import { type Snapshot, takeSnapshot, type Watch } from './snapshot.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import { applyEdit, entriesOf, pick, readFiles, writeFiles, writeTree } from './trees.ts';
 
 export type { AddedLine, Change, Snapshot };
