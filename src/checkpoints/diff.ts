@@ -1,6 +1,7 @@
+// What differs between two trees in the store: which files, and which lines.
 import { clip } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { fromZ, MAX_DIFF_BYTES, MAX_DIFF_LINES, refuseLargeDiff, storeGit } from './git.ts';
+import { fromZ, ifTooLarge, MAX_DIFF_BYTES, MAX_DIFF_LINES, PATHS_PER_CALL, refuseLargeDiff, storeGit } from './git.ts';
 
 export interface Change {
   path: string;
@@ -18,94 +19,6 @@ export interface AddedLine {
   text: string;
 }
 
-const STATUSES: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
-/** Keeps the paths of one call within every system's limit on arguments. */
-const FILES_PER_DIFF = 100;
-
-export async function changesBetween(workspace: Workspace, from: string, to: string): Promise<Change[]> {
-  if (from === to) return [];
-  const fields = fromZ(await storeGit(workspace, ['diff-tree', '-r', '-z', '-M', from, to])).values();
-  const changes: Change[] = [];
-  const orNull = (blob: string) => (/^0+$/.test(blob) ? null : blob);
-  for (const header of fields) {
-    const [, , oldBlob = '', blob = '', letters = ''] = header.split(' ');
-    const status = STATUSES[letters.charAt(0)] ?? 'modified';
-    const moved = status === 'renamed' ? { oldPath: fields.next().value } : {};
-    changes.push({ ...moved, path: fields.next().value ?? '', status, oldBlob: orNull(oldBlob), blob: orNull(blob) });
-  }
-  return changes;
-}
-
-export const pathsOf = ({ path, oldPath }: Change): string[] => (oldPath ? [oldPath, path] : [path]);
-
-/** The lines that these changes add to text files. A new line ending alone adds none. */
-export async function linesAdded(workspace: Workspace, from: string, to: string, changes: Change[]) {
-  const edited = changes.filter(({ blob, oldBlob }) => blob && blob !== oldBlob);
-  const added: AddedLine[][] = [];
-  let [maxBytes, maxLines] = [MAX_DIFF_BYTES, MAX_DIFF_LINES];
-  for (let at = 0; at < edited.length; at += FILES_PER_DIFF) {
-    const batch = edited.slice(at, at + FILES_PER_DIFF);
-    const diff = ['--literal-pathspecs', 'diff-tree', '-p', '-U0', '-M', '--no-prefix', '--ignore-cr-at-eol'];
-    const patch = await storeGit(workspace, [...diff, from, to, '--', ...batch.flatMap(pathsOf)], { maxBytes });
-    const rows = patch.toString().split('\n', maxLines + 1);
-    if (rows.length > maxLines) refuseLargeDiff();
-    maxBytes -= patch.length;
-    maxLines -= rows.length;
-    const wanted = new Set(batch.map(({ path }) => path));
-    added.push(parsePatch(rows).filter(({ path }) => wanted.has(path)));
-  }
-  return added.flat();
-}
-
-/** A unified diff of each of these changes, which must be few enough for one command line. */
-export async function patchesOf(workspace: Workspace, from: string, to: string, changes: Change[]) {
-  if (changes.length === 0) return [];
-  const diff = [
-    '-c',
-    'core.quotePath=false',
-    '--literal-pathspecs',
-    'diff-tree',
-    '-p',
-    '-M',
-    '--no-prefix',
-    '--ignore-cr-at-eol',
-  ];
-  const patch = await storeGit(workspace, [...diff, from, to, '--', ...changes.flatMap(pathsOf)], {
-    maxBytes: MAX_DIFF_BYTES,
-  });
-  return patch
-    .toString()
-    .trimEnd()
-    .split(/\n(?=diff --git )/);
-}
-
-function parsePatch(rows: string[]): AddedLine[] {
-  const added: AddedLine[] = [];
-  // `line` is 0 in a file's header, where "+++" names the file and is not an added "++".
-  let [path, line] = ['', 0];
-  for (const row of rows) {
-    if (row.startsWith('diff ')) line = 0;
-    else if (row.startsWith('@@')) line = Number(/\+(\d+)/.exec(row)?.[1]);
-    else if (line === 0 && row.startsWith('+++ ')) path = unquote(row.slice(4).replace(/\t$/, ''));
-    else if (row.startsWith('+')) added.push({ path, line: line++, text: row.slice(1).replace(/^\uFEFF|\r$/g, '') });
-  }
-  return added;
-}
-
-const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
-
-/** Git writes a name with quotes or control characters in it as a C string. */
-function unquote(name: string): string {
-  if (!name.startsWith('"')) return name;
-  return name
-    .slice(1, -1)
-    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
-      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
-    );
-}
-
-// Differences between trees, as people read them.
-
 export interface LineCount {
   added: number;
   removed: number;
@@ -119,8 +32,106 @@ export interface PatchLine {
   text: string;
 }
 
-const MAX_PATCH_LINES = 2000;
-const MAX_LINE_LENGTH = 1000;
+const STATUSES: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
+const PATCH = ['--literal-pathspecs', 'diff-tree', '-p', '-M', '--no-prefix'];
+const ADDED_LINES = [...PATCH, '-U0', '--ignore-cr-at-eol'];
+/** A diff up to this size is read whole, once for all checks. Of a larger one, each check reads only its own files. */
+const SMALL_DIFF_BYTES = 512 * 1024;
+/** How much of one file's diff is shown to a person. */
+const [MAX_SHOWN_LINES, MAX_SHOWN_LINE_LENGTH] = [2000, 1000];
+
+export const pathsOf = ({ path, oldPath }: Change): string[] => (oldPath ? [oldPath, path] : [path]);
+
+export async function changesBetween(workspace: Workspace, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
+  return parseChanges(await storeGit(workspace, ['diff-tree', '-r', '-z', '-M', from, to])).get('') ?? [];
+}
+
+/** The changes from each of several trees, with one git process. A tree that the store has lost is left out. */
+export async function changesFromEach(workspace: Workspace, froms: string[], to: string) {
+  const input = froms.map((from) => `${from} ${to}\n`).join('');
+  return parseChanges(await storeGit(workspace, ['diff-tree', '--stdin', '-r', '-z', '-M'], { input }));
+}
+
+/** With `--stdin`, git puts a line "from to" before each pair's changes. They are given by `from`, or else by ''. */
+function parseChanges(output: Buffer): Map<string, Change[]> {
+  let changes: Change[] = [];
+  const byTree = new Map([['', changes]]);
+  const orNull = (blob: string) => (/^0+$/.test(blob) ? null : blob);
+  const fields = fromZ(Buffer.concat([output, Buffer.from('\0')])).values();
+  for (const field of fields) {
+    const pairs = field.split('\n');
+    const header = pairs.pop();
+    for (const pair of pairs) {
+      changes = [];
+      byTree.set(pair.slice(0, pair.indexOf(' ')), changes);
+    }
+    if (!header) continue;
+    const [, , oldBlob = '', blob = '', letters = ''] = header.split(' ');
+    const status = STATUSES[letters.charAt(0)] ?? 'modified';
+    const moved = status === 'renamed' ? { oldPath: fields.next().value } : {};
+    changes.push({ ...moved, path: fields.next().value ?? '', status, oldBlob: orNull(oldBlob), blob: orNull(blob) });
+  }
+  return byTree;
+}
+
+/** Every line that is added to a text file, or undefined if the diff is not small. A new line ending alone adds none. */
+export async function linesAddedIfFew(workspace: Workspace, from: string, to: string) {
+  try {
+    const patch = await storeGit(workspace, [...ADDED_LINES, from, to], { maxBytes: SMALL_DIFF_BYTES });
+    return addedIn(patch.toString().split('\n'));
+  } catch (thrown) {
+    ifTooLarge(thrown);
+    return undefined;
+  }
+}
+
+/** The lines that these changes add. Refuses a diff that is too large to hold in memory. */
+export async function linesAdded(workspace: Workspace, from: string, to: string, changes: Change[]) {
+  const added: AddedLine[][] = [];
+  let [maxBytes, maxLines] = [MAX_DIFF_BYTES, MAX_DIFF_LINES];
+  for (let at = 0; at < changes.length; at += PATHS_PER_CALL) {
+    const batch = changes.slice(at, at + PATHS_PER_CALL);
+    const patch = await storeGit(workspace, [...ADDED_LINES, from, to, '--', ...batch.flatMap(pathsOf)], { maxBytes });
+    const rows = patch.toString().split('\n', maxLines + 1);
+    if (rows.length > maxLines) refuseLargeDiff();
+    maxBytes -= patch.length;
+    maxLines -= rows.length;
+    const wanted = new Set(batch.map(({ path }) => path));
+    added.push(addedIn(rows).filter(({ path }) => wanted.has(path)));
+  }
+  return added.flat();
+}
+
+function addedIn(rows: string[]): AddedLine[] {
+  const added: AddedLine[] = [];
+  for (const { path, sign, line, text } of parsePatch(rows)) {
+    if (sign === '+' && line !== null) added.push({ path, line, text: text.replace(/^\uFEFF/, '') });
+  }
+  return added;
+}
+
+/** A unified diff of each of these changes, which must be few enough for one command line. */
+export async function patchesOf(workspace: Workspace, from: string, to: string, changes: Change[]) {
+  if (changes.length === 0) return [];
+  const args = [...PATCH, '--ignore-cr-at-eol', from, to, '--', ...changes.flatMap(pathsOf)];
+  const patch = await storeGit(workspace, args, { maxBytes: MAX_DIFF_BYTES });
+  return patch
+    .toString()
+    .trimEnd()
+    .split(/\n(?=diff --git )/);
+}
+
+/** One file's diff, cut to a size that can be read. It has no lines for a binary file or a pure move. */
+export async function patchOf(workspace: Workspace, from: string, to: string, change: Change) {
+  const patch = await storeGit(workspace, [...PATCH, from, to, '--', ...pathsOf(change)]);
+  const lines: PatchLine[] = [];
+  for (const { sign, line, text } of parsePatch(patch.toString().split('\n'))) {
+    if (lines.length === MAX_SHOWN_LINES) return { lines, cut: true };
+    lines.push({ sign, line, text: clip(text, MAX_SHOWN_LINE_LENGTH) });
+  }
+  return { lines, cut: false };
+}
 
 /** The lines that differ within each pair of trees, written `from to`. One git process serves them all. */
 export async function countLines(workspace: Workspace, pairs: string[]): Promise<Map<string, LineCount>> {
@@ -139,25 +150,36 @@ export async function countLines(workspace: Workspace, pairs: string[]): Promise
   return counts;
 }
 
-/** One file's diff, cut to a size that can be read. It has no lines for a binary file or a pure move. */
-export async function patchOf(workspace: Workspace, from: string, to: string, change: Change) {
-  const args = ['--literal-pathspecs', 'diff-tree', '-p', '-M', from, to, '--', ...pathsOf(change)];
-  const lines: PatchLine[] = [];
-  let at: { old: number; new: number } | undefined;
-  for (const row of (await storeGit(workspace, args)).toString().split('\n')) {
-    if (lines.length === MAX_PATCH_LINES) return { lines, cut: true };
-    const [sign] = row;
-    const hunk = /^@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)/.exec(row);
-    if (row.startsWith('diff ')) at = undefined;
-    else if (hunk) {
-      at = { old: Number(hunk[1]), new: Number(hunk[2]) };
-      lines.push({ sign: '@', line: null, text: hunk[3] ?? '' });
-    } else if (at && (sign === '+' || sign === '-' || sign === ' ')) {
-      const text = clip(row.slice(1).replace(/\r$/, ''), MAX_LINE_LENGTH);
-      lines.push({ sign, line: sign === '-' ? at.old : at.new, text });
-      if (sign !== '+') at.old += 1;
-      if (sign !== '-') at.new += 1;
+/** The lines of a unified diff, each with its file. `parsePatch` of `diff` would drop a space at the end of a name. */
+function* parsePatch(rows: string[]): Generator<PatchLine & { path: string }> {
+  let path = '';
+  // Undefined in a file's header, where "+++" names the file and is not an added "++".
+  let next: { old: number; new: number } | undefined;
+  for (const row of rows) {
+    const sign = row[0];
+    if (row.startsWith('diff ')) next = undefined;
+    else if (sign === '@') {
+      const [, oldStart, newStart, heading = ''] = /^@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)/.exec(row) ?? [];
+      next = { old: Number(oldStart), new: Number(newStart) };
+      yield { path, sign, line: null, text: heading };
+    } else if (!next) {
+      if (row.startsWith('+++ ')) path = unquote(row.slice(4).replace(/\t$/, ''));
+    } else if (sign === '+' || sign === '-' || sign === ' ') {
+      yield { path, sign, line: sign === '-' ? next.old : next.new, text: row.slice(1).replace(/\r$/, '') };
+      if (sign !== '+') next.old += 1;
+      if (sign !== '-') next.new += 1;
     }
   }
-  return { lines, cut: false };
+}
+
+const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+
+/** Git writes a name with quotes or control characters in it as a C string. */
+function unquote(name: string): string {
+  if (!name.startsWith('"')) return name;
+  return name
+    .slice(1, -1)
+    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : (ESCAPES[code] ?? code),
+    );
 }

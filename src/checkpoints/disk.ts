@@ -1,7 +1,8 @@
+// The project's files as they are on disk, and which of them no checkpoint holds.
 import { createHash } from 'node:crypto';
 import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { errorCode } from '../diagnostics/diagnostic.ts';
+import { tolerate } from '../diagnostics/diagnostic.ts';
 import { PROJECT_FILES, stateFile, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { DRAFT } from '../workspace/write.ts';
@@ -9,14 +10,7 @@ import { DRAFT } from '../workspace/write.ts';
 const OUT_OF_REACH = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM'];
 
 /** Undefined where the file has gone or may not be read: other programs work in the tree while we look. */
-export function ifReachable<T>(step: () => T): T | undefined {
-  try {
-    return step();
-  } catch (thrown) {
-    if (OUT_OF_REACH.includes(errorCode(thrown) ?? '')) return undefined;
-    throw thrown;
-  }
-}
+export const ifReachable = <T>(step: () => T): T | undefined => tolerate(OUT_OF_REACH, step);
 
 export const lstatOf = (file: string): Stats | undefined =>
   ifReachable(() => lstatSync(file, { throwIfNoEntry: false }));
@@ -60,9 +54,19 @@ export function foldersOf(paths: Iterable<string>): Set<string> {
     addAbove(folder);
     folders.add(folder);
   };
-  for (const path of paths) addAbove(path);
+  let last = '/';
+  for (const path of paths) {
+    // Most paths are in the same folder as the one before.
+    if (path.startsWith(last) && !path.includes('/', last.length)) continue;
+    last = path.slice(0, path.lastIndexOf('/') + 1);
+    addAbove(path);
+  }
   return folders;
 }
+
+/** Sorted, with each path once. */
+export const sortedUnique = (paths: string[]): string[] =>
+  paths.sort().filter((path, at) => at === 0 || path !== paths[at - 1]);
 
 /** The id that the store gives to these bytes. */
 export const blobId = (bytes: Buffer): string =>
@@ -101,6 +105,8 @@ const VOLATILE = [
 export function leftOut({ root, stateDir }: Workspace): (path: string) => boolean {
   const state = within(root, dirname(stateDir));
   const places = state ? [...VOLATILE, state] : VOLATILE;
-  return (path) =>
-    path.includes(DRAFT) || places.some((place) => path.startsWith(place) && (path[place.length] ?? '/') === '/');
+  const initials = places.map((place) => place[0]);
+  const isIn = (path: string) => places.some((place) => path.startsWith(place) && (path[place.length] ?? '/') === '/');
+  // This runs for every path of the project, and the first character rules out nearly all.
+  return (path) => path.includes(DRAFT) || (initials.includes(path[0]) && isIn(path));
 }

@@ -1,3 +1,4 @@
+// Runs git: in the user's repository, which it only reads, and in SoloBot's own store.
 import { spawn } from 'node:child_process';
 import { type Diagnostic, diagnose, errorCode, fail } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
@@ -8,6 +9,8 @@ import type { Workspace } from '../workspace/workspace.ts';
 /** How much of one diff is held in memory. */
 export const MAX_DIFF_BYTES = 32 * 1024 * 1024;
 export const MAX_DIFF_LINES = 500_000;
+/** Keeps the paths of one call within every system's limit on arguments. */
+export const PATHS_PER_CALL = 100;
 
 export const refuseLargeDiff = (): never =>
   fail(
@@ -18,7 +21,7 @@ export const refuseLargeDiff = (): never =>
     },
   );
 
-/** Gives the refusal of a large diff in place of throwing it. */
+/** For a `catch`: gives the diagnostic if a diff was too large, and throws any other error again. */
 export function ifTooLarge(thrown: unknown): Diagnostic {
   const [cause] = diagnose(thrown);
   if (cause?.code !== 'too-large') throw thrown;
@@ -43,7 +46,7 @@ export interface GitOptions {
 const INHERITED =
   /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|PREFIX|INDEX_\w+|\w*OBJECT_DIRECTOR\w+|QUARANTINE_PATH|NAMESPACE|(GRAFT|SHALLOW)_FILE|CONFIG(_PARAMETERS)?|\w+_PATHSPECS|DIFF_OPTS|EXTERNAL_DIFF|ATTR_SOURCE)$/i;
 
-/** Laid over `env`, this unsets them. */
+/** Spread over `env`, this unsets the `INHERITED` variables. */
 export const withoutGitState = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.keys(env).flatMap((name) => (INHERITED.test(name) ? [[name, undefined]] : [])));
 
@@ -79,9 +82,15 @@ const inStore = (workspace: Workspace) => [
   ...settings('core.bare=false'),
 ];
 
+/** Reads `process.env` once, since each read of it is slow. */
+function environmentOf({ system }: Workspace): NodeJS.ProcessEnv {
+  const env = { ...system.env };
+  return Object.assign(env, withoutGitState(env));
+}
+
 async function git(workspace: Workspace, args: string[], options: GitOptions, extra: NodeJS.ProcessEnv) {
   const { folder = workspace.root, index, input, allow = [], strict, maxBytes = Number.POSITIVE_INFINITY } = options;
-  const env = { ...workspace.system.env, ...withoutGitState(workspace.system.env), ...extra, GIT_INDEX_FILE: index };
+  const env = { ...environmentOf(workspace), ...extra, GIT_INDEX_FILE: index };
   // A terminal sends Ctrl+C to our whole group, and the first one asks the runner to finish its iteration.
   const detached = workspace.system.platform !== 'win32';
   const child = spawn(gitProgram(workspace.system), ['-C', folder, ...args], { env, detached, windowsHide: true });

@@ -5,14 +5,15 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { blobId, cachesIn, filesIn, ifReachable, leftOut, withScratch } from './disk.ts';
 import { fromZ, storeGit, toZ } from './git.ts';
 import type { Listing } from './listing.ts';
-import { type Entries, pick, readFiles } from './trees.ts';
+import { type Entries, readFiles } from './trees.ts';
 
+/** Tells which paths the checks look at. */
 export type Watch = (path: string) => boolean;
 type IgnoreFiles = Map<string, Buffer>;
 
 export const isIgnoreFile = (path: string): boolean => path === '.gitignore' || path.endsWith('/.gitignore');
 
-/** The ignore files that hide themselves among the project's files. One in a folder of its own is a tool's. */
+/** The `.gitignore` files that ignore themselves. One in a folder with no project file is left alone: a tool made it. */
 export function selfHidden({ paths, ignored }: Listing, watch: Watch): string[] {
   return ignored.filter((path) => {
     if (!isIgnoreFile(path) || cachesIn(path).length > 0) return false;
@@ -21,14 +22,13 @@ export function selfHidden({ paths, ignored }: Listing, watch: Watch): string[] 
   });
 }
 
-/** The watched files that the project's ignore files hide now, and did not hide as they were in `since`. */
-export async function newlyHidden(workspace: Workspace, listing: Listing, since: Entries, watch: Watch) {
+/** The watched files that the project's ignore files hide now, and did not hide as they were `earlier`. */
+export async function newlyHidden(workspace: Workspace, listing: Listing, earlier: Entries, watch: Watch) {
   const now: IgnoreFiles = new Map();
   for (const path of listing.paths.filter(isIgnoreFile)) {
     const bytes = ifReachable(() => readFileSync(join(workspace.root, path)));
     if (bytes) now.set(path, bytes);
   }
-  const earlier = pick(since, isIgnoreFile);
   if (now.size === earlier.size && [...now].every(([path, bytes]) => earlier.get(path)?.blob === blobId(bytes))) {
     return [];
   }

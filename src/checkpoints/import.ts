@@ -3,6 +3,7 @@ import { fail } from '../diagnostics/diagnostic.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
 import { fileFinder, leftOut, MAX_FILE_BYTES, withScratch } from './disk.ts';
 import { firstLine, fromZ, storeGit, toZ, userGit } from './git.ts';
+import { pathsIn } from './path-lists.ts';
 import { takeSnapshot } from './snapshot.ts';
 import { speller } from './spelling.ts';
 import { EMPTY_TREE, type Entries, type Entry, entriesOf, indexInfo, writeTree } from './trees.ts';
@@ -23,7 +24,7 @@ export async function importCommit(workspace: Workspace, ref: string): Promise<s
   const parts = await listCommit(workspace, '', commit);
   const rooted = (prefix: string, files: Entries) => [...files].map(([path, entry]) => [prefix + path, entry] as const);
   const committed = new Map(parts.flatMap(({ prefix, files }) => rooted(prefix, files)));
-  const onDisk = await entriesOf(workspace, (await takeSnapshot(workspace, async () => committed)).tree);
+  const onDisk = await entriesOf(workspace, (await takeSnapshot(workspace, async () => pathsIn(committed))).tree);
   const imported: Entries = new Map();
   for (const part of parts) {
     for (const [path, entry] of rooted(part.prefix, await convert(workspace, part, onDisk))) imported.set(path, entry);

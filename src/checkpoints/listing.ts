@@ -1,11 +1,11 @@
 import { join, posix } from 'node:path';
 import { Failure } from '../diagnostics/diagnostic.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
-import { CACHES, cachesIn, leftOut, lstatOf } from './disk.ts';
+import { CACHES, cachesIn, leftOut, lstatOf, sortedUnique } from './disk.ts';
 import { fromZ, looseGit, toZ, userGit } from './git.ts';
 
 export interface Listing {
-  /** Tracked or untracked, and not ignored. Some may no longer exist. */
+  /** Tracked or untracked, and not ignored; sorted. Some may no longer exist. */
   paths: string[];
   /** Ignored files, and ignored folders with a slash at the end. */
   ignored: string[];
@@ -13,12 +13,15 @@ export interface Listing {
 
 const IGNORES = ['--exclude-standard', ...CACHES.map((name) => `--exclude=${name}`)];
 
+const SUBMODULE_MODE = '160000';
+
+/** Git lists ignored files or the others, never both, so this takes two processes. */
 const LISTINGS = [
   ['--cached', '--stage', '-t'],
   ['--ignored', '--directory'],
 ];
 
-const isItself = (line: string) => /^\? \.\/$|\t\.\/$/.test(line);
+const isItself = (line: string) => line.endsWith('./') && /^\? \.\/$|\t\.\/$/.test(line);
 
 /** What the user's git sees in the project, and in every submodule or repository inside it. */
 export async function listProject(workspace: Workspace, prefix = ''): Promise<Listing> {
@@ -37,18 +40,24 @@ export async function listProject(workspace: Workspace, prefix = ''): Promise<Li
   const nested = new Set<string>();
   for (const line of seen) {
     // "? path", or "H mode blob stage<tab>path"
-    const path = prefix + line.slice(line.startsWith('?') ? 2 : line.indexOf('\t') + 1);
+    const isUntracked = line[0] === '?';
+    const path = prefix + line.slice(isUntracked ? 2 : line.indexOf('\t') + 1);
     if (isLeftOut(path) || isItself(line)) continue;
     if (path.endsWith('/')) nested.add(path);
-    else if (/^[^?] 160000/.test(line) && lstatOf(join(workspace.root, path))?.isDirectory()) nested.add(`${path}/`);
+    else if (!isUntracked && line.startsWith(SUBMODULE_MODE, 2) && lstatOf(join(workspace.root, path))?.isDirectory())
+      nested.add(`${path}/`);
     else own.paths.push(path);
   }
-  const all = [own];
-  for (const inner of nested) all.push(await listProject(workspace, inner));
-  return { paths: all.flatMap((part) => part.paths), ignored: all.flatMap((part) => part.ignored) };
+  let { paths, ignored: allIgnored } = own;
+  for (const inner of nested) {
+    const part = await listProject(workspace, inner);
+    [paths, allIgnored] = [paths.concat(part.paths), allIgnored.concat(part.ignored)];
+  }
+  // A file with a merge conflict is listed once for each side.
+  return { paths: sortedUnique(paths), ignored: allIgnored };
 }
 
-/** Whether the project's ignore rules, as they stand, cover a path. It need not exist. */
+/** Whether the project's ignore rules, as they are now, cover a path. It need not exist. */
 export async function isIgnored(workspace: Workspace, path: string): Promise<boolean> {
   if (cachesIn(path).length > 0 || leftOut(workspace)(path)) return true;
   let inner = posix.dirname(path);
@@ -66,6 +75,7 @@ async function askGit<T>(workspace: Workspace, prefix: string, ask: (git: typeof
     const hasOwn = isRepository(join(workspace.root, prefix));
     if (hasOwn || (!prefix && (await belongsToOuter(workspace)))) return await ask(userGit);
   } catch (thrown) {
+    // Git refuses a repository that is broken or is another user's. The folder is then listed as if it had none.
     if (!(thrown instanceof Failure)) throw thrown;
   }
   return ask(looseGit);

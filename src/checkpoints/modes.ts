@@ -1,12 +1,12 @@
-import { existsSync, readFileSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
-import { stateFile } from '../workspace/paths.ts';
-import { readStored, writeStored } from '../workspace/stored.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import { blobId, foldersOf, ifReachable, lstatOf } from './disk.ts';
-
 // Git knows only whether a file is executable. The modes of private files and folders are kept here, by path and
 // not by tree, so that they also hold for a tree that was put together from others. Callers hold the store's lock.
+import { existsSync, readFileSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod';
+import { stateFile } from '../workspace/paths.ts';
+import { codec } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { blobId, foldersOf, ifReachable, lstatOf } from './disk.ts';
 
 interface PrivateFile {
   mode: number;
@@ -27,6 +27,19 @@ export interface Modes {
   folders: Map<string, PrivateFolder>;
 }
 
+const modesRecord = codec<{ files: [string, PrivateFile][]; folders: [string, PrivateFolder][] }>({
+  schema() {
+    const file = z.looseObject({ mode: z.number(), blobs: z.array(z.string()), isOpen: z.boolean() });
+    const folder = z.looseObject({ mode: z.number(), identity: z.string() });
+    return z.looseObject({
+      files: z.array(z.tuple([z.string(), file])).default([]),
+      folders: z.array(z.tuple([z.string(), folder])).default([]),
+    });
+  },
+  // Without it, a restore would make private files readable by all.
+  ifDamaged: 'refuse',
+});
+
 const fileOf = (workspace: Workspace) => stateFile(workspace, 'checkpoints', 'modes.json');
 
 /** Others may not read it. */
@@ -35,14 +48,15 @@ export const isPrivate = (mode: number): boolean => (mode & 0o004) === 0;
 export const hasModes = (workspace: Workspace): boolean => existsSync(fileOf(workspace));
 
 export function readModes(workspace: Workspace): Modes {
-  const stored = readStored<{ files: [string, PrivateFile][]; folders: [string, PrivateFolder][] }>(fileOf(workspace));
+  const stored = modesRecord.read(fileOf(workspace));
   return { files: new Map(stored?.files), folders: new Map(stored?.folders) };
 }
 
 /** Notes the modes of the `touched` files, and of the folders of all `paths`: a folder's mode touches no file. */
 export function noteModes(workspace: Workspace, touched: Map<string, Stats>, paths: Iterable<string>): void {
-  const { files, folders } = readModes(workspace);
-  const record = () => ({ files: [...files], folders: [...folders] });
+  const stored = modesRecord.read(fileOf(workspace));
+  const [files, folders] = [new Map(stored?.files), new Map(stored?.folders)];
+  const record = () => ({ ...stored, files: [...files], folders: [...folders] });
   const before = JSON.stringify(record());
   for (const [path, stats] of touched) {
     const known = files.get(path);
@@ -62,7 +76,7 @@ export function noteModes(workspace: Workspace, touched: Map<string, Stats>, pat
     if (isPrivate(stats.mode)) folders.set(path, { mode: stats.mode & 0o7777, identity });
     else if (folders.get(path)?.identity === identity) folders.delete(path);
   }
-  if (JSON.stringify(record()) !== before || !hasModes(workspace)) writeStored(fileOf(workspace), record());
+  if (JSON.stringify(record()) !== before || !stored) modesRecord.write(fileOf(workspace), record());
 }
 
 /** The mode for these contents at this path, where a file of mode `present` may be. Undefined for git's default. */

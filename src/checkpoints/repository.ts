@@ -1,3 +1,4 @@
+// The store as a git repository. Callers hold its lock.
 import {
   existsSync,
   linkSync,
@@ -10,13 +11,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import * as z from 'zod';
+import { errorCode } from '../diagnostics/diagnostic.ts';
 import { stateFile } from '../workspace/paths.ts';
-import { readStored, refuseNewer, writeStored } from '../workspace/stored.ts';
+import { codec } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { filesIn, ifReachable } from './disk.ts';
 import { storeGit, userGit } from './git.ts';
-
-// The store as a git repository. Callers hold its lock.
 
 const inStore = (workspace: Workspace, ...path: string[]) => stateFile(workspace, 'checkpoints', ...path);
 
@@ -25,9 +26,14 @@ const ATTRIBUTES = '* -text -filter -ident -working-tree-encoding !diff\n';
 /** How long a tree that nobody has kept is safe from `dropRefs`. */
 const PIN_MS = 24 * 60 * 60 * 1000;
 
+/** Holds only the format's number. */
+const formatRecord = codec({ schema: () => z.looseObject({}), ifDamaged: 'reset' });
+/** Without this list, a restore could delete a file that was there all along. */
+const uncapturedRecord = codec({ schema: () => z.looseObject({ paths: z.array(z.string()) }), ifDamaged: 'refuse' });
+
 /** Throws if a newer release laid the store out. */
 export function storeExists(workspace: Workspace): boolean {
-  refuseNewer(inStore(workspace, 'format.json'));
+  formatRecord.read(inStore(workspace, 'format.json'));
   return existsSync(inStore(workspace, 'HEAD'));
 }
 
@@ -39,7 +45,7 @@ export async function createStore(workspace: Workspace): Promise<void> {
   const posix = workspace.system.platform !== 'win32';
   writeFileSync(inStore(workspace, 'config'), `[core]\nbare = true\nfileMode = ${posix}\nsymlinks = ${posix}\n`);
   writeFileSync(inStore(workspace, 'info', 'attributes'), ATTRIBUTES);
-  writeStored(inStore(workspace, 'format.json'), {});
+  formatRecord.write(inStore(workspace, 'format.json'), {});
   await linkObjects(workspace);
   put(workspace, 'HEAD', 'ref: refs/heads/unused\n');
 }
@@ -61,10 +67,16 @@ async function linkObjects(workspace: Workspace): Promise<void> {
         linkSync(join(source, folder, name), inStore(workspace, 'objects', folder, name));
       }
     }
-  } catch {
-    // Another file system, or a gc at work. Git writes whatever is not linked.
+  } catch (thrown) {
+    // File systems refuse links with many codes, and a gc may be at work. Git writes whatever is not linked.
+    if (!errorCode(thrown)) throw thrown;
   }
 }
+
+/** False if the object is surely lost. It starts no git, and so cannot look inside a pack. */
+export const mayHoldObject = (workspace: Workspace, id: string): boolean =>
+  existsSync(inStore(workspace, 'objects', id.slice(0, 2), id.slice(2))) ||
+  (ifReachable(() => readdirSync(inStore(workspace, 'objects', 'pack'))) ?? []).length > 0;
 
 function put(workspace: Workspace, path: string, text: string): void {
   mkdirSync(dirname(inStore(workspace, path)), { recursive: true });
@@ -72,7 +84,7 @@ function put(workspace: Workspace, path: string, text: string): void {
   renameSync(inStore(workspace, 'draft'), inStore(workspace, path));
 }
 
-/** Holds a new tree until its maker keeps it or has finished with it. */
+/** Protects a new tree from `dropRefs` for a day, or until it is kept by name. */
 export function pin(workspace: Workspace, tree: string): string {
   put(workspace, `refs/pins/${tree}`, `${tree}\n`);
   return tree;
@@ -102,20 +114,20 @@ function refOf(name: string): string {
   return `refs/kept/${name.replace(/\/$/, '')}`;
 }
 
-/** A file of the caller's that lasts as long as the tree does. */
+/** The path for a record about a tree. The record is deleted with the tree. */
 export const fileBeside = (workspace: Workspace, tree: string, name: string): string =>
   inStore(workspace, 'beside', tree, name);
 
 const fileOf = (workspace: Workspace, tree: string) => fileBeside(workspace, tree, 'uncaptured.json');
 
-const readList = (workspace: Workspace, tree: string) =>
-  readStored<{ paths: string[] }>(fileOf(workspace, tree))?.paths ?? [];
+const readList = (workspace: Workspace, tree: string) => uncapturedRecord.read(fileOf(workspace, tree))?.paths ?? [];
 
 /** Notes what was on disk but not in the tree, so that a restore can tell "was not captured" from "did not exist". */
 export function noteUncaptured(workspace: Workspace, tree: string, uncaptured: string[]): void {
+  if (uncaptured.length === 0) return;
   const known = readList(workspace, tree);
   const paths = [...new Set([...known, ...uncaptured])];
-  if (paths.length > known.length) writeStored(fileOf(workspace, tree), { paths });
+  if (paths.length > known.length) uncapturedRecord.write(fileOf(workspace, tree), { paths });
 }
 
 export function wasUncaptured(workspace: Workspace, tree: string): (path: string) => boolean {

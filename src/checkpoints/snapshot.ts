@@ -1,14 +1,16 @@
+// Captures the project as a tree in the store. With no change this starts three git processes, and with edits five.
 import { rmSync, type Stats } from 'node:fs';
 import { Failure } from '../diagnostics/diagnostic.ts';
 import { stateFile } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { fileFinder, isReadable, MAX_FILE_BYTES } from './disk.ts';
+import { fileFinder, isReadable, MAX_FILE_BYTES, sortedUnique } from './disk.ts';
 import { firstLine, fromZ, storeGit, toZ } from './git.ts';
 import { newlyHidden, selfHidden, type Watch } from './hidden.ts';
 import { listProject } from './listing.ts';
 import { hasModes, noteModes } from './modes.ts';
+import { compareLists, includesSorted, readLastSnapshot, saveLastSnapshot, type TreePaths } from './path-lists.ts';
+import { mayHoldObject } from './repository.ts';
 import { spellAll } from './spelling.ts';
-import type { Entries } from './trees.ts';
 
 export interface Snapshot {
   tree: string;
@@ -18,82 +20,116 @@ export interface Snapshot {
   uncaptured: string[];
 }
 
-/** Gives the files that stay captured, if any. It is asked while the project is being listed. */
-type Earlier = () => Promise<Entries | undefined>;
+/** Gives the earlier tree whose files stay captured, if there is one. It is called while git lists the project. */
+type Earlier = () => Promise<TreePaths | undefined>;
 
-/** Captures the project. The caller holds the store's lock, since the store's index remembers what is unchanged. */
-export async function takeSnapshot(workspace: Workspace, since: Earlier, watch?: Watch): Promise<Snapshot> {
+/**
+ * Captures the project. The caller holds the store's lock, since the store's index remembers what is unchanged.
+ * `previous` is the tree of the snapshot before this one, if that is known.
+ */
+export async function takeSnapshot(
+  workspace: Workspace,
+  earlier: Earlier,
+  watch?: Watch,
+): Promise<Snapshot & { previous?: string }> {
   const index = stateFile(workspace, 'checkpoints', 'index');
   // Left by a process that was killed.
   rmSync(`${index}.lock`, { force: true });
   try {
-    return await attemptSnapshot(workspace, since, watch);
+    return await attemptSnapshot(workspace, earlier, watch);
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     // A file changed while git read it, or the index is damaged.
     rmSync(index, { force: true });
-    return attemptSnapshot(workspace, since, watch);
+    return attemptSnapshot(workspace, earlier, watch);
   }
 }
 
-async function attemptSnapshot(workspace: Workspace, earlier: Earlier, watch?: Watch): Promise<Snapshot> {
-  const [since, listed, { indexed, isUntouched }] = await Promise.all([
-    earlier(),
-    listProject(workspace),
-    readIndex(workspace),
+async function attemptSnapshot(workspace: Workspace, earlier: Earlier, watch?: Watch) {
+  // Git tells which files were touched far faster than Node. It takes longest, so it starts first.
+  const [touched, { wanted, ignored }, last] = await Promise.all([
+    touchedFiles(workspace),
+    wantedFiles(workspace, earlier, watch),
+    indexedFiles(workspace),
   ]);
-  const paths = listed.paths.concat(watch ? selfHidden(listed, watch) : [], since ? [...since.keys()] : []);
-  const hidden = since && watch ? await newlyHidden(workspace, { ...listed, paths }, since, watch) : [];
-
-  const wanted = new Set(spellAll(workspace.root, paths.concat(hidden)));
+  const { added, removed } = compareLists(last.paths, wanted);
+  const unwanted = new Set(removed);
   // A store from before modes were kept has yet to see those of its untouched files.
-  const knowsModes = hasModes(workspace);
-  const { fit, oversized, unreadable, gone } = sortOut(
-    workspace,
-    [...wanted].filter((path) => !knowsModes || !isUntouched(path)),
-  );
-  for (const path of [...gone, ...oversized, ...unreadable]) wanted.delete(path);
-  noteModes(workspace, fit, wanted);
+  const suspects =
+    touched && hasModes(workspace) ? added.concat(touched.filter((path) => !unwanted.has(path))) : wanted;
+  const { capturable, oversized, unreadable, gone } = classify(workspace, suspects);
 
-  const update = (flags: string[], list: string[]) =>
-    list.length > 0 && storeGit(workspace, ['update-index', ...flags, '-z', '--stdin'], { input: toZ(list) });
-  await update(
-    ['--force-remove'],
-    indexed.filter((path) => !wanted.has(path)),
-  );
-  // In order, each new path goes to the end of the index.
-  await update(['--add', '--remove', '--replace'], [...fit.keys()].sort());
+  const skipped = new Set([...gone, ...oversized, ...unreadable]);
+  const paths = skipped.size > 0 ? wanted.filter((path) => !skipped.has(path)) : wanted;
+  noteModes(workspace, capturable, paths);
+
+  const isNew = new Set(added);
+  const dropped = removed.concat([...skipped].filter((path) => !isNew.has(path)));
+  let tree = last.tree;
+  if (!tree || dropped.length + capturable.size > 0 || !mayHoldObject(workspace, tree)) {
+    tree = await updateIndex(workspace, dropped, [...capturable.keys()]);
+    saveLastSnapshot(workspace, { tree, paths });
+  }
   return {
-    tree: firstLine(await storeGit(workspace, ['write-tree'])),
+    tree,
+    previous: last.tree,
     oversized: oversized.sort(),
-    uncaptured: [...listed.ignored.filter((path) => !wanted.has(path)), ...oversized, ...unreadable],
+    uncaptured: [...ignored.filter((path) => !includesSorted(paths, path)), ...oversized, ...unreadable],
   };
 }
 
-/** What the last snapshot captured, and which of those files are as they were. Git tells that far quicker than Node. */
-async function readIndex(workspace: Workspace) {
-  const [indexed, touched] = await Promise.all([
-    storeGit(workspace, ['ls-files', '-z']).then(fromZ),
-    // Of a file that it cannot reach, git only warns. Then every file gets a look.
-    storeGit(workspace, ['diff-files', '--name-only', '-z'], { strict: true }).then(fromZ, () => undefined),
-  ]);
-  const untouched = new Set(touched ? indexed : []);
-  for (const path of touched ?? []) untouched.delete(path);
-  return { indexed, isUntouched: (path: string) => untouched.has(path) };
+/** The paths to capture, sorted, and what git ignores. Some of the paths may no longer exist. */
+async function wantedFiles(workspace: Workspace, earlier: Earlier, watch?: Watch) {
+  const [listed, since] = await Promise.all([listProject(workspace), earlier()]);
+  const { ignored } = listed;
+  const noLongerListed = since ? compareLists(since.paths, listed.paths).removed : [];
+  const paths = listed.paths.concat(watch ? selfHidden(listed, watch) : [], noLongerListed);
+  const hidden = since && watch ? await newlyHidden(workspace, { paths, ignored }, since.ignoreFiles, watch) : [];
+  const spelled = spellAll(workspace.root, paths.concat(hidden));
+  const isAsListed = spelled.length === listed.paths.length && spelled.every((path, at) => path === listed.paths[at]);
+  return { wanted: isAsListed ? spelled : sortedUnique(spelled), ignored };
 }
 
-function sortOut({ root }: Workspace, paths: string[]) {
+async function indexedFiles(workspace: Workspace): Promise<{ paths: string[]; tree?: string }> {
+  return readLastSnapshot(workspace) ?? { paths: fromZ(await storeGit(workspace, ['ls-files', '-z'])) };
+}
+
+/**
+ * The indexed files whose size, times or mode have changed. Undefined if git could not reach one, of which it only
+ * warns. `ls-files -m` would not do: it passes over a file whose permissions alone have changed.
+ */
+async function touchedFiles(workspace: Workspace): Promise<string[] | undefined> {
+  try {
+    return fromZ(await storeGit(workspace, ['diff-files', '--name-only', '-z'], { strict: true }));
+  } catch (thrown) {
+    if (thrown instanceof Failure) return undefined;
+    throw thrown;
+  }
+}
+
+/** Gives the tree of the updated index. */
+async function updateIndex(workspace: Workspace, dropped: string[], changed: string[]): Promise<string> {
+  const update = (flags: string[], paths: string[]) =>
+    paths.length > 0 && storeGit(workspace, ['update-index', ...flags, '-z', '--stdin'], { input: toZ(paths) });
+  await update(['--force-remove'], dropped);
+  // In order, each new path goes to the end of the index.
+  await update(['--add', '--remove', '--replace'], changed.sort());
+  return firstLine(await storeGit(workspace, ['write-tree']));
+}
+
+/** Sorts paths by whether the file can be captured, and if not, why. */
+function classify({ root }: Workspace, paths: string[]) {
   const find = fileFinder(root);
   const user = process.getuid?.();
-  const fit = new Map<string, Stats>();
+  const capturable = new Map<string, Stats>();
   const [oversized, unreadable, gone]: [string[], string[], string[]] = [[], [], []];
   for (const path of paths) {
     const stats = find(path);
     const surelyReadable = stats && (stats.isSymbolicLink() || (stats.uid === user && stats.mode & 0o400));
     if (!stats) gone.push(path);
     else if (stats.size > MAX_FILE_BYTES) oversized.push(path);
-    else if (surelyReadable || isReadable(`${root}/${path}`)) fit.set(path, stats);
+    else if (surelyReadable || isReadable(`${root}/${path}`)) capturable.set(path, stats);
     else unreadable.push(path);
   }
-  return { fit, oversized, unreadable, gone };
+  return { capturable, oversized, unreadable, gone };
 }

@@ -1,8 +1,7 @@
-import { readdirSync } from 'node:fs';
-import { ifReachable, lstatOf } from './disk.ts';
-
 // macOS, Windows and exFAT find a file by any case of its name, and macOS by either Unicode form. So the old name
 // of a renamed file still opens it, and git goes on listing that name. Only the folder's listing tells the truth.
+import { readdirSync } from 'node:fs';
+import { ifReachable, lstatOf } from './disk.ts';
 
 const BEYOND_ASCII = /[^ -~]/;
 

@@ -1,9 +1,20 @@
 import { withLock } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type AddedLine, type Change, changesBetween, linesAdded, patchesOf, pathsOf } from './diff.ts';
+import {
+  type AddedLine,
+  type Change,
+  changesBetween,
+  changesFromEach,
+  linesAdded,
+  linesAddedIfFew,
+  patchesOf,
+  pathsOf,
+} from './diff.ts';
+import { PATHS_PER_CALL } from './git.ts';
 import type { Watch } from './hidden.ts';
 import { importCommit } from './import.ts';
 import { isIgnored } from './listing.ts';
+import { pathsOfTree } from './path-lists.ts';
 import {
   createStore,
   dropRefs,
@@ -25,7 +36,7 @@ export type { AddedLine, Change, Snapshot };
  * A tree lasts for as long as it is kept by name, and for a day if it never is.
  */
 export interface Store {
-  /** A path in `since` stays captured though now ignored. So is a file that a newer ignore rule hides, if watched. */
+  /** A file that is ignored now is still captured if `since` holds it, or if it is watched and the rule is newer. */
   snapshot(options?: { since?: string; watch?: Watch }): Promise<Snapshot>;
   /** `name` is like `runs/3/12`. */
   keep(name: string, tree: string): Promise<void>;
@@ -74,15 +85,33 @@ function storeOf(workspace: Workspace): Store {
   const reading = <T>(work: () => Promise<T>) => (storeExists(workspace) ? work() : locked(work));
   // Trees never change, so neither do these answers.
   const entries = remembered((tree: string) => reading(() => entriesOf(workspace, tree)));
-  const changes = remembered((from: string, to: string) => reading(() => changesBetween(workspace, from, to)));
+  const fewLines = remembered((from: string, to: string) => linesAddedIfFew(workspace, from, to));
+  // A new snapshot is compared with the baseline and with the snapshot before it. One git process answers both.
+  let expected: { froms: string[]; to: string; answers?: Promise<Map<string, Change[]>> } | undefined;
+  const changes = remembered(async (from: string, to: string) => {
+    if (expected?.to === to && expected.froms.includes(from)) {
+      expected.answers ??= changesFromEach(workspace, expected.froms, to).catch((thrown) => {
+        expected = undefined;
+        throw thrown;
+      });
+      const answer = (await expected.answers).get(from);
+      if (answer) return answer;
+    }
+    return reading(() => changesBetween(workspace, from, to));
+  });
   const among = (paths: string[]) => Set.prototype.has.bind(new Set(paths));
 
   return {
     async snapshot({ since, watch } = {}) {
       return locked(async () => {
-        const snapshot = await takeSnapshot(workspace, async () => (since ? entries(since) : undefined), watch);
+        const earlier = async () => (since ? pathsOfTree(workspace, since) : undefined);
+        const { previous, ...snapshot } = await takeSnapshot(workspace, earlier, watch);
+        const froms = since && previous ? [...new Set([since, previous])].filter((from) => from !== snapshot.tree) : [];
+        expected = { froms, to: snapshot.tree };
         pin(workspace, snapshot.tree);
         noteUncaptured(workspace, snapshot.tree, snapshot.uncaptured);
+        // This is a baseline. Listing it now spares the first iteration a git process.
+        if (watch && !since) await pathsOfTree(workspace, snapshot.tree);
         return snapshot;
       });
     },
@@ -91,17 +120,26 @@ function storeOf(workspace: Workspace): Store {
     drop: (prefix) => locked(() => dropRefs(workspace, prefix)),
     changes: async (from, to) => [...(await changes(from, to))],
     async addedLines(from, to, paths) {
-      const wanted = paths && among(paths);
-      const chosen = (await changes(from, to)).filter(({ path }) => wanted?.(path) ?? true);
-      return linesAdded(workspace, from, to, chosen);
+      const isWanted = paths ? among(paths) : () => true;
+      const edited = (await changes(from, to)).filter(
+        ({ path, blob, oldBlob }) => blob && blob !== oldBlob && isWanted(path),
+      );
+      if (edited.length === 0) return [];
+      return (
+        (await fewLines(from, to))?.filter(({ path }) => isWanted(path)) ?? linesAdded(workspace, from, to, edited)
+      );
     },
     async patches(from, to, paths) {
       const chosen = (await changes(from, to)).filter(({ path }) => paths.includes(path));
       return patchesOf(workspace, from, to, chosen);
     },
     list: async (tree) => [...(await entries(tree)).keys()],
-    read: async (tree, paths, maxBytes) =>
-      paths.length === 0 ? new Map() : readFiles(workspace, pick(await entries(tree), among(paths)), maxBytes),
+    async read(tree, paths, maxBytes) {
+      if (paths.length === 0) return new Map();
+      const listAll = entries.has(tree) || paths.length > PATHS_PER_CALL || !paths.every(isPlainPath);
+      const listed = await (listAll ? entries(tree) : reading(() => entriesOf(workspace, tree, paths)));
+      return readFiles(workspace, pick(listed, among(paths)), maxBytes);
+    },
     async replacePaths(base, from, paths) {
       if (base === from || paths.length === 0) return base;
       const isReplaced = among(paths);
@@ -135,10 +173,13 @@ function storeOf(workspace: Workspace): Store {
   };
 }
 
-/** Remembers the last few answers, those still to come included; a failure is not one. */
-function remembered<Keys extends string[], T>(load: (...keys: Keys) => Promise<T>): (...keys: Keys) => Promise<T> {
+/** Git refuses to look up a path that is empty or leads out of the project. */
+const isPlainPath = (path: string): boolean => !/^$|^[/\\]|\.\.|[:\0]/.test(path);
+
+/** Caches the last few results of `load`, those still pending included. A failure is not cached. */
+function remembered<Keys extends string[], T>(load: (...keys: Keys) => Promise<T>) {
   const answers = new Map<string, Promise<T>>();
-  return (...keys) => {
+  const ask = (...keys: Keys): Promise<T> => {
     const key = keys.join();
     const known = answers.get(key);
     if (known) return known;
@@ -148,4 +189,5 @@ function remembered<Keys extends string[], T>(load: (...keys: Keys) => Promise<T
     answer.catch(() => answers.delete(key));
     return answer;
   };
+  return Object.assign(ask, { has: (...keys: Keys) => answers.has(keys.join()) });
 }

@@ -1,3 +1,4 @@
+// Reads, writes and merges the trees in the store.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -15,17 +16,23 @@ export type Entries = Map<string, Entry>;
 /** Git knows this tree without storing it. */
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
-export async function entriesOf(workspace: Workspace, tree: string): Promise<Entries> {
+/** All of a tree's files or, if there are `paths`, those at or below them. */
+export async function entriesOf(workspace: Workspace, tree: string, paths: string[] = []): Promise<Entries> {
   const entries: Entries = new Map();
-  for (const line of fromZ(await storeGit(workspace, ['ls-tree', '-rz', tree]))) {
+  for (const line of fromZ(
+    await storeGit(workspace, ['--literal-pathspecs', 'ls-tree', '-rz', tree, '--', ...paths]),
+  )) {
     // "100644 blob <40 digits><tab>path"
     entries.set(line.slice(53), { mode: line.slice(0, 6), blob: line.slice(12, 52) });
   }
   return entries;
 }
 
-export const pick = (entries: Entries, keep: (path: string) => boolean): Entries =>
-  new Map([...entries].filter(([path]) => keep(path)));
+export function pick(entries: Entries, keep: (path: string) => boolean): Entries {
+  const kept: Entries = new Map();
+  for (const [path, entry] of entries) if (keep(path)) kept.set(path, entry);
+  return kept;
+}
 
 export const indexInfo = (entries: Entries): string =>
   toZ([...entries].map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`));
@@ -92,9 +99,7 @@ export async function applyEdit(
   });
 }
 
-// Contents by id, for a caller that has a list of changes and so need not list either tree.
-
-/** The bytes in each blob. */
+/** The size of each blob. With `readBlobs`, it lets a caller that has a list of changes read them and list no tree. */
 export async function blobSizes(workspace: Workspace, blobs: string[]): Promise<Map<string, number>> {
   if (blobs.length === 0) return new Map();
   const input = blobs.map((blob) => `${blob}\n`).join('');
