@@ -1,6 +1,5 @@
 import { parseDocument } from 'yaml';
 import { fail } from '../diagnostics/diagnostic.ts';
-import { simpleValue } from './simple-yaml.ts';
 
 export interface FrontMatter {
   /** The top-level keys. Of two equal keys, the later wins. */
@@ -41,7 +40,7 @@ export function parseFrontMatter(text: string, file?: string): FrontMatter {
 
   const entries = splitEntries(inside).map(({ key, index, lines: own }) => {
     const raw = own.join('\n');
-    return { key, value: simpleValue(raw) ?? readValue(raw), raw: raw.trim(), line: open + index + 2 };
+    return { key, value: readValue(raw), raw: raw.trim(), line: open + index + 2 };
   });
   const data = Object.fromEntries(entries.map(({ key, value }) => [key, value]));
   return { data, entries, body: lines.slice(close + 1).join('\n'), unclosed: false };
@@ -52,7 +51,7 @@ function splitEntries(lines: string[]) {
   lines.forEach((line, index) => {
     const [, space = '', key, rest = ''] = KEY.exec(line) ?? [];
     const last = entries.at(-1);
-    // Only a key with no value yet, or with an open block, has keys nested in it. Other indents are slips.
+    // Only a key with no value yet, or with an open block, has keys nested in it. Other indents are typos.
     const nested = last && space.length > last.indent && /^\s*(?:[#|>{]|$)/.test(last.lines[0] ?? '');
     if (key && !nested) entries.push({ key, indent: space.length, index, lines: [rest] });
     else last?.lines.push(line);
@@ -69,7 +68,9 @@ function readValue(raw: string): unknown {
   }
   try {
     return document.toJS().key;
-  } catch {
+  } catch (thrown) {
+    // That is how YAML rejects an alias that has no anchor, or too many aliases.
+    if (!(thrown instanceof ReferenceError)) throw thrown;
     return readLeniently(raw);
   }
 }

@@ -18,8 +18,8 @@ export interface Block {
 // People indent freely; only fences mean code.
 const parser = new MarkdownIt('commonmark').disable(['code', 'reference']);
 
-/** Marks that people type and Markdown does not know. Each keeps the line count. */
-const HABITS: [RegExp, string][] = [
+/** Bullets and headings that people type and Markdown does not accept. Each replacement keeps the line count. */
+const INFORMAL_MARKS: [RegExp, string][] = [
   [/^([ \t]*)(?:[•·－＊]|\d+[、．）])[ \t\u3000]*/gm, '$1- '],
   [/^([ \t]*)-(?:\u3000|\u00a0|(?=[[\p{L}]))/gmu, '$1- '],
   [/^([ \t]*)([*+]|\d+\.)(?:\u3000|\u00a0|(?=\[.?\]|\p{sc=Han}[^*\n]*$))/gmu, '$1$2 '],
@@ -28,7 +28,7 @@ const HABITS: [RegExp, string][] = [
 
 /** The headings, bullets, paragraphs and fences of a document, flat and in order. */
 export function outline(source: string): Block[] {
-  const tidy = HABITS.reduce((text, [habit, mark]) => text.replace(habit, mark), source);
+  const tidy = INFORMAL_MARKS.reduce((text, [typed, mark]) => text.replace(typed, mark), source);
   const blocks: Block[] = [];
   const tokens = parser.parse(tidy, {});
   let lists = 0;

@@ -2,29 +2,12 @@
 import fc from 'fast-check';
 import { RE2JS } from 're2js';
 import { expect, test } from 'vitest';
-import { parseDocument } from 'yaml';
 import { attempt } from '../../src/diagnostics/diagnostic.ts';
-import { simpleValue } from '../../src/markdown/simple-yaml.ts';
 import { compileGlobs, globExpression } from '../../src/patterns/globs.ts';
 
 const SEEDED = { seed: 1, numRuns: 5000 };
 const madeOf = (pieces, maxLength) =>
   fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength }).map((chosen) => chosen.join(''));
-
-test('a simple value is what YAML makes of it', () => {
-  const word = madeOf([...'ae10-. "\'#:*/{},\t\\!中', 'true', 'Null', 'src', '.inf', '0x1', '"a"'], 4);
-  const item = fc.tuple(fc.constantFrom('\n  - ', '\n  - ', '\n- ', '\n'), word).map((parts) => parts.join(''));
-  const list = fc.array(item, { maxLength: 2 }).map((items) => items.join(''));
-  let simple = 0;
-  const agrees = (raw) => {
-    if (simpleValue(raw) === undefined) return;
-    simple += 1;
-    const document = parseDocument(`key: ${raw}\n`);
-    expect([document.errors, document.warnings, document.toJS().key]).toEqual([[], [], simpleValue(raw)]);
-  };
-  fc.assert(fc.property(fc.oneof(word, list), agrees), SEEDED);
-  expect(simple).toBeGreaterThan(200);
-});
 
 test('a glob matches what its expression matches', () => {
   const glob = madeOf([...'ab/.*?,\\-中', '**', './', '{a,b}', '{ ,/}', '[ab]', '[😀-Ａ]', 'a b'], 4);
