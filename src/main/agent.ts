@@ -1,10 +1,8 @@
 // The entry of dist/agent.cjs: `solobot cli`.
 import { runCommandLine } from './command-line.ts';
-import { leaveWasmUnoptimised } from './v8-flags.ts';
 
 void runCommandLine({
   async startAgent(...args) {
-    leaveWasmUnoptimised();
     // The first use of Node's own `Headers` would load a second copy of undici.
     const { Headers } = await import('undici');
     Object.defineProperty(globalThis, 'Headers', { value: Headers, configurable: true, writable: true });
