@@ -62,7 +62,8 @@ async function cachedBundle(entry, outfile, options) {
 
 /** Builds `entry` into main.cjs, and beside it the solobot.cjs that starts it. */
 async function program(entry, folder, firstLine, options) {
-  await bundle('src/main/start.ts', join(folder, 'solobot.cjs'), { banner: { js: firstLine } });
+  // An old Node has to parse this one, to be told that it is too old.
+  await bundle('src/main/start.ts', join(folder, 'solobot.cjs'), { banner: { js: firstLine }, target: 'node12' });
   const built = await cachedBundle(entry, join(folder, 'main.cjs'), options);
   const stray = Object.keys(built.metafile.inputs).find((input) => NOT_FOR_HOOKS.test(input));
   if (stray) throw new Error(`${entry} is on the hook path, and must not hold ${stray}.`);
