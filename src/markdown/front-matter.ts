@@ -68,9 +68,8 @@ function readValue(raw: string): unknown {
   }
   try {
     return document.toJS().key;
-  } catch (thrown) {
-    // That is how YAML rejects an alias that has no anchor, or too many aliases.
-    if (!(thrown instanceof ReferenceError)) throw thrown;
+  } catch {
+    // YAML rejects a bad alias or merge only here, and with errors that have no class of their own.
     return readLeniently(raw);
   }
 }
