@@ -2,6 +2,7 @@
 
 import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod';
 import { blobId, cachesIn, filesIn, ifReachable, leftOut, lstatOf } from '../checkpoints/disk.ts';
 import { fileBeside } from '../checkpoints/repository.ts';
 import { type Change, openStore } from '../checkpoints/store.ts';
@@ -9,7 +10,7 @@ import { fail } from '../diagnostics/diagnostic.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { digest } from '../workspace/read.ts';
-import { readStored, refuseNewer, writeStored } from '../workspace/stored.ts';
+import { codec, refuseNewer } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** The project at one moment, as the checks see it. Keeping its tree in the store keeps all of it. */
@@ -26,6 +27,15 @@ export interface Fingerprints {
   /** By path. A fingerprint is the blob id that the file would have in the store. */
   files: Map<string, string>;
 }
+
+const STORED = codec({
+  schema: () =>
+    z.looseObject({ protect: z.array(z.array(z.string())), files: z.array(z.tuple([z.string(), z.string()])) }),
+  ifDamaged: 'refuse',
+});
+
+/** The hashes from the last call, by each file's inode, size, times and path. */
+const CACHE = codec({ schema: () => z.looseObject({ byStamp: z.record(z.string(), z.string()) }), ifDamaged: 'reset' });
 
 /** Above this, the size and the time are compared instead of the contents. */
 const MAX_HASHED_BYTES = 256 * 1024 * 1024;
@@ -62,22 +72,22 @@ export function protectedAmong(workspace: Workspace, protect: string[][], uncapt
 
 /** Reads only the files that have changed on disk since the last call. */
 export function fingerprint(workspace: Workspace, paths: string[]): Map<string, string> {
-  const prints = new Map<string, string>();
-  if (paths.length === 0) return prints;
+  const hashes = new Map<string, string>();
+  if (paths.length === 0) return hashes;
   const cacheFile = stateFile(workspace, 'checkpoints', 'fingerprints.json');
-  const known = readStored<{ byStamp: Record<string, string> }>(cacheFile)?.byStamp ?? {};
+  const known = CACHE.read(cacheFile)?.byStamp ?? {};
   const byStamp: Record<string, string> = {};
   for (const path of paths) {
     const file = join(workspace.root, path);
     const stats = lstatOf(file);
     if (!stats?.isFile() && !stats?.isSymbolicLink()) continue;
     const stamp = `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}:${path}`;
-    const print = known[stamp] ?? hashOf(file, stats) ?? `${stats.size}:${stats.mtimeMs}`;
-    if (Date.now() - stats.ctimeMs > SETTLE_MS) byStamp[stamp] = print;
-    prints.set(path, print);
+    const hash = known[stamp] ?? hashOf(file, stats) ?? `${stats.size}:${stats.mtimeMs}`;
+    if (Date.now() - stats.ctimeMs > SETTLE_MS) byStamp[stamp] = hash;
+    hashes.set(path, hash);
   }
-  if (Object.keys(byStamp).some((stamp) => !known[stamp])) writeStored(cacheFile, { byStamp });
-  return prints;
+  if (Object.keys(byStamp).some((stamp) => !known[stamp])) CACHE.write(cacheFile, { byStamp });
+  return hashes;
 }
 
 function hashOf(file: string, stats: Stats): string | undefined {
@@ -85,18 +95,13 @@ function hashOf(file: string, stats: Stats): string | undefined {
   return ifReachable(() => blobId(stats.isSymbolicLink() ? readlinkSync(file, 'buffer') : readFileSync(file)));
 }
 
-interface StoredPrints {
-  protect: string[][];
-  files: [string, string][];
-}
-
 export function withFingerprints(workspace: Workspace, tree: string, { protect, files }: Fingerprints): Capture {
   if (protect.length === 0) return { tree };
-  const stored: StoredPrints = { protect, files: [...files].sort() };
+  const stored = { protect, files: [...files].sort() };
   const prints = digest(JSON.stringify(stored));
   const file = fileBeside(workspace, tree, prints);
   refuseNewer(file);
-  writeStored(file, stored);
+  STORED.write(file, stored);
   return { tree, prints };
 }
 
@@ -104,7 +109,7 @@ export function fingerprintsOf(workspace: Workspace, { tree, prints }: Capture):
   if (!prints) return { protect: [], files: new Map() };
   const file = fileBeside(workspace, tree, prints);
   const { protect, files } =
-    readStored<StoredPrints>(file) ??
+    STORED.read(file) ??
     fail('damaged-state', 'Part of a checkpoint is missing.', { file, fix: 'Cancel the loop and start it again.' });
   return { protect, files: new Map(files) };
 }

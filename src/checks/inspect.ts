@@ -1,10 +1,11 @@
 import { isAbsolute } from 'node:path';
 import { settingsFiles } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
-import { attempt, warning } from '../diagnostics/diagnostic.ts';
+import { warning } from '../diagnostics/diagnostic.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { constraintsOf, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
+import { logFailure } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -20,7 +21,7 @@ export function watchedFiles(workspace: Workspace, settings: Settings): Record<s
   const sources = loadMemory(workspace, settings).sources.filter(({ tier }) => tier !== 'code');
   const files = [...sources.map(({ file }) => file), ...settingsFiles(workspace)];
   const entries = files.flatMap((file) => {
-    const text = attempt([], () => readText(file));
+    const text = logFailure(workspace, `watch ${file} for changes`, () => readText(file));
     return text === undefined ? [] : [[displayPath(workspace, file), digest(text)]];
   });
   return Object.fromEntries(entries);

@@ -1,5 +1,5 @@
 import { join, posix } from 'node:path';
-import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, Failure } from '../diagnostics/diagnostic.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import { type Ecosystem, type Folder, markersIn, openFolder } from './ecosystem.ts';
 import { ECOSYSTEMS } from './ecosystems.ts';
@@ -87,6 +87,14 @@ function membersOf(site: BuildFolder): Members[] {
 
 /** A pattern for files also matches all below a folder, so both sides get an ending that no folder has. */
 function folderTest(patterns: string[]): (path: string) => boolean {
-  const tests = patterns.flatMap((pattern) => attempt([], () => compileGlobs([`${pattern}/.end`])) ?? []);
+  const tests = patterns.flatMap((pattern) => {
+    try {
+      return compileGlobs([`${pattern}/.end`]);
+    } catch (thrown) {
+      // A manifest may rightly name what no glob of ours can, such as `../shared`, outside the project.
+      if (thrown instanceof Failure) return [];
+      throw thrown;
+    }
+  });
   return (path) => tests.some((matches) => matches(`${path}/.end`));
 }

@@ -82,7 +82,7 @@ const entriesOf = cachedByFile((path) =>
     : [],
 );
 
-export function openFolder(root: string, platform: NodeJS.Platform, diagnostics: Diagnostic[] = []): Folder {
+export function openFolder(root: string, platform: NodeJS.Platform, diagnostics: Diagnostic[]): Folder {
   const entries = (path: string) => attempt(diagnostics, () => entriesOf(join(root, path))) ?? [];
   const own = entries('.');
   return {

@@ -1,5 +1,6 @@
 import { join, posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { keysAt, parsed, stringsAt } from './data.ts';
 import { type Ecosystem, type Folder, openFolder, scriptCommands, testIn } from './ecosystem.ts';
 import { GRADLE, MAVEN } from './jvm.ts';
@@ -143,10 +144,22 @@ export function inFolder(folder: string, command: string): string {
   return `cd ${/^\w[\w./@-]*$/.test(folder) ? folder : quoted.replace(/^(.)-/, '$1./-')} && ${command}`;
 }
 
-/** The command that runs the tests of the nearest package at or above `folder`, if its files declare or imply one. Runs nothing. */
-export function detectTestCommand(root: string, platform: NodeJS.Platform, folder = ''): TestCommand | undefined {
-  const opened = openFolder(join(root, folder), platform);
+/**
+ * The command that runs the tests of the nearest package at or above `folder`, if its files declare or imply one.
+ * Runs nothing. A file that cannot be read is passed over, with a warning in `warnings`.
+ */
+export function detectTestCommand(
+  root: string,
+  platform: NodeJS.Platform,
+  folder = '',
+  warnings?: Diagnostic[],
+): TestCommand | undefined {
+  const problems: Diagnostic[] = [];
+  const opened = openFolder(join(root, folder), platform, problems);
   const found = ECOSYSTEMS.map((ecosystem) => testIn(opened, ecosystem)).find(Boolean);
+  for (const problem of new Map(problems.map((each) => [each.file, each])).values()) {
+    warnings?.push({ ...problem, severity: 'warning' });
+  }
   if (found) return { command: inFolder(folder, found.command), source: posix.join(folder, found.source) };
-  return folder ? detectTestCommand(root, platform, folder.replace(/\/?[^/]*$/, '')) : undefined;
+  return folder ? detectTestCommand(root, platform, folder.replace(/\/?[^/]*$/, ''), warnings) : undefined;
 }

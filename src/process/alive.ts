@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { uptime } from 'node:os';
-import { attempt, errorCode } from '../diagnostics/diagnostic.ts';
+import { errorCode, tolerate } from '../diagnostics/diagnostic.ts';
 
 /** Names a process in a way that outlasts a restart of the machine, when its id may be given to another. */
 export interface ProcessMark {
@@ -16,12 +16,15 @@ export interface ProcessMark {
 const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 const boot = existsSync(BOOT_ID) ? readFileSync(BOOT_ID, 'utf8').trim() : '';
 
+/** The process has gone, or `/proc` hides it. */
+const NO_ANSWER = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM', 'EINVAL'];
+
 /** A sandbox may show the processes of the machine around it, under other ids. */
-const hasProc = boot !== '' && attempt([], () => readlinkSync('/proc/self')) === String(process.pid);
+const hasProc = boot !== '' && tolerate(NO_ANSWER, () => readlinkSync('/proc/self')) === String(process.pid);
 
 /** Fields 3 and 22 of proc_pid_stat(5). The name before them may hold anything. */
 function statusOf(pid: number): { state?: string; started?: string } {
-  const stat = hasProc ? attempt([], () => readFileSync(`/proc/${pid}/stat`, 'utf8')) : undefined;
+  const stat = hasProc ? tolerate(NO_ANSWER, () => readFileSync(`/proc/${pid}/stat`, 'utf8')) : undefined;
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
   return { state: fields?.[0], started: fields?.[19] };
 }

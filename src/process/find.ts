@@ -1,6 +1,9 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { attempt } from '../diagnostics/diagnostic.ts';
+import { tolerate } from '../diagnostics/diagnostic.ts';
+
+/** The errors that mean that a path, which may be any text at all, names no file that this user can reach. */
+export const NO_SUCH_FILE = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'UNKNOWN'];
 
 function canRun(file: string): boolean {
   accessSync(file, constants.X_OK);
@@ -16,7 +19,7 @@ export function findProgram(name: string, env: NodeJS.ProcessEnv, platform: Node
   return pathFolders(env)
     .filter((folder) => isAbsolute(folder))
     .map((folder) => join(folder, platform === 'win32' ? `${name}.exe` : name))
-    .find((file) => attempt([], () => canRun(file)));
+    .find((file) => tolerate(NO_SUCH_FILE, () => canRun(file)));
 }
 
 /** What to start for git. Given a bare name, Windows looks first in the current folder, which may be a stranger's clone. */

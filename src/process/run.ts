@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { tolerate } from '../diagnostics/diagnostic.ts';
 
 export interface Bounded {
   add(text: string): void;
@@ -118,7 +119,7 @@ async function supervise(
       options.onOutput?.(text, stream);
     });
   }
-  // A command need not read its input.
+  // A command need not read its input, so a broken pipe is expected. Its exit code says how it ended.
   child.stdin.on('error', () => {});
   if (options.attach) options.attach(child);
   else child.stdin.end(options.input);
@@ -174,11 +175,9 @@ function endGroup(
     );
     return;
   }
-  try {
-    process.kill(-child.pid, signal);
-  } catch {
-    // The group has already gone.
-  }
+  const group = -child.pid;
+  // The group may have gone already. If only zombies are left in it, macOS says EPERM.
+  tolerate(['ESRCH', 'EPERM'], () => process.kill(group, signal));
 }
 
 async function pipesClosed({ stdout, stderr }: ChildProcessWithoutNullStreams, limitMs: number): Promise<void> {

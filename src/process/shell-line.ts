@@ -1,6 +1,8 @@
 import { type Stats, statSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve, sep } from 'node:path';
 import { forEachChild, parse, type SyntaxNode, type Word, type WordPart } from 'unbash';
+import { tolerate } from '../diagnostics/diagnostic.ts';
+import { NO_SUCH_FILE } from './find.ts';
 import { type Program, programNamed, sortArguments, UNKNOWN } from './shell-programs.ts';
 
 /** The values that each variable may have: one for an assignment, several for a loop's variable. */
@@ -62,7 +64,7 @@ interface Shell {
   files: Map<string, NamedFile['access']>;
 }
 
-/** The files that a shell line names, each once, without running it. Never throws. */
+/** The files that a shell line names, each once, without running it. */
 export function filesNamedIn(command: string, { cwd, home }: { cwd: string; home: string }): NamedFile[] {
   const shell: Shell = { cwd, home, variables: new Map([['HOME', [home]]]), files: new Map() };
   enter(shell, cwd);
@@ -165,10 +167,5 @@ function note(shell: Shell, word: string, access: NamedFile['access']): void {
 }
 
 function stat(shell: Shell, word: string): Stats | undefined {
-  try {
-    return statSync(locate(shell, word) ?? '', { throwIfNoEntry: false });
-  } catch {
-    // Too long, or below a file: such a word names no file.
-    return undefined;
-  }
+  return tolerate(NO_SUCH_FILE, () => statSync(locate(shell, word) ?? '', { throwIfNoEntry: false }));
 }

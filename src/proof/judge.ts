@@ -5,7 +5,7 @@ import { openStore } from '../checkpoints/store.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { isSecretFile } from '../checks/ignored-files.ts';
 import { maskWithin, redactor } from '../config/redact.ts';
-import { attempt, diagnose, fail, warning } from '../diagnostics/diagnostic.ts';
+import { diagnose, fail, parseJson, warning } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
 import { advisoryOf, criteriaOf, titleOf } from '../plan/plan.ts';
 import { runProgram } from '../process/run.ts';
@@ -34,6 +34,9 @@ export const VERDICT = z.object({
     }),
   ),
 });
+
+/** What the command prints when it fails. */
+const REFUSAL = z.object({ diagnostics: z.array(z.object({ message: z.string(), fix: z.string().nullish() })) });
 
 export type Case = z.output<typeof CASE>;
 
@@ -122,7 +125,8 @@ async function verdictOn(
     fail(JUDGE_UNAVAILABLE, `It did not answer in ${duration(LIMIT_SECONDS)}.`, {
       fix: 'Name a faster model in guard.judge.',
     });
-  const answer = attempt([], () => JSON.parse(stdout));
-  const { message = `solobot said: ${oneLine(output, 200)}`, fix = 'Update solobot.' } = answer?.diagnostics?.[0] ?? {};
+  const answer = parseJson(stdout);
+  const { message = `solobot said: ${oneLine(output, 200)}`, fix = 'Update solobot.' } =
+    REFUSAL.safeParse(answer).data?.diagnostics[0] ?? {};
   return VERDICT.safeParse(answer).data ?? fail(JUDGE_UNAVAILABLE, message, { fix });
 }

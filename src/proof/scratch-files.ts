@@ -1,7 +1,7 @@
 import { constants, type Dirent, existsSync } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, readlink, rm, symlink, utimes } from 'node:fs/promises';
-import { dirname, join, posix, resolve } from 'node:path';
-import { ifReachable } from '../checkpoints/disk.ts';
+import { dirname, join, resolve } from 'node:path';
+import { foldersOf, ifReachable, lstatOf } from '../checkpoints/disk.ts';
 import { PACKAGE_CACHE, PACKAGE_GROUP, supplyOf } from '../ecosystems/local-files.ts';
 import { displayPath, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -29,7 +29,7 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
     const names = entries.map(({ name }) => name);
     for (const entry of entries) {
       await visit(entry, join(from, entry.name), join(to, entry.name), names).catch((thrown) => {
-        // Any other error goes on up.
+        // A file that has gone or may not be read is left out. Any other error is thrown again.
         ifReachable(() => {
           throw thrown;
         });
@@ -46,7 +46,7 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
   }
 
   async function packages(entry: Dirent, from: string, to: string): Promise<void> {
-    if (PACKAGE_CACHE.test(entry.name) || (await kindOf(to))) return;
+    if (PACKAGE_CACHE.test(entry.name) || lstatOf(to)) return;
     if (entry.isSymbolicLink()) return copyLink(from, to);
     if (entry.isFile()) return copyOld(from, to);
     if (options.sharePackages && !PACKAGE_GROUP.test(entry.name)) return symlink(from, to, 'junction');
@@ -57,7 +57,7 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
     const path = within(root, from) ?? '';
     const isCaptured = options.captured.has(path);
     if (isCaptured && !entry.isSymbolicLink()) return;
-    const there = await kindOf(to);
+    const there = lstatOf(to);
     if (isCaptured) {
       // A captured link that the originals did not replace.
       if (!there?.isSymbolicLink() || (await readlink(to)) !== (await readlink(from))) return;
@@ -91,21 +91,11 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
   return leftOut;
 }
 
-const kindOf = (path: string) => lstat(path).catch(() => undefined);
-
 /** Keeps the file older than the checkout, so that build tools build it again. */
 async function copyOld(from: string, to: string): Promise<void> {
   await copyFile(from, to, constants.COPYFILE_FICLONE);
   const { atime, mtime } = await lstat(from);
   await utimes(to, atime, mtime);
-}
-
-function foldersOf(paths: Set<string>): Set<string> {
-  const folders = new Set(['.']);
-  for (const path of paths) {
-    for (let folder = posix.dirname(path); !folders.has(folder); folder = posix.dirname(folder)) folders.add(folder);
-  }
-  return folders;
 }
 
 function packagesAbove(folder: string): string | undefined {

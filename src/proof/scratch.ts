@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { userGit, withoutGitState } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
+import { tolerate } from '../diagnostics/diagnostic.ts';
 import { INSTALLS_NODE, LEAVE_ENVIRONMENTS, pythonRoots } from '../ecosystems/local-files.ts';
 import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
@@ -117,12 +118,9 @@ async function fill(workspace: Workspace, layout: Layout, folder: string): Promi
 }
 
 function isFree(folder: string, path: string): boolean {
-  try {
-    return !lstatSync(path, { throwIfNoEntry: false }) && within(folder, resolveLinks(path)) !== undefined;
-  } catch {
-    // A file now stands where its folder was.
-    return false;
-  }
+  const check = () => !lstatSync(path, { throwIfNoEntry: false }) && within(folder, resolveLinks(path)) !== undefined;
+  // A file or a circular link may have taken the place of its folder.
+  return tolerate(['ENOTDIR', 'ELOOP'], check) ?? false;
 }
 
 /** For tests that call git: the same history, borrowed, and no remote through which to change the real one. */
