@@ -64,7 +64,7 @@ export async function breachesOf(
   const changes = checks.length > 0 ? await changesOf(workspace, baseline, current) : [];
   if (changes.length === 0) return [];
   const allowed = new Set(allowedHashes);
-  const diff = { store: openStore(workspace), from: baseline.tree, to: current.tree, changes, allowed };
+  const diff = { workspace, store: openStore(workspace), from: baseline.tree, to: current.tree, changes, allowed };
   const breaches: Breach[][] = [];
   for (const { kind, ...planCheck } of checks) breaches.push(await kind.onDiff(diff, planCheck));
   return breaches.flat().filter(({ print }) => !print || !allowed.has(print));

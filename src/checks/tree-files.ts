@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
+import { readFiles } from '../checkpoints/trees.ts';
 import { baseName } from '../ecosystems/data.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
 import { normalizeText } from '../workspace/read.ts';
@@ -19,7 +20,7 @@ export interface FileChange {
   status: string;
 }
 
-export async function openTree(workspace: Workspace, tree: string, maxBytes?: number): Promise<TreeFiles> {
+export async function openTree(workspace: Workspace, tree: string): Promise<TreeFiles> {
   const store = openStore(workspace);
   const paths = new Set(await store.list(tree));
   return {
@@ -28,11 +29,29 @@ export async function openTree(workspace: Workspace, tree: string, maxBytes?: nu
       const blobs = await store.read(
         tree,
         wanted.filter((path) => paths.has(path)),
-        maxBytes,
       );
       return new Map([...blobs].map(([path, bytes]) => [path, normalizeText(bytes.toString('utf8'))]));
     },
   };
+}
+
+/** These changed files on both sides, by path. One git process reads them all, and neither tree is listed. */
+export async function changedTexts(workspace: Workspace, from: string, to: string, paths: string[], maxBytes?: number) {
+  const [before, after] = [new Map<string, string>(), new Map<string, string>()];
+  const wanted = new Set(paths);
+  const sides = (await openStore(workspace).changes(from, to))
+    .flatMap(({ path, oldPath = path, oldBlob, blob }) => [
+      { texts: before, path: oldPath, blob: oldBlob },
+      { texts: after, path, blob },
+    ])
+    .flatMap(({ blob, ...side }) => (blob && wanted.has(side.path) ? { blob, ...side } : []));
+  const contents = await readFiles(
+    workspace,
+    new Map(sides.map(({ blob }) => [blob, { mode: '100644', blob }])),
+    maxBytes,
+  );
+  for (const { texts, path, blob } of sides) texts.set(path, contents.get(blob)?.toString() ?? '');
+  return { before, after };
 }
 
 /** Git misses the move of a short file that was also edited. Failing that, a lone pair with one of these in common is one. */

@@ -3,9 +3,10 @@ import { warning } from '../diagnostics/diagnostic.ts';
 import { count, listUpTo, oneLine } from '../diagnostics/text.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
 import { outlineTests, type TestOutline } from '../ecosystems/test-syntax.ts';
+import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Finding } from './finding.ts';
-import { fileChanges, openTree } from './tree-files.ts';
+import { changedTexts, fileChanges } from './tree-files.ts';
 
 interface Comparison {
   file: string;
@@ -31,13 +32,12 @@ async function compareTests(workspace: Workspace, fromTree: string, toTree: stri
     [from, to].some(mayHoldTests),
   );
   if (!changes.some(({ from }) => mayHoldTests(from))) return [];
-  const read = async (tree: string, side: 'from' | 'to') =>
-    (await openTree(workspace, tree, MAX_DIFF_BYTES)).texts(changes.map((change) => change[side]).filter(mayHoldTests));
-  const [old, current] = [await read(fromTree, 'from'), await read(toTree, 'to')];
+  const paths = changes.flatMap(({ from, to }) => [from, to]).filter(mayHoldTests);
+  const { before: old, after: current } = await changedTexts(workspace, fromTree, toTree, paths, MAX_DIFF_BYTES);
   const files = changes.map(({ from = '', to = '' }) => ({
     file: current.has(to) ? to : from,
-    before: outlineTests(from, old.get(from) ?? ''),
-    after: outlineTests(to, current.get(to) ?? ''),
+    before: outlineTests(from, normalizeText(old.get(from) ?? '')),
+    after: outlineTests(to, normalizeText(current.get(to) ?? '')),
   }));
   return files.flatMap((file) => [...deleted(file, files), ...skipped(file, files), ...stripped(file, files)]);
 }

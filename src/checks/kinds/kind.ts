@@ -1,12 +1,15 @@
 // What a kind of check has to provide, and the helpers that the kinds share.
 
+import { pathsOf } from '../../checkpoints/diff.ts';
 import type { Change, Store } from '../../checkpoints/store.ts';
 import { type Details, error } from '../../diagnostics/diagnostic.ts';
 import type { Check, KindName } from '../../patterns/check-syntax.ts';
 import type { Item } from '../../plan/parse.ts';
 import { identityOf, titleOf } from '../../plan/plan.ts';
 import { digest } from '../../workspace/read.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Finding } from '../finding.ts';
+import { changedTexts } from '../tree-files.ts';
 
 export interface Kind<Name extends KindName> {
   /** What breaks the check in the changes since the baseline. Not called if nothing has changed. */
@@ -30,6 +33,7 @@ export interface PlanCheck<Name extends KindName = KindName> {
 }
 
 export interface Diff {
+  workspace: Workspace;
   store: Store;
   /** The tree of the baseline. */
   from: string;
@@ -71,13 +75,12 @@ export const findingOf = ({ item, check }: PlanCheck, message: string, details: 
 export const OR_ASK = 'If the goal cannot be reached otherwise, stop and ask the user.';
 
 /** The changes with their text on both sides; '' where there is none. */
-export async function withTexts({ store, from, to }: Diff, changes: Change[]) {
-  const [oldPaths, paths] = [changes.map(({ path, oldPath }) => oldPath ?? path), changes.map(({ path }) => path)];
-  const [before, after] = await Promise.all([store.read(from, oldPaths), store.read(to, paths)]);
+export async function withTexts({ workspace, from, to }: Diff, changes: Change[]) {
+  const { before, after } = await changedTexts(workspace, from, to, changes.flatMap(pathsOf));
   return changes.map((change) => ({
     ...change,
-    before: before.get(change.oldPath ?? change.path)?.toString() ?? '',
-    after: after.get(change.path)?.toString() ?? '',
+    before: before.get(change.oldPath ?? change.path) ?? '',
+    after: after.get(change.path) ?? '',
   }));
 }
 
