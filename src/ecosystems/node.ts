@@ -1,6 +1,7 @@
 import { parse as parseYaml } from 'yaml';
 import { keysAt, parsed, stringsAt } from './data.ts';
 import { type Ecosystem, type Folder, scriptCommands } from './ecosystem.ts';
+import { ofAllRunners } from './test-runners.ts';
 
 /** What `npm init` writes, and its like, is no test script. */
 export const isPlaceholderScript = (script: string): boolean => /^\s*$|^echo\b.*no tests? specified/i.test(script);
@@ -23,9 +24,9 @@ function managerOf(member: Folder): typeof NPM {
   return MANAGERS.find(({ name }) => name === declared) ?? MANAGERS.find(({ locks }) => locks.some(folder.has)) ?? NPM;
 }
 
-/** Runners that take a file to run, each at the end of a script. The second group is the rest of its arguments. */
-const RUNNER =
-  /(?:^|\s)(vitest(?: run)?|jest|mocha|ava|playwright test|bun test|(?:node|tsx)(?: [\w@./=-]+)*? --test)((?: [^&|;<>]*)?)$/;
+const TAKES_FILE = ofAllRunners('takesFile').map(({ source }) => source);
+/** A runner that takes a file to run, at the end of a script. The second group is the rest of its arguments. */
+const RUNNER = new RegExp(`(?:^|\\s)(${TAKES_FILE.join('|')})((?: [^&|;<>]*)?)$`);
 
 function singleTest(folder: Folder): string | undefined {
   const [, runner, rest = ''] = RUNNER.exec(scriptOf(folder, 'test').trim()) ?? [];

@@ -1,11 +1,11 @@
+// Finds the helpers of tests that live among the sources, where no path gives them away.
+
 import { posix } from 'node:path';
 import { baseName } from './data.ts';
 import { isRunnerSetup } from './test-files.ts';
+import { ofAllRunners } from './test-runners.ts';
 
-/** Helpers that live among the sources, where no path gives them away. */
-
-const IMPORTS_RUNNER =
-  /\b(from|import|require)[\s(]*["'](vitest|node:test|bun:test|chai|@jest\/globals|@playwright\/test|@testing-library\/[\w/-]+)["']|^(import|from) (pytest|unittest)\b/m;
+const IMPORTS_RUNNER = ofAllRunners('imports');
 const USES_GLOBALS = /^(describe|it|test)(\.\w+)?\(\s*["'`]/m;
 export const ASSERTS = /["'](node:test|(node:)?assert(\/strict)?)["']|^\s*assert\b|\bAssertionError\b/m;
 export const TEST_NAME = /(^|[^a-z])(run|self|unit)?test(s|ing|kit|lib|helpers?)?([^a-z]|$)/;
@@ -23,7 +23,7 @@ export const wordsOf = (path: string): string => path.replace(/([a-z])([A-Z])/g,
 
 export const isHelper = (path: string, text: string): boolean =>
   !RUNS_ITSELF.test(text) &&
-  (IMPORTS_RUNNER.test(text) ||
+  (IMPORTS_RUNNER.some((pattern) => pattern.test(text)) ||
     USES_GLOBALS.test(text) ||
     (TEST_NAME.test(wordsOf(baseName(path))) && ASSERTS.test(text)));
 

@@ -1,9 +1,12 @@
+// Puts back the test settings in files that also do other things, such as `package.json` or a Makefile.
+
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as writeToml } from 'smol-toml';
 import { parse as parseYaml, stringify as writeYaml } from 'yaml';
 import { baseName, bracketed, isTable, parsed, select, type Table } from './data.ts';
 import { isPlaceholderScript } from './ecosystems.ts';
 import { isTestFile } from './test-files.ts';
+import { ofAllRunners } from './test-runners.ts';
 
 /** What is known about the proof around a file that does more than steer tests. */
 export interface Surroundings {
@@ -151,7 +154,7 @@ const SETTINGS: [name: RegExp, ...steps: Restore[]][] = [
     /^package\.json$/,
     scripts,
     members(JSON_FORMAT, 'workspaces'),
-    ofTests(keys(JSON_FORMAT, 'jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'config', 'wireit')),
+    ofTests(keys(JSON_FORMAT, ...ofAllRunners('packageJson'), 'config', 'wireit')),
   ],
   [/^pnpm-workspace\.yaml$/, members(YAML, 'packages'), keys(YAML, 'scriptShell', 'nodeOptions', 'bail', 'filter')],
   [/^(\.npmrc|\.yarnrc|\.yarnrc\.yml|bunfig\.toml)$/, usedBy(NODE_MANAGERS, whole)],
@@ -159,7 +162,7 @@ const SETTINGS: [name: RegExp, ...steps: Restore[]][] = [
   [/^vite\.config\.\w+$/, ofTests(passages(/\btest["']?\s*:\s*(?:(?=\{)|.*)/g))],
   [
     /^pyproject\.toml$/,
-    ofTests(keys(TOML, 'tool.pytest', 'tool.coverage', 'tool.tox', 'project.entry-points.pytest11')),
+    ofTests(keys(TOML, ...ofAllRunners('pyproject'))),
     usedBy(['hatch', 'pdm', 'poe'], ofTests(keys(TOML, 'tool.hatch.envs', 'tool.pdm.scripts', 'tool.poe'))),
   ],
   [/^setup\.cfg$/, ofTests(passages(/^\[(tool:pytest|coverage:|tox:|testenv).*(\n(?!\[).*)*/gm))],

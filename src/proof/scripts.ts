@@ -5,6 +5,7 @@ import { parsed, stringsAt } from '../ecosystems/data.ts';
 import { isTaskFile, tasksIn } from '../ecosystems/task-files.ts';
 import { isCode, isTestFile } from '../ecosystems/test-files.ts';
 import { ASSERTS, TEST_NAME, wordsOf } from '../ecosystems/test-helpers.ts';
+import { ofAllRunners } from '../ecosystems/test-runners.ts';
 
 /** A file that a proof command names, as it was at the start. */
 interface Use {
@@ -74,8 +75,7 @@ export interface ProofScripts {
 const LAUNCHER =
   /^(\w+=.*|env|exec|time|timeout|\d+[sm]?|cross-env|npx|pnpm|yarn|bunx|uv|poetry|pdm|pipenv|run|c8|nyc|source|\.|(ba|z|da)?sh|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|pwsh)$/;
 const SETUP_OPTION = /^(-c|-r|--(config|require|import|setup\w*|rcfile|test-reporter))$/;
-/** Programs that run the files they are given. */
-const RUNNER = /^(pytest|mocha|ava|tap|tape|--test)$/;
+const RUNS_FILES = ofAllRunners('runsFilesAfter');
 const isShellScript = (path: string, text: string) => /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z|da)?sh\b/.test(text);
 
 export async function followProof(baseline: TreeFiles, proofCommands: string[]): Promise<ProofScripts> {
@@ -104,7 +104,7 @@ export async function followProof(baseline: TreeFiles, proofCommands: string[]):
       }
       const isRun = (index: number) =>
         index === program ||
-        (!isSetup(index) && parts.slice(0, index).some((word) => RUNNER.test(posix.basename(word))));
+        (!isSetup(index) && parts.slice(0, index).some((word) => RUNS_FILES.includes(posix.basename(word))));
       for (const [index, path] of parts.map(fileOf).entries()) {
         if (!path || found.checks.has(path)) continue;
         const text = (await baseline.texts([path])).get(path) ?? '';
