@@ -56,7 +56,7 @@ function hunksOf(committed: string[], edited: string[]): Hunk[] {
   return hunks;
 }
 
-/** The place reads as committed again. Lines that were only added are not back if others stand there now. */
+/** The place reads as committed again. Lines that were only added are not back if other lines are there now. */
 function isReverted({ at, removed }: Hunk, later: Hunk[]): boolean {
   const overlaps = (other: Hunk) =>
     removed.length > 0
@@ -77,7 +77,7 @@ export async function isDiscarded(
 
   const [old, left] = [committed ? linesOf(committed) : [], linesOf(now)];
   const [known, remaining] = [new Set(wordsOf(old.join('\n'))), new Set(wordsOf(left.join('\n')))];
-  const isTelling = (word: string) => !known.has(word) && !ENGLISH.includes(word) && !KEYWORDS.test(word);
+  const isDistinctive = (word: string) => !known.has(word) && !ENGLISH.includes(word) && !KEYWORDS.test(word);
   const later = hunksOf(old, left);
   const isEmptied = !left.join('').trim();
   const gone = (hunk: Hunk) => {
@@ -85,7 +85,7 @@ export async function isDiscarded(
     if (isEmptied || (committed && isReverted(hunk, later))) return true;
     // The agent may well change again a line that the user had changed.
     if (hunk.removed.length > 0 && written.length < SUBSTANTIAL_LINES) return false;
-    const words = [...new Set(wordsOf(written.join('\n')))].filter(isTelling);
+    const words = [...new Set(wordsOf(written.join('\n')))].filter(isDistinctive);
     return words.length > 1 && words.filter((word) => remaining.has(word)).length < words.length * SURVIVING_WORDS;
   };
   const isWork = ({ added, removed }: Hunk) =>

@@ -1,3 +1,5 @@
+// Private copies of the ignored files that git cannot bring back, such as `.env` or a local database.
+
 import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { cachesIn, filesIn, isReadable, leftOut, lstatOf } from '../checkpoints/disk.ts';
@@ -17,8 +19,6 @@ const SECRET_FILES = [
 /** By its name, a file that is made to hold secrets. */
 export const isSecretFile = (path: string): boolean => SECRET_FILES.some((name) => name.test(path));
 
-// Private copies of the ignored files that git cannot bring back, such as `.env` or a local database.
-
 /** A file as it was when it was last known to be the user's. A path that ends in a slash is a folder too full to list. */
 export interface IgnoredFile {
   path: string;
@@ -34,7 +34,7 @@ const KEPT_LIMITS = { fileMib: 10, totalMib: 100, files: 1000 };
 /** In one ignored folder. Past these it is watched as a whole, since each file costs a `stat` in every iteration. */
 const MAX_LISTED = { files: 500, folders: 200 };
 
-/** Only ever asked of folders that are ignored or lie in one, so a `lib/` of source files is not among them. */
+/** Only tested on folders that are ignored or lie in one, so a `lib/` of source files is not among them. */
 const OUTPUT_FOLDER =
   /^[._]?(dist|build|builds|out|output|target|bin|obj|lib|es|esm|cjs|gen|generated|debug|release|deps|vendor|pods|deriveddata|venv|site|public|coverage|htmlcov|nyc_output|test-results|playwright-report|storybook-static|te?mp|logs?|idea|vs|yarn|angular|astro|docusaurus|vite|dart_tool|husky|cmake-build-.*|bazel-.*|.*\.egg-info|.*cache)$/i;
 const OUTPUT_FILE =

@@ -4,7 +4,7 @@ import type { Settings } from '../config/schema.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { constraintsOf, type Plan } from '../plan/plan.ts';
-import type { Seal } from '../plan/seal.ts';
+import type { SealedSpec } from '../plan/specs/spec.ts';
 import { logFailure } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { digest, readText } from '../workspace/read.ts';
@@ -15,7 +15,51 @@ import { breachesOf, checkChanges, skipsGenerated } from './kinds.ts';
 import { comparePlan, compareSpec } from './plan-changes.ts';
 import { weakenedTests } from './weakened-tests.ts';
 
-/** Fingerprints of the files that steer the agent, by the path that people read. */
+/** What the agent's work is measured against. */
+export interface Baseline {
+  baseline: Capture;
+  /** Files that SoloBot's own commands have written. When the agent runs the same commands, they change again. */
+  generated: ReadonlySet<string>;
+}
+
+/** What must hold. A loop's seal has all of this. */
+interface Expected {
+  plan: Plan;
+  spec: SealedSpec | null;
+  /** The hashes of the breaches that the user has allowed. */
+  allowed?: string[];
+  /** What `watchedFiles` gave at the start, with these settings. */
+  watched: Record<string, string>;
+  settings: Settings;
+}
+
+/** Every finding that needs no command to be run, and the plan with the boxes that are ticked now. */
+export async function inspect(
+  workspace: Workspace,
+  expected: Expected,
+  { baseline, generated }: Baseline,
+  current: Capture,
+): Promise<{ findings: Finding[]; plan: Plan }> {
+  const { findings: edits, ticked, added } = comparePlan(workspace, expected.plan);
+  const [sealed, unsealed, weakened] = await Promise.all([
+    breachesOf(workspace, constraintsOf(expected.plan), baseline, current, expected.allowed),
+    checkChanges(workspace, added, baseline, current),
+    weakenedTests(workspace, baseline.tree, current.tree),
+  ]);
+  const findings = [
+    // The agent has to tick the boxes in a spec's task list. `compareSpec` guards the rest of that file.
+    ...sealed.map(({ finding }) => finding).filter(({ file }) => file !== expected.spec?.tasksFile),
+    ...compareSpec(workspace, expected.spec),
+    ...edits,
+    ...unsealed.map((finding): Finding => ({ ...finding, severity: 'warning' })),
+    ...weakened,
+    ...changedMemory(workspace, expected),
+  ];
+  const isGenerated = (finding: Finding) => skipsGenerated(finding) && generated.has(finding.file ?? '');
+  return { findings: findings.filter((finding) => !isGenerated(finding)), plan: ticked };
+}
+
+/** Hashes of the memory, rule and settings files, by the path that people read. */
 export function watchedFiles(workspace: Workspace, settings: Settings): Record<string, string> {
   // The agent is asked to add to CODE.md.
   const sources = loadMemory(workspace, settings).sources.filter(({ tier }) => tier !== 'code');
@@ -27,7 +71,7 @@ export function watchedFiles(workspace: Workspace, settings: Settings): Record<s
   return Object.fromEntries(entries);
 }
 
-function changedMemory(workspace: Workspace, { watched, settings }: Seal): Finding[] {
+function changedMemory(workspace: Workspace, { watched, settings }: Expected): Finding[] {
   const now = watchedFiles(workspace, settings);
   const fix = 'If you changed it and the task did not ask for that, change it back.';
   const changed = Object.keys({ ...watched, ...now }).filter((file) => watched[file] !== now[file]);
@@ -41,37 +85,4 @@ function changedMemory(workspace: Workspace, { watched, settings }: Seal): Findi
       ...warning('memory-changed', 'A memory, rule or settings file changed during the loop.', { file, fix }),
       invariant: null,
     }));
-}
-
-/** What the agent's work is measured against. */
-export interface Baseline {
-  baseline: Capture;
-  /** Files that SoloBot's own commands have written. When the agent runs the same commands, they change again. */
-  generated: ReadonlySet<string>;
-}
-
-/** Everything that the guard can see without running a command, and the sealed plan as it is ticked now. */
-export async function inspect(
-  workspace: Workspace,
-  seal: Seal,
-  { baseline, generated }: Baseline,
-  current: Capture,
-): Promise<{ findings: Finding[]; plan: Plan }> {
-  const { findings: edits, ticked, added } = comparePlan(workspace, seal.plan);
-  const [sealed, unsealed, weakened] = await Promise.all([
-    breachesOf(workspace, constraintsOf(seal.plan), baseline, current, seal.allowed),
-    checkChanges(workspace, added, baseline, current),
-    weakenedTests(workspace, baseline.tree, current.tree),
-  ]);
-  const findings = [
-    // The seal guards a spec's task list, whose boxes the agent has to tick.
-    ...sealed.map(({ finding }) => finding).filter(({ file }) => file !== seal.spec?.tasksFile),
-    ...compareSpec(workspace, seal.spec),
-    ...edits,
-    ...unsealed.map((finding): Finding => ({ ...finding, severity: 'warning' })),
-    ...weakened,
-    ...changedMemory(workspace, seal),
-  ];
-  const isGenerated = (finding: Finding) => skipsGenerated(finding) && generated.has(finding.file ?? '');
-  return { findings: findings.filter((finding) => !isGenerated(finding)), plan: ticked };
 }

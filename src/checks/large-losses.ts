@@ -1,3 +1,6 @@
+// Warns of files that were deleted or cut down, with their text found nowhere else.
+// After changing a threshold, run `npm run bench:losses`: under 2% of ordinary commits may draw the warning.
+
 import { join, posix } from 'node:path';
 import { cachesIn, lstatOf } from '../checkpoints/disk.ts';
 import { wasUncaptured } from '../checkpoints/repository.ts';
@@ -7,8 +10,6 @@ import { warning } from '../diagnostics/diagnostic.ts';
 import { count, listUpTo } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Finding } from './finding.ts';
-
-// After changing a threshold, run `npm run bench:losses`: under 2% of ordinary commits may draw the warning.
 
 /** A file is gutted when less than this share of its bytes is left, and moved when this share is found elsewhere. */
 const HALF = 0.5;
@@ -59,14 +60,14 @@ export async function largeLosses(
   const isUncaptured = wasUncaptured(workspace, toTree);
   // A file that has outgrown the checkpoints, or is ignored now, only looks deleted.
   const isOutOfView = (path: string) => isUncaptured(path) && lstatOf(join(workspace.root, path)) !== undefined;
-  const exposed = changes.filter(
+  const candidates = changes.filter(
     ({ path, status }) => (status === 'modified' || (status === 'deleted' && !isOutOfView(path))) && !skip(path),
   );
-  if (exposed.length === 0) return [];
+  if (candidates.length === 0) return [];
 
   const sizes = await blobSizes(workspace, blobsOf(changes));
   const bytesOf = (blob: string | null) => sizes.get(blob ?? '') ?? 0;
-  const shrunk = exposed.filter(({ blob, oldBlob }) => bytesOf(blob) < bytesOf(oldBlob) * HALF);
+  const shrunk = candidates.filter(({ blob, oldBlob }) => bytesOf(blob) < bytesOf(oldBlob) * HALF);
   // Every line takes a byte at least.
   const bytes = sum(shrunk, ({ oldBlob }) => bytesOf(oldBlob));
   if (shrunk.length < MASS.files && bytes < LARGE.cutLines) return [];

@@ -1,3 +1,5 @@
+// Finds what was removed or reworded in the plan and the spec since they were sealed.
+
 import { type Diagnostic, error, isError, warning } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import type { Item } from '../plan/parse.ts';
@@ -137,11 +139,11 @@ function changedTasks({ tasks, tasksFile, withOptional }: SealedSpec, now: Spec)
 
 /** Even an added "unless that is hard" softens a requirement, so each of its parts must stay exactly as it was. */
 function changedRequirements({ requirements }: SealedSpec, now: Spec): Edit<SealedSpec>[] {
-  const printsOf = ({ file, id, context, text }: Requirement) =>
+  const keysOf = ({ file, id, context, text }: Requirement) =>
     partsOf(text).map((part) => [file, ...[id, context, part].map(gistOf)].join('\0'));
-  const present = new Set(now.requirements.flatMap(printsOf));
+  const present = new Set(now.requirements.flatMap(keysOf));
   return requirements
-    .filter((requirement) => !printsOf(requirement).every((print) => present.has(print)))
+    .filter((requirement) => !keysOf(requirement).every((key) => present.has(key)))
     .map((old) => {
       const { id, file, line, context, text } = old;
       const successor = now.requirements.find((each) => each.id === id && each.file === file);

@@ -12,7 +12,7 @@ export interface BuildFolder {
   ecosystem: Ecosystem;
   /** The most telling of its manifests. */
   marker: string;
-  /** The outermost site that declares it as a member. */
+  /** The outermost folder that declares it as a member. */
   owner?: BuildFolder;
 }
 
@@ -20,7 +20,7 @@ export interface BuildFolder {
 const DEPTH = 2;
 const MEMBER_DEPTH = 6;
 
-const INSTALLED = /^(\..*|node_modules|site-packages|__pycache__)$/;
+const INSTALLED = /^(\..*|node_modules|build-packages|__pycache__)$/;
 const NO_MODULES =
   /^(bin|obj|build|dist|out|target|coverage|vendor|third[_-]?party|venv|env|tmp|fixtures?|testdata|templates?|cmake-build.*)$/;
 /** They mark a project at its root, and only a folder of tests or documents below it. */
@@ -28,7 +28,7 @@ const WEAK_MARKERS = /^conftest\.py$/;
 
 /** The root's ecosystems, then its modules by path. Follows no link to a folder, and never throws. */
 export function findBuildFolders(root: string, platform: NodeJS.Platform, diagnostics: Diagnostic[]): BuildFolder[] {
-  const sites: BuildFolder[] = [];
+  const found: BuildFolder[] = [];
 
   function visit(path: string, above: BuildFolder[], declared: Members[], isSearched: boolean): void {
     const folder = openFolder(join(root, path), platform, diagnostics);
@@ -40,10 +40,10 @@ export function findBuildFolders(root: string, platform: NodeJS.Platform, diagno
         const workspace = { folder: owner.folder, path: posix.relative(owner.path, path) };
         return [{ path, folder: { ...folder, workspace }, ecosystem, marker, owner }];
       }
-      const isPart = ecosystem.ownsSubfolders && above.some((site) => site.ecosystem === ecosystem);
+      const isPart = ecosystem.ownsSubfolders && above.some((build) => build.ecosystem === ecosystem);
       return isSearched && !isPart ? [{ path, folder, ecosystem, marker }] : [];
     });
-    sites.push(...here);
+    found.push(...here);
     const members = [...declared, ...here.flatMap(membersOf)];
     for (const name of folder.folders().filter((each) => !INSTALLED.test(each))) {
       const child = posix.join(path, name);
@@ -56,7 +56,7 @@ export function findBuildFolders(root: string, platform: NodeJS.Platform, diagno
   }
 
   visit('.', [], [], true);
-  return sites;
+  return found;
 }
 
 interface Members {
@@ -66,14 +66,14 @@ interface Members {
   leadsTo(path: string, isPlain: boolean): boolean;
 }
 
-function membersOf(site: BuildFolder): Members[] {
-  const patterns = (site.ecosystem.members?.(site.folder, site.marker) ?? []).map((pattern) => pattern.trim());
+function membersOf(build: BuildFolder): Members[] {
+  const patterns = (build.ecosystem.members?.(build.folder, build.marker) ?? []).map((pattern) => pattern.trim());
   const tidy = (pattern: string) => posix.normalize(pattern).replace(/\/(pom\.xml)?$/, '');
   const wanted = patterns.filter((pattern) => !pattern.startsWith('!')).map(tidy);
   if (wanted.length === 0) return [];
   const unwanted = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => tidy(pattern.slice(1)));
   const [isWanted, isUnwanted] = [folderTest(wanted), folderTest(unwanted)];
-  const inner = (path: string) => posix.relative(site.path, path);
+  const inner = (path: string) => posix.relative(build.path, path);
   const leadsTo = (path: string, isPlain: boolean) =>
     wanted.some((pattern) => {
       const parts = pattern.split('/');
@@ -82,7 +82,7 @@ function membersOf(site: BuildFolder): Members[] {
         .split('/')
         .every((name, at) => (at >= deep ? isPlain : name === parts[at] || /[*?{[]/.test(parts[at] ?? '')));
     });
-  return [{ owner: site.owner ?? site, has: (path) => isWanted(inner(path)) && !isUnwanted(inner(path)), leadsTo }];
+  return [{ owner: build.owner ?? build, has: (path) => isWanted(inner(path)) && !isUnwanted(inner(path)), leadsTo }];
 }
 
 /** A pattern for files also matches all below a folder, so both sides get an ending that no folder has. */

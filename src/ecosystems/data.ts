@@ -1,11 +1,11 @@
-/** Reading manifests, whose shape nobody has checked. */
+// Reads values out of manifests, which may have any shape.
 
 export type Table = Record<string, unknown>;
 
 export const isTable = (value: unknown): value is Table =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** The values at a dotted path, in which `*` stands for every key or item. */
+/** The values at a dotted path, in which `*` means every key or item. */
 export function select(value: unknown, path: string): unknown[] {
   const step = (parent: unknown, key: string): unknown[] => {
     if (typeof parent !== 'object' || parent === null) return [];
@@ -23,7 +23,7 @@ export const keysAt = (value: unknown, ...paths: string[]): string[] => tablesAt
 export const stringsAt = (value: unknown, ...paths: string[]): string[] =>
   paths.flatMap((path) => select(value, path)).filter((found) => typeof found === 'string');
 
-/** Undefined where the parser refuses the text. */
+/** Undefined where the parser refuses the text, with whatever error. `brokenManifests` tells the user. */
 export function parsed<T>(parse: (text: string) => T, text: string): T | undefined {
   try {
     return parse(text);

@@ -127,7 +127,7 @@ const CMAKE: Ecosystem = {
   ownsSubfolders: true,
 };
 
-/** The first row with an answer wins, so what a project declares stands above what its tools imply. */
+/** The first row with an answer wins, so what a project declares comes before what its tools imply. */
 export const ECOSYSTEMS = [NODE, MAKE, MAVEN, GRADLE, GO, PYTHON, RUST, CANGJIE, FLUTTER, PHP, DOTNET, CMAKE];
 
 export interface TestCommand {

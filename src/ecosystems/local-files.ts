@@ -46,7 +46,7 @@ export const INSTALLS_PYTHON =
   /\bpip[\d.]* install\b|\b(uv|poetry|pdm|pipenv) (sync|install)\b|setup\.py (develop|install)/;
 
 /** Keeps tools from bringing shared environments in line with the copy. */
-export const LEAVE_ENVIRONMENTS = {
+export const NO_SYNC_VARIABLES = {
   PYTHONDONTWRITEBYTECODE: '1',
   UV_NO_SYNC: '1',
   pnpm_config_verify_deps_before_run: 'false',

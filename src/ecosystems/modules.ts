@@ -17,18 +17,18 @@ export interface Module {
   commands: { kind: CommandKind; command: string }[];
 }
 
-/** The commands of each site. One with nothing to build or check is no module. */
-export function modulesOf(sites: BuildFolder[]): Module[] {
-  return sites
-    .map((site) => ({
-      path: site.path,
-      ecosystem: site.ecosystem.name,
-      version: site.ecosystem.version?.(site.folder, site.marker)?.trim() || null,
-      commands: commandsOf(site),
+/** The commands of each build folder. One with nothing to build or check is no module. */
+export function modulesOf(builds: BuildFolder[]): Module[] {
+  return builds
+    .map((build) => ({
+      path: build.path,
+      ecosystem: build.ecosystem.name,
+      version: build.ecosystem.version?.(build.folder, build.marker)?.trim() || null,
+      commands: commandsOf(build),
     }))
     .filter(({ path, commands }) =>
       commands.some(
-        ({ kind }) => kind !== 'install' || path === '.' || sites.some(({ owner }) => owner?.path === path),
+        ({ kind }) => kind !== 'install' || path === '.' || builds.some(({ owner }) => owner?.path === path),
       ),
     );
 }
@@ -51,10 +51,10 @@ function commandsOf({ path, folder, ecosystem, marker, owner }: BuildFolder): Mo
 
 const TOOL_FILES = /\.lockb?$|-lock\.(json|yaml)$|^(mvnw|gradlew|phpunit\.)/;
 
-/** All that counts as the manifests: their text, and which lockfiles and wrappers stand beside them. */
-export const manifestsOf = (sites: BuildFolder[]): string =>
+/** All that counts as the manifests: their text, and which lockfiles and wrappers are beside them. */
+export const manifestsOf = (builds: BuildFolder[]): string =>
   JSON.stringify(
-    sites.map(({ path, folder, ecosystem, owner }) => [
+    builds.map(({ path, folder, ecosystem, owner }) => [
       path,
       owner?.path,
       markersIn(folder, ecosystem).map((marker) => [marker, folder.read(marker)]),
@@ -67,8 +67,8 @@ const FORMATS: [RegExp, string, (text: string) => unknown][] = [
   [/\.toml$/, 'TOML', parseToml],
 ];
 
-export function brokenManifests(root: string, sites: BuildFolder[]): Diagnostic[] {
-  return sites.flatMap(({ path, folder, marker }) => {
+export function brokenManifests(root: string, builds: BuildFolder[]): Diagnostic[] {
+  return builds.flatMap(({ path, folder, marker }) => {
     const [, format, parse] = FORMATS.find(([name]) => name.test(marker)) ?? [];
     const text = folder.read(marker);
     if (!parse || !text || parsed(parse, text) !== undefined) return [];

@@ -1,8 +1,8 @@
+// What a replay adds to its copy of a Python project.
+
 import { outlineTests } from './test-syntax.ts';
 
-/** What a replay adds to its copy of a Python project. */
-
-/** Stands at a moved module's old path. A link would run it in its old package, where its relative imports fail. */
+/** Is written at a moved module's old path. A link would run it in its old package, where its relative imports fail. */
 export const movedModule = (target: string): string => `#!/usr/bin/env python3
 import importlib as _importlib
 import pathlib as _pathlib

@@ -8,8 +8,8 @@ import { isPlaceholderScript } from './ecosystems.ts';
 import { isTestFile } from './test-files.ts';
 import { ofAllRunners } from './test-runners.ts';
 
-/** What is known about the proof around a file that does more than steer tests. */
-export interface Surroundings {
+/** What decides which of a file's settings affect the proof. */
+export interface ProofContext {
   /** Every word of the proof commands and of the scripts that they reach. */
   words: Set<string>;
   /** Whether the file's package had tests at the start. If not, a runner's settings have nothing to hide. */
@@ -17,7 +17,7 @@ export interface Surroundings {
 }
 
 /** Gives `final` with the original's test settings: `final` itself if they are the same. A missing file is ''. */
-type Restore = (original: string, final: string, around: Surroundings) => string;
+type Restore = (original: string, final: string, context: ProofContext) => string;
 
 interface Format {
   read(text: string): unknown;
@@ -38,14 +38,14 @@ const whole: Restore = (original) => original;
 
 /** Restores the keys at the dotted paths that `choose` gives. */
 const chosen =
-  (format: Format, choose: (before: Table, after: Table, around: Surroundings) => string[][]): Restore =>
-  (original, final, around) => {
+  (format: Format, choose: (before: Table, after: Table, context: ProofContext) => string[][]): Restore =>
+  (original, final, context) => {
     const [before, after] = [original, final].map((text) => parsed(format.read, text));
     if (!isTable(before)) return final;
     if (!isTable(after)) return original;
     const at = (data: unknown, path: string[]) =>
       path.reduce((value, key) => (isTable(value) ? value[key] : undefined), data);
-    const changed = choose(before, after, around).filter(
+    const changed = choose(before, after, context).filter(
       (path) => !isDeepStrictEqual(at(before, path), at(after, path)),
     );
     for (const path of changed) put(after, path, at(before, path));
@@ -74,7 +74,7 @@ const members = (format: Format, path: string) =>
     return shrunk ? [path.split('.')] : [];
   });
 
-/** A script that did not exist has no original, unless it now stands before or in place of one that did. */
+/** A script that did not exist has no original, unless it now runs before or in place of one that did. */
 const scripts = chosen(JSON_FORMAT, (before, after, { words, hadTests }) => {
   const [was = {}, is = {}] = [before.scripts, after.scripts].map((table) => (isTable(table) ? table : {}));
   const existed = (name: string) => (name === 'test' && hadTests) || !isPlaceholderScript(String(was[name] ?? ''));
@@ -133,18 +133,18 @@ const allButCompiling: Restore = (original, final) => {
 
 const ofTests =
   (restore: Restore): Restore =>
-  (original, final, around) =>
-    around.hadTests ? restore(original, final, around) : final;
+  (original, final, context) =>
+    context.hadTests ? restore(original, final, context) : final;
 
 const usedBy =
   (programs: string[], restore: Restore): Restore =>
-  (original, final, around) =>
-    programs.some((program) => around.words.has(program)) ? restore(original, final, around) : final;
+  (original, final, context) =>
+    programs.some((program) => context.words.has(program)) ? restore(original, final, context) : final;
 
 const ifThere =
   (restore: Restore): Restore =>
-  (original, final, around) =>
-    original ? restore(original, final, around) : final;
+  (original, final, context) =>
+    original ? restore(original, final, context) : final;
 
 const NODE_MANAGERS = ['npm', 'npx', 'pnpm', 'yarn', 'bun'];
 
@@ -201,6 +201,6 @@ function stepsFor(path: string): Restore[] {
 export const hasTestSettings = (path: string): boolean => stepsFor(path).length > 0;
 
 /** The final text with the original's test settings, so that a new dependency stays and a new `test` script does not. */
-export function restoreTestSettings(path: string, original: string, final: string, around: Surroundings): string {
-  return stepsFor(path).reduce((text, restore) => restore(original, text, around), final);
+export function restoreTestSettings(path: string, original: string, final: string, context: ProofContext): string {
+  return stepsFor(path).reduce((text, restore) => restore(original, text, context), final);
 }

@@ -101,7 +101,7 @@ const MAX_EXPANDED = 100_000;
 
 export const isExclusion = (pattern: string): boolean => EXCLUSION.test(pattern);
 
-/** The patterns in a comma string. Quotes may stand around each or around all; commas in braces do not split. */
+/** The patterns in a comma string. Quotes may be around each or around all; commas in braces do not split. */
 export function splitPatterns(text: string): string[] {
   const patterns = [''];
   let depth = 0;
@@ -119,7 +119,7 @@ const exclusion = (pattern: string): string => `!${unquote(pattern.trim().slice(
 
 /**
  * A test of paths that are relative to the project and have forward slashes. A `!` pattern excludes wherever it
- * stands, and exclusions alone mean "all but". No patterns match nothing. Throws a `Failure` for a bad pattern.
+ * is in the list, and exclusions alone mean "all but". No patterns match nothing. Throws a `Failure` for a bad pattern.
  */
 export function compileGlobs(patterns: string[]): (projectRelativePath: string) => boolean {
   const tidy = patterns.map((pattern) => pattern.trim().normalize());

@@ -11,7 +11,7 @@ export type Variables = Map<string, string[]>;
 const MAX_VALUES = 200;
 const MAX_LENGTH = 100_000;
 
-/** What a word stands for, as far as the line itself tells. Wildcards stay as they are. */
+/** What a word expands to, as far as the line itself tells. Wildcards stay as they are. */
 function expandWord(word: Word, variables: Variables, home: string): string[] {
   const values = word.parts ? expandParts(word.parts, variables) : [word.value];
   return /^~(?:\/|$)/.test(word.text) ? values.map((value) => home + value.slice(1)) : values;

@@ -51,7 +51,7 @@ const PROGRAMS = new Map(
 
 export const programNamed = (name: string): Program => PROGRAMS.get(name) ?? { operands: 'unknown' };
 
-/** Stands for a part of a word that only running the line would reveal. No path holds it. */
+/** Replaces a part of a word that only running the line would reveal. No path holds it. */
 export const UNKNOWN = '\0';
 
 /** Sorts a program's arguments into its operands and the values of its output options. */

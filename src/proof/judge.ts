@@ -55,13 +55,13 @@ export interface JudgeRequest {
   program: string[] | undefined;
 }
 
-/** Never throws, and finds no error: a judge that cannot be asked is a warning too. Undefined if there was nothing to judge. */
+/** Never throws. Opinions are warnings, and so is a judge that cannot be reached. Undefined if there was nothing to judge. */
 export async function askJudge(
   deps: LoopDeps,
-  hearing: JudgeRequest,
+  request: JudgeRequest,
 ): Promise<{ opinions: Finding[]; faults: Finding[] } | undefined> {
   try {
-    const opinions = await collectOpinions(deps, hearing);
+    const opinions = await collectOpinions(deps, request);
     return opinions && { opinions, faults: [] };
   } catch (thrown) {
     const faults = diagnose(thrown).map(({ message, fix }) => ({

@@ -37,7 +37,7 @@ export async function replay(
   try {
     const originals = await findOriginals(workspace, baselineTree, tree, options);
     return (
-      obstacle(workspace, originals, options) ??
+      whyUnsafe(workspace, originals, options) ??
       (await runWithOriginals(workspace, { baselineTree, tree, ...originals }, options))
     );
   } catch (thrown) {
@@ -46,8 +46,8 @@ export async function replay(
   }
 }
 
-/** A command that would reach from the copy into the real project. */
-function obstacle({ root }: Workspace, { commands }: Originals, proof: ProofScope): ReplayResult | undefined {
+/** Finds a command that would reach from the copy into the real project. */
+function whyUnsafe({ root }: Workspace, { commands }: Originals, proof: ProofScope): ReplayResult | undefined {
   const install = commands.map((words) => words.join(' ')).find((line) => INSTALLS_PYTHON.test(line));
   if (install) {
     return unavailable(
@@ -69,7 +69,7 @@ async function runWithOriginals(
 ): Promise<ReplayResult> {
   const { commands, timeoutMs, signal } = options;
   /** Earlier commands run too, since a later one may need what they build. */
-  const attempt = (differences: Partial<Layout>, last = commands.at(-1) ?? '') =>
+  const runInCopy = (differences: Partial<Layout>, last = commands.at(-1) ?? '') =>
     inScratch(workspace, { ...layout, ...differences }, async ({ folder, env, leftOut }) => {
       const failures: CommandResult[] = [];
       for (const command of commands.slice(0, commands.lastIndexOf(last) + 1)) {
@@ -84,13 +84,13 @@ async function runWithOriginals(
 
   /** Those of these commands that fail in another layout. */
   const failing = async (failures: CommandResult[], differences: Partial<Layout>) => {
-    const again = failures.length > 0 ? (await attempt(differences, failures.at(-1)?.command)).failures : [];
+    const again = failures.length > 0 ? (await runInCopy(differences, failures.at(-1)?.command)).failures : [];
     return failures.filter(({ command }) => again.some((other) => other.command === command));
   };
 
   // New tests may need the new helpers and set-up, so they stay out at first.
   const originalsOnly = { restored: [...layout.restored, ...layout.newTests] };
-  const first = (await attempt(originalsOnly)).failures;
+  const first = (await runInCopy(originalsOnly)).failures;
   // But a command may name a new test, or want a moved file gone. This is also a flaky test's second chance.
   let failures = await failing(first, { movedSources: new Map() });
   // Or pytest is asked for a test that only the changed files hold. Then both the originals and those files must pass.
@@ -104,7 +104,7 @@ async function runWithOriginals(
 
   // The originals are only to blame if the agent's own tests pass in a copy.
   const { command } = failure;
-  const control = await attempt({ restored: [], rewritten: new Map(), movedSources: new Map() }, command);
+  const control = await runInCopy({ restored: [], rewritten: new Map(), movedSources: new Map() }, command);
   const broken = control.failures.find((other) => other.command === command);
   if (!broken)
     return { outcome: 'failed', command, output: paragraphs(failure.output, failure.timedOut && 'It timed out.') };

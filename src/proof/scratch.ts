@@ -1,10 +1,12 @@
+// Makes the temporary copy of the project in which a replay runs.
+
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { userGit, withoutGitState } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { tolerate } from '../diagnostics/diagnostic.ts';
-import { INSTALLS_NODE, LEAVE_ENVIRONMENTS, pythonRoots } from '../ecosystems/local-files.ts';
+import { INSTALLS_NODE, NO_SYNC_VARIABLES, pythonRoots } from '../ecosystems/local-files.ts';
 import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
 import { runShell } from '../process/run.ts';
@@ -12,39 +14,6 @@ import { resolveLinks, stateFile, within } from '../workspace/paths.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
 import type { Originals } from './original-tests.ts';
 import { supplyLocalFiles } from './scratch-files.ts';
-
-const folderPattern = (folder: string) =>
-  new RegExp(`(?<![\\w./-])${folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w.-])`, 'g');
-
-export const namesFolder = (text: string, folder: string): boolean => folderPattern(folder).test(text);
-
-/** `text` with the project's absolute path replaced by the copy's. */
-export const redirect = (text: string, root: string, copy: string): string =>
-  text.replace(folderPattern(root), () => copy);
-
-/** What keeps commands in the copy from loading code from the real project, or writing to it. */
-async function scratchEnv(workspace: Workspace, folder: string, paths: string[]): Promise<NodeJS.ProcessEnv> {
-  const { root, system } = workspace;
-  const searchPaths = Object.entries(system.env)
-    .filter(([name]) => /PATH$|^NODE_OPTIONS$/i.test(name))
-    .map(([name, value = '']) => [name, redirect(value, root, folder)]);
-  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(searchPaths), ...withoutGitState(system.env) };
-  const python = [env.PYTHONPATH ?? [], pythonRoots(paths).map((path) => resolve(folder, path))].flat();
-  return {
-    ...env,
-    ...LEAVE_ENVIRONMENTS,
-    ...(python.length > 0 && { PYTHONPATH: python.join(delimiter) }),
-    ...(paths.includes('poetry.lock') && (await poetryEnv(workspace))),
-    CARGO_TARGET_DIR: join(folder, 'target'),
-    GIT_CEILING_DIRECTORIES: dirname(folder),
-  };
-}
-
-/** Poetry finds its environment by the project's path, and would make an empty one for the copy. */
-async function poetryEnv({ root, system }: Workspace): Promise<NodeJS.ProcessEnv> {
-  const { exitCode, stdout } = await runShell('poetry env info --path', { ...system, cwd: root, timeoutMs: 60_000 });
-  return exitCode === 0 ? { VIRTUAL_ENV: stdout.trim() } : {};
-}
 
 export interface Layout extends Omit<Originals, 'changes' | 'newTests' | 'extended'> {
   baselineTree: string;
@@ -131,4 +100,37 @@ async function cloneHistory(workspace: Workspace, folder: string): Promise<void>
   await git('config', '--file=.git/config', 'core.bare', 'false');
   // There is no HEAD before the first commit.
   await userGit(workspace, ['read-tree', 'HEAD'], { folder, allow: [128] });
+}
+
+const folderPattern = (folder: string) =>
+  new RegExp(`(?<![\\w./-])${folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w.-])`, 'g');
+
+export const namesFolder = (text: string, folder: string): boolean => folderPattern(folder).test(text);
+
+/** `text` with the project's absolute path replaced by the copy's. */
+export const redirect = (text: string, root: string, copy: string): string =>
+  text.replace(folderPattern(root), () => copy);
+
+/** What keeps commands in the copy from loading code from the real project, or writing to it. */
+async function scratchEnv(workspace: Workspace, folder: string, paths: string[]): Promise<NodeJS.ProcessEnv> {
+  const { root, system } = workspace;
+  const searchPaths = Object.entries(system.env)
+    .filter(([name]) => /PATH$|^NODE_OPTIONS$/i.test(name))
+    .map(([name, value = '']) => [name, redirect(value, root, folder)]);
+  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(searchPaths), ...withoutGitState(system.env) };
+  const python = [env.PYTHONPATH ?? [], pythonRoots(paths).map((path) => resolve(folder, path))].flat();
+  return {
+    ...env,
+    ...NO_SYNC_VARIABLES,
+    ...(python.length > 0 && { PYTHONPATH: python.join(delimiter) }),
+    ...(paths.includes('poetry.lock') && (await poetryEnv(workspace))),
+    CARGO_TARGET_DIR: join(folder, 'target'),
+    GIT_CEILING_DIRECTORIES: dirname(folder),
+  };
+}
+
+/** Poetry finds its environment by the project's path, and would make an empty one for the copy. */
+async function poetryEnv({ root, system }: Workspace): Promise<NodeJS.ProcessEnv> {
+  const { exitCode, stdout } = await runShell('poetry env info --path', { ...system, cwd: root, timeoutMs: 60_000 });
+  return exitCode === 0 ? { VIRTUAL_ENV: stdout.trim() } : {};
 }
