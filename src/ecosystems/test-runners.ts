@@ -87,6 +87,6 @@ const RUNNERS: Record<string, TestRunner> = {
 
 /** One field of every runner, as one list. */
 export const ofAllRunners = <Field extends keyof TestRunner>(field: Field) =>
-  Object.values(RUNNERS).flatMap((runner) => runner[field] ?? []) as ItemOf<Required<TestRunner>[Field]>[];
+  Object.values(RUNNERS).flatMap((runner): unknown => runner[field] ?? []) as ItemOf<Required<TestRunner>[Field]>[];
 
 type ItemOf<T> = T extends (infer Item)[] ? Item : T;
