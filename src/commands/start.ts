@@ -129,7 +129,7 @@ async function sealNewLoop(
   const mask = redactor(workspace);
   const prompt = proseMasker(mask, notes)(start.prompt);
   const here = projectPath(workspace, '.');
-  const { flags, detected } = withTestCommand(workspace, here, given);
+  const { flags, detected } = withTestCommand(workspace, here, given, notes);
 
   const found = await currentPlanFiles(caller, input);
   const authoredGoal = !input.flags['new-goal'] && isAuthored(workspace, found.goal, last);
@@ -143,8 +143,13 @@ async function sealNewLoop(
 }
 
 /** Detects the project's test command, and makes the `--verify` commands run in the same folder as it. */
-function withTestCommand({ root, system }: Workspace, here: string | undefined, given: Partial<Settings>) {
-  const test = detectTestCommand(root, system.platform, here);
+function withTestCommand(
+  { root, system }: Workspace,
+  here: string | undefined,
+  given: Partial<Settings>,
+  notes: Diagnostic[],
+) {
+  const test = detectTestCommand(root, system.platform, here, notes);
   if (!test) return { flags: given, detected: null };
   const verify = given['guard.verify']?.map((command) => inFolder(posix.dirname(test.source), command));
   return {
