@@ -7,7 +7,7 @@ import type { Finding } from '../checks/finding.ts';
 import { AGENT_NAMES, DEFAULTS, type Settings } from '../config/schema.ts';
 import type { Severity } from '../diagnostics/diagnostic.ts';
 import type { Progress } from '../markdown/checklist.ts';
-import type { Check } from '../patterns/check-syntax.ts';
+import { checkSchema } from '../patterns/check-syntax.ts';
 import type { Item, Section } from '../plan/parse.ts';
 import type { Plan, PlanFiles } from '../plan/plan.ts';
 import type { ProofCommand, Seal } from '../plan/seal.ts';
@@ -19,7 +19,7 @@ import type { SpecTask } from '../plan/specs/tasks.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { ProofResult } from '../proof/commands.ts';
 import type { Proof, Replay } from '../proof/gates.ts';
-import { codec, object, oneOf, type Shape, variants } from '../workspace/stored.ts';
+import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
 import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
 
 const [string, number, boolean] = [z.string(), z.number(), z.boolean()];
@@ -130,47 +130,43 @@ function loop() {
   });
 }
 
+/** Each line holds the whole loop, so an event from a later release is kept and passed over. */
 function event() {
   const evidence = z.lazy(() => z.array(commandResult()));
   const edits = z.lazy(() => object<UserEdits>({ from: string, to: string }));
   const none = () => ({});
-  return variants<LoopEvent, 'type'>(
-    'type',
-    {
-      started: () => ({ replaced: stringOrNull }),
-      ready: () => ({ evidence }),
-      iteration: () => ({
-        changed: number,
-        ticks: orNull(() => object<{ keys: string[]; bare: boolean }>({ keys: strings, bare: boolean })),
-        evidence,
-        proof: orNull(proof),
-        warnings: z.array(z.lazy(() => object<Finding>(findingShape()))),
-        failure: stringOrNull,
-        anchor: boolean,
-      }),
-      rewound: () => ({
-        to: string,
-        undo: object<{ tree: string; baseline: Capture }>({ tree: string, baseline: capture() }),
-        edits: edits.optional(),
-      }),
-      resumed: () => ({ joined: strings, edits: edits.optional() }),
-      waited: () => ({ edits }),
-      retested: () => ({ evidence, edits }),
-      checking: none,
-      anchored: none,
-      spent: none,
-      said: none,
-      paused: none,
-      settled: none,
-      restored: none,
-      amended: none,
-      accepted: none,
-      committed: none,
-      cancelled: none,
-    },
-    // Each line holds the whole loop, so an event from a later release can be passed over.
-    'keep',
-  );
+  return openUnion<LoopEvent, 'type'>('type', {
+    started: () => ({ replaced: stringOrNull }),
+    ready: () => ({ evidence }),
+    iteration: () => ({
+      changed: number,
+      ticks: orNull(() => object<{ keys: string[]; bare: boolean }>({ keys: strings, bare: boolean })),
+      evidence,
+      proof: orNull(proof),
+      warnings: z.array(z.lazy(() => object<Finding>(findingShape()))),
+      failure: stringOrNull,
+      anchor: boolean,
+    }),
+    rewound: () => ({
+      to: string,
+      undo: object<{ tree: string; baseline: Capture }>({ tree: string, baseline: capture() }),
+      edits: edits.optional(),
+    }),
+    resumed: () => ({ joined: strings, edits: edits.optional() }),
+    waited: () => ({ edits }),
+    retested: () => ({ evidence, edits }),
+    checking: none,
+    anchored: none,
+    spent: none,
+    said: none,
+    paused: none,
+    settled: none,
+    restored: none,
+    amended: none,
+    accepted: none,
+    committed: none,
+    cancelled: none,
+  });
 }
 
 /** Unknown keys are refused here: one may be a later release's gate, which this release would take as passed. */
@@ -237,25 +233,10 @@ function item() {
     depth: number,
     bullet: boolean,
     ticked: boolean.nullable(),
-    checks: z.array(check()),
+    checks: z.array(z.lazy(checkSchema)),
     policy: flag,
     amendment: flag,
   });
-}
-
-/** An unknown kind is refused: nothing here could enforce it, so it would always pass. */
-function check() {
-  return variants<Check, 'kind'>(
-    'kind',
-    {
-      protect: () => ({ patterns: strings, source: string }),
-      only: () => ({ patterns: strings, source: string }),
-      forbid: () => ({ regex: string, flags: string, patterns: strings, source: string }),
-      'no-new-dependencies': () => ({ source: string }),
-      run: () => ({ command: string, source: string }),
-    },
-    'refuse',
-  );
 }
 
 function spec() {

@@ -97,20 +97,16 @@ type Variant<T, Tag extends keyof T, Name> = T extends unknown ? (Name extends T
 
 /**
  * A union whose `tag` field says which shape an object has. Unlike zod's own, it builds only the shapes that occur,
- * which keeps hooks fast, and it can keep an object with an unknown tag.
+ * which keeps hooks fast, and it keeps an object with an unknown tag as it is.
  */
-export function variants<T extends Record<Tag, string>, Tag extends string>(
+export function openUnion<T extends Record<Tag, string>, Tag extends string>(
   tag: Tag,
   shapes: { [Name in T[Tag]]: () => Shape<Variant<T, Tag, Name>> },
-  ifUnknown: 'keep' | 'refuse',
 ): z.ZodType<T> {
   const built = new Map<string, z.ZodType>();
   return z.looseObject({ [tag]: z.string() }).transform((stored, context) => {
     const name = stored[tag] as T[Tag];
-    if (!Object.hasOwn(shapes, name)) {
-      if (ifUnknown === 'refuse') context.addIssue({ code: 'custom', message: `unknown ${tag} "${name}"` });
-      return stored as T;
-    }
+    if (!Object.hasOwn(shapes, name)) return stored as T;
     const schema = built.get(name) ?? z.looseObject(shapes[name]());
     built.set(name, schema);
     const { data, error } = schema.safeParse(stored, { jitless: true });

@@ -43,7 +43,7 @@ describe('a seal', () => {
     const { box, editSeal, lastEntry } = await pausedLoop({}, ['--verify', 'true']);
     editSeal((seal) => Object.assign(seal.plan.items[0].checks[0], { kind: 'freeze' }));
     const resumed = await resumeLoop(box, [{ write: { 'keys.txt': 'changed\n' }, say: PROMISE }]);
-    expect(resumed).toMatchObject(damaged(/seal-1\.json$/, /plan\.items\.0\.checks\.0: unknown kind "freeze"/));
+    expect(resumed).toMatchObject(damaged(/seal-1\.json$/, /plan\.items\.0\.checks\.0\.kind: .*not know that kind/));
     expect([resumed.prompts, lastEntry().loop.state]).toEqual([[], 'paused']);
   });
 
