@@ -206,7 +206,7 @@ export const report: Command = {
       });
     }
     const diagnostics: Diagnostic[] = [];
-    const [status, built] = [await readStatus(workspace, diagnostics), await buildReport(workspace, loop)];
+    const [status, built] = [await readStatus(workspace, diagnostics), await buildReport(workspace, loop, diagnostics)];
     const text = flags.markdown
       ? reportMarkdown(status, built)
       : reportText(status, built, nextStep(caller, { ...loop, stale: status.stale }));

@@ -2,7 +2,7 @@ import { openStore } from '../checkpoints/store.ts';
 import { refuseEdit } from '../checks/edit.ts';
 import { loadConfig } from '../config/config.ts';
 import { maskSecrets } from '../config/redact.ts';
-import { attempt, type Diagnostic, formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { loopAtWork } from '../loop/owner.ts';
 import { MEMORY_CHANGED, refusedEditText, rulesFirstText } from '../loop/prompts.ts';
@@ -12,6 +12,7 @@ import { loadMemory } from '../memory/memory.ts';
 import { notesFor } from '../memory/notes/delivery.ts';
 import { constraintsOf } from '../plan/plan.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { logFailure } from '../workspace/log.ts';
 import { projectPath, resolveLinks, within } from '../workspace/paths.ts';
 import { digest, normalizeText, readText } from '../workspace/read.ts';
 import { readable } from '../workspace/readable.ts';
@@ -102,16 +103,17 @@ export async function guardEdits(caller: Caller, edits: Edit[]): Promise<Reply |
     // What changes is the file behind any link.
     const path = within(workspace.root, resolveLinks(edit.path));
     if (path === undefined || path === spec?.tasksFile) continue;
-    const finding = await refuseEdit(workspace, items, loop.baseline, { path, content: resultOf(edit) }, loop.findings);
+    const content = contentAfter(workspace, edit);
+    const finding = await refuseEdit(workspace, items, loop.baseline, { path, content }, loop.findings);
     if (finding) return { deny: refusedEditText(finding) };
   }
   return undefined;
 }
 
 /** The file as it would be after the edit; undefined if it is not text. */
-function resultOf(edit: Edit): string | undefined {
+function contentAfter(workspace: Workspace, edit: Edit): string | undefined {
   if ('content' in edit) return edit.content;
-  return attempt([], () =>
+  return logFailure(workspace, 'preview an edit', () =>
     edit.replacements.reduce((text, { before, after, all }) => {
       const [from, to] = [normalizeText(before), () => normalizeText(after)];
       return all && from ? text.replaceAll(from, to) : text.replace(from, to);

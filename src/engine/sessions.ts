@@ -20,6 +20,7 @@ import {
 } from '../sessions/tasks.ts';
 import { noteAgentsTree, noteUserEdits, pruneUserEdits } from '../sessions/user-edits.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { logFailure } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { digest } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -29,7 +30,8 @@ import { noticeOf } from './memory.ts';
 
 /** A runner's children share their loop's list, since each of them lives for one iteration. */
 export function listFor(caller: Caller, agent: string | undefined): TaskList {
-  const id = attempt([], () => loopAtWork(caller))?.owner.id ?? caller.session?.id ?? '';
+  const loop = logFailure(caller.workspace, 'read the loop', () => loopAtWork(caller));
+  const id = loop?.owner.id ?? caller.session?.id ?? '';
   return taskList(folderOf(caller.workspace, id), agent);
 }
 
@@ -44,7 +46,7 @@ export const isSeen = (caller: Caller, agent: string | undefined, list: TaskList
 /** A session's open tasks or, with none, the request to keep a list. */
 export function tasksText(workspace: Workspace, list: TaskList): string {
   const path = displayPath(workspace, list.file);
-  const open = openTasksText(attempt([], () => list.read()) ?? '', path);
+  const open = openTasksText(logFailure(workspace, 'read the task list', list.read) ?? '', path);
   return paragraphs(open, keepsSessions(workspace) && askForList(path));
 }
 
@@ -117,8 +119,12 @@ export async function pruneOldSessions({ workspace, session }: Caller): Promise<
   const { settings, diagnostics } = loadConfig(workspace);
   // What cannot be read may be the very setting that keeps them.
   if (diagnostics.some(isError)) return;
-  const loop = attempt([], () => readLoop(workspace));
-  const inUse = [session?.id, loop && !isOver(loop) && loop.owner.id].flatMap((id) => (id ? plainName(id) : []));
+  const inUse = logFailure(workspace, 'prune old sessions', () => {
+    const loop = readLoop(workspace);
+    return [session?.id, loop && !isOver(loop) && loop.owner.id].flatMap((id) => (id ? plainName(id) : []));
+  });
+  // If the loop cannot be read, any session may be the one that holds its tasks.
+  if (!inUse) return;
   await pruneSessions(workspace, settings['sessions.keepDays'], inUse);
   await pruneUserEdits(workspace);
 }

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readFileSync, readSync, truncateSync } from 'node:fs';
-import { attempt } from '../diagnostics/diagnostic.ts';
 import { isAlive } from '../process/alive.ts';
 import { withLock } from '../workspace/lock.ts';
+import { logFailure } from '../workspace/log.ts';
 import { cachedByFile } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { appendFile } from '../workspace/write.ts';
@@ -100,7 +100,9 @@ export async function record<Next extends JournalEntry | undefined>(
     if (tail) truncateSync(file, tail.end);
     appendFile(file, journalCodec.encode(step));
     // The journal is the truth, so a copy that cannot be written stops nothing. A start reports it.
-    attempt([], () => syncStateFile(workspace, step.loop, readSeal(workspace, step.loop)));
+    logFailure(workspace, 'update the state file', () =>
+      syncStateFile(workspace, step.loop, readSeal(workspace, step.loop)),
+    );
     return step;
   });
   if (recorded) await announce(workspace, before, recorded);
@@ -128,7 +130,9 @@ export async function whileLoop<T>(
 ): Promise<T> {
   const changed = new AbortController();
   const timer = setInterval(() => {
-    if (!holds(attempt([], () => readLoop(workspace)))) changed.abort();
+    if (holds(logFailure(workspace, 'read the loop', () => readLoop(workspace)))) return;
+    clearInterval(timer);
+    changed.abort();
   }, 200);
   try {
     return await work(outer ? AbortSignal.any([outer, changed.signal]) : changed.signal);

@@ -6,11 +6,11 @@ import { readJsonObject } from '../config/parse.ts';
 import { type Mask, redactor } from '../config/redact.ts';
 import { maskText } from '../config/secrets.ts';
 import { isTrusted, type TrustRequest, trustedPath } from '../config/trust.ts';
-import { attempt, type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, fail, formatDiagnostics, located } from '../diagnostics/diagnostic.ts';
 import { clip, count, lines, oneLine, printable } from '../diagnostics/text.ts';
 import { runShell } from '../process/run.ts';
 import { describeResult } from '../proof/commands.ts';
-import { writeLog } from '../workspace/log.ts';
+import { logFailure, writeLog } from '../workspace/log.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -150,8 +150,9 @@ export async function announce(workspace: Workspace, before: Loop | undefined, s
 
   // A notice leaves the machine, so even a short `password=…` is masked.
   const safe: Mask = (text) => maskText(mask(printable(text)));
-  const { active } = readChannels(workspace);
-  const notice = active.length > 0 && attempt([], () => noticeOf(workspace, loop, safe));
+  const { active, diagnostics } = readChannels(workspace);
+  if (diagnostics.length > 0) writeLog(workspace, safe(formatDiagnostics(diagnostics)));
+  const notice = active.length > 0 && logFailure(workspace, 'write the notice', () => noticeOf(workspace, loop, safe));
   if (!notice) return;
   const sendTo = async (channel: (typeof active)[number]) => {
     const failure = await send(workspace, channel, notice).catch(

@@ -3,7 +3,7 @@ import { capture, isOwnFile } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import { checkChanges } from '../checks/kinds.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
-import { attempt, isError } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
 import { advisoryOf, commandsOf, criteriaOf, titleOf } from '../plan/plan.ts';
@@ -57,7 +57,7 @@ export interface Report {
 }
 
 /** What the journal and the tree say of a loop. Runs no command. */
-export async function buildReport(workspace: Workspace, loop: Loop): Promise<Report> {
+export async function buildReport(workspace: Workspace, loop: Loop, diagnostics: Diagnostic[]): Promise<Report> {
   const seal = readSeal(workspace, loop);
   const steps = readJournal(workspace, loop.run);
   const store = openStore(workspace);
@@ -113,9 +113,9 @@ export async function buildReport(workspace: Workspace, loop: Loop): Promise<Rep
           uncaptured.filter((path) => !oversized.includes(path)),
         )
       : [],
-    trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop), steps),
+    trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop, diagnostics), steps),
     drift: driftOf(steps),
-    decisions: attempt([], () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [],
+    decisions: attempt(diagnostics, () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [],
     lastGoodCheckpoint: await lastGood(workspace, seal, clean),
     lastCleanCheckpoint: clean.at(-1)?.number ?? null,
   };

@@ -10,6 +10,7 @@ import { parseFrontMatter } from '../markdown/front-matter.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
 import { gitProgram } from '../process/find.ts';
+import { logErrors } from '../workspace/log.ts';
 import { PROJECT_FILES, projectFile } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -31,6 +32,7 @@ export function syncStateFile(workspace: Workspace, loop: Loop, seal: Seal): voi
     removeStateFile(workspace);
     return;
   }
+  const integrations = logErrors(workspace, 'read the integrations', (found) => readIntegrations(workspace, found));
   const keys = {
     state: loop.state,
     reason: loop.reason,
@@ -45,7 +47,7 @@ export function syncStateFile(workspace: Workspace, loop: Loop, seal: Seal): voi
     drift_warning_count: loop.driftWarnings,
     total_anchors: loop.anchors,
     last_activity_timestamp: loop.updatedAt,
-    integrations_enabled: readIntegrations(workspace, []).on.length > 0,
+    integrations_enabled: integrations.on.length > 0,
     active_integrations: seal.spec ? [seal.spec.bridge.kind] : [],
   };
   // JSON values are valid YAML, and keep each key on one line for the scripts that grep this file.

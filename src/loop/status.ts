@@ -3,12 +3,14 @@ import { attempt, type Diagnostic, diagnose } from '../diagnostics/diagnostic.ts
 import { readDecisions } from '../plan/decisions.ts';
 import { advisoryOf, readPlan, titleOf } from '../plan/plan.ts';
 import { tallyOf } from '../plan/specs/spec.ts';
+import { folderOf } from '../sessions/folders.ts';
+import { taskList } from '../sessions/tasks.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readLoop } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
-import type { Loop, OpenFinding, Reason, State } from './state.ts';
+import { isOver, type Loop, type OpenFinding, type Reason, type State } from './state.ts';
 import { readStateFileLoop } from './state-file.ts';
 import { type Parked, specNow } from './tasks.ts';
 import { NO_USAGE, type Usage } from './usage.ts';
@@ -51,6 +53,8 @@ export async function readStatus(workspace: Workspace, diagnostics: Diagnostic[]
 export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: Diagnostic[]): Promise<Status> {
   const status = statusOf(workspace, loop, undefined, diagnostics);
   if (loop.rewinding !== null) diagnostics.push(HALF_REWOUND);
+  // The agent's anchors leave out a task list that cannot be read, so the user must learn of it.
+  if (!isOver(loop)) attempt(diagnostics, () => taskList(folderOf(workspace, loop.owner.id)).read());
   // Files that cannot be looked at verify nothing.
   const stale = await isStale(workspace, loop).catch((thrown) => diagnostics.push(...diagnose(thrown)) > 0);
   return stale ? { ...status, stale, verified: false } : status;
@@ -94,7 +98,7 @@ function statusOf(
     advisory: advisoryOf(plan).map(titleOf),
     decisionCount: attempt(diagnostics, countDecisions) ?? 0,
     integrations: seal?.spec ? [seal.spec.bridge.kind] : [],
-    spec: seal?.spec ? { ...tallyOf(specNow(workspace, seal.spec, loop)), parked } : null,
+    spec: seal?.spec ? { ...tallyOf(specNow(workspace, seal.spec, loop, diagnostics)), parked } : null,
     usage: NO_USAGE,
     session: null,
     lastActivity: null,

@@ -1,3 +1,4 @@
+import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { bullets, clip, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { rank } from '../memory/notes/search.ts';
 import { namedBy, type Requirement } from '../plan/specs/requirements.ts';
@@ -189,8 +190,11 @@ export function traceOf(spec: Spec, steps: JournalEntry[]): Trace {
 }
 
 /** Once a spec is archived, the sealed copy and the journal still tell its story. */
-export function specNow(workspace: Workspace, sealed: Spec, loop: Loop | undefined): Spec {
-  const now = readSpec(workspace, sealed);
+export function specNow(workspace: Workspace, sealed: Spec, loop: Loop | undefined, diagnostics?: Diagnostic[]): Spec {
+  const problems: Diagnostic[] = [];
+  const now = readSpec(workspace, sealed, diagnostics && problems);
+  // Warnings about how the tasks are written were given when the spec was sealed.
+  diagnostics?.push(...problems.filter(isError));
   if (now.tasks.length > 0) return now;
   return {
     ...sealed,

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type TrustRequest, trustedPath, untrustedLink } from '../config/trust.ts';
 import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { squeeze } from '../diagnostics/text.ts';
+import { logErrors } from '../workspace/log.ts';
 import { PROJECT_FILES, policyFolders, projectFile } from '../workspace/paths.ts';
 import { readMarkdown } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -46,8 +47,11 @@ export function parsePlan(workspace: Workspace, files: PlanFiles, diagnostics: D
   return { summary: goal.summary, items: parts.flatMap((part) => part.items) };
 }
 
-export const readPlan = (workspace: Workspace, diagnostics: Diagnostic[] = []): Plan =>
-  parsePlan(workspace, readPlanFiles(workspace, diagnostics), diagnostics);
+/** The plan as it is on disk. Errors go to `diagnostics` or, without them, to the log. */
+export function readPlan(workspace: Workspace, diagnostics?: Diagnostic[]): Plan {
+  if (!diagnostics) return logErrors(workspace, 'read the plan', (found) => readPlan(workspace, found));
+  return parsePlan(workspace, readPlanFiles(workspace, diagnostics), diagnostics);
+}
 
 /** A nested bullet with no box and no check is a detail of the one above it. */
 const standsAlone = (item: Item) => item.checks.length > 0 || item.ticked !== null || (item.bullet && item.depth === 0);

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { attempt } from '../diagnostics/diagnostic.ts';
+import { logFailure } from '../workspace/log.ts';
 import { PROJECT_FILES, projectFile } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -75,7 +75,8 @@ export function setUpPlanMem(workspace: Workspace, goal: string): string[] {
   const made: (keyof typeof PROJECT_FILES)[] = (['goal', 'invariants', 'decisions'] as const).filter((name) =>
     createFile(planFile(workspace, name), texts[name]),
   );
-  if (goal !== goalTemplate('') && attempt([], () => readText(planFile(workspace, 'goal'))) === goalTemplate('')) {
+  const readGoal = () => logFailure(workspace, 'read the goal', () => readText(planFile(workspace, 'goal')));
+  if (goal !== goalTemplate('') && readGoal() === goalTemplate('')) {
     writeFile(planFile(workspace, 'goal'), goal);
     made.push('goal');
   }

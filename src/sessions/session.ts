@@ -4,7 +4,7 @@ import { applyEdits, modify, parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { openStore } from '../checkpoints/store.ts';
 import { maskTokens } from '../config/secrets.ts';
-import { attempt, type Diagnostic, warning } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, parseJson, tolerate, warning } from '../diagnostics/diagnostic.ts';
 import { abridge, count, oneLine } from '../diagnostics/text.ts';
 import { readChecklist, type Task } from '../markdown/checklist.ts';
 import { digest, normalizeText, readText, statOf } from '../workspace/read.ts';
@@ -59,7 +59,7 @@ function readMessages(folder: SessionFolder, diagnostics: Diagnostic[]): Message
   const lines = statOf(file)?.isFile() ? normalizeText(readFileSync(file, 'utf8')).split('\n') : [];
   const damaged: number[] = [];
   const messages = lines.flatMap((source, index): Message[] => {
-    const line = source.trim() ? attempt([], () => Line.parse(JSON.parse(source))) : null;
+    const line = source.trim() ? Line.safeParse(parseJson(source)).data : null;
     if (line === undefined) damaged.push(index + 1);
     const role = line?.role.toLowerCase();
     const text = line?.content || line?.blocks?.map((block) => block.text ?? '').join('\n');
@@ -139,7 +139,10 @@ export function readCheckpoint(folder: SessionFolder): SessionCheckpoint | null 
 }
 
 function lastActivityOf({ path }: SessionFolder): number {
-  const times = readdirSync(path).map((name) => attempt([], () => statOf(join(path, name))?.mtimeMs) ?? 0);
+  // A broken link or a closed folder has no time. Reading it reports the cause.
+  const times = readdirSync(path).map(
+    (name) => tolerate(['ELOOP', 'EACCES', 'EPERM'], () => statOf(join(path, name))?.mtimeMs) ?? 0,
+  );
   return times.length > 0 ? Math.max(...times) : (statOf(path)?.mtimeMs ?? 0);
 }
 

@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { openStore } from '../checkpoints/store.ts';
-import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { withLock } from '../workspace/lock.ts';
+import { logFailure } from '../workspace/log.ts';
 import { codec, object } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { allFolders } from './folders.ts';
@@ -33,11 +33,10 @@ const logCodec = codec({
 const fileOf = ({ stateDir }: Workspace) => join(stateDir, 'user-edits.json');
 const refOf = ({ time }: Edit) => `edits/${Date.parse(time)}`;
 
-/** Oldest first. `sessions` reports a record that cannot be read, and nothing can be restored from one. */
+/** Oldest first. An unreadable one is left out, since nothing can be restored from it. */
 function checkpoints(workspace: Workspace) {
-  const unreadable: Diagnostic[] = [];
   return allFolders(workspace)
-    .flatMap((folder) => attempt(unreadable, () => readCheckpoint(folder)) ?? [])
+    .flatMap((folder) => logFailure(workspace, "read a session's checkpoint", () => readCheckpoint(folder)) ?? [])
     .sort((a, b) => a.time.localeCompare(b.time));
 }
 

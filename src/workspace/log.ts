@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt, type Diagnostic, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, fail, formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/text.ts';
 import { projectFile, resolveLinks, stateFile } from './paths.ts';
 import { statOf } from './read.ts';
@@ -35,8 +35,20 @@ export function writeLog(workspace: Workspace, text: string): void {
 export function logFailure<T>(workspace: Workspace, what: string, step: () => T): T | undefined {
   const problems: Diagnostic[] = [];
   const result = attempt(problems, step);
-  if (problems.length > 0) writeLog(workspace, `could not ${what}: ${formatDiagnostics(problems)}`);
+  logProblems(workspace, what, problems);
   return result;
+}
+
+/** Runs a reader that collects diagnostics, for a caller that has no place to show them. Its errors go to the log. */
+export function logErrors<T>(workspace: Workspace, what: string, read: (diagnostics: Diagnostic[]) => T): T {
+  const diagnostics: Diagnostic[] = [];
+  const result = read(diagnostics);
+  logProblems(workspace, what, diagnostics.filter(isError));
+  return result;
+}
+
+function logProblems(workspace: Workspace, what: string, problems: Diagnostic[]): void {
+  if (problems.length > 0) writeLog(workspace, `could not ${what}: ${formatDiagnostics(problems)}`);
 }
 
 function openProjectLog(workspace: Workspace): string | undefined {

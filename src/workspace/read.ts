@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readFileSync, type Stats, statSync } from 'node:fs';
-import { errorCode, fail } from '../diagnostics/diagnostic.ts';
+import { fail, tolerate } from '../diagnostics/diagnostic.ts';
 
 const MAX_TEXT_MIB = 8;
 /** Parsed, Markdown takes a few hundred times its size. */
@@ -9,14 +9,8 @@ const MAX_MARKDOWN_MIB = 1;
 const MAX_MARKDOWN_LINES = 30_000;
 
 /** Undefined when nothing is there. Follows links. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch (thrown) {
-    if (errorCode(thrown) === 'ENOTDIR') return undefined;
-    throw thrown;
-  }
-}
+export const statOf = (path: string): Stats | undefined =>
+  tolerate(['ENOTDIR'], () => statSync(path, { throwIfNoEntry: false }));
 
 /** As `statOf`, before a file is opened: opening a named pipe would wait for ever. */
 export function statOfFile(file: string): Stats | undefined {

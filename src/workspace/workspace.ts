@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { attempt, type Diagnostic, fail } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, fail, tolerate } from '../diagnostics/diagnostic.ts';
 import { findStateFolder, hasLoopAtWork } from './state-folder.ts';
 
 export interface Workspace {
@@ -16,7 +16,10 @@ const OWN_FOLDERS = ['.solobot', '.soloncode', '.hcode'];
 /** A bare `.git` folder is none: sandboxes leave empty ones behind as mount points, in `/tmp` too. */
 export const isRepository = (folder: string): boolean =>
   existsSync(join(folder, '.git', 'HEAD')) ||
-  (attempt([], () => statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile()) ?? false);
+  (tolerate(['EACCES', 'EPERM', 'ELOOP', 'ENOTDIR', 'ENAMETOOLONG'], () =>
+    statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile(),
+  ) ??
+    false);
 
 /** Finds the project at or above `system.cwd`. Writes nothing for a project that has no state yet. */
 export function openWorkspace(given: System): Workspace {

@@ -17,12 +17,19 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt } from '../diagnostics/diagnostic.ts';
+import { tolerate } from '../diagnostics/diagnostic.ts';
 import { heldName, isAbandoned } from '../process/alive.ts';
 import { normalizeText, readRaw, statOf, statOfFile } from './read.ts';
 
 /** Starts the name of a file that is still being written, or whose writer was killed. */
 export const DRAFT = '.solobot-draft-';
+
+/** How a file system says that it has no hard links, owners or modes, or that this user may not use them. */
+const UNSUPPORTED = ['EPERM', 'EACCES', 'EINVAL', 'ENOSYS', 'ENOTSUP', 'EOPNOTSUPP'];
+/** For a link, also: the name is taken, or the answer of a network, union or (with `EISDIR`) Windows FAT file system. */
+const NO_LINK = [...UNSUPPORTED, 'EEXIST', 'EXDEV', 'EMLINK', 'EIO', 'EISDIR', 'UNKNOWN'];
+/** Another process removed the draft first, or it is not ours to remove. */
+const NOT_REMOVABLE = ['ENOENT', 'EACCES', 'EPERM', 'EROFS', 'EBUSY', 'EISDIR', 'ERR_FS_EISDIR'];
 
 interface Options {
   mode?: number;
@@ -42,7 +49,7 @@ export function createFile(file: string, text: string): boolean {
   if (existsSync(file)) return false;
   return viaDraft(file, text, {}, (draft, target) => {
     // Unlike a rename, a link spares what another process has written meanwhile. Not every file system has them.
-    const linked = attempt([], () => linkSync(draft, target) ?? true);
+    const linked = tolerate(NO_LINK, () => linkSync(draft, target) ?? true);
     if (linked || existsSync(target)) return linked ?? false;
     renameSync(draft, target);
     return true;
@@ -60,8 +67,8 @@ function viaDraft<T>(file: string, text: string, options: Options, place: (draft
     try {
       try {
         // Only root may give a file away, and some file systems have no modes.
-        if (old) attempt([], () => fchownSync(handle, old.uid, old.gid));
-        if (mode !== undefined) attempt([], () => fchmodSync(handle, mode));
+        if (old) tolerate(UNSUPPORTED, () => fchownSync(handle, old.uid, old.gid));
+        if (mode !== undefined) tolerate(UNSUPPORTED, () => fchmodSync(handle, mode));
         writeFileSync(handle, text);
         if (options.fsync !== false) fsyncSync(handle);
       } finally {
@@ -86,8 +93,11 @@ export function appendLine(file: string, line: string): void {
   const last = Buffer.from('\n');
   if (size > 0) {
     const handle = openSync(file, 'r');
-    attempt([], () => readSync(handle, last, 0, 1, size - 1));
-    closeSync(handle);
+    try {
+      readSync(handle, last, 0, 1, size - 1);
+    } finally {
+      closeSync(handle);
+    }
   }
   appendFile(file, `${last.includes('\n') ? '' : '\n'}${line}\n`);
 }
@@ -108,8 +118,8 @@ const swept = new Set<string>();
 function sweep(folder: string): void {
   if (swept.has(folder)) return;
   swept.add(folder);
-  for (const name of attempt([], () => readdirSync(folder)) ?? []) {
-    if (name.startsWith(DRAFT) && isAbandoned(name)) attempt([], () => rmSync(join(folder, name)));
+  for (const name of tolerate(['ENOENT', 'EACCES', 'EPERM'], () => readdirSync(folder)) ?? []) {
+    if (name.startsWith(DRAFT) && isAbandoned(name)) tolerate(NOT_REMOVABLE, () => rmSync(join(folder, name)));
   }
 }
 

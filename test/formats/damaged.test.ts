@@ -4,16 +4,17 @@ import { describe, expect, test } from 'vitest';
 import { stateFile } from '../../src/workspace/paths.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
-import { mustNot } from '../support/plans.ts';
+import { DECISIONS, mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
+import { KIRO, KIRO_TASKS } from '../support/specs.ts';
 import { hook } from './fixture.ts';
 
 const BLOCKED = '<decision>Round once.</decision> <blocked>Which currency?</blocked>';
 
 /** A loop that paused after one iteration, and ways to edit what it stored. */
-async function pausedLoop(files = {}, flags = [], command = undefined) {
-  const box = sandbox({ 'keys.txt': 'mine\n', ...mustNot('Touch the keys. `protect: keys.txt`'), ...files });
-  const loop = await runLoop(box, [BLOCKED], flags, command);
+async function pausedLoop(flags = []) {
+  const box = sandbox({ 'keys.txt': 'mine\n', ...mustNot('Touch the keys. `protect: keys.txt`') });
+  const loop = await runLoop(box, [BLOCKED], flags);
   expect(loop).toMatchObject({ state: 'paused', reason: 'blocked' });
   const [seal, journal] = ['seal-1.json', 'journal.ndjson'].map((name) =>
     stateFile(openWorkspace(box.system), 'runs', '1', name),
@@ -40,7 +41,7 @@ const damaged = (file, message = /./) => ({
 
 describe('a seal', () => {
   test('with an unknown kind of check is refused, and the loop is never done', async () => {
-    const { box, editSeal, lastEntry } = await pausedLoop({}, ['--verify', 'true']);
+    const { box, editSeal, lastEntry } = await pausedLoop(['--verify', 'true']);
     editSeal((seal) => Object.assign(seal.plan.items[0].checks[0], { kind: 'freeze' }));
     const resumed = await resumeLoop(box, [{ write: { 'keys.txt': 'changed\n' }, say: PROMISE }]);
     expect(resumed).toMatchObject(damaged(/seal-1\.json$/, /plan\.items\.0\.checks\.0\.kind: .*not know that kind/));
@@ -48,7 +49,7 @@ describe('a seal', () => {
   });
 
   test('with unknown keys opens, and an amendment keeps them', async () => {
-    const { box, editSeal, journal } = await pausedLoop({}, ['--verify', 'true']);
+    const { box, editSeal, journal } = await pausedLoop(['--verify', 'true']);
     editSeal((seal) => Object.assign(seal, { later: 1 }));
     expect(await box.json(['amend', 'Keep it short.'])).toMatchObject({ exit: 0 });
     expect(JSON.parse(box.read(journal.replace('journal.ndjson', 'seal-2.json'))).later).toBe(1);
@@ -56,14 +57,14 @@ describe('a seal', () => {
   });
 
   test('without guard.verifyTimeout gives a command the default time', async () => {
-    const { box, editSeal } = await pausedLoop({}, ['--verify', 'sleep 0.2', '--max', '2']);
+    const { box, editSeal } = await pausedLoop(['--verify', 'sleep 0.2', '--max', '2']);
     editSeal((seal) => delete seal.settings['guard.verifyTimeout']);
     const resumed = await resumeLoop(box, [{ write: { 'work.txt': 'done\n' }, say: PROMISE }]);
     expect(resumed).toMatchObject({ state: 'done', verified: true });
   });
 
   test('without loop.stallAfter still pauses a stalled loop', async () => {
-    const { box, editSeal } = await pausedLoop({}, ['--max', '8']);
+    const { box, editSeal } = await pausedLoop(['--max', '8']);
     editSeal((seal) => delete seal.settings['loop.stallAfter']);
     expect(await resumeLoop(box, ['Thinking.'])).toMatchObject({ state: 'paused', reason: 'stall' });
   });
@@ -108,5 +109,34 @@ describe('a journal', () => {
     appendFileSync(journal, '{"format":1,"event":{"type":"paused"},"loop":{}}\n');
     for (const command of ['status', 'report']) expect(await box.json([command])).toMatchObject(damaged(/journal/));
     expect(await hook(box, 'claude', 'SessionStart')).toMatch(/journal\.ndjson.*damaged/);
+  });
+});
+
+describe('a file with a Latin-1 byte in it', () => {
+  const LATIN_1 = Buffer.from('caf\xe9\n', 'latin1');
+
+  /** Both commands are silent until the file is damaged, and then name it once. */
+  async function expectReported(box, file) {
+    expect((await box.json(['report'])).diagnostics).toEqual([]);
+    appendFileSync(box.path(file), LATIN_1);
+    for (const command of ['status', 'report'])
+      expect((await box.json([command])).diagnostics).toMatchObject([{ code: 'encoding', file }]);
+  }
+
+  test('is reported if it is the decision log', async () => {
+    await expectReported((await pausedLoop()).box, DECISIONS);
+  });
+
+  test("is reported if it is the loop's task list", async () => {
+    const { box, loop } = await pausedLoop();
+    const file = `.solobot/sessions/${loop.session}/TODO.md`;
+    box.write({ [file]: '- [ ] Add the tax\n' });
+    await expectReported(box, file);
+  });
+
+  test("is reported if it is a spec's task list", async () => {
+    const box = sandbox(KIRO);
+    await runLoop(box, [BLOCKED], ['--max', '1'], ['kiro', 'export']);
+    await expectReported(box, KIRO_TASKS);
   });
 });

@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { listUpTo } from '../../diagnostics/text.ts';
+import { logErrors } from '../../workspace/log.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Bridge } from './bridges.ts';
@@ -39,8 +40,12 @@ export function placesOf({ root }: Workspace, bridge: Bridge): SpecPlace[] {
     .map((name) => ({ bridge, name }));
 }
 
-/** A file that cannot be read counts as empty, and joins `diagnostics`. Read again from a sealed spec, tasks keep their keys. */
-export function readSpec(workspace: Workspace, place: SpecPlace | Spec, diagnostics: Diagnostic[] = []): Spec {
+/**
+ * A file that cannot be read counts as empty. Its error goes to `diagnostics` or, without them, to the log.
+ * If `place` is a sealed spec, its tasks keep their keys.
+ */
+export function readSpec(workspace: Workspace, place: SpecPlace | Spec, diagnostics?: Diagnostic[]): Spec {
+  if (!diagnostics) return logErrors(workspace, 'read the spec', (found) => readSpec(workspace, place, found));
   const { bridge, name } = place;
   const folder = `${bridge.folder}/${name}`;
   const find = (patterns: string[]) => attempt(diagnostics, () => filesMatching(workspace, folder, patterns)) ?? [];

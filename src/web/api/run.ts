@@ -109,7 +109,7 @@ export async function runOverview(workspace: Workspace, run: number) {
   const status = await runStatus(workspace, loop, diagnostics);
   const { plan } = readSeal(workspace, loop);
   const steps = readJournal(workspace, run);
-  const report = await buildReport(workspace, loop);
+  const report = await buildReport(workspace, loop, diagnostics);
   const advisory = advisoryOf(plan);
   const invariants = constraintsOf(plan).filter((item) => item.checks.length > 0 || advisory.includes(item));
   const ownTasks = () => readChecklist(taskList(folderOf(workspace, loop.owner.id)).read());
