@@ -1,3 +1,4 @@
+// What SoloBot remembers between the events of a host: what each conversation was sent, and when hooks last ran.
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
@@ -10,7 +11,7 @@ import { digest, statOf } from '../workspace/read.ts';
 import { codec, object } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-/** What one model context, a conversation or a subagent, holds of ours. Losing this only sends something twice. */
+/** What SoloBot has sent to one conversation or subagent. If this is lost, something is only sent twice. */
 export interface Context {
   /** A fingerprint of the always-on memory that it was given. */
   memory: string | null;

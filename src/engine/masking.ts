@@ -1,4 +1,4 @@
-// What `perform` and `handle` let in and out, with its secrets masked.
+// Masks the secrets in host events, progress lines and streamed output.
 import { type Mask, maskWithin } from '../config/redact.ts';
 import { MASK } from '../config/secrets.ts';
 import { printable } from '../diagnostics/text.ts';
@@ -17,12 +17,12 @@ export function maskProgress(mask: Mask, caller: Caller): Caller {
   return progress ? { ...caller, progress: (line) => progress(mask(line)) } : caller;
 }
 
-/** Passes on output in whole lines, since a chunk may end inside a key. `end` gives up a last line that has no break. */
+/** Passes on output in whole lines, since a chunk may end inside a key. `end` writes an unfinished last line. */
 export function maskByLine(mask: Mask, write: (text: string) => void) {
   let begun = '';
   let inPrivateKey = false;
   const pass = (raw: string) => {
-    // A colour's code may stand between a key and what marks it as one.
+    // A colour's code may come between a key and what marks it as one.
     const line = printable(raw);
     const isBody = inPrivateKey && /^[+-]?\s*[\w+/=]+\s*$/.test(line);
     inPrivateKey = isBody || /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\s*$/.test(line);

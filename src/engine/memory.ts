@@ -1,3 +1,4 @@
+// Sends memory, notes and path rules to a conversation, and refuses an edit that would break the sealed plan.
 import { openStore } from '../checkpoints/store.ts';
 import { refuseEdit } from '../checks/edit.ts';
 import { loadConfig } from '../config/config.ts';
@@ -21,26 +22,26 @@ import { logPrompt, readContext, updateContext } from './context.ts';
 import type { Edit, Reply, Touch } from './events.ts';
 
 export function noticeOf(workspace: Workspace, diagnostics: Diagnostic[]): string | undefined {
-  const worth = readable(workspace, diagnostics).filter(({ severity }) => severity !== 'info');
-  return worth.length > 0 ? `SoloBot:\n${formatDiagnostics(worth.slice(0, 8))}` : undefined;
+  const shown = readable(workspace, diagnostics).filter(({ severity }) => severity !== 'info');
+  return shown.length > 0 ? `SoloBot:\n${formatDiagnostics(shown.slice(0, 8))}` : undefined;
 }
 
 /** The memory that this caller's host does not load by itself. */
 function memoryFor({ workspace, session }: Caller) {
   const { settings, diagnostics } = loadConfig(workspace);
-  return { settings, memory: loadMemory(workspace, settings, session?.host), faults: diagnostics.filter(isError) };
+  return { settings, memory: loadMemory(workspace, settings, session?.host), errors: diagnostics.filter(isError) };
 }
 
 /** The always-on memory, unless this context holds it already. */
 export function memoryIfNew(caller: Caller, agent?: string): Reply {
-  const { settings, memory, faults } = memoryFor(caller);
+  const { settings, memory, errors } = memoryFor(caller);
   const { text, sources, diagnostics } = alwaysOn(memory, settings);
-  const notice = noticeOf(caller.workspace, [...faults, ...memory.diagnostics, ...diagnostics]);
+  const notice = noticeOf(caller.workspace, [...errors, ...memory.diagnostics, ...diagnostics]);
   // The agent adds to CODE.md as it goes, and need not be sent everything again for that.
-  const print = text || notice ? digest(sources.map(({ id, tier }) => (tier === 'code' ? tier : id)).join()) : null;
+  const hash = text || notice ? digest(sources.map(({ id, tier }) => (tier === 'code' ? tier : id)).join()) : null;
   const known = readContext(caller, agent).memory;
-  if (print === known) return {};
-  updateContext(caller, agent, { memory: print });
+  if (hash === known) return {};
+  updateContext(caller, agent, { memory: hash });
   return { context: paragraphs(known !== null && MEMORY_CHANGED, text), notice: agent ? undefined : notice };
 }
 
@@ -79,9 +80,9 @@ export async function freshPrompt(
   const important = await notesFor(workspace, { prompt: '', sent: new Set(), room });
   const sent = new Set(important.sources.map(({ id }) => id));
   const task = loop ? readSeal(workspace, loop).prompt : unsealedTask;
-  const apt = await notesFor(workspace, { prompt: task, sent, room: room - important.text.length });
+  const relevant = await notesFor(workspace, { prompt: task, sent, room: room - important.text.length });
 
-  const text = maskSecrets(workspace, paragraphs(always.text, rules.text, important.text, apt.text, prompt));
+  const text = maskSecrets(workspace, paragraphs(always.text, rules.text, important.text, relevant.text, prompt));
   logPrompt(caller, text);
   return {
     text,
@@ -121,7 +122,7 @@ function contentAfter(workspace: Workspace, edit: Edit): string | undefined {
   );
 }
 
-/** The path rules that these files bring, each once per context. A first write waits for them. */
+/** The path rules that these files bring, each once per context. A write is refused once if its rules are unread. */
 export function deliverRules(caller: Caller, agent: string | undefined, touches: Touch[]): Reply {
   const { workspace } = caller;
   const pathsOf = (some: Touch[]) => some.flatMap(({ path }) => projectPath(workspace, path) ?? []);
@@ -136,7 +137,8 @@ export function deliverRules(caller: Caller, agent: string | undefined, touches:
   // The calls of one reply were all made before the model read what the first of them brought.
   const read = new Set(sent.filter((id) => !unread.includes(id)));
   const written = pathsOf(touches.filter(({ access }) => access === 'write'));
-  const early = settings['memory.rulesBeforeWrite'] && pathRules(memory, settings, written, read).sources.length > 0;
+  const isTooEarly =
+    settings['memory.rulesBeforeWrite'] && pathRules(memory, settings, written, read).sources.length > 0;
   const notice = noticeOf(workspace, diagnostics);
-  return early ? { deny: rulesFirstText(text), notice } : { context: text, notice };
+  return isTooEarly ? { deny: rulesFirstText(text), notice } : { context: text, notice };
 }

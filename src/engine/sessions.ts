@@ -1,3 +1,4 @@
+// Keeps a conversation's task list, messages and checkpoint up to date as its host sends events.
 import { openStore } from '../checkpoints/store.ts';
 import { loadConfig } from '../config/config.ts';
 import { BUILTIN } from '../config/schema.ts';
@@ -52,15 +53,15 @@ export function tasksText(workspace: Workspace, list: TaskList): string {
 
 const UNREADABLE = 'unreadable';
 
-/** Tells the model of an edit that it did not make through us, or the user, once, of a list that cannot be read. */
+/** Tells the model if its task list was edited on disk. If the list cannot be read, tells the user, once. */
 export function editedTasks(caller: Caller, agent: string | undefined): Reply {
   const list = listFor(caller, agent);
-  const faults: Diagnostic[] = [];
-  const markdown = attempt(faults, list.read);
-  const print = markdown === undefined ? UNREADABLE : hashOf(markdown);
-  if (readContext(caller, agent).tasks === print) return {};
-  updateContext(caller, agent, { tasks: print });
-  if (markdown === undefined) return { notice: noticeOf(caller.workspace, faults) };
+  const errors: Diagnostic[] = [];
+  const markdown = attempt(errors, list.read);
+  const hash = markdown === undefined ? UNREADABLE : hashOf(markdown);
+  if (readContext(caller, agent).tasks === hash) return {};
+  updateContext(caller, agent, { tasks: hash });
+  if (markdown === undefined) return { notice: noticeOf(caller.workspace, errors) };
   return { context: editedTasksText(markdown, displayPath(caller.workspace, list.file)) };
 }
 
@@ -84,6 +85,7 @@ export async function handOverTasks(workspace: Workspace, from: string, to: stri
     await list.edit((own) => paragraphs(own.trim(), markdown));
 }
 
+/** The caller's session folder; undefined if its conversation is not recorded. */
 function recordedIn({ workspace, session }: Caller): SessionFolder | undefined {
   // No other program keeps the built-in agent's conversations.
   const wanted =

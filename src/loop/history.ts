@@ -1,4 +1,4 @@
-// Questions that only the whole journal answers.
+// What is worked out from the whole journal: checkpoints, drift, and the points that a rewind can go to.
 
 import type { Capture } from '../checks/capture.ts';
 import { type Finding, keyOf } from '../checks/finding.ts';
@@ -19,7 +19,7 @@ export interface Checkpoint {
   /** The commands that passed on it, and those that failed. */
   passed: string[];
   failed: string[];
-  /** What a promise on it was judged by. */
+  /** The proof, if the agent promised at this checkpoint. */
   proof: Proof | null;
   baseline: Capture;
   run: number;
@@ -28,9 +28,9 @@ export interface Checkpoint {
   step: number;
 }
 
-export function checkpointsOf(steps: JournalEntry[]): Checkpoint[] {
+export function checkpointsOf(entries: JournalEntry[]): Checkpoint[] {
   const byNumber = new Map<number, Checkpoint>();
-  for (const [step, { event, loop }] of steps.entries()) {
+  for (const [step, { event, loop }] of entries.entries()) {
     if (event.type !== 'started' && event.type !== 'ready' && event.type !== 'iteration') continue;
     const evidence = event.type === 'started' ? [] : event.evidence;
     const commands = (passed: boolean) => evidence.filter((each) => each.passed === passed).map((each) => each.command);
@@ -53,8 +53,8 @@ export function checkpointsOf(steps: JournalEntry[]): Checkpoint[] {
   return [...byNumber.values()];
 }
 
-export function latestResult(steps: JournalEntry[], command: string) {
-  for (const { event, loop } of steps.toReversed()) {
+export function latestResult(entries: JournalEntry[], command: string) {
+  for (const { event, loop } of entries.toReversed()) {
     const found =
       'evidence' in event ? event.evidence.find((each) => each.command === command && !each.cached) : undefined;
     if (!found) continue;
@@ -68,20 +68,20 @@ export function latestResult(steps: JournalEntry[], command: string) {
 
 export interface DriftEpisode extends Finding {
   iteration: number;
-  /** `warned` is for what never stands. `accepted` is by the user: an amendment, or their edit during a pause. */
+  /** A warning is only `warned`. `accepted` is by the user: an amendment, or their edit during a pause. */
   outcome: 'open' | 'repaired' | 'accepted' | 'rewound' | 'warned';
   endedIn: number | null;
 }
 
 /** Every finding and warning of the run, in the order in which they appeared. */
-export function driftOf(steps: JournalEntry[]): DriftEpisode[] {
+export function driftOf(entries: JournalEntry[]): DriftEpisode[] {
   const episodes: DriftEpisode[] = [];
   const open = new Map<string, DriftEpisode>();
-  for (const { event, loop } of steps) {
+  for (const { event, loop } of entries) {
     const errors = loop.findings.filter(isError);
-    const standing = new Set(errors.map(keyOf));
+    const stillOpen = new Set(errors.map(keyOf));
     for (const [key, episode] of open) {
-      if (standing.has(key)) continue;
+      if (stillOpen.has(key)) continue;
       const byUser = event.type === 'restored' ? 'rewound' : 'accepted';
       Object.assign(episode, { outcome: event.type === 'iteration' ? 'repaired' : byUser, endedIn: loop.iteration });
       open.delete(key);
@@ -110,18 +110,18 @@ export interface Target extends Pick<Checkpoint, 'run' | 'tree' | 'baseline' | '
   finishedAt: number;
 }
 
-/** The journal of each kept run, oldest first. One that cannot be read joins `diagnostics`, and hides no other. */
+/** The journal of each kept run, oldest first. One that cannot be read is added to `diagnostics` and skipped. */
 export const keptJournals = (workspace: Workspace, diagnostics: Diagnostic[]): JournalEntry[][] =>
   runNumbers(workspace)
     .map((run) => attempt(diagnostics, () => (readRun(workspace, run) ? readJournal(workspace, run) : [])) ?? [])
-    .filter((steps) => steps.length > 0);
+    .filter((entries) => entries.length > 0);
 
 /** The trees that rewinds replaced, oldest first. People name them `undo-1`, `undo-2` and so on, across all runs. */
 export const undoPoints = (journals: JournalEntry[][]): Target[] =>
-  journals.flatMap((steps) =>
-    steps
+  journals.flatMap((entries) =>
+    entries
       .flatMap(({ event, loop: { run, seal, updatedAt: time } }, step) => {
-        const finishedAt = Date.parse(steps[step + 1]?.loop.updatedAt ?? time);
+        const finishedAt = Date.parse(entries[step + 1]?.loop.updatedAt ?? time);
         return event.type === 'rewound' ? { ...event.undo, run, seal, time, step, finishedAt, isUndo: true } : [];
       })
       .map((point, index) => ({ ...point, name: `undo-${index + 1}` })),
@@ -132,17 +132,17 @@ export function findTarget(journals: JournalEntry[][], name: string): Target | u
   const undo = /^undo(?:-([1-9]\d*))?$/.exec(name);
   if (undo) return undoPoints(journals).at(Number(undo[1] ?? 0) - 1);
   const [, run, number] = /^(?:(\d+):)?(\d+)$/.exec(name) ?? [];
-  const steps = run ? journals.find(([first]) => first?.loop.run === Number(run)) : journals.at(-1);
-  const found = checkpointsOf(steps ?? []).find((checkpoint) => checkpoint.number === Number(number));
+  const entries = run ? journals.find(([first]) => first?.loop.run === Number(run)) : journals.at(-1);
+  const found = checkpointsOf(entries ?? []).find((checkpoint) => checkpoint.number === Number(number));
   return found && { ...found, name: String(found.number), isUndo: false, finishedAt: 0 };
 }
 
-/** What changed after the target while no agent was at work: in pauses, and between one run and the next. */
+/** What changed after the target while no agent was working: in pauses, and between one run and the next. */
 export function userEditsSince(journals: JournalEntry[][], target: Target): UserEdits[] {
   const later = journals.filter(([first]) => (first?.loop.run ?? 0) >= target.run);
-  const steps = later.flatMap((each, index) => (index === 0 ? each.slice(target.step) : each));
-  return steps.flatMap(({ event, loop }, at) => {
-    const before = steps[at - 1]?.loop;
+  const entries = later.flatMap((each, index) => (index === 0 ? each.slice(target.step) : each));
+  return entries.flatMap(({ event, loop }, at) => {
+    const before = entries[at - 1]?.loop;
     if (!before) return [];
     if (event.type === 'started') return { from: before.left?.capture.tree ?? before.tree, to: loop.tree };
     if ('edits' in event && event.edits) return event.edits;

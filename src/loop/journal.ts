@@ -1,3 +1,4 @@
+// A run's journal: one line for each change, holding the event and the whole loop after it. It is only appended to.
 import { closeSync, fstatSync, openSync, readFileSync, readSync, truncateSync } from 'node:fs';
 import { isAlive } from '../process/alive.ts';
 import { withLock } from '../workspace/lock.ts';
@@ -33,14 +34,14 @@ function tailOf(file: string): { line: string; end: number } {
   }
 }
 
-const lastStep = cachedByFile((file) => {
+const lastEntry = cachedByFile((file) => {
   const { line, end } = tailOf(file);
-  return { end, step: line ? journalCodec.decode(line, file) : undefined };
+  return { end, entry: line ? journalCodec.decode(line, file) : undefined };
 });
 
-/** A kept run's loop. One whose owner or check has died reads as interrupted. */
+/** A stored run's loop. If the process that owns or checks it has died, it reads as interrupted. */
 export function readRun(workspace: Workspace, run: number): Loop | undefined {
-  const loop = lastStep(journalOf(workspace, run))?.step?.loop;
+  const loop = lastEntry(journalOf(workspace, run))?.entry?.loop;
   if (loop?.state !== 'running') return loop;
   if (loop.owner.process && !isAlive(loop.owner.process)) {
     return moveTo(loop, 'paused', 'interrupted', `Its ${loop.owner.runner ? 'runner' : 'session'} is gone.`);
@@ -64,7 +65,7 @@ export function loopAfter(workspace: Workspace, { run }: Loop): Loop | undefined
   return next === undefined ? undefined : readRun(workspace, next);
 }
 
-const NOTHING = { bytes: Buffer.alloc(0), steps: [] as JournalEntry[] };
+const NOTHING = { bytes: Buffer.alloc(0), entries: [] as JournalEntry[] };
 let lastRead = NOTHING;
 
 /** A journal only grows, so a page that follows a long run parses only the new lines. */
@@ -74,13 +75,13 @@ export function readJournal(workspace: Workspace, run: number): JournalEntry[] {
   const bytes = all.subarray(0, all.lastIndexOf(NEWLINE) + 1);
   const known = lastRead.bytes.equals(bytes.subarray(0, lastRead.bytes.length)) ? lastRead : NOTHING;
   const fresh = bytes.toString('utf8', known.bytes.length).split('\n').slice(0, -1);
-  lastRead = { bytes, steps: [...known.steps, ...fresh.flatMap((line) => journalCodec.decode(line, file) ?? [])] };
-  return lastRead.steps;
+  lastRead = { bytes, entries: [...known.entries, ...fresh.flatMap((line) => journalCodec.decode(line, file) ?? [])] };
+  return lastRead.entries;
 }
 
 const treesOf = ({ tree, baseline, left }: Loop): string[] => [tree, baseline.tree, left?.capture.tree ?? tree];
 
-/** The only way to change a loop: under the lock, `change` sees the latest state and gives the next step, or none. */
+/** The only way to change a loop: under the lock, `change` sees the latest state and gives the next entry, or none. */
 export async function record<Next extends JournalEntry | undefined>(
   workspace: Workspace,
   change: (loop: Loop | undefined) => Next | Promise<Next>,
@@ -94,22 +95,22 @@ export async function record<Next extends JournalEntry | undefined>(
     const edits = 'edits' in next.event && next.event.edits ? Object.values(next.event.edits) : [];
     const fresh = [...treesOf(next.loop), ...edits].filter((tree) => !kept.includes(tree));
     await keepTrees(workspace, next.loop.run, fresh);
-    const step = { ...next, loop: { ...next.loop, updatedAt: workspace.system.now().toISOString() } };
-    const file = journalOf(workspace, step.loop.run);
-    const tail = lastStep(file);
+    const entry = { ...next, loop: { ...next.loop, updatedAt: workspace.system.now().toISOString() } };
+    const file = journalOf(workspace, entry.loop.run);
+    const tail = lastEntry(file);
     if (tail) truncateSync(file, tail.end);
-    appendFile(file, journalCodec.encode(step));
-    // The journal is the truth, so a copy that cannot be written stops nothing. A start reports it.
+    appendFile(file, journalCodec.encode(entry));
+    // The journal is the truth, so a copy that cannot be written stops nothing.
     logFailure(workspace, 'update the state file', () =>
-      syncStateFile(workspace, step.loop, readSeal(workspace, step.loop)),
+      syncStateFile(workspace, entry.loop, readSeal(workspace, entry.loop)),
     );
-    return step;
+    return entry;
   });
   if (recorded) await announce(workspace, before, recorded);
   return recorded;
 }
 
-/** As `record`, but only if nothing has voided the work that was begun on `seen`. */
+/** As `record`, but only if the loop is still the one in `seen`, at the same epoch. */
 export function recordIfUnchanged<Next extends JournalEntry>(
   workspace: Workspace,
   seen: Loop,

@@ -1,3 +1,4 @@
+// Logs each change of a loop, and sends a notice to the user's channels when a loop stops by itself.
 import { createHmac } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -137,14 +138,14 @@ function requestOf(channel: Exclude<Channel, { type: 'command' }>, notice: Notic
   return { url, body: { msgtype: 'text', text: { content: notice.text } } };
 }
 
-const UNREMARKABLE = ['checking', 'anchored', 'said', 'settled'];
+const NOT_LOGGED = ['checking', 'anchored', 'said', 'settled'];
 
-/** Tells the log of a step, and the channels of a loop that has stopped by itself. Nothing here can fail the loop. */
-export async function announce(workspace: Workspace, before: Loop | undefined, step: JournalEntry): Promise<void> {
-  const { event, loop } = step;
-  if (UNREMARKABLE.includes(event.type) || (event.type === 'spent' && before?.state === loop.state)) return;
+/** Logs a journal entry and, if the loop has stopped by itself, sends the notices. Nothing here can fail the loop. */
+export async function announce(workspace: Workspace, before: Loop | undefined, entry: JournalEntry): Promise<void> {
+  const { event, loop } = entry;
+  if (NOT_LOGGED.includes(event.type) || (event.type === 'spent' && before?.state === loop.state)) return;
   const mask = redactor(workspace);
-  writeLog(workspace, mask(entryOf(step)));
+  writeLog(workspace, mask(logText(entry)));
   if (before?.state !== 'running' || loop.state === 'running' || loop.state === 'cancelled' || loop.reason === 'user')
     return;
 
@@ -168,7 +169,7 @@ export async function announce(workspace: Workspace, before: Loop | undefined, s
 
 const labelOf = ({ state, reason }: Loop) => (reason ? `${state} (${reason})` : state);
 
-function entryOf({ event, loop }: JournalEntry): string {
+function logText({ event, loop }: JournalEntry): string {
   return lines(
     `run ${loop.run}, iteration ${loop.iteration}: ${event.type}; ${labelOf(loop)}`,
     loop.detail,

@@ -1,4 +1,5 @@
-// One log holds the decisions of every loop. A permission given to one loop must not reach the next.
+// Picks one loop's decisions out of the log that all loops share. A permission given to one loop
+// must not reach the next.
 import type { Decision } from '../plan/decisions.ts';
 import { stateFile } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -48,7 +49,7 @@ export function handOnWaiting(origin: Workspace, worktree: Workspace): void {
 export const waitingDecisions = (workspace: Workspace, log: Decision[], last: Loop | undefined): Decision[] =>
   split(log, waitingKeys(workspace, last)).among;
 
-/** For a new seal: the entries that are not its loop's. Of an adopted loop, nothing says when it began. */
+/** For a new seal: other loops' entries. An adopted loop's start is unknown, so it gets all since the last loop. */
 export function earlierDecisions(
   workspace: Workspace,
   log: Decision[],
@@ -59,7 +60,7 @@ export function earlierDecisions(
   return (adopted ? keysUntil(log, last) : keysOf(log)).filter((key) => !waiting.includes(key));
 }
 
-/** The entries that a loop with these earlier ones starts with. */
+/** The log without the entries whose keys are in `earlier`. */
 export const decisionsAfter = (log: Decision[], earlier: string[] = []): Decision[] => split(log, earlier).others;
 
 /** The entries of `log` that were made in this loop, or for it. */

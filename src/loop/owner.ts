@@ -7,7 +7,7 @@ import { isOver, type Loop, type Owner } from './state.ts';
 /** Set for a runner's children, to the id of their loop. */
 export const RUN_VARIABLE = 'SOLOBOT_RUN';
 
-/** What is set in an agent's shell, where it does not say whose: Gemini CLI gives no id, and a Codex subagent has its own. */
+/** Marks an agent's shell without naming the session: Gemini CLI sets no id, and a Codex subagent has its own. */
 const SHELL_MARKS: Record<string, string> = { codex: 'CODEX_THREAD_ID', gemini: 'GEMINI_CLI' };
 
 /** Any of these marks an agent's shell. `SOLOBOT_SESSION` comes from the built-in agent and our plugin for OpenCode. */

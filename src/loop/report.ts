@@ -41,7 +41,7 @@ export interface Report {
   uncommitted: string[];
   criteria: { text: string; met: boolean; ticked: boolean; commands: string[]; checksHold: boolean | null }[];
   commands: CommandReport[];
-  /** What no command and no check stands behind. */
+  /** The criteria and invariants that no command or check verifies. */
   unverified: string[];
   /** Against the baseline. Existing tests and runner set-up come first. */
   changes: { path: string; status: string; kind: 'changed-test' | 'new-test' | 'other' }[];
@@ -56,17 +56,17 @@ export interface Report {
   lastCleanCheckpoint: number | null;
 }
 
-/** What the journal and the tree say of a loop. Runs no command. */
+/** Builds a loop's report from its journal and the files. Runs no command. */
 export async function buildReport(workspace: Workspace, loop: Loop, diagnostics: Diagnostic[]): Promise<Report> {
   const seal = readSeal(workspace, loop);
-  const steps = readJournal(workspace, loop.run);
+  const entries = readJournal(workspace, loop.run);
   const store = openStore(workspace);
-  const { now, oversized, uncaptured, files } = await present(workspace, loop, seal);
+  const { now, oversized, uncaptured, files } = await projectNow(workspace, loop, seal);
   const isStale = async (tree: string) => (await changedSince(workspace, loop.run, tree, now.tree)).length > 0;
 
   const commands: CommandReport[] = [];
   for (const sealed of seal.commands) {
-    const latest = latestResult(steps, sealed.command);
+    const latest = latestResult(entries, sealed.command);
     commands.push({ ...sealed, result: latest ? { ...latest, stale: await isStale(latest.tree) } : null });
   }
   const criteria: Report['criteria'] = [];
@@ -95,7 +95,7 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     })
     .sort((a, b) => a.kind.localeCompare(b.kind));
 
-  const clean = checkpointsOf(steps).filter(({ findings }) => !findings.some(isError));
+  const clean = checkpointsOf(entries).filter(({ findings }) => !findings.some(isError));
   return {
     losses: loop.findings.filter(isLoss).map(({ ends: _, iteration: __, ...finding }) => finding),
     uncommitted: loop.uncommitted,
@@ -113,16 +113,16 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
           uncaptured.filter((path) => !oversized.includes(path)),
         )
       : [],
-    trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop, diagnostics), steps),
-    drift: driftOf(steps),
+    trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop, diagnostics), entries),
+    drift: driftOf(entries),
     decisions: attempt(diagnostics, () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [],
-    lastGoodCheckpoint: await lastGood(workspace, seal, clean),
+    lastGoodCheckpoint: await lastGoodCheckpoint(workspace, seal, clean),
     lastCleanCheckpoint: clean.at(-1)?.number ?? null,
   };
 }
 
 /** The project as it is or, for a loop that a later one has replaced, as that loop left it. */
-async function present(workspace: Workspace, loop: Loop, seal: Seal) {
+async function projectNow(workspace: Workspace, loop: Loop, seal: Seal) {
   const next = loopAfter(workspace, loop);
   if (!next) {
     const { capture: now, oversized, uncaptured } = await capture(workspace, seal.plan, loop.baseline);
@@ -135,7 +135,7 @@ async function present(workspace: Workspace, loop: Loop, seal: Seal) {
 }
 
 /** Commands that passed on changed tests prove nothing until they are replayed. */
-async function lastGood(workspace: Workspace, seal: Seal, clean: Checkpoint[]): Promise<number | null> {
+async function lastGoodCheckpoint(workspace: Workspace, seal: Seal, clean: Checkpoint[]): Promise<number | null> {
   const commands = seal.commands.map(({ command }) => command);
   const scope = { commands, allowed: seal.settings['guard.allowTestChanges'] };
   for (const { number, tree, baseline, passed, proof } of clean.toReversed()) {

@@ -1,3 +1,4 @@
+// The files of a run beside its journal: seals, exempt paths, prompts and task lists.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
@@ -12,7 +13,7 @@ import { type ExemptPaths, exemptPathsCodec, sealCodec } from './records.ts';
 import type { Loop } from './state.ts';
 
 const KEPT_RUNS = 10;
-/** In the folder of a run whose agent lost work of the user's. That run may hold the only copy, so it is never pruned. */
+/** Marks a run whose agent lost some of the user's work. That run may hold the only copy, so it is never pruned. */
 export const LOST_FILES = 'lost';
 
 export const runFile = (workspace: Workspace, run: number, ...rest: string[]): string =>

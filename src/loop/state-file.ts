@@ -1,3 +1,4 @@
+// `.claude/solobot.local.md`: a copy of the loop's state for people and scripts, in SoloBot v1's format.
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -72,7 +73,7 @@ export function excludeStateFile({ root, system }: Workspace): void {
     editText(file, (text) => `${text.replace(/[^\n]$/, '$&\n')}${line}\n`);
 }
 
-/** A loop that only a state file tells of: SoloBot v1's, or one from a copy or another machine. It counts as paused. */
+/** A loop known only from the state file: SoloBot v1's, or one from a copy or another machine. It counts as paused. */
 export interface StateFileLoop {
   prompt: string;
   promise: string;

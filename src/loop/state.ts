@@ -1,3 +1,4 @@
+// A loop's state and events as they are in memory. `records.ts` declares how they are stored.
 import type { Capture } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import type { AgentName } from '../config/schema.ts';
@@ -37,7 +38,7 @@ export type Agent = HostAgent | { command: string };
 export interface OpenFinding extends Finding {
   /** The iteration in which it appeared. */
   iteration: number;
-  /** At how many iteration ends in a row it has stood. */
+  /** For how many iterations in a row it has been open. */
   ends: number;
 }
 
@@ -56,11 +57,11 @@ export interface Loop {
   /** The number of its folder under `runs/`, and of the seal in force. */
   run: number;
   seal: number;
-  /** Rises with every change that makes a check in flight worthless. */
+  /** Rises with every change that makes a running check out of date, so that its result is dropped. */
   epoch: number;
   state: State;
   reason: Reason | null;
-  /** Why it stands where it does, for the user. */
+  /** Why it is in this state, for the user. */
   detail: string | null;
   verified: boolean | null;
   owner: Owner;
@@ -74,7 +75,7 @@ export interface Loop {
   uncommitted: string[];
   usage: Usage;
   handover: Handover | null;
-  /** The process that is running the guard right now. */
+  /** The process that is checking the work right now. */
   checking: ProcessMark | null;
   startedAt: string;
   updatedAt: string;
@@ -83,7 +84,7 @@ export interface Loop {
   maxIterations: number;
   anchors: number;
   sinceAnchor: number;
-  /** The plan was amended, and the agent has not heard yet. */
+  /** The plan was amended, and the agent has not been told yet. */
   anchorDue: boolean;
   driftWarnings: number;
   streaks: Streaks;
@@ -92,13 +93,13 @@ export interface Loop {
   baseline: Capture;
   /** The tree of the last checkpoint. */
   tree: string;
-  /** The project as the agent left it. What changes after that is someone else's work. */
+  /** The snapshot taken when the agent stopped. Later changes are not the agent's. */
   left: {
     capture: Capture;
     /** A fingerprint of the plan and the settings; null if the agent had broken the plan. */
     plan: string | null;
   } | null;
-  /** Paused from outside while its agent was still at work. */
+  /** The loop was paused from outside, and its agent is still working. */
   inFlight: boolean;
   findings: OpenFinding[];
   /** The last tree on which each command passed. */
@@ -108,6 +109,7 @@ export interface Loop {
   notes: string;
   failure: string | null;
   goal: string | null;
+  /** The agent has been told that the original tests fail on its code. */
   replayTold: boolean;
   /** What the agent is told of the last rewind. */
   rewound: string | null;
@@ -125,16 +127,17 @@ export interface IterationEnd {
   changed: number;
   /** The spec's tasks that were ticked, and whether nothing else changed. Null without a spec. */
   ticks: { keys: string[]; bare: boolean } | null;
+  /** The results of the commands that ran. */
   evidence: ProofResult[];
   proof: Proof | null;
-  /** Those that are news at this end. */
+  /** The warnings that are new in this iteration. */
   warnings: Finding[];
   failure: string | null;
   /** Whether the next iteration begins with the full anchor. */
   anchor: boolean;
 }
 
-/** What others changed while no agent was at work, as the trees before and after. */
+/** What others changed while no agent was working, as the trees before and after. */
 export interface UserEdits {
   from: string;
   to: string;
@@ -175,7 +178,7 @@ export const NO_STREAKS: Streaks = { idle: 0, crashed: 0, silent: 0, sameFailure
 
 export const isOver = ({ state }: Pick<Loop, 'state'>): boolean => state === 'done' || state === 'cancelled';
 
-/** Moves a loop to another state, which voids any check in flight. */
+/** Moves a loop to another state, which drops the result of any running check. */
 export function moveTo(loop: Loop, state: State, reason: Reason | null = null, detail: string | null = null): Loop {
   return { ...loop, state, reason, detail, verified: null, checking: null, epoch: loop.epoch + 1 };
 }

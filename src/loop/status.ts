@@ -45,41 +45,43 @@ export interface Status {
 
 export async function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Promise<Status> {
   const loop = readLoop(workspace);
-  const foreign = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
-  return foreign || !loop ? statusOf(workspace, loop, foreign, diagnostics) : runStatus(workspace, loop, diagnostics);
+  const stateFileOnly = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
+  return stateFileOnly || !loop
+    ? statusOf(workspace, loop, stateFileOnly, diagnostics)
+    : runStatus(workspace, loop, diagnostics);
 }
 
-/** A kept loop's status, with its verdict held against the files as they are now. */
+/** A stored loop's status. Its verdict is marked stale if the files have changed since. */
 export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: Diagnostic[]): Promise<Status> {
   const status = statusOf(workspace, loop, undefined, diagnostics);
   if (loop.rewinding !== null) diagnostics.push(HALF_REWOUND);
   // The agent's anchors leave out a task list that cannot be read, so the user must learn of it.
   if (!isOver(loop)) attempt(diagnostics, () => taskList(folderOf(workspace, loop.owner.id)).read());
-  // Files that cannot be looked at verify nothing.
+  // If the files cannot be compared, the verdict counts as stale.
   const stale = await isStale(workspace, loop).catch((thrown) => diagnostics.push(...diagnose(thrown)) > 0);
   return stale ? { ...status, stale, verified: false } : status;
 }
 
-/** As the journal has it. It takes no snapshot, so it must not be shown for a loop that is done. */
+/** The status from the journal alone. It cannot tell a stale verdict, so do not show it for a loop that is done. */
 export function storedStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Status {
   const loop = readLoop(workspace);
-  const foreign = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
-  return statusOf(workspace, loop, foreign, diagnostics);
+  const stateFileOnly = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
+  return statusOf(workspace, loop, stateFileOnly, diagnostics);
 }
 
 function statusOf(
   workspace: Workspace,
   loop: Loop | undefined,
-  foreign: ReturnType<typeof readStateFileLoop>,
+  stateFileOnly: ReturnType<typeof readStateFileLoop>,
   diagnostics: Diagnostic[],
 ): Status {
-  const seal = loop && !foreign ? readSeal(workspace, loop) : undefined;
+  const seal = loop && !stateFileOnly ? readSeal(workspace, loop) : undefined;
   const plan = seal?.plan ?? readPlan(workspace, diagnostics);
   const settings = seal?.settings ?? loadConfig(workspace).settings;
   const parked = loop?.spec?.parked.map(({ task, question }) => ({ task, question })) ?? [];
   const countDecisions = () => {
     const log = readDecisions(workspace);
-    return (loop && !foreign ? decisionsOfLoop(workspace, log, loop) : log).length;
+    return (loop && !stateFileOnly ? decisionsOfLoop(workspace, log, loop) : log).length;
   };
   const idle: Status = {
     state: 'idle',
@@ -87,7 +89,7 @@ function statusOf(
     detail: null,
     verified: null,
     stale: false,
-    goal: plan.summary || seal?.prompt || foreign?.prompt || null,
+    goal: plan.summary || seal?.prompt || stateFileOnly?.prompt || null,
     prompt: seal?.prompt ?? null,
     iteration: 0,
     maxIterations: settings['loop.maxIterations'],
@@ -103,10 +105,10 @@ function statusOf(
     session: null,
     lastActivity: null,
   };
-  if (foreign) {
-    const { promise: _, ...told } = foreign;
+  if (stateFileOnly) {
+    const { promise: _, ...fromFile } = stateFileOnly;
     const detail = `It is known only from ${PROJECT_FILES.loopState}: SoloBot v1, another machine or another copy of the project ran it.`;
-    return { ...idle, ...told, state: 'paused', reason: 'interrupted', detail };
+    return { ...idle, ...fromFile, state: 'paused', reason: 'interrupted', detail };
   }
   if (!loop) return idle;
   const { state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings } = loop;

@@ -22,7 +22,7 @@ const TOKEN = new RegExp(
   'gu',
 );
 
-/** The tags that stand outside code spans, fences and quotes. */
+/** The tags that are outside code spans, fences and quotes. */
 export function readTags(message: string): Tags {
   const tags: Tags = { promise: [], blocked: [], decision: [], broke: [] };
   const text = message.replace(/\r\n?/g, '\n');
@@ -48,7 +48,7 @@ function maskQuotedLines(text: string): string {
   return masked.join('\n');
 }
 
-/** The promise is literal text; only the spaces in it are free. */
+/** The promise is literal text; only its white space may differ. */
 export function makesPromise(tags: Tags, promise: string): boolean {
   return tags.promise.some((said) => squeeze(said) === squeeze(promise));
 }

@@ -1,3 +1,4 @@
+// Works through a spec: which task is next, what the agent is told about it, and what the report says of it.
 import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { bullets, clip, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { rank } from '../memory/notes/search.ts';
@@ -7,6 +8,11 @@ import { isGroup, nextTask, openTasks, type SpecTask } from '../plan/specs/tasks
 import type { Workspace } from '../workspace/workspace.ts';
 import type { JournalEntry, Loop } from './state.ts';
 
+const MAX_REQUIREMENTS_TEXT = 6000;
+const MAX_DETAILS = 3000;
+const MAX_MATCHED = 3;
+
+/** A task that is set aside until the user answers the agent's question. */
 export interface Parked {
   key: string;
   task: string;
@@ -31,15 +37,15 @@ export interface Advance {
   blocked: string | null;
 }
 
-/** What an iteration did to the spec. A question parks the task that it names, else the one at hand. Pure. */
+/** What an iteration did to the spec. A question parks the task that it names, else the current one. Pure. */
 export function advance(before: SpecWork, spec: Spec, withOptional: boolean, questions: string[]): Advance {
   const open = openTasks(spec.tasks, withOptional);
   const parked = before.parked.filter(({ key }) => open.some((task) => task.key === key));
   const next = () => nextTask(spec.tasks, withOptional, parked);
-  const atHand = next();
+  const current = next();
   const general: string[] = [];
   for (const question of questions) {
-    const task = open.find((each) => isNamedIn(question, each)) ?? atHand;
+    const task = open.find((each) => isNamedIn(question, each)) ?? current;
     const known = parked.find(({ key }) => key === task?.key);
     if (!task) general.push(question);
     else if (!known) parked.push({ key: task.key, task: oneLine(task.text, 120), question: clip(question, 600) });
@@ -67,12 +73,6 @@ function isNamedIn(question: string, { number }: SpecTask): boolean {
 
 const questionsText = (parked: Parked[]): string => bullets(parked.map(({ task, question }) => `${task}: ${question}`));
 
-// What the model is told about the spec: the next task and its requirements, never the whole.
-
-const MAX_REQUIREMENTS_TEXT = 6000;
-const MAX_DETAILS = 3000;
-const MAX_MATCHED = 3;
-
 export interface Links {
   named: Requirement[];
   /** These only share words with the task. OpenSpec's tasks name no requirement, and Spec Kit's only their story. */
@@ -99,6 +99,7 @@ function linksIn({ tasks, requirements }: Spec): (task: SpecTask) => Links {
   };
 }
 
+/** What the model is told about the spec: the next task and its requirements, never the whole. */
 export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked[]): string {
   const { done, total } = tallyOf(spec);
   const task = nextTask(spec.tasks, withOptional, parked);
@@ -147,7 +148,7 @@ export interface TracedTask {
   text: string;
   done: boolean;
   optional: boolean;
-  /** In which it was ticked; null if it is open, or the loop's agent did not tick it. */
+  /** The iteration in which it was ticked; null if it is open, or the loop's agent did not tick it. */
   iteration: number | null;
   /** It was ticked in an iteration that changed nothing else. */
   tickedWithoutWork: boolean;
@@ -160,9 +161,9 @@ export interface Trace {
 }
 
 /** From requirements to tasks to iterations. */
-export function traceOf(spec: Spec, steps: JournalEntry[]): Trace {
+export function traceOf(spec: Spec, entries: JournalEntry[]): Trace {
   const ticks = new Map<string, { iteration: number; bare: boolean }>();
-  for (const { event, loop } of steps) {
+  for (const { event, loop } of entries) {
     if (event.type !== 'iteration' || !event.ticks) continue;
     for (const key of event.ticks.keys) ticks.set(key, { iteration: loop.iteration, bare: event.ticks.bare });
   }
@@ -189,7 +190,7 @@ export function traceOf(spec: Spec, steps: JournalEntry[]): Trace {
   };
 }
 
-/** Once a spec is archived, the sealed copy and the journal still tell its story. */
+/** Once a spec is archived, the sealed copy and the journal still say what was done. */
 export function specNow(workspace: Workspace, sealed: Spec, loop: Loop | undefined, diagnostics?: Diagnostic[]): Spec {
   const problems: Diagnostic[] = [];
   const now = readSpec(workspace, sealed, diagnostics && problems);

@@ -6,7 +6,7 @@ export interface Usage {
   tokens: number;
   /** US dollars; null unless a host has reported some. */
   cost: number | null;
-  /** While a runner drove the loop, its waits included. */
+  /** The time for which a runner ran the loop, its waits included. */
   seconds: number;
 }
 

@@ -30,7 +30,7 @@ export function readDecisions(workspace: Workspace): Decision[] {
 }
 
 export async function logDecision(workspace: Workspace, said: string): Promise<Decision> {
-  // It may quote a check or a plan's file, which no gate has masked.
+  // It may quote a check or a plan's file, which nothing has masked yet.
   const text = maskSecrets(workspace, said);
   const now = new Date(workspace.system.now().setMilliseconds(0));
   // A line of the text must not pass for the start of another entry.

@@ -11,7 +11,7 @@ import { parseGoal } from './parse.ts';
 import { identityOf, type PlanFiles, planFile } from './plan.ts';
 import { goalTemplate } from './planmem.ts';
 
-/** Stands for what a goal says, whatever is ticked or commented. Null for a goal that says nothing. */
+/** A hash of what a goal says, without its ticks and comments. Null for a goal that says nothing. */
 export function goalFingerprint(text: string): string | null {
   const { summary, items } = parseGoal(text, PROJECT_FILES.goal);
   return summary || items.length > 0 ? digest([summary, ...items.map(identityOf)].join('\0')) : null;
@@ -41,7 +41,7 @@ export const isReplaceable = (text: string): boolean => text.includes(`(${goalFi
 
 export const isReached = (text: string): boolean => isReplaceable(text) && text.includes('<!-- Reached. ');
 
-/** Moves `goal.md` into `archived-goals/`, less its secrets, and returns where. */
+/** Moves `goal.md` into `archived-goals/`, with its secrets masked, and returns where. */
 export function archiveGoal(workspace: Workspace, summary: string): string {
   const folder = planFile(workspace, 'archivedGoals');
   const mask = redactor(workspace);
@@ -56,5 +56,5 @@ export function archiveGoal(workspace: Workspace, summary: string): string {
   return displayPath(workspace, file);
 }
 
-/** The plan that still binds: a reached goal's criteria and boundaries were for that goal alone. */
+/** The plan without a goal that is reached: its criteria and boundaries were for that goal alone. */
 export const unreached = (files: PlanFiles): PlanFiles => (isReached(files.goal) ? { ...files, goal: '' } : files);

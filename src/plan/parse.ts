@@ -1,9 +1,34 @@
+// Reads `goal.md` and `invariants.md` into items, each with its checks.
 import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { readBox } from '../markdown/checklist.ts';
 import { type Block, outline } from '../markdown/outline.ts';
 import { type Check, parseCheck, rejectBareCheck } from '../patterns/check-syntax.ts';
 
 export type Section = 'summary' | 'criteria' | 'scope' | 'invariants' | 'other';
+
+/** A bullet or paragraph of the plan. */
+export interface Item {
+  text: string;
+  section: Section;
+  /** The nearest heading, which gives the item its sense: "Must Not", "Out of Scope". */
+  heading: string;
+  file: string;
+  line: number;
+  depth: number;
+  bullet: boolean;
+  /** Null without a checkbox. */
+  ticked: boolean | null;
+  checks: Check[];
+  /** From the policy folder, and so not the project's to change or to trust. */
+  policy?: true;
+  /** Added with `amend` for one loop. Only that loop's seal holds it, and no file. */
+  amendment?: true;
+}
+
+export interface Parsed {
+  items: Item[];
+  diagnostics: Diagnostic[];
+}
 
 const NAMES: [Section, string][] = [
   ['summary', 'summary|goal|objective|摘要|概要|概述|总结|简介|目标|目标(?:摘要|概要|概述|描述)'],
@@ -33,30 +58,6 @@ const MATCHERS = NAMES.map(([section, names]) => [section, new RegExp(`^(?:${nam
 function sectionOf(heading: string): Section | undefined {
   const names = namesIn(heading);
   return MATCHERS.find(([, matcher]) => names.some((name) => matcher.test(name)))?.[0];
-}
-
-/** A bullet or paragraph of the plan. */
-export interface Item {
-  text: string;
-  section: Section;
-  /** The nearest heading, which gives the item its sense: "Must Not", "Out of Scope". */
-  heading: string;
-  file: string;
-  line: number;
-  depth: number;
-  bullet: boolean;
-  /** Null without a checkbox. */
-  ticked: boolean | null;
-  checks: Check[];
-  /** From the policy folder, and so not the project's to change or to trust. */
-  policy?: true;
-  /** Added with `amend` for one loop. Only that loop's seal holds it, and no file. */
-  amendment?: true;
-}
-
-export interface Parsed {
-  items: Item[];
-  diagnostics: Diagnostic[];
 }
 
 /** SoloBot v1's unedited examples: a bullet wholly in brackets, or `条件 1: [...]`. */
@@ -91,7 +92,7 @@ export function parseGoal(text: string, file: string): Parsed & { summary: strin
   }
   const written =
     sourceOf(text, summary) || sourceOf(text, lead) || (/^(current goal|当前目标)/i.test(title) ? '' : title);
-  // A check that stands in the Summary counts, or it would look enforced and not be.
+  // A check in the Summary counts, or it would look enforced and not be.
   for (const block of [...lead, ...summary]) {
     if (block.spans.length > 0) addItem(parsed, block, { section: 'summary', heading: '', file });
   }

@@ -54,10 +54,10 @@ export function readPlan(workspace: Workspace, diagnostics?: Diagnostic[]): Plan
 }
 
 /** A nested bullet with no box and no check is a detail of the one above it. */
-const standsAlone = (item: Item) => item.checks.length > 0 || item.ticked !== null || (item.bullet && item.depth === 0);
+const isOwnItem = (item: Item) => item.checks.length > 0 || item.ticked !== null || (item.bullet && item.depth === 0);
 
 export const criteriaOf = (plan: Plan): Item[] =>
-  plan.items.filter((item) => item.section === 'criteria' && standsAlone(item));
+  plan.items.filter((item) => item.section === 'criteria' && isOwnItem(item));
 
 /** What must hold at every moment, as opposed to at the end. */
 export const constraintsOf = (plan: Plan): Item[] =>
@@ -66,8 +66,9 @@ export const constraintsOf = (plan: Plan): Item[] =>
       section === 'scope' || section === 'invariants' || (section !== 'criteria' && checks.length > 0),
   );
 
+/** The constraints that have no check, and so are only restated to the agent. */
 export const advisoryOf = (plan: Plan): Item[] =>
-  constraintsOf(plan).filter((item) => item.checks.length === 0 && standsAlone(item));
+  constraintsOf(plan).filter((item) => item.checks.length === 0 && isOwnItem(item));
 
 export const commandsOf = (item: Item): string[] =>
   item.checks.flatMap((check) => (check.kind === 'run' ? [check.command] : []));

@@ -1,3 +1,5 @@
+// The templates of `.solobot/planmem/`, and the writing of them. Their examples are in comments, so that a new
+// plan has no active criterion or check.
 import { mkdirSync } from 'node:fs';
 import { logFailure } from '../workspace/log.ts';
 import { PROJECT_FILES, projectFile } from '../workspace/paths.ts';
@@ -6,8 +8,6 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { createFile, writeFile } from '../workspace/write.ts';
 import type { Item } from './parse.ts';
 import { type Plan, planFile } from './plan.ts';
-
-// The examples sit in comments, so a fresh plan holds no live criterion or check.
 
 export const goalTemplate = (summary: string): string => `# Current Goal
 

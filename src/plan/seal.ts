@@ -6,7 +6,7 @@ import type { SealedSpec } from './specs/spec.ts';
 export interface ProofCommand {
   command: string;
   origin: 'verify' | 'criterion' | 'invariant' | 'detected';
-  /** The bullet that it stands in, or the manifest in which it was detected. */
+  /** The bullet that holds it, or the manifest in which it was detected. */
   about: string | null;
 }
 

@@ -1,3 +1,4 @@
+// A recorded conversation: its label, its messages and its checkpoint.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify, parse } from 'jsonc-parser';
@@ -14,63 +15,10 @@ import { appendLine, editText } from '../workspace/write.ts';
 import { allFolders, fileIn, hideFromGit, removeFolder, type SessionFolder } from './folders.ts';
 import { taskList } from './tasks.ts';
 
-/** Newer SolonCode keeps the label here, and lets it win over `label.txt`. */
-const META = '_meta.json';
-
-function readLabel(folder: SessionFolder): string | undefined {
-  const label: unknown = parse(readText(fileIn(folder, META)) ?? '')?.label;
-  if (typeof label === 'string' && label.trim()) return label.trim();
-  return readText(fileIn(folder, 'label.txt'))?.trim().split('\n')[0]?.trim() || undefined;
-}
-
-export function writeLabel(folder: SessionFolder, label: string): void {
-  if (!readText(fileIn(folder, META))?.trim()) editText(fileIn(folder, 'label.txt'), () => `${label}\n`);
-  else editText(fileIn(folder, META), (text) => applyEdits(text, modify(text, ['label'], label, {})));
-}
-
 export interface Message {
   role: 'user' | 'assistant';
   text: string;
   time: string | null;
-}
-
-const MAX_MESSAGE = 200_000;
-
-/** SolonCode's name and line format, so that one reader serves both. */
-const fileOf = (folder: SessionFolder) => fileIn(folder, `${folder.id}.messages.ndjson`);
-
-const Line = z.object({
-  role: z.string(),
-  content: z.string().nullish(),
-  blocks: z.array(z.object({ text: z.string().optional() })).nullish(),
-  createdAt: z.number().nullish().catch(null),
-  isThinking: z.boolean().nullish(),
-});
-
-function appendMessage(folder: SessionFolder, role: Message['role'], text: string): void {
-  const createdAt = folder.workspace.system.now().getTime();
-  const line = JSON.stringify({ role: role.toUpperCase(), content: abridge(text, MAX_MESSAGE), createdAt });
-  appendLine(fileOf(folder), line);
-}
-
-/** What the user and the agent said, with pasted tokens masked. A damaged line is named, and takes no other with it. */
-function readMessages(folder: SessionFolder, diagnostics: Diagnostic[]): Message[] {
-  const file = fileOf(folder);
-  const lines = statOf(file)?.isFile() ? normalizeText(readFileSync(file, 'utf8')).split('\n') : [];
-  const damaged: number[] = [];
-  const messages = lines.flatMap((source, index): Message[] => {
-    const line = source.trim() ? Line.safeParse(parseJson(source)).data : null;
-    if (line === undefined) damaged.push(index + 1);
-    const role = line?.role.toLowerCase();
-    const text = line?.content || line?.blocks?.map((block) => block.text ?? '').join('\n');
-    if (!text || line?.isThinking || (role !== 'user' && role !== 'assistant')) return [];
-    return [{ role, text: maskTokens(text), time: new Date(line?.createdAt ?? Number.NaN).toJSON() }];
-  });
-  if (damaged.length > 0) {
-    const details = { file, line: damaged[0], fix: 'Correct or remove them.' };
-    diagnostics.push(warning('damaged-messages', `${count(damaged.length, 'line')} could not be read.`, details));
-  }
-  return messages;
 }
 
 /** The working tree and the task list at one moment. */
@@ -88,6 +36,59 @@ export interface Session {
   messages: Message[];
   tasks: Task[];
   checkpoint: SessionCheckpoint | null;
+}
+
+/** Newer SolonCode keeps the label here, and lets it win over `label.txt`. */
+const META = '_meta.json';
+
+function readLabel(folder: SessionFolder): string | undefined {
+  const label: unknown = parse(readText(fileIn(folder, META)) ?? '')?.label;
+  if (typeof label === 'string' && label.trim()) return label.trim();
+  return readText(fileIn(folder, 'label.txt'))?.trim().split('\n')[0]?.trim() || undefined;
+}
+
+export function writeLabel(folder: SessionFolder, label: string): void {
+  if (!readText(fileIn(folder, META))?.trim()) editText(fileIn(folder, 'label.txt'), () => `${label}\n`);
+  else editText(fileIn(folder, META), (text) => applyEdits(text, modify(text, ['label'], label, {})));
+}
+
+const MAX_MESSAGE = 200_000;
+
+/** SolonCode's name and line format, so that one reader serves both. */
+const messagesFile = (folder: SessionFolder) => fileIn(folder, `${folder.id}.messages.ndjson`);
+
+const MessageLine = z.object({
+  role: z.string(),
+  content: z.string().nullish(),
+  blocks: z.array(z.object({ text: z.string().optional() })).nullish(),
+  createdAt: z.number().nullish().catch(null),
+  isThinking: z.boolean().nullish(),
+});
+
+function appendMessage(folder: SessionFolder, role: Message['role'], text: string): void {
+  const createdAt = folder.workspace.system.now().getTime();
+  const line = JSON.stringify({ role: role.toUpperCase(), content: abridge(text, MAX_MESSAGE), createdAt });
+  appendLine(messagesFile(folder), line);
+}
+
+/** What the user and the agent said, with pasted tokens masked. A damaged line is reported and skipped. */
+function readMessages(folder: SessionFolder, diagnostics: Diagnostic[]): Message[] {
+  const file = messagesFile(folder);
+  const lines = statOf(file)?.isFile() ? normalizeText(readFileSync(file, 'utf8')).split('\n') : [];
+  const damaged: number[] = [];
+  const messages = lines.flatMap((source, index): Message[] => {
+    const line = source.trim() ? MessageLine.safeParse(parseJson(source)).data : null;
+    if (line === undefined) damaged.push(index + 1);
+    const role = line?.role.toLowerCase();
+    const text = line?.content || line?.blocks?.map((block) => block.text ?? '').join('\n');
+    if (!text || line?.isThinking || (role !== 'user' && role !== 'assistant')) return [];
+    return [{ role, text: maskTokens(text), time: new Date(line?.createdAt ?? Number.NaN).toJSON() }];
+  });
+  if (damaged.length > 0) {
+    const details = { file, line: damaged[0], fix: 'Correct or remove them.' };
+    diagnostics.push(warning('damaged-messages', `${count(damaged.length, 'line')} could not be read.`, details));
+  }
+  return messages;
 }
 
 const RECORD = 'session.json';
@@ -119,7 +120,7 @@ export function recordMessage(folder: SessionFolder, role: Message['role'], text
   appendMessage(folder, role, text);
 }
 
-/** Replaces the session's checkpoint. `tree` spares the snapshot when the caller has just taken one. */
+/** Replaces the session's checkpoint. `known` is the tree of a snapshot that the caller has just taken. */
 export async function takeCheckpoint(folder: SessionFolder, known?: string): Promise<SessionCheckpoint> {
   refuseNewerSession(folder);
   const { workspace } = folder;
@@ -146,7 +147,7 @@ function lastActivityOf({ path }: SessionFolder): number {
   return times.length > 0 ? Math.max(...times) : (statOf(path)?.mtimeMs ?? 0);
 }
 
-/** One unreadable file of a session takes no other with it. */
+/** A file that cannot be read is added to `diagnostics`, and the rest of the session is still read. */
 export function readSession(folder: SessionFolder, diagnostics: Diagnostic[]): Session {
   const messages = attempt(diagnostics, () => readMessages(folder, diagnostics)) ?? [];
   const firstWords = oneLine(messages.find(({ role }) => role === 'user')?.text ?? '', 80);
@@ -177,10 +178,10 @@ export async function removeSession(folder: SessionFolder): Promise<void> {
 export async function pruneSessions(workspace: Workspace, days: number, inUse: string[]): Promise<void> {
   if (days === 0) return;
   const oldest = workspace.system.now().getTime() - days * 86_400_000;
-  const isSpent = (folder: SessionFolder) =>
+  const isExpired = (folder: SessionFolder) =>
     !inUse.includes(folder.id) &&
     !folder.id.startsWith(BACKUP) &&
     statOf(join(folder.path, RECORD)) &&
     lastActivityOf(folder) < oldest;
-  for (const folder of allFolders(workspace).filter(isSpent).slice(0, 10)) await removeSession(folder);
+  for (const folder of allFolders(workspace).filter(isExpired).slice(0, 10)) await removeSession(folder);
 }

@@ -1,3 +1,4 @@
+// A conversation's task list: reading and editing it, and what the model is told about it.
 import { bullets, lines, oneLine, squeeze } from '../diagnostics/text.ts';
 import { MARKS, type Progress, readChecklist } from '../markdown/checklist.ts';
 import { withLock } from '../workspace/lock.ts';
@@ -33,7 +34,7 @@ function withLines(markdown: string, added: string[]): string {
   return (isSeen ? [markdown, ...added] : [...added, '', markdown]).join('\n');
 }
 
-/** Text that is a checklist already is added as it stands. */
+/** Text that is a checklist already is added unchanged. */
 export const withTask = (markdown: string, text: string): string =>
   withLines(markdown.trimEnd(), [readChecklist(text).length > 0 ? text : `- [ ] ${squeeze(text)}`]);
 
@@ -73,8 +74,6 @@ export function withHostTasks(markdown: string, tasks: HostTask[], whole: boolea
 
 /** For a list that moves to another conversation, where the host gives the same ids to other tasks. */
 export const withoutHostIds = (markdown: string): string => markdown.replace(/ ?<!-- host:[\w.-]+ -->/g, '');
-
-// What the model is told about its task list.
 
 const SHOWN_TASKS = 25;
 

@@ -55,7 +55,7 @@ const change = (workspace: Workspace, next: (log: Log) => Promise<Log | undefine
 export const noteAgentsTree = (workspace: Workspace, tree: string): Promise<void> =>
   change(workspace, async (log) => ({ ...log, last: tree }));
 
-/** The project became `tree` while no agent was at work. */
+/** The project became `tree` while no agent was working. */
 export const noteUserEdits = (workspace: Workspace, tree: string): Promise<void> =>
   change(workspace, async ({ last, edits }) => {
     if (last === tree) return undefined;
@@ -76,8 +76,8 @@ export async function pruneUserEdits(workspace: Workspace): Promise<void> {
   if (!logCodec.read(fileOf(workspace))?.edits.length) return;
   const oldest = checkpoints(workspace)[0]?.time ?? workspace.system.now().toISOString();
   await change(workspace, async (log) => {
-    const spent = log.edits.filter(({ time }) => time < oldest).slice(0, 10);
-    for (const edit of spent) await openStore(workspace).drop(refOf(edit));
-    return spent.length > 0 ? { ...log, edits: log.edits.slice(spent.length) } : undefined;
+    const expired = log.edits.filter(({ time }) => time < oldest).slice(0, 10);
+    for (const edit of expired) await openStore(workspace).drop(refOf(edit));
+    return expired.length > 0 ? { ...log, edits: log.edits.slice(expired.length) } : undefined;
   });
 }

@@ -16,7 +16,7 @@ export interface Session {
 /** Who gave a command or sent an event. */
 export interface Caller {
   workspace: Workspace;
-  /** Absent on the command line, unless the command drives a loop. */
+  /** Absent on the command line, unless the command runs a loop. */
   session?: Session;
   /** A model called it as a tool. */
   byModel?: boolean;

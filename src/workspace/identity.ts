@@ -1,4 +1,4 @@
-// What tells one project from another, apart from its path. No git process: every hook comes through here.
+// Tells one project from another without relying on its path. It starts no git process, since every hook runs it.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
@@ -8,10 +8,10 @@ import { statOf } from './read.ts';
 import { codec, object } from './stored.ts';
 import { createFile } from './write.ts';
 
-/** Names a file or folder through every rename. An inode is given out again at once, so its time of birth counts too. */
+/** Identifies a file or folder across renames. Inodes are reused at once, so the creation time counts too. */
 export interface Stamp {
   inode: string;
-  /** In milliseconds; null where the system does not tell. */
+  /** The creation time in milliseconds; null if the system does not record it. */
   born: number | null;
 }
 
@@ -20,12 +20,12 @@ export const stampSchema = () => object<Stamp>({ inode: z.string(), born: z.numb
 export function stampOf(path: string): Stamp | undefined {
   const stats = ifAllowed(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
   if (!stats) return undefined;
-  // Without `statx`, Node gives the time of the last change as the time of birth, for every file.
-  const tells = (at: string): boolean => {
+  // Without `statx`, Node gives the time of the last change as the creation time, for every file.
+  const hasBirthTimes = (at: string): boolean => {
     const { birthtimeMs, ctimeMs } = statSync(at);
-    return (birthtimeMs > 0 && birthtimeMs !== ctimeMs) || (dirname(at) !== at && tells(dirname(at)));
+    return (birthtimeMs > 0 && birthtimeMs !== ctimeMs) || (dirname(at) !== at && hasBirthTimes(dirname(at)));
   };
-  const isKnown = stats.birthtimeNs > 0 && (stats.birthtimeNs !== stats.ctimeNs || tells(dirname(path)));
+  const isKnown = stats.birthtimeNs > 0 && (stats.birthtimeNs !== stats.ctimeNs || hasBirthTimes(dirname(path)));
   return { inode: String(stats.ino), born: isKnown ? Number(stats.birthtimeNs / 1000n) / 1000 : null };
 }
 
@@ -55,18 +55,18 @@ function gitDirAbove(folder: string, home: string): string | undefined {
   return parent === folder || parent === home ? undefined : (gitDirOf(parent) ?? gitDirAbove(parent, home));
 }
 
-const firstMoveOfHead = (root: string): string | undefined =>
+const firstReflogMessage = (root: string): string | undefined =>
   /^[^\n]*?\t([^\n]*)/.exec(ifAllowed(() => readFileSync(join(root, '.git', 'logs', 'HEAD'), 'utf8')) ?? '')?.[1];
 
 /** Git clones only into an empty folder, so nothing that was there before is left. */
-export const isClone = (root: string): boolean => firstMoveOfHead(root)?.startsWith('clone: ') ?? false;
+export const isClone = (root: string): boolean => firstReflogMessage(root)?.startsWith('clone: ') ?? false;
 
 /** Whether its history began elsewhere: by a clone, a pull or a fetch, and not by a first commit here. */
 export const hasFetchedHistory = (root: string): boolean =>
   isClone(root) ||
-  (existsSync(join(root, '.git', 'FETCH_HEAD')) && !firstMoveOfHead(root)?.startsWith('commit (initial)'));
+  (existsSync(join(root, '.git', 'FETCH_HEAD')) && !firstReflogMessage(root)?.startsWith('commit (initial)'));
 
-/** What a project carries along when it moves: the name of its state folder, and a random id that proves the claim. */
+/** A file that moves with the project: the name of its state folder, and a random id that the folder holds too. */
 export interface Mark {
   state: string;
   id: string;
@@ -74,22 +74,22 @@ export interface Mark {
 
 const markCodec = codec({ ifDamaged: 'reset', schema: () => object<Mark>({ state: z.string(), id: z.string() }) });
 
-/** In the git folder, no commit can bring it and no `git clean` takes it. */
+/** In the git folder, no commit can add it and `git clean` does not remove it. */
 const IN_GIT = 'solobot.json';
 /** For a project that is not the top of a repository. Git ignores this folder, and no checkpoint holds it. */
 const IN_PROJECT = join(dirname(PROJECT_FILES.log), 'project.json');
-/** Below a repository's top, a commit could bring the mark, so the git folder must vouch for it. */
-const voucher = (gitDir: string, { id }: Mark) => join(gitDir, `solobot-${id}`);
+/** In a subfolder of a repository, a commit could add a mark. It counts only if this file in the git folder exists. */
+const confirmationFile = (gitDir: string, { id }: Mark) => join(gitDir, `solobot-${id}`);
 
 export function readMark(root: string, home: string): Mark | undefined {
   const own = gitDirOf(root);
   const mark = ifAllowed(() => markCodec.read(own ? join(own, IN_GIT) : join(root, IN_PROJECT)));
   if (!mark) return undefined;
   const outer = own ? undefined : gitDirAbove(root, home);
-  return !outer || existsSync(voucher(outer, mark)) ? mark : undefined;
+  return !outer || existsSync(confirmationFile(outer, mark)) ? mark : undefined;
 }
 
-/** Returns whether the project took it. One that has neither git nor a `.solobot/` gets no file. */
+/** Returns whether it was written. A project that has neither git nor a `.solobot/` gets no file. */
 export function writeMark(root: string, home: string, mark: Mark): boolean {
   const own = gitDirOf(root);
   const gitDir = own ?? gitDirAbove(root, home);
@@ -99,7 +99,7 @@ export function writeMark(root: string, home: string, mark: Mark): boolean {
   const written = ifAllowed(() => {
     // A project from elsewhere could make it a link to a file of the user's.
     if (resolveLinks(file) !== file) return false;
-    if (!own && gitDir) createFile(voucher(gitDir, mark), '');
+    if (!own && gitDir) createFile(confirmationFile(gitDir, mark), '');
     if (!own) createFile(join(dirname(file), '.gitignore'), '*\n');
     markCodec.write(file, mark);
     return true;

@@ -7,7 +7,7 @@ const UNTIDY = /(?:^|[\\/])\.{0,2}(?:[\\/]|$)/;
 
 /** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
 export function within(folder: string, path: string): string | undefined {
-  // `relative` is slow, and this is asked of every rule at every tool call.
+  // `relative` is slow, and this runs for every rule at every tool call.
   const rest = path.startsWith(folder + sep) ? path.slice(folder.length + 1) : '';
   const inner = UNTIDY.test(rest) ? relative(folder, path) : rest;
   const outside = inner === '..' || inner.startsWith(`..${sep}`) || isAbsolute(inner);

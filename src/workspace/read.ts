@@ -55,7 +55,7 @@ export function readMarkdown(file: string): string | undefined {
 const tooLarge = (file: string, how: string): never =>
   fail('too-large', `The file ${how}.`, { file, fix: 'Shorten it or split it.' });
 
-/** File times are coarse, so a file this fresh could change again and look the same. */
+/** File times are coarse, so a file that changed this recently could change again and look the same. */
 const SETTLE_MS = 50;
 
 /**

@@ -1,4 +1,5 @@
-// Which folder under `~/.solobot/state/` is a project's. Such a folder is never renamed, so a process at work keeps it.
+// Finds a project's folder under `~/.solobot/state/`, also after the project was moved, copied or replaced.
+// A state folder is never renamed, so a running process can go on using it.
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
@@ -25,19 +26,19 @@ import { codec, object } from './stored.ts';
 import type { Workspace } from './workspace.ts';
 import { createFile } from './write.ts';
 
-/** Whose a state folder is. */
+/** The project that a state folder belongs to. */
 interface Owner {
   id: string;
   /** Where the project was last seen. */
   root: string;
   folder: Stamp;
-  /** The folders that it had before, oldest first. One that turns up again was only moved, and this one is its copy. */
+  /** Its earlier folders, oldest first. If one turns up again, it was only moved, and the current one is a copy. */
   originals?: Stamp[];
   /** Its own `.git`, if it ever had one. */
   git: Stamp | null;
   /** Whether it carries a mark with this id. */
   marked: boolean;
-  /** The folders that it has lain in, by the paths that they had then. */
+  /** Its parent folders, past and present, by the paths that they had then. */
   parents: Record<string, Stamp>;
 }
 
@@ -84,12 +85,12 @@ const indexed = (home: string, folder: Stamp) => ifAllowed(() => indexCodec.read
 
 export const lastRootOf = (stateDir: string): string | undefined => ownerOf(stateDir)?.root;
 
-/** The project's state folder, which may not exist yet. If it does, it learns where the project is now. */
+/** The project's state folder, which may not exist yet. If it does, the project's present place is recorded in it. */
 export function findStateFolder(root: string, home: string): string {
-  const project = projectAt(root, home) ?? gone(root);
+  const project = projectAt(root, home) ?? failMoved(root);
   const stateDir = knownFolder(project) ?? folderByLoop(project) ?? folderByPath(project);
-  // The next lock tries again, and reports what stands in the way.
-  if (existsSync(stateDir)) ifAllowed(() => record(stateDir, project, false));
+  // The next lock tries again, and reports the error.
+  if (existsSync(stateDir)) ifAllowed(() => recordOwner(stateDir, project, false));
   return stateDir;
 }
 
@@ -112,7 +113,7 @@ function folderByPath(project: Project): string {
     const key = turn === 0 ? root : [root, folder.inode, folder.born, turn].join('\0');
     const stateDir = join(allState(home), `${name}-${digest(key)}`);
     const owner = ownerOf(stateDir);
-    if (owner ? owns(project, owner, stateDir) : !isFromBefore(project, stateDir)) return stateDir;
+    if (owner ? owns(project, owner, stateDir) : !predatesProject(project, stateDir)) return stateDir;
   }
 }
 
@@ -124,21 +125,21 @@ function owns(project: Project, owner: Owner, stateDir: string): boolean {
     return isSameFolder || originalIndex(project, owner) >= 0 || root === owner.root || !isStillThere(owner, home);
   }
   if (!isSameFolder) return false;
-  const isSameRepository = !git || (owner.git ? isSame(git, owner.git) : !isFilledAnew(root, stateDir));
+  const isSameRepository = !git || (owner.git ? isSame(git, owner.git) : !wasRefilled(root, stateDir));
   const mayBeReusedInode = owner.folder.born === null && (owner.marked || root !== owner.root);
   if (isSameRepository && !mayBeReusedInode) return true;
-  if (isAtWork(stateDir)) return true;
+  if (hasRunningLoop(stateDir)) return true;
   // After `rm -rf .git && git init`, the checkpoints are all the history that is left.
   // The loop's file alone proves little, since `rm -rf *` leaves it behind.
   if (hasFetchedHistory(root) || !journalOfLoop(stateDir, loopNamedIn(root))) return false;
-  return hasKeptOwnFolder(root, stateDir) || RUNNING.test(lastStep(stateDir));
+  return hasKeptOwnFolder(root, stateDir) || RUNNING.test(lastEntry(stateDir));
 }
 
 const originalIndex = ({ folder }: Project, { originals = [] }: Owner): number =>
   folder.born === null ? -1 : originals.findIndex((original) => isSame(original, folder));
 
 /** For a project that had no git: a pull into an emptied folder brings another project, and one beside its files does not. */
-const isFilledAnew = (root: string, stateDir: string): boolean =>
+const wasRefilled = (root: string, stateDir: string): boolean =>
   isClone(root) || (hasFetchedHistory(root) && !hasKeptOwnFolder(root, stateDir));
 
 /** Whether `.solobot/` was already there when the project last ran a loop or was trusted. */
@@ -153,13 +154,13 @@ function isStillThere({ id, root, folder, git }: Owner, home: string): boolean {
   return !!there && (there.mark?.id === id || (isSame(there.folder, folder) && isDeepStrictEqual(there.git, git)));
 }
 
-/** Before a change of state: makes the folder this project's, and refuses if another has come to stand at its path. */
+/** Before a change of state: makes the folder this project's, and refuses if another project is now at its path. */
 export function claimState({ root, stateDir, system }: Workspace): void {
-  const project = projectAt(root, system.home) ?? gone(root);
+  const project = projectAt(root, system.home) ?? failMoved(root);
   const owner = ownerOf(stateDir);
-  if (!owner || owns(project, owner, stateDir)) record(stateDir, project, true);
+  if (!owner || owns(project, owner, stateDir)) recordOwner(stateDir, project, true);
   // A conversation in which `.git` was made anew may go on to its end.
-  else if (!isSame(project.folder, owner.folder) || hasFetchedHistory(root)) gone(root);
+  else if (!isSame(project.folder, owner.folder) || hasFetchedHistory(root)) failMoved(root);
 }
 
 /** False once a process has outlived the project that it opened. */
@@ -168,22 +169,22 @@ export function ownsState({ root, stateDir, system }: Workspace): boolean {
   return !!project && (!owner || owns(project, owner, stateDir));
 }
 
-const gone = (root: string): never =>
+const failMoved = (root: string): never =>
   fail('project-moved', 'The project was moved or replaced while SoloBot had it open.', {
     file: root,
     fix: 'Start SoloBot again in the folder where the project is now.',
   });
 
-/** Writes only what has changed. A mere look keeps the old stamps, so that it takes nothing from an original. */
-function record(stateDir: string, project: Project, isAtWrite: boolean): void {
+/** Writes only what has changed. A read keeps the old stamps, so that a copy does not take the original's state. */
+function recordOwner(stateDir: string, project: Project, isWriting: boolean): void {
   const { root, home, folder, git, mark } = project;
   const [file, state] = [ownerFile(stateDir), basename(stateDir)];
   const old = ownerOf(stateDir) ?? firstOwner(stateDir, project);
   const back = originalIndex(project, old);
   const isSameFolder = isSame(folder, old.folder);
   const originals = back >= 0 ? old.originals?.slice(0, back) : [...(old.originals ?? []), old.folder];
-  const takes = isAtWrite || isSameFolder || back >= 0;
-  const stamps = takes ? { folder, git: git ?? old.git, ...(!isSameFolder && { originals }) } : {};
+  const takesOver = isWriting || isSameFolder || back >= 0;
+  const stamps = takesOver ? { folder, git: git ?? old.git, ...(!isSameFolder && { originals }) } : {};
   const marked = mark?.id === old.id || (isWorthMarking(stateDir) && writeMark(root, home, { state, id: old.id }));
   const parents = root === old.root ? old.parents : { ...old.parents, ...parentsOf(root) };
   const owner = { ...old, ...stamps, root, marked, parents };
@@ -231,20 +232,20 @@ export function removeStateFolder(stateDir: string, home: string): void {
 export function hasLoopAtWork(root: string, home: string): boolean {
   const folder = stampOf(root);
   const name = folder && indexed(home, folder);
-  return !!name && lastRootOf(join(allState(home), name)) === root && isAtWork(join(allState(home), name));
+  return !!name && lastRootOf(join(allState(home), name)) === root && hasRunningLoop(join(allState(home), name));
 }
 
-// State without an owner: what release 0.1.0 wrote, and what hooks write before the first lock.
+// A state folder has no owner record if release 0.1.0 wrote it, or if only hooks have, before the first lock.
 
-const bornOf = ({ folder, git }: Project): number => Math.max(folder.born ?? 0, git?.born ?? 0);
+const createdAt = ({ folder, git }: Project): number => Math.max(folder.born ?? 0, git?.born ?? 0);
 
-/** Whether it was last used before this project came to be, and the project does not name one of its loops. */
-function isFromBefore(project: Project, stateDir: string): boolean {
+/** Whether the state was last used before this project was created, and the project does not name one of its loops. */
+function predatesProject(project: Project, stateDir: string): boolean {
   const times = ['', STATE_FILES.trust, STATE_FILES.checkpoints, STATE_FILES.runs].flatMap(
     (name) => ifAllowed(() => statOf(join(stateDir, name))?.mtimeMs) ?? [],
   );
   // Times that are a tick apart may be rounded differently.
-  if (times.length === 0 || Math.max(...times) + 1 >= bornOf(project)) return false;
+  if (times.length === 0 || Math.max(...times) + 1 >= createdAt(project)) return false;
   return !journalOfLoop(stateDir, loopNamedIn(project.root));
 }
 
@@ -258,11 +259,11 @@ function folderByLoop(project: Project): string | undefined {
     .find((stateDir) => {
       const journal = !ownerOf(stateDir) && journalOfLoop(stateDir, id);
       const begun = journal && stampOf(dirname(journal))?.born;
-      return !!begun && folder.born !== null && bornOf(project) < begun;
+      return !!begun && folder.born !== null && createdAt(project) < begun;
     });
 }
 
-// The little that must be known of loops here, below the code that keeps them.
+// This folder may not import `loop/`, so the few facts needed about a loop are matched in the text of its files.
 
 const namesIn = (folder: string): string[] => ifAllowed(() => readdirSync(folder)) ?? [];
 const textOf = (file: string): string => ifAllowed(() => statOf(file)?.isFile() && readFileSync(file, 'utf8')) || '';
@@ -280,11 +281,11 @@ function journalOfLoop(stateDir: string, id: string | undefined): string | undef
   return id && textOf(journal).includes(`"id":"${id}"`) ? journal : undefined;
 }
 
-const lastStep = (stateDir: string): string => textOf(lastJournal(stateDir)).split('\n').at(-2) ?? '';
+const lastEntry = (stateDir: string): string => textOf(lastJournal(stateDir)).split('\n').at(-2) ?? '';
 const RUNNING = /"state":"running"|"inFlight":true/;
 
-function isAtWork(stateDir: string): boolean {
-  const line = lastStep(stateDir);
+function hasRunningLoop(stateDir: string): boolean {
+  const line = lastEntry(stateDir);
   const process = /"process":(\{"pid":\d+,[^}]*\})/.exec(line)?.[1];
   return RUNNING.test(line) && !!process && isAlive(JSON.parse(process) as ProcessMark);
 }

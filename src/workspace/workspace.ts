@@ -3,43 +3,6 @@ import { dirname, join, resolve } from 'node:path';
 import { type Diagnostic, fail, tolerate } from '../diagnostics/diagnostic.ts';
 import { findStateFolder, hasLoopAtWork } from './state-folder.ts';
 
-export interface Workspace {
-  system: System;
-  /** The project's folder, with links resolved. */
-  root: string;
-  /** The project's folder under `~/.solobot/state/`, out of reach of `git clean`. It may not exist yet. */
-  stateDir: string;
-}
-
-const OWN_FOLDERS = ['.solobot', '.soloncode', '.hcode'];
-
-/** A bare `.git` folder is none: sandboxes leave empty ones behind as mount points, in `/tmp` too. */
-export const isRepository = (folder: string): boolean =>
-  existsSync(join(folder, '.git', 'HEAD')) ||
-  (tolerate(['EACCES', 'EPERM', 'ELOOP', 'ENOTDIR', 'ENAMETOOLONG'], () =>
-    statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile(),
-  ) ??
-    false);
-
-/** Finds the project at or above `system.cwd`. Writes nothing for a project that has no state yet. */
-export function openWorkspace(given: System): Workspace {
-  if (!statSync(given.cwd, { throwIfNoEntry: false })?.isDirectory()) {
-    fail('no-folder', 'There is no such folder.', { file: given.cwd, fix: 'Name a folder that exists.' });
-  }
-  const system = { ...given, cwd: real(given.cwd), home: real(given.home) };
-  const root = findRoot(system.cwd, system.home) ?? system.cwd;
-  return { system, root, stateDir: findStateFolder(root, system.home) };
-}
-
-const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
-
-function findRoot(folder: string, home: string): string | undefined {
-  const isProject = () =>
-    OWN_FOLDERS.some((name) => existsSync(join(folder, name))) || isRepository(folder) || hasLoopAtWork(folder, home);
-  if (folder !== home && isProject()) return folder;
-  return dirname(folder) === folder ? undefined : findRoot(dirname(folder), home);
-}
-
 /** Everything that SoloBot takes from its surroundings. Only `main/` reads these from the process. */
 export interface System {
   home: string;
@@ -68,4 +31,42 @@ export interface Installation {
   obstacles: Diagnostic[];
   /** What to try if the hooks have never fired, though nothing is known to prevent it. */
   fixIfSilent: string;
+}
+
+/** One project, and where SoloBot keeps its state. */
+export interface Workspace {
+  system: System;
+  /** The project's folder, with links resolved. */
+  root: string;
+  /** The project's folder under `~/.solobot/state/`, out of reach of `git clean`. It may not exist yet. */
+  stateDir: string;
+}
+
+const OWN_FOLDERS = ['.solobot', '.soloncode', '.hcode'];
+
+/** An empty `.git` folder does not count: sandboxes leave empty ones behind as mount points, in `/tmp` too. */
+export const isRepository = (folder: string): boolean =>
+  existsSync(join(folder, '.git', 'HEAD')) ||
+  (tolerate(['EACCES', 'EPERM', 'ELOOP', 'ENOTDIR', 'ENAMETOOLONG'], () =>
+    statSync(join(folder, '.git'), { throwIfNoEntry: false })?.isFile(),
+  ) ??
+    false);
+
+/** Finds the project at or above `system.cwd`. Writes nothing for a project that has no state yet. */
+export function openWorkspace(given: System): Workspace {
+  if (!statSync(given.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    fail('no-folder', 'There is no such folder.', { file: given.cwd, fix: 'Name a folder that exists.' });
+  }
+  const system = { ...given, cwd: real(given.cwd), home: real(given.home) };
+  const root = findRoot(system.cwd, system.home) ?? system.cwd;
+  return { system, root, stateDir: findStateFolder(root, system.home) };
+}
+
+const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+
+function findRoot(folder: string, home: string): string | undefined {
+  const isProject = () =>
+    OWN_FOLDERS.some((name) => existsSync(join(folder, name))) || isRepository(folder) || hasLoopAtWork(folder, home);
+  if (folder !== home && isProject()) return folder;
+  return dirname(folder) === folder ? undefined : findRoot(dirname(folder), home);
 }

@@ -1,4 +1,4 @@
-// The state of the worktrees that `--worktree` made, which would otherwise outlast them for ever.
+// Removes the state of worktrees that `--worktree` made, some time after the worktrees themselves are gone.
 import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
@@ -10,10 +10,10 @@ import { claimState, lastRootOf, removeStateFolder } from './state-folder.ts';
 import { codec, object } from './stored.ts';
 import type { Workspace } from './workspace.ts';
 
-/** Its checkpoints may hold the only copy of work that was never committed. */
+/** A removed worktree's checkpoints may hold the only copy of work that was never committed. */
 const KEPT_DAYS = 30;
 
-interface Made {
+interface Worktree {
   /** `<repository>/.git/worktrees/<name>`, which git removes with the worktree. */
   gitDir: string;
   repository: Stamp | undefined;
@@ -24,14 +24,14 @@ interface Made {
 const worktreeCodec = codec({
   ifDamaged: 'refuse',
   schema: () =>
-    object<Made>({ gitDir: z.string(), repository: stampSchema().optional(), removedAt: z.string().nullable() }),
+    object<Worktree>({ gitDir: z.string(), repository: stampSchema().optional(), removedAt: z.string().nullable() }),
 });
 
 const listOf = ({ stateDir }: Workspace) => join(dirname(stateDir), 'worktrees');
 const entryOf = (workspace: Workspace) => join(listOf(workspace), `${basename(workspace.stateDir)}.json`);
 const repositoryOf = (gitDir: string) => stampOf(dirname(dirname(gitDir)));
 
-/** `top` is the worktree's folder, which the project may lie below. */
+/** Registers a new worktree. `top` is its top folder; the project may be a subfolder of it. */
 export function noteWorktree(workspace: Workspace, top: string): void {
   claimState(workspace);
   const gitDir = gitDirOf(top);
@@ -46,7 +46,7 @@ export function forgetWorktree(workspace: Workspace): void {
   rmSync(entryOf(workspace), { force: true });
 }
 
-function isRemoved(stateDir: string, { gitDir, repository }: Made): boolean {
+function isRemoved(stateDir: string, { gitDir, repository }: Worktree): boolean {
   const root = lastRootOf(stateDir);
   const isElsewhere = (statOf(join(stateDir, STATE_FILES.worktreeLink))?.nlink ?? 1) > 1;
   return !!root && !statOf(root) && !isElsewhere && !statOf(gitDir) && isSame(repositoryOf(gitDir), repository);
@@ -59,12 +59,12 @@ export function pruneWorktreeState(workspace: Workspace, diagnostics: Diagnostic
   for (const name of existsSync(list) ? readdirSync(list).filter((each) => each.endsWith('.json')) : []) {
     attempt(diagnostics, () => {
       const [file, stateDir] = [join(list, name), join(dirname(list), basename(name, '.json'))];
-      const made = worktreeCodec.read(file);
-      if (!made) return;
-      const removedAt = isRemoved(stateDir, made) ? (made.removedAt ?? now.toISOString()) : null;
+      const worktree = worktreeCodec.read(file);
+      if (!worktree) return;
+      const removedAt = isRemoved(stateDir, worktree) ? (worktree.removedAt ?? now.toISOString()) : null;
       const isDue = removedAt !== null && now.getTime() - Date.parse(removedAt) > KEPT_DAYS * 86_400_000;
       if (isDue || !existsSync(stateDir)) forgetWorktree({ ...workspace, stateDir });
-      else if (removedAt !== made.removedAt) worktreeCodec.write(file, { ...made, removedAt });
+      else if (removedAt !== worktree.removedAt) worktreeCodec.write(file, { ...worktree, removedAt });
     });
   }
 }

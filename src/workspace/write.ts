@@ -48,7 +48,7 @@ export function writeFile(file: string, text: string, options: Options = {}): vo
 export function createFile(file: string, text: string): boolean {
   if (existsSync(file)) return false;
   return viaDraft(file, text, {}, (draft, target) => {
-    // Unlike a rename, a link spares what another process has written meanwhile. Not every file system has them.
+    // Unlike a rename, a link keeps what another process has written meanwhile. Not every file system has them.
     const linked = tolerate(NO_LINK, () => linkSync(draft, target) ?? true);
     if (linked || existsSync(target)) return linked ?? false;
     renameSync(draft, target);
@@ -81,13 +81,13 @@ function viaDraft<T>(file: string, text: string, options: Options, place: (draft
   });
 }
 
-/** Adds to a private file, making it and its folder if need be. A fault may leave a part of `text` behind. */
+/** Adds to a private file, making it and its folder if need be. A failure may leave a part of `text` behind. */
 export function appendFile(file: string, text: string): void {
   statOfFile(file);
   writing(file, () => appendFileSync(file, text, { mode: 0o600 }));
 }
 
-/** As `appendFile`, but a last line that was cut short does not take this one with it. */
+/** As `appendFile`, but a last line that was cut short is ended first, so that the new line stays readable. */
 export function appendLine(file: string, line: string): void {
   const size = statOfFile(file)?.size ?? 0;
   const last = Buffer.from('\n');

@@ -1,4 +1,4 @@
-// The prose of a proposal or a requirements file: which part is the goal, and what the seal holds on to.
+// The prose of a proposal or a requirements file: which part is the goal, and which passages are sealed.
 
 import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';

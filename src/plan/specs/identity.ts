@@ -1,6 +1,6 @@
-// Which task in the file is which sealed task, after ticks, notes, moves and renumbering.
+// Matches the tasks in the file to the sealed ones, after ticks, notes, moves and renumbering.
 import { digest } from '../../workspace/read.ts';
-import { gistOf, isNote, noteAfter, type SpecTask, standing, unnumbered } from './tasks.ts';
+import { gistOf, isNote, noteAfter, type SpecTask, unnumbered, withoutStruckOut } from './tasks.ts';
 
 const bodyOf = ({ text, details }: SpecTask) => [unnumbered(text), ...details].join('\n');
 
@@ -16,17 +16,17 @@ export function noteOn(sealed: SpecTask, task: SpecTask): string | undefined {
 /** A detail that has become a subtask is still there. */
 export function lostDetail(sealed: SpecTask, task: SpecTask, tasks: SpecTask[]): string | undefined {
   const family = [task, ...tasks.filter(({ parent }) => parent === task.key)];
-  const kept = gistOf(standing(family.map(bodyOf).join('\n')));
-  const asked = standing(sealed.details.join('\n')).split('\n');
+  const kept = gistOf(withoutStruckOut(family.map(bodyOf).join('\n')));
+  const asked = withoutStruckOut(sealed.details.join('\n')).split('\n');
   return asked.find((detail) => !kept.includes(gistOf(detail)));
 }
 
 /** Gives each task the key that it was sealed with. Of several that read alike, the closest pair up first. */
 export function withSealedKeys(sealed: SpecTask[], tasks: SpecTask[]): SpecTask[] {
-  const printOf = (task: SpecTask) => [task.key, task.heading, task.text, ...task.details].join('\n');
-  const prints = new Set(sealed.map(printOf));
+  const wordingOf = (task: SpecTask) => [task.key, task.heading, task.text, ...task.details].join('\n');
+  const sealedWordings = new Set(sealed.map(wordingOf));
   // Most are untouched, and need no search.
-  const keys = new Map(tasks.filter((task) => prints.has(printOf(task))).map(({ key }) => [key, key]));
+  const keys = new Map(tasks.filter((task) => sealedWordings.has(wordingOf(task))).map(({ key }) => [key, key]));
   const taken = new Set(keys.values());
   const edited = tasks.filter(({ key }) => !keys.has(key)).map((task) => ({ task, gist: gistOf(bodyOf(task)) }));
   const pairs = sealed

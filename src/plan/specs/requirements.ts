@@ -5,7 +5,7 @@ import type { SpecTask } from './tasks.ts';
 export interface Requirement {
   /** `2`, `2.3`, `US1`, `FR-004`, or an OpenSpec requirement's name. */
   id: string;
-  /** What stands above it and gives it its sense: its requirement's title and story, or `REMOVED Requirements`. */
+  /** The text above it that gives it its meaning: its requirement's title and story, or `REMOVED Requirements`. */
   context: string;
   text: string;
   file: string;
@@ -19,7 +19,7 @@ const NUMBERED_TITLE = /^(\d+)[.、:]?\s*[^\d\s.]/;
 const LABELLED = /^(?:[-*+]\s+(?:\[.\]\s*)?)?\**(\d+(?:\.\d+)+|[A-Z]{2,4}-\d+(?:\.\d+)*[a-z]?)\b/;
 const LABELLED_TITLE = /^[A-Z]{2,4}-\d+(?:\.\d+)*\b/;
 
-/** A requirement's statement, scenarios and criteria, each of which stands by itself. */
+/** A requirement's statement, scenarios and criteria, as separate pieces. */
 export const partsOf = (text: string): string[] =>
   text.split(/\n(?=#|\d+[.)、．）]|(?:[-*+] +)?\**(?:\d+\.\d|[A-Z]{2,4}-\d))/);
 

@@ -1,8 +1,26 @@
-// When two pieces of a spec say the same, and what was written after one.
+// Reads a spec's task list, compares the wording of tasks, and picks the next one to work on.
 
 import type { Progress } from '../../markdown/checklist.ts';
 import { digest } from '../../workspace/read.ts';
 import { wordsOf } from '../plan.ts';
+
+export interface SpecTask {
+  /** Names it across ticks, notes and renumbering. */
+  key: string;
+  /** As written, such as `2.1` or `T014`. */
+  number: string | null;
+  /** With its number. */
+  text: string;
+  /** The lines below it that are not tasks. */
+  details: string[];
+  heading: string;
+  status: Progress;
+  /** Kiro's `[ ]*`, on it or on a task above it. */
+  optional: boolean;
+  /** The task that it is indented under or, as in Kiro's flat lists, numbered under. */
+  parent: string | null;
+  line: number;
+}
 
 /** Check marks, and the bullet and box at the start of a line. */
 const MARKS = /([✅✔☑✓√])|\uFE0F|^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[.?\])?|\[.?\])/gmu;
@@ -11,7 +29,7 @@ const MARKS = /([✅✔☑✓√])|\uFE0F|^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+(?:\[
 export const gistOf = (text: string): string => wordsOf(text.replace(MARKS, ''));
 
 /** What is struck out or commented out is no longer asked for. */
-export const standing = (text: string): string => text.replace(/~~[\s\S]*?~~|<!--[\s\S]*?-->/g, '');
+export const withoutStruckOut = (text: string): string => text.replace(/~~[\s\S]*?~~|<!--[\s\S]*?-->/g, '');
 
 /** The rest of the line on which `text` has said all of `original`. Undefined if it starts otherwise. */
 export function noteAfter(original: string, text: string): string | undefined {
@@ -31,26 +49,11 @@ export const isNote = (rest: string): boolean =>
 const WAIVER =
   /^\P{L}*(?:(?:skip(?:ped)?|deferred|postponed|later|optional|n\/a|not (?:needed|required|applicable|done|implemented)|won['’]?t|wontfix|cancell?ed|obsolete|out of scope|if|unless|except)\b(?![-./_]\w)|已?(?:跳过|推迟|延后|取消)|暂不|暂缓|可选|不需要|不适用)/iu;
 
-/** Only its first word counts: "(12 pass, 1 skipped)" is a report, and "(skipped)" an excuse. */
+/**
+ * Whether a note drops its task. Only its first word counts:
+ * "(12 pass, 1 skipped)" is a report, and "(skipped)" drops the task.
+ */
 export const waives = (note: string): boolean => WAIVER.test(note);
-
-export interface SpecTask {
-  /** Names it across ticks, notes and renumbering. */
-  key: string;
-  /** As written, such as `2.1` or `T014`. */
-  number: string | null;
-  /** With its number. */
-  text: string;
-  /** The lines below it that are not tasks. */
-  details: string[];
-  heading: string;
-  status: Progress;
-  /** Kiro's `[ ]*`, on it or on a task above it. */
-  optional: boolean;
-  /** The task that it is indented under or, as in Kiro's flat lists, numbered under. */
-  parent: string | null;
-  line: number;
-}
 
 /** Line by line, code fences and comments included, because that is how OpenSpec counts. */
 const TASK = /^([ \t\u3000]*)(?:[-*+]|\d+[.)])\s*\[\s*([^\s\]]?)\s*\](?!\()(\\?\*(?!\*|\S+\*))?\s*(.*)$/;
