@@ -1,12 +1,13 @@
 import { redactor } from '../config/redact.ts';
-import { attempt, diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
+import { diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { lines, paragraphs } from '../diagnostics/text.ts';
-import { readLoop } from '../loop/journal.ts';
 import { loopAtWork, owns } from '../loop/owner.ts';
 import { TAKEN_OVER } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
+import type { Loop } from '../loop/state.ts';
 import { refreshCode } from '../memory/code.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { logFailure } from '../workspace/log.ts';
 import { readable } from '../workspace/readable.ts';
 import { EMPTY_CONTEXT, logPrompt, noteActivity, pruneContexts, readContext, updateContext } from './context.ts';
 import type { HostEvent, Reply } from './events.ts';
@@ -33,111 +34,171 @@ import {
   tasksText,
 } from './sessions.ts';
 
-/** Answers a host's event. Never throws: a fault becomes a notice, so it traps no session and never reads as done. */
-export async function handle(caller: Caller, event: HostEvent): Promise<Reply> {
-  const mask = redactor(caller.workspace);
+type Event<Type extends HostEvent['type']> = HostEvent & { type: Type };
+
+/** A reply, with the tree of the iteration that this event has ended, if it has. */
+type Answer = Reply & { checkpoint?: string };
+
+/** One step of the answer to an event. `soFar` is what the steps before it have answered. */
+type Handler<Given> = (caller: Caller, event: Given, soFar: Answer) => Answer | undefined | Promise<Answer | undefined>;
+
+const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
+  start: [
+    resetContext,
+    refreshCodeFile,
+    sendMemoryAtStart,
+    sendNotesAtStart,
+    sendAnchorOrPlan,
+    markTasksSeen,
+    pruneOldState,
+  ],
+  prompt: [endToolBatchAndTurn, sendMemory, sendNotes, sendEditedTasks, tellLoop, savePrompt, saveUserEdits],
+  tool: [refuseIfTakenOver, refuseBreakingEdit, sendPathRules],
+  'tools-done': [endToolBatch, sendEditedTasks, (caller, { agent, calls }) => countCalls(caller, agent, calls)],
+  tasks: [saveHostTasks],
+  waiting: [(caller, { message }) => logDecisionsWhileWaiting(caller, message)],
+  stop: [endToolBatchAndTurn, endTurn, inContinuation(sendMemory), inContinuation(sendEditedTasks), saveAnswer],
+  end: [(caller, { error }) => endSession(caller, error)],
+};
+
+/** Answers a host's event. Never throws: an error becomes a notice, so it traps no session and never reads as done. */
+export async function handle(given: Caller, sent: HostEvent): Promise<Reply> {
+  const mask = redactor(given.workspace);
+  const [caller, event] = [maskProgress(mask, given), maskEvent(mask, sent)];
   const reply: Reply = {};
-  // The memory must arrive even if the loop's state is damaged, so each part stands or falls alone.
-  for (const part of partsOf(maskProgress(mask, caller), maskEvent(mask, event))) {
-    const next = await Promise.resolve(reply)
-      .then(part)
+  let checkpoint: string | undefined;
+  // The memory must arrive even if the loop's state is damaged, so a handler that fails stops no other.
+  for (const handler of HANDLERS[event.type] as Handler<HostEvent>[]) {
+    const answer = await Promise.resolve()
+      .then(() => handler(caller, event, { ...reply, checkpoint }))
       .catch(
-        (thrown): Reply => ({ notice: `SoloBot:\n${formatDiagnostics(readable(caller.workspace, diagnose(thrown)))}` }),
+        (thrown): Answer => ({
+          notice: `SoloBot:\n${formatDiagnostics(readable(caller.workspace, diagnose(thrown)))}`,
+        }),
       );
+    checkpoint ??= answer?.checkpoint;
     for (const key of ['context', 'deny', 'continue', 'notice'] as const) {
-      if (next?.[key]) reply[key] = (key === 'notice' ? lines : paragraphs)(reply[key], mask(next[key]));
+      if (answer?.[key]) reply[key] = (key === 'notice' ? lines : paragraphs)(reply[key], mask(answer[key]));
     }
   }
   if (!event.agent && !caller.session?.runner) logPrompt(caller, paragraphs(reply.context, reply.deny, reply.continue));
   return reply;
 }
 
-type Part = (soFar: Reply) => Reply | undefined | Promise<Reply | undefined>;
-
-function partsOf(caller: Caller, event: HostEvent): Part[] {
-  const { workspace } = caller;
-  const { agent } = event;
-  const memory = () => memoryIfNew(caller, agent);
-  const tasks = () => editedTasks(caller, agent);
-  const turnOver = () => void updateContext(caller, agent, { unread: [], displaced: false });
-  const inContinuation =
-    (feedback: () => Reply): Part =>
-    (soFar) => {
-      const { context, notice } = soFar.continue && !caller.session?.runner ? feedback() : ({} as Reply);
-      return { continue: context, notice };
-    };
-
-  switch (event.type) {
-    case 'start':
-      return startParts(caller, event);
-    case 'prompt':
-      return [
-        turnOver,
-        memory,
-        () => notesIfNew(caller, undefined, event.text),
-        tasks,
-        () => recordUserMessage(caller, event.text),
-        () => void recordPrompt(caller, event.text),
-        () => recordUserEdits(caller),
-      ];
-    case 'tool':
-      return [
-        () =>
-          readContext(caller).displaced && !loopAtWork(caller) ? { deny: TAKEN_OVER } : guardEdits(caller, event.edits),
-        ({ deny }) => (deny ? {} : deliverRules(caller, agent, event.touches)),
-      ];
-    case 'tools-done':
-      return [
-        () => void updateContext(caller, agent, { unread: [] }),
-        tasks,
-        () => countCalls(caller, agent, event.calls),
-      ];
-    case 'tasks':
-      return [async () => void (await mirrorTasks(caller, agent, event.tasks, event.whole))];
-    case 'waiting':
-      return [() => logDecisionsWhileWaiting(caller, event.message)];
-    case 'stop':
-      return [
-        turnOver,
-        () => finishTurn(caller, event.message, event.failure ?? null),
-        inContinuation(memory),
-        inContinuation(tasks),
-        (soFar) => recordAnswer(caller, event.message, soFar.continue ? readLoop(workspace)?.tree : undefined),
-      ];
-    case 'end':
-      return [() => endSession(caller, event.error)];
-  }
+/** A resumed conversation still holds what it was sent. */
+function resetContext(caller: Caller, { agent, reason }: Event<'start'>): undefined {
+  if (reason !== 'resume') updateContext(caller, agent, EMPTY_CONTEXT);
 }
 
-function startParts(caller: Caller, { agent, reason }: HostEvent & { type: 'start' }): Part[] {
-  const loop = attempt([], () => loopAtWork(caller));
-  // The runner's prompt holds the memory and the anchor already.
-  const briefed = loop !== undefined && !owns(caller, loop) && reason === 'new' && !agent;
-  const unlessBriefed =
-    (part: Part): Part =>
-    async (soFar) => {
-      const reply = await part(soFar);
-      return briefed ? undefined : reply;
-    };
-  return [
-    () => void (reason === 'resume' || updateContext(caller, agent, EMPTY_CONTEXT)),
-    () => void (agent || refreshCode(caller.workspace)),
-    unlessBriefed(() => memoryIfNew(caller, agent)),
-    unlessBriefed(() => notesIfNew(caller, agent, '')),
-    unlessBriefed(() => loop && notesIfNew(caller, agent, readSeal(caller.workspace, loop).prompt)),
-    () => (briefed ? undefined : loop ? anchor(caller, agent, loop) : agent ? undefined : outsideLoop(caller)),
-    () => void attempt([], () => markSeen(caller, agent, listFor(caller, agent))),
-    () => (agent ? undefined : tidyUp(caller)),
-  ];
+function refreshCodeFile({ workspace }: Caller, { agent }: Event<'start'>): undefined {
+  if (!agent) refreshCode(workspace);
 }
 
-function outsideLoop(caller: Caller): Reply {
+/** Undefined too if the journal is damaged, which `sendAnchorOrPlan` reports. */
+const loopIfReadable = (caller: Caller) => logFailure(caller.workspace, 'read the loop', () => loopAtWork(caller));
+
+/** The prompt of `solobot run` holds the memory, the notes and the anchor already. */
+const isPromptedByRunner = (caller: Caller, { agent, reason }: Event<'start'>, loop: Loop | undefined): boolean =>
+  loop !== undefined && !owns(caller, loop) && reason === 'new' && !agent;
+
+/** It is marked as sent either way. */
+function sendMemoryAtStart(caller: Caller, event: Event<'start'>) {
+  const reply = memoryIfNew(caller, event.agent);
+  return isPromptedByRunner(caller, event, loopIfReadable(caller)) ? undefined : reply;
+}
+
+/** The notes that always apply, and those that match the loop's task. */
+async function sendNotesAtStart(caller: Caller, event: Event<'start'>) {
+  const loop = loopIfReadable(caller);
+  const general = await notesIfNew(caller, event.agent, '');
+  const task = loop && logFailure(caller.workspace, 'read the seal', () => readSeal(caller.workspace, loop).prompt);
+  const matching = task ? await notesIfNew(caller, event.agent, task) : {};
+  if (isPromptedByRunner(caller, event, loop)) return undefined;
+  return { context: paragraphs(general.context, matching.context), notice: lines(general.notice, matching.notice) };
+}
+
+function sendAnchorOrPlan(caller: Caller, event: Event<'start'>) {
+  const loop = loopAtWork(caller);
+  if (loop) return isPromptedByRunner(caller, event, loop) ? undefined : anchor(caller, event.agent, loop);
+  if (event.agent) return undefined;
   const { context, notice } = background(caller);
   return { context: paragraphs(context, tasksText(caller.workspace, listFor(caller, undefined))), notice };
 }
 
-async function tidyUp(caller: Caller): Promise<undefined> {
+function markTasksSeen(caller: Caller, { agent }: Event<'start'>): undefined {
+  logFailure(caller.workspace, 'read the task list', () => markSeen(caller, agent, listFor(caller, agent)));
+}
+
+async function pruneOldState(caller: Caller, { agent }: Event<'start'>): Promise<undefined> {
+  if (agent) return;
   noteActivity(caller);
   pruneContexts(caller.workspace);
   await pruneOldSessions(caller);
+}
+
+/** The model has now read the rules that came with its last tool calls. */
+function endToolBatch(caller: Caller, { agent }: HostEvent): undefined {
+  updateContext(caller, agent, { unread: [] });
+}
+
+/** A session that lost its loop to another is refused tools only for the rest of that turn. */
+function endToolBatchAndTurn(caller: Caller, { agent }: HostEvent): undefined {
+  updateContext(caller, agent, { unread: [], displaced: false });
+}
+
+function sendMemory(caller: Caller, { agent }: HostEvent) {
+  return memoryIfNew(caller, agent);
+}
+
+function sendNotes(caller: Caller, { text }: Event<'prompt'>) {
+  return notesIfNew(caller, undefined, text);
+}
+
+function sendEditedTasks(caller: Caller, { agent }: HostEvent) {
+  return editedTasks(caller, agent);
+}
+
+function tellLoop(caller: Caller, { text }: Event<'prompt'>) {
+  return recordUserMessage(caller, text);
+}
+
+function savePrompt(caller: Caller, { text }: Event<'prompt'>): undefined {
+  recordPrompt(caller, text);
+}
+
+function saveUserEdits(caller: Caller) {
+  return recordUserEdits(caller);
+}
+
+function refuseIfTakenOver(caller: Caller) {
+  return readContext(caller).displaced && !loopAtWork(caller) ? { deny: TAKEN_OVER } : undefined;
+}
+
+function refuseBreakingEdit(caller: Caller, { edits }: Event<'tool'>, { deny }: Answer) {
+  return deny ? undefined : guardEdits(caller, edits);
+}
+
+function sendPathRules(caller: Caller, { agent, touches }: Event<'tool'>, { deny }: Answer) {
+  return deny ? undefined : deliverRules(caller, agent, touches);
+}
+
+async function saveHostTasks(caller: Caller, { agent, tasks, whole }: Event<'tasks'>): Promise<undefined> {
+  await mirrorTasks(caller, agent, tasks, whole);
+}
+
+function endTurn(caller: Caller, { message, failure }: Event<'stop'>) {
+  return finishTurn(caller, message, failure ?? null);
+}
+
+/** At a stop, the model reads only the continuation. A runner makes a whole new prompt, which has all of this. */
+function inContinuation(send: (caller: Caller, event: HostEvent) => Reply): Handler<HostEvent> {
+  return (caller, event, soFar) => {
+    if (!soFar.continue || caller.session?.runner) return undefined;
+    const { context, notice } = send(caller, event);
+    return { continue: context, notice };
+  };
+}
+
+function saveAnswer(caller: Caller, { message }: Event<'stop'>, { checkpoint }: Answer) {
+  return recordAnswer(caller, message, checkpoint);
 }

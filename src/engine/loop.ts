@@ -1,6 +1,8 @@
+// What host events do to a loop, and the prompts that answer them.
+
 import { comparePlan } from '../checks/plan-changes.ts';
 import { BUILTIN } from '../config/schema.ts';
-import { attempt } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { clip, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { endIteration } from '../loop/end-iteration.ts';
 import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
@@ -30,18 +32,20 @@ import { readSpec } from '../plan/specs/spec.ts';
 import { folderOf } from '../sessions/folders.ts';
 import { taskList } from '../sessions/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { logFailure, writeLog } from '../workspace/log.ts';
+import { readable } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readContext, updateContext } from './context.ts';
 import type { Reply } from './events.ts';
 import { tasksText } from './sessions.ts';
 
-/** A log that cannot be read stops no prompt. The start and `status` report it. */
+/** Null if the log cannot be read. That stops no prompt: the prompt says so, and so do `status` and the log. */
 const fromLog = (workspace: Workspace, pick: (log: Decision[]) => Decision[]) =>
-  attempt([], () => pick(readDecisions(workspace))) ?? [];
+  logFailure(workspace, 'read the decision log', () => pick(readDecisions(workspace))) ?? null;
 
 /** What a loop that starts with this seal is told of the log. */
 export const firstDecisions = (workspace: Workspace, seal: Seal): Decision[] =>
-  fromLog(workspace, (log) => decisionsAfter(log, seal.earlierDecisions));
+  fromLog(workspace, (log) => decisionsAfter(log, seal.earlierDecisions)) ?? [];
 
 /** The task, the counter and what is open. */
 function plainPrompt(workspace: Workspace, loop: Loop, feedback: string[]): string {
@@ -54,19 +58,22 @@ export function anchoredPrompt(workspace: Workspace, loop: Loop, feedback: strin
   const seal = readSeal(workspace, loop);
   const decisions = fromLog(workspace, (log) => decisionsOfLoop(workspace, log, loop));
   const content = { plan: comparePlan(workspace, seal.plan).ticked, decisions };
-  const tasks = attempt([], () => tasksText(workspace, taskList(folderOf(workspace, loop.owner.id))));
+  const tasks = logFailure(workspace, 'read the task list', () =>
+    tasksText(workspace, taskList(folderOf(workspace, loop.owner.id))),
+  );
   return paragraphs(anchorText(seal, content, loop.said), tasks, plainPrompt(workspace, loop, feedback));
 }
 
 /** For a session that is not at work in a loop: the unreached goal, the invariants and how to resume. */
 export function background(caller: Caller): Reply {
   const { workspace } = caller;
-  const status = storedStatus(workspace);
+  const problems: Diagnostic[] = [];
+  const status = storedStatus(workspace, problems);
   const { state, iteration, maxIterations } = status;
-  const files = readPlanFiles(workspace, []);
+  const files = readPlanFiles(workspace, problems);
   const over = state === 'idle' || state === 'done' || state === 'cancelled';
   const goal = isReached(files.goal) || (over && isReplaceable(files.goal)) ? '' : files.goal;
-  const plan = parsePlan(workspace, { ...files, goal }, []);
+  const plan = parsePlan(workspace, { ...files, goal }, problems);
   const last = readLoop(workspace);
   const live = last && !isOver(last) ? last : undefined;
   if (live) plan.items.push(...readSeal(workspace, live).plan.items.filter(({ amendment }) => amendment));
@@ -77,6 +84,7 @@ export function background(caller: Caller): Reply {
       : decisionsAfter(log, earlierDecisions(workspace, log, last, true));
   });
   const content = { plan, decisions };
+  if (problems.length > 0) writeLog(workspace, formatDiagnostics(readable(workspace, problems)));
   if (over) return { context: backgroundText(content, undefined) };
   const where = `${stateLabel(status)} after ${iteration} of ${maxIterations} iterations`;
   const next = nextStep(caller, { ...status, state });
@@ -86,9 +94,7 @@ export function background(caller: Caller): Reply {
   };
 }
 
-// What happens to a loop between the ends of its iterations.
-
-const KEPT_SAYINGS = 5;
+const KEPT_MESSAGES = 5;
 
 export async function anchor({ workspace }: Caller, agent: string | undefined, loop: Loop): Promise<Reply> {
   if (agent) return { context: helperText(readSeal(workspace, loop).plan) };
@@ -101,7 +107,7 @@ export async function countCalls(caller: Caller, agent: string | undefined, more
   const loop = loopAtWork(caller);
   if (!loop) return {};
   if (loop.inFlight) {
-    // The turn may end with no hook, by Esc or a crash, so what the agent leaves is noted after each of its steps.
+    // The turn may end with no hook, by Esc or a crash, so the stop snapshot is saved after each of its steps.
     await recordIfUnchanged(workspace, loop, async (latest) => ({
       event: { type: 'settled' },
       loop: await saveStopSnapshot(workspace, latest),
@@ -121,7 +127,7 @@ export async function recordUserMessage(caller: Caller, text: string): Promise<R
   if (!isMine(readLoop(caller.workspace))) return {};
   const step = await record(caller.workspace, (loop) => {
     if (!isMine(loop)) return undefined;
-    const said = [...loop.said, clip(text.trim(), 1000)].slice(-KEPT_SAYINGS);
+    const said = [...loop.said, clip(text.trim(), 1000)].slice(-KEPT_MESSAGES);
     // From here on, what a paused loop's agent does is done for the user.
     return { event: { type: 'said' }, loop: { ...loop, said, inFlight: false } };
   });
@@ -151,18 +157,22 @@ export async function endSession(caller: Caller, error: string | undefined): Pro
   return left ? { notice: stopNotice(caller, left) } : {};
 }
 
-/** The agent has stopped. If the caller owns a running loop, that ends an iteration. */
-export async function finishTurn(caller: Caller, message: string, failure: string | null): Promise<Reply> {
+/** The agent has stopped. If the caller owns a running loop, that ends an iteration, whose tree is `checkpoint`. */
+export async function finishTurn(
+  caller: Caller,
+  message: string,
+  failure: string | null,
+): Promise<Reply & { checkpoint?: string }> {
   const { workspace } = caller;
   const before = readLoop(workspace);
   if (!before || !owns(caller, before)) return {};
   const tags = readTags(failure === null ? message : '');
   const usedTools = before.owner.runner || readContext(caller).epoch === before.epoch;
-  const { step, stopped } = await endIteration(caller, before, { tags, failure, usedTools });
-  if (!step) return stopped ? { notice: stopNotice(caller, stopped) } : {};
-  const { loop, event } = step;
-  const notice = iterationNotice(caller, step);
-  if (loop.state !== 'running') return { notice };
-  const feedback = feedbackOf(event, !event.proof && failure === null && message.includes('<promise>'));
-  return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, feedback), notice };
+  const { entry, stopped } = await endIteration(caller, before, { tags, failure, usedTools });
+  if (!entry) return stopped ? { notice: stopNotice(caller, stopped) } : {};
+  const { loop, event } = entry;
+  const ended = { notice: iterationNotice(caller, entry), checkpoint: loop.tree };
+  if (loop.state !== 'running') return ended;
+  const feedback = feedbackOf(entry, !event.proof && failure === null && message.includes('<promise>'));
+  return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, feedback), ...ended };
 }

@@ -47,7 +47,7 @@ export async function obstacleToCommit(workspace: Workspace, branch: string): Pr
   return head.branch === branch ? undefined : `The loop began on the branch ${branch}, and git is on ${placeOf(head)}.`;
 }
 
-/** No finding stands, the agent did not crash, and its tests did not fail the replay. */
+/** No finding is open, the agent did not crash, and its tests did not fail the replay. */
 const isClean = ({ event, loop }: JournalEntry): boolean =>
   event.type === 'iteration' &&
   event.failure === null &&

@@ -1,9 +1,12 @@
+// The next state of a loop at the end of an iteration. Nothing here reads a file or the clock.
+
 import { type Finding, keyOf } from '../checks/finding.ts';
 import type { Settings } from '../config/schema.ts';
 import { isError, located, warning } from '../diagnostics/diagnostic.ts';
 import { code, count, listUpTo, oneLine } from '../diagnostics/text.ts';
 import type { ProofResult } from '../proof/commands.ts';
-import type { Proof, Replay } from '../proof/gates.ts';
+import type { Proof, Told } from '../proof/gates/gate.ts';
+import { isRefused, objectionsTo } from '../proof/gates.ts';
 import { digest } from '../workspace/read.ts';
 import {
   anchored,
@@ -14,44 +17,8 @@ import {
   moveTo,
   type OpenFinding,
   type Reason,
-  USER_WORK,
 } from './state.ts';
 import { capReached } from './usage.ts';
-
-const REPEATS = 3;
-
-/** Timings and clock times differ from one run of the same failure to the next. */
-const VOLATILE = /\d+\.\d+|\d+\s?m?s\b|\d+:\d\d:\d\d|\d{5,}|0x[\da-f]+/gi;
-
-function failureOf(evidence: ProofResult[]): string | null {
-  const failed = evidence.filter(({ passed }) => !passed);
-  const outputs = failed.map(({ command, output }) => command + output.replace(VOLATILE, ''));
-  return failed.length > 0 ? digest(outputs.join('\0')) : null;
-}
-
-/** What shows only across iterations, or in the agent's own words. These never pull the brake. */
-function patternWarnings({ streaks, work }: Loop, settings: Settings, broke: string[]): Finding[] {
-  const found: Finding[] = [];
-  const warn = (code: string, message: string, fix: string) =>
-    found.push({ ...warning(code, message, { fix }), invariant: null });
-
-  for (const text of broke.slice(0, 5)) {
-    warn('broke', `The agent reported a broken invariant: ${oneLine(text, 300)}`, 'Make it hold again.');
-  }
-  if (streaks.idle >= settings['loop.stagnationThreshold']) {
-    const fix = `Take a concrete step, or say what you need in <blocked>. The loop pauses at ${settings['loop.stallAfter']}.`;
-    warn('no-progress', `No file, task or decision has changed in ${count(streaks.idle, 'iteration')}.`, fix);
-  }
-  if (work.length === 4 && work[0] !== work[1] && work[0] === work[2] && work[1] === work[3]) {
-    const fix = 'Neither one settles it. Find out what each breaks before you edit again.';
-    warn('oscillation', 'The files are going back and forth between two states.', fix);
-  }
-  if (streaks.sameFailure > 0 && streaks.sameFailure % REPEATS === 0) {
-    const fix = 'Reproduce it, question your diagnosis, and try another approach.';
-    warn('same-failure', `The commands have failed in the same way ${streaks.sameFailure} times.`, fix);
-  }
-  return found;
-}
 
 /** What SoloBot saw at the end of an iteration. */
 export interface Observation {
@@ -59,7 +26,7 @@ export interface Observation {
   tested: string;
   changed: number;
   ticks: IterationEnd['ticks'];
-  /** Fingerprints of the agent's changes, and of the goal, decisions, tasks and notes. */
+  /** Hashes of the agent's changes, and of the goal, decisions, tasks and notes. */
   work: string;
   notes: string;
   findings: Finding[];
@@ -68,7 +35,7 @@ export interface Observation {
   proof: Proof | null;
   blocked: string | null;
   broke: string[];
-  /** What the judge made of this iteration's diff. They warn once, and never stand. */
+  /** What the judge made of this iteration's diff. Each warns once, and is not kept open. */
   opinions: Finding[];
   /** Why the agent crashed. */
   failure: string | null;
@@ -76,22 +43,13 @@ export interface Observation {
   silent: boolean;
 }
 
-const BRAKE_AFTER = 3;
+/** An error that is open at this many iteration ends in a row pauses the loop. */
+const DRIFT_AFTER = 3;
 const MAX_FINDINGS = 40;
 /** Claude Code ignores a hook after eight stops with no tool call, which would leave the loop running with no agent. */
 const MAX_SILENT = 8;
 
-/** Whether nothing but the replay can still refuse a promise. */
-export function gatesPass({ findings, evidence }: Pick<Observation, 'findings' | 'evidence'>, proof: Proof): boolean {
-  const passed = (command: string) => evidence.some((result) => result.command === command && result.passed);
-  return (
-    !findings.some(isError) &&
-    proof.unticked.length + proof.openTasks.length + proof.unmet.length === 0 &&
-    proof.required.every(passed)
-  );
-}
-
-/** The decision at an iteration's end. Pure: all that it knows of the world is in `seen`. */
+/** The decision at an iteration's end. All that it knows of the world is in `seen`. */
 export function decide(before: Loop, settings: Settings, seen: Observation): JournalEntry<IterationEnd> {
   const counted = tally(before, seen);
   const isNew = (finding: Finding) => !before.findings.some((known) => keyOf(known) === keyOf(finding));
@@ -101,17 +59,12 @@ export function decide(before: Loop, settings: Settings, seen: Observation): Jou
     ...seen.opinions,
   ];
   const warned = warnings.length > 0 || seen.findings.some(isError);
-  const judged = nextState(
-    { ...counted, driftWarnings: before.driftWarnings + Number(warned) },
-    settings,
-    seen,
-    warnings,
-  );
-  const due = warned || judged.anchorDue || judged.sinceAnchor >= settings['loop.anchorInterval'];
-  const anchor = judged.state === 'running' && (due || judged.owner.runner);
+  const next = nextState({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen, before);
+  const due = warned || next.anchorDue || next.sinceAnchor >= settings['loop.anchorInterval'];
+  const anchor = next.state === 'running' && (due || next.owner.runner);
   const { changed, ticks, evidence, proof, failure } = seen;
   return {
-    loop: anchor ? anchored(judged) : judged,
+    loop: anchor ? anchored(next) : next,
     event: { type: 'iteration', changed, ticks, evidence, proof, warnings, failure, anchor },
   };
 }
@@ -141,7 +94,7 @@ function tally(loop: Loop, seen: Observation): Loop {
   };
 }
 
-/** The findings that stand now, each with its age. Errors, losses and the oldest come first, so that the cap hides no brake. */
+/** The open findings, each with its age. Errors first, then losses, then the oldest, so that the limit never drops one that would stop the loop. */
 export function ageFindings(known: OpenFinding[], found: Finding[], iteration: number, ends: number): OpenFinding[] {
   const ages = new Map(known.map((finding) => [keyOf(finding), finding]));
   return found
@@ -153,42 +106,27 @@ export function ageFindings(known: OpenFinding[], found: Finding[], iteration: n
     .slice(0, MAX_FINDINGS);
 }
 
-/** `newWarnings` are the warnings that the agent has yet to hear. */
-function nextState(loop: Loop, settings: Settings, seen: Observation, newWarnings: Finding[]): Loop {
+function nextState(loop: Loop, settings: Settings, seen: Observation, told: Told): Loop {
   const { proof } = seen;
   const cap = loop.owner.runner ? capReached(loop.usage, settings) : undefined;
-  const last = loop.iteration >= loop.maxIterations || cap !== undefined;
+  const isLast = loop.iteration >= loop.maxIterations || cap !== undefined;
   const pause = pauseFor(loop, settings, seen);
   // The user may have paused the loop while this turn was under way.
   const goOn = loop.state === 'paused' ? moveTo(loop, 'paused', loop.reason, loop.detail) : moveTo(loop, 'running');
-  if (proof && gatesPass(seen, proof)) {
-    const { replay, required } = proof;
-    const lost = seen.findings.filter(({ code }) => code === USER_WORK);
-    const doubt = replay?.outcome === 'passed' ? null : replay;
-    if (!doubt && lost.length === 0) {
-      return { ...moveTo(loop, 'done', null, doneDetail(loop, proof)), verified: required.length > 0 };
+
+  if (proof && !isRefused({ ...seen, proof })) {
+    const reviews = objectionsTo({ ...seen, proof }).flatMap(({ review }) => review ?? []);
+    if (reviews.length === 0) {
+      return { ...moveTo(loop, 'done', null, doneDetail(loop, proof)), verified: proof.required.length > 0 };
     }
-    const replayFailed = doubt?.outcome === 'failed';
-    const untold = (replayFailed && !loop.replayTold) || newWarnings.some(({ code }) => code === USER_WORK);
-    if (untold && !last && !pause) {
-      return { ...goOn, replayTold: loop.replayTold || (replayFailed && goOn.state === 'running') };
+    if (reviews.some(({ isNew }) => isNew(told)) && !isLast && !pause) {
+      return goOn.state === 'running' ? Object.assign(goOn, ...reviews.map(({ remember }) => remember)) : goOn;
     }
-    return moveTo(loop, 'review', lost.length > 0 ? USER_WORK : null, reviewDetail(lost, doubt));
+    return moveTo(loop, 'review', reviews[0]?.reason, reviews.map(({ summary }) => summary).join(' '));
   }
   if (pause) return moveTo(loop, 'paused', ...pause);
-  if (!last) return goOn;
+  if (!isLast) return goOn;
   return moveTo(loop, 'exhausted', null, cap ?? `No promise was proven in ${count(loop.iteration, 'iteration')}.`);
-}
-
-function reviewDetail(lost: Finding[], replay: Replay | null): string {
-  const names = lost.map(({ file }) => (file === '.git' ? 'your branch, commits or stash' : (file ?? 'others')));
-  const how = replay?.outcome === 'failed' ? 'not with the original tests' : 'the original tests could not be tried';
-  return [
-    lost.length > 0 && `Work of yours is gone: ${listUpTo(names, 5)}.`,
-    replay && `The commands pass, but ${how}. Changed: ${listUpTo(replay.changed, 5)}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
 }
 
 function doneDetail({ passes }: Loop, { required, skipped }: Proof): string {
@@ -204,8 +142,8 @@ function pauseFor(
   seen: Observation,
 ): [Reason, string] | undefined {
   if (seen.blocked !== null) return ['blocked', `The agent needs you: ${seen.blocked}`];
-  const stuck = findings.find((finding) => isError(finding) && finding.ends >= BRAKE_AFTER);
-  if (stuck) return ['drift', `This stood for ${BRAKE_AFTER} iterations in a row: ${located(stuck)}`];
+  const stuck = findings.find((finding) => isError(finding) && finding.ends >= DRIFT_AFTER);
+  if (stuck) return ['drift', `This stood for ${DRIFT_AFTER} iterations in a row: ${located(stuck)}`];
   if (streaks.crashed >= settings['loop.maxConsecutiveErrors']) {
     return ['host-error', `The agent failed ${count(streaks.crashed, 'time')} in a row: ${seen.failure}`];
   }
@@ -218,4 +156,39 @@ function pauseFor(
     return ['stall', `No file, task or decision changed in ${count(streaks.idle, 'iteration')}.`];
   }
   return streaks.silent >= MAX_SILENT ? ['stall', `The agent used no tool in ${MAX_SILENT} iterations.`] : undefined;
+}
+
+const REPEATS = 3;
+
+/** Timings and clock times differ from one run of the same failure to the next. */
+const VOLATILE = /\d+\.\d+|\d+\s?m?s\b|\d+:\d\d:\d\d|\d{5,}|0x[\da-f]+/gi;
+
+function failureOf(evidence: ProofResult[]): string | null {
+  const failed = evidence.filter(({ passed }) => !passed);
+  const outputs = failed.map(({ command, output }) => command + output.replace(VOLATILE, ''));
+  return failed.length > 0 ? digest(outputs.join('\0')) : null;
+}
+
+/** What shows only across iterations, or in the agent's own words. These warn, and never pause the loop. */
+function patternWarnings({ streaks, work }: Loop, settings: Settings, broke: string[]): Finding[] {
+  const found: Finding[] = [];
+  const warn = (code: string, message: string, fix: string) =>
+    found.push({ ...warning(code, message, { fix }), invariant: null });
+
+  for (const text of broke.slice(0, 5)) {
+    warn('broke', `The agent reported a broken invariant: ${oneLine(text, 300)}`, 'Make it hold again.');
+  }
+  if (streaks.idle >= settings['loop.stagnationThreshold']) {
+    const fix = `Take a concrete step, or say what you need in <blocked>. The loop pauses at ${settings['loop.stallAfter']}.`;
+    warn('no-progress', `No file, task or decision has changed in ${count(streaks.idle, 'iteration')}.`, fix);
+  }
+  if (work.length === 4 && work[0] !== work[1] && work[0] === work[2] && work[1] === work[3]) {
+    const fix = 'Neither one settles it. Find out what each breaks before you edit again.';
+    warn('oscillation', 'The files are going back and forth between two states.', fix);
+  }
+  if (streaks.sameFailure > 0 && streaks.sameFailure % REPEATS === 0) {
+    const fix = 'Reproduce it, question your diagnosis, and try another approach.';
+    warn('same-failure', `The commands have failed in the same way ${streaks.sameFailure} times.`, fix);
+  }
+  return found;
 }

@@ -1,136 +1,208 @@
-import { openStore } from '../checkpoints/store.ts';
+// The end of an iteration, from the agent's stop to the journal entry. `decide.ts` turns what is seen here into the next state.
+import { isDeepStrictEqual } from 'node:util';
+import { type Change, openStore } from '../checkpoints/store.ts';
 import { capture, isOwnFile } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import { inspect } from '../checks/inspect.ts';
 import { programOf } from '../config/programs.ts';
 import { BUILTIN } from '../config/schema.ts';
-import { attempt, diagnose, error, located, warning } from '../diagnostics/diagnostic.ts';
+import { diagnose, error, located, warning } from '../diagnostics/diagnostic.ts';
 import { clip, code, listUpTo } from '../diagnostics/text.ts';
-import { refreshCode } from '../memory/code.ts';
 import { commandsOf, constraintsOf, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { markProcess } from '../process/alive.ts';
 import { verdictOf } from '../process/run.ts';
 import { type LoopDeps, type ProofResult, runProofCommands } from '../proof/commands.ts';
-import { proofOf, replayIfNeeded } from '../proof/gates.ts';
+import { chooseCommands } from '../proof/gates/commands.ts';
+import type { Work } from '../proof/gates/gate.ts';
+import { gatherProof, gatherSlowProof, isRefused } from '../proof/gates.ts';
 import { askJudge, JUDGE_UNAVAILABLE } from '../proof/judge.ts';
 import { exemptCommandWrites } from '../proof/own-writes.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { decide, gatesPass, type Observation } from './decide.ts';
+import { decide, type Observation } from './decide.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from './journal.ts';
 import { lossesOf, unignoredFiles } from './losses.ts';
 import { owns } from './owner.ts';
 import { interrupt, saveStopSnapshot } from './pause.ts';
-import { logNewDecisions, markReached, unloggedWarning } from './plan-files.ts';
+import { logNewDecisions, markReached, updatePlanFiles } from './plan-files.ts';
 import { measureProgress } from './progress.ts';
-import { keepLatestNotes, restoreCleanedPlan, restoreRevertedPlan } from './restore-plan.ts';
 import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal } from './runs.ts';
 import type { IterationEnd, JournalEntry, Loop } from './state.ts';
 import { makesPromise, type Tags } from './tags.ts';
 import { advance } from './tasks.ts';
 import { readUserWork } from './user-work.ts';
 
-export interface Ending {
+export interface Turn {
+  /** From the agent's final message. */
   tags: Tags;
+  /** Why the agent crashed, if it did. */
   failure: string | null;
   usedTools: boolean;
 }
 
-/** Looks at the tree and runs whatever commands are due. Takes no lock and does not touch the journal. */
-async function observe(deps: LoopDeps, begun: Loop, { tags, failure, usedTools }: Ending) {
-  const { workspace, seal } = deps;
-  const restored = [
-    ...(await restoreCleanedPlan(workspace, begun, seal)),
-    ...(await restoreRevertedPlan(workspace, begun, seal)),
-  ];
-  const unlogged = await logNewDecisions(workspace, begun, tags.decision).then(() => [], unloggedWarning);
-  keepLatestNotes(workspace, begun);
-  attempt([], () => refreshCode(workspace));
-  const { capture: tested, oversized } = await capture(workspace, seal.plan, begun.baseline);
-  const unignored = await unignoredFiles(workspace, begun, tested);
-  const loop = { ...begun, baseline: unignored.baseline };
-  const ground = baselineOf(workspace, loop);
-  const [{ findings, plan }, changes] = await Promise.all([
-    inspect(workspace, seal, ground, tested),
-    openStore(workspace).changes(loop.tree, tested.tree),
-  ]);
-  const { oversized: known, rewritten } = readExemptPaths(workspace, loop.run);
-  findings.push(
-    ...restored,
-    ...unlogged,
-    ...unignored.warnings,
-    ...oversizedWarning(oversized.filter((path) => !known.includes(path))),
-  );
+/** Gives the iteration's journal entry or, if the check was stopped, the paused loop. An error pauses the loop too. */
+export async function endIteration(
+  caller: Caller,
+  before: Loop,
+  turn: Turn,
+): Promise<{ entry?: JournalEntry<IterationEnd>; stopped?: Loop }> {
+  const { workspace } = caller;
+  // A pause lets the turn finish, so that turn is checked. A pause during the check stops it.
+  const isDue = (loop: Loop) => owns(caller, loop) && (loop.state === 'running' || (before.inFlight && loop.inFlight));
+  try {
+    // An amendment cancels the check and leaves the loop running, so the check begins again.
+    while (!caller.signal?.aborted) {
+      const begun = await record(workspace, (loop) =>
+        loop && isDue(loop) ? { event: { type: 'checking' }, loop: { ...loop, checking: markProcess() } } : undefined,
+      );
+      if (!begun) break;
+      const entry = await checkAndRecord(caller, begun.loop, turn);
+      if (entry) return { entry };
+    }
+  } catch (thrown) {
+    await interrupt(caller, 'interrupted', `SoloBot could not check it. ${diagnose(thrown).map(located).join(' ')}`);
+    throw thrown;
+  }
+  if (readLoop(workspace)?.inFlight) await logNewDecisions(workspace, before, turn.tags.decision);
+  return { stopped: await interrupt(caller, 'interrupted', 'A check was stopped before it finished.') };
+}
 
-  const proof = makesPromise(tags, seal.settings['loop.promise'])
-    ? await proofOf(deps, plan, loop.baseline, tested)
-    : null;
-  const hasPassed = (command: string) => loop.passes[command] === tested.tree;
+/** Checks with no lock held, since commands take minutes, and decides under the lock. Undefined if the loop changed meanwhile. */
+async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
+  const { workspace, progress } = caller;
+  const seal = readSeal(workspace, begun);
+  const { seen, current, tasks, updates } = await whileLoop(
+    workspace,
+    (loop) => isUnchanged(loop, begun),
+    caller.signal,
+    (signal) => checkIteration({ workspace, seal, signal, progress }, begun, turn),
+  );
+  if (caller.signal?.aborted) return undefined;
+  return recordIfUnchanged(workspace, begun, async (latest) => {
+    const { event, loop } = decide({ ...latest, ...updates, inFlight: false }, seal.settings, seen);
+    keepTasks(workspace, loop.run, String(loop.iteration), tasks);
+    if (loop.state === 'done') markReached(workspace);
+    return { event, loop: loop.state === 'running' ? loop : await saveStopSnapshot(workspace, loop, current) };
+  });
+}
+
+/** Every step of the check, in order. Each of them is a function below, or the one job of the file that it comes from. */
+async function checkIteration(deps: LoopDeps, loop: Loop, turn: Turn) {
+  const { workspace, seal } = deps;
+  const promised = makesPromise(turn.tags, seal.settings['loop.promise']);
+
+  const planWarnings = await updatePlanFiles(deps, loop, turn.tags.decision);
+  const checked = await runChecks(deps, loop, planWarnings);
+  const { work, ...ran } = await runCommands(loop, checked, promised);
+  const findings = [
+    ...ran.findings,
+    ...(await lossesOf(workspace, { ...loop, baseline: work.baseline }, work.current.tree)),
+  ];
+  const proof = ran.proof && (await gatherSlowProof(work, { findings, evidence: ran.evidence, proof: ran.proof }));
+
+  const tested = checked.work.current.tree;
+  const judged = await askJudge(deps, { from: loop.tree, to: tested, program: programOf(BUILTIN, workspace.system) });
+  // If the judge was not called, keep its last warning, so that it is not reported again.
+  findings.push(...(judged?.faults ?? loop.findings.filter((finding) => finding.code === JUDGE_UNAVAILABLE)));
+
+  const { spec, ticks, blocked } = advanceTasks(deps, loop, turn, checked.changes);
+  const { goal, tasks, ...hashes } = await measureProgress(
+    workspace,
+    { owner: loop.owner.id, spec },
+    work.baseline,
+    work.current,
+  );
+  const seen: Observation = {
+    ...hashes,
+    tested,
+    changed: checked.changes.length,
+    ticks,
+    findings,
+    evidence: ran.evidence,
+    proof,
+    failure: turn.failure,
+    blocked,
+    broke: turn.tags.broke,
+    opinions: judged?.opinions ?? [],
+    silent: !turn.usedTools && checked.changes.length === 0,
+  };
+  return {
+    seen,
+    current: work.current,
+    tasks,
+    updates: { baseline: work.baseline, goal, spec, tree: work.current.tree },
+  };
+}
+
+interface Checked {
+  work: Work;
+  findings: Finding[];
+  /** Since the last checkpoint. */
+  changes: Change[];
+}
+
+/** Takes the checkpoint, and runs every check that only reads the diff. */
+async function runChecks(deps: LoopDeps, loop: Loop, planWarnings: Finding[]): Promise<Checked> {
+  const { workspace, seal } = deps;
+  const { capture: current, oversized } = await capture(workspace, seal.plan, loop.baseline);
+  const { baseline, warnings } = await unignoredFiles(workspace, loop, current);
+  const [{ findings, plan }, changes] = await Promise.all([
+    inspect(workspace, seal, baselineOf(workspace, { ...loop, baseline }), current),
+    openStore(workspace).changes(loop.tree, current.tree),
+  ]);
+  const known = readExemptPaths(workspace, loop.run).oversized;
+  const tooLarge = oversizedWarning(oversized.filter((path) => !known.includes(path)));
+  return {
+    work: { deps, plan, baseline, current },
+    findings: [...findings, ...planWarnings, ...warnings, ...tooLarge],
+    changes,
+  };
+}
+
+/** Runs a promise's commands or, without one, the invariants' that are due. What they write is not the agent's work. */
+async function runCommands(loop: Loop, { work, findings: found }: Checked, promised: boolean) {
+  const { deps } = work;
+  const { workspace, seal } = deps;
+  const proof = promised ? await gatherProof(work, await chooseCommands(work)) : null;
+  const hasPassed = (command: string) => loop.passes[command] === work.current.tree;
   let evidence = await runProofCommands(deps, proof?.required ?? dueInvariants(loop, seal), {
     retry: true,
     passed: hasPassed,
   });
   // A tree leaves out installed packages and `.env`, so `done` never rests on an earlier run.
-  if (proof && gatesPass({ findings, evidence }, proof)) {
+  if (proof && !isRefused({ findings: found, evidence, proof })) {
     const again = await runProofCommands(deps, proof.required.filter(hasPassed), { retry: true });
     evidence = evidence.map((result) => again.find(({ command }) => command === result.command) ?? result);
   }
-  findings.push(...regressions(loop, seal, evidence));
-  const users = readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path);
-  const { current, baseline, ...written } = evidence.some(({ cached }) => !cached)
-    ? await exemptCommandWrites(deps, { ...ground, rewritten, users }, tested)
-    : { current: tested, baseline: loop.baseline, generated: [], findings: [] };
-  exempt(workspace, loop.run, 'generated', written.generated);
-  findings.push(...written.findings, ...(await lossesOf(workspace, { ...loop, baseline }, current.tree)));
-  const isAsTested = current.tree === tested.tree && current.prints === tested.prints;
-  if (proof && !isAsTested) proof.unmet = (await proofOf(deps, plan, baseline, current)).unmet;
+  const findings = [...found, ...regressions(loop, seal, evidence)];
+  if (evidence.every(({ cached }) => cached)) return { work, findings, evidence, proof };
 
-  if (proof && gatesPass({ findings, evidence }, proof))
-    proof.replay = await replayIfNeeded(deps, proof.required, baseline, current);
-  const program = programOf(BUILTIN, workspace.system);
-  const judged = await askJudge(deps, { from: loop.tree, to: tested.tree, program });
-  // A fault stands until the judge is asked again, so that it is news only once.
-  findings.push(...(judged?.faults ?? loop.findings.filter((finding) => finding.code === JUDGE_UNAVAILABLE)));
-  const through =
-    seal.spec && loop.spec && advance(loop.spec, readSpec(workspace, seal.spec), seal.spec.withOptional, tags.blocked);
-  const spec = through?.work ?? null;
-  const { goal, tasks, ...progress } = await measureProgress(
-    workspace,
-    { owner: loop.owner.id, spec },
-    baseline,
-    current,
-  );
-  const changed = changes.length;
-  const bare = changes.every(
-    ({ path }) => isOwnFile(path) || (seal.spec && path.startsWith(`${seal.spec.bridge.folder}/`)),
-  );
-  const asked = tags.blocked.length > 0 ? clip(tags.blocked.join('\n') || 'It gave no reason.', 2000) : null;
-  const seen: Observation = {
-    ...progress,
-    tested: tested.tree,
-    changed,
-    ticks: through && { keys: through.ticked, bare },
-    findings,
-    evidence,
-    proof,
-    failure,
-    blocked: through ? through.blocked : asked,
-    broke: tags.broke,
-    opinions: judged?.opinions ?? [],
-    silent: !usedTools && changed === 0,
+  const known = {
+    ...baselineOf(workspace, { ...loop, baseline: work.baseline }),
+    rewritten: readExemptPaths(workspace, loop.run).rewritten,
+    users: readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path),
   };
-  return { seen, current, tasks, moved: { baseline, goal, spec, tree: current.tree } };
+  const { current, baseline, generated, findings: harm } = await exemptCommandWrites(deps, known, work.current);
+  exempt(workspace, loop.run, 'generated', generated);
+  const after = { ...work, baseline, current };
+  const wrote = !isDeepStrictEqual(current, work.current);
+  return {
+    work: after,
+    findings: [...findings, ...harm],
+    evidence,
+    proof: proof && wrote ? await gatherProof(after, proof) : proof,
+  };
 }
 
-/** The invariants' commands run once per anchor interval, and at every end while one of them stands broken. */
+/** The invariants' commands run once per anchor interval, and at every end while one of them is broken. */
 function dueInvariants(loop: Loop, seal: Seal): string[] {
   const onInterval = (loop.iteration + 1) % seal.settings['loop.anchorInterval'] === 0;
   const due = onInterval || loop.findings.some((finding) => finding.code === 'run');
   return seal.commands.filter(({ origin }) => due && origin === 'invariant').map(({ command }) => command);
 }
 
-/** An invariant's command is drift only if it has passed in this loop: what was red at the start is work to do. */
+/** An invariant's command is drift only if it has passed in this loop: what failed at the start is work to do. */
 function regressions(loop: Loop, seal: Seal, evidence: ProofResult[]): Finding[] {
   const broken = evidence.filter(({ command, passed }) => !passed && Object.hasOwn(loop.passes, command));
   return broken.flatMap((result) => {
@@ -140,55 +212,19 @@ function regressions(loop: Loop, seal: Seal, evidence: ProofResult[]): Finding[]
   });
 }
 
+/** With a spec, a question parks its task and the others go on. Without one, it pauses the loop. */
+function advanceTasks({ workspace, seal }: LoopDeps, loop: Loop, { tags }: Turn, changes: Change[]) {
+  if (!seal.spec || !loop.spec) {
+    const blocked = tags.blocked.length > 0 ? clip(tags.blocked.join('\n') || 'It gave no reason.', 2000) : null;
+    return { spec: null, ticks: null, blocked };
+  }
+  const { bridge, withOptional } = seal.spec;
+  const { work, ticked, blocked } = advance(loop.spec, readSpec(workspace, seal.spec), withOptional, tags.blocked);
+  const bare = changes.every(({ path }) => isOwnFile(path) || path.startsWith(`${bridge.folder}/`));
+  return { spec: work, ticks: { keys: ticked, bare }, blocked };
+}
+
 function oversizedWarning(paths: string[]): Finding[] {
   const message = `Too large for checkpoints, so a rewind cannot bring them back: ${listUpTo(paths, 5)}.`;
   return paths.length > 0 ? [{ ...warning('oversized', message), invariant: null }] : [];
-}
-
-/** Ends an iteration of the caller's loop. Gives its journal entry or, if the check was stopped, the paused loop. */
-export async function endIteration(
-  caller: Caller,
-  before: Loop,
-  ending: Ending,
-): Promise<{ step?: JournalEntry<IterationEnd>; stopped?: Loop }> {
-  const { workspace } = caller;
-  // A pause lets the turn finish, so that turn is checked. A pause during the check stops it.
-  const isDue = (loop: Loop) => loop.state === 'running' || (before.inFlight && loop.inFlight);
-  try {
-    // An amendment during the check voids it and leaves the loop running, so the check begins again.
-    while (!caller.signal?.aborted) {
-      const begun = await record(workspace, (loop) =>
-        loop && isDue(loop) && owns(caller, loop)
-          ? { event: { type: 'checking' }, loop: { ...loop, checking: markProcess() } }
-          : undefined,
-      );
-      if (!begun) break;
-      const step = await check(caller, begun.loop, ending);
-      if (step) return { step };
-    }
-  } catch (thrown) {
-    await interrupt(caller, 'interrupted', `SoloBot could not check it. ${diagnose(thrown).map(located).join(' ')}`);
-    throw thrown;
-  }
-  if (readLoop(workspace)?.inFlight) await logNewDecisions(workspace, before, ending.tags.decision);
-  return { stopped: await interrupt(caller, 'interrupted', 'A check was stopped before it finished.') };
-}
-
-/** Observes unlocked, and decides under the lock. Undefined if the loop changed meanwhile. */
-async function check(caller: Caller, begun: Loop, ending: Ending) {
-  const { workspace, progress } = caller;
-  const seal = readSeal(workspace, begun);
-  const { seen, current, moved, tasks } = await whileLoop(
-    workspace,
-    (loop) => isUnchanged(loop, begun),
-    caller.signal,
-    (signal) => observe({ workspace, seal, signal, progress }, begun, ending),
-  );
-  if (caller.signal?.aborted) return undefined;
-  return recordIfUnchanged(workspace, begun, async (latest) => {
-    const { event, loop } = decide({ ...latest, ...moved, inFlight: false }, seal.settings, seen);
-    keepTasks(workspace, loop.run, String(loop.iteration), tasks);
-    if (loop.state === 'done') markReached(workspace);
-    return { event, loop: loop.state === 'running' ? loop : await saveStopSnapshot(workspace, loop, current) };
-  });
 }

@@ -3,7 +3,7 @@
 import type { Capture } from '../checks/capture.ts';
 import { type Finding, keyOf } from '../checks/finding.ts';
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
-import type { Proof } from '../proof/gates.ts';
+import type { Proof } from '../proof/gates/gate.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal, readRun } from './journal.ts';
 import { runNumbers } from './runs.ts';

@@ -1,3 +1,4 @@
+// Finds what is gone: the user's work, which `user-work.ts` has on record, and large losses of any file.
 import { existsSync, mkdirSync, readFileSync, type Stats, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { blobId, cachesIn, lstatOf } from '../checkpoints/disk.ts';
@@ -12,17 +13,16 @@ import { largeLosses } from '../checks/large-losses.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { code, count, listUpTo } from '../diagnostics/text.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
-import { writeStored } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { LOST_FILES, readExemptPaths, runFile } from './runs.ts';
 import { type Loop, USER_WORK } from './state.ts';
-import { ignoredCopies, NOTHING, readUserWork, recordOf, type UserWork, wasIgnored } from './user-work.ts';
+import { ignoredCopies, NO_RECORD, readUserWork, type UserWork, wasIgnored, writeUserWork } from './user-work.ts';
 
 const SHOWN_FILES = 10;
 
 export async function noteStop(workspace: Workspace, loop: Loop, tree: string): Promise<void> {
   const work = readUserWork(workspace, loop.run);
-  if (work === NOTHING) return;
+  if (work === NO_RECORD) return;
   const lost = [
     ...(await discardedFiles(workspace, loop, work, tree)),
     ...(await lostIgnored(workspace, loop.run)).map(({ path }) => path),
@@ -30,7 +30,7 @@ export async function noteStop(workspace: Workspace, loop: Loop, tree: string): 
   ];
   // Compared with the times of files, so it comes from the same clock.
   const atStop = { head: work.head && (await readHead(workspace)), lost, time: Date.now() };
-  writeStored(recordOf(workspace, loop.run), { ...work, atStop });
+  writeUserWork(workspace, loop.run, { ...work, atStop });
 }
 
 /** The files whose uncommitted edits are gone from `tree`. */
@@ -95,7 +95,7 @@ const isSameFile = ({ size, modified }: IgnoredFile, stats: Stats) => stats.size
 
 /** For the report: the ignored files that changed, and what the loop has put where git does not look. */
 export async function ignoredChanges(workspace: Workspace, run: number, uncaptured: string[]) {
-  if (readUserWork(workspace, run) === NOTHING) return [];
+  if (readUserWork(workspace, run) === NO_RECORD) return [];
   const isKnown = wasIgnored(workspace, run);
   const added = uncaptured.filter(
     (path) => !isKnown(path) && !isOutput(path) && !path.startsWith(`${PROJECT_FILES.folder}/`),

@@ -1,6 +1,9 @@
+// What the user reads when an iteration ends or a loop stops.
+
 import { isError, located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine } from '../diagnostics/text.ts';
 import { describeResult } from '../proof/commands.ts';
+import { objectionsTo } from '../proof/gates.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { type IterationEnd, isLoss, type JournalEntry, type Loop, USER_WORK } from './state.ts';
 
@@ -58,9 +61,7 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
   const details = [
     ...loop.findings.filter(isLoss).map((finding) => `warning: ${located(finding)}`),
     ...evidence.map((result) => `${code(result.command)} ${describeResult(result)}`),
-    ...(proof?.unticked ?? []).map((text) => `not ticked: ${text}`),
-    ...(proof?.openTasks ?? []).slice(0, 3).map((text) => `still open: ${text}`),
-    ...(proof?.unmet ?? []).map((finding) => `not met: ${located(finding)}`),
+    ...(proof ? objectionsTo({ findings: loop.findings, evidence, proof }).flatMap(({ forUser = [] }) => forUser) : []),
     ...(proof?.replay ? [`replay with the original tests: ${proof.replay.outcome}`] : []),
     ...loop.findings.filter(isError).map((finding) => `drift: ${located(finding)}`),
     ...warnings.filter((finding) => !isLoss(finding)).map((finding) => `warning: ${located(finding)}`),

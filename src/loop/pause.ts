@@ -1,13 +1,16 @@
+// Stopping a loop and going on with it, so that what changes in between is known to be the user's.
+
 import { addEditsToBaseline, type Capture, capture, changedPaths } from '../checks/capture.ts';
 import { inspect } from '../checks/inspect.ts';
 import { comparePlan, compareSpec } from '../checks/plan-changes.ts';
 import { settingsFiles } from '../config/config.ts';
-import { attempt, isError } from '../diagnostics/diagnostic.ts';
+import { isError } from '../diagnostics/diagnostic.ts';
 import { goalFingerprint } from '../plan/goal.ts';
-import { constraintsOf, readPlanFiles, titleOf } from '../plan/plan.ts';
+import { constraintsOf, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { logFailure } from '../workspace/log.ts';
 import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { ageFindings } from './decide.ts';
@@ -16,12 +19,13 @@ import { lossesOf, noteStop } from './losses.ts';
 import { stopNotice } from './notices.ts';
 import { owns } from './owner.ts';
 import type { Handover } from './prompts.ts';
+import { planFilesNow } from './restore-plan.ts';
 import { baselineOf, readSeal } from './runs.ts';
 import { isLoss, type Loop, moveTo, type OpenFinding, type Reason } from './state.ts';
 import { addUsage, capReached, type Usage } from './usage.ts';
 import { addUserWork } from './user-work.ts';
 
-/** The errors and losses that stand after the plan or the baseline has moved. No command runs, so a broken one stays broken. */
+/** The errors and losses that are open after the plan or the baseline has changed. No command runs, so a broken one stays broken. */
 export async function recheck(workspace: Workspace, loop: Loop, seal: Seal, current: Capture): Promise<OpenFinding[]> {
   const { findings } = await inspect(workspace, seal, baselineOf(workspace, loop), current);
   const lost = await lossesOf(workspace, loop, current.tree);
@@ -33,13 +37,15 @@ export async function recheck(workspace: Workspace, loop: Loop, seal: Seal, curr
   return ageFindings(loop.findings, [...findings.filter(isError), ...lost, ...kept], loop.iteration + 1, 0);
 }
 
-/** Stands for everything that a seal is made from. */
+/** A hash of everything that a seal is made from. */
 export function planHash(workspace: Workspace, { spec }: Seal): string {
-  const settings = settingsFiles(workspace).map((file) => attempt([], () => readText(file)));
-  return digest(JSON.stringify([readPlanFiles(workspace, []), settings, spec && readSpec(workspace, spec)]));
+  const settings = settingsFiles(workspace).map((file) =>
+    logFailure(workspace, 'read the settings', () => readText(file)),
+  );
+  return digest(JSON.stringify([planFilesNow(workspace), settings, spec && readSpec(workspace, spec)]));
 }
 
-/** Notes the project as the agent leaves it, so that later changes are not laid at its door. */
+/** Saves a snapshot when the agent stops, so that `resume` does not count later edits as the agent's. */
 export async function saveStopSnapshot(workspace: Workspace, loop: Loop, known?: Capture): Promise<Loop> {
   const seal = readSeal(workspace, loop);
   const { plan } = seal;
@@ -49,7 +55,7 @@ export async function saveStopSnapshot(workspace: Workspace, loop: Loop, known?:
   return {
     ...loop,
     left: { capture: left, plan: intact ? planHash(workspace, seal) : null },
-    goal: goalFingerprint(readPlanFiles(workspace, []).goal),
+    goal: goalFingerprint(planFilesNow(workspace).goal),
   };
 }
 
@@ -94,7 +100,7 @@ export async function whileAgentRests(caller: Caller, wait: () => Promise<void>)
   });
 }
 
-/** Stops a running loop. If its agent was resting, where it left off is on record already. */
+/** Stops a running loop. If its runner was waiting, where it left off is on record already. */
 export const stopRunning = (workspace: Workspace, stopped: Loop): Promise<Loop> =>
   stopped.left ? Promise.resolve({ ...stopped, inFlight: false }) : saveUncheckedStop(workspace, stopped);
 

@@ -1,27 +1,28 @@
-// What the model is told about the plan. None of it grows with the run.
+// All that a loop tells the model: the anchor, each iteration's prompt and the hand-over. None of it grows with the run.
 
 import type { Finding } from '../checks/finding.ts';
 import { isError } from '../diagnostics/diagnostic.ts';
 import { abridge, bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
-import { fenced } from '../markdown/outline.ts';
 import type { Decision } from '../plan/decisions.ts';
 import type { Item } from '../plan/parse.ts';
 import { advisoryOf, commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { Spec } from '../plan/specs/spec.ts';
 import type { ProofResult } from '../proof/commands.ts';
-import type { Proof, Replay } from '../proof/gates.ts';
+import type { Facts } from '../proof/gates/gate.ts';
+import { objectionsTo } from '../proof/gates.ts';
 import { failuresText, findingsText, findingText } from '../proof/texts.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
-import { type IterationEnd, type Loop, USER_WORK } from './state.ts';
+import { type IterationEnd, type JournalEntry, type Loop, USER_WORK } from './state.ts';
 import { assignmentText } from './tasks.ts';
 
 export const RECENT_DECISIONS = 5;
 
-/** The plan as it stands, and what has been decided. */
+/** The plan as it is ticked now, and what has been decided. */
 export interface PlanAndDecisions {
   plan: Plan;
-  decisions: Decision[];
+  /** Null if the log cannot be read. */
+  decisions: Decision[] | null;
 }
 
 const promiseTag = (seal: Seal): string => code(`<promise>${seal.settings['loop.promise']}</promise>`);
@@ -60,12 +61,12 @@ export const helperText = (plan: Plan): string =>
   paragraphs('# SoloBot: the plan that your task serves', 'Do only your task, and stay within this.', planText(plan));
 
 /** For a session that does not own the loop. */
-export function backgroundText({ plan, decisions }: PlanAndDecisions, standing: string | undefined): string {
-  if (!plan.summary && plan.items.length === 0 && !standing) return '';
+export function backgroundText({ plan, decisions }: PlanAndDecisions, otherLoop: string | undefined): string {
+  if (!plan.summary && plan.items.length === 0 && !otherLoop) return '';
   return paragraphs(
     "# SoloBot: this project's plan",
     'This is background. Do what the user asks in this conversation, and do not take up the goal unasked.',
-    standing,
+    otherLoop,
     planText(plan),
     decisionsText(decisions),
   );
@@ -90,7 +91,9 @@ function itemText({ text, bullet, depth, ticked }: Item): string {
   return bullets([box + text]).replace(/^/gm, '  '.repeat(depth));
 }
 
-function decisionsText(decisions: Decision[]): string {
+function decisionsText(decisions: Decision[] | null): string {
+  if (!decisions)
+    return `## Recent decisions\nSoloBot could not read ${PROJECT_FILES.decisions}, so they are missing here.`;
   const recent = decisions.slice(-RECENT_DECISIONS).map(({ text }) => oneLine(text, 500));
   const rest = ` (the rest are in ${PROJECT_FILES.decisions}, after those of earlier loops, which no longer apply)`;
   const heading = `## Recent decisions${decisions.length > recent.length ? rest : ''}`;
@@ -102,8 +105,6 @@ export const otherLoopText = (where: string, resume: string): string =>
 
 export const MEMORY_CHANGED =
   "The user's memory files have changed. What SoloBot gave you from them earlier no longer counts.";
-
-// What the model is told at the start of each iteration, and when an edit is refused.
 
 /** The task, the counter and the open findings, around whatever `feedback` there is. */
 export function continuationText(
@@ -137,13 +138,14 @@ export function continuationText(
 }
 
 /** What the agent must know about the iteration that has just ended. */
-export function feedbackOf({ proof, evidence, failure, ...end }: IterationEnd, mistagged: boolean): string[] {
-  // Those are repeated in every prompt, for as long as they hold.
-  const warnings = end.warnings.filter(({ code }) => code !== USER_WORK);
+export function feedbackOf({ event, loop }: JournalEntry<IterationEnd>, mistagged: boolean): string[] {
+  const { proof, evidence, failure } = event;
+  // The user's lost work is repeated in every prompt, for as long as it is gone.
+  const warnings = event.warnings.filter(({ code }) => code !== USER_WORK);
   return [
     failure !== null && `The last attempt ended in an error, and its edits are still there: ${clip(failure, 500)}`,
     mistagged && 'Your message has a promise tag that did not count: it was quoted, or its text was not the one below.',
-    proof ? refusalText(proof, evidence) : failuresText(evidence),
+    proof ? refusalText({ findings: loop.findings, evidence, proof }) : failuresText(evidence),
     warnings.length > 0 && lines('## Warnings', findingsText(warnings)),
   ].filter((part) => part !== false);
 }
@@ -175,25 +177,8 @@ export const askedText = (detail: string | null): string =>
 export const TAKEN_OVER =
   'The user has moved the SoloBot loop to another session. Change nothing more, and end your turn now.';
 
-function refusalText({ unticked, openTasks, unmet, replay }: Proof, evidence: ProofResult[]): string {
-  return paragraphs(
-    '## Your promise was refused',
-    failuresText(evidence),
-    unticked.length > 0 &&
-      lines(`These criteria are not ticked in ${PROJECT_FILES.goal}. Meet each, then tick it:`, bullets(unticked)),
-    openTasks.length > 0 && lines('Required tasks are still open, such as:', bullets(openTasks)),
-    unmet.length > 0 && lines('These criteria are not met:', findingsText(unmet)),
-    replay && replayText(replay),
-  );
-}
-
-function replayText({ changed, command, output }: Replay): string {
-  return paragraphs(
-    `You changed tests or their set-up (${listUpTo(changed, 10)}). With the originals, ${code(command ?? 'a command')} fails on your code:`,
-    fenced(output),
-    'Undo these changes and fix the code. If the goal really needs them, keep them, say why in `<decision>…</decision>` and promise again: the user will then review them.',
-  );
-}
+const refusalText = (facts: Facts): string =>
+  paragraphs('## Your promise was refused', ...objectionsTo(facts).map(({ forAgent }) => forAgent));
 
 export const refusedEditText = (finding: Finding): string =>
   lines(
@@ -209,8 +194,7 @@ export const rulesFirstText = (rules: string): string =>
     'Make the call again, following these rules.',
   );
 
-// What an agent with a fresh context is told about the one before it.
-
+/** What an agent with a fresh context is told about the one before it. */
 export interface Handover {
   iteration: number;
   /** The end of that iteration's conversation. */

@@ -1,27 +1,29 @@
+// An agent that discards its changes with git takes the plan's uncommitted state along. That is an accident, not drift.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import { filesIn, lstatOf } from '../checkpoints/disk.ts';
 import { storeGit, userGit } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { type Finding, isPlanFile } from '../checks/finding.ts';
 import { isSecretFile } from '../checks/ignored-files.ts';
-import { attempt, warning } from '../diagnostics/diagnostic.ts';
+import { warning } from '../diagnostics/diagnostic.ts';
 import { listUpTo } from '../diagnostics/text.ts';
 import { NOTE_FOLDERS } from '../memory/notes/notes.ts';
-import { type PlanFiles, planFile, readPlanFiles } from '../plan/plan.ts';
+import { type PlanFiles, planFile } from '../plan/plan.ts';
 import { setUpPlanMem } from '../plan/planmem.ts';
 import type { Seal } from '../plan/seal.ts';
+import { logFailure } from '../workspace/log.ts';
 import { PROJECT_FILES, projectFile } from '../workspace/paths.ts';
-import { normalizeText, readText, statOf } from '../workspace/read.ts';
-import { encodeRecord, readStored } from '../workspace/stored.ts';
+import { normalizeText, readMarkdown, readText, statOf } from '../workspace/read.ts';
+import { codec } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { createFile, editText, writeFile } from '../workspace/write.ts';
 import { readLoop } from './journal.ts';
 import { readSeal, runFile } from './runs.ts';
 import { isOver, type Loop } from './state.ts';
-
-// An agent that discards its changes with git takes the plan's uncommitted state along. That is an accident, not drift.
 
 const NAMES = ['goal', 'invariants'] as const;
 const MAX_NOTED_BYTES = 8 * 1024 * 1024;
@@ -33,6 +35,13 @@ const restored = (file: string, how: string): Finding => ({
   }),
   invariant: null,
 });
+
+/** A file that cannot be read counts as empty, and is logged. The check of the plan tells the agent. */
+export function planFilesNow(workspace: Workspace): PlanFiles {
+  const read = (name: keyof PlanFiles) =>
+    logFailure(workspace, 'read the plan', () => readMarkdown(planFile(workspace, name))) ?? '';
+  return { goal: read('goal'), invariants: read('invariants') };
+}
 
 /** '' where `HEAD` has no such file. */
 async function inHead(workspace: Workspace, path: string): Promise<string> {
@@ -49,10 +58,15 @@ const NOTED = [PROJECT_FILES.decisions, `${PROJECT_FILES.folder}/settings.json`]
 
 const latestFile = (workspace: Workspace, { run }: Loop) => runFile(workspace, run, 'latest-notes.json');
 
-const latestNotes = (workspace: Workspace, loop: Loop): Record<string, string> =>
-  readStored<{ files: Record<string, string> }>(latestFile(workspace, loop))?.files ?? {};
+const LATEST_NOTES = codec({
+  schema: () => z.looseObject({ files: z.record(z.string(), z.string()) }),
+  ifDamaged: 'reset',
+});
 
-/** Keeps the decisions, notes and settings written during this loop, since the last checkpoint may lack them. */
+const latestNotes = (workspace: Workspace, loop: Loop): Record<string, string> =>
+  LATEST_NOTES.read(latestFile(workspace, loop))?.files ?? {};
+
+/** Keeps the decision log, and the notes and settings written during this loop, since the last checkpoint may lack them. */
 export function keepLatestNotes(workspace: Workspace, loop: Loop): void {
   const { root } = workspace;
   const notes = filesIn(
@@ -62,11 +76,12 @@ export function keepLatestNotes(workspace: Workspace, loop: Loop): void {
   );
   const fresh = [...NOTED, ...notes].filter((path) => {
     const stats = lstatOf(join(root, path));
-    return stats?.isFile() && stats.mtimeMs >= Date.parse(loop.startedAt) && stats.size <= MAX_NOTED_BYTES;
+    const isWanted = stats && (path === PROJECT_FILES.decisions || stats.mtimeMs >= Date.parse(loop.startedAt));
+    return isWanted && stats.isFile() && stats.size <= MAX_NOTED_BYTES;
   });
   const files = Object.fromEntries(fresh.map((path) => [path, readFileSync(join(root, path), 'utf8')]));
   if (isDeepStrictEqual(files, latestNotes(workspace, loop))) return;
-  writeFile(latestFile(workspace, loop), encodeRecord({ files }), { mode: 0o600, fsync: false });
+  LATEST_NOTES.write(latestFile(workspace, loop), { files }, { mode: 0o600, fsync: false });
 }
 
 /** Runs a command that may write such a file. What git has just taken comes back first, or the write would hide that. */
@@ -88,7 +103,7 @@ export async function restoreCleanedPlan(workspace: Workspace, loop: Loop, seal:
   if ((['archivedGoals', 'integrations'] as const).every((name) => statOf(projectFile(workspace, name)))) return [];
   const store = openStore(workspace);
   const folders = [PROJECT_FILES.folder, ...NOTE_FOLDERS];
-  const steers = (path: string) =>
+  const guidesAgent = (path: string) =>
     Object.hasOwn(seal.watched, path) || folders.some((folder) => path.startsWith(`${folder}/`));
   const isMissing = (path: string) => !lstatOf(join(workspace.root, path));
   const lost = NAMES.some((name) => isMissing(PROJECT_FILES[name]));
@@ -97,7 +112,7 @@ export async function restoreCleanedPlan(workspace: Workspace, loop: Loop, seal:
   const latest = Object.entries(latestNotes(workspace, loop)).filter(([path]) => isMissing(path));
   for (const [path, text] of latest)
     writeFile(join(workspace.root, path), text, isSecretFile(path) ? { mode: 0o600 } : {});
-  const paths = (await store.list(loop.tree)).filter((path) => steers(path) && isMissing(path));
+  const paths = (await store.list(loop.tree)).filter((path) => guidesAgent(path) && isMissing(path));
   const { tree: now } = await store.snapshot();
   await store.restore(now, await store.replacePaths(now, loop.tree, paths));
   setUpPlanMem(workspace, seal.files.goal);
@@ -114,7 +129,7 @@ export async function restoreRevertedPlan(
   loop: Loop,
   { files, committed }: Seal,
 ): Promise<Finding[]> {
-  const now = readPlanFiles(workspace, []);
+  const now = planFilesNow(workspace);
   const reverted = NAMES.filter(
     (name) => committed[name] && now[name] === committed[name] && now[name] !== files[name],
   );
@@ -125,8 +140,8 @@ export async function restoreRevertedPlan(
 
 async function restoreDecisions(workspace: Workspace, loop: Loop): Promise<boolean> {
   const path = PROJECT_FILES.decisions;
-  const now = attempt([], () => readText(planFile(workspace, 'decisions')));
-  // This runs at every end, and the store's `read` would list the whole tree first.
+  const now = logFailure(workspace, 'read the decision log', () => readText(planFile(workspace, 'decisions')));
+  // Git is asked only in the first iteration, before there is a copy.
   const then = normalizeText(
     latestNotes(workspace, loop)[path] ??
       String(await storeGit(workspace, ['cat-file', 'blob', `${loop.tree}:${path}`], { allow: [128] })),

@@ -4,7 +4,7 @@ import type { Finding } from '../checks/finding.ts';
 import type { AgentName } from '../config/schema.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { ProofResult } from '../proof/commands.ts';
-import type { Proof } from '../proof/gates.ts';
+import type { Proof } from '../proof/gates/gate.ts';
 import type { Handover } from './prompts.ts';
 import type { SpecWork } from './tasks.ts';
 import { NO_USAGE, type Usage } from './usage.ts';

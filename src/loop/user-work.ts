@@ -1,6 +1,7 @@
-// What was the user's when a loop began, and whether the agent has lost any of it.
+// What was the user's when a loop began, and what they have added since. `losses.ts` holds the project against it.
 
 import { join } from 'node:path';
+import * as z from 'zod';
 import { pathsOf } from '../checkpoints/diff.ts';
 import { blobId, lstatOf } from '../checkpoints/disk.ts';
 import { wasUncaptured } from '../checkpoints/repository.ts';
@@ -17,7 +18,7 @@ import {
   uncommittedFiles,
 } from '../checks/git-state.ts';
 import { type IgnoredFile, isOutput, keepCopies, listIgnored } from '../checks/ignored-files.ts';
-import { readStored, writeStored } from '../workspace/stored.ts';
+import { codec } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { runFile } from './runs.ts';
 import type { Loop } from './state.ts';
@@ -37,7 +38,7 @@ export interface UserWork {
 }
 
 /** A loop of the first release has no record, and so nothing to compare with until it is resumed. */
-export const NOTHING: UserWork = {
+export const NO_RECORD: UserWork = {
   head: null,
   stashes: [],
   startTree: null,
@@ -46,11 +47,32 @@ export const NOTHING: UserWork = {
   atStop: null,
 };
 
-export const recordOf = (workspace: Workspace, run: number) => runFile(workspace, run, 'user-work.json');
+export const USER_WORK_RECORD = codec<UserWork>({
+  schema() {
+    const head = z.looseObject({ branch: z.string().nullable(), commit: z.string().nullable() }).nullable();
+    const [path, names] = [z.string(), z.array(z.string())];
+    return z.looseObject({
+      head,
+      stashes: names,
+      startTree: z.string().nullable(),
+      uncommitted: z.array(z.looseObject({ path, blob: z.string().nullable(), repository: z.string() })),
+      ignored: z.array(
+        z.looseObject({ path, size: z.number(), mode: z.number(), modified: z.number(), kept: z.boolean() }),
+      ),
+      atStop: z.looseObject({ head, lost: names, time: z.number() }).nullable(),
+    });
+  },
+  ifDamaged: 'refuse',
+});
+
+const recordOf = (workspace: Workspace, run: number) => runFile(workspace, run, 'user-work.json');
 export const ignoredCopies = (workspace: Workspace, run: number): string => runFile(workspace, run, 'ignored');
 
 export const readUserWork = (workspace: Workspace, run: number): UserWork =>
-  readStored<UserWork>(recordOf(workspace, run)) ?? NOTHING;
+  USER_WORK_RECORD.read(recordOf(workspace, run)) ?? NO_RECORD;
+
+export const writeUserWork = (workspace: Workspace, run: number, work: UserWork): void =>
+  USER_WORK_RECORD.write(recordOf(workspace, run), work);
 
 async function gitState(workspace: Workspace) {
   if (!(await hasRepository(workspace))) return { head: null, stashes: [], uncommitted: [] };
@@ -104,7 +126,7 @@ export async function recordUserWork(
     [],
   );
   const work = { ...git, startTree: captured.capture.tree, ignored, atStop: null };
-  writeStored(recordOf(workspace, run), work);
+  writeUserWork(workspace, run, work);
   return work;
 }
 
@@ -112,14 +134,14 @@ export async function recordUserWork(
 export function forgetIgnored(workspace: Workspace, run: number, paths: string[]): void {
   if (paths.length === 0) return;
   const work = readUserWork(workspace, run);
-  writeStored(recordOf(workspace, run), { ...work, ignored: work.ignored.filter(({ path }) => !paths.includes(path)) });
+  writeUserWork(workspace, run, { ...work, ignored: work.ignored.filter(({ path }) => !paths.includes(path)) });
 }
 
 /** A commit of SoloBot's own after the agent has stopped is not the user's doing. */
 export async function noteOwnCommit(workspace: Workspace, run: number): Promise<void> {
   const work = readUserWork(workspace, run);
   if (work.atStop)
-    writeStored(recordOf(workspace, run), { ...work, atStop: { ...work.atStop, head: await readHead(workspace) } });
+    writeUserWork(workspace, run, { ...work, atStop: { ...work.atStop, head: await readHead(workspace) } });
 }
 
 /** For a loop with no record: the files that were uncommitted in its baseline already. */
@@ -136,11 +158,11 @@ async function editedInBaseline(workspace: Workspace, files: Uncommitted[], base
 export async function addUserWork(workspace: Workspace, { run, baseline }: Loop, edited: string[], captured: Captured) {
   const work = readUserWork(workspace, run);
   const { atStop } = work;
-  if (!atStop && work !== NOTHING) return;
+  if (!atStop && work !== NO_RECORD) return;
   const now = await gitState(workspace);
   const lost = new Set(atStop?.lost);
   const earlier =
-    work === NOTHING ? await editedInBaseline(workspace, now.uncommitted, baseline.tree) : work.uncommitted;
+    work === NO_RECORD ? await editedInBaseline(workspace, now.uncommitted, baseline.tree) : work.uncommitted;
   const theirs = new Set([...edited, ...earlier.map(({ path }) => path)]);
   const moved = !atStop?.head || !now.head || !sameHead(atStop.head, now.head);
   // Commits that the agent made on top do not turn the user's edits into the agent's.
@@ -156,14 +178,14 @@ export async function addUserWork(workspace: Workspace, { run, baseline }: Loop,
   const isAsKnown = ({ path }: IgnoredFile) =>
     lost.has(path) || (lstatOf(join(workspace.root, path)) && !written.some((file) => file.path === path));
   const known = work.ignored.filter(isAsKnown);
-  writeStored(recordOf(workspace, run), {
+  writeUserWork(workspace, run, {
     head: moved ? now.head : work.head,
     startTree: work.startTree ?? captured.capture.tree,
     stashes: [...new Set([...now.stashes, ...work.stashes.filter((stash) => lost.has(stash))])],
     uncommitted: [...new Map(uncommitted.map((file) => [file.path, file])).values()],
     ignored: [...known, ...keepCopies(workspace, ignoredCopies(workspace, run), written, known)],
     atStop: null,
-  } satisfies UserWork);
+  });
 }
 
 /** Tells the paths that were ignored when the user last had the project. */

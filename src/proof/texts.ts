@@ -1,3 +1,4 @@
+// Findings and failed commands, as the agent reads them.
 import type { Finding } from '../checks/finding.ts';
 import { located } from '../diagnostics/diagnostic.ts';
 import { bullets, clip, code, lines, paragraphs } from '../diagnostics/text.ts';
