@@ -7,7 +7,15 @@ import { openStore } from '../checkpoints/store.ts';
 import { addToBaseline, type Capture, isOwnFile } from '../checks/capture.ts';
 import { isDiscarded } from '../checks/discarded.ts';
 import type { Finding } from '../checks/finding.ts';
-import { committedContents, isInHistory, placeOf, readHead, readStashes } from '../checks/git-state.ts';
+import {
+  committedContents,
+  type Head,
+  isInHistory,
+  isStillAt,
+  placeOf,
+  readHead,
+  readStashes,
+} from '../checks/git-state.ts';
 import { fateOf, type IgnoredFile, isLoss, isOutput, listIgnored } from '../checks/ignored-files.ts';
 import { largeLosses } from '../checks/large-losses.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
@@ -29,7 +37,7 @@ export async function noteStop(workspace: Workspace, loop: Loop, tree: string): 
     ...(await droppedStashes(workspace, work)),
   ];
   // Compared with the times of files, so it comes from the same clock.
-  const atStop = { head: work.head && (await readHead(workspace)), lost, time: Date.now() };
+  const atStop = { head: work.head && (await currentHead(workspace, work.head)), lost, time: Date.now() };
   writeUserWork(workspace, loop.run, { ...work, atStop });
 }
 
@@ -107,6 +115,10 @@ export async function ignoredChanges(workspace: Workspace, run: number, uncaptur
   ];
 }
 
+/** Most iterations leave `HEAD` alone, and then no git process is needed. */
+const currentHead = async (workspace: Workspace, known: Head): Promise<Head> =>
+  isStillAt(workspace, known) ? known : readHead(workspace);
+
 async function droppedStashes(workspace: Workspace, { stashes }: UserWork): Promise<string[]> {
   const now = stashes.length > 0 ? await readStashes(workspace) : [];
   return stashes.filter((stash) => !now.includes(stash));
@@ -120,7 +132,7 @@ export const finding = (message: string, file: string | null, fix: string): Find
 async function historyFindings(workspace: Workspace, work: UserWork): Promise<Finding[]> {
   const { head } = work;
   if (!head) return [];
-  const now = await readHead(workspace);
+  const now = await currentHead(workspace, head);
   const problems: [message: string, fix: string][] = [];
   if (head.branch !== null && now.branch !== head.branch) {
     const place = now.branch || now.commit ? `is on ${placeOf(now)}` : 'has no repository';
