@@ -1,4 +1,4 @@
-import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, errorCode, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { printable, printableJson } from '../diagnostics/text.ts';
 
 export interface Streams {
@@ -59,7 +59,9 @@ export function openTerminal({ stdin, stdout, stderr }: Streams, json: boolean) 
             const asker = createInterface({ input: stdin, output: stderr });
             // Ctrl+C and Ctrl+D mean no.
             const closed = new Promise<string>((done) => asker.on('close', () => done('')));
-            const answered = asker.question(`${printable(question).split('\n').at(-1)} [y/N] `).catch(() => '');
+            const answered = asker
+              .question(`${printable(question).split('\n').at(-1)} [y/N] `)
+              .catch((thrown) => (errorCode(thrown) === 'ABORT_ERR' ? '' : Promise.reject(thrown)));
             const answer = await Promise.race([answered, closed]);
             asker.close();
             return /^(y|yes|是)$/i.test(answer.normalize('NFKC').trim());

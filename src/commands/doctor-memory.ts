@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { checksOfItems } from '../checks/kinds.ts';
 import { type Config, settingsFiles } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
-import { attempt, type Details, type Diagnostic, info, warning } from '../diagnostics/diagnostic.ts';
+import { type Details, type Diagnostic, Failure, info, tolerate, warning } from '../diagnostics/diagnostic.ts';
 import { listUpTo } from '../diagnostics/text.ts';
 import { alwaysOn, pathRules, section } from '../memory/delivery.ts';
 import { placesOf } from '../memory/dialects.ts';
@@ -75,6 +75,9 @@ const memoryPaths = ({ workspace, config }: Examined) =>
 /** The files that SoloBot does read in some way. Where names ignore case, these have the spelling on disk. */
 const readFiles = ({ memory }: Examined) => [...memory.sources, ...memory.idle].map(({ file }) => resolveLinks(file));
 
+/** Most of these folders do not exist. One that is closed is reported where SoloBot reads from it. */
+const NO_FOLDER_TO_LIST = ['ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'ELOOP'];
+
 /** `solobot.md`, `.solobot/rule/`, `settings.yml`, or a plan file beside `planmem/` and not in it. */
 export function misnamedFiles(examined: Examined): Diagnostic[] {
   const { workspace } = examined;
@@ -83,7 +86,9 @@ export function misnamedFiles(examined: Examined): Diagnostic[] {
   const known = new Set([...expected.map(resolveLinks), ...readFiles(examined)]);
   return expected.flatMap((path) =>
     (plans.includes(path) ? [dirname(path), dirname(dirname(path))] : [dirname(path)])
-      .flatMap((folder) => (attempt([], () => readdirSync(folder)) ?? []).map((name) => join(folder, name)))
+      .flatMap((folder) =>
+        (tolerate(NO_FOLDER_TO_LIST, () => readdirSync(folder)) ?? []).map((name) => join(folder, name)),
+      )
       .filter((file) => isNear(basename(file), basename(path)) && !known.has(resolveLinks(file)))
       .map((file) =>
         warning('near-miss', 'SoloBot reads nothing by this name.', {
@@ -145,8 +150,17 @@ function deadPatterns(patterns: string[], { files, complete }: Tree, place: Deta
   });
 }
 
+/** For a guess at what the user meant, which may itself be no valid pattern, and then matches nothing. */
+function matcher(glob: string): (path: string) => boolean {
+  try {
+    return compileGlobs([glob]);
+  } catch (thrown) {
+    if (thrown instanceof Failure) return () => false;
+    throw thrown;
+  }
+}
+
 function hint(pattern: string, files: string[]): string {
-  const matcher = (glob: string) => attempt([], () => compileGlobs([glob])) ?? (() => false);
   const anywhere = `**/${pattern.replace(/^\.?\//, '')}`;
   if (files.some(matcher(anywhere))) return `Patterns start at the project's root: did you mean "${anywhere}"?`;
   const matchesLowerCase = matcher(pattern.toLowerCase());

@@ -40,8 +40,13 @@ import { openRequests } from './trust.ts';
 async function silentHooks({ workspace }: Examined): Promise<Diagnostic[]> {
   const activity = hookActivity(workspace);
   return Object.entries(await workspace.system.hosts()).flatMap(([host, { title, inspect }]) => {
-    const found = inspect(workspace);
-    if (!found) return [];
+    const unreadable: Diagnostic[] = [];
+    const found = attempt(unreadable, () => inspect(workspace));
+    if (!found) {
+      return unreadable.map(({ code, message, ...details }) =>
+        warning(code, `SoloBot's hooks in ${title} could not be checked. ${message}`, details),
+      );
+    }
     if (found.obstacles.length > 0 || activity[host]) return found.obstacles;
     const message = `SoloBot is installed in ${title}, but its hooks have never fired.`;
     return [warning('hooks-silent', message, { file: found.file, fix: found.fixIfSilent })];
@@ -51,26 +56,33 @@ async function silentHooks({ workspace }: Examined): Promise<Diagnostic[]> {
 /** Secrets in the project's settings, memory, notes and plan, in files that git holds or would add. */
 async function committedSecrets(examined: Examined): Promise<Diagnostic[]> {
   const { workspace, config, memory } = examined;
+  const unreadable: Diagnostic[] = [];
   const plan = (['goal', 'invariants', 'decisions'] as const).map((name) => ({ file: projectFile(workspace, name) }));
   const texts = [...memory.sources, ...memory.nested().sources, ...listNotes(workspace).notes, ...plan];
   const secrets = [
     ...config.projectSecrets.map(({ key, file, line }) => ({ file, line, what: `"${key}"`, move: MOVE_SETTING })),
     ...texts.flatMap(({ file }) =>
-      tokenLines(file).map((line) => ({ file, line, what: 'This line', move: MOVE_TEXT })),
+      (attempt(unreadable, () => tokenLines(file)) ?? []).map((line) => ({
+        file,
+        line,
+        what: 'This line',
+        move: MOVE_TEXT,
+      })),
     ),
   ];
   const paths = secrets.flatMap(({ file }) => within(workspace.root, file) ?? []);
-  if (paths.length === 0) return [];
+  if (paths.length === 0) return unreadable;
   const ask = ['--literal-pathspecs', 'ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard', '--'];
   // Git exits 128 where there is no repository. Its lines are "H path", or "? path" for an untracked file.
   const listed = fromZ(await userGit(workspace, [...ask, ...paths], { allow: [128] }));
-  return secrets.flatMap(({ what, move, ...place }) => {
+  const exposed = secrets.flatMap(({ what, move, ...place }) => {
     const entry = listed.find((line) => line.slice(2) === within(workspace.root, place.file));
     if (!entry) return [];
     return entry.startsWith('?')
       ? warning('secret', `${what} holds a secret, and git does not ignore the file.`, { ...place, fix: move })
       : error('secret', `${what} holds a secret, and git tracks the file.`, { ...place, fix: `${move} ${REVOKE}` });
   });
+  return [...unreadable, ...exposed];
 }
 
 const MOVE_SETTING = 'Move the entry to ~/.solobot/settings.json, or keep this file out of git.';
@@ -78,7 +90,7 @@ const MOVE_TEXT = 'Remove it, and name an environment variable instead.';
 const REVOKE = 'If it was ever pushed, revoke it.';
 
 function tokenLines(file: string): number[] {
-  const lines = (attempt([], () => readText(file)) ?? '').split('\n');
+  const lines = (readText(file) ?? '').split('\n');
   return lines.flatMap((line, index) => (maskTokens(line) === line ? [] : [index + 1]));
 }
 
@@ -146,7 +158,8 @@ async function examine(caller: Caller): Promise<Diagnostic[]> {
     tree: projectTree(workspace.root),
   };
   const found = await Promise.all(CHECKS.map(({ find }) => Promise.resolve(examined).then(find).catch(diagnose)));
-  return found.flat();
+  // Several checks may fail on one unreadable file.
+  return [...new Map(found.flat().map((finding) => [formatDiagnostic(finding), finding])).values()];
 }
 
 const SEVERITIES = ['error', 'warning', 'info'];

@@ -1,5 +1,5 @@
 import { programOf } from '../config/programs.ts';
-import { attempt, fail } from '../diagnostics/diagnostic.ts';
+import { fail, parseJson } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
 import { agentNamed } from '../hosts/hosts.ts';
 import { type Fault, faultOf, launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
@@ -8,6 +8,7 @@ import { RUN_VARIABLE } from '../loop/owner.ts';
 import { readSeal, runFile } from '../loop/runs.ts';
 import type { Agent, HostAgent } from '../loop/state.ts';
 import { runProgram, runShell, type ShellOptions, type ShellResult, verdictOf } from '../process/run.ts';
+import { logFailure } from '../workspace/log.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Job {
@@ -58,8 +59,11 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
   const futility = new AbortController();
   const streams = {
     stdout: byLine((line) => {
-      // A line of a shape that a later release has changed is passed over.
-      if (line.startsWith('{')) job.onProgress(attempt([], () => reader.event(JSON.parse(line) as never)) ?? '', turn);
+      const event = line.startsWith('{') ? parseJson(line) : undefined;
+      // A later release of the client may change an event's shape, which must not end the run.
+      const read = () =>
+        logFailure(job.workspace, `read an event of ${agent.name}`, () => reader.event(event as never));
+      if (event) job.onProgress(read() ?? '', turn);
       else complaints.add(line);
       if (turn.error?.futile) futility.abort();
     }),

@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gitAsUser } from '../checkpoints/user-git.ts';
 import { maskSecrets } from '../config/redact.ts';
-import { attempt, type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, formatDiagnostics, tolerate } from '../diagnostics/diagnostic.ts';
 import { slugOf } from '../diagnostics/text.ts';
 import { handOnWaiting } from '../loop/own-decisions.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
@@ -35,7 +35,8 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
   await git('worktree', 'add', '--quiet', '-b', branch, folder, 'HEAD');
 
   const root = join(folder, prefix);
-  const specs = readIntegrations(origin, []).on.map((bridge) => bridge.folder);
+  const problems: Diagnostic[] = [];
+  const specs = readIntegrations(origin, problems).on.map((bridge) => bridge.folder);
   const filter = (path: string) => !LEFT_BEHIND.test(within(origin.root, path) ?? '');
   for (const path of [...CARRIED, ...specs].filter((each) => existsSync(join(origin.root, each)))) {
     cpSync(join(origin.root, path), join(root, path), { recursive: true, verbatimSymlinks: true, filter });
@@ -45,7 +46,6 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
 
   const workspace = openWorkspace({ ...origin.system, cwd: root });
   noteWorktree(workspace, folder);
-  const problems: Diagnostic[] = [];
   pruneWorktreeState(workspace, problems);
   if (problems.length > 0) writeLog(workspace, formatDiagnostics(problems));
   if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
@@ -54,7 +54,10 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
     await git('worktree', 'remove', '--force', folder);
     await git('branch', '--delete', '--force', branch);
     forgetWorktree(workspace);
-    attempt([], () => rmdirSync(dirname(folder)));
+    // The folder stays if it holds other worktrees.
+    tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY'], () =>
+      rmdirSync(dirname(folder)),
+    );
   }
   return { workspace, branch, discard };
 }

@@ -3,18 +3,19 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { COMMANDS, perform } from '../../commands/table.ts';
 import { parseTyped } from '../../commands/typed-input.ts';
-import { attempt, diagnose, fail, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { diagnose, fail, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs } from '../../diagnostics/text.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
 import type { Caller } from '../../workspace/caller.ts';
+import { logFailure } from '../../workspace/log.ts';
 import { readText } from '../../workspace/read.ts';
-import { readStored, writeStored } from '../../workspace/stored.ts';
+import { codec } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { isCommandLine } from '../shared/commands.ts';
 import { answerOnly, commandName, type HookOutput } from '../shared/hook-output.ts';
 import { deliver, typedLineFile } from './delivery.ts';
 import type { HookInput } from './input.ts';
-import { claudeHome } from './inspect.ts';
+import { claudeHome, installedFolders } from './inspect.ts';
 import { alsoExpanded, LOOP_STARTED, PLUGIN, slashName, useSkill } from './wiring.ts';
 
 /** Commands that act on the client itself, or that only the user may start. The Skill tool runs none of them. */
@@ -26,14 +27,12 @@ const USER_ONLY = new Set(
   statusline tasks team-onboarding terminal-setup theme todos upgrade usage verify vim`.split(/\s+/),
 );
 
-const InstalledPlugins = z.object({ plugins: z.record(z.string(), z.array(z.object({ installPath: z.string() }))) });
-
 /** The words that make the model run a slash command; undefined for one that it is known to be unable to run. */
 function invokeSkill(workspace: Workspace, typed: string, args: string): string | undefined {
   const name = typed.replace(/^\//, '');
   if (name.split(':')[0] === PLUGIN) return undefined;
   const definition = definitionFiles(workspace, name)
-    .map(readIfPossible)
+    .map((file) => logFailure(workspace, 'read a command of Claude Code', () => readText(file)))
     .find((text) => text !== undefined);
   const callable = definition === undefined ? !USER_ONLY.has(name) : !isMarkedUserOnly(definition);
   return callable ? useSkill(name, args) : undefined;
@@ -43,7 +42,8 @@ const isMarkedUserOnly = (definition: string): boolean =>
   /^(true|yes|on|1)$/i.test(String(parseFrontMatter(definition).data['disable-model-invocation']));
 
 /** Where the client looks for a command, in its order. A colon in the name stands for a plugin or a folder. */
-function definitionFiles({ system }: Workspace, name: string): string[] {
+function definitionFiles(workspace: Workspace, name: string): string[] {
+  const { system } = workspace;
   const userFolder = claudeHome(system);
   const [first = '', ...rest] = name.split(':');
   const filesIn = (folder: string, parts: string[]) => [
@@ -52,34 +52,25 @@ function definitionFiles({ system }: Workspace, name: string): string[] {
   ];
   return [
     ...[userFolder, join(system.cwd, '.claude')].flatMap((folder) => filesIn(folder, [first, ...rest])),
-    ...installedFolders(userFolder, first).flatMap((folder) => filesIn(folder, rest.length > 0 ? rest : [first])),
+    ...installedFolders(workspace, first).flatMap((folder) => filesIn(folder, rest.length > 0 ? rest : [first])),
   ];
 }
 
-/** Where a plugin from a marketplace stands. */
-export function installedFolders(userFolder: string, plugin: string): string[] {
-  const list = readIfPossible(join(userFolder, 'plugins', 'installed_plugins.json')) ?? '{}';
-  const plugins = attempt([], () => InstalledPlugins.parse(JSON.parse(list)).plugins) ?? {};
-  return Object.entries(plugins)
-    .filter(([id]) => id.startsWith(`${plugin}@`))
-    .flatMap(([, installs]) => installs.map(({ installPath }) => installPath));
-}
-
-/** These are the client's files, and it reports their faults itself. */
-const readIfPossible = (file: string): string | undefined => attempt([], () => readText(file));
-
 /**
  * The interactive client stacks commands: for `/a /b text` it expands `/a text`, then `/b text`. Only UserPromptSubmit,
- * which comes first and in another process, sees the line as it was typed.
+ * which comes first and in another process, sees the line as it was typed. So it stores the line.
  */
-
-interface TypedLine {
-  /** The first command, and all the text after it. */
-  name: string;
-  args: string;
-  /** The first command has been given its text. */
-  taken: boolean;
-}
+const typedLines = codec({
+  ifDamaged: 'reset',
+  schema: () =>
+    z.looseObject({
+      /** The first command, and all the text after it. */
+      name: z.string(),
+      args: z.string(),
+      /** The first command has been given its text. */
+      taken: z.boolean(),
+    }),
+});
 
 const MAY_STACK = new RegExp(String.raw`^\s*/(${PLUGIN}(?::\S+)?)\s+(/.*)$`, 's');
 
@@ -89,7 +80,7 @@ const fullName = (name: string): string => (name === PLUGIN ? `${PLUGIN}:${PLUGI
 export function keepTypedLine(workspace: Workspace, input: HookInput): void {
   const file = typedLineFile(workspace, input);
   const [, name, args] = MAY_STACK.exec(input.prompt) ?? [];
-  if (name && args) writeStored(file, { name: fullName(name), args: args.trim(), taken: false } satisfies TypedLine);
+  if (name && args) typedLines.write(file, { name: fullName(name), args: args.trim(), taken: false });
   else if (existsSync(file)) rmSync(file);
 }
 
@@ -99,7 +90,7 @@ export function keepTypedLine(workspace: Workspace, input: HookInput): void {
  */
 function unstack(workspace: Workspace, input: HookInput): { args: string; stacked: string[] } | undefined {
   const file = typedLineFile(workspace, input);
-  const line = readStored<TypedLine>(file);
+  const line = logFailure(workspace, 'read the typed command', () => typedLines.read(file));
   const [name, left] = [fullName(input.command_name), input.command_args];
   const asGiven = { args: left, stacked: [] };
   // If the server has died since, the line is an earlier one.
@@ -108,7 +99,7 @@ function unstack(workspace: Workspace, input: HookInput): { args: string; stacke
   if (!stacked.every((word) => word.startsWith('/'))) return asGiven;
   if (line.taken) return stacked.some((word) => fullName(word.slice(1)) === name) ? undefined : asGiven;
   if (line.name !== name) return asGiven;
-  writeStored(file, { ...line, taken: true });
+  typedLines.write(file, { ...line, taken: true });
   return { args: line.args, stacked };
 }
 

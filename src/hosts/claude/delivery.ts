@@ -1,24 +1,31 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod';
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { isLocked, withLock } from '../../workspace/lock.ts';
+import { logFailure } from '../../workspace/log.ts';
 import { stateFile } from '../../workspace/paths.ts';
 import { digest, statOf } from '../../workspace/read.ts';
-import { encodeRecord, readStored } from '../../workspace/stored.ts';
+import { codec } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { writeFile } from '../../workspace/write.ts';
 import { forModel, forUser, type HookOutput } from '../shared/hook-output.ts';
 import type { HookInput } from './input.ts';
 import { HOOK_LIMIT, partHeading, READ_FIRST } from './wiring.ts';
 
 /** Text that waits for one context (a session, or a subagent in it), because a hook carries only one part. */
-export interface Outbox {
-  parts: string[];
-  /** How many hooks of the current start event are still to come. They take parts and ask the engine nothing. */
-  awaited: number;
-}
+const outboxes = codec({
+  ifDamaged: 'reset',
+  schema: () =>
+    z.looseObject({
+      parts: z.array(z.string()).default([]),
+      /** How many hooks of the current start event are still to come. They take parts and ask the engine nothing. */
+      awaited: z.number().default(0),
+    }),
+});
+
+type Outbox = NonNullable<ReturnType<typeof outboxes.read>>;
 
 const ABANDONED_MS = 7 * 24 * 3600 * 1000;
 const PREFIX = 'outbox-';
@@ -44,9 +51,10 @@ function isOutboxIdle(workspace: Workspace, input: HookInput): boolean {
 function withOutbox<T>(workspace: Workspace, input: HookInput, use: (outbox: Outbox) => T | Promise<T>): Promise<T> {
   const { name, file } = placeOf(workspace, input);
   return withLock(workspace, name, async () => {
-    const outbox = readStored<Outbox>(file) ?? { parts: [], awaited: 0 };
+    // An outbox that cannot be read must not cost the hook its refusal or its continuation.
+    const outbox = logFailure(workspace, 'read the outbox', () => outboxes.read(file)) ?? { parts: [], awaited: 0 };
     const result = await use(outbox);
-    if (outbox.parts.length > 0 || outbox.awaited > 0) writeFile(file, encodeRecord(outbox), { fsync: false });
+    if (outbox.parts.length > 0 || outbox.awaited > 0) outboxes.write(file, outbox, { fsync: false });
     else rmSync(file, { force: true });
     return result;
   });

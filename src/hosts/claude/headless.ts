@@ -1,6 +1,10 @@
 // https://code.claude.com/docs/en/headless
+
 import { join } from 'node:path';
-import { type Client, callLine, callText, hostSettings, sum } from '../shared/headless.ts';
+import * as z from 'zod';
+import { type Client, callLine, callText, sum } from '../shared/headless.ts';
+import { hostSettings } from '../shared/host-files.ts';
+import { claudeHome } from './inspect.ts';
 
 interface Event {
   type: string;
@@ -28,7 +32,7 @@ interface Event {
 /** It retries a refused key for minutes. The first retries may renew a token that has expired, so those are let be. */
 const TRIES_OF_A_KEY = 3;
 
-const modeIn = (file: string) => hostSettings<{ permissions: { defaultMode?: string } }>(file).permissions?.defaultMode;
+const Settings = z.object({ permissions: z.object({ defaultMode: z.string() }) });
 
 /** In a rule, `*` is any text and cannot be escaped. A bracket would end the rule, and what follows would be another. */
 const fitsRule = (command: string): boolean => !/[*()\\\n]/.test(command);
@@ -55,8 +59,10 @@ export const claudeClient: Client = {
   headless: ['-p', '--output-format', 'stream-json', '--verbose'],
   unrestricted: ['--dangerously-skip-permissions'],
   permissionFlags: ['--permission-mode', '--dangerously-skip-permissions'],
-  allow({ workspace: { root, system }, commands }) {
-    const own = modeIn(join(system.env.CLAUDE_CONFIG_DIR ?? join(system.home, '.claude'), 'settings.json'));
+  allow({ workspace, commands }) {
+    const { root, system } = workspace;
+    const modeIn = (file: string) => hostSettings(workspace, file, Settings)?.permissions.defaultMode;
+    const own = modeIn(join(claudeHome(system), 'settings.json'));
     const inForce = modeIn(join(root, '.claude/settings.local.json')) ?? modeIn(join(root, '.claude/settings.json'));
     const wider = (own === 'auto' || own === 'bypassPermissions') && (inForce ?? own) === own;
     const mode = wider ? [] : ['--permission-mode', 'acceptEdits'];

@@ -7,7 +7,8 @@ import { openWorkspace, type System, type Workspace } from '../../workspace/work
 import { CALLER_PARAMETER, commandName, encodeOutput, forUser, type HookOutput } from '../shared/hook-output.ts';
 import { keepTypedLine } from './commands.ts';
 import { deliver, deliverAtStop, deliverBeforeCall, deliverShared, discardOutboxes } from './delivery.ts';
-import { finalMessage, type HookInput, readHookInput, tasksEvent } from './input.ts';
+import { type HookInput, readHookInput, tasksEvent, toolUse } from './input.ts';
+import { finalMessage } from './transcript.ts';
 import { type HookName, OWN_TOOL_PREFIX, wiringOf } from './wiring.ts';
 
 /** `hooks` is how many hooks answer this same event. */
@@ -54,7 +55,6 @@ const HANDLERS: Record<HookName, Handler> = {
       const updatedInput = { ...(input.tool_input as object), [CALLER_PARAMETER]: session };
       return { specific: { permissionDecision: 'allow', updatedInput } };
     }
-    const { toolUse } = await import('./input.ts');
     const { cwd, home } = caller.workspace.system;
     const use = toolUse(input.tool_name, input.tool_input, { cwd: input.cwd || cwd, home });
     return deliverBeforeCall(caller, input, await tell(caller, input, { type: 'tool', ...use }));
@@ -76,7 +76,7 @@ const HANDLERS: Record<HookName, Handler> = {
     }
     // The whole reply costs a short wait, which a project without a loop is spared.
     const hasLoop = existsSync(projectFile(caller.workspace, 'loopState'));
-    const message = hasLoop ? await finalMessage(input) : input.last_assistant_message;
+    const message = hasLoop ? await finalMessage(caller.workspace, input) : input.last_assistant_message;
     return deliverAtStop(caller, input, await tell(caller, input, { type: 'stop', message }));
   },
 

@@ -1,22 +1,12 @@
-import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
-import { text as readStream } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { fail } from '../../diagnostics/diagnostic.ts';
-import type { Edit, HostEvent, Touch } from '../../engine/events.ts';
-import { filesNamedIn } from '../../process/shell-line.ts';
+import type { HostEvent } from '../../engine/events.ts';
 import { fromHome } from '../../workspace/paths.ts';
-import { digest, statOf } from '../../workspace/read.ts';
+import { editing, listedTask, parseInput, reading, running, type ToolUse, text } from '../shared/hook-input.ts';
 
 /** Through the MCP server every field is a string: an object comes as JSON, and a missing field as "". */
 const decoded = <T extends z.ZodType>(schema: T) =>
   z.preprocess((value) => (typeof value === 'string' ? (value ? JSON.parse(value) : undefined) : value), schema);
-
-const text = z
-  .string()
-  .nullish()
-  .transform((value) => value ?? '');
 
 /** The fields that SoloBot reads, of all events together. */
 const HookInput = z.object({
@@ -42,21 +32,13 @@ const HookInput = z.object({
 
 export type HookInput = z.output<typeof HookInput>;
 
-export function readHookInput(json: string): HookInput {
-  try {
-    return HookInput.parse(JSON.parse(json));
-  } catch (thrown) {
-    const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : (thrown as Error).message;
-    fail('hook-input', `This is not the input of a Claude Code hook. ${cause}`, {
-      fix: 'Let Claude Code run this command. If it did, update SoloBot.',
-    });
-  }
-}
-
-export interface ToolUse {
-  touches: Touch[];
-  edits: Edit[];
-}
+export const readHookInput = (json: string): HookInput =>
+  parseInput(
+    HookInput,
+    json,
+    'the input of a Claude Code hook',
+    'Let Claude Code run this command. If it did, update SoloBot.',
+  );
 
 interface Place {
   /** The agent's shell folder, which follows its `cd`. */
@@ -80,17 +62,10 @@ function tool<Shape extends z.ZodRawShape>(
 
 const locate = (path: string, { cwd, home }: Place): string => resolve(cwd, fromHome(path, home));
 
-const touching = (path: string, access: Touch['access']): ToolUse => ({ touches: [{ path, access }], edits: [] });
-
-const editing = (edit: Edit): ToolUse => ({ ...touching(edit.path, 'write'), edits: [edit] });
-
-const shell = tool({ command: z.string() }, ({ command }, place) => ({
-  touches: filesNamedIn(command, place),
-  edits: [],
-}));
+const shell = tool({ command: z.string() }, ({ command }, place) => running(command, place));
 
 const TOOLS: Record<string, Reader> = {
-  Read: tool({ file_path: z.string() }, (input, place) => touching(locate(input.file_path, place), 'read')),
+  Read: tool({ file_path: z.string() }, (input, place) => reading(locate(input.file_path, place))),
   Write: tool({ file_path: z.string(), content: z.string() }, (input, place) =>
     editing({ path: locate(input.file_path, place), content: input.content }),
   ),
@@ -99,17 +74,18 @@ const TOOLS: Record<string, Reader> = {
     ({ file_path, old_string: before, new_string: after, replace_all: all }, place) =>
       editing({ path: locate(file_path, place), replacements: [{ before, after, all }] }),
   ),
-  NotebookEdit: tool({ notebook_path: z.string() }, (input, place) =>
-    touching(locate(input.notebook_path, place), 'write'),
-  ),
-  Grep: tool({ path: z.string() }, (input, place) => touching(locate(input.path, place), 'read')),
+  NotebookEdit: tool({ notebook_path: z.string() }, (input, place) => ({
+    touches: [{ path: locate(input.notebook_path, place), access: 'write' }],
+    edits: [],
+  })),
+  Grep: tool({ path: z.string() }, (input, place) => reading(locate(input.path, place))),
   Bash: shell,
   Monitor: shell,
 };
 
 /** The files that a call of one of the client's tools is about to use. */
 export const toolUse = (name: string, input: unknown, place: Place): ToolUse =>
-  TOOLS[name]?.(input, place) ?? { touches: [], edits: [] };
+  TOOLS[name]?.(input, place) ?? reading();
 
 const STATUSES = { pending: 'open', in_progress: 'active', completed: 'done', deleted: 'deleted' } as const;
 const status = z.enum(['pending', 'in_progress', 'completed', 'deleted']).transform((name) => STATUSES[name]);
@@ -120,7 +96,7 @@ const TASK_TOOLS = {
     .object({ input: z.object({ todos: z.array(z.object({ content: z.string(), status })) }) })
     .transform(({ input }) => ({
       whole: true,
-      tasks: input.todos.map(({ content, status }) => ({ id: digest(content).slice(0, 6), text: content, status })),
+      tasks: input.todos.map(({ content, status }) => listedTask(content, status)),
     })),
   TaskCreate: z
     .object({ input: z.object({ subject: z.string() }), response: z.object({ task: z.object({ id: z.string() }) }) })
@@ -142,42 +118,4 @@ export function tasksEvent(tool: string, input: unknown, response: unknown): Hos
       .find(([name]) => name === tool)?.[1]
       .safeParse({ input, response }) ?? {};
   return data && { type: 'tasks', ...data };
-}
-
-const TAIL_BYTES = 256 * 1024;
-/** The client writes its transcript about a tenth of a second late. */
-const TRIES = 12;
-const PAUSE_MS = 25;
-
-interface Entry {
-  type?: string;
-  message?: { id?: string; content?: { text?: string }[] };
-}
-
-/**
- * All the text of the agent's last reply. The Stop event holds only its last block, and a tag may be in an earlier
- * one. The transcript's format is the client's own affair, so whatever does not fit leaves just that last block.
- */
-export async function finalMessage({ transcript_path, last_assistant_message: last }: HookInput): Promise<string> {
-  for (let tries = 0; last && tries < TRIES; tries++) {
-    const blocks = await lastReply(transcript_path).catch(() => []);
-    if (blocks.at(-1)?.trim() === last.trim()) return blocks.join('\n\n');
-    await sleep(PAUSE_MS);
-  }
-  return last;
-}
-
-async function lastReply(transcript: string): Promise<string[]> {
-  const start = Math.max(0, (statOf(transcript)?.size ?? 0) - TAIL_BYTES);
-  const tail = await readStream(createReadStream(transcript, { start }));
-  const wholeLines = tail.split('\n').slice(start > 0 ? 1 : 0, -1);
-  const entries = wholeLines
-    .map((line): Entry => JSON.parse(line))
-    .filter(({ type }) => type === 'assistant' || type === 'user' || type === 'attachment');
-  const final = entries.at(-1);
-  if (final?.type !== 'assistant') return [];
-  return entries
-    .filter(({ message }) => message?.id === final.message?.id)
-    .flatMap(({ message }) => message?.content ?? [])
-    .flatMap((block) => block.text ?? []);
 }

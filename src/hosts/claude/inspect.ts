@@ -4,10 +4,13 @@ import * as z from 'zod';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { resolveLinks, within } from '../../workspace/paths.ts';
 import type { Installation, System, Workspace } from '../../workspace/workspace.ts';
-import { readHostFile } from '../shared/host-files.ts';
+import { hostSettings, readHostFile } from '../shared/host-files.ts';
 
 const ClaudePlugins = z.object({
-  plugins: z.record(z.string(), z.array(z.object({ projectPath: z.string().optional() }))),
+  plugins: z.record(
+    z.string(),
+    z.array(z.object({ installPath: z.string().optional(), projectPath: z.string().optional() })),
+  ),
 });
 const ClaudeSettings = z.object({
   enabledPlugins: z.record(z.string(), z.unknown()).optional(),
@@ -25,13 +28,21 @@ export const claudePlugins = ({ root, system }: Workspace) => ({
   workspace: join(root, '.claude', 'skills', 'solobot'),
 });
 
+const pluginList = (system: System): string => join(claudeHome(system), 'plugins', 'installed_plugins.json');
+
+/** The folders of a plugin that was installed from a marketplace. */
+export const installedFolders = (workspace: Workspace, plugin: string): string[] =>
+  Object.entries(hostSettings(workspace, pluginList(workspace.system), ClaudePlugins)?.plugins ?? {})
+    .filter(([id]) => id.startsWith(`${plugin}@`))
+    .flatMap(([, installs]) => installs.flatMap(({ installPath }) => installPath ?? []));
+
 const fixIfSilent =
   'Start a new Claude Code session. If this stays, see that `node` 20 or later is on its PATH, and run `claude --debug`.';
 
 export function inspectClaude(workspace: Workspace): Installation | undefined {
   const { root, system } = workspace;
   const folder = claudeHome(system);
-  const list = join(folder, 'plugins', 'installed_plugins.json');
+  const list = pluginList(system);
   const isHere = ({ projectPath = root }) => within(root, resolveLinks(projectPath)) !== undefined;
   const listed = Object.entries(readHostFile(list, ClaudePlugins)?.plugins ?? {})
     .filter(([id, installs]) => id.startsWith('solobot@') && installs.some(isHere))

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import type { Installer } from '../host.ts';
 import { commandName } from '../shared/hook-output.ts';
-import { installedFolders } from './commands.ts';
-import { claudeHome, claudePlugins } from './inspect.ts';
+import { claudePlugins, installedFolders } from './inspect.ts';
 import { pluginFor } from './plugin-files.ts';
 import { PLUGIN } from './wiring.ts';
 
@@ -15,7 +14,7 @@ export const claudeInstaller: Installer = {
     })),
 
   remainingSteps: ({ workspace, scope }) => [
-    ...(installedFolders(claudeHome(workspace.system), PLUGIN).length > 0
+    ...(installedFolders(workspace, PLUGIN).length > 0
       ? [
           `SoloBot is also installed from a marketplace, and that copy wins. To use this one, run: claude plugin uninstall ${PLUGIN}`,
         ]

@@ -1,7 +1,10 @@
 // https://developers.openai.com/codex/noninteractive
+
 import { join } from 'node:path';
-import { parse } from 'smol-toml';
-import { type Client, callLine, hostSettings, sum, type Turn } from '../shared/headless.ts';
+import * as z from 'zod';
+import { type Client, callLine, sum, type Turn } from '../shared/headless.ts';
+import { hostSettings } from '../shared/host-files.ts';
+import { codexFolders } from './inspect.ts';
 
 interface Event {
   type: string;
@@ -21,6 +24,8 @@ function errorOf(text: string, now: Date): Turn['error'] {
   return { text, status: Number(/status:? (\d{3})/.exec(text)?.[1]) || undefined, resetAt: time ? resetAt : undefined };
 }
 
+const Settings = z.object({ sandbox_mode: z.string().optional(), default_permissions: z.string().optional() });
+
 export const codexClient: Client = {
   reportsCost: false,
   // SoloBot's checkpoints stand in for the repository that Codex otherwise asks for.
@@ -28,10 +33,9 @@ export const codexClient: Client = {
   unrestricted: ['--dangerously-bypass-approvals-and-sandbox'],
   permissionFlags: ['-s', '--sandbox', '--approve-for-me', '--dangerously-bypass-approvals-and-sandbox', '--yolo'],
   // Any command runs in that sandbox. Only a rule in the user's own files could let one out of it.
-  allow({ workspace: { system } }) {
-    const file = join(system.env.CODEX_HOME ?? join(system.home, '.codex'), 'config.toml');
-    const own = hostSettings<{ sandbox_mode: string; default_permissions: string }>(file, parse);
-    const mode = own.default_permissions ?? own.sandbox_mode ?? 'read-only';
+  allow({ workspace }) {
+    const own = hostSettings(workspace, join(codexFolders(workspace).user, 'config.toml'), Settings);
+    const mode = own?.default_permissions ?? own?.sandbox_mode ?? 'read-only';
     return mode.endsWith('read-only') ? { args: ['--sandbox', 'workspace-write'] } : {};
   },
   reader: (turn, now) => ({

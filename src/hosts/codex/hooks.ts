@@ -1,14 +1,16 @@
 import { rmSync } from 'node:fs';
-import { attempt, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import * as z from 'zod';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import { loopAtWork } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { withLock } from '../../workspace/lock.ts';
+import { logFailure } from '../../workspace/log.ts';
 import { stateFile } from '../../workspace/paths.ts';
 import { digest, statOf } from '../../workspace/read.ts';
-import { readStored, writeStored } from '../../workspace/stored.ts';
+import { codec } from '../../workspace/stored.ts';
 import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
 import { commandIn, runTyped } from '../shared/commands.ts';
 import {
@@ -35,12 +37,14 @@ import {
 /** Codex cuts the middle out of a longer reason for a stop or a refusal, and no setting lifts that for a stop. */
 const REASON_BYTES = 10_000;
 
+const heldTexts = codec({ ifDamaged: 'reset', schema: () => z.looseObject({ text: z.string() }) });
+
 const nameOf = (input: HookInput): string => `held-${digest(`${input.session_id}\0${input.agent_id}`)}`;
 const fileOf = ({ workspace }: Caller, input: HookInput) => stateFile(workspace, 'contexts', `${nameOf(input)}.json`);
 
 /** Keeps text for the next hook of this context that can carry it. */
 function hold(caller: Caller, input: HookInput, text: string | undefined): void {
-  if (text) writeStored(fileOf(caller, input), { text });
+  if (text) heldTexts.write(fileOf(caller, input), { text });
 }
 
 /** Hands over what was kept, once. */
@@ -48,11 +52,9 @@ async function release(caller: Caller, input: HookInput): Promise<string | undef
   const file = fileOf(caller, input);
   if (!statOf(file)) return undefined;
   return withLock(caller.workspace, nameOf(input), () => {
-    try {
-      return readStored<{ text: string }>(file)?.text;
-    } finally {
-      rmSync(file, { force: true });
-    }
+    const held = logFailure(caller.workspace, 'read the text that waits for Codex', () => heldTexts.read(file));
+    rmSync(file, { force: true });
+    return held?.text;
   });
 }
 
@@ -145,7 +147,8 @@ const HANDLERS: Record<HookName, Handler> = {
     const message = withRealTags(input.last_assistant_message);
     const held = await release(caller, input);
     // An iteration does not end before the agent has been given all of the message that began it.
-    const unread = held && attempt([], () => loopAtWork(caller))?.state === 'running' ? held : undefined;
+    const loop = held ? logFailure(caller.workspace, 'read the loop', () => loopAtWork(caller)) : undefined;
+    const unread = loop?.state === 'running' ? held : undefined;
     const reply = await tell(caller, input, { type: unread ? 'waiting' : 'stop', message });
     const next = unread ?? (reply.continue && paragraphs(reply.context, reply.continue));
     return { ...forUser(reply.notice), ...(next && { decision: 'block', reason: fitted(caller, input, next) }) };
@@ -159,9 +162,11 @@ const HANDLERS: Record<HookName, Handler> = {
 };
 
 /** Codex runs the hooks of every file, so with both scopes installed each stop would end two iterations. */
-const isSecondCopy = (workspace: Workspace): boolean =>
-  Boolean(workspace.system.env[PROJECT_HOOK]) &&
-  ownHooks(codexFolders(workspace).user).some(({ command }) => !command.includes(PROJECT_HOOK));
+function isSecondCopy(workspace: Workspace): boolean {
+  if (!workspace.system.env[PROJECT_HOOK]) return false;
+  const usersHooks = logFailure(workspace, "read Codex's hooks", () => ownHooks(codexFolders(workspace).user)) ?? [];
+  return usersHooks.some(({ command }) => !command.includes(PROJECT_HOOK));
+}
 
 /** Answers one hook of Codex, JSON in and JSON out. Never throws: a fault is shown, and the session goes on. */
 export async function answerHook(system: System, json: string, signal: AbortSignal): Promise<string> {

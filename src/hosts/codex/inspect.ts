@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import { parse } from 'smol-toml';
 import * as z from 'zod';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { resolveLinks } from '../../workspace/paths.ts';
@@ -51,7 +50,7 @@ export function inspectCodex(workspace: Workspace): Installation | undefined {
   const file = join(folder, 'hooks.json');
   const layers = folders
     .map((each) => join(each, 'config.toml'))
-    .map((path) => ({ path, ...readHostFile(path, Config, parse) }));
+    .map((path) => ({ path, ...readHostFile(path, Config) }));
 
   const decider = layers.findLast(({ features }) => features?.hooks !== undefined);
   if (decider?.features?.hooks === false) {

@@ -1,21 +1,15 @@
 // https://geminicli.com/docs/reference/policy-engine
+
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
+import * as z from 'zod';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import { within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
-import {
-  type Client,
-  callLine,
-  callText,
-  hostSettings,
-  passes,
-  sum,
-  type Work,
-  withParts,
-} from '../shared/headless.ts';
+import { type Client, callLine, callText, passes, sum, type Work, withParts } from '../shared/headless.ts';
+import { hostSettings } from '../shared/host-files.ts';
 import { geminiFolders } from './inspect.ts';
 
 /** Headless, nobody approves a plan, and leaving plan mode switches to YOLO. */
@@ -50,6 +44,8 @@ const SYSTEM_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\ProgramData\\gemini-cli',
 };
 
+const Settings = z.object({ policyPaths: z.array(z.coerce.string()) });
+
 function usersPolicies(workspace: Workspace): string[] {
   const { env, platform } = workspace.system;
   const folders = geminiFolders(workspace);
@@ -60,10 +56,10 @@ function usersPolicies(workspace: Workspace): string[] {
     join(folders.user, 'settings.json'),
     join(folders.workspace, 'settings.json'),
     system,
-  ].flatMap((file) => hostSettings<{ policyPaths: string[] }>(file).policyPaths ?? []);
+  ].flatMap((file) => hostSettings(workspace, file, Settings)?.policyPaths ?? []);
   // The client expands variables in its settings, and not in its arguments.
   const expanded = named.map((path) =>
-    String(path).replace(
+    path.replace(
       /\$(\w+)|\$\{(\w+)(?::-([^}]*))?\}/g,
       (whole, bare, braced, otherwise) => env[bare ?? braced] ?? otherwise ?? whole,
     ),

@@ -1,15 +1,16 @@
+import * as z from 'zod';
 import { COMMANDS } from '../../commands/table.ts';
-import { attempt, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { withLock } from '../../workspace/lock.ts';
+import { logFailure } from '../../workspace/log.ts';
 import { stateFile } from '../../workspace/paths.ts';
 import { digest } from '../../workspace/read.ts';
-import { encodeRecord, readStored } from '../../workspace/stored.ts';
+import { codec } from '../../workspace/stored.ts';
 import { openWorkspace, type System } from '../../workspace/workspace.ts';
-import { writeFile } from '../../workspace/write.ts';
 import { commandIn, runTyped } from '../shared/commands.ts';
 import { CALLER_PARAMETER, commandName, encodeAnswer, withRealTags } from '../shared/hook-output.ts';
 import { type HookInput, type HookOutput, readHookInput, tasksEvent, toolUse } from './input.ts';
@@ -25,36 +26,42 @@ import {
 } from './wiring.ts';
 
 /** What one hook of a session must leave for the next, since the client's events do not say it. */
-export interface Conversation {
-  /** Text for the model that is not in its history yet. */
-  waiting: string[];
-  /** Tool calls since the last request to the model. */
-  calls: number;
-  /** A fingerprint of the latest summary that a compaction left. */
-  summary: string | null;
-  /** Present while the agent works on a continuation of ours. */
-  continued: Continued | null;
-}
+const conversationSchema = () =>
+  z.looseObject({
+    /** Text for the model that is not in its history yet. */
+    waiting: z.array(z.string()).default(() => []),
+    /** Tool calls since the last request to the model. */
+    calls: z.number().default(0),
+    /** A hash of the latest summary that a compaction left. */
+    summary: z.string().nullable().default(null),
+    /** Present while the agent works on a continuation of ours. */
+    continued: z
+      .looseObject({
+        prompt: z.string(),
+        /** The length and the hash of all that the agent had said by then, which the client puts before its next answer. */
+        said: z.looseObject({ length: z.number(), print: z.string() }),
+        usedTools: z.boolean(),
+      })
+      .nullable()
+      .default(null),
+  });
 
-export interface Continued {
-  prompt: string;
-  /** All that the agent had said by then, which the client puts before its next answer. */
-  said: { length: number; print: string };
-  usedTools: boolean;
-}
+type Conversation = z.output<ReturnType<typeof conversationSchema>>;
 
-const NEW: Conversation = { waiting: [], calls: 0, summary: null, continued: null };
+const conversations = codec({ ifDamaged: 'reset', schema: conversationSchema });
 
 const nameOf = ({ session }: Caller) => `gemini-${digest(session?.id ?? '')}`;
 
 /** Lets `use` change the session's record. */
 async function withConversation<T>(caller: Caller, use: (conversation: Conversation) => Promise<T>): Promise<T> {
   const file = stateFile(caller.workspace, 'contexts', `${nameOf(caller)}.json`);
-  const conversation = { ...structuredClone(NEW), ...attempt([], () => readStored<Conversation>(file)) };
-  const before = encodeRecord(conversation);
+  const stored = logFailure(caller.workspace, "read the record of Gemini CLI's session", () =>
+    conversations.read(file),
+  );
+  const conversation = stored ?? conversationSchema().parse({});
+  const before = conversations.encode(conversation);
   const result = await use(conversation);
-  const after = encodeRecord(conversation);
-  if (after !== before) writeFile(file, after, { fsync: false });
+  if (conversations.encode(conversation) !== before) conversations.write(file, conversation, { fsync: false });
   return result;
 }
 
@@ -65,7 +72,7 @@ const withConversationAlone: typeof withConversation = (caller, use) =>
 /** What the client reports for a turn in which the model wrote nothing. */
 const NO_TEXT = '[no response text]';
 
-const markOf = (response: string): Continued['said'] => ({ length: response.length, print: digest(response) });
+const markOf = (response: string) => ({ length: response.length, print: digest(response) });
 
 /**
  * What the agent said in this iteration. The client reports all its text since the user's prompt, in which a

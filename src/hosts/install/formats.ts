@@ -3,8 +3,9 @@ import { parse, type TomlError } from 'smol-toml';
 import { parseJson } from '../../config/parse.ts';
 import { addChild, removeChild } from '../../config/splice.ts';
 import { type Node, plain } from '../../config/tree.ts';
-import { attempt, diagnose, fail } from '../../diagnostics/diagnostic.ts';
+import { diagnose, fail } from '../../diagnostics/diagnostic.ts';
 import type { Addition } from '../host.ts';
+import { parseToml } from '../shared/host-files.ts';
 
 export type AdditionOf<Kind> = Extract<Addition, { kind: Kind }>;
 
@@ -140,7 +141,7 @@ export const toml: Format<TomlPart> = {
     const present = read(part.file, text);
     const gap = text ? (text.endsWith('\n') ? '\n' : '\n\n') : '';
     const longer = `${text}${gap}${BEGIN}\n${part.text.trim()}\n${END}\n`;
-    if (attempt([], () => parse(longer))) return longer;
+    if (parseToml(longer)) return longer;
     const [name = ''] = namesOf(part);
     const [parent = '', child = ''] = name.split('.');
     if (Object(present)[parent]?.[child] !== undefined) taken(part.file, `[${name}]`);
@@ -161,7 +162,7 @@ export const toml: Format<TomlPart> = {
     const shorter = text
       .replace(TABLE, (table, name) => (ours.some((prefix) => `${name}.`.startsWith(prefix)) ? '' : table))
       .replace(new RegExp(`(^\\n)?${BEGIN}\\n?|${END}\\n?`, 'gm'), '');
-    return attempt([], () => parse(shorter)) ? shorter : taken(part.file, `[${names.join('], [')}]`);
+    return parseToml(shorter) ? shorter : taken(part.file, `[${names.join('], [')}]`);
   },
 
   containers: () => [],

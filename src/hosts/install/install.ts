@@ -1,32 +1,51 @@
 import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { digest, normalizeText, readRaw } from '../../workspace/read.ts';
-import { readStored, writeStored } from '../../workspace/stored.ts';
+import { codec } from '../../workspace/stored.ts';
 import { writeFile } from '../../workspace/write.ts';
 import type { Addition, Setup } from '../host.ts';
 import { type Format, json, placeless, startsSoloBot, taken, toml } from './formats.ts';
 
 /** An addition to a file that is the user's. */
-export type Part = Exclude<Addition, { kind: 'file' }>;
+type Part = Exclude<Addition, { kind: 'file' }>;
 
 /** What an installation did to one file. It holds none of the user's text, which may have secrets. */
-export interface Entry {
-  /** Empty for a file that is wholly ours. */
-  parts: Part[];
-  /** Of the file as we left it. */
-  digest: string;
-  /** The ranges of that text that we put in. */
-  inserted: [number, number][];
-  /** The maps and lists that were there before. */
-  kept: string[];
-  /** The file itself, if it was there before; else the nearest folder that was. */
-  existing: string;
+function entrySchema() {
+  const file = z.string();
+  const part = z.discriminatedUnion('kind', [
+    z.looseObject({
+      file,
+      kind: z.literal('json'),
+      path: z.array(z.string()),
+      value: z.unknown(),
+      inList: z.boolean().optional(),
+    }),
+    z.looseObject({ file, kind: z.literal('toml'), text: z.string() }),
+  ]);
+  return z.looseObject({
+    /** Empty for a file that is wholly ours. */
+    parts: z.array(part),
+    /** Of the file as we left it. */
+    digest: z.string(),
+    /** The ranges of that text that we put in. */
+    inserted: z.array(z.tuple([z.number(), z.number()])),
+    /** The maps and lists that were there before. */
+    kept: z.array(z.string()),
+    /** The file itself, if it was there before; else the nearest folder that was. */
+    existing: z.string(),
+  });
 }
 
-export interface Receipt {
-  files: Record<string, Entry>;
-}
+type Entry = z.output<ReturnType<typeof entrySchema>>;
+
+/** One installation's entries, by file. Without them, `uninstall` could not put the user's files back as they were. */
+const receipts = codec({
+  ifDamaged: 'refuse',
+  schema: () => z.looseObject({ files: z.record(z.string(), entrySchema()) }),
+});
 
 const receiptFile = (host: string, { workspace, scope }: Setup): string =>
   join(
@@ -55,7 +74,7 @@ const without = (text: string, ranges: [number, number][]): string =>
 const FORMATS: Record<Part['kind'], Format<Part>> = { json, toml };
 
 /** One file: what this SoloBot would add to it, and what an earlier installation did. */
-export interface Target {
+interface Target {
   file: string;
   additions: Addition[];
   entry?: Entry;
@@ -90,7 +109,7 @@ function installed(target: Target): { text: string; entry: Entry } {
   const raw = readRaw(file);
   const parts = partsOf(target);
   // A host may tie its trust to a hook's position, so what is in place is not moved.
-  const same = entry && JSON.stringify(entry.parts) === JSON.stringify(parts) && parts.length > 0;
+  const same = entry && isDeepStrictEqual(entry.parts, parts) && parts.length > 0;
   if (same && raw && parts.every((part) => FORMATS[part.kind].has(normalizeText(raw), part)))
     return { text: raw, entry };
 
@@ -127,7 +146,8 @@ export const uninstall = (host: string, setup: Setup, additions: Addition[]): Ch
 function apply(host: string, setup: Setup, additions: Addition[], wanted: boolean): Changes {
   const { root, system } = setup.workspace;
   const receipt = receiptFile(host, setup);
-  const before = readStored<Receipt>(receipt)?.files ?? {};
+  const stored = receipts.read(receipt);
+  const before = stored?.files ?? {};
   const targets = [...new Set([...additions.map(({ file }) => file), ...Object.keys(before)])].map(
     (file): Target => ({ file, additions: additions.filter((each) => each.file === file), entry: before[file] }),
   );
@@ -146,8 +166,10 @@ function apply(host: string, setup: Setup, additions: Addition[], wanted: boolea
   }
 
   const entries = results.flatMap(({ target, entry }) => (entry ? [[target.file, entry]] : []));
-  if (entries.length > 0) writeStored(receipt, { files: Object.fromEntries(entries) });
-  else if (existsSync(receipt)) {
+  const files = Object.fromEntries(entries);
+  if (entries.length > 0) {
+    if (!isDeepStrictEqual(files, before)) receipts.write(receipt, { ...stored, files });
+  } else if (existsSync(receipt)) {
     rmSync(receipt);
     removeEmptyFolders(receipt, system.home);
   }

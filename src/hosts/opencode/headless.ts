@@ -1,7 +1,11 @@
 // https://opencode.ai/docs/cli/#run
+
 import { join } from 'node:path';
+import * as z from 'zod';
 import { oneLine } from '../../diagnostics/text.ts';
-import { type Client, callLine, callText, hostSettings, sum, withParts } from '../shared/headless.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { type Client, callLine, callText, sum, withParts } from '../shared/headless.ts';
+import { hostSettings } from '../shared/host-files.ts';
 
 interface Event {
   type: string;
@@ -21,10 +25,13 @@ interface Event {
 const DENIED = /^The user (rejected permission|has specified a rule)/;
 
 /** An action, or an action for each pattern. */
-type Rules = string | Record<string, string>;
+const Rules = z.union([z.string(), z.record(z.string(), z.string())]);
+type Rules = z.output<typeof Rules>;
 
-function permissionsIn(file: string): Record<string, Rules | undefined> {
-  const { permission = {} } = hostSettings<{ permission: string | Record<string, Rules> }>(file);
+const Settings = z.object({ permission: z.union([z.string(), z.record(z.string(), Rules)]) });
+
+function permissionsIn(workspace: Workspace, file: string): Record<string, Rules | undefined> {
+  const permission = hostSettings(workspace, file, Settings)?.permission;
   return typeof permission === 'string' ? { '*': permission } : { ...permission };
 }
 
@@ -63,11 +70,11 @@ export const opencodeClient: Client = {
   unrestricted: ['--auto'],
   permissionFlags: ['--auto'],
   // Edits and commands are allowed by default. An "ask" would refuse them; rules by path and "deny" stay as they are.
-  allow({ workspace: { root, system }, commands }) {
-    const { env, home } = system;
-    const files = [join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode'), root]
+  allow({ workspace, commands }) {
+    const { env, home } = workspace.system;
+    const files = [join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'opencode'), workspace.root]
       .flatMap((folder) => ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name)))
-      .map(permissionsIn);
+      .map((file) => permissionsIn(workspace, file));
     const own = (tool: string) => merged(files.map((permissions) => permissions[tool]));
     const edit = (own('edit') ?? own('*')) === 'ask' ? 'allow' : undefined;
     const bash = shellRules(commands, own('bash'), own('*'));

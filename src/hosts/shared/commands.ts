@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { COMMANDS, perform } from '../../commands/table.ts';
 import { parseTyped } from '../../commands/typed-input.ts';
-import { attempt, diagnose, fail, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { diagnose, fail, formatDiagnostics, tolerate } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import { pathFolders } from '../../process/find.ts';
 import type { Caller } from '../../workspace/caller.ts';
@@ -23,11 +23,26 @@ export function isCommandLine(workspace: Workspace, line: string): boolean {
   return BUILTINS.has(word) || PATH_ASSIGNMENT_OR_VARIABLE.test(word) || isOnPath(workspace, word);
 }
 
+/** A folder on the PATH may be closed or broken, and the user's word may be no possible file name. */
+const NO_PROGRAM_THERE = [
+  'EACCES',
+  'EPERM',
+  'ELOOP',
+  'EIO',
+  'ESTALE',
+  'UNKNOWN',
+  'ENAMETOOLONG',
+  'EINVAL',
+  'ERR_INVALID_ARG_VALUE',
+];
+
 function isOnPath({ system: { cwd, env, platform } }: Workspace, name: string): boolean {
   const windows = platform === 'win32';
   const endings = windows ? ['', ...(env.PATHEXT ?? '').split(';')] : [''];
   return pathFolders(env)
-    .flatMap((folder) => endings.map((ending) => attempt([], () => statOf(resolve(cwd, folder, name + ending)))))
+    .flatMap((folder) =>
+      endings.map((ending) => tolerate(NO_PROGRAM_THERE, () => statOf(resolve(cwd, folder, name + ending)))),
+    )
     .some((found) => found?.isFile() && (windows || found.mode & 0o111));
 }
 

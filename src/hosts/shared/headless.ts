@@ -1,9 +1,6 @@
-import { parse as parseJsonc } from 'jsonc-parser';
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
-import { attempt } from '../../diagnostics/diagnostic.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import type { HostAgent } from '../../loop/state.ts';
-import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** What a client's output has said so far about one headless run. */
@@ -128,10 +125,6 @@ export function faultOf({ text, status, resetAt }: NonNullable<Turn['error']>, o
   const row = KINDS.find((each) => each.status?.test(String(status)) || each.text.test(text));
   return { kind: row?.kind ?? otherwise, text, resetAt };
 }
-
-/** A host's own settings. If they cannot be read, that is for the host to say. */
-export const hostSettings = <Shape>(file: string, parse: (text: string) => unknown = parseJsonc): Partial<Shape> =>
-  attempt([], () => parse(readText(file) ?? '') as Partial<Shape> | undefined) ?? {};
 
 const SUBJECTS = ['command', 'file_path', 'filePath', 'pattern', 'url', 'description'];
 

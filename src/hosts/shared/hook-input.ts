@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { attempt, fail } from '../../diagnostics/diagnostic.ts';
+import { Failure, fail, tolerate } from '../../diagnostics/diagnostic.ts';
 import type { Edit, Touch } from '../../engine/events.ts';
 import { filesNamedIn } from '../../process/shell-line.ts';
 import type { HostTask } from '../../sessions/tasks.ts';
@@ -69,12 +69,22 @@ export function patchUse(patchText: string, cwd: string): ToolUse {
     const [action, name = '', body = ''] = parts.splice(0, 3);
     const path = resolve(cwd, name.trim());
     const hunks = hunksOf(body);
-    const old = action === 'Update' ? (contents.get(path) ?? attempt([], () => readText(path)) ?? '') : '';
+    const old = action === 'Update' ? (contents.get(path) ?? textBefore(path)) : '';
     const target = MOVE.exec(body)?.[1];
     contents.set(path, '');
     if (action !== 'Delete') contents.set(target ? resolve(cwd, target.trim()) : path, patched(old, hunks));
   }
   return editing(...[...contents].map(([path, content]) => ({ path, content })));
+}
+
+/** Empty for a file that is missing, closed, too large or not text. The lines that the patch adds are still checked. */
+function textBefore(path: string): string {
+  try {
+    return tolerate(['EACCES', 'EPERM', 'ELOOP', 'ENAMETOOLONG', 'ERR_INVALID_ARG_VALUE'], () => readText(path)) ?? '';
+  } catch (thrown) {
+    if (thrown instanceof Failure) return '';
+    throw thrown;
+  }
 }
 
 function hunksOf(body: string): Hunk[] {
