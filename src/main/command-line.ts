@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { runCli, type Services } from '../cli/program.ts';
+import { HOSTS } from '../hosts/hosts.ts';
 import { loadBundle } from './code-cache.ts';
 import { processSystem } from './system.ts';
 
@@ -24,6 +25,6 @@ export async function runCommandLine(own: Partial<Services> = {}): Promise<void>
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   // Most schemas are used once, which does not repay compiling them.
   z.config({ jitless: true });
-  const system = { ...processSystem(), launcher: [process.execPath, join(__dirname, 'solobot.cjs')] };
+  const system = { ...processSystem(async () => HOSTS), launcher: [process.execPath, join(__dirname, 'solobot.cjs')] };
   process.exitCode = await runCli(process.argv.slice(2), system, process, { ...services, ...own });
 }

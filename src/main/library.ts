@@ -69,7 +69,7 @@ function hostEvent(event: z.output<typeof AgentEvent>, cwd: string): HostEvent {
 }
 
 const callerIn = (cwd = '.'): Caller => ({
-  workspace: openWorkspace({ ...processSystem(), cwd: resolve(cwd) }),
+  workspace: openWorkspace({ ...processSystem(async () => ({})), cwd: resolve(cwd) }),
   commandName: (name) => `solobot ${name}`,
 });
 

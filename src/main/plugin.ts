@@ -5,15 +5,16 @@ import { processSystem } from './system.ts';
 import { keepHeapSmall } from './v8-flags.ts';
 
 async function main([role, copy]: string[]): Promise<void> {
+  const system = processSystem(async () => (await import('../hosts/hosts.ts')).HOSTS);
   if (role === 'mcp') {
     keepHeapSmall();
     const { serveMcp } = await import('../mcp/server.ts');
-    await serveMcp(processSystem(), commandName);
+    await serveMcp(system, commandName);
   } else if (role === 'hook') {
     const input = await text(process.stdin);
     const interrupt = new AbortController();
     process.once('SIGTERM', () => interrupt.abort());
-    process.stdout.write(await answerHook(processSystem(), input, interrupt.signal, copy !== undefined));
+    process.stdout.write(await answerHook(system, input, interrupt.signal, copy !== undefined));
   } else {
     console.error('Claude Code runs this file as "hook" or "mcp". The command line is the npm package solobot.');
     process.exitCode = 2;

@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import type { System } from '../workspace/workspace.ts';
 
-export const processSystem = (): System => ({
+/** `hosts` is given by each entry, so that a bundle without `doctor` need not hold the hosts. */
+export const processSystem = (hosts: System['hosts']): System => ({
   home: homedir(),
   cwd: process.cwd(),
   env: process.env,
   platform: process.platform,
   now: () => new Date(),
-  hosts: async () => (await import('../hosts/hosts.ts')).HOSTS,
+  hosts,
 });
