@@ -11,8 +11,8 @@ import type { Caller } from '../workspace/caller.ts';
 import { openWorkspace, type System } from '../workspace/workspace.ts';
 import { agentCommand } from './agent-command.ts';
 import { commandIndex, plainArguments, unmarked } from './arguments.ts';
-import { performAndDrive } from './driving.ts';
 import { installCommands } from './installing.ts';
+import { performAndDrive } from './run-loop.ts';
 import { openTerminal, type Streams } from './terminal.ts';
 import { webCommand } from './web-command.ts';
 

@@ -24,36 +24,8 @@ import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { delayMs, giveUp } from './retry.ts';
 import { type Attempt, runAgent } from './run-agent.ts';
-
-const BACKOFF_FACTOR = 4;
-const LONGEST_BACKOFF_MS = 15 * 60_000;
-/** Our clock and the provider's may differ a little. */
-const RESET_MARGIN_MS = 1000;
-/** Faults that all differ are borne this many times longer than one that repeats. */
-const VARIED = 4;
-
-/** Request ids, ports and times differ from one occurrence of an error to the next; its HTTP status does not. */
-const gist = ({ text }: Fault): string => text.replace(/\b(?!\d{3}\b)[\w-]*\d[\w-]*/g, '');
-
-/** Why to pause after these faults in a row, the latest last; undefined to try again. A limit is always waited out. */
-function giveUp(faults: Fault[], settings: Settings): string | undefined {
-  const latest = faults.at(-1);
-  if (latest?.kind === 'setup') return latest.text;
-  if (latest?.kind !== 'passing') return undefined;
-  const most = settings['loop.maxConsecutiveErrors'];
-  const passing = faults.filter(({ kind }) => kind === 'passing');
-  const same = passing.filter((fault) => gist(fault) === gist(latest)).length;
-  if (same >= most) return `the same error came ${count(same, 'time')}: ${latest.text}`;
-  return passing.length >= most * VARIED ? `${passing.length} errors in a row, the last: ${latest.text}` : undefined;
-}
-
-/** How long to wait after these faults: until the reset if one lies ahead, else longer each time. */
-function delayMs(faults: Fault[], settings: Settings, now: number): number {
-  const { kind, resetAt = 0 } = faults.at(-1) ?? {};
-  if (kind === 'limit' && resetAt > now) return resetAt - now + RESET_MARGIN_MS;
-  return Math.min(settings['loop.backoff'] * 1000 * BACKOFF_FACTOR ** (faults.length - 1), LONGEST_BACKOFF_MS);
-}
 
 /** Where a loop stands as an attempt begins. */
 export interface Progress {
@@ -63,19 +35,6 @@ export interface Progress {
   checks: string;
   /** With the elapsed time, as of the moment of the call. */
   usage(): string;
-}
-
-function progressOf(workspace: Workspace, loop: Loop, seal: Seal): Omit<Progress, 'usage'> {
-  const open = seal.spec ? openTasks(specNow(workspace, seal.spec, loop).tasks, seal.spec.withOptional) : [];
-  const next = open.find(({ key }) => !loop.spec?.parked.some((parked) => parked.key === key));
-  const steps = seal.commands.length > 0 ? readJournal(workspace, loop.run) : [];
-  const passed = seal.commands.filter(({ command }) => latestResult(steps, command)?.passed).length;
-  const findings = count(loop.findings.filter(isError).length, 'finding');
-  return {
-    iteration: `Iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
-    task: oneLine(maskSecrets(workspace, next?.text ?? seal.prompt), 100),
-    checks: steps.length > 0 ? `${passed} of ${count(seal.commands.length, 'command')} passed, ${findings}` : findings,
-  };
 }
 
 /** How the runner reaches the person at the terminal. */
@@ -228,4 +187,17 @@ async function wait(run: Run, settings: Settings, { kind, text }: Fault): Promis
     run.watcher.notice(`${cause}: ${text}\nWaiting ${duration(delay / 1000)}, until ${localStamp(new Date(until))}.`);
     while (run.now() < until && run.running() && !run.watcher.wantsPause()) await sleep(100);
   });
+}
+
+function progressOf(workspace: Workspace, loop: Loop, seal: Seal): Omit<Progress, 'usage'> {
+  const open = seal.spec ? openTasks(specNow(workspace, seal.spec, loop).tasks, seal.spec.withOptional) : [];
+  const next = open.find(({ key }) => !loop.spec?.parked.some((parked) => parked.key === key));
+  const steps = seal.commands.length > 0 ? readJournal(workspace, loop.run) : [];
+  const passed = seal.commands.filter(({ command }) => latestResult(steps, command)?.passed).length;
+  const findings = count(loop.findings.filter(isError).length, 'finding');
+  return {
+    iteration: `Iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
+    task: oneLine(maskSecrets(workspace, next?.text ?? seal.prompt), 100),
+    checks: steps.length > 0 ? `${passed} of ${count(seal.commands.length, 'command')} passed, ${findings}` : findings,
+  };
 }

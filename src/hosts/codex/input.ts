@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { HostEvent } from '../../engine/events.ts';
-import { listedTask, parseInput, patchUse, reading, running, type ToolUse, text } from '../shared/hook-input.ts';
+import { patchUse } from '../shared/apply-patch.ts';
+import { listedTask, parseInput, reading, running, type ToolUse, text } from '../shared/hook-input.ts';
 
 /** The fields that SoloBot reads, of all events together. */
 const HookInput = z.object({

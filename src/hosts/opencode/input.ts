@@ -2,7 +2,8 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import type { HostTask } from '../../sessions/tasks.ts';
 import type { System } from '../../workspace/workspace.ts';
-import { editing, listedTask, parseInput, patchUse, reading, running, type ToolUse } from '../shared/hook-input.ts';
+import { patchUse } from '../shared/apply-patch.ts';
+import { editing, listedTask, parseInput, reading, running, type ToolUse } from '../shared/hook-input.ts';
 
 /** An assistant's message, as OpenCode's SDK gives it. */
 const Message = z.object({
