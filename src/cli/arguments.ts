@@ -19,7 +19,7 @@ interface Valued {
   textsBefore: number;
 }
 
-/** Where the command's name stands, after any of the flags that every command has. */
+/** The index of the command's name, which comes after any of the flags that every command has. */
 export const commandIndex = (argv: string[]): number =>
   argv.findIndex((arg, at) => !arg.startsWith('-') && argv[at - 1] !== '-C');
 

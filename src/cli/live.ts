@@ -1,7 +1,7 @@
 import type { Progress } from '../runner/runner.ts';
 import type { Terminal } from './terminal.ts';
 
-/** Shows where a loop stands: in a line for each attempt and, on a terminal, in a footer that stays up to date. */
+/** Shows a loop's progress: in a line for each attempt and, on a terminal, in a footer that stays up to date. */
 export function liveView(terminal: Terminal) {
   let timer: NodeJS.Timeout | undefined;
   return {

@@ -12,11 +12,11 @@ import { openWorkspace, type System } from '../workspace/workspace.ts';
 import { agentCommand } from './agent-command.ts';
 import { commandIndex, plainArguments, unmarked } from './arguments.ts';
 import { installCommands } from './installing.ts';
-import { performAndDrive } from './run-loop.ts';
+import { startAndRunLoop } from './run-loop.ts';
 import { openTerminal, type Streams } from './terminal.ts';
 import { webCommand } from './web-command.ts';
 
-/** The other faces, which `main/` wires in. */
+/** The other interfaces, which `main/` wires in. */
 export interface Services {
   /** From this call on, SIGTERM fires the signal and does not end the process. */
   termination(): AbortSignal;
@@ -55,7 +55,7 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
       const commandName = (name: string) => `solobot ${name}`;
       const caller: Caller = { workspace: openWorkspace(system()), commandName, confirm: terminal.confirm };
       const outcome = await (command.drives
-        ? performAndDrive(command, caller, passingOn(command, input, end < 0 ? [] : argv.slice(end + 1)), terminal)
+        ? startAndRunLoop(command, caller, passingOn(command, input, end < 0 ? [] : argv.slice(end + 1)), terminal)
         : perform(command, caller, input));
       terminal.result(outcome.data, outcome.text, outcome.diagnostics ?? []);
       exitCode = outcome.exitCode ?? 0;
@@ -109,7 +109,7 @@ function register(
     .description(summary)
     .allowExcessArguments(drives === true);
   const given: Input['flags'] = {};
-  // The engine says what is missing, in the same words for every face.
+  // `perform` says what is missing, in the same words for every interface.
   if (argument)
     entry
       .argument(`[${argument.label}...]`)

@@ -6,7 +6,7 @@ import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { prepareCommits } from '../loop/commit.ts';
 import { stateLabel } from '../loop/notices.ts';
 import { readStatus } from '../loop/status.ts';
-import { drive } from '../runner/runner.ts';
+import { runLoop } from '../runner/runner.ts';
 import { inWorktree } from '../runner/worktree.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { liveView } from './live.ts';
@@ -16,8 +16,8 @@ const EXIT_CODES: Record<string, number> = { done: 0, review: 3 };
 /** `npm start` passes on the Ctrl+C that the terminal has already sent us. */
 const ECHO_MS = 200;
 
-/** Performs a command that sets a loop going, and then drives that loop to its end. */
-export async function performAndDrive(
+/** Performs a command that starts or resumes a loop, and then runs that loop to its end. */
+export async function startAndRunLoop(
   command: Command,
   given: Caller,
   input: Input,
@@ -25,9 +25,9 @@ export async function performAndDrive(
 ): Promise<Outcome> {
   const stop = new AbortController();
   let interruptedAt: number | undefined;
-  let driving = false;
+  let running = false;
   process.on('SIGINT', () => {
-    if (!driving || (interruptedAt !== undefined && Date.now() - interruptedAt > ECHO_MS)) stop.abort();
+    if (!running || (interruptedAt !== undefined && Date.now() - interruptedAt > ECHO_MS)) stop.abort();
     else if (interruptedAt === undefined) terminal.say('Pausing after this iteration. Press Ctrl+C again to stop now.');
     interruptedAt ??= Date.now();
   });
@@ -46,11 +46,11 @@ export async function performAndDrive(
   terminal.say(started.text);
   if (started.diagnostics?.length) terminal.say(formatDiagnostics(started.diagnostics));
 
-  driving = true;
+  running = true;
   const wantsPause = () => interruptedAt !== undefined;
   const view = liveView(terminal);
   const watcher = { notice: terminal.say, agentOutput: terminal.quote, begin: view.begin, wantsPause };
-  await drive(caller, started.prompt, watcher).finally(view.close);
+  await runLoop(caller, started.prompt, watcher).finally(view.close);
   const status = await readStatus(caller.workspace);
   return {
     data: { ...started.data, ...status, ...place },

@@ -25,7 +25,7 @@ export interface Examined extends Caller {
 export function overBudget({ memory, tree, config: { settings } }: Examined): Diagnostic[] {
   const rules = [...memory.sources, ...memory.nested(nestedFiles(tree.files)).sources].filter(({ scope }) => scope);
   const allFit = rules.map(section).join('').length <= settings['memory.rulesBudget'];
-  // Files that bring the same rules overflow alike, so one stands for them all.
+  // Files that bring the same rules overflow alike, so one sample of each kind is enough.
   const kindOf = (path: string) => rules.map(({ scope }) => Number(scope?.matches(path))).join('');
   const samples = new Map(allFit ? [] : tree.files.map((path) => [kindOf(path), path]));
   const deliveries = [...samples.values()].map((path) => pathRules(memory, settings, [path], new Set()));

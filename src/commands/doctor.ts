@@ -94,7 +94,7 @@ function tokenLines(file: string): number[] {
   return lines.flatMap((line, index) => (maskTokens(line) === line ? [] : [index + 1]));
 }
 
-/** Values that lose to another. A project that overrides the user, or a policy that overrides both, is no fault. */
+/** Values that lose to another. A project that overrides the user, or a policy that overrides both, is intended, and only noted. */
 function shadowedValues({ workspace, config, commandName }: Examined): Diagnostic[] {
   return [...config.origins].flatMap(([key, origins]) => {
     const winner = origins.find(({ state }) => state === 'applies');

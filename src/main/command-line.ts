@@ -5,7 +5,7 @@ import { HOSTS } from '../hosts/hosts.ts';
 import { loadBundle } from './code-cache.ts';
 import { processSystem } from './system.ts';
 
-/** A face that this bundle lacks has a bundle of its own, which reads the command line anew and ends the process. */
+/** An interface that this bundle lacks has a bundle of its own, which reads the command line anew and ends the process. */
 const handOver = (bundle: string) => () => new Promise<never>(() => loadBundle(bundle));
 
 const services: Services = {
@@ -19,9 +19,9 @@ const services: Services = {
   serveWeb: handOver('web.cjs'),
 };
 
-/** Runs this process's command line. `own` are the large faces that the calling bundle holds. */
+/** Runs this process's command line. `own` are the large interfaces that the calling bundle holds. */
 export async function runCommandLine(own: Partial<Services> = {}): Promise<void> {
-  // A closed pipe, as in `solobot report | head`, or a closed terminal is no reason to die mid-write.
+  // A closed pipe, as in `solobot report | head`, or a closed terminal is no reason to die mid-write. There is nowhere left to report it.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   // Most schemas are used once, which does not repay compiling them.
   z.config({ jitless: true });

@@ -2,7 +2,7 @@ import { programOf } from '../config/programs.ts';
 import { fail, parseJson } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
 import { agentNamed } from '../hosts/hosts.ts';
-import { type Fault, faultOf, launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
+import { type AgentError, classifyError, launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
 import { readLoop } from '../loop/journal.ts';
 import { RUN_VARIABLE } from '../loop/owner.ts';
 import { readSeal, runFile } from '../loop/runs.ts';
@@ -24,7 +24,7 @@ export interface Job {
 /** One run of the agent. Not every one becomes an iteration. */
 export interface Attempt {
   turn: Turn;
-  fault?: Fault;
+  error?: AgentError;
   aborted: boolean;
 }
 
@@ -47,7 +47,7 @@ async function runCommand(command: string, job: Job, options: ShellOptions): Pro
   const { aborted, stdout, output } = result;
   if (result.exitCode === 0) return { turn: { ...turn, message: stdout }, aborted };
   const text = `${endingOf(result, job)}. ${abridge(output.trim(), 400)}`.trim();
-  return { turn, aborted, fault: { kind: 'crash', text } };
+  return { turn, aborted, error: { kind: 'crash', text } };
 }
 
 async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Promise<Attempt> {
@@ -55,8 +55,8 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
   const { client } = agentNamed(agent.name);
   const turn = newTurn();
   const reader = client.reader(turn, system.now);
-  const complaints = lastWords();
-  const futility = new AbortController();
+  const complaints = errorLines();
+  const stopRetrying = new AbortController();
   const streams = {
     stdout: byLine((line) => {
       const event = line.startsWith('{') ? parseJson(line) : undefined;
@@ -65,7 +65,7 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
         logFailure(job.workspace, `read an event of ${agent.name}`, () => reader.event(event as never));
       if (event) job.onProgress(read() ?? '', turn);
       else complaints.add(line);
-      if (turn.error?.futile) futility.abort();
+      if (turn.error?.futile) stopRetrying.abort();
     }),
     stderr: byLine((line) => {
       job.onProgress(reader.log?.(line) ?? '', turn);
@@ -77,13 +77,13 @@ async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Pro
   const result = await runProgram(program, [...first, ...args], {
     ...options,
     env: { ...options.env, ...env },
-    signal: AbortSignal.any([job.signal, futility.signal]),
+    signal: AbortSignal.any([job.signal, stopRetrying.signal]),
     onOutput: (text, stream) => streams[stream](text),
   });
   for (const add of Object.values(streams)) add('\n');
 
   const aborted = result.aborted && job.signal.aborted;
-  return { turn, aborted, fault: faultIn(turn, result, job, complaints.lines()) };
+  return { turn, aborted, error: errorOfRun(turn, result, job, complaints.lines()) };
 }
 
 /** Read for each attempt, since an amendment may have changed the commands. */
@@ -94,23 +94,28 @@ function workOf({ args }: HostAgent, { workspace }: Job): Work {
 }
 
 /** Only a crash costs an iteration, so a client that fails before the model's first answer has not crashed. */
-function faultIn({ error, begun, finished }: Turn, result: ShellResult, job: Job, said: string[]): Fault | undefined {
+function errorOfRun(
+  { error, begun, finished }: Turn,
+  result: ShellResult,
+  job: Job,
+  said: string[],
+): AgentError | undefined {
   const { exitCode, timedOut } = result;
   if (error) {
     const otherwise = error.waiting && timedOut ? 'limit' : begun ? 'crash' : 'passing';
-    return faultOf({ ...error, text: oneLine(error.text, 400) }, otherwise);
+    return classifyError({ ...error, text: oneLine(error.text, 400) }, otherwise);
   }
   if (finished && exitCode === 0) return undefined;
   if (timedOut) return { kind: 'crash', text: `${endingOf(result, job)}.` };
   const ending = exitCode === 0 ? 'it exited without finishing its turn' : endingOf(result, job);
-  return faultOf({ text: [`${ending}.`, ...said].join(' ') }, exitCode && !begun ? 'setup' : 'crash');
+  return classifyError({ text: [`${ending}.`, ...said].join(' ') }, exitCode && !begun ? 'setup' : 'crash');
 }
 
 const NOISE = /^\s*$|^\s+at |^WARNING:/;
 const HELP = /^(Usage:|opencode run \[)/;
 
 /** Keeps the last lines that may say why a client failed. Its help, which follows a bad flag, would crowd them out. */
-function lastWords() {
+function errorLines() {
   let lines: string[] = [];
   let helped = false;
   return {

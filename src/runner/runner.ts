@@ -8,7 +8,7 @@ import { handle } from '../engine/handle.ts';
 import { maskByLine } from '../engine/masking.ts';
 import { freshPrompt } from '../engine/memory.ts';
 import { agentNamed } from '../hosts/hosts.ts';
-import type { Fault } from '../hosts/shared/headless.ts';
+import type { AgentError } from '../hosts/shared/headless.ts';
 import { commitIteration } from '../loop/commit.ts';
 import { latestResult } from '../loop/history.ts';
 import { readJournal, readLoop, whileLoop } from '../loop/journal.ts';
@@ -24,10 +24,10 @@ import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { delayMs, giveUp } from './retry.ts';
+import { delayMs, reasonToPause } from './retry.ts';
 import { type Attempt, runAgent } from './run-agent.ts';
 
-/** Where a loop stands as an attempt begins. */
+/** A loop's progress when an attempt begins. */
 export interface Progress {
   /** `Iteration 3 of 50` */
   iteration: string;
@@ -47,9 +47,9 @@ export interface Watcher {
   wantsPause(): boolean;
 }
 
-type Run = ReturnType<typeof openRun>;
+type Run = ReturnType<typeof newRun>;
 
-function openRun(caller: Caller, watcher: Watcher) {
+function newRun(caller: Caller, watcher: Watcher) {
   const now = () => caller.workspace.system.now().getTime();
   const said = new Set<string>();
   let counted = now();
@@ -58,7 +58,7 @@ function openRun(caller: Caller, watcher: Watcher) {
     watcher,
     now,
     /** Since the last attempt that ended well. */
-    faults: [] as Fault[],
+    errors: [] as AgentError[],
     sayOnce(text: string | undefined) {
       if (text && !said.has(text)) watcher.notice(text);
       said.add(text ?? '');
@@ -77,9 +77,9 @@ function openRun(caller: Caller, watcher: Watcher) {
   };
 }
 
-/** Drives the caller's loop, with a fresh agent process for each iteration, until it no longer runs. */
-export async function drive(caller: Caller, firstPrompt: string, watcher: Watcher): Promise<void> {
-  const run = openRun(caller, watcher);
+/** Runs the caller's loop, with a fresh agent process for each iteration, until it no longer runs. */
+export async function runLoop(caller: Caller, firstPrompt: string, watcher: Watcher): Promise<void> {
+  const run = newRun(caller, watcher);
   let prompt: string | undefined = firstPrompt;
   try {
     while (prompt !== undefined) {
@@ -102,41 +102,41 @@ export async function drive(caller: Caller, firstPrompt: string, watcher: Watche
 async function iterate(run: Run, loop: Loop & { agent: Agent }, prompt: string): Promise<string | undefined> {
   const { caller, watcher } = run;
   const { settings } = readSeal(caller.workspace, loop);
-  const { turn, fault, aborted } = await attemptAt(run, loop, prompt);
-  const handover = aborted || fault ? undefined : handoverOf(loop.iteration + 1, turn.message, turn.denied);
+  const { turn, error, aborted } = await runAttempt(run, loop, prompt);
+  const handover = aborted || error ? undefined : handoverOf(loop.iteration + 1, turn.message, turn.denied);
   await run.charge({ tokens: turn.tokens, cost: turn.cost }, handover);
   if (aborted) return undefined;
-  run.faults = fault ? [...run.faults, fault] : [];
+  run.errors = error ? [...run.errors, error] : [];
 
-  if (fault && fault.kind !== 'crash') {
-    const error = giveUp(run.faults, settings);
-    if (error) run.sayOnce((await handle(caller, { type: 'end', error })).notice);
-    else await wait(run, settings, fault);
+  if (error && error.kind !== 'crash') {
+    const reason = reasonToPause(run.errors, settings);
+    if (reason) run.sayOnce((await handle(caller, { type: 'end', error: reason })).notice);
+    else await wait(run, settings, error);
     return prompt;
   }
-  const reply = await handle(caller, { type: 'stop', message: turn.message, failure: fault?.text });
+  const reply = await handle(caller, { type: 'stop', message: turn.message, failure: error?.text });
   if (reply.notice) watcher.notice(reply.notice);
   const ended = (readLoop(caller.workspace)?.iteration ?? 0) > loop.iteration;
   const committed = loop.commits && ended && (await commitIteration(caller.workspace, caller.signal));
   if (committed) watcher.notice(committed);
-  if (fault && 'name' in loop.agent) await wait(run, settings, fault);
+  if (error && 'name' in loop.agent) await wait(run, settings, error);
   return reply.continue;
 }
 
 /** A pause lets the agent finish its turn. A cancellation, or another loop, stops it at once. */
-async function attemptAt(run: Run, loop: Loop & { agent: Agent }, prompt: string): Promise<Attempt> {
+async function runAttempt(run: Run, loop: Loop & { agent: Agent }, prompt: string): Promise<Attempt> {
   const { caller, watcher } = run;
   const { workspace, session } = caller;
   const { agent, id } = loop;
   const seal = readSeal(workspace, loop);
   const host = 'name' in agent ? agent.name : undefined;
-  const cutShort = (run.faults.at(-1)?.kind ?? 'crash') !== 'crash';
+  const cutShort = (run.errors.at(-1)?.kind ?? 'crash') !== 'crash';
   const fresh = await freshPrompt(
     { ...caller, session: session && { ...session, host } },
     paragraphs(handoverText(loop.handover, cutShort), prompt),
   );
   run.sayOnce(fresh.notice);
-  run.sayOnce(idleCaps(agent, seal.settings));
+  run.sayOnce(uselessCapsWarning(agent, seal.settings));
 
   const began = run.now();
   let soFar: Partial<Usage> = {};
@@ -166,7 +166,7 @@ async function attemptAt(run: Run, loop: Loop & { agent: Agent }, prompt: string
 const timeLeftMs = ({ usage }: Loop, settings: Settings): number =>
   Math.ceil(((timeCap(settings) || Number.POSITIVE_INFINITY) - usage.seconds) * 1000);
 
-function idleCaps(agent: Agent, settings: Settings): string | undefined {
+function uselessCapsWarning(agent: Agent, settings: Settings): string | undefined {
   const { title = 'an --agent-cmd', client } = 'name' in agent ? agentNamed(agent.name) : {};
   const idle = [
     settings['loop.defaultMaxTokens'] > 0 && !client && 'tokens',
@@ -176,11 +176,11 @@ function idleCaps(agent: Agent, settings: Settings): string | undefined {
   return `Warning: ${title} reports no ${idle.join(' or ')}, so a cap on that does nothing.`;
 }
 
-/** Goes by the clock, since timers stand still while a laptop sleeps. Any stop, pause or cap ends the wait. */
-async function wait(run: Run, settings: Settings, { kind, text }: Fault): Promise<void> {
+/** Goes by the clock, since timers stop while a laptop sleeps. Any stop, pause or cap ends the wait. */
+async function wait(run: Run, settings: Settings, { kind, text }: AgentError): Promise<void> {
   const loop = run.running();
   if (!loop) return;
-  const delay = Math.min(delayMs(run.faults, settings, run.now()), timeLeftMs(loop, settings));
+  const delay = Math.min(delayMs(run.errors, settings, run.now()), timeLeftMs(loop, settings));
   const until = run.now() + delay;
   const cause = kind === 'limit' ? 'A usage limit was reached' : 'The agent failed';
   await whileAgentRests(run.caller, async () => {

@@ -12,9 +12,9 @@ import { stateFile, within } from '../workspace/paths.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { forgetWorktree, noteWorktree, pruneWorktreeState } from '../workspace/worktree-state.ts';
 
-/** What steers the agent goes along, committed or not. */
-const CARRIED = ['.solobot', '.soloncode', '.hcode', 'SOLOBOT.md', 'HAWA.md'];
-const LEFT_BEHIND = /^\.(solobot|soloncode)\/(sessions|logs|download)$/;
+/** The memory, plan and settings are copied into the worktree, committed or not. */
+const COPIED = ['.solobot', '.soloncode', '.hcode', 'SOLOBOT.md', 'HAWA.md'];
+const NOT_COPIED = /^\.(solobot|soloncode)\/(sessions|logs|download)$/;
 
 export interface Worktree {
   workspace: Workspace;
@@ -37,8 +37,8 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
   const root = join(folder, prefix);
   const problems: Diagnostic[] = [];
   const specs = readIntegrations(origin, problems).on.map((bridge) => bridge.folder);
-  const filter = (path: string) => !LEFT_BEHIND.test(within(origin.root, path) ?? '');
-  for (const path of [...CARRIED, ...specs].filter((each) => existsSync(join(origin.root, each)))) {
+  const filter = (path: string) => !NOT_COPIED.test(within(origin.root, path) ?? '');
+  for (const path of [...COPIED, ...specs].filter((each) => existsSync(join(origin.root, each)))) {
     cpSync(join(origin.root, path), join(root, path), { recursive: true, verbatimSymlinks: true, filter });
   }
   // Without it, a project below the repository's root would not be found again.

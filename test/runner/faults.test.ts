@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { faultOf } from '../../src/hosts/shared/headless.ts';
+import { classifyError } from '../../src/hosts/shared/headless.ts';
 
 test.each([
   [429, 'Your account is suspended due to insufficient balance', 'setup'],
@@ -9,5 +9,5 @@ test.each([
   [429, '您的账户已达到速率限制', 'limit'],
   [429, 'Rate limit reached for this API key', 'limit'],
 ])('%i "%s" is a fault of the kind %s', (status, text, kind) => {
-  expect(faultOf({ status, text }, 'crash').kind).toBe(kind);
+  expect(classifyError({ status, text }, 'crash').kind).toBe(kind);
 });

@@ -114,7 +114,7 @@ const HOW_TO_INTERRUPT = 'While the loop runs, press Esc before you type a comma
 /** With the server down, a stacked name is lost without a trace. */
 const HOW_TO_WRAP = `Name it, as in ${commandName('wrap')} review src. If you did, Claude Code took the name for a second command: leave out its slash.`;
 
-/** Runs a SoloBot command that the user typed. Only one that sets a loop going reaches the model. */
+/** Runs a SoloBot command that the user typed. Only one that starts or resumes a loop reaches the model. */
 export async function runSlashCommand(host: Caller, input: HookInput): Promise<HookOutput> {
   const command = COMMANDS.find(({ name }) => fullName(input.command_name) === `${PLUGIN}:${slashName(name)}`);
   if (!command) return {};

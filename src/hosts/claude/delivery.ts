@@ -32,24 +32,24 @@ const PREFIX = 'outbox-';
 
 const sessionPrefix = (input: HookInput): string => `${PREFIX}${digest(input.session_id)}-`;
 
-/** Where a session's typed line waits. It bears the session's prefix, and so is discarded with the outboxes. */
+/** Where a session's typed line waits. It has the session's prefix, and so is discarded with the outboxes. */
 export const typedLineFile = (workspace: Workspace, input: HookInput): string =>
   stateFile(workspace, 'contexts', `${sessionPrefix(input)}typed.json`);
 
-function placeOf(workspace: Workspace, input: HookInput) {
+function outboxOf(workspace: Workspace, input: HookInput) {
   const name = sessionPrefix(input) + digest(input.agent_id);
   return { name, file: stateFile(workspace, 'contexts', `${name}.json`) };
 }
 
-/** Whether nothing waits, and no other hook is at the outbox. That spares most tool calls the lock. */
+/** Whether nothing waits, and no other hook has locked the outbox. That spares most tool calls the lock. */
 function isOutboxIdle(workspace: Workspace, input: HookInput): boolean {
-  const { name, file } = placeOf(workspace, input);
+  const { name, file } = outboxOf(workspace, input);
   return !isLocked(workspace, name) && !existsSync(file);
 }
 
-/** Lets `use` change the outbox of the event's context, alone. An empty outbox has no file. */
+/** Lets `use` change the outbox of the event's context, under a lock. An empty outbox has no file. */
 function withOutbox<T>(workspace: Workspace, input: HookInput, use: (outbox: Outbox) => T | Promise<T>): Promise<T> {
-  const { name, file } = placeOf(workspace, input);
+  const { name, file } = outboxOf(workspace, input);
   return withLock(workspace, name, async () => {
     // An outbox that cannot be read must not cost the hook its refusal or its continuation.
     const outbox = logFailure(workspace, 'read the outbox', () => outboxes.read(file)) ?? { parts: [], awaited: 0 };
@@ -128,7 +128,7 @@ export function deliverShared(
   });
 }
 
-/** The reason for a refusal has no size limit, so a refusal empties the outbox, and a long backlog brings one about. */
+/** The reason for a refusal has no size limit, so a refusal empties the outbox, and a call is refused once if too much waits. */
 export async function deliverBeforeCall(
   { workspace }: Caller,
   input: HookInput,
@@ -146,7 +146,7 @@ export async function deliverBeforeCall(
   });
 }
 
-/** Context reaches the model once and reads as news. A block has no size limit, but comes twice and reads as a fault. */
+/** Context reaches the model once and reads as feedback. A block has no size limit, but comes twice and reads as an error. */
 export async function deliverAtStop({ workspace }: Caller, input: HookInput, reply: Reply): Promise<HookOutput> {
   if (!reply.continue) return forUser(reply.notice);
   const waiting = isOutboxIdle(workspace, input)

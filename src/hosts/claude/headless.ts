@@ -29,7 +29,7 @@ interface Event {
   modelUsage?: Record<string, Record<`${'input' | 'output' | 'cacheReadInput' | 'cacheCreationInput'}Tokens`, number>>;
 }
 
-/** It retries a refused key for minutes. The first retries may renew a token that has expired, so those are let be. */
+/** It retries a refused key for minutes. The first retries may renew a token that has expired, so those are allowed. */
 const TRIES_OF_A_KEY = 3;
 
 const Settings = z.object({ permissions: z.object({ defaultMode: z.string() }) });

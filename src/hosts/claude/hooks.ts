@@ -16,7 +16,7 @@ type Handler = (caller: Caller, input: HookInput, hooks: number) => Promise<Hook
 
 const START_REASONS: Record<string, 'resume' | 'compact'> = { resume: 'resume', fork: 'resume', compact: 'compact' };
 
-/** SoloBot's own commands, and the client's word that background work has ended. */
+/** SoloBot's own commands, and the client's message that background work has ended. */
 const NOT_THE_USERS_WORDS = /^\s*(\/solobot(?![\w-])|<task-notification>)/;
 
 /** Background work that ends by itself and then wakes the main agent. A shell or a monitor may never end. */
@@ -24,14 +24,14 @@ const AGENT_WORK = ['subagent', 'workflow', 'teammate', 'cloud session'];
 const UNFINISHED = ['running', 'pending'];
 
 /** The engine is loaded on demand: five of a session's six start hooks never need it. */
-async function tell(caller: Caller, input: HookInput, event: HostEvent): Promise<Reply> {
+async function sendEvent(caller: Caller, input: HookInput, event: HostEvent): Promise<Reply> {
   const { handle } = await import('../../engine/handle.ts');
   return handle(caller, input.agent_id ? { ...event, agent: input.agent_id } : event);
 }
 
 const start: Handler = (caller, input, hooks) =>
   deliverShared(caller, input, hooks, () =>
-    tell(caller, input, { type: 'start', reason: START_REASONS[input.source] ?? 'new' }),
+    sendEvent(caller, input, { type: 'start', reason: START_REASONS[input.source] ?? 'new' }),
   );
 
 const HANDLERS: Record<HookName, Handler> = {
@@ -41,7 +41,7 @@ const HANDLERS: Record<HookName, Handler> = {
   async UserPromptSubmit(caller, input) {
     keepTypedLine(caller.workspace, input);
     if (NOT_THE_USERS_WORDS.test(input.prompt)) return {};
-    return deliver(caller, input, await tell(caller, input, { type: 'prompt', text: input.prompt }));
+    return deliver(caller, input, await sendEvent(caller, input, { type: 'prompt', text: input.prompt }));
   },
 
   async UserPromptExpansion(caller, input) {
@@ -57,38 +57,40 @@ const HANDLERS: Record<HookName, Handler> = {
     }
     const { cwd, home } = caller.workspace.system;
     const use = toolUse(input.tool_name, input.tool_input, { cwd: input.cwd || cwd, home });
-    return deliverBeforeCall(caller, input, await tell(caller, input, { type: 'tool', ...use }));
+    return deliverBeforeCall(caller, input, await sendEvent(caller, input, { type: 'tool', ...use }));
   },
 
   async PostToolUse(caller, input) {
     const event = tasksEvent(input.tool_name, input.tool_input, input.tool_response);
-    return event ? forUser((await tell(caller, input, event)).notice) : {};
+    return event ? forUser((await sendEvent(caller, input, event)).notice) : {};
   },
 
   async PostToolBatch(caller, input) {
     const calls = input['tool_calls.length'] ?? input.tool_calls.length;
-    return deliver(caller, input, await tell(caller, input, { type: 'tools-done', calls }));
+    return deliver(caller, input, await sendEvent(caller, input, { type: 'tools-done', calls }));
   },
 
   async Stop(caller, input) {
     if (input.background_tasks.some((task) => AGENT_WORK.includes(task.type) && UNFINISHED.includes(task.status))) {
-      return forUser((await tell(caller, input, { type: 'waiting', message: input.last_assistant_message })).notice);
+      return forUser(
+        (await sendEvent(caller, input, { type: 'waiting', message: input.last_assistant_message })).notice,
+      );
     }
     // The whole reply costs a short wait, which a project without a loop is spared.
     const hasLoop = existsSync(projectFile(caller.workspace, 'loopState'));
     const message = hasLoop ? await finalMessage(caller.workspace, input) : input.last_assistant_message;
-    return deliverAtStop(caller, input, await tell(caller, input, { type: 'stop', message }));
+    return deliverAtStop(caller, input, await sendEvent(caller, input, { type: 'stop', message }));
   },
 
   async StopFailure(caller, input) {
     // A subagent's failure goes back to the main agent, which carries on.
     if (input.agent_id) return {};
-    return forUser((await tell(caller, input, { type: 'end', error: input.error || 'unknown' })).notice);
+    return forUser((await sendEvent(caller, input, { type: 'end', error: input.error || 'unknown' })).notice);
   },
 
   async SessionEnd(caller, input) {
     discardOutboxes(caller.workspace, input);
-    return forUser((await tell(caller, input, { type: 'end' })).notice);
+    return forUser((await sendEvent(caller, input, { type: 'end' })).notice);
   },
 };
 
@@ -97,7 +99,7 @@ export const sessionWorkspace = (system: System): Workspace =>
   openWorkspace({ ...system, cwd: system.env.CLAUDE_PROJECT_DIR || system.cwd });
 
 /**
- * Answers one hook of Claude Code, JSON in and JSON out. Never throws: a fault is shown, and the session goes on.
+ * Answers one hook of Claude Code, JSON in and JSON out. Never throws: an error is shown, and the session goes on.
  * `shared` says that the hook is one of the plugin's several copies for this event.
  */
 export async function answerHook(system: System, json: string, signal?: AbortSignal, shared = false): Promise<string> {

@@ -1,3 +1,15 @@
+/** The plugin's name, which is also the key of its MCP server. */
+export const PLUGIN = 'solobot';
+
+/** The MCP tool that per-call hooks go through. The server does not list it, so the model never sees it. */
+export const HOOK_TOOL = 'hook';
+
+/** How the client names the tools of the plugin's server. */
+export const OWN_TOOL_PREFIX = `mcp__plugin_${PLUGIN}_${PLUGIN}__`;
+
+/** A command's name among the plugin's slash commands. `run` takes the plugin's own name, which makes it `/solobot`. */
+export const slashName = (command: string): string => (command === 'run' ? PLUGIN : command);
+
 /** The most `additionalContext` that the client takes from one hook, in UTF-16 units. It cuts a longer text to 2,000. */
 export const HOOK_LIMIT = 10_000;
 
@@ -41,7 +53,7 @@ export type HookName = keyof typeof HOOKS;
 export const wiringOf = (event: unknown): Wiring | undefined =>
   Object.entries(HOOKS).find(([name]) => name === event)?.[1];
 
-/** What the adapter itself says to the model. */
+// The rest of this file is text for the model.
 
 export const partHeading = (number: number, total: number): string =>
   `[SoloBot, part ${number} of ${total}. Parts may come in any order, or with your next tool call; read them as one text.]`;
@@ -73,15 +85,3 @@ export function commandBody(drives: boolean): string {
     ? `If hook context that says "${LOOP_STARTED}" comes with this command, follow it and ignore the rest of this note.\nIf none does, ${otherwise}`
     : `A hook answers this command before it reaches you. Since you are reading it, ${otherwise}`;
 }
-
-/** The plugin's name, which is also the key of its MCP server. */
-export const PLUGIN = 'solobot';
-
-/** The MCP tool that per-call hooks go through. The server does not list it, so the model never sees it. */
-export const HOOK_TOOL = 'hook';
-
-/** How the client names the tools of the plugin's server. */
-export const OWN_TOOL_PREFIX = `mcp__plugin_${PLUGIN}_${PLUGIN}__`;
-
-/** A command's name among the plugin's slash commands. `run` takes the plugin's own name, which makes it `/solobot`. */
-export const slashName = (command: string): string => (command === 'run' ? PLUGIN : command);

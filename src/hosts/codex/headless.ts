@@ -28,7 +28,7 @@ const Settings = z.object({ sandbox_mode: z.string().optional(), default_permiss
 
 export const codexClient: Client = {
   reportsCost: false,
-  // SoloBot's checkpoints stand in for the repository that Codex otherwise asks for.
+  // SoloBot's checkpoints replace the repository that Codex otherwise asks for.
   headless: ['exec', '--json', '--skip-git-repo-check'],
   unrestricted: ['--dangerously-bypass-approvals-and-sandbox'],
   permissionFlags: ['-s', '--sandbox', '--approve-for-me', '--dangerously-bypass-approvals-and-sandbox', '--yolo'],

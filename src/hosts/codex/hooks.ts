@@ -59,7 +59,7 @@ async function release(caller: Caller, input: HookInput): Promise<string | undef
 }
 
 /** As much of `text` as a reason can carry, cut between lines where it can be. The rest is held. */
-function fitted(caller: Caller, input: HookInput, text: string): string {
+function cutToFit(caller: Caller, input: HookInput, text: string): string {
   if (Buffer.byteLength(text) <= REASON_BYTES) return text;
   const room = new Uint8Array(REASON_BYTES - Buffer.byteLength(`\n\n${MORE_TO_COME}`));
   const most = text.slice(0, new TextEncoder().encodeInto(text, room).read);
@@ -73,7 +73,7 @@ type Handler = (caller: Caller, input: HookInput) => Promise<HookOutput>;
 
 const START_REASONS: Record<string, 'resume' | 'compact'> = { resume: 'resume', fork: 'resume', compact: 'compact' };
 
-const tell = (caller: Caller, input: HookInput, event: HostEvent): Promise<Reply> =>
+const sendEvent = (caller: Caller, input: HookInput, event: HostEvent): Promise<Reply> =>
   handle(caller, { ...event, agent: input.agent_id || undefined });
 
 const deliver = ({ context, notice }: Reply, held?: string): HookOutput => ({
@@ -85,7 +85,7 @@ const start: Handler = async (caller, input) => {
   const reason = START_REASONS[input.source] ?? 'new';
   const held = await release(caller, input);
   // A compaction takes the first part of that text away, and the engine sends a whole anchor.
-  return deliver(await tell(caller, input, { type: 'start', reason }), reason === 'resume' ? held : undefined);
+  return deliver(await sendEvent(caller, input, { type: 'start', reason }), reason === 'resume' ? held : undefined);
 };
 
 const HANDLERS: Record<HookName, Handler> = {
@@ -95,7 +95,7 @@ const HANDLERS: Record<HookName, Handler> = {
   /** No start event follows a subagent's compaction, and this one can carry no text. */
   async PostCompact(caller, input) {
     if (!input.agent_id) return {};
-    const { context, notice } = await tell(caller, input, { type: 'start', reason: 'compact' });
+    const { context, notice } = await sendEvent(caller, input, { type: 'start', reason: 'compact' });
     hold(caller, input, context);
     return forUser(notice);
   },
@@ -105,7 +105,10 @@ const HANDLERS: Record<HookName, Handler> = {
     if (input.agent_id) return {};
     const typed = commandIn(input.prompt);
     if (!typed) {
-      return deliver(await tell(caller, input, { type: 'prompt', text: input.prompt }), await release(caller, input));
+      return deliver(
+        await sendEvent(caller, input, { type: 'prompt', text: input.prompt }),
+        await release(caller, input),
+      );
     }
     const { shown, prompt } = await runTyped(caller, typed.name, typed.rest);
     // Codex ignores a block without a reason.
@@ -122,13 +125,13 @@ const HANDLERS: Record<HookName, Handler> = {
     }
     const { cwd, home } = caller.workspace.system;
     const use = toolUse(input, { cwd: input.cwd || cwd, home });
-    const reply = await tell(caller, input, { type: 'tool', ...use });
+    const reply = await sendEvent(caller, input, { type: 'tool', ...use });
     const held = await release(caller, input);
     const deny = reply.deny ?? (held && use.touches.some(({ access }) => access === 'write') ? READ_FIRST : undefined);
     if (!deny) return deliver(reply, held);
 
     // No hook follows a refused call, and its rules would stay unread for ever.
-    const after = await tell(caller, input, { type: 'tools-done', calls: 1 });
+    const after = await sendEvent(caller, input, { type: 'tools-done', calls: 1 });
     const fits = Buffer.byteLength(deny) <= REASON_BYTES;
     const context = paragraphs(!fits && deny, reply.context, after.context);
     const { specific, ...common } = deliver({ context, notice: lines(reply.notice, after.notice) }, held);
@@ -138,8 +141,8 @@ const HANDLERS: Record<HookName, Handler> = {
 
   async PostToolUse(caller, input) {
     const tasks = tasksEvent(input);
-    const mirrored = tasks && (await tell(caller, input, tasks));
-    const { context, notice } = await tell(caller, input, { type: 'tools-done', calls: 1 });
+    const mirrored = tasks && (await sendEvent(caller, input, tasks));
+    const { context, notice } = await sendEvent(caller, input, { type: 'tools-done', calls: 1 });
     return deliver({ context, notice: lines(mirrored?.notice, notice) }, await release(caller, input));
   },
 
@@ -149,13 +152,13 @@ const HANDLERS: Record<HookName, Handler> = {
     // An iteration does not end before the agent has been given all of the message that began it.
     const loop = held ? logFailure(caller.workspace, 'read the loop', () => loopAtWork(caller)) : undefined;
     const unread = loop?.state === 'running' ? held : undefined;
-    const reply = await tell(caller, input, { type: unread ? 'waiting' : 'stop', message });
+    const reply = await sendEvent(caller, input, { type: unread ? 'waiting' : 'stop', message });
     const next = unread ?? (reply.continue && paragraphs(reply.context, reply.continue));
-    return { ...forUser(reply.notice), ...(next && { decision: 'block', reason: fitted(caller, input, next) }) };
+    return { ...forUser(reply.notice), ...(next && { decision: 'block', reason: cutToFit(caller, input, next) }) };
   },
 
   async SessionEnd(caller, input) {
-    await tell(caller, input, { type: 'end' });
+    await sendEvent(caller, input, { type: 'end' });
     await release(caller, input);
     return {};
   },
@@ -168,7 +171,7 @@ function isSecondCopy(workspace: Workspace): boolean {
   return usersHooks.some(({ command }) => !command.includes(PROJECT_HOOK));
 }
 
-/** Answers one hook of Codex, JSON in and JSON out. Never throws: a fault is shown, and the session goes on. */
+/** Answers one hook of Codex, JSON in and JSON out. Never throws: an error is shown, and the session goes on. */
 export async function answerHook(system: System, json: string, signal: AbortSignal): Promise<string> {
   try {
     const input = readHookInput(json);

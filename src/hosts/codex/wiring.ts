@@ -1,7 +1,7 @@
 /** The name of the skill and of the MCP server. */
 export const NAME = 'solobot';
 
-/** Set for the hooks that a project holds. They stand back where the user's own hooks would answer too. */
+/** Set for the hooks that a project holds. They do nothing where the user's own hooks would answer too. */
 export const PROJECT_HOOK = 'SOLOBOT_PROJECT_HOOK';
 
 /** Codex keeps `/` for its own commands. */
@@ -14,7 +14,7 @@ const PROOF_SECONDS = 2_000_000;
 /** Without this, Codex cuts the middle out of a context of more than 10,000 bytes. */
 const UNCUT = { additionalContextLimit: 0 };
 
-/** Each event's handler, less its command. Codex asks the user to trust a hook again after any change here. */
+/** Each event's handler, without its command. Codex asks the user to trust a hook again after any change here. */
 export const HOOKS = {
   SessionStart: UNCUT,
   SubagentStart: UNCUT,
@@ -29,7 +29,7 @@ export const HOOKS = {
 
 export type HookName = keyof typeof HOOKS;
 
-/** What the adapter itself says to the model. */
+// The rest of this file is text for the model.
 
 export const LOOP_STARTED = 'SoloBot is running this loop.';
 

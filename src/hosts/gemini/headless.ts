@@ -1,4 +1,4 @@
-// https://geminicli.com/docs/reference/policy-engine
+// https://geminicli.com/docs/cli/headless and https://geminicli.com/docs/reference/policy-engine
 
 import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
@@ -8,14 +8,14 @@ import { oneLine } from '../../diagnostics/text.ts';
 import { within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
-import { type Client, callLine, callText, passes, sum, type Work, withParts } from '../shared/headless.ts';
+import { type Client, callLine, callText, hasFlag, sum, type Work, withParts } from '../shared/headless.ts';
 import { hostSettings } from '../shared/host-files.ts';
 import { geminiFolders } from './inspect.ts';
 
 /** Headless, nobody approves a plan, and leaving plan mode switches to YOLO. */
 const NO_PLAN_MODE = { toolName: ['enter_plan_mode', 'exit_plan_mode'], decision: 'deny', priority: 999 };
 
-/** The pattern meets the command as JSON. Codes stand for its signs, since the client drops a pattern that looks slow. */
+/** The pattern meets the command as JSON. Special characters become hex escapes, since the client drops a pattern that looks slow. */
 const exactly = (command: string): string =>
   `${JSON.stringify(command)
     .slice(1, -1)
@@ -35,7 +35,7 @@ function policyArgs({ workspace, commands, folder, args }: Work): string[] {
   const file = join(folder, 'gemini-policy.toml');
   writeFile(file, stringify({ rule: [NO_PLAN_MODE, ...withParts(commands).map(allowing)] }));
   // `--policy` replaces the policies that would have loaded, as one of the user's own already does.
-  const paths = [...(passes(args, ['--policy']) ? [] : usersPolicies(workspace)), file];
+  const paths = [...(hasFlag(args, ['--policy']) ? [] : usersPolicies(workspace)), file];
   return paths.map((path) => `--policy=${withoutComma(workspace, path)}`);
 }
 
@@ -77,8 +77,6 @@ function withoutComma({ system: { env, home } }: Workspace, path: string): strin
     fix: 'Move it to a path without one.',
   });
 }
-
-// https://geminicli.com/docs/cli/headless
 
 interface Event {
   type: string;

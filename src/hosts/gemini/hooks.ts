@@ -25,7 +25,7 @@ import {
   WIRING,
 } from './wiring.ts';
 
-/** What one hook of a session must leave for the next, since the client's events do not say it. */
+/** What one hook of a session stores for the next, since the client's events do not say it. */
 const conversationSchema = () =>
   z.looseObject({
     /** Text for the model that is not in its history yet. */
@@ -66,19 +66,19 @@ async function withConversation<T>(caller: Caller, use: (conversation: Conversat
 }
 
 /** The same under a lock, since the hooks of one reply's calls, and of subagents, run side by side. */
-const withConversationAlone: typeof withConversation = (caller, use) =>
+const withLockedConversation: typeof withConversation = (caller, use) =>
   withLock(caller.workspace, nameOf(caller), () => withConversation(caller, use));
 
 /** What the client reports for a turn in which the model wrote nothing. */
 const NO_TEXT = '[no response text]';
 
-const markOf = (response: string) => ({ length: response.length, print: digest(response) });
+const lengthAndHash = (response: string) => ({ length: response.length, print: digest(response) });
 
 /**
  * What the agent said in this iteration. The client reports all its text since the user's prompt, in which a
  * refused promise would count again.
  */
-function latestAnswer(response: string, { length, print } = markOf('')): string {
+function latestAnswer(response: string, { length, print } = lengthAndHash('')): string {
   const latest = digest(response.slice(0, length)) === print ? response.slice(length) : response;
   return latest === NO_TEXT ? '' : withRealTags(latest.trim());
 }
@@ -96,7 +96,7 @@ function expandedFrom(prompt: string): ReturnType<typeof commandIn> {
   return command && { name: command.name, rest: TYPED.exec(prompt)?.[1] ?? '' };
 }
 
-/** Runs the SoloBot command that this prompt stands for, if any. Only one that sets a loop going reaches the model. */
+/** Runs the SoloBot command in this prompt, if any. Only one that starts or resumes a loop reaches the model. */
 async function runSlashCommand(caller: Caller, given: string): Promise<Reply | undefined> {
   // With both scopes installed, the client renames both copies of a command, and passes on `/solobot` unexpanded.
   const typed = expandedFrom(given) ?? commandIn(given);
@@ -185,7 +185,7 @@ const HANDLERS: Record<HookName, Handler> = {
       unanswered ? { type: 'end', error: 'a turn ended with no answer from the model.' } : { type: 'stop', message },
     );
     conversation.continued = prompt
-      ? { prompt: printable(prompt).trim(), said: markOf(response), usedTools: false }
+      ? { prompt: printable(prompt).trim(), said: lengthAndHash(response), usedTools: false }
       : null;
     // With no message of ours, the client shows the user the whole continuation.
     if (prompt) return { decision: 'deny', reason: prompt, systemMessage: notice ?? 'SoloBot: the loop goes on.' };
@@ -198,7 +198,7 @@ const HANDLERS: Record<HookName, Handler> = {
   },
 };
 
-/** Answers one hook of Gemini CLI, JSON in and JSON out. Never throws: a fault is shown, and the session goes on. */
+/** Answers one hook of Gemini CLI, JSON in and JSON out. Never throws: an error is shown, and the session goes on. */
 export async function answerHook(system: System, json: string, signal: AbortSignal): Promise<string> {
   try {
     const input = readHookInput(json);
@@ -212,7 +212,7 @@ export async function answerHook(system: System, json: string, signal: AbortSign
       commandName,
       signal,
     };
-    const open = WIRING[event].runsCommands ? withConversation : withConversationAlone;
+    const open = WIRING[event].runsCommands ? withConversation : withLockedConversation;
     return encodeAnswer(await open(caller, (conversation) => HANDLERS[event](caller, input, conversation)));
   } catch (thrown) {
     return encodeAnswer({ systemMessage: `SoloBot: ${formatDiagnostics(diagnose(thrown))}` });

@@ -19,7 +19,7 @@ export const PID_VARIABLE = 'SOLOBOT_HOST_PID';
 /** How the client names the tools of SoloBot's MCP server. */
 export const OWN_TOOL_PREFIX = 'mcp_solobot_';
 
-/** What the adapter itself says to the model. */
+// The rest of this file is text for the model.
 
 /** Goes before hook context, which the client HTML-escapes, so it can show neither sign. */
 export const ESCAPED =

@@ -14,7 +14,7 @@ export interface Format<Part> {
   has(text: string, part: Part): boolean;
   /** Only ever inserts. Throws if the place is taken. */
   add(text: string, part: Part): string;
-  /** Also takes out what the same part was when SoloBot stood elsewhere. `kept` is as `containers` gave it. */
+  /** Also takes out what the same part was when SoloBot was installed in another folder. `kept` is as `containers` gave it. */
   remove(text: string, part: Part, kept: string[]): string;
   /** The maps and lists on the way to this part that the text already has. */
   containers(text: string, part: Part): string[];
@@ -28,13 +28,13 @@ const LAUNCHER = /solobot\.cjs|[/\\]node(js|\.exe)?["',\s]*$/;
 export const startsSoloBot = (text: string): boolean => text.includes('solobot.cjs');
 
 /** A text without what depends on where SoloBot and Node.js are installed. */
-export const placeless = (text: string): string =>
+export const withoutInstallPaths = (text: string): string =>
   text
     .split(/\r?\n/)
     .map((line) => (LAUNCHER.test(line) ? '*' : line))
     .join('\n');
 
-export const taken = (file: string, what: string): never =>
+export const refuseAsNotOurs = (file: string, what: string): never =>
   fail('not-ours', `${what} is not as SoloBot would write it, so nothing was changed.`, {
     file,
     fix: 'Rename or remove it, and run the command again.',
@@ -50,7 +50,7 @@ const malformed = (file: string, line: number | null, format: string): never =>
 type Part = AdditionOf<'json'>;
 
 /** The file's object, and then the nodes along the part's path as far as they exist. */
-function trail(text: string, { file, path }: Part): Node[] {
+function nodesOnPath(text: string, { file, path }: Part): Node[] {
   try {
     const nodes = parseJson(file, text);
     for (const [depth, name] of path.entries()) {
@@ -68,7 +68,7 @@ const canonical = (value: unknown): string =>
   JSON.stringify(value, (_, each) => (each?.constructor === Object ? Object.entries(each).sort() : each), 1);
 
 function find(text: string, part: Part, form: (text: string) => string): { parent: Node; node: Node } | undefined {
-  const [above, end] = trail(text, part).slice(part.path.length - 1);
+  const [above, end] = nodesOnPath(text, part).slice(part.path.length - 1);
   if (!above || !end) return undefined;
   const same = (node: Node) => form(canonical(plain(node, ({ value }) => value))) === form(canonical(part.value));
   const node = (part.inList ? end.children : [end]).find(same);
@@ -82,32 +82,32 @@ export const json: Format<Part> = {
   has: (text, part) => find(text, part, (exact) => exact) !== undefined,
 
   add(text, part) {
-    const nodes = trail(text, part);
+    const nodes = nodesOnPath(text, part);
     const last = nodes.at(-1);
     if (!last) return json.add(`${text}${/[^\n]$/.test(text) ? '\n' : ''}{}\n`, part);
     const [name, ...rest] = part.path.slice(nodes.length - 1);
     const fits = name === undefined ? part.inList && last.kind === 'list' : last.kind === 'map';
-    if (!fits) taken(part.file, `"${last.id}"`);
+    if (!fits) refuseAsNotOurs(part.file, `"${last.id}"`);
     // Beside a changed hook of ours, a new one would make each event fire twice.
     const twin = name === undefined && last.children.find(({ start, end }) => startsSoloBot(text.slice(start, end)));
-    if (twin) taken(part.file, `"${twin.id}"`);
+    if (twin) refuseAsNotOurs(part.file, `"${twin.id}"`);
     const leaf = part.inList && name !== undefined ? [part.value] : part.value;
     const value = rest.reduceRight((inner, key) => ({ [key]: inner }), leaf);
     return addChild(text, last, name, value, false);
   },
 
   remove(given, part, kept) {
-    const found = find(given, part, placeless);
+    const found = find(given, part, withoutInstallPaths);
     if (!found) return given;
     let text = removeChild(given, found.parent, found.node);
     for (;;) {
-      const [node, parent] = trail(text, part).reverse();
+      const [node, parent] = nodesOnPath(text, part).reverse();
       if (!node || !parent || !isEmpty(text, node) || kept.includes(node.id)) return json.remove(text, part, kept);
       text = removeChild(text, parent, node);
     }
   },
 
-  containers: (text, part) => trail(text, part).map(({ id }) => id),
+  containers: (text, part) => nodesOnPath(text, part).map(({ id }) => id),
   isBlank: (text) => /^\s*(\{\s*\})?\s*$/.test(text),
 };
 
@@ -144,7 +144,7 @@ export const toml: Format<TomlPart> = {
     if (parseToml(longer)) return longer;
     const [name = ''] = namesOf(part);
     const [parent = '', child = ''] = name.split('.');
-    if (Object(present)[parent]?.[child] !== undefined) taken(part.file, `[${name}]`);
+    if (Object(present)[parent]?.[child] !== undefined) refuseAsNotOurs(part.file, `[${name}]`);
     return fail('not-ours', `TOML lets nothing be added to \`${parent} = …\`, so nothing was changed.`, {
       file: part.file,
       fix: `Write each of its entries as a table, [${parent}.NAME], and run the command again.`,
@@ -155,14 +155,14 @@ export const toml: Format<TomlPart> = {
   remove(text, part) {
     read(part.file, text);
     const names = namesOf(part);
-    const written = [...part.text.matchAll(TABLE)].map(([table]) => placeless(table.trim()));
+    const written = [...part.text.matchAll(TABLE)].map(([table]) => withoutInstallPaths(table.trim()));
     const isOurs = ([table, name = '']: RegExpExecArray) =>
-      names.includes(name) && (text.includes(BEGIN) || written.includes(placeless(table.trim())));
+      names.includes(name) && (text.includes(BEGIN) || written.includes(withoutInstallPaths(table.trim())));
     const ours = [...text.matchAll(TABLE)].filter(isOurs).map(([, name]) => `${name}.`);
     const shorter = text
       .replace(TABLE, (table, name) => (ours.some((prefix) => `${name}.`.startsWith(prefix)) ? '' : table))
       .replace(new RegExp(`(^\\n)?${BEGIN}\\n?|${END}\\n?`, 'gm'), '');
-    return parseToml(shorter) ? shorter : taken(part.file, `[${names.join('], [')}]`);
+    return parseToml(shorter) ? shorter : refuseAsNotOurs(part.file, `[${names.join('], [')}]`);
   },
 
   containers: () => [],

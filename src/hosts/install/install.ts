@@ -7,7 +7,7 @@ import { digest, normalizeText, readRaw } from '../../workspace/read.ts';
 import { codec } from '../../workspace/stored.ts';
 import { writeFile } from '../../workspace/write.ts';
 import type { Addition, Setup } from '../host.ts';
-import { type Format, json, placeless, startsSoloBot, taken, toml } from './formats.ts';
+import { type Format, json, refuseAsNotOurs, startsSoloBot, toml, withoutInstallPaths } from './formats.ts';
 
 /** An addition to a file that is the user's. */
 type Part = Exclude<Addition, { kind: 'file' }>;
@@ -91,13 +91,14 @@ function edited(raw: string, edit: (text: string) => string): string {
 }
 
 /** The file without SoloBot; undefined if there would be none. A file of ours that was changed stays as it is. */
-function withdrawn(target: Target, raw = readRaw(target.file)): string | undefined {
+function withoutSoloBot(target: Target, raw = readRaw(target.file)): string | undefined {
   const { file, entry } = target;
   if (raw === undefined) return undefined;
   const untouched = entry?.digest === digest(raw);
   const parts = [...(entry?.parts ?? []), ...partsOf(target)];
   const [first] = parts;
-  if (!first) return untouched || placeless(raw) === placeless(wholeOf(target) ?? '') ? undefined : raw;
+  if (!first)
+    return untouched || withoutInstallPaths(raw) === withoutInstallPaths(wholeOf(target) ?? '') ? undefined : raw;
   const remove = (text: string, part: Part) => FORMATS[part.kind].remove(text, part, entry?.kept ?? []);
   const rest = untouched ? without(raw, entry.inserted) : edited(raw, (text) => parts.reduce(remove, text));
   return rest !== raw && entry?.existing !== file && FORMATS[first.kind].isBlank(rest) ? undefined : rest;
@@ -113,9 +114,9 @@ function installed(target: Target): { text: string; entry: Entry } {
   if (same && raw && parts.every((part) => FORMATS[part.kind].has(normalizeText(raw), part)))
     return { text: raw, entry };
 
-  const base = withdrawn(target, raw);
+  const base = withoutSoloBot(target, raw);
   const whole = wholeOf(target);
-  if (whole !== undefined && base !== undefined) taken(file, 'This file');
+  if (whole !== undefined && base !== undefined) refuseAsNotOurs(file, 'This file');
   const add = (text: string, part: Part) => FORMATS[part.kind].add(text, part);
   const text = whole ?? edited(base ?? '', (plain) => parts.reduce(add, plain));
   const before = entry && entry.existing !== file ? entry.existing : nearestExisting(dirname(file));
@@ -154,7 +155,7 @@ function apply(host: string, setup: Setup, additions: Addition[], wanted: boolea
   // Every file is worked out before any is written, so a bad one changes nothing.
   const results = targets.map((target) => ({
     target,
-    ...(wanted && target.additions.length > 0 ? installed(target) : { text: withdrawn(target), entry: undefined }),
+    ...(wanted && target.additions.length > 0 ? installed(target) : { text: withoutSoloBot(target), entry: undefined }),
   }));
   const changed = results.filter(({ target, text }) => text !== readRaw(target.file));
   for (const { target, text } of changed) {
@@ -173,12 +174,14 @@ function apply(host: string, setup: Setup, additions: Addition[], wanted: boolea
     rmSync(receipt);
     removeEmptyFolders(receipt, system.home);
   }
-  const diagnostics = results.flatMap(({ target, text, entry }) => (entry || !text ? [] : leftBehind(target, text)));
+  const diagnostics = results.flatMap(({ target, text, entry }) =>
+    entry || !text ? [] : leftBehindWarning(target, text),
+  );
   return { files: changed.map(({ target }) => target.file), diagnostics };
 }
 
 /** What the user changed is theirs, so it stays, and they are told. */
-function leftBehind({ file, entry }: Target, text: string): Diagnostic[] {
+function leftBehindWarning({ file, entry }: Target, text: string): Diagnostic[] {
   if (entry?.parts.length !== 0 && !startsSoloBot(text)) return [];
   const what = entry?.parts.length === 0 ? 'This file' : 'An entry here that starts SoloBot';
   const fix = 'Remove it if you no longer need it.';

@@ -22,7 +22,7 @@ const nameOf = (command: string): string => commandName(command).slice(1);
 const commandTable = (): object =>
   Object.fromEntries(COMMANDS.map(({ name, summary }) => [nameOf(name), { description: summary, template: TEMPLATE }]));
 
-/** Runs a command that the user typed. Only one that sets a loop going has anything for the model. */
+/** Runs a command that the user typed. Only one that starts or resumes a loop has anything for the model. */
 async function runCommand(
   caller: Caller,
   typed: { command: string; args: string; headless?: boolean },
@@ -59,7 +59,7 @@ function waitForUser(caller: Caller): Reply {
 /** `commands` go into OpenCode's configuration, and `input` is added to that of the tool call. */
 type Answer = Reply & { commands?: object; input?: object };
 
-/** Answers one event of `plugin.js`, JSON in and JSON out. Never throws: a fault is shown, and the session goes on. */
+/** Answers one event of `plugin.js`, JSON in and JSON out. Never throws: an error is shown, and the session goes on. */
 export async function answerHook(system: System, json: string, signal: AbortSignal): Promise<string> {
   try {
     return encodeAnswer(await answer(system, readHookInput(json), signal));
@@ -77,27 +77,27 @@ async function answer(system: System, input: HookInput, signal: AbortSignal): Pr
     commandName,
     signal,
   };
-  const tell = (event: HostEvent) => handle(caller, { ...event, agent });
+  const sendEvent = (event: HostEvent) => handle(caller, { ...event, agent });
 
   switch (input.event) {
     case 'start':
-      return tell({ type: 'start', reason: input.reason });
+      return sendEvent({ type: 'start', reason: input.reason });
     case 'prompt':
-      return tell({ type: 'prompt', text: input.text });
+      return sendEvent({ type: 'prompt', text: input.text });
     case 'command':
       return runCommand(caller, input);
     case 'tool':
       if (isOwnTool(input.tool)) return { input: { [CALLER_PARAMETER]: { id, agent } } };
-      return tell({ type: 'tool', ...toolUse(input.tool, input.input, system) });
+      return sendEvent({ type: 'tool', ...toolUse(input.tool, input.input, system) });
     case 'todos': {
       const tasks = tasksIn(input.input);
-      return tasks ? tell({ type: 'tasks', tasks, whole: true }) : {};
+      return tasks ? sendEvent({ type: 'tasks', tasks, whole: true }) : {};
     }
     case 'tools-done':
-      return tell({ type: 'tools-done', calls: input.calls });
+      return sendEvent({ type: 'tools-done', calls: input.calls });
     case 'idle':
       return answerIdle(caller, input.last);
     case 'end':
-      return tell({ type: 'end' });
+      return sendEvent({ type: 'end' });
   }
 }

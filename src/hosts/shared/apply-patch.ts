@@ -75,7 +75,7 @@ function patched(text: string, hunks: Hunk[]): string {
   return lines.map((line) => `${line}\n`).join('');
 }
 
-/** Where these lines stand: exactly or, failing that, apart from the space around them. */
+/** The index of these lines: an exact match or, failing that, one that ignores the space around them. */
 function seek(lines: string[], wanted: string[], from: number): number {
   const find = (form: (line: string) => string) =>
     lines.findIndex((_, at) => at >= from && wanted.every((line, n) => form(lines[at + n] ?? '\0') === form(line)));

@@ -49,7 +49,7 @@ function isOnPath({ system: { cwd, env, platform } }: Workspace, name: string): 
 export interface Answer {
   /** For the user: the result, or what went wrong. */
   shown: string;
-  /** Present when a loop was set going: what the agent must now be told. */
+  /** Present when a loop was started or resumed: what the agent must now be told. */
   prompt?: string;
 }
 

@@ -40,7 +40,7 @@ export const newTurn = (): Turn => ({
   denied: [],
 });
 
-/** Notes a run's output in its turn. */
+/** Records a run's output in its turn. */
 export interface Reader {
   /** One JSON line of stdout, whose shape each client declares. Gives the text to show, if any. */
   event(event: never): string | undefined;
@@ -53,13 +53,13 @@ export interface Client {
   reportsCost: boolean;
   /** The arguments that make it run once and print JSON lines. */
   headless: string[];
-  /** What `--skip-permissions` stands for. */
+  /** Its own arguments for `--skip-permissions`. */
   unrestricted: string[];
   /** Its own flags for permissions. Whoever passes one has chosen, and SoloBot adds nothing. */
   permissionFlags: string[];
   /** The least that allows file edits and the proof commands, given the user's own settings. */
   allow(work: Work): Partial<Launch>;
-  /** What holds it to the permissions that the user chose by one of its flags. */
+  /** What keeps it within the permissions that the user chose by one of its flags. */
   confine?(work: Work): Partial<Launch>;
   reader(turn: Turn, now: () => Date): Reader;
 }
@@ -79,11 +79,11 @@ export interface Launch {
   env: Record<string, string>;
 }
 
-export const passes = (args: string[], flags: string[]): boolean =>
+export const hasFlag = (args: string[], flags: string[]): boolean =>
   args.some((arg) => flags.includes(arg.replace(/=.*/s, '')));
 
 export function launchOf(client: Client, { skipPermissions }: HostAgent, work: Work): Launch {
-  const grant = passes(work.args, client.permissionFlags) ? client.confine : client.allow;
+  const grant = hasFlag(work.args, client.permissionFlags) ? client.confine : client.allow;
   const { args = [], env = {} }: Partial<Launch> = skipPermissions
     ? { args: client.unrestricted }
     : (grant?.(work) ?? {});
@@ -93,15 +93,15 @@ export function launchOf(client: Client, { skipPermissions }: HostAgent, work: W
 export const sum = (...counts: (number | undefined)[]): number =>
   counts.reduce<number>((total, count) => total + (Number(count) || 0), 0);
 
-export interface Fault {
-  /** `limit` and `passing` end by themselves, `setup` needs the user, and `crash` is anything else. */
+export interface AgentError {
+  /** `limit` and `passing` (a temporary error) end by themselves, `setup` needs the user, and `crash` is anything else. */
   kind: 'limit' | 'passing' | 'setup' | 'crash';
   text: string;
   resetAt?: number;
 }
 
 /** The first row that matches, by HTTP status or by wording, counts. Some providers send 429 for an empty account. */
-const KINDS: { kind: Fault['kind']; status?: RegExp; text: RegExp }[] = [
+const KINDS: { kind: AgentError['kind']; status?: RegExp; text: RegExp }[] = [
   { kind: 'setup', status: /402/, text: /insufficient.(quota|balance|credit)|credit balance|arrearage|余额不足|欠费/i },
   {
     kind: 'limit',
@@ -121,7 +121,10 @@ const KINDS: { kind: Fault['kind']; status?: RegExp; text: RegExp }[] = [
 ];
 
 /** `otherwise` is the kind of an error that says nothing known. */
-export function faultOf({ text, status, resetAt }: NonNullable<Turn['error']>, otherwise: Fault['kind']): Fault {
+export function classifyError(
+  { text, status, resetAt }: NonNullable<Turn['error']>,
+  otherwise: AgentError['kind'],
+): AgentError {
   const row = KINDS.find((each) => each.status?.test(String(status)) || each.text.test(text));
   return { kind: row?.kind ?? otherwise, text, resetAt };
 }
