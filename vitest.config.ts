@@ -1,4 +1,9 @@
+import { delimiter } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { HIDDEN_TOOLS } from './test/support/tools.ts';
+
+/** A file's name says which script runs it: `tools` needs another program, and `slow` takes too long for `npm test`. */
+const TOOLS = 'test/**/*.{tools,slow}.test.ts';
 
 export default defineConfig({
   test: {
@@ -7,8 +12,19 @@ export default defineConfig({
         test: {
           name: 'product',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/package/**', 'test/hosts/*.test.ts', 'test/hosts/clients/**'],
+          exclude: [TOOLS, 'test/package/**', 'test/hosts/*.test.ts', 'test/hosts/clients/**'],
           testTimeout: 120_000,
+          globalSetup: 'test/support/setup.ts',
+          env: { SHARE_CODE_CACHE: '1', PATH: `${HIDDEN_TOOLS}${delimiter}${process.env.PATH}` },
+        },
+      },
+      {
+        test: {
+          name: 'tools',
+          include: [TOOLS],
+          testTimeout: 120_000,
+          globalSetup: ['test/support/tools.ts', 'test/support/setup.ts'],
+          env: { SHARE_CODE_CACHE: '1' },
         },
       },
       {

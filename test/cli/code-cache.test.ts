@@ -8,10 +8,19 @@ const FOLDER = '~/.solobot/state/code-cache';
 const FILES = { 'SOLOBOT.md': 'Indent with tabs.', '~/.solobot/state/hooks.json': '' };
 const WORKS = { code: 0, stdout: expect.stringContaining('Indent with tabs.'), stderr: '' };
 
+const project = (files = FILES) => sandbox(files, { ownCache: true });
 const cacheFiles = (box) => readdirSync(box.path(FOLDER)).map((name) => box.path(`${FOLDER}/${name}`));
 
+test('looking, installing and uninstalling leave no cache behind', async () => {
+  const box = project({ 'SOLOBOT.md': 'Indent with tabs.' });
+  for (const command of ['context', 'status', 'doctor', 'install gemini', 'status', 'uninstall gemini']) {
+    await box.cli(command.split(' '));
+    expect(box.exists(FOLDER), command).toBe(false);
+  }
+});
+
 test('the cache grows with new kinds of work, and is then left alone', async () => {
-  const box = sandbox(FILES);
+  const box = project();
   await box.cli(['--version']);
   const [file] = cacheFiles(box);
   const first = statSync(file);
@@ -27,7 +36,7 @@ test.each([
   ['cut short', (bytes) => bytes.subarray(0, 100_000)],
   ['overwritten in the middle', (bytes) => bytes.fill(0xff, 1000, 200_000)],
 ])('a cache that is %s is replaced', async (_, damage) => {
-  const box = sandbox(FILES);
+  const box = project();
   await box.cli(['context']);
   const [file] = cacheFiles(box);
   const damaged = Buffer.from(damage(readFileSync(file)));
@@ -37,11 +46,11 @@ test.each([
 });
 
 test('a cache that cannot be written stops nothing', async () => {
-  expect(await sandbox({ ...FILES, [FOLDER]: 'A file is in the way.' }).cli(['context'])).toMatchObject(WORKS);
+  expect(await project({ ...FILES, [FOLDER]: 'A file is in the way.' }).cli(['context'])).toMatchObject(WORKS);
 });
 
 test('a new build of the same length does not run the old code', async () => {
-  const box = sandbox(FILES);
+  const box = project();
   const copy = join(box.base, 'dist');
   cpSync(dirname(BIN), copy, { recursive: true });
   const help = async () => (await box.start(process.execPath, [join(copy, 'solobot.cjs'), '--help']).ended).stdout;
@@ -53,14 +62,14 @@ test('a new build of the same length does not run the old code', async () => {
 
 test('the caches of earlier releases do not pile up', async () => {
   const old = Array.from({ length: 30 }, (_, index) => [`${FOLDER}/old-${index}`, '']);
-  const box = sandbox({ ...FILES, ...Object.fromEntries(old) });
+  const box = project({ ...FILES, ...Object.fromEntries(old) });
   await box.cli(['context']);
   expect(cacheFiles(box)).toHaveLength(12);
   expect(cacheFiles(box).filter((file) => !file.includes('old-'))).toHaveLength(1);
 });
 
 test("the agent, which changes V8's flags, leaves caches that the next start accepts", async () => {
-  const { box, ask } = await withAgent([], { files: FILES });
+  const { box, ask } = await withAgent([], { files: FILES, ownCache: true });
   await ask();
   const [file] = cacheFiles(box);
   // A refused cache would be written anew at every start.

@@ -151,7 +151,7 @@ test('the keys of --json: memory, settings and hosts', async () => {
 });
 
 test('the keys of --json: the built-in agent and its sessions', async () => {
-  const { box } = await withAgent([]);
+  const { box } = await withAgent([], { files: { '.solobot/SOLOBOT.md': 'Use tabs.' } });
   await expectKeys(box, { cli: ['cli', '-p', 'What are prices in?'], 'sessions list': ['sessions'] });
   const [{ id }] = (await box.json(['sessions'])).sessions;
   await expectKeys(box, {

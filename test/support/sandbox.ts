@@ -7,11 +7,19 @@ import { onTestFinished } from 'vitest';
 export const REPO = resolve(import.meta.dirname, '../..');
 export const BIN = join(REPO, 'dist/solobot.cjs');
 
+const COMMIT = 'git add -A && git -c maintenance.auto=false commit --allow-empty -qm "$1"';
+
+/** Node's flags for a quicker start of a bundle. Only vitest.config.ts turns them on, so the benchmark runs as users do. */
+export const SHARED_CACHE = process.env.SHARE_CODE_CACHE
+  ? ['--require', join(REPO, 'test/support/shared-code-cache.cjs')]
+  : [];
+
 /**
  * A scratch project, home and policy folder, removed when the test ends.
  * File names are relative to the project, or start with `~/` or `@policy/`.
+ * With `ownCache`, the CLI keeps its code cache in this home, as it does for a user.
  */
-export function sandbox(files = {}, { git = true, name = 'project', user = 'home' } = {}) {
+export function sandbox(files = {}, { git = true, name = 'project', user = 'home', ownCache = false } = {}) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'solobot-test-')));
   onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
   const [root, home, policy] = [name, user, 'policy'].map((folder) => join(base, folder));
@@ -21,6 +29,8 @@ export function sandbox(files = {}, { git = true, name = 'project', user = 'home
     join(home, '.gitconfig'),
     '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
   );
+  // One shell for several commands, since a test's large process is slow to fork.
+  const sh = (line, ...args) => execFileSync('sh', ['-c', line, 'sh', ...args], { cwd: root, env, stdio: 'pipe' });
 
   const box = {
     base,
@@ -40,10 +50,7 @@ export function sandbox(files = {}, { git = true, name = 'project', user = 'home
       }
     },
     git: (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' }).trim(),
-    commit(message = 'Work') {
-      box.git('add', '-A');
-      box.git('commit', '--allow-empty', '-qm', message);
-    },
+    commit: (message = 'Work') => void sh(COMMIT, message),
     /** Starts a program. `ended` resolves to `{ code, stdout, stderr }`. */
     start(program, args, { cwd = '.', input = '', env: extra = {} } = {}) {
       const child = spawn(program, args, { cwd: box.path(cwd), env: { ...env, ...extra } });
@@ -61,7 +68,7 @@ export function sandbox(files = {}, { git = true, name = 'project', user = 'home
       return { child, output, ended };
     },
     /** Runs the built CLI. */
-    cli: (args, options) => box.start(process.execPath, [BIN, ...args], options).ended,
+    cli: (args, options) => box.start(process.execPath, [...(ownCache ? [] : SHARED_CACHE), BIN, ...args], options).ended,
     /** Runs the built CLI with `--json`, and gives its document with the exit code as `exit`. */
     async json(args, options) {
       const { code, stdout, stderr } = await box.cli([...args, '--json'], options);
@@ -71,10 +78,7 @@ export function sandbox(files = {}, { git = true, name = 'project', user = 'home
   };
 
   box.write(files);
-  if (git) {
-    box.git('init', '-q');
-    box.commit('Start');
-  }
+  if (git) sh(`git init -q && ${COMMIT}`, 'Start');
   return box;
 }
 

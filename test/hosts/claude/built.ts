@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
-import { REPO } from '../../support/sandbox.ts';
+import { REPO, SHARED_CACHE } from '../../support/sandbox.ts';
 
 export const PLUGIN = join(REPO, 'build/plugin');
 export const BUNDLE = join(PLUGIN, 'dist/solobot.cjs');
 
 /** Starts one of the plugin's command hooks as the client does. */
 export function startHook(box, hook_event_name, fields = {}, { args = [], env = {} } = {}) {
-  return box.start(process.execPath, [BUNDLE, 'hook', ...args], {
+  return box.start(process.execPath, [...SHARED_CACHE, BUNDLE, 'hook', ...args], {
     input: JSON.stringify({ hook_event_name, session_id: 'one', cwd: box.root, ...fields }),
     env: { CLAUDE_PROJECT_DIR: box.root, CLAUDE_PID: String(process.pid), ...env },
   });

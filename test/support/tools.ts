@@ -1,0 +1,29 @@
+// The programs that `*.tools.test.ts` files may use, beyond Node, npm, git and the shell's own.
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+
+export const BROWSERS = ['chromium', 'chromium-browser', 'google-chrome'];
+/** Debian's pytest belongs to Debian's Python, which may not be the first on the PATH. */
+export const PYTHONS = ['python3', '/usr/bin/python3'];
+
+export const TOOL_NAMES = ['make', 'python', 'python3', 'pytest', 'tmux', ...BROWSERS];
+/** First on the PATH of `npm test`. It holds a failing script for each tool, so that no test there comes to need one. */
+export const HIDDEN_TOOLS = join(import.meta.dirname, '../../build/test/hidden-tools');
+
+/** By the name of its Debian package, the commands of which one must work. */
+const PROBES = {
+  make: [['make', '--version']],
+  python3: [['python3', '--version']],
+  'python3-pytest': PYTHONS.map((python) => [python, '-c', 'import pytest']),
+  tmux: [['tmux', '-V']],
+  chromium: BROWSERS.map((browser) => [browser, '--version']),
+};
+
+/** Vitest's global set-up for `npm run test:tools`. */
+export default function requireTools() {
+  const works = ([program, ...args]) => spawnSync(program, args).status === 0;
+  const missing = Object.keys(PROBES).filter((name) => !PROBES[name].some(works));
+  if (missing.length > 0) {
+    throw new Error(`These tests need more programs. On Debian: apt-get install ${missing.join(' ')}`);
+  }
+}
