@@ -2,8 +2,17 @@ import { delimiter } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { HIDDEN_TOOLS } from './test/support/tools.ts';
 
-/** A file's name says which script runs it: `tools` needs another program, and `slow` takes too long for `npm test`. */
-const TOOLS = 'test/**/*.{tools,slow}.test.ts';
+// A file's name says which script runs it. `npm run test:tools` runs these two kinds, and `npm test` the others.
+/** Needs make, Python, tmux or Chromium. */
+const TOOLS = 'test/**/*.tools.test.ts';
+/** Starts real test runners, injects faults, or takes more than about 15 seconds. */
+const SLOW = 'test/**/*.slow.test.ts';
+
+const withoutTools = {
+  testTimeout: 120_000,
+  globalSetup: 'test/support/setup.ts',
+  env: { SHARE_CODE_CACHE: '1', PATH: `${HIDDEN_TOOLS}${delimiter}${process.env.PATH}` },
+};
 
 export default defineConfig({
   test: {
@@ -12,12 +21,11 @@ export default defineConfig({
         test: {
           name: 'product',
           include: ['test/**/*.test.ts'],
-          exclude: [TOOLS, 'test/package/**', 'test/hosts/*.test.ts', 'test/hosts/clients/**'],
-          testTimeout: 120_000,
-          globalSetup: 'test/support/setup.ts',
-          env: { SHARE_CODE_CACHE: '1', PATH: `${HIDDEN_TOOLS}${delimiter}${process.env.PATH}` },
+          exclude: [TOOLS, SLOW, 'test/package/**', 'test/hosts/*.test.ts', 'test/hosts/clients/**'],
+          ...withoutTools,
         },
       },
+      { test: { name: 'slow', include: [SLOW], ...withoutTools } },
       {
         test: {
           name: 'tools',

@@ -6,14 +6,7 @@ import { call, costing, failing, withAgent } from './support.ts';
 
 const PROMISE = '<promise>TASK_COMPLETE</promise>';
 const RUN = ['run', 'Ship the-export', '--agent', 'builtin'];
-const QUESTION = 'May the agent run any shell command';
 const IMPATIENT = { loop: { backoff: 0.01 }, general: { modelRetries: 0 } };
-
-/** Runs the CLI on a terminal, where the user types `answer`. */
-function onTerminal(box, args, answer) {
-  const program = ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', process.execPath, BIN, ...args];
-  return box.start('python3', program, { input: `${answer}\n` }).ended;
-}
 
 /** An environment with git and no agent's client. */
 const bare = (box) => ({ env: { PATH: `${dirname(box.git('--exec-path'))}/git-core` } });
@@ -49,28 +42,6 @@ test('with no model, no loop starts', async () => {
   expect(code).not.toBe(0);
   expect(stderr).toMatch(/no model is configured[\s\S]*solobot cli/);
   expect(box.exists('.solobot')).toBe(false);
-});
-
-test.each([
-  { answer: 'y', flags: [], allowed: true },
-  { answer: '', flags: [], allowed: false },
-  { answer: 'y', flags: ['--', '--allow', 'webfetch'], allowed: true },
-])('it asks about shell access before it starts: %j', async ({ answer, flags, allowed }) => {
-  const { box } = await withAgent([call('bash', { command: 'touch made' }), PROMISE]);
-  const { stdout } = await onTerminal(box, [...RUN, ...flags], answer);
-  expect(stdout).toMatch(new RegExp(`${QUESTION}[\\s\\S]*SoloBot starts a loop`));
-  expect(await box.json(['status'])).toMatchObject({ state: 'done' });
-  expect(box.exists('made')).toBe(allowed);
-});
-
-test.each([
-  { flags: ['--', '--allow=bash(touch *)'] },
-  { flags: ['--skip-permissions'] },
-  { flags: [], settings: { permission: { allow: ['bash(touch *)'] } } },
-])('it does not ask when the user has decided: %j', async ({ flags, settings }) => {
-  const { box } = await withAgent([call('bash', { command: 'touch made' }), PROMISE], { settings });
-  expect((await onTerminal(box, [...RUN, ...flags], 'n')).stdout).not.toContain(QUESTION);
-  expect(box.exists('made')).toBe(true);
 });
 
 test('with nobody to ask, the shell is refused, and repeated refusals pause', async () => {

@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { REPO, sandbox } from '../support/sandbox.ts';
+import { PYTHONS } from '../support/tools.ts';
 
 /**
  * Real projects with one bug: `half` divides by 3. Each has a test of it that goes through a helper,
@@ -92,7 +93,7 @@ let python: string[] | undefined;
 
 function findPython() {
   const where = 'import os, sys, pytest; print(sys.executable); print(os.path.dirname(pytest.__path__[0]))';
-  for (const candidate of ['python3', '/usr/bin/python3']) {
+  for (const candidate of PYTHONS) {
     const { status, stdout } = spawnSync(candidate, ['-c', where], { encoding: 'utf8' });
     if (status === 0) return stdout.trim().split('\n');
   }

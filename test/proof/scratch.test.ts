@@ -40,15 +40,6 @@ test('a command that installs packages gets its own', async () => {
   expect([result.outcome, box.read('node_modules/a/index.js')]).toEqual(['passed', 'a\n']);
 });
 
-test('what was built from the changed tests is built again or left out', async () => {
-  const build = { Makefile: 'generated: test/value\n\tcp test/value generated\n', 'Cargo.toml': '' };
-  const box = sandbox({ ...START, ...build });
-  const work = { ...WORK, generated: 'changed\n', 'target/debug/tests': '' };
-  expect((await replayed(box, ['make && grep original generated', 'test ! -e target'], { work })).outcome).toBe(
-    'passed',
-  );
-});
-
 test('tests that call git see the history, and cannot change it', async () => {
   const box = sandbox(START);
   box.git('tag', 'v1');
@@ -89,16 +80,6 @@ test('a command may name a new test, or want a moved file gone', async () => {
   const box = sandbox({ ...START, 'old.js': 'code\n' });
   const work = { ...WORK, 'test/new.js': '', 'old.js': null, 'new.js': 'code\n' };
   expect((await replayed(box, ['node test/new.js', 'test ! -e old.js'], { work })).outcome).toBe('passed');
-});
-
-test('a moved Python package is the same modules by its old name', async () => {
-  const [init, tax] = ['from .tax import RATE\n', 'from .. import base\nRATE = 2\n'];
-  const box = sandbox({ ...START, 'shop/__init__.py': init, 'shop/tax.py': 'RATE = 2\n' });
-  const moved = { 'acme/base.py': '', 'acme/shop/__init__.py': init, 'acme/shop/tax.py': tax };
-  const work = { ...WORK, ...moved, 'shop/__init__.py': null, 'shop/tax.py': null };
-  const same = 'import shop.tax, acme.shop.tax; assert shop.tax is acme.shop.tax and shop.RATE == 2';
-  const result = await replayed(box, [`${ORIGINAL} && python3 -c '${same}' && python3 -m shop.tax`], { work });
-  expect(result).toMatchObject({ outcome: 'passed', output: '' });
 });
 
 test.each([

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -24,18 +24,12 @@ async function receiver(answers = {}) {
   return { got, url: `http://127.0.0.1:${server.address().port}` };
 }
 
-/** By another implementation than the one under test. */
-const hmac = (key, text) =>
-  execFileSync(
-    'python3',
-    [
-      '-c',
-      'import base64,hmac,sys;print(base64.b64encode(hmac.digest(*(a.encode() for a in sys.argv[1:]),"sha256")).decode())',
-      key,
-      text,
-    ],
-    { encoding: 'utf8' },
-  ).trim();
+/** HMAC-SHA256 as RFC 2104 defines it for a short key: another implementation than the one under test. */
+function hmac(key, text) {
+  const padded = (pad) => Buffer.concat([Buffer.from(key)], 64).map((byte) => byte ^ pad);
+  const inner = createHash('sha256').update(padded(0x36)).update(text).digest();
+  return createHash('sha256').update(padded(0x5c)).update(inner).digest('base64');
+}
 
 test('each kind of channel hears that a loop needs its user, in its own form', async () => {
   const { got, url } = await receiver();

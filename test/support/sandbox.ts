@@ -68,7 +68,8 @@ export function sandbox(files = {}, { git = true, name = 'project', user = 'home
       return { child, output, ended };
     },
     /** Runs the built CLI. */
-    cli: (args, options) => box.start(process.execPath, [...(ownCache ? [] : SHARED_CACHE), BIN, ...args], options).ended,
+    cli: (args, options) =>
+      box.start(process.execPath, [...(ownCache ? [] : SHARED_CACHE), BIN, ...args], options).ended,
     /** Runs the built CLI with `--json`, and gives its document with the exit code as `exit`. */
     async json(args, options) {
       const { code, stdout, stderr } = await box.cli([...args, '--json'], options);

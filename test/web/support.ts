@@ -2,13 +2,13 @@ import { type Browser, chromium } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { findProgram } from '../../src/process/find.ts';
 import { BIN, until } from '../support/sandbox.ts';
+import { BROWSERS } from '../support/tools.ts';
 
 let launched: Promise<Browser> | undefined;
 afterAll(async () => (await launched)?.close());
 
 function launch() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome'];
-  const [executablePath] = names.flatMap((name) => findProgram(name, process.env, process.platform) ?? []);
+  const [executablePath] = BROWSERS.flatMap((name) => findProgram(name, process.env, process.platform) ?? []);
   if (!executablePath) throw new Error('The tests of the web page need Chromium on the PATH.');
   return chromium.launch({ executablePath, args: ['--disable-quic'] });
 }
