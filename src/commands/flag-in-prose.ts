@@ -18,6 +18,9 @@ const UNFINISHED = endingIn(
   enable disable deprecate rename explain`,
   '一个 这个 那个 加个 接受 允许 禁止 禁用 启用 添加 增加 新增 加上 加入 带上 不带 去掉 移除 忽略 别用 不要用 改用 和 或',
 );
+/** After these a verb is the name of a function, as in "Fix add". */
+const NAMES_A_FUNCTION =
+  /(?:\p{sc=Han}|\b(?:fix|test|debug|refactor|implement|the)) *(?:add|remove|drop|rename|handle|take) *$/iu;
 /** A capital is a name, as in "plan A". */
 const ARTICLE = /(?:^A|(?<!\S)a)[^\S\n]+$/;
 
@@ -36,7 +39,8 @@ const NAMES_A_FLAG = /^(?:(?:option|flag|switch|argument|parameter)s?\b|选项|�
 export function endsInProse(before: string, flag: Flag, value: string): boolean {
   const line = before.slice(before.lastIndexOf('\n') + 1).slice(-200);
   if (!line.trim()) return false;
-  const isUnfinished = (words: string) => UNFINISHED.test(words) || ARTICLE.test(words);
+  const isUnfinished = (words: string) =>
+    (UNFINISHED.test(words) && !NAMES_A_FUNCTION.test(words)) || ARTICLE.test(words);
   // A cap gives nothing away, so it takes more to doubt one.
   if (isCap(flag)) return isUnfinished(line);
   const words = line.replace(OTHER_FLAGS, '');

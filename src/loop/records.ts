@@ -18,7 +18,7 @@ import type { SealedSpec } from '../plan/specs/spec.ts';
 import type { SpecTask } from '../plan/specs/tasks.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { ProofResult } from '../proof/commands.ts';
-import type { Proof, Replay } from '../proof/gates.ts';
+import type { Proof, Replay } from '../proof/gates/gate.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
 import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
 

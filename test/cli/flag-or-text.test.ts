@@ -72,6 +72,8 @@ describe('in a host', () => {
     ['Fix the tests', ' --no-verify', { 'no-verify': [] }],
     ['Make the tests pass', ' --trust', { trust: [] }],
     ['Carry out plan A', ' --promise DONE', { promise: ['DONE'] }],
+    ['修复 add', ' --max 3', { max: ['3'] }],
+    ['Fix remove', ' --trust', { trust: [] }],
     ['Add Unicode support', ' --max 3 --trust', { max: ['3'], trust: [] }],
     ['Add Unicode support', '\n--trust', { trust: [] }],
     ['Make the CLI accept `--trust`', ' --no-verify', { 'no-verify': [] }],

@@ -38,7 +38,11 @@ const observation = fc.record({
       openTasks: rarely(fc.constant(['1.1']), []),
       unmet: rarely(fc.array(finding, { minLength: 1, maxLength: 1 }), []),
       replay: fc.option(
-        fc.record({ outcome: fc.constantFrom('passed', 'failed', 'unavailable'), changed: fc.constant(['t']) }),
+        fc.record({
+          outcome: fc.constantFrom('passed', 'failed', 'unavailable'),
+          changed: fc.constant(['t']),
+          output: fc.constant(''),
+        }),
       ),
     }),
     { freq: 2 },
