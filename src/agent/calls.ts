@@ -1,5 +1,6 @@
 import { diagnose, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { abridge, paragraphs } from '../diagnostics/text.ts';
+import { writeLog } from '../workspace/log.ts';
 import type { Voice } from './conversation.ts';
 import type { ToolCall } from './models/ask.ts';
 import type { Outcome } from './scene.ts';
@@ -68,8 +69,10 @@ async function run({ stage, agent }: Voice, use: Use, tool: Tool, call: Call): P
   if (asks || edits.length > 0) await stage.beforeChange();
   const given = await call.run(use);
   const { text, diff } = typeof given === 'string' ? { text: given, diff: undefined } : given;
+  const logProblem = (thrown: unknown) =>
+    void writeLog(stage.scene.workspace, `could not check an edited file: ${formatDiagnostics(diagnose(thrown))}`);
   const found = await Promise.all(
-    edits.flatMap(({ path }) => stage.kits.map((kit) => kit.afterEdit?.(path, use.signal).catch(() => undefined))),
+    edits.flatMap(({ path }) => stage.kits.map((kit) => kit.afterEdit?.(path, use.signal).catch(logProblem))),
   );
   const remarks = paragraphs(...found) || undefined;
   return { text: paragraphs(text, remarks), outcome: 'done', diff, remarks };

@@ -12,14 +12,14 @@ import { baselineOf, readSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import type { Item } from '../plan/parse.ts';
-import { constraintsOf, identityOf, readPlanFiles, titleOf } from '../plan/plan.ts';
+import { constraintsOf, identityOf, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES, projectPath } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Input } from './command.ts';
-import { redraftSeal, sealDraft } from './seal.ts';
+import { redraftSeal, requirePlanFiles, sealDraft } from './seal.ts';
 
 /** Whether it asks for nothing in particular, and so for the plan and the settings as they stand. */
 export const isWhole = ({ flags }: Input, added: Item[]): boolean =>
@@ -74,7 +74,7 @@ async function allowing({ workspace }: Caller, loop: Loop, seal: Seal, id: strin
         // The sealed text is what comes back after a `git clean`, so it follows once nothing else is missing from it.
         const isLast = edits.filter((edit) => edit.finding.file === finding.file).length === 1;
         const name = finding.file === PROJECT_FILES.goal ? 'goal' : 'invariants';
-        const files = isLast ? { ...seal.files, [name]: readPlanFiles(workspace, [])[name] } : seal.files;
+        const files = isLast ? { ...seal.files, [name]: requirePlanFiles(workspace)[name] } : seal.files;
         return { ...seal, files, plan: accept(seal.plan) };
       },
     })),

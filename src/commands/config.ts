@@ -210,7 +210,11 @@ async function unset(caller: Caller, scope: Scope, path: Path): Promise<Outcome>
 }
 
 function sealedNote({ workspace }: Caller, path: Path): Diagnostic[] {
-  if (!isSettingKey(keyOf(path)) || attempt([], () => readLoop(workspace))?.state !== 'running') return [];
+  if (!isSettingKey(keyOf(path))) return [];
+  const problems: Diagnostic[] = [];
+  const loop = attempt(problems, () => readLoop(workspace));
+  // The key is written by now, so a loop that cannot be read is only a warning.
+  if (loop?.state !== 'running') return problems.map((problem) => ({ ...problem, severity: 'warning' }));
   const fix = 'To change them, pause the loop, set the key and resume.';
   return [info('sealed', 'The running loop keeps the settings that it started with.', { fix })];
 }

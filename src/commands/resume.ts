@@ -147,7 +147,7 @@ async function reopenRun(
   await recordUserEdits(caller, current.tree);
   const owner = await takeOver(caller, latest, diagnostics);
 
-  const spec = seal.spec && { done: doneKeys(readSpec(workspace, seal.spec)), parked: [] };
+  const spec = seal.spec && { done: doneKeys(readSpec(workspace, seal.spec, diagnostics)), parked: [] };
   const {
     work,
     tasks: _,

@@ -58,8 +58,13 @@ function throwErrors(diagnostics: Diagnostic[]): void {
 /** The plan's files as they stand. Throws if one cannot be read. */
 export async function currentPlanFiles(caller: Caller, input: Input): Promise<PlanFiles> {
   await requireTrust(caller, input, untrustedPlanLinks(caller.workspace));
+  return requirePlanFiles(caller.workspace);
+}
+
+/** As `currentPlanFiles`, without asking for trust. */
+export function requirePlanFiles(workspace: Workspace): PlanFiles {
   const problems: Diagnostic[] = [];
-  const files = readPlanFiles(caller.workspace, problems);
+  const files = readPlanFiles(workspace, problems);
   throwErrors(problems);
   return files;
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { openStore } from '../checkpoints/store.ts';
-import { type Diagnostic, diagnose, fail } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, diagnose, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { count, lines, oneLine, paragraphs, squeeze } from '../diagnostics/text.ts';
 import { readLoop } from '../loop/journal.ts';
 import { refuseAgent } from '../loop/owner.ts';
@@ -20,7 +20,9 @@ import {
 import { type TaskList, taskList, withoutHostIds } from '../sessions/tasks.ts';
 import { noteAgentsTree, noteUserEdits, userEditsAfter } from '../sessions/user-edits.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { writeLog } from '../workspace/log.ts';
 import { isNewerFormat } from '../workspace/stored.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Command, Input, Outcome } from './command.ts';
 import {
   applyRestore,
@@ -32,7 +34,17 @@ import {
   skippedWarnings,
 } from './restore.ts';
 
-const unlessNewer = (thrown: unknown) => (diagnose(thrown).some(isNewerFormat) ? Promise.reject(thrown) : undefined);
+/** A session can come with a clone, and its tree then is in no store here. Git's reason goes to the log. */
+async function isStored(workspace: Workspace, tree: string): Promise<boolean> {
+  try {
+    await openStore(workspace).list(tree);
+    return true;
+  } catch (thrown) {
+    if (diagnose(thrown).some(isNewerFormat)) throw thrown;
+    writeLog(workspace, `could not read checkpoint ${tree}: ${formatDiagnostics(diagnose(thrown))}`);
+    return false;
+  }
+}
 
 /** Brings back a session's files and tasks together. What they replace is first saved as a session of its own. */
 async function restoreSession(
@@ -45,7 +57,7 @@ async function restoreSession(
   refuseNewerSession(folder);
   const { checkpoint } = readSession(folder, diagnostics);
   const store = openStore(workspace);
-  if (!checkpoint || !(await store.list(checkpoint.tree).catch(unlessNewer))) {
+  if (!checkpoint || !(await isStored(workspace, checkpoint.tree))) {
     const why =
       folder.source === 'soloncode'
         ? 'SolonCode keeps no files with a session.'

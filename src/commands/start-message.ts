@@ -1,5 +1,5 @@
 import { untrustedWarning } from '../config/trust.ts';
-import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, tolerate } from '../diagnostics/diagnostic.ts';
 import { type Row, table } from '../diagnostics/table.ts';
 import { code, count, duration, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { firstDecisions } from '../engine/loop.ts';
@@ -117,7 +117,7 @@ export async function preview(caller: Caller, input: Input, seal: Seal, notes: D
   const { workspace, session } = caller;
   const named = input.flags.agent ?? input.flags['agent-cmd'];
   const choose = () => chooseAgent(caller, input, seal.settings, null);
-  const agent = named ? choose() : (attempt([], choose) ?? null);
+  const agent = named ? choose() : (tolerate(['no-agent'], choose) ?? null);
   const first = { iteration: 0, maxIterations: seal.settings['loop.maxIterations'], findings: [], spec: null };
   const decisions = firstDecisions(workspace, seal);
   const { text: prompt } = await freshPrompt(

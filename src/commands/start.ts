@@ -160,7 +160,7 @@ function withTestCommand(
 
 /** The prompt of a paused loop that exists only as a state file, which the new loop overwrites. */
 function replacedPrompt(workspace: Workspace, last: Loop | undefined, diagnostics: Diagnostic[]): string | null {
-  const paused = attempt([], () => readStateFileLoop(workspace, last));
+  const paused = attempt(diagnostics, () => readStateFileLoop(workspace, last));
   if (paused) diagnostics.push(info('replaced', `This replaces the paused loop "${oneLine(paused.prompt, 200)}".`));
   return paused?.prompt ?? null;
 }

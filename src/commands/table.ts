@@ -87,7 +87,7 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
     if (outcome.prompt)
       attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.commandName(command.name)));
     if (!outcome.prompt || caller.session?.runner) return maskOutcome(mask, command, { ...outcome, diagnostics });
-    attempt([], () => markSeen(caller, undefined, listFor(caller, undefined)));
+    attempt(diagnostics, () => markSeen(caller, undefined, listFor(caller, undefined)));
     const notes = await notesIfNew(caller, undefined, input.args.join(' '));
     const prompt = mask(paragraphs(memoryIfNew(caller).context, notes.context, outcome.prompt));
     logPrompt(caller, prompt);

@@ -9,7 +9,7 @@ import { DENY_LISTS } from './agent-schema.ts';
 import { editSettings } from './edit.ts';
 import type { Entry } from './entries.ts';
 import { keyOf, type Path, startsWith } from './keys.ts';
-import { filesOf, type Layer, readLayers, type Scope } from './layers.ts';
+import { filesOf, type Layer, layersOf, type Scope } from './layers.ts';
 import { entryRequest, needsTrust } from './requests.ts';
 import { isResourceKind } from './resources.ts';
 import { isYaml, parseSettings, readSettingsFile } from './settings-file.ts';
@@ -31,9 +31,6 @@ export function defaultFile(workspace: Workspace, scope: Scope): string {
     json.find(statOf) ?? json[0] ?? fail('no-project', 'The home folder is no project.', { fix: 'Use the user scope.' })
   );
 }
-
-export const layersOf = (workspace: Workspace): Layer[] =>
-  readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] });
 
 export const spells = ({ locations }: Layer, path: Path): boolean =>
   locations.some((location) => startsWith(location.path, path));

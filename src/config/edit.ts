@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { attempt, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
+import { Failure, fail, isError, tolerate } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isObject } from './coerce.ts';
 import { addItem, removeItem } from './items.ts';
@@ -24,7 +24,8 @@ const byHand = (file: string, path: Path): never =>
  */
 export function editSettings(workspace: Workspace, file: string, given: string, path: Path, value: unknown): string {
   const before = parseSettings(workspace, file, given);
-  const reread = (text: string) => attempt([], () => parseSettings(workspace, file, text)) ?? byHand(file, path);
+  const reread = (text: string) =>
+    tolerate(['bad-settings'], () => parseSettings(workspace, file, text)) ?? byHand(file, path);
   const start = before.documents.length > 0 ? given : `${given.trimEnd()}\n{}\n`.trimStart();
   const text = change({ yaml: isYaml(file), reread, refuse: () => byHand(file, path) }, start, path, value);
 

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ignore from 'ignore';
-import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
 import { gitDirOf, ifAllowed } from '../workspace/identity.ts';
 import { within } from '../workspace/paths.ts';
 import { readText, statOf } from '../workspace/read.ts';
@@ -24,13 +24,13 @@ export const isSampleFile = (path: string): boolean =>
 const ASSIGNMENT = /^[ \t#]*(?:export +)?([\w.-]+)[ \t]*=[ \t]*(?:(["'`])(.*?)\2|(\S+))/gm;
 
 /** Of the files that git ignores or does not track. What is committed is there for all to read, and tests repeat it. */
-export function privateVariables(root: string, diagnostics: Diagnostic[]): Variable[] {
+export function privateVariables(root: string): Variable[] {
   const repository = repositoryOf(root);
   const paths = envFiles(root, repository ? SEARCHED.depth : 0);
-  const tracked = repository && paths.length > 0 ? attempt(diagnostics, () => trackedOf(repository, root, paths)) : [];
+  const tracked = repository && paths.length > 0 ? tolerate(UNREADABLE, () => trackedOf(repository, root, paths)) : [];
   return paths
     .filter((path) => !tracked?.includes(path))
-    .flatMap((path) => attempt(diagnostics, () => variablesIn(join(root, path))) ?? []);
+    .flatMap((path) => tolerate(UNREADABLE, () => variablesIn(join(root, path))) ?? []);
 }
 
 function variablesIn(file: string): Variable[] {

@@ -1,7 +1,7 @@
 // Which of the user's variables the programs that SoloBot starts are given.
 import type { Workspace } from '../workspace/workspace.ts';
 import { loadConfig } from './config.ts';
-import { readLayers } from './layers.ts';
+import { layersOf } from './layers.ts';
 import { bare } from './redact.ts';
 import type { Resources } from './resources.ts';
 import { isSecretName, looksRandom } from './secrets.ts';
@@ -14,7 +14,7 @@ const MIN_KEY = 8;
 /** The keys of the models in use, and of the user's own that are turned off or hidden by a project's. */
 function modelKeys(workspace: Workspace): string[] {
   const { models, providers } = loadConfig(workspace).agent.resources;
-  const usersOwn = readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] })
+  const usersOwn = layersOf(workspace)
     .filter(({ scope }) => scope !== 'workspace')
     .flatMap(({ entries }) => entries.filter(({ path }) => path[0] === 'models' || path[0] === 'providers'))
     .map(({ value }): Keyed => Object(value));

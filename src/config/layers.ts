@@ -47,3 +47,7 @@ export function readLayers(workspace: Workspace, unread: Unread): Layer[] {
     ...named('config.yml').map((layer, index, [first]) => (index > 0 ? { ...layer, hiddenBy: first } : layer)),
   ];
 }
+
+/** The files that can be read, for a caller that leaves it to `loadConfig` to report the others. */
+export const layersOf = (workspace: Workspace): Layer[] =>
+  readLayers(workspace, { diagnostics: [], policyDiagnostics: [], untrusted: [] });

@@ -2,12 +2,13 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
-import { attempt } from '../diagnostics/diagnostic.ts';
+import { tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
+import { logFailure } from '../workspace/log.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { privateVariables, type Variable } from './env-files.ts';
-import { readLayers, type Unread } from './layers.ts';
+import { layersOf } from './layers.ts';
 import { readJsonObject } from './parse.ts';
 import { literalPart } from './placeholders.ts';
 import { isSecretName, looksRandom, MASK, maskTokens, secretParts, secretsIn } from './secrets.ts';
@@ -63,8 +64,11 @@ function variableWords(variables: Variable[]): string[] {
   );
 }
 
+/** A channel with one of these errors is reported where it is used. */
+const BAD_CHANNEL = [...UNREADABLE, 'bad-json', 'untrusted'];
+
 /** A bot's address is its password, so the random parts of it count too. */
-function channelWords(workspace: Workspace, { diagnostics }: Unread): string[] {
+function channelWords(workspace: Workspace): string[] {
   const wordsIn = (file: string) => {
     const { url = '', secret = '', headers, command = '' } = Object(readJsonObject(file));
     const inAddress = String(url)
@@ -76,12 +80,11 @@ function channelWords(workspace: Workspace, { diagnostics }: Unread): string[] {
   };
   return [...new Set([workspace.system.home, workspace.root])].flatMap((base) => {
     const folder = join(base, PROJECT_FILES.channels);
-    const names = attempt(diagnostics, () => (statOf(folder)?.isDirectory() ? readdirSync(folder) : [])) ?? [];
+    const names = tolerate(BAD_CHANNEL, () => (statOf(folder)?.isDirectory() ? readdirSync(folder) : [])) ?? [];
     const files = names.filter((name) => name.endsWith('.json')).map((name) => join(folder, name));
     const isUsers = base === workspace.system.home;
-    return files.flatMap(
-      (file) => attempt(diagnostics, () => wordsIn(isUsers ? file : trustedPath(workspace, file))) ?? [],
-    );
+    const read = (file: string) => tolerate(BAD_CHANNEL, () => wordsIn(isUsers ? file : trustedPath(workspace, file)));
+    return files.flatMap((file) => logFailure(workspace, `read the secrets of ${file}`, () => read(file)) ?? []);
   });
 }
 
@@ -127,13 +130,11 @@ export const maskWithin = <Data extends object>(mask: Mask, data: Data): Data =>
 
 /** Longest first, since one may hold another. */
 function knownSecrets(workspace: Workspace): string[] {
-  // A file that cannot be read is reported where its settings or its channel are used.
-  const unread: Unread = { diagnostics: [], policyDiagnostics: [], untrusted: [] };
   const words = [
-    ...readLayers(workspace, unread).flatMap(secretWords),
-    ...channelWords(workspace, unread),
+    ...layersOf(workspace).flatMap(secretWords),
+    ...channelWords(workspace),
     ...variableWords(Object.entries(workspace.system.env).map(([name, value = '']) => [name, value])),
-    ...variableWords(privateVariables(workspace.root, unread.diagnostics)),
+    ...variableWords(privateVariables(workspace.root)),
   ];
   return [...new Set(words)].sort((a, b) => b.length - a.length);
 }

@@ -1,4 +1,4 @@
-import { attempt, warning } from '../diagnostics/diagnostic.ts';
+import { tolerate, warning } from '../diagnostics/diagnostic.ts';
 import { cachedByFile, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Entry, readEntry } from './entries.ts';
@@ -51,9 +51,10 @@ export function parseSettings({ system, root }: Workspace, file: string, text: s
   const documents = isYaml(file) ? activeDocuments(all, surroundings) : all;
   const fill = isYaml(file) ? placeholderFiller(documents, surroundings) : undefined;
   const found = findKeyLocations(documents, isYaml(file));
+  // A placeholder that cannot be filled is reported when its entry is read.
   const locations = nameModels(
     found.locations,
-    (node) => (fill && attempt([], () => fill(node))) ?? String(node.value),
+    (node) => (fill && tolerate(['bad-setting'], () => fill(node))) ?? String(node.value),
   );
 
   const isNamedElsewhere = (node: Node) => scalarsOf(node).some(({ id }) => text.includes(`\${${id}`));
@@ -80,7 +81,8 @@ function activeDocuments(documents: Node[], surroundings: Surroundings): Node[] 
   const find = (among: Node[], id: string) => among.flatMap(scalarsOf).findLast((node) => node.id === id);
   const setting = find(documents, 'solon.env');
   const used = { variables: new Set<string>(), values: new Map() };
-  const current = setting && attempt([], () => placeholderFiller(documents, surroundings)(setting, used));
+  // If its variable is not set, no environment is chosen.
+  const current = setting && tolerate(['bad-setting'], () => placeholderFiller(documents, surroundings)(setting, used));
   return documents.filter((document) => {
     const wanted = find([document], 'solon.env.on')?.text?.split('|');
     return !wanted || wanted.some((name) => name.trim() === current);

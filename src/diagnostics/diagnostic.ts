@@ -92,12 +92,24 @@ export function attempt<T>(diagnostics: Diagnostic[], step: () => T): T | undefi
   }
 }
 
-/** For a probe: undefined if it fails with one of these system errors, such as `ENOENT`. Any other is thrown. */
+/** Whether this is a system error such as `ENOENT`, or a `Failure` such as `encoding`, with one of these codes. */
+export const hasCode = (thrown: unknown, codes: string[]): boolean =>
+  thrown instanceof Failure
+    ? thrown.diagnostics.some(({ code }) => codes.includes(code))
+    : codes.includes(errorCode(thrown) ?? '');
+
+/** The codes of a path that cannot be reached, and of a file that cannot be read as text. */
+export const UNREADABLE = [
+  ...['ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES', 'EPERM', 'EBUSY', 'ELOOP', 'ENAMETOOLONG'],
+  ...['not-a-file', 'encoding', 'too-large'],
+];
+
+/** For a probe: undefined if it fails with one of these codes. Any other error is thrown. */
 export function tolerate<T>(codes: string[], step: () => T): T | undefined {
   try {
     return step();
   } catch (thrown) {
-    if (codes.includes(errorCode(thrown) ?? '')) return undefined;
+    if (hasCode(thrown, codes)) return undefined;
     throw thrown;
   }
 }

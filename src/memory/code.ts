@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { isSolonCodesFile } from '../config/ignored.ts';
 import { trustedPath, untrustedLink } from '../config/trust.ts';
-import { attempt, type Diagnostic, fail, info } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, fail, formatDiagnostics, info } from '../diagnostics/diagnostic.ts';
 import { code, count, oneLine } from '../diagnostics/text.ts';
 import { findBuildFolders } from '../ecosystems/build-folders.ts';
 import { brokenManifests, type CommandKind, type Module, manifestsOf, modulesOf } from '../ecosystems/modules.ts';
+import { logFailure, writeLog } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { digest, readText, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -118,12 +119,14 @@ export function writeCode(workspace: Workspace, { mayAdopt }: { mayAdopt: boolea
 
 /** Follows a change of the manifests in a CODE.md that SoloBot generated. Never creates a file and never throws. */
 export function refreshCode(workspace: Workspace): void {
-  attempt([], () => {
+  logFailure(workspace, 'refresh CODE.md', () => {
     const file = codeFile(workspace);
     const stamp = !untrustedLink(workspace, file) && readStamp(readText(file) ?? '');
     if (!stamp) return;
-    const { sites, manifests } = survey(workspace, []);
+    const unread: Diagnostic[] = [];
+    const { sites, manifests } = survey(workspace, unread);
     if (manifests === stamp.manifests) return;
+    if (unread.length > 0) writeLog(workspace, `left out of CODE.md: ${formatDiagnostics(unread)}`);
     const fresh = codeLines(modulesOf(sites), displayPath(workspace, file));
     // Most changes of a manifest, such as a new dependency, change no command and should not show in a diff.
     const before = readText(file) ?? '';

@@ -1,5 +1,5 @@
 import type { Settings } from '../config/schema.ts';
-import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
 import { listUpTo } from '../diagnostics/text.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { displayPath } from '../workspace/paths.ts';
@@ -58,7 +58,7 @@ export async function explainMemory(workspace: Workspace, settings: Settings, pa
 }
 
 function idleVerdict(workspace: Workspace, { file, tier, why, unread }: Idle): Verdict {
-  const size = unread ? undefined : attempt([], () => readText(file)?.trim().length);
+  const size = unread ? undefined : tolerate(UNREADABLE, () => readText(file)?.trim().length);
   return { path: displayPath(workspace, file), tier, applies: false, why, size: size ?? null };
 }
 

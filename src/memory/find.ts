@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { attempt, type Diagnostic, errorCode, warning } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, tolerate, warning } from '../diagnostics/diagnostic.ts';
 import { within } from '../workspace/paths.ts';
 import { cachedByFile, statOf } from '../workspace/read.ts';
 
@@ -75,11 +75,5 @@ function exists(path: string, { diagnostics }: Search): boolean {
   return false;
 }
 
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-  } catch (thrown) {
-    if (errorCode(thrown) === 'ENOTDIR') return false;
-    throw thrown;
-  }
-}
+const isLink = (path: string): boolean =>
+  tolerate(['ENOTDIR'], () => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink() ?? false;

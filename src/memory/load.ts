@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { linkGate, type TrustRequest } from '../config/trust.ts';
-import { attempt, type Diagnostic, error, warning } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, error, tolerate, UNREADABLE, warning } from '../diagnostics/diagnostic.ts';
 import { displayPath, within } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -132,7 +132,7 @@ function importsOf(job: Job, importer: string, { imports }: Content): string[] {
   const { workspace, loaded } = job;
   return imports.flatMap((found) => {
     const file = resolveImport(workspace, importer, found);
-    if (!attempt([], () => statOf(file))?.isFile()) {
+    if (!tolerate(UNREADABLE, () => statOf(file))?.isFile()) {
       // One outside the project is often a personal file that not everyone has.
       if (/\.md$/i.test(file) && within(workspace.root, file) !== undefined) {
         const details = { file: importer, fix: 'Correct the path, or put it in backticks if it is only a mention.' };

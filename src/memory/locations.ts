@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { CACHES } from '../checkpoints/disk.ts';
-import { attempt } from '../diagnostics/diagnostic.ts';
+import { tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
 import { policyFolders } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Level, Place } from './dialects.ts';
@@ -27,12 +27,15 @@ export function projectTree(root: string): Tree {
   const folders = [''];
   for (const folder of folders) {
     if (files.length + folders.length > MAX_ENTRIES) return { files, complete: false };
-    for (const entry of attempt([], () => readdirSync(join(root, folder), { withFileTypes: true })) ?? []) {
+    for (const entry of tolerate(UNREADABLE, () => readdirSync(join(root, folder), { withFileTypes: true })) ?? []) {
       (entry.isDirectory() && !UNSEARCHED.has(entry.name) ? folders : files).push(posix.join(folder, entry.name));
     }
   }
   return { files, complete: true };
 }
+
+/** The paths come from a model, and Node refuses one with a NUL in it. */
+const NO_FOLDER = [...UNREADABLE, 'ERR_INVALID_ARG_VALUE'];
 
 /** The folders at or above these paths that may hold nested memory, the deepest first. One `stat` for each. */
 function foldersAbove(root: string, projectRelativePaths: string[]): string[] {
@@ -44,7 +47,10 @@ function foldersAbove(root: string, projectRelativePaths: string[]): string[] {
       folder = posix.join(folder, name);
       const full = join(root, folder);
       if (!isFolder.has(folder)) {
-        isFolder.set(folder, attempt([], () => lstatSync(full, { throwIfNoEntry: false })?.isDirectory()) ?? false);
+        isFolder.set(
+          folder,
+          tolerate(NO_FOLDER, () => lstatSync(full, { throwIfNoEntry: false })?.isDirectory()) ?? false,
+        );
       }
       if (!isFolder.get(folder)) break;
     }

@@ -1,18 +1,20 @@
 import { MIMEType } from 'node:util';
-import { attempt } from '../../diagnostics/diagnostic.ts';
+import { tolerate } from '../../diagnostics/diagnostic.ts';
 import type { Fetched } from './request.ts';
 
 const TEXT = /^text\/|[/+](json|xml|yaml|toml|javascript)$/;
 
 export const typeOf = ({ response }: Fetched): MIMEType =>
-  attempt([], () => new MIMEType(response.headers.get('content-type') ?? '')) ??
+  tolerate(['ERR_INVALID_MIME_SYNTAX'], () => new MIMEType(response.headers.get('content-type') ?? '')) ??
   new MIMEType('application/octet-stream');
 
 /** Undefined for what is not text, or is in a charset that Node does not know. */
 export async function textOf(fetched: Fetched): Promise<string | undefined> {
   const { essence, params } = typeOf(fetched);
   if (!TEXT.test(essence)) return undefined;
-  const text = attempt([], () => new TextDecoder(params.get('charset') ?? 'utf-8').decode(fetched.bytes));
+  const text = tolerate(['ERR_ENCODING_NOT_SUPPORTED'], () =>
+    new TextDecoder(params.get('charset') ?? 'utf-8').decode(fetched.bytes),
+  );
   return text && essence.includes('html') ? fromHtml(text, fetched.url) : text;
 }
 

@@ -1,7 +1,7 @@
 // Where the file tools may go.
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { attempt, type Diagnostic, fail } from '../../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, fail, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import type { Touch } from '../../engine/events.ts';
 import { findAgentFiles } from '../../memory/agent-files.ts';
 import { displayPath, fromHome, within } from '../../workspace/paths.ts';
@@ -34,7 +34,7 @@ export function destination(path: string, links = 0): string {
   if (existsSync(path)) return realpathSync.native(path);
   if (dirname(path) === path) return path;
   const last = join(destination(dirname(path), links), basename(path));
-  if (!attempt([], () => lstatSync(last))?.isSymbolicLink()) return last;
+  if (!tolerate([...UNREADABLE, 'ERR_INVALID_ARG_VALUE'], () => lstatSync(last))?.isSymbolicLink()) return last;
   if (links > MAX_LINKS)
     fail('file-system', 'This link leads back to itself.', { file: path, fix: 'Use another path.' });
   return destination(resolve(dirname(last), readlinkSync(last)), links + 1);

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import * as z from 'zod';
-import { fail } from '../../diagnostics/diagnostic.ts';
+import { fail, hasCode, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { clip, paragraphs } from '../../diagnostics/text.ts';
 import { compileGlobs, splitPatterns } from '../../patterns/globs.ts';
 import { compileRegex } from '../../patterns/regex.ts';
@@ -124,9 +124,10 @@ const grepTool = (places: Places) =>
         for await (const file of filesIn(places, spot, include || '**', signal)) {
           try {
             yield* hitsIn(file, matches, signal);
-          } catch {
+          } catch (thrown) {
             // A binary or unreadable file does not end the search.
             signal.throwIfAborted();
+            if (!hasCode(thrown, [...UNREADABLE, 'binary'])) throw thrown;
           }
         }
       }

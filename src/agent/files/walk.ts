@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { attempt } from '../../diagnostics/diagnostic.ts';
+import { hasCode, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { within } from '../../workspace/paths.ts';
 import { readText, statOf } from '../../workspace/read.ts';
 import { destination, type Places } from './places.ts';
@@ -29,7 +29,7 @@ function isIgnored(layers: Layer[], path: string, isFolder: boolean): boolean {
 /** The layers that hold inside `folder`. One that ignores the folder itself would hide all that was asked for. */
 function enter(outer: Layer[], folder: string): Layer[] {
   const own = ['.gitignore', '.git/info/exclude'].flatMap((name) => {
-    const text = attempt([], () => readText(join(folder, name)));
+    const text = tolerate(UNREADABLE, () => readText(join(folder, name)));
     return text ? { folder, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) } : [];
   });
   return [...own, ...outer.filter((layer) => !verdict(layer, folder, true).ignored)];
@@ -37,12 +37,13 @@ function enter(outer: Layer[], folder: string): Layer[] {
 
 /** The regular files below `start` that git would not ignore, in order. Links to folders are not followed. */
 export function filesBelow({ topOf, mayRead }: Places, start: string, signal: AbortSignal): AsyncGenerator<string> {
-  const isReadable = (link: string) => attempt([], () => statOf(link)?.isFile() && mayRead(destination(link)));
+  const isReadable = (link: string) =>
+    tolerate([...UNREADABLE, 'file-system'], () => statOf(link)?.isFile() && mayRead(destination(link)));
   async function* walk(folder: string, outer: Layer[]): AsyncGenerator<string> {
     signal.throwIfAborted();
     const layers = enter(outer, folder);
     const entries = await readdir(folder, { withFileTypes: true }).catch((thrown) => {
-      if (folder === start) throw thrown;
+      if (folder === start || !hasCode(thrown, UNREADABLE)) throw thrown;
       return [];
     });
     for (const entry of entries.sort(byName)) {

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { AssistantModelMessage } from 'ai';
-import { attempt } from '../../diagnostics/diagnostic.ts';
+import { parseJson } from '../../diagnostics/diagnostic.ts';
 import { statOf } from '../../workspace/read.ts';
 import { decodeRecord, encodeRecord } from '../../workspace/stored.ts';
 
@@ -35,7 +35,7 @@ export function openHistory(locate?: () => string): History {
   const file = locate?.();
   const stored = file && statOf(file)?.isFile() ? readFileSync(file, 'utf8') : '';
   // A crash can tear the last line, and what follows it then starts on a new one.
-  for (const line of stored.split('\n').filter((each) => attempt([], () => JSON.parse(each)))) {
+  for (const line of stored.split('\n').filter((each) => parseJson(each))) {
     apply(decodeRecord<Entry>(line, file ?? ''));
   }
   let lead = /[^\n]$/.test(stored.slice(-1)) ? '\n' : '';

@@ -1,5 +1,5 @@
 import type { Outcome } from '../../commands/command.ts';
-import { attempt, fail } from '../../diagnostics/diagnostic.ts';
+import { fail, parseJson } from '../../diagnostics/diagnostic.ts';
 import { abridge, oneLine } from '../../diagnostics/text.ts';
 import { CASE, VERDICT } from '../../proof/judge.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -13,7 +13,7 @@ const MAX_DIFF = 60_000;
 
 /** Answers the guard's case with one request. The model gets no tools, and no session is kept. */
 export async function judge(workspace: Workspace, name: string | undefined, json: string): Promise<Outcome> {
-  const given = attempt([], () => CASE.parse(JSON.parse(json))) ?? fail('usage', 'The input is no case for the judge.');
+  const given = CASE.safeParse(parseJson(json)).data ?? fail('usage', 'The input is no case for the judge.');
   const scene = sceneOf(workspace, { show() {} });
   const model = findModel(scene, name);
   // A character of Chinese can be a token, and the goal and the answer need room too.
@@ -40,7 +40,7 @@ function fitted(patches: string[], budget: number): string[] {
 function verdictIn(text: string) {
   const start = [...text.matchAll(/\{\s*"findings"/g)].at(-1)?.index;
   return (
-    attempt([], () => VERDICT.parse(JSON.parse(text.slice(start, text.lastIndexOf('}') + 1)))) ??
+    VERDICT.safeParse(parseJson(text.slice(start, text.lastIndexOf('}') + 1))).data ??
     fail('judge', `Its reply is not the JSON that was asked for: ${oneLine(text, 100)}`, {
       fix: 'Name a stronger model in guard.judge.',
     })

@@ -4,6 +4,9 @@ import { listUpTo } from '../../diagnostics/text.ts';
 import type { Route } from '../network.ts';
 import type { Scene } from '../scene.ts';
 
+/** The codes with which `findModel` refuses an entry. */
+export const UNUSABLE_MODEL = ['no-model', 'unknown-standard', 'bad-model'];
+
 type Entry = Resources['models'][string];
 type Provider = Resources['providers'][string];
 

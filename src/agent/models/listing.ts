@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fail } from '../../diagnostics/diagnostic.ts';
+import { fail, parseJson } from '../../diagnostics/diagnostic.ts';
 import { fetcher } from '../network.ts';
 import type { Scene } from '../scene.ts';
 import type { Model } from './catalog.ts';
@@ -22,7 +22,8 @@ export async function offeredModels(scene: Pick<Scene, 'workspace' | 'settings'>
     redirect: 'manual',
     signal,
   }).catch(() => refuse(`at ${address.origin} cannot be reached`, 'Check the network and its "apiUrl".'));
-  const { data: list } = LIST.safeParse(await response.json().catch(() => undefined));
+  const body = await response.text().catch(() => refuse('broke off its answer', 'Try again.'));
+  const { data: list } = LIST.safeParse(parseJson(body));
   if (response.ok && list) return list.data.toSorted((a, b) => b.created - a.created).map(({ id }) => id);
   return [401, 403].includes(response.status)
     ? refuse(`answered ${response.status}`, 'Check its "apiKey".')

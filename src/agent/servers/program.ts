@@ -63,7 +63,10 @@ export async function startProgram(
     /** Resolves, when it has ended, to what the user should hear if that was not expected. */
     ended,
     /** That same failure, if it is ending now: a pipe breaks a moment before the exit is known. */
-    lastWords: () => unless(deadline(LEAVE_MS * 2), ended).catch(() => undefined),
+    lastWords: () =>
+      unless(deadline(LEAVE_MS * 2), ended).catch((thrown) =>
+        Object(thrown).name === 'TimeoutError' ? undefined : Promise.reject(thrown),
+      ),
     async stop(): Promise<void> {
       stdin.end();
       await unless(deadline(LEAVE_MS), ended).catch(() => killer.abort());

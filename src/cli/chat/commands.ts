@@ -2,12 +2,12 @@ import { newSessionId } from '../../agent/history/sessions.ts';
 import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
 import { loadConfig } from '../../config/config.ts';
-import { attempt } from '../../diagnostics/diagnostic.ts';
 import { table } from '../../diagnostics/table.ts';
 import { lines, paragraphs } from '../../diagnostics/text.ts';
 import { runTyped } from '../../hosts/shared/commands.ts';
 import { readLoop } from '../../loop/journal.ts';
 import { loopAtWork } from '../../loop/owner.ts';
+import { logFailure } from '../../workspace/log.ts';
 import { commandName, type Desk } from './desk.ts';
 import { chooseModel } from './models.ts';
 import { pickPrompt } from './rewind.ts';
@@ -100,7 +100,7 @@ const ofEngine = ({ name, summary }: Command): Slash => ({
 async function runEngine(desk: Desk, name: string, typed: string, signal: AbortSignal): Promise<void> {
   const { session, view, jobs } = desk;
   if (COMMANDS.find((each) => each.name === name)?.drives) await session.prepare();
-  const looping = attempt([], () => loopAtWork(session.caller));
+  const looping = logFailure(desk.workspace, 'read the loop', () => loopAtWork(session.caller));
   // A pause by the loop's own session would mean that its agent is at rest, and what it still changes not its work.
   const as = looping && name === 'pause' ? undefined : session.caller.session;
   const { shown, prompt } = await runTyped({ ...session.caller, session: as, signal }, name, typed);

@@ -1,9 +1,9 @@
 import { version } from '../../../package.json';
 import { type Agent, openAgent, type Session, sceneOf } from '../../agent/agent.ts';
 import { customCommands } from '../../agent/folders/commands.ts';
-import { findModel } from '../../agent/models/catalog.ts';
+import { findModel, UNUSABLE_MODEL } from '../../agent/models/catalog.ts';
 import type { Happening, Scene, Screen } from '../../agent/scene.ts';
-import { attempt } from '../../diagnostics/diagnostic.ts';
+import { tolerate } from '../../diagnostics/diagnostic.ts';
 import { within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { block, safeLine } from './blocks.ts';
@@ -85,7 +85,7 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
 
   let scene = sceneOf(workspace, screen);
   let { model } = start;
-  if (!attempt([], () => findModel(scene, model))) {
+  if (!tolerate(UNUSABLE_MODEL, () => findModel(scene, model))) {
     model = await chooseModel(room, scene, signal, model);
     if (!model) return undefined;
     scene = { ...sceneOf(workspace, { show() {} }), report: scene.report };
@@ -103,7 +103,7 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
     async reload(stop) {
       const next = sceneOf(workspace, screen);
       const { agent, session } = opened;
-      const kept = attempt([], () => findModel(next, agent.model().name).name);
+      const kept = tolerate(UNUSABLE_MODEL, () => findModel(next, agent.model().name).name);
       Object.assign(opened, await equip(next, kept, session.id, stop));
       // With `sessions.record` off, no file hands the conversation over.
       const { history } = opened.session;

@@ -1,6 +1,6 @@
 import { diffOf } from '../../agent/files/diff.ts';
 import type { LeaveRequest } from '../../agent/scene.ts';
-import { attempt } from '../../diagnostics/diagnostic.ts';
+import { tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import type { Edit } from '../../engine/events.ts';
 import { readText } from '../../workspace/read.ts';
 import { diffPaint, hunksOf, spelledOut, wrapped } from './blocks.ts';
@@ -8,7 +8,7 @@ import type { Dialogs } from './dialogs.ts';
 import type { View } from './view.ts';
 
 function changeIn({ path, content }: Edit & { content: string }): string {
-  const before = attempt([], () => readText(path)) ?? '';
+  const before = tolerate(UNREADABLE, () => readText(path)) ?? '';
   return hunksOf(diffOf(path, before, content) ?? content).trimEnd();
 }
 

@@ -1,10 +1,10 @@
-import { findModel, modelNames, modelOf } from '../../agent/models/catalog.ts';
+import { findModel, modelNames, modelOf, UNUSABLE_MODEL } from '../../agent/models/catalog.ts';
 import { offeredModels } from '../../agent/models/listing.ts';
 import { probe } from '../../agent/probe.ts';
 import type { Scene } from '../../agent/scene.ts';
 import { setKey } from '../../config/change.ts';
 import { RESOURCES } from '../../config/resources.ts';
-import { attempt, fail } from '../../diagnostics/diagnostic.ts';
+import { fail, hasCode, tolerate } from '../../diagnostics/diagnostic.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Dialogs } from './dialogs.ts';
@@ -31,7 +31,7 @@ export async function chooseModel(room: Room, scene: Scene, signal: AbortSignal,
   } catch (thrown) {
     room.view.transcript.fault(thrown);
   }
-  const usable = names.flatMap((name) => attempt([], () => findModel(scene, name)) ?? []);
+  const usable = names.flatMap((name) => tolerate(UNUSABLE_MODEL, () => findModel(scene, name)) ?? []);
   const name = await room.dialogs.pick({ title: 'Use which model?' }, [
     ...usable.map(({ name, baseUrl }) => ({
       value: name,
@@ -94,7 +94,11 @@ async function fillIn({ dialogs, jobs }: Room, scene: Scene, preset: Preset, dra
 
   jobs.label('Asking which models it has');
   const service = modelOf(preset.label, RESOURCES.models.parse(draft), {});
-  const offered = await offeredModels(scene, service, signal).catch(() => []);
+  const offered = await offeredModels(scene, service, signal).catch((thrown) => {
+    // A service need not list its models. The name is then typed.
+    if (hasCode(thrown, ['provider'])) return [];
+    throw thrown;
+  });
   signal.throwIfAborted();
   const choices = [...offered.map((value) => ({ value, label: value })), { value: '', label: 'Another…' }];
   let model = offered.length > 0 ? await dialogs.pick({ title: 'Which model?' }, choices) : '';

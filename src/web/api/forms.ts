@@ -1,10 +1,11 @@
 // Editing a named resource from a form, which knows its secrets only as masks.
 import { isDeepStrictEqual } from 'node:util';
-import { defaultFile, layersOf, missingTrust, requireReadable, versionOf, writeSettings } from '../../config/change.ts';
+import { defaultFile, missingTrust, requireReadable, versionOf, writeSettings } from '../../config/change.ts';
 import { isObject } from '../../config/coerce.ts';
 import { editSettings } from '../../config/edit.ts';
 import { keyOf, type Path } from '../../config/keys.ts';
 import type { Scope } from '../../config/layers.ts';
+import { layersOf } from '../../config/layers.ts';
 import { asWritten } from '../../config/requests.ts';
 import { isResourceKind, type ResourceKind } from '../../config/resources.ts';
 import { destinationOf, MASK } from '../../config/secrets.ts';

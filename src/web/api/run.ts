@@ -4,7 +4,7 @@ import { keyOf } from '../../checks/finding.ts';
 import { isSecretFile } from '../../checks/ignored-files.ts';
 import { allowId } from '../../checks/kinds.ts';
 import { reportMarkdown } from '../../commands/report.ts';
-import { attempt, type Diagnostic, fail, isError } from '../../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, fail, isError, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
 import { buildReport, type Report } from '../../loop/report.ts';
@@ -70,6 +70,9 @@ async function timelineOf(workspace: Workspace, steps: JournalEntry[]): Promise<
   return moments.map(({ pair, ...moment }) => ({ ...moment, added: 0, removed: 0, ...counted.get(pair) }));
 }
 
+/** The page polls, so these are not logged. `checkpoints` and `status` report them. */
+const UNREADABLE_STATE = [...UNREADABLE, 'damaged-state', 'newer-format'];
+
 /** The kept runs, latest first. It costs a few `stat` calls, so a page may poll it. */
 export function listRuns(workspace: Workspace) {
   return runNumbers(workspace)
@@ -90,13 +93,13 @@ export function listRuns(workspace: Workspace) {
         };
       };
       // A damaged old run must not hide the latest one.
-      return (index === 0 ? summary() : attempt([], summary)) ?? [];
+      return (index === 0 ? summary() : tolerate(UNREADABLE_STATE, summary)) ?? [];
     });
 }
 
 /** A loop that only its state file tells of. */
 export function stateFileRun(workspace: Workspace) {
-  const loop = attempt([], () => readStateFileLoop(workspace, readLoop(workspace)));
+  const loop = tolerate(UNREADABLE_STATE, () => readStateFileLoop(workspace, readLoop(workspace)));
   return loop ? { prompt: oneLine(loop.prompt, 200), iteration: loop.iteration, cap: loop.maxIterations } : null;
 }
 

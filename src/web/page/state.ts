@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { attempt, type Diagnostic, diagnose } from '../../diagnostics/diagnostic.ts';
+import { type Diagnostic, diagnose } from '../../diagnostics/diagnostic.ts';
 
 /** A value that the whole page shares. */
 export function shared<T>(initial: T) {
@@ -23,7 +23,14 @@ export function shared<T>(initial: T) {
   };
 }
 
-const routeNow = () => attempt([], () => location.hash.slice(2).split('/').map(decodeURIComponent)) ?? [];
+function routeNow(): string[] {
+  try {
+    return location.hash.slice(2).split('/').map(decodeURIComponent);
+  } catch (thrown) {
+    if (thrown instanceof URIError) return [];
+    throw thrown;
+  }
+}
 export const route = shared(routeNow());
 addEventListener('hashchange', () => route.set(routeNow()));
 export const href = (...parts: (string | number)[]): string => `#/${parts.map(encodeURIComponent).join('/')}`;

@@ -4,7 +4,8 @@ import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { isObject } from '../../../config/coerce.ts';
-import { attempt } from '../../../diagnostics/diagnostic.ts';
+import { logFailure } from '../../../workspace/log.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
 import { exactNumber, parseExact } from '../numbers.ts';
 import type { Blame } from '../server.ts';
 
@@ -58,7 +59,7 @@ interface Payload {
 /** What a `$ref` leads to; anything else as it is. Nothing outside the document is read. */
 export type Follow = (node: unknown) => unknown;
 
-export async function readDocument(source: string, blame: Blame) {
+export async function readDocument(workspace: Workspace, source: string, blame: Blame) {
   const fix = 'Point "docUrl" at the JSON or YAML itself, such as /openapi.json or /v3/api-docs, not at its web page.';
   let given: unknown;
   try {
@@ -80,7 +81,9 @@ export async function readDocument(source: string, blame: Blame) {
   const references = await new $RefParser().resolve(document, { resolve: { external: false } });
   const follow: Follow = (node) =>
     isObject(node) && typeof node.$ref === 'string'
-      ? attempt([], () => references.get(node.$ref as string, { resolve: { external: false } }))
+      ? logFailure(workspace, `follow the OpenAPI reference ${node.$ref}`, () =>
+          references.get(node.$ref as string, { resolve: { external: false } }),
+        )
       : node;
   return {
     follow,

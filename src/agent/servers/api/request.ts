@@ -1,6 +1,6 @@
 // Turns a model's arguments into the request that an operation describes.
 import { isObject } from '../../../config/coerce.ts';
-import { attempt, fail } from '../../../diagnostics/diagnostic.ts';
+import { fail, parseJson } from '../../../diagnostics/diagnostic.ts';
 import { markNumbers, parseExact, unmark } from '../numbers.ts';
 import type { Operation, Parameter } from './document.ts';
 import { type Outgoing, onlyReads, type Service } from './service.ts';
@@ -87,7 +87,7 @@ function encode(type: string, given: unknown, mark: (value: unknown) => unknown)
   if (!isForm && !type.includes('json')) return textOf(given);
   // Models often send the JSON as a string.
   const body = mark(
-    typeof given === 'string' && /^\s*[[{]/.test(given) ? (attempt([], () => parseExact(given)) ?? given) : given,
+    typeof given === 'string' && /^\s*[[{]/.test(given) && parseJson(given) ? parseExact(given) : given,
   );
   if (!isForm) return unmark(JSON.stringify(body));
   if (!isObject(body)) return fail('usage', 'The body is a form, so it must be an object of fields.', { fix });

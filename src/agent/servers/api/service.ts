@@ -84,7 +84,7 @@ export async function openService(scene: Surroundings, name: string, entry: Entr
     throw blame(`answered ${status} for its document`, fix, headers.get('location'));
   }
 
-  const { operations, servers, follow } = await readDocument(await source(), blame);
+  const { operations, servers, follow } = await readDocument(scene.workspace, await source(), blame);
   const listed = servers.length > 0 ? servers : ['/'];
   const resolved = listed.flatMap((url) => (URL.canParse(url, home?.href) ? new URL(url, home) : []));
   const base = named ?? resolved.find(({ origin }) => origin === home?.origin);

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FileChangeType } from 'vscode-languageserver-protocol/node';
-import { attempt } from '../../../diagnostics/diagnostic.ts';
+import { tolerate, UNREADABLE } from '../../../diagnostics/diagnostic.ts';
 import { statOf } from '../../../workspace/read.ts';
 import type { Places } from '../../files/places.ts';
 import { filesBelow } from '../../files/walk.ts';
@@ -17,11 +17,11 @@ export async function changesBelow(places: Places, root: string, signal: AbortSi
   async function stamps(stop: AbortSignal): Promise<Map<string, string>> {
     const modules = join(root, 'node_modules');
     // The walk passes over packages, but a new one ends an error that a model would otherwise go on chasing.
-    const files = (attempt([], () => readdirSync(modules)) ?? []).map((name) => join(modules, name));
+    const files = (tolerate(UNREADABLE, () => readdirSync(modules)) ?? []).map((name) => join(modules, name));
     for await (const file of filesBelow(places, root, stop)) if (files.push(file) >= MAX_FILES) break;
     return new Map(
       files.map((file) => {
-        const stats = attempt([], () => statOf(file));
+        const stats = tolerate(UNREADABLE, () => statOf(file));
         return [file, `${stats?.ctimeMs} ${stats?.size}`];
       }),
     );

@@ -3,7 +3,7 @@ import { extname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Diagnostic, PublishDiagnosticsParams } from 'vscode-languageserver-protocol';
-import { attempt } from '../../../diagnostics/diagnostic.ts';
+import { tolerate, UNREADABLE } from '../../../diagnostics/diagnostic.ts';
 import { readText } from '../../../workspace/read.ts';
 import type { Connection } from './connection.ts';
 import type { Changes } from './disk.ts';
@@ -46,8 +46,14 @@ const LANGUAGES = new Map(
 );
 
 export const uriOf = (file: string): string => pathToFileURL(file).href;
+const NOT_A_FILE_URL = [
+  'ERR_INVALID_URL',
+  'ERR_INVALID_URL_SCHEME',
+  'ERR_INVALID_FILE_URL_HOST',
+  'ERR_INVALID_FILE_URL_PATH',
+];
 /** Undefined for what is no file, such as a class inside a jar. */
-export const fileOf = (uri: string): string | undefined => attempt([], () => fileURLToPath(uri));
+export const fileOf = (uri: string): string | undefined => tolerate(NOT_A_FILE_URL, () => fileURLToPath(uri));
 
 export function documentsOn(server: Connection, changes: Changes) {
   const copies = new Map<string, Copy>();
@@ -94,7 +100,7 @@ export function documentsOn(server: Connection, changes: Changes) {
     const others = [...copies.keys()].filter((each) => each !== file);
     for (const [index, each] of others.entries()) {
       const isKept = others.length - index < MAX_OPEN;
-      await update(each, isKept ? attempt([], () => readText(each)) : undefined);
+      await update(each, isKept ? tolerate(UNREADABLE, () => readText(each)) : undefined);
     }
     await update(file, readText(file));
   }

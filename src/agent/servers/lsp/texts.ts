@@ -1,6 +1,6 @@
 // What a language server says, as a model reads it.
 import type { Diagnostic, Location, LocationLink } from 'vscode-languageserver-protocol';
-import { attempt } from '../../../diagnostics/diagnostic.ts';
+import { tolerate, UNREADABLE } from '../../../diagnostics/diagnostic.ts';
 import { lines, oneLine } from '../../../diagnostics/text.ts';
 import { readText } from '../../../workspace/read.ts';
 import { destination, type Places } from '../../files/places.ts';
@@ -32,7 +32,9 @@ export function locationsText(places: Places, found: (Location | LocationLink)[]
   const described = found.slice(0, MAX_LOCATIONS).map((each) => {
     const [uri, { start }] = 'uri' in each ? [each.uri, each.range] : [each.targetUri, each.targetSelectionRange];
     const file = fileOf(uri);
-    const text = file && attempt([], () => (places.mayRead(destination(file)) ? readText(file) : undefined));
+    const text =
+      file &&
+      tolerate([...UNREADABLE, 'file-system'], () => (places.mayRead(destination(file)) ? readText(file) : undefined));
     const line = oneLine(text?.split('\n')[start.line] ?? '', 200);
     return `${file ? places.show(file) : uri}:${start.line + 1}${line && `: ${line}`}`;
   });

@@ -58,7 +58,9 @@ export async function connectMcp(scene: Surroundings, name: string, entry: McpEn
     const { type, command, args = [], env } = entry;
     if (type === 'stdio' && !command) throw blame('has no "command"', 'Add one, or remove "type" to use its "url".');
     const program = type === 'stdio' && (await startProgram(scene.workspace, blame, [command ?? '', ...args], env));
-    const transport = program ? pipeTransport(exactProgram(program)) : exactWebTransport(scene, blame, entry);
+    const transport = program
+      ? pipeTransport(scene.workspace, exactProgram(program))
+      : exactWebTransport(scene, blame, entry);
     const client = new Client({ name: manifest.name, version: manifest.version }, { versionNegotiation: { mode } });
     let isOpen = true;
     client.onclose = () => {

@@ -7,8 +7,9 @@ import {
   ProtocolError,
 } from '@modelcontextprotocol/client';
 import { isObject } from '../../../config/coerce.ts';
-import { attempt, fail } from '../../../diagnostics/diagnostic.ts';
+import { fail } from '../../../diagnostics/diagnostic.ts';
 import { clip, paragraphs } from '../../../diagnostics/text.ts';
+import { logFailure } from '../../../workspace/log.ts';
 import type { Scene } from '../../scene.ts';
 import { joinKits, type Kit, type Tool } from '../../tools/tool.ts';
 import { backOff, unless } from '../../waiting.ts';
@@ -76,7 +77,7 @@ async function openServer(scene: Scene, server: string, entry: McpEntry, stop: A
     group: 'mcp',
     ...declared(listed),
     async prepare(input) {
-      const given = await validated(listed, input);
+      const given = await validated(scene, listed, input);
       return {
         subject: unmark(JSON.stringify(given)),
         asks: [`${server}/${listed.name}`],
@@ -109,12 +110,18 @@ function declared({
 }
 
 /** Before the user is asked. A schema that does not compile is left to its server. */
-async function validated({ inputSchema }: Listed, input: unknown): Promise<Record<string, unknown>> {
+async function validated(
+  { workspace }: Scene,
+  { name, inputSchema }: Listed,
+  input: unknown,
+): Promise<Record<string, unknown>> {
   const fix = "Follow the tool's input schema.";
   if (!isObject(input)) return fail('usage', 'The arguments must be an object.', { fix });
   const marked = markNumbers(input, inputSchema, (node) => referredTo(inputSchema, node)) as typeof input;
   const asSent: unknown = JSON.parse(unmark(JSON.stringify(marked)));
-  const verdict = await attempt([], () => fromJsonSchema(inputSchema as object)['~standard'].validate(asSent));
+  const verdict = await logFailure(workspace, `compile the schema of the MCP tool ${name}`, () =>
+    fromJsonSchema(inputSchema as object)['~standard'].validate(asSent),
+  );
   return verdict?.issues ? fail('usage', verdict.issues.map(({ message }) => message).join('\n'), { fix }) : marked;
 }
 

@@ -1,19 +1,22 @@
 import { ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import type { Resources } from '../../../config/resources.ts';
+import { writeLog } from '../../../workspace/log.ts';
+import type { Workspace } from '../../../workspace/workspace.ts';
 import type { Program } from '../program.ts';
 
 export type McpEntry = Resources['mcpServers'][string];
 
 /** The library's own stdio transport starts the program itself, and would leave it running if we were killed. */
-export function pipeTransport(program: Program): Transport {
+export function pipeTransport(workspace: Workspace, program: Program): Transport {
   const buffer = new ReadBuffer();
   const transport: Transport = {
     async start() {
       program.stdout.on('data', (chunk) => {
         try {
           buffer.append(chunk);
-        } catch {
+        } catch (thrown) {
           // A message over the library's limit is lost, and its caller would wait in vain.
+          writeLog(workspace, `stopped an MCP server: ${thrown}`);
           return void program.stop();
         }
         deliver();
@@ -29,8 +32,9 @@ export function pipeTransport(program: Program): Transport {
         const message = buffer.readMessage();
         if (!message) return;
         transport.onmessage?.(message);
-      } catch {
-        // Servers log to stdout by mistake. The line is dropped, and the next one read.
+      } catch (thrown) {
+        // Servers log to stdout by mistake. The line may hold a secret, so only the kind of error is logged.
+        writeLog(workspace, `skipped a line from an MCP server: ${Object(thrown).name}`);
       }
     }
   }
