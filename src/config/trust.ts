@@ -1,10 +1,11 @@
 import { sep } from 'node:path';
+import * as z from 'zod';
 import { type Diagnostic, Failure, warning } from '../diagnostics/diagnostic.ts';
 import { withLock } from '../workspace/lock.ts';
 import { displayPath, resolveLinks, stateFile, within } from '../workspace/paths.ts';
 import { cachedByFile, digest } from '../workspace/read.ts';
 import { claimState, movedParents, ownsState } from '../workspace/state-folder.ts';
-import { readStored, writeStored } from '../workspace/stored.ts';
+import { codec } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** Something in a project's files that stays inactive until the user has seen it and agreed. */
@@ -19,11 +20,13 @@ export interface TrustRequest {
 
 export const fingerprint = ({ effect, unmasked }: TrustRequest): string => digest(effect + (unmasked?.() ?? ''));
 
-interface TrustRecord {
-  trusted: string[];
-}
+/** The fingerprints of all that the user has trusted in this project. */
+const trustRecord = codec({
+  schema: () => z.looseObject({ trusted: z.array(z.string()).default([]) }),
+  ifDamaged: 'refuse',
+});
 
-const readTrust = cachedByFile((file) => new Set(readStored<TrustRecord>(file)?.trusted));
+const readTrust = cachedByFile((file) => new Set(trustRecord.read(file)?.trusted));
 
 export function isTrusted(workspace: Workspace, request: TrustRequest): boolean {
   const trusted = readTrust(stateFile(workspace, 'trust'));
@@ -38,8 +41,9 @@ export async function grantTrust(workspace: Workspace, requests: TrustRequest[])
   if (requests.length === 0) return;
   const file = stateFile(workspace, 'trust');
   await withLock(workspace, 'trust', () => {
-    const trusted = new Set([...(readTrust(file) ?? []), ...requests.map(fingerprint)]);
-    writeStored(file, { trusted: [...trusted] } satisfies TrustRecord);
+    const stored = trustRecord.read(file);
+    const trusted = new Set([...(stored?.trusted ?? []), ...requests.map(fingerprint)]);
+    trustRecord.write(file, { ...stored, trusted: [...trusted] });
     // Now there is something that must follow the project when it moves.
     claimState(workspace);
   });
