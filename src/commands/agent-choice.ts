@@ -14,7 +14,7 @@ function nameFrom(typed: string): AgentName {
   return name ?? fail('usage', `--agent must be one of ${AGENT_NAMES.join(', ')}, and "${typed}" is not.`);
 }
 
-/** The agent that a runner drives: the one in the flags, the recorded one, the configured one or the first installed. */
+/** The agent that `solobot run` starts: the one in the flags, the recorded one, the configured one or the first installed. */
 export function chooseAgent(
   caller: Caller,
   { flags }: Input,
@@ -47,7 +47,7 @@ export function chooseAgent(
   return { name, args: flags[PASSED_ON] ?? kept?.args ?? [], skipPermissions };
 }
 
-/** Settles, while the user is still there, what the built-in agent cannot ask in the night. */
+/** Asks for shell permission before the run, because an unattended agent cannot prompt. */
 export async function askShellPermission(caller: Caller, input: Input, agent: Agent | null): Promise<Agent | null> {
   const { workspace, session, confirm, progress } = caller;
   if (!session?.runner || !agent || !('name' in agent) || agent.name !== BUILTIN) return agent;

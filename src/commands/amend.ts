@@ -16,7 +16,7 @@ import { withLock } from '../workspace/lock.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { digest } from '../workspace/read.ts';
 import { editText } from '../workspace/write.ts';
-import { allowable, amendedSeal, effectsOf, isWhole } from './amendment.ts';
+import { allowable, amendedSeal, amendsWholePlan, effectsOf } from './amendment.ts';
 import type { Command, Input, Outcome } from './command.ts';
 import { TRUST_FLAG } from './flags.ts';
 import { statusOutcome } from './status.ts';
@@ -56,7 +56,7 @@ export const amend: Command = {
     const loop = readLoop(caller.workspace);
     if (loop && !isOver(loop)) return amendLoop(caller, input, loop, text);
     const { path, finding, drop } = input.flags;
-    if (text && !path && !finding && !drop) return addLasting(caller, input, text);
+    if (text && !path && !finding && !drop) return addInvariant(caller, input, text);
     return fail('no-loop', 'No loop is under way, so nothing is sealed.', {
       fix: `Edit ${PROJECT_FILES.planmem}/ freely.`,
     });
@@ -94,7 +94,7 @@ async function dryRun(
   };
 }
 
-async function addLasting(caller: Caller, input: Input, text: string): Promise<Outcome> {
+async function addInvariant(caller: Caller, input: Input, text: string): Promise<Outcome> {
   const { workspace } = caller;
   const items = itemsOf(text);
   const changes = [`Added to ${PROJECT_FILES.invariants}, for every later loop: ${text}`];
@@ -118,13 +118,13 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
   const added = (text ? itemsOf(text) : []).map(
     (item): Item => ({ ...item, heading: 'For this loop only', file: '', line: 0, amendment: true }),
   );
-  const whole = isWhole(input, added);
+  const whole = amendsWholePlan(input, added);
   const { seal, diagnostics } = await amendedSeal(caller, input, loop, added);
   if (input.flags['dry-run']) {
-    const { changes, expect, stood } = await effectsOf(caller, input, loop, seal);
+    const { changes, expect, openBefore } = await effectsOf(caller, input, loop, seal);
     // What is not trusted yet has no effect, and so is not in the list.
     diagnostics.push(...openRequests(workspace).map(untrustedWarning));
-    return { ...(await dryRun(caller, changes, expect, howToAllow(caller, stood))), diagnostics };
+    return { ...(await dryRun(caller, changes, expect, howToAllow(caller, openBefore))), diagnostics };
   }
 
   let changes: string[] = [];

@@ -21,16 +21,16 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Input } from './command.ts';
 import { redraftSeal, requirePlanFiles, sealDraft } from './seal.ts';
 
-/** Whether it asks for nothing in particular, and so for the plan and the settings as they stand. */
-export const isWhole = ({ flags }: Input, added: Item[]): boolean =>
+/** A bare `amend` accepts the plan's files and the settings as they are on disk. */
+export const amendsWholePlan = ({ flags }: Input, added: Item[]): boolean =>
   added.length === 0 && !flags.path && !flags.finding && !flags.drop;
 
-/** The next seal. Unless it is whole, it takes in nothing that the agent did to the plan's files or the settings. */
+/** The next seal. Only a bare `amend` takes in what the agent did to the plan's files or the settings. */
 export async function amendedSeal(caller: Caller, input: Input, loop: Loop, added: Item[]) {
   const old = readSeal(caller.workspace, loop);
-  if (isWhole(input, added)) return sealDraft(caller, input, await redraftSeal(caller, input, loop, old));
+  if (amendsWholePlan(input, added)) return sealDraft(caller, input, await redraftSeal(caller, input, loop, old));
   let draft = old;
-  for (const id of input.flags.finding ?? []) draft = await allowing(caller, loop, draft, id);
+  for (const id of input.flags.finding ?? []) draft = await withFindingAllowed(caller, loop, draft, id);
   const dropped = (input.flags.drop ?? []).flatMap((words) => amendmentWith(old, words));
   const items = [...draft.plan.items.filter((item) => !dropped.includes(item)), ...added];
   const { seal, diagnostics } = await sealDraft(
@@ -60,7 +60,7 @@ function amendmentWith({ plan }: Seal, words: string): Item[] {
 export const allowable = (findings: Finding[]): string[] =>
   findings.flatMap((finding) => (allowId(finding) ? `${allowId(finding)}  ${located(finding)}` : []));
 
-async function allowing({ workspace }: Caller, loop: Loop, seal: Seal, id: string): Promise<Seal> {
+async function withFindingAllowed({ workspace }: Caller, loop: Loop, seal: Seal, id: string): Promise<Seal> {
   const { capture: current } = await capture(workspace, seal.plan, loop.baseline);
   const breaches = await breachesOf(workspace, constraintsOf(seal.plan), loop.baseline, current, seal.allowed);
   const { edits } = comparePlan(workspace, seal.plan);
@@ -94,7 +94,7 @@ async function allowing({ workspace }: Caller, loop: Loop, seal: Seal, id: strin
   return fail('no-finding', shown ? 'That finding no longer stands.' : `There is no finding "${id}".`, { fix });
 }
 
-/** The baseline that goes with the new seal, and all that the two change. `expect` names exactly that. */
+/** The baseline that goes with the new seal, and all that the two change. `expect` is a hash of those changes. */
 export async function effectsOf(caller: Caller, input: Input, loop: Loop, seal: Seal) {
   const { workspace } = caller;
   const old = readSeal(workspace, loop);
@@ -103,9 +103,9 @@ export async function effectsOf(caller: Caller, input: Input, loop: Loop, seal: 
   const baseline = await addToBaseline(workspace, loop.baseline, current, accepted);
   // A `protect` that is dropped has ignored files too, which only a capture with the old plan sees.
   const { capture: before } = await capture(workspace, old.plan, loop.baseline);
-  const stood = await errorsOf(workspace, loop, old, before);
+  const openBefore = await errorsOf(workspace, loop, old, before);
   const open = await errorsOf(workspace, { ...loop, baseline }, seal, current);
-  const cleared = without(stood, open, (finding) => `${wordingOf(finding)}:${finding.line}`);
+  const cleared = without(openBefore, open, (finding) => `${wordingOf(finding)}:${finding.line}`);
   if (cleared.length === 0) refuseSealedText(caller, accepted, open);
 
   const changes = [
@@ -116,7 +116,7 @@ export async function effectsOf(caller: Caller, input: Input, loop: Loop, seal: 
     ),
   ];
   const expect = digest(JSON.stringify([loop.id, changes, seal.allowed, accepted.length > 0 && baseline])).slice(0, 12);
-  return { current, baseline, changes, stood, expect };
+  return { current, baseline, changes, openBefore, expect };
 }
 
 const placeOf = ({ file, line }: Finding) => (line ? `${file}:${line}` : file);
@@ -170,7 +170,7 @@ function partsOf({ plan, spec, commands }: Seal): { key: string; text: string }[
     ...(spec?.requirements ?? []).map(({ id, text }) => `the requirement "${id}": ${text}`),
     ...(spec?.requirements ?? []).map(({ file, context }) => `in ${file}: ${context}`),
     ...(spec?.prose ?? []).map(({ file, text }) => `in ${file}: ${text}`),
-    // The others stand in their bullets.
+    // The other commands are part of a bullet's text.
     ...commands.flatMap(({ command, origin }) =>
       origin === 'verify' || origin === 'detected' ? `the proof command ${code(command)}` : [],
     ),

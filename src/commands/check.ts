@@ -26,20 +26,6 @@ import type { Command } from './command.ts';
 import { TRUST_FLAG } from './flags.ts';
 import { requireTrust } from './trust.ts';
 
-const LEVELS = { error: 'error', warning: 'warning', info: 'notice' };
-
-const escapeData = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
-const escapeProperty = (text: string) => text.replace(/[%\r\n:,]/g, encodeURIComponent);
-
-/** A finding as one line that GitHub Actions shows on the diff. `prefix` leads from the repository to the project. */
-function annotation({ severity, code, message, file, line, fix, invariant }: Finding, prefix: string): string {
-  const place = file && !isAbsolute(file) ? { file: prefix + file, line } : {};
-  const properties = Object.entries({ ...place, title: `SoloBot ${code}` })
-    .flatMap(([name, value]) => (value ? [`${name}=${escapeProperty(`${value}`)}`] : []))
-    .join(',');
-  return `::${LEVELS[severity]} ${properties}::${escapeData(printable(lines(message, invariant, fix)))}`;
-}
-
 export const check: Command = {
   name: 'check',
   summary: "Check the changes since a commit against the plan's constraints, with no loop and no model",
@@ -91,7 +77,7 @@ export const check: Command = {
   },
 };
 
-/** The plan as it was committed, so that a change cannot excuse itself. */
+/** The plan as it was committed, so that a change cannot loosen its own checks. */
 async function planIn(workspace: Workspace, tree: string): Promise<PlanFiles> {
   const { goal, invariants } = PROJECT_FILES;
   const files = await openStore(workspace).read(tree, [goal, invariants]);
@@ -176,6 +162,20 @@ const noChecks = (since: string | undefined) =>
 
 const describe = (finding: Finding) =>
   lines(formatDiagnostic(finding), finding.invariant && `  invariant: ${finding.invariant}`);
+
+const LEVELS = { error: 'error', warning: 'warning', info: 'notice' };
+
+const escapeData = (text: string) => text.replace(/[%\r\n]/g, encodeURIComponent);
+const escapeProperty = (text: string) => text.replace(/[%\r\n:,]/g, encodeURIComponent);
+
+/** A finding as one line that GitHub Actions shows on the diff. `prefix` leads from the repository to the project. */
+function annotation({ severity, code, message, file, line, fix, invariant }: Finding, prefix: string): string {
+  const place = file && !isAbsolute(file) ? { file: prefix + file, line } : {};
+  const properties = Object.entries({ ...place, title: `SoloBot ${code}` })
+    .flatMap(([name, value]) => (value ? [`${name}=${escapeProperty(`${value}`)}`] : []))
+    .join(',');
+  return `::${LEVELS[severity]} ${properties}::${escapeData(printable(lines(message, invariant, fix)))}`;
+}
 
 async function annotations(workspace: Workspace, findings: Finding[]): Promise<string> {
   const prefix = firstLine(await userGit(workspace, ['rev-parse', '--show-prefix']));

@@ -29,7 +29,7 @@ export interface Outcome {
   text: string;
   diagnostics?: Diagnostic[];
   exitCode?: number;
-  /** Present when the command has set a loop going: what the agent must now be told. */
+  /** Present when the command has started or resumed a loop: the prompt for the agent. */
   prompt?: string;
 }
 
@@ -42,7 +42,7 @@ export interface Command {
   flags?: Flag[];
   /** Refused from the shell of a loop's agent. */
   userOnly?: boolean;
-  /** Sets an agent to work; every other command costs no model call. */
+  /** Starts or resumes a loop; every other command costs no model call. */
   drives?: boolean;
   /** Throws a `Failure` for bad input. */
   run(caller: Caller, input: Input): Outcome | Promise<Outcome>;

@@ -48,8 +48,8 @@ export const cancel: Command = {
   async run(caller) {
     const { workspace } = caller;
     const known = readLoop(workspace);
-    const faults: Diagnostic[] = [];
-    const foreign = readStateFileLoop(workspace, known);
+    const problems: Diagnostic[] = [];
+    const stateFileOnly = readStateFileLoop(workspace, known);
     const step =
       known &&
       (await record(workspace, async (loop) => {
@@ -57,17 +57,17 @@ export const cancel: Command = {
         const cancelled = { ...moveTo(loop, 'cancelled'), inFlight: false };
         const isAtWork = loop.state === 'running' ? !loop.left : loop.inFlight;
         // Cancelling is the way out of a damaged loop, so it must not depend on a snapshot.
-        const unnoted = (thrown: unknown) => {
-          faults.push(...diagnose(thrown).map((fault) => ({ ...fault, severity: 'warning' as const })));
+        const withoutSnapshot = (thrown: unknown) => {
+          problems.push(...diagnose(thrown).map((problem) => ({ ...problem, severity: 'warning' as const })));
           return cancelled;
         };
         return {
           event: { type: 'cancelled' },
-          loop: isAtWork ? await saveUncheckedStop(workspace, cancelled).catch(unnoted) : cancelled,
+          loop: isAtWork ? await saveUncheckedStop(workspace, cancelled).catch(withoutSnapshot) : cancelled,
         };
       }));
     removeStateFile(workspace);
-    const ended = step ? { ...step.loop, prompt: readSeal(workspace, step.loop).prompt } : foreign;
+    const ended = step ? { ...step.loop, prompt: readSeal(workspace, step.loop).prompt } : stateFileOnly;
     if (!ended) return { data: (await statusOutcome(caller)).data, text: 'There is no loop to cancel.' };
     const after = `after ${count(ended.iteration, 'iteration')}`;
     const diagnostics = await tryToLog(
@@ -77,7 +77,7 @@ export const cancel: Command = {
     return {
       data: (await statusOutcome(caller)).data,
       text: `Cancelled ${after}. The plan and the work stay as they are.`,
-      diagnostics: [...faults, ...diagnostics],
+      diagnostics: [...problems, ...diagnostics],
     };
   },
 };

@@ -1,3 +1,4 @@
+// The flags of a loop, the settings that they set, and which flag a mistyped one was meant to be.
 import { distance } from 'fastest-levenshtein';
 import { AGENT_NAMES, MAX_COMMAND_SECONDS, type Settings } from '../config/schema.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
@@ -27,7 +28,7 @@ const RUNNER_FLAGS: Flag[] = [
   inTerminal('commit', "Commit the agent's work after each clean iteration"),
 ];
 
-/** The flags of every command that sets a loop going. */
+/** The flags of every command that starts or resumes a loop. */
 export const LOOP_FLAGS: Flag[] = [
   {
     name: 'max',
@@ -116,7 +117,7 @@ const CAPS = [
 export const filled = (text: string, flag: string): string =>
   text.trim() || fail('usage', `--${flag} cannot be empty.`);
 
-/** The settings that the given flags stand for. */
+/** The settings that the given flags set. */
 export function settingsFrom({ flags }: Input): Partial<Settings> {
   const settings: Partial<Settings> = {};
   for (const max of flags.max ?? []) settings['loop.maxIterations'] = wholeNumber(max, '--max');
@@ -171,7 +172,7 @@ const lettersOf = (name: string): string => name.toLowerCase().replace(/[^a-z]/g
 const sorted = (letters: string): string => [...letters].sort().join('');
 
 /** Kept tight, since `--max-size` and `--tax` are some other program's flags. */
-const isSlip = (typed: string, name: string): boolean =>
+const isTypo = (typed: string, name: string): boolean =>
   sorted(typed) === sorted(name) || (typed[0] === name[0] && distance(typed, name) <= (name.length > 10 ? 2 : 1));
 
 /** The flag that someone who typed `name` most likely meant. */
@@ -180,7 +181,7 @@ export function flagMeant(flags: Flag[], name: string): Flag | undefined {
   return (
     flagNamed(flags, name) ??
     flags.find((flag) => isCap(flag) && CAP_NAMES[flag.name]?.test(typed)) ??
-    flags.find((flag) => namesOf(flag).some((each) => isSlip(typed, lettersOf(each))))
+    flags.find((flag) => namesOf(flag).some((each) => isTypo(typed, lettersOf(each))))
   );
 }
 

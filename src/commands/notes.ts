@@ -127,7 +127,7 @@ export const forget: Command = {
   flags: [scopeFlag('Only from this scope (default: both)')],
   async run(caller, input) {
     const notes = await removeNotes(caller.workspace, input.args.join(' ').trim(), authorOf(caller), scopeFrom(input));
-    const told = notes.map(({ path, text }) => `Removed ${path}: ${oneLine(text, 300)}`);
-    return { data: { forgotten: notes.map(shown) }, text: lines(...told) };
+    const removed = notes.map(({ path, text }) => `Removed ${path}: ${oneLine(text, 300)}`);
+    return { data: { forgotten: notes.map(shown) }, text: lines(...removed) };
   },
 };

@@ -13,6 +13,38 @@ import { describeResult } from '../proof/commands.ts';
 import type { Command } from './command.ts';
 import { wholeNumber } from './flags.ts';
 
+export const report: Command = {
+  name: 'report',
+  summary: 'Show how the loop went, what was proven and what to review',
+  flags: [
+    { name: 'markdown', summary: 'As Markdown, for a pull request' },
+    {
+      name: 'iteration',
+      summary: 'Show what the agent was told in that iteration',
+      value: { label: 'N', kind: 'word' },
+    },
+  ],
+  async run(caller, { flags }) {
+    const { workspace } = caller;
+    const loop = requireLoop(caller);
+    const wanted = flags.iteration?.at(-1);
+    if (wanted !== undefined) {
+      const iteration = wholeNumber(wanted, '--iteration');
+      const prompt = readPromptLog(workspace, loop.run, iteration);
+      if (prompt !== undefined) return { data: { iteration, text: prompt }, text: prompt };
+      fail('no-iteration', `There is no record of iteration ${iteration}.`, {
+        fix: `The last one was ${loop.iteration}.`,
+      });
+    }
+    const diagnostics: Diagnostic[] = [];
+    const [status, built] = [await readStatus(workspace, diagnostics), await buildReport(workspace, loop, diagnostics)];
+    const text = flags.markdown
+      ? reportMarkdown(status, built)
+      : reportText(status, built, nextStep(caller, { ...loop, stale: status.stale }));
+    return { data: { ...status, ...built }, text, diagnostics };
+  },
+};
+
 interface Section {
   title: string;
   items: string[];
@@ -181,35 +213,3 @@ export function reportMarkdown(status: Status, report: Report): string {
     checkpointLine(report).replace('\n', ' '),
   );
 }
-
-export const report: Command = {
-  name: 'report',
-  summary: 'Show how the loop went, what was proven and what to review',
-  flags: [
-    { name: 'markdown', summary: 'As Markdown, for a pull request' },
-    {
-      name: 'iteration',
-      summary: 'Show what the agent was told in that iteration',
-      value: { label: 'N', kind: 'word' },
-    },
-  ],
-  async run(caller, { flags }) {
-    const { workspace } = caller;
-    const loop = requireLoop(caller);
-    const wanted = flags.iteration?.at(-1);
-    if (wanted !== undefined) {
-      const iteration = wholeNumber(wanted, '--iteration');
-      const told = readPromptLog(workspace, loop.run, iteration);
-      if (told !== undefined) return { data: { iteration, text: told }, text: told };
-      fail('no-iteration', `There is no record of iteration ${iteration}.`, {
-        fix: `The last one was ${loop.iteration}.`,
-      });
-    }
-    const diagnostics: Diagnostic[] = [];
-    const [status, built] = [await readStatus(workspace, diagnostics), await buildReport(workspace, loop, diagnostics)];
-    const text = flags.markdown
-      ? reportMarkdown(status, built)
-      : reportText(status, built, nextStep(caller, { ...loop, stale: status.stale }));
-    return { data: { ...status, ...built }, text, diagnostics };
-  },
-};

@@ -31,7 +31,7 @@ export const RESTORE_FLAGS: Flag[] = [
 
 const isBelow = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);
 
-/** What was said, learnt or decided is no part of the work that goes back. */
+/** What was said, learnt or decided is never rewound. */
 const HISTORY = [PROJECT_FILES.decisions, PROJECT_FILES.archivedGoals, ...NOTE_FOLDERS, '.soloncode/sessions'];
 export const isHistory = (path: string): boolean =>
   HISTORY.some((kept) => isBelow(path, kept)) ||
@@ -71,7 +71,7 @@ export interface Restoration {
   skipped: string[];
 }
 
-/** Tells the paths that `--all` or `--path` asks to have exactly as they were. */
+/** A test for the paths that `--all` or `--path` asks to have exactly as they were. */
 export function askedFor(workspace: Workspace, { flags }: Input): (path: string) => boolean {
   const outside = (given: string) =>
     fail('usage', 'This is outside the project.', { file: given, fix: 'Name a file in it.' });
@@ -79,7 +79,7 @@ export function askedFor(workspace: Workspace, { flags }: Input): (path: string)
   return (path) => (paths ? paths.some((folder) => !folder || isBelow(path, folder)) : flags.all !== undefined);
 }
 
-/** The target with the user's later edits, line by line. Throwing the agent's work away is no edit to keep. */
+/** The target with the user's later edits, line by line. An edit that only discards the agent's work is skipped. */
 async function withUserEdits(workspace: Workspace, { target, edits, origin = EMPTY_TREE }: Request): Promise<string> {
   const store = openStore(workspace);
   let tree = target;

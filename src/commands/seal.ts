@@ -1,3 +1,4 @@
+// Drafts and completes a seal: the frozen copy of the plan and the settings against which a loop is checked.
 import { watchedFiles } from '../checks/inspect.ts';
 import { loadConfig } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
@@ -30,7 +31,7 @@ import { writeFile } from '../workspace/write.ts';
 import type { Input } from './command.ts';
 import { requireTrust } from './trust.ts';
 
-/** Whether a person wrote or edited this goal, and it is not reached. What a loop's agent added makes it no one's. */
+/** Whether a person wrote or edited this goal, and it is not reached. An edit by a loop's agent does not count. */
 export function isAuthored(workspace: Workspace, goal: string, last: Loop | undefined): boolean {
   const fingerprint = goalFingerprint(goal);
   if (fingerprint === null || isReplaceable(goal)) return false;
@@ -55,7 +56,7 @@ function throwErrors(diagnostics: Diagnostic[]): void {
   if (diagnostics.some(isError)) throw new Failure(diagnostics.filter(isError));
 }
 
-/** The plan's files as they stand. Throws if one cannot be read. */
+/** The plan's files as they are on disk. Throws if one cannot be read. */
 export async function currentPlanFiles(caller: Caller, input: Input): Promise<PlanFiles> {
   await requireTrust(caller, input, untrustedPlanLinks(caller.workspace));
   return requirePlanFiles(caller.workspace);
@@ -69,7 +70,7 @@ export function requirePlanFiles(workspace: Workspace): PlanFiles {
   return files;
 }
 
-/** A loop's seal, redrafted from the plan and the spec as they stand on disk. Its amendments stay. */
+/** A loop's seal, redrafted from the plan and the spec as they are on disk. Its amendments stay. */
 export async function redraftSeal(caller: Caller, input: Input, loop: Loop, old: Draft): Promise<Draft> {
   const { workspace } = caller;
   const files = await currentPlanFiles(caller, input);

@@ -25,10 +25,10 @@ const NOT_FOUND = 127;
 const checksOf = ({ plan }: Seal): string[] =>
   plan.items.flatMap((item) => item.checks.filter(({ kind }) => kind !== 'run').map(({ source }) => source));
 
-export function startMessage(caller: Caller, seal: Seal, evidence: ProofResult[], agent: Agent | null): string {
+export function startMessage(caller: Caller, seal: Seal, results: ProofResult[], agent: Agent | null): string {
   const { commandName, session } = caller;
   const { commands, settings } = seal;
-  const proof = evidence.map((result) => {
+  const proof = results.map((result) => {
     const sealed = commands.find(({ command }) => command === result.command);
     const origin = sealed?.origin === 'detected' ? ` (from ${sealed.about})` : '';
     const missing = result.exitCode === NOT_FOUND ? `: ${oneLine(result.output.split('\n').at(-1) ?? '', 120)}` : '';
@@ -45,14 +45,6 @@ export function startMessage(caller: Caller, seal: Seal, evidence: ProofResult[]
   );
 }
 
-function previewMessage(caller: Caller, seal: Seal, agent: Agent | null): string {
-  const proof = seal.commands.map(({ command }) => code(command));
-  return lines(
-    `SoloBot would start a loop of up to ${count(seal.settings['loop.maxIterations'], 'iteration')}.`,
-    table([...planRows(caller, seal, proof), ...carriedRows(caller, seal), ...runnerRows(seal, agent)]),
-  );
-}
-
 function runnerRows({ settings }: Seal, agent: Agent | null): Row[] {
   const words = !agent ? ['not installed'] : 'command' in agent ? [agent.command] : [agent.name, ...agent.args];
   const unchecked = agent && 'name' in agent && agent.skipPermissions ? ', with no permission checks' : '';
@@ -62,7 +54,7 @@ function runnerRows({ settings }: Seal, agent: Agent | null): Row[] {
   ];
 }
 
-/** What was said before this loop, and steers it. */
+/** The amendments and decisions from before this loop that apply to it. */
 function carriedRows({ workspace, commandName }: Caller, seal: Seal): Row[] {
   const amendments = lastingAmendments(seal.plan).map(
     ({ text, file, line }) => `${oneLine(text, 300)} (${file}:${line})`,
@@ -134,4 +126,12 @@ export async function preview(caller: Caller, input: Input, seal: Seal, notes: D
     text: paragraphs(previewMessage(caller, seal, agent), 'The first prompt:', prompt),
     diagnostics: [...notes, ...openRequests(workspace).map(untrustedWarning)],
   };
+}
+
+function previewMessage(caller: Caller, seal: Seal, agent: Agent | null): string {
+  const proof = seal.commands.map(({ command }) => code(command));
+  return lines(
+    `SoloBot would start a loop of up to ${count(seal.settings['loop.maxIterations'], 'iteration')}.`,
+    table([...planRows(caller, seal, proof), ...carriedRows(caller, seal), ...runnerRows(seal, agent)]),
+  );
 }

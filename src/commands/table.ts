@@ -1,3 +1,4 @@
+// The table of commands, the one way to run them, and those that a model may call as tools.
 import * as z from 'zod';
 import { redactor } from '../config/redact.ts';
 import { attempt, Failure, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
@@ -70,7 +71,7 @@ export const COMMANDS: Command[] = [
 /** What these write during a loop must outlast the agent's `git clean`. */
 const WRITE_NOTES = [log, remember, forget, config];
 
-/** Runs a command for any face, with no secret in what it keeps or gives. Throws a `Failure` for bad input. */
+/** Runs a command for any interface, with no secret in what it keeps or gives. Throws a `Failure` for bad input. */
 export async function perform(command: Command, given: Caller, typed: Input): Promise<Outcome> {
   const mask = redactor(given.workspace);
   const caller = maskProgress(mask, given);

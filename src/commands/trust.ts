@@ -34,7 +34,7 @@ export async function requireTrust(caller: Caller, input: Input, requests: Trust
   await grantTrust(workspace, open);
 }
 
-/** Everything in the project that is inactive for want of trust. */
+/** Everything in the project that is inactive until the user trusts it. */
 export function openRequests(workspace: Workspace): TrustRequest[] {
   const { settings, untrusted, agent } = loadConfig(workspace);
   return [

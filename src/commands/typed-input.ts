@@ -1,3 +1,4 @@
+// Parses the text of a slash command into arguments and flags.
 import { fail } from '../diagnostics/diagnostic.ts';
 import type { Command, Flag, Input } from './command.ts';
 import { endsInProse, startsInProse } from './flag-in-prose.ts';
@@ -43,8 +44,8 @@ type Taken = Typed & { value: string; rest: string };
 export function parseTyped(command: Command, text: string, isCommand: (line: string) => boolean): Input {
   const usable = (command.flags ?? []).filter(({ terminalOnly }) => !terminalOnly);
   const hasProse = command.argument !== undefined;
-  const { taken, passedOver, prose } = split(text, hasProse, (name) => flagNamed(usable, name));
-  if (command.flags?.some(isCap)) refuseLostFlags(command.flags, text, { taken, passedOver }, hasProse);
+  const { taken, inProse, prose } = split(text, hasProse, (name) => flagNamed(usable, name));
+  if (command.flags?.some(isCap)) refuseLostFlags(command.flags, text, { taken, inProse }, hasProse);
 
   const flags: Record<string, string[]> = {};
   for (const each of taken) {
@@ -59,7 +60,7 @@ interface Split {
   /** The flags before the prose and after it. */
   taken: Taken[];
   /** Those within it, which are text. */
-  passedOver: Taken[];
+  inProse: Taken[];
 }
 
 function split(
@@ -87,16 +88,16 @@ function split(
   const within = later.findLastIndex(({ rest }) => rest.trim()) + 1;
   return {
     taken: [...leading, ...later.slice(within)],
-    passedOver: later.slice(0, within),
+    inProse: later.slice(0, within),
     prose: text.slice(from, later[within]?.start).trim(),
   };
 }
 
 /** A loop runs for hours unwatched, so what was probably meant as one of its flags must not pass as text. */
-function refuseLostFlags(flags: Flag[], text: string, { taken, passedOver }: Split, hasProse: boolean): void {
+function refuseLostFlags(flags: Flag[], text: string, { taken, inProse }: Split, hasProse: boolean): void {
   for (const { index, groups: { typed, name } = {} } of text.matchAll(NUMBERS_OUTSIDE_QUOTES)) {
     const flag = name && flagMeant(flags, name);
-    const isSpeltRight = [...taken, ...passedOver].some(({ start }) => start === index);
+    const isSpeltRight = [...taken, ...inProse].some(({ start }) => start === index);
     if (typed && flag && isCap(flag) && !isSpeltRight) refuseFlag(typed, flag);
   }
 
@@ -119,7 +120,7 @@ function refuseLostFlags(flags: Flag[], text: string, { taken, passedOver }: Spl
 
   // A command has flags of its own, and a promise has none.
   const promises = taken.filter(({ flag, value }) => flag.name === 'promise' && !isQuoted(value));
-  const [unknown] = [passedOver.at(-1)?.rest ?? '', ...promises.map(({ value }) => value.replace(/^.*?(?=\s--|$)/, ''))]
+  const [unknown] = [inProse.at(-1)?.rest ?? '', ...promises.map(({ value }) => value.replace(/^.*?(?=\s--|$)/, ''))]
     .filter((rest) => ONLY_FLAGS.test(rest))
     .map((rest) => rest.trim().split(/[\s=]/)[0]);
   if (unknown) {
@@ -128,7 +129,7 @@ function refuseLostFlags(flags: Flag[], text: string, { taken, passedOver }: Spl
     });
   }
 
-  const cap = passedOver.find(isCapWithNumber);
+  const cap = inProse.find(isCapWithNumber);
   if (cap) {
     fail('usage', `--${cap.name} has more of the text after it, so it would not limit the loop.`, {
       fix: `Put ${flagUsage(cap.flag)} before the text or at its end. ${asText(cap.name)}`,

@@ -8,7 +8,10 @@ const whole = z.int().min(0);
 const percent = whole.max(100);
 const names = z.array(z.string().min(1));
 
-/** The built-in agent's settings, by SolonCode's names; `ignored.ts` lists those with no effect. They stay out of `Settings`, which every loop's seal copies. */
+/**
+ * The built-in agent's settings, by SolonCode's names; `ignored.ts` lists those with no effect.
+ * They stay out of `Settings`, which every loop's seal copies.
+ */
 export const AGENT_SETTINGS = {
   defaultModel: text.describe('The entry of `models` to use; the first if unset.'),
   'general.maxTurns': whole.min(1).default(20).describe('Model calls in one task.'),
@@ -72,7 +75,7 @@ const turnsOn = (value: boolean, below: boolean) => value && !below;
 const turnsOff = (value: boolean, below: boolean) => below && !value;
 const changes = (value: unknown, below: unknown) => value !== below;
 
-/** As `NEEDS_TRUST`. */
+/** When a project's value needs the user's trust: it is looser than the value that it overrides. */
 export const AGENT_NEEDS_TRUST: {
   [Key in AgentKey]?: (value: AgentSettings[Key], below: AgentSettings[Key]) => boolean;
 } = {

@@ -1,6 +1,6 @@
 import { fail } from '../diagnostics/diagnostic.ts';
 
-/** Leave for the built-in agent to use a tool unasked: `bash`, `bash(npm *)`, or `*` for every tool. */
+/** Permission for the built-in agent to use a tool unasked: `bash`, `bash(npm *)`, or `*` for every tool. */
 export interface AllowRule {
   tool: string;
   pattern?: string;
@@ -15,7 +15,7 @@ export function parseRule(text: string): AllowRule {
   return { tool, pattern: pattern?.trim() };
 }
 
-/** `*` stands for any text. */
+/** `*` matches any text. */
 function fits(pattern: string, text: string): boolean {
   const [first = '', ...rest] = pattern.split('*');
   const last = rest.pop();

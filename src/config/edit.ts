@@ -50,7 +50,7 @@ function change(editor: Editor, given: string, path: Path, value: unknown): stri
     startsWith(location.path, path) ? (location.path[path.length] ?? []) : [],
   );
   if (isObject(value) && Object.keys(value).length > 0 && fields.length > 0 && !exactLocation(read, path)) {
-    // The map is spelt as dotted keys, so each is changed where it stands.
+    // The map is spelt as dotted keys, so each is changed in place.
     const names = [...new Set([...Object.keys(value), ...fields])];
     return names.reduce((draft, name) => change(editor, draft, [...path, name], value[name]), text);
   }

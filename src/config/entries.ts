@@ -72,7 +72,7 @@ function assemble(locations: KeyLocation[], depth: number, scalar: (node: Node) 
   return leaves.reduce<unknown>((all, { path, node }) => put(all, path.slice(depth), plain(node, scalar)), {});
 }
 
-/** Makes one entry of the spots that belong to it. `fill` is absent for JSON, which has no placeholders. */
+/** Makes one entry of the key locations that belong to it. `fill` is absent for JSON, which has no placeholders. */
 export function readEntry(
   file: string,
   locations: [KeyLocation, ...KeyLocation[]],

@@ -16,7 +16,7 @@ const SEARCHED = { depth: 2, folders: 100 };
 const TOOLS_FOLDER = /^(?:\..*|node_modules|vendor|venv|__pycache__|target)$/;
 const ENV_FILE = /^\.env(?:rc|[._-].*)?$/i;
 
-/** Projects commit these on purpose, with stand-ins for the values. */
+/** Projects commit these on purpose, with dummy values. */
 export const isSampleFile = (path: string): boolean =>
   /[._-](example|sample|template|dist|defaults?)\b[^/]*$/i.test(path);
 
@@ -57,7 +57,7 @@ function repositoryOf(folder: string): string | undefined {
 }
 
 /**
- * In git's index, a path stands between its length and a NUL. An entry in any other form, such as a compressed one,
+ * In git's index, a path comes between its length and a NUL. An entry in any other form, such as a compressed one,
  * reads as untracked, which only masks more. So does an ignored file that was added by force.
  */
 function trackedOf(repository: string, root: string, paths: string[]): string[] {

@@ -8,7 +8,7 @@ import { isSecretName, looksRandom } from './secrets.ts';
 
 type Keyed = Pick<Resources['providers'][string], 'apiKey' | 'headers'>;
 
-/** A shorter value, such as `ollama`, is a stand-in that any variable may hold. */
+/** A shorter value, such as `ollama`, is a dummy that any variable may hold. */
 const MIN_KEY = 8;
 
 /** The keys of the models in use, and of the user's own that are turned off or hidden by a project's. */

@@ -11,7 +11,7 @@ import { type Node, scalarsOf } from './tree.ts';
 export interface Problem {
   key: string;
   diagnostic: Diagnostic;
-  /** It is none of a loop's business. */
+  /** It concerns only the built-in agent or SolonCode, so a loop does not report it. */
   aside: boolean;
 }
 
@@ -55,7 +55,7 @@ export const keysWithoutEffect = (entries: { path: Path; written: unknown }[]): 
   });
 
 function ignored(file: string, node: Node, key: string, fix: string | undefined, aside: boolean): Problem {
-  // SolonCode's files are full of dead keys, so there only a likely slip is worth a warning.
+  // SolonCode's files are full of dead keys, so there only a likely typo is worth a warning.
   const report = fix || !aside ? warning : info;
   const diagnostic = report('ignored-setting', `"${maskText(key)}" has no effect in SoloBot.`, {
     file,

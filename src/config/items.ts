@@ -15,7 +15,7 @@ import {
 } from './splice.ts';
 import { isNull, type Node } from './tree.ts';
 
-/** Stands where an item was, so that its comments are not read as the next item's. */
+/** Marks where an item was, so that its comments are not read as the next item's. */
 const REMOVED = 'removed:';
 
 const startsLine = (text: string, at: number): boolean => !text.slice(lineStart(text, at), at).trim();
@@ -24,7 +24,7 @@ const sources = (comments: Comment[]): string[] => comments.map(({ source }) => 
 const cut = (text: string, comments: Comment[]): string =>
   comments.reduceRight((rest, { start, end }) => splice(rest, start, end), text);
 
-/** The indent of a new line that belongs with what stands at `at`. */
+/** The indent of a new line that belongs with what is at `at`. */
 function indentFor(text: string, parent: Node, at: number): string {
   if (!parent.flow) return ' '.repeat(at - lineStart(text, at));
   const indent = indentAt(text, at);

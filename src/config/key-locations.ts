@@ -2,20 +2,20 @@ import { holdsKeys } from './coerce.ts';
 import { extend, isSection, keyOf, type Path, schemaAt, UNNAMED } from './keys.ts';
 import type { Node } from './tree.ts';
 
-/** A place in a file that stands for a key, however it is spelt there. */
+/** A place in a file that sets a key, however it is spelt there. */
 export interface KeyLocation {
   path: Path;
   node: Node;
   parent: Node | undefined;
   /** It holds a value, not further keys. */
   isLeaf: boolean;
-  /** Spots with the same group make one entry. */
+  /** Locations with the same group make one entry. */
   group: string;
 }
 
 const ROOTS = ['soloncode', 'solobot'];
 
-/** The spots of a file, lowest first, and the parts of a `config.yml` that lie outside its section. */
+/** The key locations of a file, lowest first, and the parts of a `config.yml` that lie outside its section. */
 export function findKeyLocations(documents: Node[], isYaml: boolean): { locations: KeyLocation[]; outside: Node[] } {
   const locations: KeyLocation[] = [];
   const outside: Node[] = [];

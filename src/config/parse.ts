@@ -1,3 +1,4 @@
+// Parses JSON and YAML into one kind of tree, which keeps each value's place in the text.
 import { type Node as JsonNode, type ParseError, parse, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { type Document, isAlias, isMap, isScalar, isSeq, type ParsedNode, parseAllDocuments } from 'yaml';
 import { fail } from '../diagnostics/diagnostic.ts';

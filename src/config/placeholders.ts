@@ -8,7 +8,7 @@ export interface Surroundings {
   variable(name: string): string | undefined;
 }
 
-/** What filling some placeholders drew on. */
+/** The variables and values that were read to fill placeholders. */
 export interface Used {
   variables: Set<string>;
   values: Map<string, string>;
@@ -21,7 +21,7 @@ const MAX_LOOKUPS = 200;
 
 export const hasPlaceholder = (text: string): boolean => text.search(PLACEHOLDER) >= 0;
 
-/** The text that stands in the file itself: placeholders give way to their fallbacks. */
+/** The text with each placeholder replaced by its fallback. */
 export const literalPart = (text: string): string =>
   text.replace(PLACEHOLDER, (_, __, fallback = '') => literalPart(fallback));
 

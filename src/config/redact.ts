@@ -1,4 +1,4 @@
-// The gate for text on its way into git, a report, a notice or a prompt: any of it may quote a secret.
+// Masks text on its way into git, a report, a notice or a prompt: any of it may quote a secret.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
@@ -19,7 +19,7 @@ import { trustedPath } from './trust.ts';
 /** Its value is masked wherever it is shown, though it may be as plain as `application/json`. */
 export const isPassedOn = ({ id }: Node): boolean => /\.(headers|env)\./.test(id);
 
-/** Hiding a stand-in such as `ollama` or `postgres` wherever it occurs would garble the text. */
+/** Hiding a dummy value such as `ollama` or `postgres` wherever it occurs would garble the text. */
 const isDistinct = (word: string) => /^\S{8,}$/.test(word) && (/\d/.test(word) || word.length >= 16);
 const looksLikeKey = (word: string) => /^(?=.*\d)(?=.*[a-z])[\w.+=-]{12,}$/i.test(word);
 /** A header or a variable that holds a name, such as `claude-3-5-sonnet`, which honest text has too. */

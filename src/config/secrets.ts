@@ -36,7 +36,7 @@ export const maskText = (text: string): string =>
 export const secretParts = (text: string): string[] =>
   IN_TEXT.flatMap((pattern) => [...text.matchAll(pattern)].map(([whole, kept = '']) => whole.slice(kept.length)));
 
-/** Random enough not to be a word, a number or a stand-in such as `postgres` or `your-key-here`. */
+/** Random enough not to be a word, a number or a dummy value such as `postgres` or `your-key-here`. */
 export const looksRandom = (word: string): boolean =>
   /^\S{12,}$/.test(word) &&
   ((/\d/.test(word) && /[a-z]/i.test(word)) || /(?:[a-z][A-Z]+.*?){5}/.test(word.slice(0, 200)));

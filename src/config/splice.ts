@@ -1,7 +1,6 @@
-import type { Node } from './tree.ts';
-
 // Edits of YAML and JSON text that touch nothing else. Both libraries' own editors move or drop comments and
 // re-indent. Values are written as JSON, which is valid YAML too.
+import type { Node } from './tree.ts';
 
 const NEXT_COMMA = /^(?:\s|(?:\/\/|#).*\n|\/\*(?:[^*]|\*(?!\/))*\*\/)*,/;
 

@@ -46,7 +46,7 @@ export function updateValue(
 ): string {
   const { yaml } = editor;
   if (says(old, value)) return given;
-  // Through an alias or `<<`, a child stands elsewhere in the file.
+  // Through an alias or `<<`, a child is written elsewhere in the file.
   const isOwn = ({ start }: Node) => start >= old.valueStart;
   const canKeep = (child: Node) => isOwn(child) || (isObject(value) && says(child, value[child.name]));
   const isSameKind = old.kind === (Array.isArray(value) ? 'list' : isObject(value) && 'map');

@@ -1,6 +1,6 @@
 export type Severity = 'error' | 'warning' | 'info';
 
-/** Something that the user should know, in the one shape that every face prints. */
+/** Something that the user should know, in the one shape that every interface prints. */
 export interface Diagnostic {
   severity: Severity;
   code: string;
@@ -44,7 +44,7 @@ export function formatDiagnostic(diagnostic: Diagnostic): string {
 
 export const formatDiagnostics = (diagnostics: Diagnostic[]): string => diagnostics.map(formatDiagnostic).join('\n');
 
-/** The one error that SoloBot throws on purpose. Faces print its diagnostics and exit 2. */
+/** The one error that SoloBot throws on purpose. The command line prints its diagnostics and exits 2. */
 export class Failure extends Error {
   readonly diagnostics: Diagnostic[];
 

@@ -82,8 +82,8 @@ async function run(command: Command, cwd: string | undefined, input: Input) {
 function valid<Schema extends z.ZodType>(name: string, schema: Schema, value: unknown): z.output<Schema> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) => `${[name, ...path].join('.')}: ${message}.`);
-  return fail('usage', faults.join(' '), { fix: 'See docs/library.md in the package.' });
+  const problems = parsed.error.issues.map(({ path, message }) => `${[name, ...path].join('.')}: ${message}.`);
+  return fail('usage', problems.join(' '), { fix: 'See docs/library.md in the package.' });
 }
 
 async function withDiagnostics<T>(call: () => Promise<T>): Promise<T> {

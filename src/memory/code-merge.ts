@@ -31,7 +31,7 @@ export function mergeLines(text: string, fresh: string[], manifests: string): st
     else last = replace(rows, last, line, stale) ?? insert(rows, last, rowOf(line), last === stampRow);
   }
   for (const row of stale) if (!row.isHeading) rows.splice(rows.indexOf(row), 1);
-  // A heading stays for as long as someone's lines stand under it.
+  // A heading stays for as long as someone's lines are under it.
   const headings = [...stale].filter((row) => row.isHeading && !removeIfEmpty(rows, row));
   stampRow.text = stampLine({ manifests, lines: [...marks, ...headings.map((row) => markOf(row.text))] });
   return rows.map((row) => row.text).join('\n');

@@ -5,15 +5,15 @@ import { digest } from '../workspace/read.ts';
  * so that it comes along with a clone or a change of branch.
  */
 export interface Stamp {
-  /** A mark of the manifests that the lines were made from. */
+  /** A hash of the manifests that the lines were made from. */
   manifests: string;
-  /** A mark of each line that SoloBot wrote. */
+  /** A hash of each line that SoloBot wrote. */
   lines: string[];
 }
 
 const STAMP = /^[ \t]*<!-- solobot:code (\w+) ([\w ]*)-->[ \t]*$/m;
 
-/** Blind to what an editor or a formatter does to a line. */
+/** A short hash of a line, which ignores what an editor or a formatter may change. */
 export const markOf = (line: string): string => digest(line.trim().replace(/^[*+-]\s+/, '- ')).slice(0, 8);
 
 export const stampLine = ({ manifests, lines }: Stamp): string =>

@@ -87,8 +87,8 @@ export interface Written {
 export function writeCode(workspace: Workspace, { mayAdopt }: { mayAdopt: boolean }): Written {
   const file = trustedPath(workspace, codeFile(workspace));
   const before = readText(file) ?? '';
-  const isForeign = before.trim() !== '' && !readStamp(before);
-  if (isForeign && !mayAdopt) {
+  const isHandWritten = before.trim() !== '' && !readStamp(before);
+  if (isHandWritten && !mayAdopt) {
     fail('user-only', 'SoloBot did not write this file, so only the user may have it added to.', {
       file,
       fix: 'Ask the user to run `solobot code`.',
@@ -108,7 +108,7 @@ export function writeCode(workspace: Workspace, { mayAdopt }: { mayAdopt: boolea
   });
   return {
     file,
-    change: isForeign ? 'appended' : after === before ? 'unchanged' : before.trim() ? 'updated' : 'created',
+    change: isHandWritten ? 'appended' : after === before ? 'unchanged' : before.trim() ? 'updated' : 'created',
     modules,
     diagnostics: [
       ...diagnostics.map((found): Diagnostic => ({ ...found, severity: 'warning' })),

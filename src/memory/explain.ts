@@ -13,7 +13,7 @@ import type { NotesDelivery } from './notes/delivery.ts';
 import { foldKey, isExpired, listNotes, type Note, storedNotes } from './notes/notes.ts';
 import { byTier, type Idle, type Scope, type Source, type Tier } from './source.ts';
 
-/** One source's bearing on one file. */
+/** Whether one source applies to one file, and why. */
 export interface Verdict {
   path: string;
   tier: Tier;
@@ -33,7 +33,7 @@ export async function explainMemory(workspace: Workspace, settings: Settings, pa
   const sources = [...memory.sources, ...nested.sources];
   const sent = deliveries.flatMap((delivery) => delivery.sources);
 
-  const judge = (source: Source): Pick<Verdict, 'applies' | 'why'> => {
+  const verdictOn = (source: Source): Pick<Verdict, 'applies' | 'why'> => {
     const { scope, file, body, importer } = source;
     const origin = importer ? `${displayPath(workspace, importer)} imports it, and ` : '';
     const reason = origin + (scope ? whyScope(scope, path) : 'it always loads');
@@ -49,7 +49,12 @@ export async function explainMemory(workspace: Workspace, settings: Settings, pa
   const idle = [...memory.idle, ...nested.idle, ...off].filter(({ file }) => !sources.some((s) => s.file === file));
   const notes = storedNotes(workspace);
   const verdicts: Verdict[] = [
-    ...sources.map((source) => ({ path: source.path, tier: source.tier, ...judge(source), size: source.body.length })),
+    ...sources.map((source) => ({
+      path: source.path,
+      tier: source.tier,
+      ...verdictOn(source),
+      size: source.body.length,
+    })),
     ...idle.map((one) => idleVerdict(workspace, one)),
     ...noteVerdicts(workspace, notes.notes, await firstNotes(workspace, settings, always)),
   ];

@@ -28,7 +28,7 @@ const MAX_CHARACTERS = 32_000_000;
 
 const UNTRUSTED = 'it is outside the project and not trusted yet';
 
-/** Reads what is at these spots. Never throws. */
+/** Reads what is at these paths. Never throws. */
 export function load(workspace: Workspace, memoryPaths: MemoryPath[]): Loaded {
   const loaded: Loaded = { sources: [], idle: [], diagnostics: [], untrusted: [] };
   const firsts = new Map<Tier, string>();
@@ -52,7 +52,7 @@ interface Job {
   workspace: Workspace;
   memoryPath: MemoryPath;
   loaded: Loaded;
-  /** How much the spot has brought so far. */
+  /** How much this path has loaded so far. */
   files: number;
   characters: number;
 }

@@ -65,7 +65,7 @@ export interface Dormant {
   files: { file: string; tier: Tier }[];
 }
 
-/** The files at a spot, or with another `suffix`. Opens none, and follows no link out of the project. */
+/** The files at a memory path, or with another `suffix`. Opens none, and follows no link out of the project. */
 export function filesAt({ root }: Workspace, { place, path }: MemoryPath, suffix = place.suffix): string[] {
   const mayFollow = (link: string) => place.level !== 'project' || within(root, resolveLinks(link)) !== undefined;
   // `loadMemory` reports broken links and unreadable folders, for the dialects that are in use.

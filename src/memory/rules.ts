@@ -4,12 +4,43 @@ import { type FrontMatter, parseFrontMatter } from '../markdown/front-matter.ts'
 import { compileGlobs, splitPatterns } from '../patterns/globs.ts';
 import type { Parsed, Parser } from './content.ts';
 
-/** Other tools' names for `paths`, and slips of it. */
+/**
+ * When a rule loads: `matching` only for its patterns, so never without any; `either` for its patterns or, without
+ * any, always; `manual` when a person or the tool's own model picks it, which nobody does here.
+ */
+export type Mode = 'always' | 'matching' | 'either' | 'manual';
+
+/** How one tool's front matter says when a rule loads. */
+export interface RuleForm {
+  /** The key that holds the patterns. */
+  key: string;
+  /** A key that chooses the mode, and the mode for each of its values. */
+  switch?: { key: string; modes: Record<string, Mode> };
+  /** The mode where no switch says otherwise. */
+  mode: Mode;
+}
+
+export const RULE_FORMS = {
+  paths: { key: 'paths', mode: 'either' },
+  cursor: {
+    key: 'globs',
+    switch: { key: 'alwaysApply', modes: { true: 'always', false: 'matching' } },
+    mode: 'matching',
+  },
+  copilot: { key: 'applyTo', mode: 'matching' },
+  kiro: {
+    key: 'fileMatchPattern',
+    switch: { key: 'inclusion', modes: { always: 'always', fileMatch: 'matching', manual: 'manual', auto: 'manual' } },
+    mode: 'always',
+  },
+} satisfies Record<string, RuleForm>;
+
+/** Other tools' names for `paths`, and typos of it. */
 const LOOKALIKE = /^(?:paths?|globs?|apply_?To|fileMatch(?:Patterns?)?|files|patterns?)$/i;
 
 const same = (a: string, b: string) => a.toLowerCase() === b.toLowerCase();
 const letters = (text: string) => [...text.toLowerCase()].sort().join('');
-const isSlipOf = (typed: string, key: string) =>
+const isTypoOf = (typed: string, key: string) =>
   !same(typed, key) && (letters(typed) === letters(key) || distance(typed.toLowerCase(), key.toLowerCase()) === 1);
 
 export const ruleParser =
@@ -88,15 +119,15 @@ function whyUnscoped(matter: FrontMatter, form: RuleForm, mode: Mode, file: stri
     warn(`"${found.key}" means nothing here`, found.line, `Rename it to "${key}".`);
   if (matter.unclosed) return warn('The front matter is never closed', 1, 'Add a line with --- after its last key.');
   const switchKey = form.switch?.key;
-  const slip = switchKey && matter.entries.find(({ key }) => isSlipOf(key, switchKey));
-  if (slip) return rename(slip, switchKey);
+  const typo = switchKey && matter.entries.find(({ key }) => isTypoOf(key, switchKey));
+  if (typo) return rename(typo, switchKey);
   if (mode === 'always') return [];
   const [empty] = entriesOf(matter, form.key);
   // Cursor writes an empty `globs` into every rule that has none.
   if (empty && mode === 'either')
     return warn(`"${form.key}" is empty`, empty.line, 'Add a pattern, or remove the key.');
   const other = matter.entries.find(
-    ({ key, value }) => value && !same(key, form.key) && (LOOKALIKE.test(key) || isSlipOf(key, form.key)),
+    ({ key, value }) => value && !same(key, form.key) && (LOOKALIKE.test(key) || isTypoOf(key, form.key)),
   );
   return other ? rename(other, form.key) : [];
 }
@@ -107,34 +138,3 @@ function spacedPatterns(patterns: string[], file: string, line: number | null): 
     .filter((pattern) => /\*[^\s*]*[\s;；]+[^\s*/]*[*/]/.test(pattern.replace(/\{[^{}]*\}/g, '')))
     .map((pattern) => warning('odd-pattern', `"${pattern}" reads as one pattern.`, { file, line, fix }));
 }
-
-/**
- * When a rule loads: `matching` only for its patterns, so never without any; `either` for its patterns or, without
- * any, always; `manual` when a person or the tool's own model picks it, which nobody does here.
- */
-export type Mode = 'always' | 'matching' | 'either' | 'manual';
-
-/** How one tool's front matter says when a rule loads. */
-export interface RuleForm {
-  /** The key that holds the patterns. */
-  key: string;
-  /** A key that chooses the mode, and the mode for each of its values. */
-  switch?: { key: string; modes: Record<string, Mode> };
-  /** The mode where no switch says otherwise. */
-  mode: Mode;
-}
-
-export const RULE_FORMS = {
-  paths: { key: 'paths', mode: 'either' },
-  cursor: {
-    key: 'globs',
-    switch: { key: 'alwaysApply', modes: { true: 'always', false: 'matching' } },
-    mode: 'matching',
-  },
-  copilot: { key: 'applyTo', mode: 'matching' },
-  kiro: {
-    key: 'fileMatchPattern',
-    switch: { key: 'inclusion', modes: { always: 'always', fileMatch: 'matching', manual: 'manual', auto: 'manual' } },
-    mode: 'always',
-  },
-} satisfies Record<string, RuleForm>;

@@ -1,10 +1,9 @@
 import MiniSearch from 'minisearch';
 import { stemmer } from 'stemmer';
 
-/** Words that say nothing of a subject: those of grammar, and those that nearly every request to an agent holds. */
-
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
+/** Stop words: those of grammar, and those that nearly every request to an agent holds. */
 export const ENGLISH = words(`
   a about above after again all also always am an and another any anything are aren as at be because been before being
   below between both but by can cannot could couldn did didn do does doesn doing don done down during each else even ever

@@ -97,7 +97,7 @@ function unmaskSettings(workspace: Workspace, file: string, old: string, typed: 
   return text;
 }
 
-/** Saves what the user made of `veil(read())`. What they changed is trusted by that act. */
+/** Saves the user's edit of `maskSettings(read())`. What they changed is trusted by that act. */
 export const saveMaskedSettings = (
   workspace: Workspace,
   scope: Scope,

@@ -97,7 +97,7 @@ export function listRuns(workspace: Workspace) {
     });
 }
 
-/** A loop that only its state file tells of. */
+/** A loop that has a state file and no journal, such as SoloBot v1's. */
 export function stateFileRun(workspace: Workspace) {
   const loop = tolerate(UNREADABLE_STATE, () => readStateFileLoop(workspace, readLoop(workspace)));
   return loop ? { prompt: oneLine(loop.prompt, 200), iteration: loop.iteration, cap: loop.maxIterations } : null;
@@ -165,7 +165,7 @@ async function endOf(workspace: Workspace, run: number, number: number) {
 
 export async function iterationOverview(workspace: Workspace, run: number, number: number) {
   const { event, loop, changes } = await endOf(workspace, run, number);
-  const standing = new Set(loop.findings.map(keyOf));
+  const open = new Set(loop.findings.map(keyOf));
   return {
     number,
     time: loop.updatedAt,
@@ -173,7 +173,7 @@ export async function iterationOverview(workspace: Workspace, run: number, numbe
     fileCount: changes.length,
     findings: [
       ...loop.findings,
-      ...event.warnings.filter((found) => !standing.has(keyOf(found))),
+      ...event.warnings.filter((found) => !open.has(keyOf(found))),
       ...(event.proof?.unmet ?? []),
     ],
     commands: event.evidence.map(({ command, passed, output }) => ({
