@@ -87,6 +87,10 @@ function valid<Schema extends z.ZodType>(name: string, schema: Schema, value: un
 }
 
 async function withDiagnostics<T>(call: () => Promise<T>): Promise<T> {
+  if (typeof AbortSignal.any !== 'function') {
+    const fix = 'Run your program with a newer Node.js.';
+    fail('old-node', `SoloBot needs Node.js 20.3 or later, and this is ${process.versions.node}.`, { fix });
+  }
   try {
     return await call();
   } catch (thrown) {

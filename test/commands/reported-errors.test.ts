@@ -1,8 +1,9 @@
 import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { PROMISE, runLoop } from '../support/agent.ts';
 import { INVARIANTS, mustNot, STATE_FILE } from '../support/plans.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { REPO, sandbox } from '../support/sandbox.ts';
 
 const PAUSE = '<blocked>Wait.</blocked>';
 const latin1 = (text) => Buffer.from(text, 'latin1');
@@ -34,7 +35,7 @@ test('config set writes the key, and warns that the loop cannot be read', async 
   const box = sandbox();
   await runLoop(box, [{ say: PROMISE }]);
   expect(codes(await box.json(['config', 'set', 'loop.stallAfter', '3']))).toEqual([]);
-  box.write({ [stored(box, 'journal.jsonl')]: '{"format":99}\n' });
+  box.write({ [stored(box, 'journal.ndjson')]: '{"format":99}\n' });
   const result = await box.json(['config', 'set', 'loop.stallAfter', '4']);
   expect([result.exit, result.value, codes(result)]).toEqual([0, 4, ['newer-format']]);
 });
@@ -48,4 +49,14 @@ test('the record of trust keeps unknown keys, and is refused in the wrong shape'
   expect(JSON.parse(box.read(file))).toEqual({ format: 1, later: 'kept', trusted: [expect.any(String)] });
   box.write({ [file]: { format: 1, trusted: 'all' } });
   expect(codes(await box.json(['trust']))).toEqual(['damaged-state']);
+});
+
+test.each([
+  ['refuses a Node.js without AbortSignal.any', 'delete AbortSignal.any;', 'old-node'],
+  ['works on this Node.js', '', 'works'],
+])('the library %s', async (_, setUp, expected) => {
+  const library = JSON.stringify(join(REPO, 'dist/library.cjs'));
+  const call = `require(${library}).context().then(() => 'works', (thrown) => thrown.diagnostics[0].code).then(console.log)`;
+  const { stdout } = await sandbox().start(process.execPath, ['-e', setUp + call]).ended;
+  expect(stdout.trim()).toBe(expected);
 });
