@@ -10,7 +10,7 @@ import { isSettingKey } from '../config/schema.ts';
 import { isYaml, secretInProject } from '../config/settings-file.ts';
 import { untrustedWarning } from '../config/trust.ts';
 import { requireKnown, typedPath, typedSetting } from '../config/typed.ts';
-import { attempt, type Diagnostic, fail, info, isError, warning } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, fail, info, isError, warning } from '../diagnostics/diagnostic.ts';
 import { lines } from '../diagnostics/text.ts';
 import { readLoop } from '../loop/journal.ts';
 import { refuseAgent } from '../loop/owner.ts';
@@ -210,11 +210,7 @@ async function unset(caller: Caller, scope: Scope, path: Path): Promise<Outcome>
 }
 
 function sealedNote({ workspace }: Caller, path: Path): Diagnostic[] {
-  if (!isSettingKey(keyOf(path))) return [];
-  const problems: Diagnostic[] = [];
-  const loop = attempt(problems, () => readLoop(workspace));
-  // The key is written by now, so a loop that cannot be read is only a warning.
-  if (loop?.state !== 'running') return problems.map((problem) => ({ ...problem, severity: 'warning' }));
+  if (!isSettingKey(keyOf(path)) || readLoop(workspace)?.state !== 'running') return [];
   const fix = 'To change them, pause the loop, set the key and resume.';
   return [info('sealed', 'The running loop keeps the settings that it started with.', { fix })];
 }

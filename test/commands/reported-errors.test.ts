@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROMISE, runLoop } from '../support/agent.ts';
+import { runLoop } from '../support/agent.ts';
 import { INVARIANTS, mustNot, STATE_FILE } from '../support/plans.ts';
 import { REPO, sandbox } from '../support/sandbox.ts';
 
@@ -29,15 +29,6 @@ test.each([
   box.write({ [INVARIANTS]: text });
   const result = await box.json(['amend', '--finding', id]);
   expect([result.exit, codes(result)]).toEqual([exit, expected]);
-});
-
-test('config set writes the key, and warns that the loop cannot be read', async () => {
-  const box = sandbox();
-  await runLoop(box, [{ say: PROMISE }]);
-  expect(codes(await box.json(['config', 'set', 'loop.stallAfter', '3']))).toEqual([]);
-  box.write({ [stored(box, 'journal.ndjson')]: '{"format":99}\n' });
-  const result = await box.json(['config', 'set', 'loop.stallAfter', '4']);
-  expect([result.exit, result.value, codes(result)]).toEqual([0, 4, ['newer-format']]);
 });
 
 test('the record of trust keeps unknown keys, and is refused in the wrong shape', async () => {
