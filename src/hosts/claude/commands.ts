@@ -90,7 +90,7 @@ export function keepTypedLine(workspace: Workspace, input: HookInput): void {
  */
 function unstack(workspace: Workspace, input: HookInput): { args: string; stacked: string[] } | undefined {
   const file = typedLineFile(workspace, input);
-  const line = logFailure(workspace, 'read the typed command', () => typedLines.read(file));
+  const line = typedLines.read(file);
   const [name, left] = [fullName(input.command_name), input.command_args];
   const asGiven = { args: left, stacked: [] };
   // If the server has died since, the line is an earlier one.

@@ -1,16 +1,16 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { attempt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { isLocked, withLock } from '../../workspace/lock.ts';
-import { logFailure } from '../../workspace/log.ts';
 import { stateFile } from '../../workspace/paths.ts';
 import { digest, statOf } from '../../workspace/read.ts';
 import { codec } from '../../workspace/stored.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { forModel, forUser, type HookOutput } from '../shared/hook-output.ts';
+import { forModel, forUser, type HookOutput, withProblems } from '../shared/hook-output.ts';
 import type { HookInput } from './input.ts';
 import { HOOK_LIMIT, partHeading, READ_FIRST } from './wiring.ts';
 
@@ -48,15 +48,21 @@ function isOutboxIdle(workspace: Workspace, input: HookInput): boolean {
 }
 
 /** Lets `use` change the outbox of the event's context, under a lock. An empty outbox has no file. */
-function withOutbox<T>(workspace: Workspace, input: HookInput, use: (outbox: Outbox) => T | Promise<T>): Promise<T> {
+function withOutbox(
+  workspace: Workspace,
+  input: HookInput,
+  use: (outbox: Outbox) => HookOutput | Promise<HookOutput>,
+): Promise<HookOutput> {
   const { name, file } = outboxOf(workspace, input);
   return withLock(workspace, name, async () => {
-    // An outbox that cannot be read must not cost the hook its refusal or its continuation.
-    const outbox = logFailure(workspace, 'read the outbox', () => outboxes.read(file)) ?? { parts: [], awaited: 0 };
-    const result = await use(outbox);
+    const problems: Diagnostic[] = [];
+    const outbox = attempt(problems, () => outboxes.read(file)) ?? { parts: [], awaited: 0 };
+    const output = await use(outbox);
+    // A newer or unreadable outbox is left as it is, and must not cost the hook its refusal or its continuation.
+    if (problems.length > 0) return withProblems(output, problems);
     if (outbox.parts.length > 0 || outbox.awaited > 0) outboxes.write(file, outbox, { fsync: false });
     else rmSync(file, { force: true });
-    return result;
+    return output;
   });
 }
 
@@ -149,12 +155,13 @@ export async function deliverBeforeCall(
 /** Context reaches the model once and reads as feedback. A block has no size limit, but comes twice and reads as an error. */
 export async function deliverAtStop({ workspace }: Caller, input: HookInput, reply: Reply): Promise<HookOutput> {
   if (!reply.continue) return forUser(reply.notice);
-  const waiting = isOutboxIdle(workspace, input)
-    ? []
-    : await withOutbox(workspace, input, ({ parts }) => parts.splice(0));
-  const reason = paragraphs(...waiting, reply.context, reply.continue);
-  return {
-    ...forUser(reply.notice),
-    ...(reason.length <= HOOK_LIMIT ? forModel(reason) : { decision: 'block', reason }),
-  };
+  function continuation(waiting: string[]): HookOutput {
+    const reason = paragraphs(...waiting, reply.context, reply.continue);
+    return {
+      ...forUser(reply.notice),
+      ...(reason.length <= HOOK_LIMIT ? forModel(reason) : { decision: 'block', reason }),
+    };
+  }
+  if (isOutboxIdle(workspace, input)) return continuation([]);
+  return withOutbox(workspace, input, ({ parts }) => continuation(parts.splice(0)));
 }

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import * as z from 'zod';
-import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
@@ -19,6 +19,7 @@ import {
   forModel,
   forUser,
   type HookOutput,
+  withProblems,
   withRealTags,
 } from '../shared/hook-output.ts';
 import { type HookInput, readHookInput, tasksEvent, toolUse } from './input.ts';
@@ -52,10 +53,18 @@ async function release(caller: Caller, input: HookInput): Promise<string | undef
   const file = fileOf(caller, input);
   if (!statOf(file)) return undefined;
   return withLock(caller.workspace, nameOf(input), () => {
-    const held = logFailure(caller.workspace, 'read the text that waits for Codex', () => heldTexts.read(file));
+    const held = heldTexts.read(file);
     rmSync(file, { force: true });
     return held?.text;
   });
+}
+
+/** Removes held text that cannot be read, and says why. It would cost the hook its refusal or its continuation. */
+function discardUnreadable(caller: Caller, input: HookInput): Diagnostic[] {
+  const problems: Diagnostic[] = [];
+  attempt(problems, () => heldTexts.read(fileOf(caller, input)));
+  if (problems.length > 0) attempt(problems, () => rmSync(fileOf(caller, input), { force: true }));
+  return problems;
 }
 
 /** As much of `text` as a reason can carry, cut between lines where it can be. The rest is held. */
@@ -180,7 +189,8 @@ export async function answerHook(system: System, json: string, signal: AbortSign
     const workspace = openWorkspace(system);
     if (!handler || isSecondCopy(workspace)) return '{}';
     const caller = { workspace, session: { id: input.session_id, host: 'codex' }, commandName, signal };
-    return encodeOutput(input.hook_event_name, await handler(caller, input));
+    const problems = discardUnreadable(caller, input);
+    return encodeOutput(input.hook_event_name, withProblems(await handler(caller, input), problems));
   } catch (thrown) {
     return JSON.stringify(forUser(`SoloBot: ${formatDiagnostics(diagnose(thrown))}`));
   }

@@ -1,18 +1,17 @@
 import * as z from 'zod';
 import { COMMANDS } from '../../commands/table.ts';
-import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { withLock } from '../../workspace/lock.ts';
-import { logFailure } from '../../workspace/log.ts';
 import { stateFile } from '../../workspace/paths.ts';
 import { digest } from '../../workspace/read.ts';
 import { codec } from '../../workspace/stored.ts';
 import { openWorkspace, type System } from '../../workspace/workspace.ts';
 import { commandIn, runTyped } from '../shared/commands.ts';
-import { CALLER_PARAMETER, commandName, encodeAnswer, withRealTags } from '../shared/hook-output.ts';
+import { CALLER_PARAMETER, commandName, encodeAnswer, withProblems, withRealTags } from '../shared/hook-output.ts';
 import { type HookInput, type HookOutput, readHookInput, tasksEvent, toolUse } from './input.ts';
 import {
   commandHeading,
@@ -53,16 +52,17 @@ const conversations = codec({ ifDamaged: 'reset', schema: conversationSchema });
 const nameOf = ({ session }: Caller) => `gemini-${digest(session?.id ?? '')}`;
 
 /** Lets `use` change the session's record. */
-async function withConversation<T>(caller: Caller, use: (conversation: Conversation) => Promise<T>): Promise<T> {
+async function withConversation(
+  caller: Caller,
+  use: (conversation: Conversation) => Promise<HookOutput>,
+): Promise<HookOutput> {
   const file = stateFile(caller.workspace, 'contexts', `${nameOf(caller)}.json`);
-  const stored = logFailure(caller.workspace, "read the record of Gemini CLI's session", () =>
-    conversations.read(file),
-  );
-  const conversation = stored ?? conversationSchema().parse({});
+  const problems: Diagnostic[] = [];
+  const conversation = attempt(problems, () => conversations.read(file)) ?? conversationSchema().parse({});
   const before = conversations.encode(conversation);
   const result = await use(conversation);
   if (conversations.encode(conversation) !== before) conversations.write(file, conversation, { fsync: false });
-  return result;
+  return withProblems(result, problems);
 }
 
 /** The same under a lock, since the hooks of one reply's calls, and of subagents, run side by side. */

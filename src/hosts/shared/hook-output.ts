@@ -1,4 +1,5 @@
-import { printable } from '../../diagnostics/text.ts';
+import { type Diagnostic, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
+import { lines, printable } from '../../diagnostics/text.ts';
 import type { Setup } from '../host.ts';
 
 /** What a hook of Claude Code or Codex prints. Codex ignores the whole answer if it holds any key that it does not know. */
@@ -19,6 +20,12 @@ export interface HookOutput {
 }
 
 export const forUser = (text: string | undefined): HookOutput => (text ? { systemMessage: printable(text) } : {});
+
+/** Adds problems to what the user is shown. The rest of the answer, such as a refusal, stays. */
+export const withProblems = <T extends { systemMessage?: string }>(output: T, problems: Diagnostic[]): T =>
+  problems.length === 0
+    ? output
+    : { ...output, ...forUser(lines(output.systemMessage, `SoloBot: ${formatDiagnostics(problems)}`)) };
 
 export const forModel = (text: string | undefined): HookOutput =>
   text ? { specific: { additionalContext: text } } : {};

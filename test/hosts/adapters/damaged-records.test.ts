@@ -8,7 +8,6 @@ import { hook, numberedLines } from '../claude/built.ts';
 const PROTECTED = { ...mustNot('Touch migrations. `protect: db/**`'), 'db/1.sql': 'create' };
 /** Too long for one hook, so that the rest waits in a record. */
 const LONG_TASK = numberedLines('step', 15_000).join('\n');
-const LOG = '.solobot/logs/solobot.log';
 
 /** Finds the one record whose name fits, and gives a function that overwrites it. */
 function damager(box, name, text) {
@@ -29,8 +28,8 @@ describe.each([
   ['of another shape', '{"format":1,"parts":7,"text":7,"waiting":7,"args":7}'],
   ['from a later release', '{"format":99}'],
 ])('with a record that is %s', (_, text) => {
-  const expectNewerIsLogged = (box) =>
-    expect(box.exists(LOG) && box.read(LOG).includes('A newer SoloBot')).toBe(text.includes('99'));
+  // A damaged record just starts afresh. A newer one means that the user should upgrade.
+  const shown = text.includes('99') ? { systemMessage: expect.stringContaining('A newer SoloBot') } : {};
 
   test('Claude Code still refuses a protected edit, continues at Stop and runs a command', async () => {
     const box = sandbox(PROTECTED);
@@ -46,15 +45,14 @@ describe.each([
       permissionDecisionReason: expect.stringContaining('Touch migrations'),
     });
     damage();
-    expect(await write('a.txt')).toEqual({});
+    expect(await write('a.txt')).toEqual(shown);
     damage();
     const stopped = await hook(box, 'Stop', { last_assistant_message: 'One.' });
     expect(stopped.reason ?? stopped.additionalContext).toContain('TASK_COMPLETE');
 
     await hook(box, 'UserPromptSubmit', { prompt: '/solobot:status /review' });
     damager(box, /typed\.json$/, text)();
-    expect((await type('solobot:status', '')).stopReason).toMatch(/running/i);
-    expectNewerIsLogged(box);
+    expect((await type('solobot:status', '')).stopReason).toMatch(text.includes('99') ? /A newer SoloBot/ : /running/i);
   });
 
   test('Codex still refuses a protected edit, and continues at Stop', async () => {
@@ -72,11 +70,10 @@ describe.each([
     damage();
     expect((await patch('*** Delete File: db/1.sql')).permissionDecisionReason).toContain('Touch migrations');
     damage();
-    expect(await patch('*** Add File: a.txt\n+a')).toEqual({});
+    expect(await patch('*** Add File: a.txt\n+a')).toEqual(shown);
     damage();
     expect((await fire('Stop', { last_assistant_message: 'Two.' })).decision).toBe('block');
     expect(await box.json(['status'])).toMatchObject({ state: 'running', iteration: 2 });
-    expectNewerIsLogged(box);
   });
 
   test('Gemini CLI still refuses a protected edit, and continues at the end of a turn', async () => {
@@ -94,13 +91,12 @@ describe.each([
       reason: expect.stringContaining('Touch migrations'),
     });
     damage();
-    expect(await write('a.txt')).toEqual({});
+    expect(await write('a.txt')).toEqual(shown);
     damage();
     expect(await fire('AfterAgent', { prompt_response: 'One.' })).toMatchObject({
       decision: 'deny',
       reason: expect.stringContaining('TASK_COMPLETE'),
     });
-    expectNewerIsLogged(box);
   });
 });
 
