@@ -11,8 +11,8 @@ const FIGURES = /(?<=<!-- figures -->\n).*?(?=<!-- \/figures -->)/s;
 const NAMES = readdirSync('bench/rows').map((file) => file.replace(/\.ts$/, ''));
 
 const { values, positionals } = parseArgs({ options: { write: { type: 'boolean' } }, allowPositionals: true });
-if (positionals.some((name) => !NAMES.includes(name)) || (values.write && positionals.length > 0)) {
-  console.error(`Name any of ${NAMES.join(', ')}; or pass --write alone, to measure all and rewrite ${PAGE}.`);
+if (positionals.some((name) => !NAMES.includes(name))) {
+  console.error(`Name any of ${NAMES.join(', ')}, or none for all. --write records the results in ${PAGE}.`);
   process.exit(2);
 }
 
@@ -34,22 +34,46 @@ const rows = vitest.state
   .flatMap((module) => [...module.children.allTests()])
   .flatMap((test) => test.meta().rows ?? []);
 const verdict = (met) => (met === undefined ? '' : met ? 'met' : '**missed**');
-const figures = `
-| Work | Measured | Baseline | Target | Result |
-|---|---|---|---|---|
-${rows.map(({ work, measured, baseline = '', target = 'none', met }) => `| ${[work, measured, baseline, target, verdict(met)].join(' | ')} |`).join('\n')}
-
-${type()}, ${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}.
-
-`;
-console.log(figures);
+const measuredRows = rows.map(({ work, measured, baseline = '', target = 'none', met }) => [
+  work,
+  measured,
+  baseline,
+  target,
+  verdict(met),
+]);
+console.log(figuresOf(measuredRows));
 
 // Vitest has set the exit code if a row could not be measured.
 if (values.write && !process.exitCode) {
+  const page = readFileSync(PAGE, 'utf8');
+  const kept = positionals.length > 0 ? recordedRows(page) : [];
+  // A new result takes the place of the recorded one for the same work.
+  const byWork = new Map([...kept, ...measuredRows].map((cells) => [cells[0], cells]));
   writeFileSync(
     PAGE,
-    readFileSync(PAGE, 'utf8').replace(FIGURES, () => figures),
+    page.replace(FIGURES, () => figuresOf([...byWork.values()])),
   );
   execSync(`npx biome format --write ${PAGE}`);
 }
 if (rows.some(({ met }) => met === false)) process.exitCode = 1;
+
+function figuresOf(table) {
+  return `
+| Work | Measured | Baseline | Target | Result |
+|---|---|---|---|---|
+${table.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}
+
+${type()}, ${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.versions.node}.
+
+`;
+}
+
+function recordedRows(page) {
+  const [_header, _rule, ...lines] = FIGURES.exec(page)[0].match(/^\|.*\|$/gm);
+  return lines.map((line) =>
+    line
+      .split('|')
+      .slice(1, -1)
+      .map((cell) => cell.trim()),
+  );
+}
