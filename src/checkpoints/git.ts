@@ -1,5 +1,5 @@
 // Runs git: in the user's repository, which it only reads, and in SoloBot's own store.
-import { spawn } from 'node:child_process';
+import { type StdioOptions, spawn } from 'node:child_process';
 import { type Diagnostic, diagnose, errorCode, fail } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import { gitProgram } from '../process/find.ts';
@@ -93,17 +93,23 @@ async function git(workspace: Workspace, args: string[], options: GitOptions, ex
   const env = { ...environmentOf(workspace), ...extra, GIT_INDEX_FILE: index };
   // A terminal sends Ctrl+C to our whole group, and the first one asks the runner to finish its iteration.
   const detached = workspace.system.platform !== 'win32';
-  const child = spawn(gitProgram(workspace.system), ['-C', folder, ...args], { env, detached, windowsHide: true });
+  const stdio: StdioOptions = [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
+  const child = spawn(gitProgram(workspace.system), ['-C', folder, ...args], {
+    env,
+    stdio,
+    detached,
+    windowsHide: true,
+  });
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   let bytes = 0;
-  child.stdout.on('data', (chunk) => {
+  child.stdout?.on('data', (chunk) => {
     bytes += chunk.length;
     if (bytes <= maxBytes) stdout.push(chunk);
     else child.kill();
   });
-  child.stderr.on('data', (chunk) => stderr.push(chunk));
+  child.stderr?.on('data', (chunk) => stderr.push(chunk));
   // If git stops reading, its exit code says why.
-  child.stdin.on('error', () => {}).end(input);
+  child.stdin?.on('error', () => {}).end(input);
   const code = await new Promise<number | null>((done, failed) => child.on('error', failed).on('close', done)).catch(
     (thrown) => {
       if (errorCode(thrown) !== 'ENOENT') throw thrown;

@@ -8,6 +8,7 @@ import {
   renameSync,
   rmSync,
   statSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -92,7 +93,8 @@ export function pin(workspace: Workspace, tree: string): string {
 
 export function keepRef(workspace: Workspace, name: string, tree: string): void {
   put(workspace, refOf(name), `${tree}\n`);
-  rmSync(inStore(workspace, 'refs/pins', tree), { force: true });
+  const pinFile = inStore(workspace, 'refs/pins', tree);
+  if (existsSync(pinFile)) unlinkSync(pinFile);
 }
 
 export async function dropRefs(workspace: Workspace, prefix: string): Promise<void> {
