@@ -26,6 +26,8 @@ const bundle = (entry, outfile, options) =>
     target: 'node20',
     format: 'cjs',
     mainFields: ['module', 'main'],
+    // Its build for Node reads `process.env` at every token, which is slow, and cannot be tree-shaken.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     // The same bytes, whether node_modules is a folder or a link.
     preserveSymlinks: true,
     ...options,

@@ -13,6 +13,9 @@ export interface FrontMatter {
 }
 
 const MAX_LENGTH = 32_000;
+const MAX_CACHED = 1000;
+/** Parsed values, by their text. */
+const scalars = new Map<string, unknown>();
 
 const KEY = /^(\s*)["']?([\p{L}_$][\p{L}\p{N}_.-]*)["']?\s*[:：](.*)$/u;
 const isFiller = (line: string): boolean => /^\s*(?:#|$)/.test(line);
@@ -40,7 +43,7 @@ export function parseFrontMatter(text: string, file?: string): FrontMatter {
 
   const entries = splitEntries(inside).map(({ key, index, lines: own }) => {
     const raw = own.join('\n');
-    return { key, value: readValue(raw), raw: raw.trim(), line: open + index + 2 };
+    return { key, value: cachedValue(raw), raw: raw.trim(), line: open + index + 2 };
   });
   const data = Object.fromEntries(entries.map(({ key, value }) => [key, value]));
   return { data, entries, body: lines.slice(close + 1).join('\n'), unclosed: false };
@@ -57,6 +60,14 @@ function splitEntries(lines: string[]) {
     else last?.lines.push(line);
   });
   return entries;
+}
+
+/** Thousands of notes repeat the same few values. A list or a map is not cached, since a caller may change it. */
+function cachedValue(raw: string): unknown {
+  const value = scalars.get(raw) ?? readValue(raw);
+  if (scalars.size >= MAX_CACHED) scalars.clear();
+  if (typeof value !== 'object' && raw.length < 100) scalars.set(raw, value);
+  return value;
 }
 
 function readValue(raw: string): unknown {
