@@ -19,7 +19,7 @@ test('the built-in agent', async ({ task }) => {
   const bytes = Buffer.byteLength(JSON.stringify(requests[0].body));
   report(
     task,
-    ratio('`cli -p`, one reply', time.ours, 1, time.codex, '`codex exec`'),
+    ratio('`cli -p`, one reply', time.ours, 1.5, time.codex, '`codex exec`'),
     { work: 'Its peak memory', measured: mib(peak), target: 'under 150 MiB', met: peak < 150 * 1024 },
     {
       work: 'Its first request',

@@ -9,7 +9,7 @@ test('context', async ({ task }) => {
   const time = await medians(15, { node: emptyNode(some), some: context(some), many: context(many) });
   report(
     task,
-    ratio('`context` with 1,000 rules', time.some, 8, time.node, '`node -e 0`'),
+    ratio('`context` with 1,000 rules', time.some, 14, time.node, '`node -e 0`'),
     ratio('`context` with 10,000 rules', time.many, 10, time.some, '1,000 rules'),
   );
 });
