@@ -21,7 +21,7 @@ import {
   writeMark,
 } from './identity.ts';
 import { PROJECT_FILES, STATE_FILES } from './paths.ts';
-import { digest, statOf } from './read.ts';
+import { cachedByFile, digest, statOf } from './read.ts';
 import { codec, object } from './stored.ts';
 import type { Workspace } from './workspace.ts';
 import { createFile } from './write.ts';
@@ -60,6 +60,9 @@ const ownerCodec = codec({
 });
 const indexCodec = codec({ ifDamaged: 'reset', schema: () => object<Pick<Mark, 'state'>>({ state: z.string() }) });
 
+/** Every hook reads both, several times. */
+const [readOwner, readIndex] = [cachedByFile(ownerCodec.read), cachedByFile(indexCodec.read)];
+
 /** What is at a path now. */
 interface Project {
   root: string;
@@ -77,11 +80,11 @@ function projectAt(root: string, home: string): Project | undefined {
 
 const allState = (home: string) => join(home, '.solobot', 'state');
 const ownerFile = (stateDir: string) => join(stateDir, STATE_FILES.owner);
-const ownerOf = (stateDir: string) => ifAllowed(() => ownerCodec.read(ownerFile(stateDir)));
+const ownerOf = (stateDir: string) => ifAllowed(() => readOwner(ownerFile(stateDir)));
 /** Leads from a project's folder to its state when the mark is gone, or could not be written. */
 const indexFile = (home: string, { inode, born }: Stamp) =>
   join(allState(home), 'folders', `${digest(`${inode}:${born}`)}.json`);
-const indexed = (home: string, folder: Stamp) => ifAllowed(() => indexCodec.read(indexFile(home, folder)))?.state;
+const indexed = (home: string, folder: Stamp) => ifAllowed(() => readIndex(indexFile(home, folder)))?.state;
 
 export const lastRootOf = (stateDir: string): string | undefined => ownerOf(stateDir)?.root;
 

@@ -1,5 +1,5 @@
 // Stored state that is damaged, or that another release wrote, through the built CLI. The agent is scripted.
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { stateFile } from '../../src/workspace/paths.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
@@ -102,6 +102,21 @@ describe('a journal', () => {
     appendEntry({ event: { type: 'reviewed' }, loop: { ...lastEntry().loop, later: 1 } });
     expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'done', diagnostics: [] });
     expect(lastEntry().loop.later).toBe(1);
+  });
+
+  test('that cannot be read keeps old sessions from being pruned, since one may hold its tasks', async () => {
+    const { box, journal } = await pausedLoop();
+    const folder = '.solobot/sessions/old';
+    await hook(box, 'claude', 'UserPromptSubmit', { session_id: 'old', prompt: 'Hello' });
+    for (const name of readdirSync(box.path(folder))) utimesSync(box.path(`${folder}/${name}`), 0, 0);
+    const intact = box.read(journal);
+    box.write({ [journal]: `${intact}not a record\n` });
+    await hook(box, 'claude', 'SessionStart');
+    expect(box.exists(folder)).toBe(true);
+    expect(box.read('.solobot/logs/solobot.log')).toContain('could not prune old sessions');
+    box.write({ [journal]: intact });
+    await hook(box, 'claude', 'SessionStart');
+    expect(box.exists(folder)).toBe(false);
   });
 
   test('that cannot be read is named by status, report and a hook', async () => {
