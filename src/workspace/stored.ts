@@ -53,7 +53,7 @@ export const writeStored = (file: string, record: object): void => writeFile(fil
 interface Declaration<T> {
   /** The stored shape, with a default for each key that an earlier release lacked. It is built at its first use. */
   schema(): z.ZodType<T>;
-  /** `reset` is for a record that is safe to begin afresh: damaged, it reads as missing. A newer one is always refused. */
+  /** With `reset`, a damaged record, or a folder in its place, reads as missing. A newer record is always refused. */
   ifDamaged: 'refuse' | 'reset';
 }
 
@@ -77,7 +77,10 @@ export function codec<T extends object>({ schema, ifDamaged }: Declaration<T>) {
     decode,
     encode,
     /** Undefined if there is no such file. */
-    read: (file: string): T | undefined => statOfFile(file) && decode(readFileSync(file, 'utf8'), file),
+    read(file: string): T | undefined {
+      const exists = ifDamaged === 'reset' ? statOf(file)?.isFile() : statOfFile(file);
+      return exists ? decode(readFileSync(file, 'utf8'), file) : undefined;
+    },
     write: (file: string, record: T, options?: Parameters<typeof writeFile>[2]): void =>
       writeFile(file, encode(record), options),
   };
