@@ -5,6 +5,7 @@ import { advisoryOf, readPlan, titleOf } from '../plan/plan.ts';
 import { tallyOf } from '../plan/specs/spec.ts';
 import { folderOf } from '../sessions/folders.ts';
 import { taskList } from '../sessions/tasks.ts';
+import { logProblems } from '../workspace/log.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readLoop } from './journal.ts';
@@ -43,12 +44,15 @@ export interface Status {
   lastActivity: string | null;
 }
 
-export async function readStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Promise<Status> {
+/** The project's status. What cannot be read goes to `diagnostics` or, without them, to the log. */
+export async function readStatus(workspace: Workspace, diagnostics?: Diagnostic[]): Promise<Status> {
+  const found = diagnostics ?? [];
   const loop = readLoop(workspace);
-  const stateFileOnly = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
-  return stateFileOnly || !loop
-    ? statusOf(workspace, loop, stateFileOnly, diagnostics)
-    : runStatus(workspace, loop, diagnostics);
+  const stateFileOnly = attempt(found, () => readStateFileLoop(workspace, loop));
+  const status =
+    stateFileOnly || !loop ? statusOf(workspace, loop, stateFileOnly, found) : await runStatus(workspace, loop, found);
+  if (!diagnostics) logProblems(workspace, 'read the status', found);
+  return status;
 }
 
 /** A stored loop's status. Its verdict is marked stale if the files have changed since. */
@@ -63,7 +67,7 @@ export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: D
 }
 
 /** The status from the journal alone. It cannot tell a stale verdict, so do not show it for a loop that is done. */
-export function storedStatus(workspace: Workspace, diagnostics: Diagnostic[] = []): Status {
+export function storedStatus(workspace: Workspace, diagnostics: Diagnostic[]): Status {
   const loop = readLoop(workspace);
   const stateFileOnly = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
   return statusOf(workspace, loop, stateFileOnly, diagnostics);

@@ -47,7 +47,7 @@ export function logErrors<T>(workspace: Workspace, what: string, read: (diagnost
   return result;
 }
 
-function logProblems(workspace: Workspace, what: string, problems: Diagnostic[]): void {
+export function logProblems(workspace: Workspace, what: string, problems: Diagnostic[]): void {
   if (problems.length > 0) writeLog(workspace, `could not ${what}: ${formatDiagnostics(problems)}`);
 }
 

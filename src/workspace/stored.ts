@@ -8,30 +8,6 @@ import { writeFile } from './write.ts';
 /** The version that every record under `state/` carries, so that a later release can migrate it. */
 const FORMAT = 1;
 
-export const encodeRecord = (record: object): string => `${JSON.stringify({ format: FORMAT, ...record })}\n`;
-
-/** Reads a record that SoloBot wrote. Its shape is trusted once its version is known. */
-export function decodeRecord<T extends object>(text: string, file: string): T {
-  let parsed: { format?: unknown } | null;
-  try {
-    parsed = JSON.parse(text);
-  } catch {
-    parsed = null;
-  }
-  const { format, ...record } = parsed ?? {};
-  if (typeof format !== 'number') {
-    fail('damaged-state', "One of SoloBot's own files is damaged.", { file, fix: 'Move the file away and try again.' });
-  }
-  if (format > FORMAT) {
-    fail('newer-format', `A newer SoloBot wrote this file (format ${format}).`, { file, fix: 'Upgrade SoloBot.' });
-  }
-  return record as T;
-}
-
-export function readStored<T extends object>(file: string): T | undefined {
-  return statOfFile(file) && decodeRecord<T>(readFileSync(file, 'utf8'), file);
-}
-
 export const isNewerFormat = ({ code }: Diagnostic): boolean => code === 'newer-format';
 
 /** Throws only for a record from a later release, so that a writer may still replace a damaged one. */
@@ -46,8 +22,6 @@ function parseVersioned(text: string, file: string): { format: unknown; stored: 
   }
   return { format, stored };
 }
-
-export const writeStored = (file: string, record: object): void => writeFile(file, encodeRecord(record));
 
 /** How one kind of record is kept on disk. */
 interface Declaration<T> {
@@ -72,7 +46,7 @@ export function codec<T extends object>({ schema, ifDamaged }: Declaration<T>) {
       fix: 'Upgrade SoloBot, or move the file away and try again.',
     });
   }
-  const encode = (record: T): string => encodeRecord(record);
+  const encode = (record: T): string => `${JSON.stringify({ format: FORMAT, ...record })}\n`;
   return {
     decode,
     encode,
