@@ -1,4 +1,4 @@
-// Fails if a folder of src/ imports from its own row or one above it. Biome finds the cycles within a folder.
+// Fails if a folder of src/ imports from its own row or one above it, or a file drops an error. Biome finds the cycles.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 
@@ -32,8 +32,10 @@ function problemsOf(file) {
     .map((target) => `src/${file} imports src/${target}. A folder imports only from the rows below its own.`);
 }
 
-const problems = readdirSync('src', { recursive: true })
-  .filter((file) => /\.(tsx?|js)$/.test(file))
-  .flatMap(problemsOf);
+const files = readdirSync('src', { recursive: true }).filter((file) => /\.(tsx?|js)$/.test(file));
+const problems = files.flatMap(problemsOf);
+for (const file of files.filter((each) => /\battempt\(\s*\[\s*\]/.test(readFileSync(join('src', each), 'utf8')))) {
+  problems.push(`src/${file} drops an error. Use tolerate, logFailure or a list of diagnostics that is shown.`);
+}
 for (const problem of problems) console.error(problem);
 process.exitCode = problems.length > 0 ? 1 : 0;
