@@ -45,7 +45,7 @@ export const commandParts = () => ({
     ],
   ),
   flags: flagTables(),
-  driving: COMMANDS.filter(({ drives }) => drives)
+  driving: COMMANDS.filter(({ startsLoop }) => startsLoop)
     .map(({ name }) => code(name))
     .join(', '),
 });

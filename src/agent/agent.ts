@@ -6,7 +6,7 @@ import { paragraphs } from '../diagnostics/text.ts';
 import { RUN_VARIABLE } from '../loop/owner.ts';
 import { agentPrompt } from '../memory/default-agent.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { readable } from '../workspace/readable.ts';
+import { withDisplayPaths } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { addContext, brief, compactNow, type Ending, openVoice, type Stage, work } from './conversation.ts';
 import { checkpointOnce, settleCheckpoint } from './history/rewind.ts';
@@ -25,8 +25,8 @@ export interface Options {
   commands?: string[];
   /** Ends the wait for servers that are slow to start. */
   signal: AbortSignal;
-  /** How this face spells the engine's commands, and asks its questions. */
-  face: Pick<Caller, 'commandName' | 'confirm' | 'progress' | 'invoke'>;
+  /** How this interface names the engine's commands, and asks its questions. */
+  frontEnd: Pick<Caller, 'commandName' | 'confirm' | 'progress' | 'invoke'>;
 }
 
 export type Agent = Awaited<ReturnType<typeof openAgent>>;
@@ -41,7 +41,7 @@ export function sceneOf(workspace: Workspace, screen: Pick<Screen, 'show'>): Sce
   const unread = modelNames(resources).length === 0 ? config.diagnostics.filter(isError) : [];
   const diagnostics = [...unread, ...config.agent.diagnostics];
   const report = (diagnostic: Diagnostic) =>
-    screen.show({ type: 'notice', text: formatDiagnostics(readable(workspace, [diagnostic])) });
+    screen.show({ type: 'notice', text: formatDiagnostics(withDisplayPaths(workspace, [diagnostic])) });
   [...diagnostics.filter(({ severity }) => severity !== 'info'), ...untrusted.map(untrustedWarning)].forEach(report);
   return { workspace, settings, resources, report };
 }
@@ -66,7 +66,7 @@ export async function openAgent(scene: Scene, screen: Screen, options: Options) 
       chosen = asker(name).model.name;
     },
     open(id: string) {
-      const caller = { ...options.face, workspace, session: { id, host: BUILTIN, pid: process.pid } };
+      const caller = { ...options.frontEnd, workspace, session: { id, host: BUILTIN, pid: process.pid } };
       return openSession({ scene, screen, caller, kits, leave, asker }, id);
     },
     async close() {

@@ -17,7 +17,6 @@ import {
 } from './fingerprints.ts';
 import { diffChecksOf } from './kinds.ts';
 
-export { isOwnFile } from './finding.ts';
 export { type Capture, changesOf };
 
 export type Captured = { capture: Capture } & Omit<Snapshot, 'tree'>;

@@ -62,7 +62,7 @@ const gitFile = (folder: string, name: string): string | undefined =>
 
 export const sameHead = (a: Head, b: Head): boolean => a.branch === b.branch && a.commit === b.commit;
 
-export const placeOf = ({ branch }: Head): string => (branch ? `the branch ${branch}` : 'a detached head');
+export const describeHead = ({ branch }: Head): string => (branch ? `the branch ${branch}` : 'a detached head');
 
 /** Whether `commit` is `later` or lies in its history. */
 export async function isInHistory(workspace: Workspace, commit: string, later: string | null): Promise<boolean> {

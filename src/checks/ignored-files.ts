@@ -7,8 +7,6 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { isDiscarded, lostSecret } from './discarded.ts';
 import { isOwnFile } from './finding.ts';
 
-export { isSampleFile } from '../config/env-files.ts';
-
 const SECRET_FILES = [
   /(^|\/)\.(solobot|soloncode|hcode)\/(settings\.json|config\.yml|channels\/.*)$/i,
   /(^|\/)(\.env\.[^/]*|\.(envrc|npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials)|\.?mcp\.json)$/i,
@@ -100,12 +98,12 @@ export function keepCopies({ root }: Workspace, folder: string, files: IgnoredFi
   });
 }
 
-export type Fate = 'same' | 'changed' | 'removed' | 'emptied' | 'overwritten';
+export type IgnoredStatus = 'same' | 'changed' | 'removed' | 'emptied' | 'overwritten';
 
-export const isLoss = (fate: Fate): boolean => fate !== 'same' && fate !== 'changed';
+export const isLoss = (status: IgnoredStatus): boolean => status !== 'same' && status !== 'changed';
 
 /** What has become of a file. A database that tests write to, or a `.env` with one more line, has only changed. */
-export async function fateOf({ root }: Workspace, folder: string, file: IgnoredFile): Promise<Fate> {
+export async function ignoredStatusOf({ root }: Workspace, folder: string, file: IgnoredFile): Promise<IgnoredStatus> {
   const { path, size, modified, kept } = file;
   const stats = lstatOf(join(root, path));
   if (isWriteAheadLog(path)) return 'same';

@@ -53,7 +53,7 @@ export async function startAgent(caller: Caller, input: Input, streams: Streams)
     ...options,
     commands: flags['allow-command'],
     prompt,
-    face: { commandName },
+    frontEnd: { commandName },
     signal: stop.signal,
     say: openTerminal(streams, false).say,
     emit: flags.events && ((event) => void streams.stdout.write(`${printableJson(event)}\n`)),

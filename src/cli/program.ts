@@ -54,7 +54,7 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
     register(program, command, async (input) => {
       const commandName = (name: string) => `solobot ${name}`;
       const caller: Caller = { workspace: openWorkspace(system()), commandName, confirm: terminal.confirm };
-      const outcome = await (command.drives
+      const outcome = await (command.startsLoop
         ? startAndRunLoop(command, caller, passingOn(command, input, end < 0 ? [] : argv.slice(end + 1)), terminal)
         : perform(command, caller, input));
       terminal.result(outcome.data, outcome.text, outcome.diagnostics ?? []);
@@ -101,13 +101,13 @@ function passingOn({ argument }: Command, input: Input, rest: string[]): Input {
 
 function register(
   program: Program,
-  { name, summary, argument, flags = [], drives }: Command,
+  { name, summary, argument, flags = [], startsLoop }: Command,
   act: (input: Input) => Promise<void>,
 ) {
   const entry = program
     .command(name)
     .description(summary)
-    .allowExcessArguments(drives === true);
+    .allowExcessArguments(startsLoop === true);
   const given: Input['flags'] = {};
   // `perform` says what is missing, in the same words for every interface.
   if (argument)

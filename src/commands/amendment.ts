@@ -112,14 +112,14 @@ export async function effectsOf(caller: Caller, input: Input, loop: Loop, seal: 
     ...differences(old, seal),
     ...accepted.map((path) => `Accepted ${path}`),
     ...cleared.map(
-      (finding) => `Accepted: ${finding.file ? `${finding.message} (${placeOf(finding)})` : finding.message}`,
+      (finding) => `Accepted: ${finding.file ? `${finding.message} (${describeHead(finding)})` : finding.message}`,
     ),
   ];
   const expect = digest(JSON.stringify([loop.id, changes, seal.allowed, accepted.length > 0 && baseline])).slice(0, 12);
   return { current, baseline, changes, openBefore, expect };
 }
 
-const placeOf = ({ file, line }: Finding) => (line ? `${file}:${line}` : file);
+const describeHead = ({ file, line }: Finding) => (line ? `${file}:${line}` : file);
 
 /** No command runs here, so one that was broken stays so while the plan has it. */
 async function errorsOf(workspace: Workspace, loop: Loop, seal: Seal, current: Capture): Promise<Finding[]> {

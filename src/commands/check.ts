@@ -14,7 +14,7 @@ import { type Diagnostic, Failure, fail, formatDiagnostic, isError, warning } fr
 import { count, lines, listUpTo, paragraphs, printable } from '../diagnostics/text.ts';
 import { refuseAgent } from '../loop/owner.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
-import { unreached } from '../plan/goal.ts';
+import { withoutReachedGoal } from '../plan/goal.ts';
 import { constraintsOf, type Plan, type PlanFiles, parsePlan, planTrustRequests, readPlanFiles } from '../plan/plan.ts';
 import { verdictOf } from '../process/run.ts';
 import { type CommandResult, runCommand } from '../proof/commands.ts';
@@ -43,7 +43,7 @@ export const check: Command = {
     const baseline = { tree: await openStore(workspace).importCommit(since ?? 'HEAD') };
     const diagnostics: Diagnostic[] = [];
     const files = since === undefined ? readPlanFiles(workspace, diagnostics) : await planIn(workspace, baseline.tree);
-    const whole = parsePlan(workspace, unreached(files), diagnostics);
+    const whole = parsePlan(workspace, withoutReachedGoal(files), diagnostics);
     if (diagnostics.some(isError)) throw new Failure(diagnostics);
     const plan = { ...whole, items: constraintsOf(whole) };
     const untrusted = planTrustRequests(plan).filter((request) => !isTrusted(workspace, request));

@@ -43,7 +43,7 @@ export interface Command {
   /** Refused from the shell of a loop's agent. */
   userOnly?: boolean;
   /** Starts or resumes a loop; every other command costs no model call. */
-  drives?: boolean;
+  startsLoop?: boolean;
   /** Throws a `Failure` for bad input. */
   run(caller: Caller, input: Input): Outcome | Promise<Outcome>;
 }

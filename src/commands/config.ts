@@ -80,7 +80,7 @@ function viewKeys(workspace: Workspace, config: Config, section?: string): KeyVi
     .map((key) => view(workspace, config, key));
 }
 
-const placeOf = ({ source, line }: Sourced): string => (line ? `${source}:${line}` : (source ?? 'not set'));
+const describeHead = ({ source, line }: Sourced): string => (line ? `${source}:${line}` : (source ?? 'not set'));
 
 const STATES: Record<Origin['state'], (other: string) => string> = {
   applies: (other) => `includes ${other}`,
@@ -91,8 +91,10 @@ const STATES: Record<Origin['state'], (other: string) => string> = {
 
 const describeKey = (shown: KeyView): string =>
   lines(
-    `${shown.key} = ${JSON.stringify(shown.value)}  (${placeOf(shown)}${shown.used ? '' : '; no effect'})`,
-    ...shown.shadowed.map((other) => `  ${STATES[other.state](`${JSON.stringify(other.value)} in ${placeOf(other)}`)}`),
+    `${shown.key} = ${JSON.stringify(shown.value)}  (${describeHead(shown)}${shown.used ? '' : '; no effect'})`,
+    ...shown.shadowed.map(
+      (other) => `  ${STATES[other.state](`${JSON.stringify(other.value)} in ${describeHead(other)}`)}`,
+    ),
   );
 
 export const config: Command = {
@@ -180,7 +182,7 @@ async function set(caller: Caller, scope: Scope, path: Path, text: string): Prom
     const cause =
       written.state === 'hidden'
         ? 'another config.yml is found first'
-        : `${placeOf(viewKey(workspace, loaded, path))} outranks it`;
+        : `${describeHead(viewKey(workspace, loaded, path))} outranks it`;
     const winner = loaded.origins.get(keyOf(path))?.find(({ state }) => state === 'applies');
     const canWin =
       isYaml(file) && winner?.scope !== 'policy' && (written.state === 'hidden' || winner?.scope === 'user');

@@ -24,7 +24,7 @@ import { readPlan } from '../plan/plan.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { displayPath, projectFile, within } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
-import { readable } from '../workspace/readable.ts';
+import { withDisplayPaths } from '../workspace/readable.ts';
 import type { Command } from './command.ts';
 import {
   deadCheckPatterns,
@@ -168,7 +168,7 @@ export const doctor: Command = {
   name: 'doctor',
   summary: 'Find what silently fails in the memory, the settings, the plan and the hooks',
   async run(caller) {
-    const findings = readable(caller.workspace, await examine(caller)).sort(
+    const findings = withDisplayPaths(caller.workspace, await examine(caller)).sort(
       (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
     );
     const errors = findings.filter(isError).length;

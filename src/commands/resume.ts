@@ -1,4 +1,4 @@
-import { isOwnFile } from '../checks/capture.ts';
+import { isOwnFile } from '../checks/finding.ts';
 import { type Diagnostic, diagnose, fail, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
 import { count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
 import { updateContext } from '../engine/context.ts';
@@ -38,7 +38,7 @@ export const resume: Command = {
   summary: 'Go on with a loop that is paused, exhausted, stale or in review, or whose session is gone',
   flags: LOOP_FLAGS,
   userOnly: true,
-  drives: true,
+  startsLoop: true,
   async run(caller, input) {
     const loop = readLoop(caller.workspace);
     const stateFileOnly = readStateFileLoop(caller.workspace, loop);

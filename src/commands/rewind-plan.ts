@@ -8,7 +8,7 @@ import { isError, warning } from '../diagnostics/diagnostic.ts';
 import { listUpTo } from '../diagnostics/text.ts';
 import type { Target } from '../loop/history.ts';
 import { readJournal } from '../loop/journal.ts';
-import { ignoredFates, lostIgnored } from '../loop/losses.ts';
+import { ignoredStatuses, lostIgnored } from '../loop/losses.ts';
 import { stopSnapshotOf } from '../loop/pause.ts';
 import { readKeptTasks, readSeal, runFile, runNumbers } from '../loop/runs.ts';
 import { type Loop, USER_WORK, type UserEdits } from '../loop/state.ts';
@@ -158,7 +158,7 @@ async function ignoredAtLoopStart(
     const lost = atStop?.lost ?? (await lostIgnored(workspace, run)).map(({ path }) => path);
     const isAgents = (path: string) =>
       [...lost, ...harmed].includes(path) && (modifiedAt(workspace, path) ?? 0) <= (atStop?.time ?? Infinity);
-    for (const { path, kept } of await ignoredFates(workspace, run)) {
+    for (const { path, kept } of await ignoredStatuses(workspace, run)) {
       const isWanted = isAsked(path) || (!input.flags.path && !inLaterRun.has(path) && isAgents(path));
       if (!isWanted) changed.push(path);
       else if (!kept) gone.push(path);

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { lstatOf } from '../checkpoints/disk.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { addToBaseline, capture, changedPaths, isOwnFile } from '../checks/capture.ts';
-import { placeOf, readHead } from '../checks/git-state.ts';
+import { addToBaseline, capture, changedPaths } from '../checks/capture.ts';
+import { isOwnFile } from '../checks/finding.ts';
+import { describeHead, readHead } from '../checks/git-state.ts';
 import { copyInto, putBack } from '../checks/ignored-files.ts';
 import { attempt, type Diagnostic, fail } from '../diagnostics/diagnostic.ts';
 import { count, lines } from '../diagnostics/text.ts';
@@ -78,7 +79,7 @@ async function refuseOtherBranch(workspace: Workspace, { run }: Target): Promise
   if (!head) return;
   const now = await readHead(workspace);
   if ([head, atStop?.head ?? now].some(({ branch }) => branch === now.branch)) return;
-  fail('other-branch', `That checkpoint is from ${placeOf(head)}, and git is on ${placeOf(now)}.`, {
+  fail('other-branch', `That checkpoint is from ${describeHead(head)}, and git is on ${describeHead(now)}.`, {
     fix: 'Switch back first. To write its files over this branch, add --all or --path PATH.',
   });
 }

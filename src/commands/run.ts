@@ -39,7 +39,7 @@ export const run: Command = {
   argument: { label: 'prompt', kind: 'text', required: true },
   flags: START_FLAGS,
   userOnly: true,
-  drives: true,
+  startsLoop: true,
   run(caller, input) {
     const typed = input.args.join(' ').trim();
     const found = promptFile(caller.workspace, typed);

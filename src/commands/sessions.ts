@@ -18,7 +18,7 @@ import {
   writeLabel,
 } from '../sessions/session.ts';
 import { type TaskList, taskList, withoutHostIds } from '../sessions/tasks.ts';
-import { noteAgentsTree, noteUserEdits, userEditsAfter } from '../sessions/user-edits.ts';
+import { saveAgentTree, saveUserTree, userEditsAfter } from '../sessions/user-edits.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { writeLog } from '../workspace/log.ts';
 import { isNewerFormat } from '../workspace/stored.ts';
@@ -221,12 +221,12 @@ export async function restoreWithBackup(
   if (readLoop(workspace)?.state === 'running') {
     fail('already-running', 'A loop is at work on these files.', { fix: `Run ${commandName('pause')} first.` });
   }
-  await noteUserEdits(workspace, now);
+  await saveUserTree(workspace, now);
   const saved = folderOf(workspace, `${BACKUP}${randomUUID().slice(0, 5)}`);
   if (list.read().trim()) await taskList(saved).edit(list.read);
   await takeCheckpoint(saved, now);
   writeLabel(saved, label);
   const done = await applyRestore(workspace, now, tree, restoration);
-  await noteAgentsTree(workspace, tree);
+  await saveAgentTree(workspace, tree);
   return { ...done, undo: saved.id };
 }

@@ -36,7 +36,7 @@ const loopOver = (name: string, label: string, summary: string, kind?: string): 
   argument: { label, kind: 'text', required: true },
   flags: [...START_FLAGS, { name: 'optional', summary: 'Do the optional tasks too' }],
   userOnly: true,
-  drives: true,
+  startsLoop: true,
   run: (caller, input) => startSpec(caller, input, kind),
 });
 

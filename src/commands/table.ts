@@ -10,7 +10,7 @@ import { listFor, markSeen, recordPrompt } from '../engine/sessions.ts';
 import { refuseAgent } from '../loop/owner.ts';
 import { keepingNotes } from '../loop/restore-plan.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { readable } from '../workspace/readable.ts';
+import { withDisplayPaths } from '../workspace/readable.ts';
 import { amend } from './amend.ts';
 import { check } from './check.ts';
 import { checkpoints } from './checkpoints.ts';
@@ -84,7 +84,7 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
     const outcome = await (WRITE_NOTES.includes(command)
       ? keepingNotes(caller.workspace, () => command.run(caller, input))
       : command.run(caller, input));
-    const diagnostics = readable(caller.workspace, [...warnings, ...(outcome.diagnostics ?? [])]);
+    const diagnostics = withDisplayPaths(caller.workspace, [...warnings, ...(outcome.diagnostics ?? [])]);
     if (outcome.prompt)
       attempt(diagnostics, () => recordPrompt(caller, input.args.join(' ') || caller.commandName(command.name)));
     if (!outcome.prompt || caller.session?.runner) return maskOutcome(mask, command, { ...outcome, diagnostics });
@@ -98,7 +98,7 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
     const explained = thrown.diagnostics.map((problem) =>
       problem.code === 'usage' ? { ...problem, fix: problem.fix ?? `Use it as ${usageOf(command, caller)}` } : problem,
     );
-    throw new Failure(maskDiagnostics(mask, readable(caller.workspace, explained)));
+    throw new Failure(maskDiagnostics(mask, withDisplayPaths(caller.workspace, explained)));
   }
 }
 

@@ -2,7 +2,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { loopAtWork } from '../loop/owner.ts';
+import { activeLoop } from '../loop/owner.ts';
 import { appendPromptLog } from '../loop/runs.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { logFailure } from '../workspace/log.ts';
@@ -93,7 +93,7 @@ const activityFile = ({ stateDir }: Workspace) => join(stateDir, '..', 'hooks.js
 export const hookActivity = (workspace: Workspace): Activity =>
   logFailure(workspace, 'read when hooks last ran', () => activityCodec.read(activityFile(workspace)))?.hosts ?? {};
 
-export function noteActivity({ workspace, session }: Caller): void {
+export function recordHookActivity({ workspace, session }: Caller): void {
   if (!session?.host) return;
   const hosts = { ...hookActivity(workspace), [session.host]: { lastFired: workspace.system.now().toISOString() } };
   activityCodec.write(activityFile(workspace), { hosts }, { fsync: false });
@@ -102,7 +102,7 @@ export function noteActivity({ workspace, session }: Caller): void {
 /** Keeps what a loop's agent is told, for `report --iteration`. A failure here must not keep it from the agent. */
 export function logPrompt(caller: Caller, text: string): void {
   logFailure(caller.workspace, 'save the prompt', () => {
-    const loop = text ? loopAtWork(caller) : undefined;
+    const loop = text ? activeLoop(caller) : undefined;
     if (loop) appendPromptLog(caller.workspace, loop, text);
   });
 }

@@ -1,15 +1,15 @@
 import { redactor } from '../config/redact.ts';
 import { diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { lines, paragraphs } from '../diagnostics/text.ts';
-import { loopAtWork, owns } from '../loop/owner.ts';
+import { activeLoop, owns } from '../loop/owner.ts';
 import { TAKEN_OVER } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { refreshCode } from '../memory/code.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { logFailure } from '../workspace/log.ts';
-import { readable } from '../workspace/readable.ts';
-import { EMPTY_CONTEXT, logPrompt, noteActivity, pruneContexts, readContext, updateContext } from './context.ts';
+import { withDisplayPaths } from '../workspace/readable.ts';
+import { EMPTY_CONTEXT, logPrompt, pruneContexts, readContext, recordHookActivity, updateContext } from './context.ts';
 import type { HostEvent, Reply } from './events.ts';
 import {
   anchor,
@@ -73,7 +73,7 @@ export async function handle(given: Caller, sent: HostEvent): Promise<Reply> {
       .then(() => handler(caller, event, { ...reply, checkpoint }))
       .catch(
         (thrown): Answer => ({
-          notice: `SoloBot:\n${formatDiagnostics(readable(caller.workspace, diagnose(thrown)))}`,
+          notice: `SoloBot:\n${formatDiagnostics(withDisplayPaths(caller.workspace, diagnose(thrown)))}`,
         }),
       );
     checkpoint ??= answer?.checkpoint;
@@ -95,7 +95,7 @@ function refreshCodeFile({ workspace }: Caller, { agent }: Event<'start'>): unde
 }
 
 /** Undefined too if the journal is damaged, which `sendAnchorOrPlan` reports. */
-const loopIfReadable = (caller: Caller) => logFailure(caller.workspace, 'read the loop', () => loopAtWork(caller));
+const loopIfReadable = (caller: Caller) => logFailure(caller.workspace, 'read the loop', () => activeLoop(caller));
 
 /** The prompt of `solobot run` holds the memory, the notes and the anchor already. */
 const isPromptedByRunner = (caller: Caller, { agent, reason }: Event<'start'>, loop: Loop | undefined): boolean =>
@@ -118,7 +118,7 @@ async function sendNotesAtStart(caller: Caller, event: Event<'start'>) {
 }
 
 function sendAnchorOrPlan(caller: Caller, event: Event<'start'>) {
-  const loop = loopAtWork(caller);
+  const loop = activeLoop(caller);
   if (loop) return isPromptedByRunner(caller, event, loop) ? undefined : anchor(caller, event.agent, loop);
   if (event.agent) return undefined;
   const { context, notice } = background(caller);
@@ -131,7 +131,7 @@ function markTasksSeen(caller: Caller, { agent }: Event<'start'>): undefined {
 
 async function pruneOldState(caller: Caller, { agent }: Event<'start'>): Promise<undefined> {
   if (agent) return;
-  noteActivity(caller);
+  recordHookActivity(caller);
   pruneContexts(caller.workspace);
   await pruneOldSessions(caller);
 }
@@ -171,7 +171,7 @@ function saveUserEdits(caller: Caller) {
 }
 
 function refuseIfTakenOver(caller: Caller) {
-  return readContext(caller).displaced && !loopAtWork(caller) ? { deny: TAKEN_OVER } : undefined;
+  return readContext(caller).displaced && !activeLoop(caller) ? { deny: TAKEN_OVER } : undefined;
 }
 
 function refuseBreakingEdit(caller: Caller, { edits }: Event<'tool'>, { deny }: Answer) {

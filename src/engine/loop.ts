@@ -8,7 +8,7 @@ import { endIteration } from '../loop/end-iteration.ts';
 import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { iterationNotice, nextStep, stateLabel, stopNotice } from '../loop/notices.ts';
 import { decisionsAfter, decisionsOfLoop, earlierDecisions, waitingDecisions } from '../loop/own-decisions.ts';
-import { loopAtWork, owns } from '../loop/owner.ts';
+import { activeLoop, owns } from '../loop/owner.ts';
 import { interrupt, saveStopSnapshot } from '../loop/pause.ts';
 import { logNewDecisions } from '../loop/plan-files.ts';
 import {
@@ -33,7 +33,7 @@ import { folderOf } from '../sessions/folders.ts';
 import { taskList } from '../sessions/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { logFailure, writeLog } from '../workspace/log.ts';
-import { readable } from '../workspace/readable.ts';
+import { withDisplayPaths } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readContext, updateContext } from './context.ts';
 import type { Reply } from './events.ts';
@@ -84,7 +84,7 @@ export function background(caller: Caller): Reply {
       : decisionsAfter(log, earlierDecisions(workspace, log, last, true));
   });
   const content = { plan, decisions };
-  if (problems.length > 0) writeLog(workspace, formatDiagnostics(readable(workspace, problems)));
+  if (problems.length > 0) writeLog(workspace, formatDiagnostics(withDisplayPaths(workspace, problems)));
   if (over) return { context: backgroundText(content, undefined) };
   const where = `${stateLabel(status)} after ${iteration} of ${maxIterations} iterations`;
   const next = nextStep(caller, { ...status, state });
@@ -104,7 +104,7 @@ export async function anchor({ workspace }: Caller, agent: string | undefined, l
 
 export async function countCalls(caller: Caller, agent: string | undefined, more: number): Promise<Reply> {
   const { workspace } = caller;
-  const loop = loopAtWork(caller);
+  const loop = activeLoop(caller);
   if (!loop) return {};
   if (loop.inFlight) {
     // The turn may end with no hook, by Esc or a crash, so the stop snapshot is saved after each of its steps.
@@ -141,12 +141,12 @@ export async function recordUserMessage(caller: Caller, text: string): Promise<R
 /** The agent has stopped to wait for its subagents. That ends no iteration, but its decisions must not be lost. */
 export async function logDecisionsWhileWaiting(caller: Caller, message: string): Promise<undefined> {
   const { workspace } = caller;
-  const loop = loopAtWork(caller);
+  const loop = activeLoop(caller);
   if (loop) await keepingNotes(workspace, () => logNewDecisions(workspace, loop, readTags(message).decision));
 }
 
 export async function endSession(caller: Caller, error: string | undefined): Promise<Reply> {
-  const loop = loopAtWork(caller);
+  const loop = activeLoop(caller);
   if (!loop || !owns(caller, loop)) return {};
   // Such a session may have sat idle for days since the pause, and what changed meanwhile is not its work.
   if (loop.inFlight && !loop.owner.runner) return {};

@@ -5,7 +5,7 @@ import { loadConfig } from '../config/config.ts';
 import { maskSecrets } from '../config/redact.ts';
 import { type Diagnostic, formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
-import { loopAtWork } from '../loop/owner.ts';
+import { activeLoop } from '../loop/owner.ts';
 import { MEMORY_CHANGED, refusedEditText, rulesFirstText } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
 import { alwaysOn, pathRules } from '../memory/delivery.ts';
@@ -16,13 +16,13 @@ import type { Caller } from '../workspace/caller.ts';
 import { logFailure } from '../workspace/log.ts';
 import { projectPath, resolveLinks, within } from '../workspace/paths.ts';
 import { digest, normalizeText, readText } from '../workspace/read.ts';
-import { readable } from '../workspace/readable.ts';
+import { withDisplayPaths } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { logPrompt, readContext, updateContext } from './context.ts';
 import type { Edit, Reply, Touch } from './events.ts';
 
 export function noticeOf(workspace: Workspace, diagnostics: Diagnostic[]): string | undefined {
-  const shown = readable(workspace, diagnostics).filter(({ severity }) => severity !== 'info');
+  const shown = withDisplayPaths(workspace, diagnostics).filter(({ severity }) => severity !== 'info');
   return shown.length > 0 ? `SoloBot:\n${formatDiagnostics(shown.slice(0, 8))}` : undefined;
 }
 
@@ -66,7 +66,7 @@ export async function freshPrompt(
 ): Promise<{ text: string; notice?: string }> {
   const { workspace } = caller;
   const { settings, memory } = memoryFor(caller);
-  const loop = loopAtWork(caller);
+  const loop = activeLoop(caller);
   const changes = loop ? await openStore(workspace).changes(loop.baseline.tree, loop.tree) : [];
   const always = alwaysOn(memory, settings);
   const rules = pathRules(
@@ -96,7 +96,7 @@ export async function freshPrompt(
 /** Refuses an edit that would break the sealed plan. */
 export async function guardEdits(caller: Caller, edits: Edit[]): Promise<Reply | undefined> {
   const { workspace } = caller;
-  const loop = edits.length > 0 ? loopAtWork(caller) : undefined;
+  const loop = edits.length > 0 ? activeLoop(caller) : undefined;
   if (!loop) return undefined;
   const { plan, spec } = readSeal(workspace, loop);
   const items = constraintsOf(plan);

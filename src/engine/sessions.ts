@@ -5,7 +5,7 @@ import { BUILTIN } from '../config/schema.ts';
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { readLoop } from '../loop/journal.ts';
-import { loopAtWork } from '../loop/owner.ts';
+import { activeLoop } from '../loop/owner.ts';
 import { isOver } from '../loop/state.ts';
 import { folderOf, keepsSessions, plainName, type SessionFolder } from '../sessions/folders.ts';
 import { pruneSessions, recordMessage, takeCheckpoint } from '../sessions/session.ts';
@@ -19,7 +19,7 @@ import {
   withHostTasks,
   withoutHostIds,
 } from '../sessions/tasks.ts';
-import { noteAgentsTree, noteUserEdits, pruneUserEdits } from '../sessions/user-edits.ts';
+import { pruneUserEdits, saveAgentTree, saveUserTree } from '../sessions/user-edits.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { logFailure } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
@@ -31,7 +31,7 @@ import { noticeOf } from './memory.ts';
 
 /** A runner's children share their loop's list, since each of them lives for one iteration. */
 export function listFor(caller: Caller, agent: string | undefined): TaskList {
-  const loop = logFailure(caller.workspace, 'read the loop', () => loopAtWork(caller));
+  const loop = logFailure(caller.workspace, 'read the loop', () => activeLoop(caller));
   const id = loop?.owner.id ?? caller.session?.id ?? '';
   return taskList(folderOf(caller.workspace, id), agent);
 }
@@ -104,7 +104,7 @@ export function recordPrompt(caller: Caller, text: string): void {
 export async function recordUserEdits(caller: Caller, tree?: string): Promise<undefined> {
   const { workspace } = caller;
   if (!keepsSessions(workspace) || !recordedIn(caller)) return;
-  await noteUserEdits(workspace, tree ?? (await openStore(workspace).snapshot()).tree);
+  await saveUserTree(workspace, tree ?? (await openStore(workspace).snapshot()).tree);
 }
 
 /** `tree` is the checkpoint that a loop took at this very stop. */
@@ -112,8 +112,7 @@ export async function recordAnswer(caller: Caller, text: string, tree: string | 
   const folder = recordedIn(caller);
   if (!folder) return;
   recordMessage(folder, 'assistant', text);
-  if (keepsSessions(caller.workspace))
-    await noteAgentsTree(caller.workspace, (await takeCheckpoint(folder, tree)).tree);
+  if (keepsSessions(caller.workspace)) await saveAgentTree(caller.workspace, (await takeCheckpoint(folder, tree)).tree);
 }
 
 /** A paused loop's session stays however old it is, since it holds the loop's tasks. */

@@ -6,8 +6,15 @@ import { lstatOf, withScratch } from '../checkpoints/disk.ts';
 import { firstLine, fromZ, ifTooLarge, toZ, userGit } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { gitAsUser } from '../checkpoints/user-git.ts';
-import { committedContents, placeOf, readHead, type Uncommitted, unfinishedOperation } from '../checks/git-state.ts';
-import { isSampleFile, isSecretFile } from '../checks/ignored-files.ts';
+import {
+  committedContents,
+  describeHead,
+  readHead,
+  type Uncommitted,
+  unfinishedOperation,
+} from '../checks/git-state.ts';
+import { isSecretFile } from '../checks/ignored-files.ts';
+import { isSampleFile } from '../config/env-files.ts';
 import { redactor } from '../config/redact.ts';
 import { diagnose, fail, isError } from '../diagnostics/diagnostic.ts';
 import { count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
@@ -16,7 +23,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal, readLoop, record } from './journal.ts';
 import { readSeal } from './runs.ts';
 import { type JournalEntry, type Loop, USER_WORK } from './state.ts';
-import { noteOwnCommit, readUserWork, wasIgnored } from './user-work.ts';
+import { readUserWork, recordOwnCommit, wasIgnored } from './user-work.ts';
 import { hideLeftoverPlan, isOwnWorktree, planFilesToCommit } from './worktree-plan.ts';
 
 /** Throws now what would otherwise fail in the middle of the night. */
@@ -44,7 +51,9 @@ export async function branchToCommitOn(workspace: Workspace): Promise<NonNullabl
 export async function obstacleToCommit(workspace: Workspace, branch: string): Promise<string | undefined> {
   const [operation, head] = await Promise.all([unfinishedOperation(workspace), readHead(workspace)]);
   if (operation) return `Git is in the middle of ${operation}.`;
-  return head.branch === branch ? undefined : `The loop began on the branch ${branch}, and git is on ${placeOf(head)}.`;
+  return head.branch === branch
+    ? undefined
+    : `The loop began on the branch ${branch}, and git is on ${describeHead(head)}.`;
 }
 
 /** No finding is open, the agent did not crash, and its tests did not fail the replay. */
@@ -124,7 +133,7 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
     }
     const all = [...new Set([...paths, ...hooked])];
     await gitAsUser(workspace, ['reset', '--quiet', 'HEAD', ...FROM_INPUT], null, { input: literal(all) });
-    await noteOwnCommit(workspace, loop.run);
+    await recordOwnCommit(workspace, loop.run);
     const made = `Committed ${count(all.length, 'file')} as ${(await git(['rev-parse', '--short', 'HEAD'])).trim()}.`;
     return { made, excluded };
   });

@@ -1,8 +1,8 @@
 // The end of an iteration, from the agent's stop to the journal entry. `decide.ts` turns what is seen here into the next state.
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, openStore } from '../checkpoints/store.ts';
-import { capture, isOwnFile } from '../checks/capture.ts';
-import type { Finding } from '../checks/finding.ts';
+import { capture } from '../checks/capture.ts';
+import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { inspect } from '../checks/inspect.ts';
 import { programOf } from '../config/programs.ts';
 import { BUILTIN } from '../config/schema.ts';
@@ -104,7 +104,7 @@ async function checkIteration(deps: LoopDeps, loop: Loop, turn: Turn) {
   const tested = checked.work.current.tree;
   const judged = await askJudge(deps, { from: loop.tree, to: tested, program: programOf(BUILTIN, workspace.system) });
   // If the judge was not called, keep its last warning, so that it is not reported again.
-  findings.push(...(judged?.faults ?? loop.findings.filter((finding) => finding.code === JUDGE_UNAVAILABLE)));
+  findings.push(...(judged?.errors ?? loop.findings.filter((finding) => finding.code === JUDGE_UNAVAILABLE)));
 
   const { spec, ticks, blocked } = advanceTasks(deps, loop, turn, checked.changes);
   const { goal, tasks, ...hashes } = await measureProgress(

@@ -4,19 +4,19 @@ import { dirname, join } from 'node:path';
 import { blobId, cachesIn, lstatOf } from '../checkpoints/disk.ts';
 import { ifTooLarge } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { addToBaseline, type Capture, isOwnFile } from '../checks/capture.ts';
+import { addToBaseline, type Capture } from '../checks/capture.ts';
 import { isDiscarded } from '../checks/discarded.ts';
-import type { Finding } from '../checks/finding.ts';
+import { type Finding, isOwnFile } from '../checks/finding.ts';
 import {
   committedContents,
+  describeHead,
   type Head,
   isInHistory,
   isStillAt,
-  placeOf,
   readHead,
   readStashes,
 } from '../checks/git-state.ts';
-import { fateOf, type IgnoredFile, isLoss, isOutput, listIgnored } from '../checks/ignored-files.ts';
+import { type IgnoredFile, ignoredStatusOf, isLoss, isOutput, listIgnored } from '../checks/ignored-files.ts';
 import { largeLosses } from '../checks/large-losses.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { code, count, listUpTo } from '../diagnostics/text.ts';
@@ -28,7 +28,7 @@ import { ignoredCopies, NO_RECORD, readUserWork, type UserWork, wasIgnored, writ
 
 const SHOWN_FILES = 10;
 
-export async function noteStop(workspace: Workspace, loop: Loop, tree: string): Promise<void> {
+export async function recordStop(workspace: Workspace, loop: Loop, tree: string): Promise<void> {
   const work = readUserWork(workspace, loop.run);
   if (work === NO_RECORD) return;
   const lost = [
@@ -76,17 +76,17 @@ async function discardedFiles(workspace: Workspace, loop: Loop, work: UserWork, 
   return discarded;
 }
 
-export async function ignoredFates(workspace: Workspace, run: number) {
+export async function ignoredStatuses(workspace: Workspace, run: number) {
   const fates = readUserWork(workspace, run).ignored.map(async (file) => ({
     ...file,
-    fate: await fateOf(workspace, ignoredCopies(workspace, run), file),
+    status: await ignoredStatusOf(workspace, ignoredCopies(workspace, run), file),
   }));
-  return (await Promise.all(fates)).filter(({ fate }) => fate !== 'same');
+  return (await Promise.all(fates)).filter(({ status }) => status !== 'same');
 }
 
 export async function lostIgnored(workspace: Workspace, run: number) {
-  const lost = (await ignoredFates(workspace, run)).filter(({ fate }) => isLoss(fate));
-  if (!lost.some(({ fate }) => fate === 'removed')) return lost;
+  const lost = (await ignoredStatuses(workspace, run)).filter(({ status }) => isLoss(status));
+  if (!lost.some(({ status }) => status === 'removed')) return lost;
   const { ignored, startTree } = readUserWork(workspace, run);
   const store = openStore(workspace);
   const { tree, uncaptured } = await store.snapshot();
@@ -95,7 +95,7 @@ export async function lostIgnored(workspace: Workspace, run: number) {
     ({ path }) => path,
   );
   const fresh = paths.filter((path) => !known.has(path)).flatMap((path) => lstatOf(join(workspace.root, path)) ?? []);
-  return lost.filter((file) => file.fate !== 'removed' || !fresh.some((stats) => isSameFile(file, stats)));
+  return lost.filter((file) => file.status !== 'removed' || !fresh.some((stats) => isSameFile(file, stats)));
 }
 
 /** A move keeps a file's size and time. */
@@ -108,7 +108,7 @@ export async function ignoredChanges(workspace: Workspace, run: number, uncaptur
   const added = uncaptured.filter(
     (path) => !isKnown(path) && !isOutput(path) && !path.startsWith(`${PROJECT_FILES.folder}/`),
   );
-  const changed = (await ignoredFates(workspace, run)).filter(({ fate }) => fate === 'changed');
+  const changed = (await ignoredStatuses(workspace, run)).filter(({ status }) => status === 'changed');
   return [
     ...changed.map(({ path }) => ({ path, status: 'modified' })),
     ...added.map((path) => ({ path, status: 'added' })),
@@ -124,7 +124,7 @@ async function droppedStashes(workspace: Workspace, { stashes }: UserWork): Prom
   return stashes.filter((stash) => !now.includes(stash));
 }
 
-export const finding = (message: string, file: string | null, fix: string): Finding => ({
+const finding = (message: string, file: string | null, fix: string): Finding => ({
   ...warning(USER_WORK, message, { file, fix }),
   invariant: null,
 });
@@ -135,9 +135,9 @@ async function historyFindings(workspace: Workspace, work: UserWork): Promise<Fi
   const now = await currentHead(workspace, head);
   const problems: [message: string, fix: string][] = [];
   if (head.branch !== null && now.branch !== head.branch) {
-    const place = now.branch || now.commit ? `is on ${placeOf(now)}` : 'has no repository';
+    const place = now.branch || now.commit ? `is on ${describeHead(now)}` : 'has no repository';
     const back = code(`git switch ${head.branch}`);
-    problems.push([`The project ${place}, and the user left it on ${placeOf(head)}.`, `Go back with ${back}.`]);
+    problems.push([`The project ${place}, and the user left it on ${describeHead(head)}.`, `Go back with ${back}.`]);
   }
   if (head.commit && !(await isInHistory(workspace, head.commit, now.commit))) {
     const commit = head.commit.slice(0, 12);
@@ -186,9 +186,9 @@ async function lostUserWork(workspace: Workspace, loop: Loop, tree: string): Pro
         ? finding("The user's uncommitted work in this file is gone.", path, wayBack(copy))
         : finding('The user had deleted this file, and it is back.', path, 'Delete it again.');
     }),
-    ...ignored.map(({ path, fate, kept }) =>
+    ...ignored.map(({ path, status, kept }) =>
       finding(
-        `This ${path.endsWith('/') ? 'folder' : 'file'} of the user's is not in git, and was ${fate}${kept ? '' : '. It was too large to keep a copy of'}.`,
+        `This ${path.endsWith('/') ? 'folder' : 'file'} of the user's is not in git, and was ${status}${kept ? '' : '. It was too large to keep a copy of'}.`,
         path,
         kept
           ? wayBack(join(ignoredCopies(workspace, run), path))

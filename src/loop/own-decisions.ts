@@ -41,7 +41,7 @@ export function keepForNextLoop(workspace: Workspace, log: Decision[], last: Loo
 }
 
 /** A new worktree has a copy of the log, and its loop is the next one. */
-export function handOnWaiting(origin: Workspace, worktree: Workspace): void {
+export function copyWaitingDecisions(origin: Workspace, worktree: Workspace): void {
   const keys = waitingKeys(origin, readLoop(origin));
   if (keys.length > 0) waitingDecisionsCodec.write(waitingFile(worktree), { after: null, keys });
 }

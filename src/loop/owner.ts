@@ -27,7 +27,7 @@ export function ownerFor({ session }: Caller): Owner {
 export const owns = ({ session }: Caller, loop: Loop): boolean => loop.owner.id === session?.id;
 
 /** The loop that the caller's agent is working in: as its owner, or as a child of the runner that owns it. */
-export function loopAtWork(caller: Caller): Loop | undefined {
+export function activeLoop(caller: Caller): Loop | undefined {
   const loop = readLoop(caller.workspace);
   if (!loop || (loop.state !== 'running' && !loop.inFlight)) return undefined;
   return owns(caller, loop) || caller.workspace.system.env[RUN_VARIABLE] === loop.id ? loop : undefined;

@@ -15,7 +15,7 @@ import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { ageFindings } from './decide.ts';
 import { record } from './journal.ts';
-import { lossesOf, noteStop } from './losses.ts';
+import { lossesOf, recordStop } from './losses.ts';
 import { stopNotice } from './notices.ts';
 import { owns } from './owner.ts';
 import type { Handover } from './prompts.ts';
@@ -50,7 +50,7 @@ export async function saveStopSnapshot(workspace: Workspace, loop: Loop, known?:
   const seal = readSeal(workspace, loop);
   const { plan } = seal;
   const left = known ?? (await capture(workspace, plan, loop.baseline)).capture;
-  await noteStop(workspace, loop, left.tree);
+  await recordStop(workspace, loop, left.tree);
   const intact = comparePlan(workspace, plan).findings.length + compareSpec(workspace, seal.spec).length === 0;
   return {
     ...loop,
@@ -86,7 +86,7 @@ export async function baselineWithUserEdits(workspace: Workspace, loop: Loop) {
 }
 
 /** Runs `wait`, during which the caller's loop runs and its agent does not. What changes meanwhile is the user's. */
-export async function whileAgentRests(caller: Caller, wait: () => Promise<void>): Promise<void> {
+export async function whileRunnerWaits(caller: Caller, wait: () => Promise<void>): Promise<void> {
   const { workspace } = caller;
   const isMine = (loop: Loop | undefined): loop is Loop => loop?.state === 'running' && owns(caller, loop);
   await record(workspace, async (loop) =>

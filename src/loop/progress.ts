@@ -1,5 +1,6 @@
 import { openStore } from '../checkpoints/store.ts';
-import { type Capture, isOwnFile } from '../checks/capture.ts';
+import type { Capture } from '../checks/capture.ts';
+import { isOwnFile } from '../checks/finding.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { goalFingerprint } from '../plan/goal.ts';
 import { folderOf } from '../sessions/folders.ts';

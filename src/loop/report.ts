@@ -1,6 +1,6 @@
 import { openStore } from '../checkpoints/store.ts';
-import { capture, isOwnFile } from '../checks/capture.ts';
-import type { Finding } from '../checks/finding.ts';
+import { capture } from '../checks/capture.ts';
+import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { checkChanges } from '../checks/kinds.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';

@@ -6,7 +6,8 @@ import { pathsOf } from '../checkpoints/diff.ts';
 import { blobId, lstatOf } from '../checkpoints/disk.ts';
 import { wasUncaptured } from '../checkpoints/repository.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { type Captured, isOwnFile } from '../checks/capture.ts';
+import type { Captured } from '../checks/capture.ts';
+import { isOwnFile } from '../checks/finding.ts';
 import {
   againstCommit,
   type Head,
@@ -47,7 +48,7 @@ export const NO_RECORD: UserWork = {
   atStop: null,
 };
 
-export const USER_WORK_RECORD = codec<UserWork>({
+const USER_WORK_RECORD = codec<UserWork>({
   schema() {
     const head = z.looseObject({ branch: z.string().nullable(), commit: z.string().nullable() }).nullable();
     const [path, names] = [z.string(), z.array(z.string())];
@@ -138,7 +139,7 @@ export function forgetIgnored(workspace: Workspace, run: number, paths: string[]
 }
 
 /** A commit of SoloBot's own after the agent has stopped is not the user's doing. */
-export async function noteOwnCommit(workspace: Workspace, run: number): Promise<void> {
+export async function recordOwnCommit(workspace: Workspace, run: number): Promise<void> {
   const work = readUserWork(workspace, run);
   if (work.atStop)
     writeUserWork(workspace, run, { ...work, atStop: { ...work.atStop, head: await readHead(workspace) } });

@@ -2,7 +2,8 @@
 
 import { pathsOf } from '../checkpoints/diff.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { capture, isOwnFile } from '../checks/capture.ts';
+import { capture } from '../checks/capture.ts';
+import { isOwnFile } from '../checks/finding.ts';
 import { Failure, warning } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal } from './journal.ts';

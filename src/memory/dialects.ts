@@ -86,7 +86,7 @@ export function placesOf(dialects: readonly string[]): Place[] {
 }
 
 /** What each host loads by itself. It skips a dialect in a project, or a folder, that has one of `unless`. */
-const HOSTS: Record<string, { dialect: Dialect; unless?: string[] }[]> = {
+const LOADED_BY_HOST: Record<string, { dialect: Dialect; unless?: string[] }[]> = {
   claude: [{ dialect: 'claude' }, { dialect: 'agents', unless: ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'] }],
   opencode: [{ dialect: 'agents' }],
 };
@@ -95,13 +95,16 @@ const HOSTS: Record<string, { dialect: Dialect; unless?: string[] }[]> = {
 export const dialectsFor = (host: string | undefined, dialects: Dialect[]): Dialect[] =>
   host === BUILTIN ? [...new Set<Dialect>([...dialects, 'agents'])] : dialects;
 
-export const hostPlaces = (host = ''): Place[] => (HOSTS[host] ?? []).flatMap(({ dialect }) => PLACES[dialect]);
+export const hostPlaces = (host = ''): Place[] =>
+  (LOADED_BY_HOST[host] ?? []).flatMap(({ dialect }) => PLACES[dialect]);
 
 export function hostLoads({ root }: Workspace, host: string | undefined, { place, folder = '' }: MemoryPath): boolean {
   // It is the built-in agent's system prompt.
   if (host === BUILTIN) return place.tier === 'agent';
   const has = (name: string) => existsSync(join(root, name)) || existsSync(join(root, folder, name));
-  return (HOSTS[host ?? ''] ?? []).some(({ dialect, unless }) => PLACES[dialect].includes(place) && !unless?.some(has));
+  return (LOADED_BY_HOST[host ?? ''] ?? []).some(
+    ({ dialect, unless }) => PLACES[dialect].includes(place) && !unless?.some(has),
+  );
 }
 
 /** Drops the sources whose body the host loads at least as often. */

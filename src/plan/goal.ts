@@ -57,4 +57,5 @@ export function archiveGoal(workspace: Workspace, summary: string): string {
 }
 
 /** The plan without a goal that is reached: its criteria and boundaries were for that goal alone. */
-export const unreached = (files: PlanFiles): PlanFiles => (isReached(files.goal) ? { ...files, goal: '' } : files);
+export const withoutReachedGoal = (files: PlanFiles): PlanFiles =>
+  isReached(files.goal) ? { ...files, goal: '' } : files;

@@ -50,7 +50,7 @@ export function isAlive(mark: ProcessMark): boolean {
 }
 
 /** The start of a name for a file that this process holds, and that others may remove once it is gone. */
-export function heldName(): string {
+export function ownerPrefix(): string {
   const mark = markProcess();
   return `${mark.pid}_${mark.seen}_${mark.boot}_${mark.started ?? ''}_`;
 }

@@ -59,18 +59,18 @@ export interface JudgeRequest {
 export async function askJudge(
   deps: LoopDeps,
   request: JudgeRequest,
-): Promise<{ opinions: Finding[]; faults: Finding[] } | undefined> {
+): Promise<{ opinions: Finding[]; errors: Finding[] } | undefined> {
   try {
     const opinions = await collectOpinions(deps, request);
-    return opinions && { opinions, faults: [] };
+    return opinions && { opinions, errors: [] };
   } catch (thrown) {
-    const faults = diagnose(thrown).map(({ message, fix }) => ({
+    const errors = diagnose(thrown).map(({ message, fix }) => ({
       ...warning(JUDGE_UNAVAILABLE, `The judge gave no opinion. ${message}`, {
         fix: `For the user, and not the agent: ${fix ?? 'Check guard.judge.'}`,
       }),
       invariant: null,
     }));
-    return { opinions: [], faults };
+    return { opinions: [], errors };
   }
 }
 

@@ -8,7 +8,7 @@ import { openStore } from '../checkpoints/store.ts';
 import { tolerate } from '../diagnostics/diagnostic.ts';
 import { INSTALLS_NODE, NO_SYNC_VARIABLES, pythonRoots } from '../ecosystems/local-files.ts';
 import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
-import { heldName, isAbandoned } from '../process/alive.ts';
+import { isAbandoned, ownerPrefix } from '../process/alive.ts';
 import { runShell } from '../process/run.ts';
 import { resolveLinks, stateFile, within } from '../workspace/paths.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
@@ -40,7 +40,7 @@ export async function inScratch<T>(
 ): Promise<T> {
   mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
   await removeAbandoned(stateFile(workspace, 'scratch'));
-  const base = realpathSync(mkdtempSync(stateFile(workspace, 'scratch', `replay-${heldName()}`)));
+  const base = realpathSync(mkdtempSync(stateFile(workspace, 'scratch', `replay-${ownerPrefix()}`)));
   try {
     // Some tools name things after the project's folder.
     const folder = join(base, basename(workspace.root));

@@ -13,7 +13,7 @@ import { commitIteration } from '../loop/commit.ts';
 import { latestResult } from '../loop/history.ts';
 import { readJournal, readLoop, whileLoop } from '../loop/journal.ts';
 import { owns } from '../loop/owner.ts';
-import { spend, stopAtCap, whileAgentRests } from '../loop/pause.ts';
+import { spend, stopAtCap, whileRunnerWaits } from '../loop/pause.ts';
 import { type Handover, handoverOf, handoverText } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Agent, Loop } from '../loop/state.ts';
@@ -183,7 +183,7 @@ async function wait(run: Run, settings: Settings, { kind, text }: AgentError): P
   const delay = Math.min(delayMs(run.errors, settings, run.now()), timeLeftMs(loop, settings));
   const until = run.now() + delay;
   const cause = kind === 'limit' ? 'A usage limit was reached' : 'The agent failed';
-  await whileAgentRests(run.caller, async () => {
+  await whileRunnerWaits(run.caller, async () => {
     run.watcher.notice(`${cause}: ${text}\nWaiting ${duration(delay / 1000)}, until ${localStamp(new Date(until))}.`);
     while (run.now() < until && run.running() && !run.watcher.wantsPause()) await sleep(100);
   });

@@ -5,12 +5,12 @@ import { gitAsUser } from '../checkpoints/user-git.ts';
 import { maskSecrets } from '../config/redact.ts';
 import { type Diagnostic, formatDiagnostics, tolerate } from '../diagnostics/diagnostic.ts';
 import { slugOf } from '../diagnostics/text.ts';
-import { handOnWaiting } from '../loop/own-decisions.ts';
+import { copyWaitingDecisions } from '../loop/own-decisions.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
 import { writeLog } from '../workspace/log.ts';
 import { stateFile, within } from '../workspace/paths.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
-import { forgetWorktree, noteWorktree, pruneWorktreeState } from '../workspace/worktree-state.ts';
+import { forgetWorktree, pruneWorktreeState, registerWorktree } from '../workspace/worktree-state.ts';
 
 /** The memory, plan and settings are copied into the worktree, committed or not. */
 const COPIED = ['.solobot', '.soloncode', '.hcode', 'SOLOBOT.md', 'HAWA.md'];
@@ -45,11 +45,11 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
   mkdirSync(join(root, '.solobot'), { recursive: true });
 
   const workspace = openWorkspace({ ...origin.system, cwd: root });
-  noteWorktree(workspace, folder);
+  registerWorktree(workspace, folder);
   pruneWorktreeState(workspace, problems);
   if (problems.length > 0) writeLog(workspace, formatDiagnostics(problems));
   if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
-  handOnWaiting(origin, workspace);
+  copyWaitingDecisions(origin, workspace);
   async function discard() {
     await git('worktree', 'remove', '--force', folder);
     await git('branch', '--delete', '--force', branch);

@@ -52,11 +52,11 @@ const change = (workspace: Workspace, next: (log: Log) => Promise<Log | undefine
   });
 
 /** The project became `tree` through an agent's work, or a restore. */
-export const noteAgentsTree = (workspace: Workspace, tree: string): Promise<void> =>
+export const saveAgentTree = (workspace: Workspace, tree: string): Promise<void> =>
   change(workspace, async (log) => ({ ...log, last: tree }));
 
 /** The project became `tree` while no agent was working. */
-export const noteUserEdits = (workspace: Workspace, tree: string): Promise<void> =>
+export const saveUserTree = (workspace: Workspace, tree: string): Promise<void> =>
   change(workspace, async ({ last, edits }) => {
     if (last === tree) return undefined;
     if (last === null) return { last: tree, edits };

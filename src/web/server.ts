@@ -14,7 +14,7 @@ import { maskWithin, redactor } from '../config/redact.ts';
 import { diagnose, errorCode, fail } from '../diagnostics/diagnostic.ts';
 import { lines } from '../diagnostics/text.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { readable } from '../workspace/readable.ts';
+import { withDisplayPaths } from '../workspace/readable.ts';
 import { OPERATIONS, VERBATIM, type Visitor } from './api/operations.ts';
 import { refuse, requireToken, sameOrigin, strictHeaders } from './guards.ts';
 
@@ -60,7 +60,7 @@ function routes(caller: Visitor, token: string, folder: string) {
   }
   app.notFound((context) => refuse(context, 404, 'no-route', 'There is no such route.'));
   app.onError((thrown, context) => {
-    const diagnostics = readable(caller.workspace, diagnose(thrown));
+    const diagnostics = withDisplayPaths(caller.workspace, diagnose(thrown));
     return context.json(redacted(caller, { diagnostics }), STATUSES[diagnostics[0]?.code ?? ''] ?? 400);
   });
   return app;

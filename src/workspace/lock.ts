@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writ
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fail, tolerate } from '../diagnostics/diagnostic.ts';
-import { heldName, isAbandoned } from '../process/alive.ts';
+import { isAbandoned, ownerPrefix } from '../process/alive.ts';
 import { stateFile } from './paths.ts';
 import { claimState } from './state-folder.ts';
 import type { Workspace } from './workspace.ts';
@@ -31,7 +31,7 @@ export const withUserLock = <T>({ stateDir }: Workspace, name: string, work: () 
 
 async function holding<T>(lock: string, work: () => T | Promise<T>): Promise<T> {
   const deadline = Date.now() + WAIT_MS;
-  const owner = heldName() + randomUUID();
+  const owner = ownerPrefix() + randomUUID();
   while (!take(lock, owner)) {
     if (Date.now() > deadline) {
       fail('locked', 'Another SoloBot process has held this lock for two minutes.', {

@@ -32,7 +32,7 @@ const entryOf = (workspace: Workspace) => join(listOf(workspace), `${basename(wo
 const repositoryOf = (gitDir: string) => stampOf(dirname(dirname(gitDir)));
 
 /** Registers a new worktree. `top` is its top folder; the project may be a subfolder of it. */
-export function noteWorktree(workspace: Workspace, top: string): void {
+export function registerWorktree(workspace: Workspace, top: string): void {
   claimState(workspace);
   const gitDir = gitDirOf(top);
   if (!gitDir) return;

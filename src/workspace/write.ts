@@ -18,7 +18,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tolerate } from '../diagnostics/diagnostic.ts';
-import { heldName, isAbandoned } from '../process/alive.ts';
+import { isAbandoned, ownerPrefix } from '../process/alive.ts';
 import { normalizeText, readRaw, statOf, statOfFile } from './read.ts';
 
 /** Starts the name of a file that is still being written, or whose writer was killed. */
@@ -60,7 +60,7 @@ function viaDraft<T>(file: string, text: string, options: Options, place: (draft
   const old = statOf(file);
   const target = old ? realpathSync.native(file) : file;
   const mode = options.mode ?? old?.mode;
-  const draft = join(dirname(target), DRAFT + heldName() + randomBytes(4).toString('hex'));
+  const draft = join(dirname(target), DRAFT + ownerPrefix() + randomBytes(4).toString('hex'));
   return writing(file, () => {
     sweep(dirname(target));
     const handle = openSync(draft, 'wx', mode);

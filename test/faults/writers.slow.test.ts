@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { heldName, isAbandoned, isAlive, markProcess } from '../../src/process/alive.ts';
+import { isAbandoned, isAlive, markProcess, ownerPrefix } from '../../src/process/alive.ts';
 import { DECISIONS, INVARIANTS } from '../support/plans.ts';
 import { sandbox, until } from '../support/sandbox.ts';
 
@@ -43,7 +43,7 @@ describe.skipIf(!existsSync('/proc/self/stat'))("on Linux, a lock's owner is gon
   });
 
   test('when its id has passed to another process', () => {
-    expect(isAbandoned(heldName())).toBe(false);
-    expect(isAbandoned(heldName().replace(/^\d+/, process.ppid))).toBe(true);
+    expect(isAbandoned(ownerPrefix())).toBe(false);
+    expect(isAbandoned(ownerPrefix().replace(/^\d+/, process.ppid))).toBe(true);
   });
 });

@@ -155,3 +155,10 @@ describe('a file with a Latin-1 byte in it', () => {
     await expectReported(box, KIRO_TASKS);
   });
 });
+
+test('the anchor says so when the decisions cannot be read, and only then', async () => {
+  const box = sandbox();
+  const steps = ['<decision>Round once.</decision>', { sh: `printf '\\351' >> ${DECISIONS}` }, PROMISE];
+  const { prompts } = await runLoop(box, steps);
+  expect(prompts.map((prompt) => prompt.includes(`could not read ${DECISIONS}`))).toEqual([false, false, true]);
+});

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { heldName } from '../../src/process/alive.ts';
+import { ownerPrefix } from '../../src/process/alive.ts';
 import { replay } from '../../src/proof/replay.ts';
 import { stateFile } from '../../src/workspace/paths.ts';
 import { sandbox, until } from '../support/sandbox.ts';
@@ -104,7 +104,7 @@ test('an interrupted replay is no verdict', async () => {
 test("a killed process's copy is removed by the next replay", async () => {
   const box = sandbox(START);
   const [workspace] = await treesAround(box, {});
-  const dead = heldName().replace(/^\d+/, spawnSync('true').pid);
+  const dead = ownerPrefix().replace(/^\d+/, spawnSync('true').pid);
   box.write({ [stateFile(workspace, 'scratch', `replay-${dead}x`, 'file')]: '' });
   expect((await replayed(box, [ORIGINAL])).outcome).toBe('passed');
 });

@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../config/config.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
-import { heldName, isAbandoned } from '../../process/alive.ts';
+import { isAbandoned, ownerPrefix } from '../../process/alive.ts';
 import { fileIn, findFolder, folderOf, hideFromGit, type SessionFolder } from '../../sessions/folders.ts';
 import { latestFirst } from '../../sessions/session.ts';
 import { stateFile, within } from '../../workspace/paths.ts';
@@ -55,7 +55,7 @@ function isInUse(workspace: Workspace, id: string): boolean {
 
 /** Marks a session as open in this process, and gives the function that lets it go. */
 export function claimSession(workspace: Workspace, id: string): () => void {
-  const file = stateFile(workspace, 'locks', `${heldName()}${randomUUID()}_${digest(id)}.session`);
+  const file = stateFile(workspace, 'locks', `${ownerPrefix()}${randomUUID()}_${digest(id)}.session`);
   createFile(file, '');
   return () => rmSync(file, { force: true });
 }

@@ -6,7 +6,7 @@ import { table } from '../../diagnostics/table.ts';
 import { lines, paragraphs } from '../../diagnostics/text.ts';
 import { runTyped } from '../../hosts/shared/commands.ts';
 import { readLoop } from '../../loop/journal.ts';
-import { loopAtWork } from '../../loop/owner.ts';
+import { activeLoop } from '../../loop/owner.ts';
 import { logFailure } from '../../workspace/log.ts';
 import { commandName, type Desk } from './desk.ts';
 import { chooseModel } from './models.ts';
@@ -99,8 +99,8 @@ const ofEngine = ({ name, summary }: Command): Slash => ({
 
 async function runEngine(desk: Desk, name: string, typed: string, signal: AbortSignal): Promise<void> {
   const { session, view, jobs } = desk;
-  if (COMMANDS.find((each) => each.name === name)?.drives) await session.prepare();
-  const looping = logFailure(desk.workspace, 'read the loop', () => loopAtWork(session.caller));
+  if (COMMANDS.find((each) => each.name === name)?.startsLoop) await session.prepare();
+  const looping = logFailure(desk.workspace, 'read the loop', () => activeLoop(session.caller));
   // A pause by the loop's own session would mean that its agent is at rest, and what it still changes not its work.
   const as = looping && name === 'pause' ? undefined : session.caller.session;
   const { shown, prompt } = await runTyped({ ...session.caller, session: as, signal }, name, typed);
@@ -109,7 +109,7 @@ async function runEngine(desk: Desk, name: string, typed: string, signal: AbortS
   if (prompt) {
     jobs.label('Working');
     await session.loop(prompt, signal);
-  } else if (looping && name === 'cancel' && !loopAtWork(session.caller)) void jobs.stop();
+  } else if (looping && name === 'cancel' && !activeLoop(session.caller)) void jobs.stop();
   else if (name === 'config' || name === 'trust') await reloadIfChanged(desk, signal);
 }
 

@@ -71,10 +71,10 @@ export async function openDesk(room: Room, start: Start, signal: AbortSignal): P
     approve: (request) => askLeave(room, request),
   };
   const invoke = (name: string, args: string) => desk?.custom.find((each) => each.name === name)?.expand(args);
-  const face = { commandName, invoke, confirm: dialogs.confirm, progress: jobs.label };
+  const frontEnd = { commandName, invoke, confirm: dialogs.confirm, progress: jobs.label };
   async function equip(scene: Scene, model: string | undefined, id: string, signal: AbortSignal) {
     jobs.label('Starting');
-    const agent = await openAgent(scene, screen, { model, allow: start.allow, face, signal });
+    const agent = await openAgent(scene, screen, { model, allow: start.allow, frontEnd, signal });
     try {
       return { agent, custom: customCommands(scene), session: agent.open(id) };
     } catch (thrown) {

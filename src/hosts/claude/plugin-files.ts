@@ -57,7 +57,7 @@ function commandFile(command: Command): string {
     ...(hint ? [`argument-hint: ${JSON.stringify(hint)}`] : []),
     'disable-model-invocation: true',
   ];
-  return `---\n${frontMatter.join('\n')}\n---\n\n${commandBody(command.drives ?? false)}\n`;
+  return `---\n${frontMatter.join('\n')}\n---\n\n${commandBody(command.startsLoop ?? false)}\n`;
 }
 
 /** The client shows this on one line, so it names only the first few flags. */

@@ -79,9 +79,9 @@ const HOOK_FAILED =
   'Claude Code, and hooks must not be switched off (`disableAllHooks`, `allowManagedHooksOnly`).';
 
 /** A slash command's body. The hook does the work; the model reads this beside the hook's text, or in its absence. */
-export function commandBody(drives: boolean): string {
+export function commandBody(startsLoop: boolean): string {
   const otherwise = `run no tool and do none of the work. Tell the user only this:\n\n> ${HOOK_FAILED}`;
-  return drives
+  return startsLoop
     ? `If hook context that says "${LOOP_STARTED}" comes with this command, follow it and ignore the rest of this note.\nIf none does, ${otherwise}`
     : `A hook answers this command before it reaches you. Since you are reading it, ${otherwise}`;
 }

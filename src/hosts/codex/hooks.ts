@@ -4,7 +4,7 @@ import { attempt, type Diagnostic, diagnose, formatDiagnostics } from '../../dia
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
-import { loopAtWork } from '../../loop/owner.ts';
+import { activeLoop } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { logFailure } from '../../workspace/log.ts';
@@ -159,7 +159,7 @@ const HANDLERS: Record<HookName, Handler> = {
     const message = withRealTags(input.last_assistant_message);
     const held = await release(caller, input);
     // An iteration does not end before the agent has been given all of the message that began it.
-    const loop = held ? logFailure(caller.workspace, 'read the loop', () => loopAtWork(caller)) : undefined;
+    const loop = held ? logFailure(caller.workspace, 'read the loop', () => activeLoop(caller)) : undefined;
     const unread = loop?.state === 'running' ? held : undefined;
     const reply = await sendEvent(caller, input, { type: unread ? 'waiting' : 'stop', message });
     const next = unread ?? (reply.continue && paragraphs(reply.context, reply.continue));

@@ -46,5 +46,5 @@ function hookCommand(setup: Setup): string {
  * A command's TOML file. Its prompt has no `{{args}}`, which would lose the user's line breaks and spacing:
  * without it, the client appends the whole line as it was typed.
  */
-const commandFile = ({ name, summary, drives = false }: Command): string =>
-  `description = ${JSON.stringify(summary)}\nprompt = ${JSON.stringify(`${commandHeading(name)}\n${commandBody(drives)}`)}\n`;
+const commandFile = ({ name, summary, startsLoop = false }: Command): string =>
+  `description = ${JSON.stringify(summary)}\nprompt = ${JSON.stringify(`${commandHeading(name)}\n${commandBody(startsLoop)}`)}\n`;

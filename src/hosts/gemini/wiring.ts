@@ -40,9 +40,9 @@ const TAGS =
   '<decision>…</decision> and <broke>…</broke>.';
 
 /** A slash command's prompt. The hook does the work; the model reads this beside the hook's text, or in its absence. */
-export function commandBody(drives: boolean): string {
+export function commandBody(startsLoop: boolean): string {
   const otherwise = `run no tool and do none of the work. Tell the user only this: ${HOOK_FAILED}`;
-  return drives
+  return startsLoop
     ? `If hook context that says "${LOOP_STARTED}" comes with this command, follow it. ${TAGS}\nIf none does, ${otherwise}`
     : `A hook answers this command before it reaches you. Since you are reading it, ${otherwise}`;
 }

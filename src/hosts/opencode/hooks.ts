@@ -3,7 +3,7 @@ import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
-import { loopAtWork } from '../../loop/owner.ts';
+import { activeLoop } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { openWorkspace, type System } from '../../workspace/workspace.ts';
 import { runTyped } from '../shared/commands.ts';
@@ -28,7 +28,7 @@ async function runCommand(
   typed: { command: string; args: string; headless?: boolean },
 ): Promise<Reply> {
   const command = COMMANDS.find(({ name }) => nameOf(name) === typed.command);
-  if (command?.drives && typed.headless) {
+  if (command?.startsLoop && typed.headless) {
     const instead = `solobot ${command.name} --agent opencode`;
     return {
       notice: `\`opencode run\` exits when the agent first stops, so it cannot hold a loop. Use \`${instead}\`.`,
@@ -51,7 +51,7 @@ async function answerIdle(caller: Caller, { info, parts }: Message): Promise<Rep
 }
 
 function waitForUser(caller: Caller): Reply {
-  const loop = loopAtWork(caller);
+  const loop = activeLoop(caller);
   if (loop?.state !== 'running' || loop.owner.runner) return {};
   return { notice: `SoloBot: the loop goes on after your next message. ${caller.commandName('pause')} pauses it.` };
 }

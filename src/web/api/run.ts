@@ -17,7 +17,7 @@ import type { Item } from '../../plan/parse.ts';
 import { advisoryOf, commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList } from '../../sessions/tasks.ts';
-import { readable } from '../../workspace/readable.ts';
+import { withDisplayPaths } from '../../workspace/readable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** One finished iteration. */
@@ -134,7 +134,7 @@ export async function runOverview(workspace: Workspace, run: number) {
     timeline: await timelineOf(workspace, steps),
     commits: loop.commits,
     rewound: steps.some(({ event }) => event.type === 'rewound'),
-    diagnostics: readable(workspace, diagnostics),
+    diagnostics: withDisplayPaths(workspace, diagnostics),
   };
 }
 

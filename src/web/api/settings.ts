@@ -11,7 +11,7 @@ import { fingerprint, grantTrust, type TrustRequest } from '../../config/trust.t
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';
-import { readable } from '../../workspace/readable.ts';
+import { withDisplayPaths } from '../../workspace/readable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { editableEntries } from './forms.ts';
 
@@ -76,7 +76,7 @@ export function settingsOverview(workspace: Workspace) {
     ),
     newEntryFiles: byScope((scope) => displayPath(workspace, defaultFile(workspace, scope))),
     hasProject: own.length > 1,
-    diagnostics: readable(workspace, [...config.diagnostics, ...config.agent.diagnostics]),
+    diagnostics: withDisplayPaths(workspace, [...config.diagnostics, ...config.agent.diagnostics]),
   };
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { noteActivity } from '../../../src/engine/context.ts';
+import { recordHookActivity } from '../../../src/engine/context.ts';
 import { openWorkspace } from '../../../src/workspace/workspace.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { examine } from './support.ts';
@@ -16,7 +16,7 @@ const installed = (folder = '~/.claude', install = { scope: 'user' }) => ({
 test('hooks that are installed are reported until one fires', async () => {
   const box = sandbox(installed());
   expect(await examine(box)).toMatchObject({ exit: 1, found: [`warning hooks-silent ${REGISTRY}`] });
-  noteActivity({ workspace: openWorkspace(box.system), session: { id: 'a', host: 'claude' } });
+  recordHookActivity({ workspace: openWorkspace(box.system), session: { id: 'a', host: 'claude' } });
   expect(await examine(box)).toMatchObject({ exit: 0, found: [] });
 });
 
