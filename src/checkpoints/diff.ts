@@ -32,6 +32,9 @@ export interface PatchLine {
   text: string;
 }
 
+/** The lines of a deleted file have the path `/dev/null`. */
+export type ChangedLine = PatchLine & { path: string };
+
 const STATUSES: Record<string, Change['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 const PATCH = ['--literal-pathspecs', 'diff-tree', '-p', '-M', '--no-prefix'];
 const ADDED_LINES = [...PATCH, '-U0', '--ignore-cr-at-eol'];
@@ -75,11 +78,11 @@ function parseChanges(output: Buffer): Map<string, Change[]> {
   return byTree;
 }
 
-/** Every line that is added to a text file, or undefined if the diff is not small. A new line ending alone adds none. */
-export async function linesAddedIfFew(workspace: Workspace, from: string, to: string) {
+/** Every line that is added to or removed from a text file, or undefined if the diff is not small. A new line ending alone adds none. */
+export async function linesChangedIfFew(workspace: Workspace, from: string, to: string) {
   try {
     const patch = await storeGit(workspace, [...ADDED_LINES, from, to], { maxBytes: SMALL_DIFF_BYTES });
-    return addedIn(patch.toString().split('\n'));
+    return [...parsePatch(patch.toString().split('\n'))];
   } catch (thrown) {
     ifTooLarge(thrown);
     return undefined;
@@ -98,14 +101,14 @@ export async function linesAdded(workspace: Workspace, from: string, to: string,
     maxBytes -= patch.length;
     maxLines -= rows.length;
     const wanted = new Set(batch.map(({ path }) => path));
-    added.push(addedIn(rows).filter(({ path }) => wanted.has(path)));
+    added.push(addedIn(parsePatch(rows)).filter(({ path }) => wanted.has(path)));
   }
   return added.flat();
 }
 
-function addedIn(rows: string[]): AddedLine[] {
+export function addedIn(lines: Iterable<ChangedLine>): AddedLine[] {
   const added: AddedLine[] = [];
-  for (const { path, sign, line, text } of parsePatch(rows)) {
+  for (const { path, sign, line, text } of lines) {
     if (sign === '+' && line !== null) added.push({ path, line, text: text.replace(/^\uFEFF/, '') });
   }
   return added;
@@ -151,7 +154,7 @@ export async function countLines(workspace: Workspace, pairs: string[]): Promise
 }
 
 /** The lines of a unified diff, each with its file. `parsePatch` of `diff` would drop a space at the end of a name. */
-function* parsePatch(rows: string[]): Generator<PatchLine & { path: string }> {
+function* parsePatch(rows: string[]): Generator<ChangedLine> {
   let path = '';
   // Undefined in a file's header, where "+++" names the file and is not an added "++".
   let next: { old: number; new: number } | undefined;

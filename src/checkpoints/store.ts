@@ -2,11 +2,13 @@ import { withLock } from '../workspace/lock.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import {
   type AddedLine,
+  addedIn,
   type Change,
+  type ChangedLine,
   changesBetween,
   changesFromEach,
   linesAdded,
-  linesAddedIfFew,
+  linesChangedIfFew,
   patchesOf,
   pathsOf,
 } from './diff.ts';
@@ -47,6 +49,8 @@ export interface Store {
   changes(from: string, to: string): Promise<Change[]>;
   /** In text files. A move or a new line ending adds no lines. */
   addedLines(from: string, to: string, paths?: string[]): Promise<AddedLine[]>;
+  /** The added and removed lines, from the same git process as `addedLines`. Empty if the diff is not small. */
+  changedLines(from: string, to: string): Promise<readonly ChangedLine[]>;
   /** A unified diff for each of these changed files. */
   patches(from: string, to: string, paths: string[]): Promise<string[]>;
   list(tree: string): Promise<string[]>;
@@ -85,7 +89,7 @@ function storeOf(workspace: Workspace): Store {
   const reading = <T>(work: () => Promise<T>) => (storeExists(workspace) ? work() : locked(work));
   // Trees never change, so neither do these answers.
   const entries = remembered((tree: string) => reading(() => entriesOf(workspace, tree)));
-  const fewLines = remembered((from: string, to: string) => linesAddedIfFew(workspace, from, to));
+  const fewLines = remembered((from: string, to: string) => linesChangedIfFew(workspace, from, to));
   // A new snapshot is compared with the baseline and with the snapshot before it. One git process answers both.
   let expected: { froms: string[]; to: string; answers?: Promise<Map<string, Change[]>> } | undefined;
   const changes = remembered(async (from: string, to: string) => {
@@ -125,10 +129,10 @@ function storeOf(workspace: Workspace): Store {
         ({ path, blob, oldBlob }) => blob && blob !== oldBlob && isWanted(path),
       );
       if (edited.length === 0) return [];
-      return (
-        (await fewLines(from, to))?.filter(({ path }) => isWanted(path)) ?? linesAdded(workspace, from, to, edited)
-      );
+      const lines = await fewLines(from, to);
+      return lines ? addedIn(lines).filter(({ path }) => isWanted(path)) : linesAdded(workspace, from, to, edited);
     },
+    changedLines: async (from, to) => (await fewLines(from, to)) ?? [],
     async patches(from, to, paths) {
       const chosen = (await changes(from, to)).filter(({ path }) => paths.includes(path));
       return patchesOf(workspace, from, to, chosen);

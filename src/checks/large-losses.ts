@@ -63,7 +63,7 @@ export async function largeLosses(
   const candidates = changes.filter(
     ({ path, status }) => (status === 'modified' || (status === 'deleted' && !isOutOfView(path))) && !skip(path),
   );
-  if (candidates.length === 0) return [];
+  if (candidates.length === 0 || (await allKeepHalf(workspace, fromTree, toTree, candidates))) return [];
 
   const sizes = await blobSizes(workspace, blobsOf(changes));
   const bytesOf = (blob: string | null) => sizes.get(blob ?? '') ?? 0;
@@ -76,6 +76,20 @@ export async function largeLosses(
     [...shrunk.map(({ oldBlob }) => oldBlob ?? ''), ...sizes.keys()].map((blob) => [blob, bytesOf(blob)]),
   );
   return findingsOf(await lossesAmong(shrunk, changes, readBlobs(workspace, ordered)));
+}
+
+/** Rules a loss out for ordinary edits, from the diff that the checks have already read. False when unsure. */
+async function allKeepHalf(workspace: Workspace, fromTree: string, toTree: string, changes: Change[]) {
+  if (changes.some(({ blob }) => !blob)) return false;
+  const removed = new Map<string, number>();
+  for (const { path, sign, text } of await openStore(workspace).changedLines(fromTree, toTree)) {
+    removed.set(path, (removed.get(path) ?? 0) + (sign === '-' ? Buffer.byteLength(`${text}\r\n`) : 0));
+  }
+  return changes.every(({ path }) => {
+    // A binary file has no lines in a diff.
+    const [lost, left] = [removed.get(path), lstatOf(join(workspace.root, path))?.size];
+    return lost !== undefined && left !== undefined && left >= (left + lost) * HALF;
+  });
 }
 
 const isGenerated = (path: string): boolean =>
