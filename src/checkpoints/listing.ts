@@ -1,5 +1,6 @@
 import { join, posix } from 'node:path';
 import { Failure } from '../diagnostics/diagnostic.ts';
+import { writeLog } from '../workspace/log.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
 import { CACHES, cachesIn, leftOut, lstatOf, sortedUnique } from './disk.ts';
 import { fromZ, looseGit, toZ, userGit } from './git.ts';
@@ -71,12 +72,13 @@ export async function isIgnored(workspace: Workspace, path: string): Promise<boo
 
 /** Asks the folder's repository or, where it has none that git can use, git alone. */
 async function askGit<T>(workspace: Workspace, prefix: string, ask: (git: typeof userGit) => Promise<T>): Promise<T> {
+  const hasOwn = isRepository(join(workspace.root, prefix));
   try {
-    const hasOwn = isRepository(join(workspace.root, prefix));
     if (hasOwn || (!prefix && (await belongsToOuter(workspace)))) return await ask(userGit);
   } catch (thrown) {
     // Git refuses a repository that is broken or is another user's. The folder is then listed as if it had none.
     if (!(thrown instanceof Failure)) throw thrown;
+    if (hasOwn) writeLog(workspace, `listed ${prefix || 'the project'} without its repository: ${thrown.message}`);
   }
   return ask(looseGit);
 }

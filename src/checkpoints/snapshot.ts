@@ -1,6 +1,8 @@
 // Captures the project as a tree in the store. With no change this starts three git processes, and with edits five.
+
 import { rmSync, type Stats } from 'node:fs';
 import { Failure } from '../diagnostics/diagnostic.ts';
+import { writeLog } from '../workspace/log.ts';
 import { stateFile } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { fileFinder, isReadable, MAX_FILE_BYTES, sortedUnique } from './disk.ts';
@@ -40,6 +42,7 @@ export async function takeSnapshot(
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     // A file changed while git read it, or the index is damaged.
+    writeLog(workspace, `took a snapshot again from the start: ${thrown.message}`);
     rmSync(index, { force: true });
     return attemptSnapshot(workspace, earlier, watch);
   }
@@ -54,7 +57,7 @@ async function attemptSnapshot(workspace: Workspace, earlier: Earlier, watch?: W
   ]);
   const { added, removed } = compareLists(last.paths, wanted);
   const unwanted = new Set(removed);
-  // A store from before modes were kept has yet to see those of its untouched files.
+  // An older store has no modes.json, so every file is looked at once.
   const suspects =
     touched && hasModes(workspace) ? added.concat(touched.filter((path) => !unwanted.has(path))) : wanted;
   const { capturable, oversized, unreadable, gone } = classify(workspace, suspects);
@@ -102,8 +105,9 @@ async function touchedFiles(workspace: Workspace): Promise<string[] | undefined>
   try {
     return fromZ(await storeGit(workspace, ['diff-files', '--name-only', '-z'], { strict: true }));
   } catch (thrown) {
-    if (thrown instanceof Failure) return undefined;
-    throw thrown;
+    if (!(thrown instanceof Failure)) throw thrown;
+    writeLog(workspace, `looked at every file for a snapshot: ${thrown.message}`);
+    return undefined;
   }
 }
 

@@ -91,14 +91,14 @@ function storeOf(workspace: Workspace): Store {
   const entries = remembered((tree: string) => reading(() => entriesOf(workspace, tree)));
   const fewLines = remembered((from: string, to: string) => linesChangedIfFew(workspace, from, to));
   // A new snapshot is compared with the baseline and with the snapshot before it. One git process answers both.
-  let expected: { froms: string[]; to: string; answers?: Promise<Map<string, Change[]>> } | undefined;
+  let pendingDiffs: { froms: string[]; to: string; answers?: Promise<Map<string, Change[]>> } | undefined;
   const changes = remembered(async (from: string, to: string) => {
-    if (expected?.to === to && expected.froms.includes(from)) {
-      expected.answers ??= changesFromEach(workspace, expected.froms, to).catch((thrown) => {
-        expected = undefined;
+    if (pendingDiffs?.to === to && pendingDiffs.froms.includes(from)) {
+      pendingDiffs.answers ??= changesFromEach(workspace, pendingDiffs.froms, to).catch((thrown) => {
+        pendingDiffs = undefined;
         throw thrown;
       });
-      const answer = (await expected.answers).get(from);
+      const answer = (await pendingDiffs.answers).get(from);
       if (answer) return answer;
     }
     return reading(() => changesBetween(workspace, from, to));
@@ -111,7 +111,7 @@ function storeOf(workspace: Workspace): Store {
         const earlier = async () => (since ? pathsOfTree(workspace, since) : undefined);
         const { previous, ...snapshot } = await takeSnapshot(workspace, earlier, watch);
         const froms = since && previous ? [...new Set([since, previous])].filter((from) => from !== snapshot.tree) : [];
-        expected = { froms, to: snapshot.tree };
+        pendingDiffs = { froms, to: snapshot.tree };
         pin(workspace, snapshot.tree);
         noteUncaptured(workspace, snapshot.tree, snapshot.uncaptured);
         // This is a baseline. Listing it now spares the first iteration a git process.

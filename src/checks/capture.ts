@@ -17,8 +17,6 @@ import {
 } from './fingerprints.ts';
 import { diffChecksOf } from './kinds.ts';
 
-export { type Capture, changesOf };
-
 export type Captured = { capture: Capture } & Omit<Snapshot, 'tree'>;
 
 /** Baseline files, tests and files that a check watches are captured even if the agent adds them to `.gitignore`. */

@@ -67,7 +67,7 @@ export async function breachesOf(
   const diff = { workspace, store: openStore(workspace), from: baseline.tree, to: current.tree, changes, allowed };
   const breaches: Breach[][] = [];
   for (const { kind, ...planCheck } of checks) breaches.push(await kind.onDiff(diff, planCheck));
-  return breaches.flat().filter(({ print }) => !print || !allowed.has(print));
+  return breaches.flat().filter(({ hash }) => !hash || !allowed.has(hash));
 }
 
 /** Whether the finding is dropped when a proof command wrote its file. */

@@ -1,7 +1,8 @@
 // What an amendment would do. The dry run and the real one both come from here, so they cannot differ.
 import { join } from 'node:path';
-import { addToBaseline, type Capture, capture, changedPaths } from '../checks/capture.ts';
+import { addToBaseline, capture, changedPaths } from '../checks/capture.ts';
 import { type Finding, wordingOf } from '../checks/finding.ts';
+import type { Capture } from '../checks/fingerprints.ts';
 import { inspect } from '../checks/inspect.ts';
 import { allowId, breachesOf } from '../checks/kinds.ts';
 import { comparePlan, specEdits } from '../checks/plan-changes.ts';
@@ -65,8 +66,8 @@ async function withFindingAllowed({ workspace }: Caller, loop: Loop, seal: Seal,
   const breaches = await breachesOf(workspace, constraintsOf(seal.plan), loop.baseline, current, seal.allowed);
   const { edits } = comparePlan(workspace, seal.plan);
   const choices: { finding: Finding; allow(): Seal }[] = [
-    ...breaches.flatMap(({ finding, print }) =>
-      print ? { finding, allow: () => ({ ...seal, allowed: [...(seal.allowed ?? []), print] }) } : [],
+    ...breaches.flatMap(({ finding, hash }) =>
+      hash ? { finding, allow: () => ({ ...seal, allowed: [...(seal.allowed ?? []), hash] }) } : [],
     ),
     ...edits.map(({ finding, accept }) => ({
       finding,

@@ -47,12 +47,21 @@ const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
     resetContext,
     refreshCodeFile,
     sendMemoryAtStart,
-    sendNotesAtStart,
+    sendImportantNotes,
+    sendNotesOnTask,
     sendAnchorOrPlan,
     markTasksSeen,
     pruneOldState,
   ],
-  prompt: [endToolBatchAndTurn, sendMemory, sendNotes, sendEditedTasks, tellLoop, savePrompt, saveUserEdits],
+  prompt: [
+    endToolBatchAndTurn,
+    sendMemory,
+    sendNotes,
+    sendEditedTasks,
+    saveMessageForAnchors,
+    savePrompt,
+    saveUserEdits,
+  ],
   tool: [refuseIfTakenOver, refuseBreakingEdit, sendPathRules],
   'tools-done': [endToolBatch, sendEditedTasks, (caller, { agent, calls }) => countCalls(caller, agent, calls)],
   tasks: [saveHostTasks],
@@ -101,20 +110,21 @@ const loopIfReadable = (caller: Caller) => logFailure(caller.workspace, 'read th
 const isPromptedByRunner = (caller: Caller, { agent, reason }: Event<'start'>, loop: Loop | undefined): boolean =>
   loop !== undefined && !owns(caller, loop) && reason === 'new' && !agent;
 
-/** It is marked as sent either way. */
+/** The runner's prompt already holds the memory, so there it is only marked as sent. */
 function sendMemoryAtStart(caller: Caller, event: Event<'start'>) {
   const reply = memoryIfNew(caller, event.agent);
   return isPromptedByRunner(caller, event, loopIfReadable(caller)) ? undefined : reply;
 }
 
-/** The notes that always apply, and those that match the loop's task. */
-async function sendNotesAtStart(caller: Caller, event: Event<'start'>) {
+async function sendImportantNotes(caller: Caller, event: Event<'start'>) {
+  const reply = await notesIfNew(caller, event.agent, '');
+  return isPromptedByRunner(caller, event, loopIfReadable(caller)) ? undefined : reply;
+}
+
+async function sendNotesOnTask(caller: Caller, event: Event<'start'>) {
   const loop = loopIfReadable(caller);
-  const general = await notesIfNew(caller, event.agent, '');
-  const task = loop && logFailure(caller.workspace, 'read the seal', () => readSeal(caller.workspace, loop).prompt);
-  const matching = task ? await notesIfNew(caller, event.agent, task) : {};
-  if (isPromptedByRunner(caller, event, loop)) return undefined;
-  return { context: paragraphs(general.context, matching.context), notice: lines(general.notice, matching.notice) };
+  const reply = loop && (await notesIfNew(caller, event.agent, readSeal(caller.workspace, loop).prompt));
+  return isPromptedByRunner(caller, event, loop) ? undefined : reply;
 }
 
 function sendAnchorOrPlan(caller: Caller, event: Event<'start'>) {
@@ -158,7 +168,7 @@ function sendEditedTasks(caller: Caller, { agent }: HostEvent) {
   return editedTasks(caller, agent);
 }
 
-function tellLoop(caller: Caller, { text }: Event<'prompt'>) {
+function saveMessageForAnchors(caller: Caller, { text }: Event<'prompt'>) {
   return recordUserMessage(caller, text);
 }
 

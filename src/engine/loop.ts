@@ -171,8 +171,15 @@ export async function finishTurn(
   const { entry, stopped } = await endIteration(caller, before, { tags, failure, usedTools });
   if (!entry) return stopped ? { notice: stopNotice(caller, stopped) } : {};
   const { loop, event } = entry;
-  const ended = { notice: iterationNotice(caller, entry), checkpoint: loop.tree };
+  // `done` marks the goal as reached after its checkpoint is taken.
+  const ended = { notice: iterationNotice(caller, entry), checkpoint: loop.state === 'done' ? undefined : loop.tree };
   if (loop.state !== 'running') return ended;
   const feedback = feedbackOf(entry, !event.proof && failure === null && message.includes('<promise>'));
-  return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, feedback), ...ended };
+  try {
+    return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, feedback), ...ended };
+  } catch (thrown) {
+    // With no prompt the agent stops, and the loop must not read as running.
+    await interrupt(caller, 'interrupted', 'SoloBot could not make the next prompt.');
+    throw thrown;
+  }
 }

@@ -5,7 +5,7 @@ import type { Settings } from '../config/schema.ts';
 import { isError, located, warning } from '../diagnostics/diagnostic.ts';
 import { code, count, listUpTo, oneLine } from '../diagnostics/text.ts';
 import type { ProofResult } from '../proof/commands.ts';
-import type { Proof, Told } from '../proof/gates/gate.ts';
+import type { AlreadyReported, Proof } from '../proof/gates/gate.ts';
 import { isRefused, objectionsTo } from '../proof/gates.ts';
 import { digest } from '../workspace/read.ts';
 import {
@@ -26,8 +26,9 @@ export interface Observation {
   tested: string;
   changed: number;
   ticks: IterationEnd['ticks'];
-  /** Hashes of the agent's changes, and of the goal, decisions, tasks and notes. */
+  /** A hash of the agent's changes. */
   work: string;
+  /** A hash of the goal, decisions, tasks and notes. */
   notes: string;
   findings: Finding[];
   evidence: ProofResult[];
@@ -39,7 +40,7 @@ export interface Observation {
   opinions: Finding[];
   /** Why the agent crashed. */
   failure: string | null;
-  /** It called no tool. */
+  /** It called no tool and changed no file. */
   silent: boolean;
 }
 
@@ -95,18 +96,18 @@ function tally(loop: Loop, seen: Observation): Loop {
 }
 
 /** The open findings, each with its age. Errors first, then losses, then the oldest, so that the limit never drops one that would stop the loop. */
-export function ageFindings(known: OpenFinding[], found: Finding[], iteration: number, ends: number): OpenFinding[] {
+export function ageFindings(known: OpenFinding[], found: Finding[], iteration: number, ageBy: number): OpenFinding[] {
   const ages = new Map(known.map((finding) => [keyOf(finding), finding]));
   return found
     .map((finding) => {
       const old = ages.get(keyOf(finding));
-      return { ...finding, iteration: old?.iteration ?? iteration, ends: (old?.ends ?? 0) + ends };
+      return { ...finding, iteration: old?.iteration ?? iteration, ends: (old?.ends ?? 0) + ageBy };
     })
     .sort((a, b) => Number(isError(b)) - Number(isError(a)) || Number(isLoss(b)) - Number(isLoss(a)) || b.ends - a.ends)
     .slice(0, MAX_FINDINGS);
 }
 
-function nextState(loop: Loop, settings: Settings, seen: Observation, told: Told): Loop {
+function nextState(loop: Loop, settings: Settings, seen: Observation, reported: AlreadyReported): Loop {
   const { proof } = seen;
   const cap = loop.owner.runner ? capReached(loop.usage, settings) : undefined;
   const isLast = loop.iteration >= loop.maxIterations || cap !== undefined;
@@ -119,7 +120,7 @@ function nextState(loop: Loop, settings: Settings, seen: Observation, told: Told
     if (reviews.length === 0) {
       return { ...moveTo(loop, 'done', null, doneDetail(loop, proof)), verified: proof.required.length > 0 };
     }
-    if (reviews.some(({ isNew }) => isNew(told)) && !isLast && !pause) {
+    if (reviews.some(({ isWorthSendingBack }) => isWorthSendingBack(reported)) && !isLast && !pause) {
       return goOn.state === 'running' ? Object.assign(goOn, ...reviews.map(({ remember }) => remember)) : goOn;
     }
     return moveTo(loop, 'review', reviews[0]?.reason, reviews.map(({ summary }) => summary).join(' '));

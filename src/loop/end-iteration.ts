@@ -15,7 +15,7 @@ import { markProcess } from '../process/alive.ts';
 import { verdictOf } from '../process/run.ts';
 import { type LoopDeps, type ProofResult, runProofCommands } from '../proof/commands.ts';
 import { chooseCommands } from '../proof/gates/commands.ts';
-import type { Work } from '../proof/gates/gate.ts';
+import type { PromisedFiles } from '../proof/gates/gate.ts';
 import { gatherProof, gatherSlowProof, isRefused } from '../proof/gates.ts';
 import { askJudge, JUDGE_UNAVAILABLE } from '../proof/judge.ts';
 import { exemptCommandWrites } from '../proof/own-writes.ts';
@@ -87,19 +87,18 @@ async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
   });
 }
 
-/** Every step of the check, in order. Each of them is a function below, or the one job of the file that it comes from. */
+/** Every step of the check, in order. */
 async function checkIteration(deps: LoopDeps, loop: Loop, turn: Turn) {
   const { workspace, seal } = deps;
   const promised = makesPromise(turn.tags, seal.settings['loop.promise']);
 
   const planWarnings = await updatePlanFiles(deps, loop, turn.tags.decision);
   const checked = await runChecks(deps, loop, planWarnings);
-  const { work, ...ran } = await runCommands(loop, checked, promised);
-  const findings = [
-    ...ran.findings,
-    ...(await lossesOf(workspace, { ...loop, baseline: work.baseline }, work.current.tree)),
-  ];
-  const proof = ran.proof && (await gatherSlowProof(work, { findings, evidence: ran.evidence, proof: ran.proof }));
+  const ran = await runCommands(loop, checked, promised);
+  const { work, damage, proof: quickProof } = await exemptWrites(loop, checked.work, ran);
+  const lost = await lossesOf(workspace, { ...loop, baseline: work.baseline }, work.current.tree);
+  const findings = [...ran.findings, ...damage, ...lost];
+  const proof = quickProof && (await gatherSlowProof(work, { findings, evidence: ran.evidence, proof: quickProof }));
 
   const tested = checked.work.current.tree;
   const judged = await askJudge(deps, { from: loop.tree, to: tested, program: programOf(BUILTIN, workspace.system) });
@@ -136,7 +135,7 @@ async function checkIteration(deps: LoopDeps, loop: Loop, turn: Turn) {
 }
 
 interface Checked {
-  work: Work;
+  work: PromisedFiles;
   findings: Finding[];
   /** Since the last checkpoint. */
   changes: Change[];
@@ -160,10 +159,10 @@ async function runChecks(deps: LoopDeps, loop: Loop, planWarnings: Finding[]): P
   };
 }
 
-/** Runs a promise's commands or, without one, the invariants' that are due. What they write is not the agent's work. */
+/** Runs a promise's commands or, without one, the invariants' that are due. */
 async function runCommands(loop: Loop, { work, findings: found }: Checked, promised: boolean) {
   const { deps } = work;
-  const { workspace, seal } = deps;
+  const { seal } = deps;
   const proof = promised ? await gatherProof(work, await chooseCommands(work)) : null;
   const hasPassed = (command: string) => loop.passes[command] === work.current.tree;
   let evidence = await runProofCommands(deps, proof?.required ?? dueInvariants(loop, seal), {
@@ -175,24 +174,33 @@ async function runCommands(loop: Loop, { work, findings: found }: Checked, promi
     const again = await runProofCommands(deps, proof.required.filter(hasPassed), { retry: true });
     evidence = evidence.map((result) => again.find(({ command }) => command === result.command) ?? result);
   }
-  const findings = [...found, ...regressions(loop, seal, evidence)];
-  if (evidence.every(({ cached }) => cached)) return { work, findings, evidence, proof };
+  return { findings: [...found, ...regressions(loop, seal, evidence)], evidence, proof };
+}
 
+/** What the commands wrote is not the agent's work, and joins the baseline. It can still fail a gate, and never passes one. */
+async function exemptWrites(
+  loop: Loop,
+  tested: PromisedFiles,
+  { findings, evidence, proof }: Awaited<ReturnType<typeof runCommands>>,
+) {
+  if (evidence.every(({ cached }) => cached)) return { work: tested, damage: [], proof };
+  const { workspace } = tested.deps;
   const known = {
-    ...baselineOf(workspace, { ...loop, baseline: work.baseline }),
+    ...baselineOf(workspace, { ...loop, baseline: tested.baseline }),
     rewritten: readExemptPaths(workspace, loop.run).rewritten,
-    users: readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path),
+    userFiles: readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path),
   };
-  const { current, baseline, generated, findings: harm } = await exemptCommandWrites(deps, known, work.current);
+  const {
+    current,
+    baseline,
+    generated,
+    findings: damage,
+  } = await exemptCommandWrites(tested.deps, known, tested.current);
   exempt(workspace, loop.run, 'generated', generated);
-  const after = { ...work, baseline, current };
-  const wrote = !isDeepStrictEqual(current, work.current);
-  return {
-    work: after,
-    findings: [...findings, ...harm],
-    evidence,
-    proof: proof && wrote ? await gatherProof(after, proof) : proof,
-  };
+  const work = { ...tested, baseline, current };
+  const mayHaveFailed =
+    proof && !isRefused({ findings, evidence, proof }) && !isDeepStrictEqual(current, tested.current);
+  return { work, damage, proof: mayHaveFailed ? await gatherProof(work, proof) : proof };
 }
 
 /** The invariants' commands run once per anchor interval, and at every end while one of them is broken. */

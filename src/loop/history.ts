@@ -1,7 +1,7 @@
 // What is worked out from the whole journal: checkpoints, drift, and the points that a rewind can go to.
 
-import type { Capture } from '../checks/capture.ts';
 import { type Finding, keyOf } from '../checks/finding.ts';
+import type { Capture } from '../checks/fingerprints.ts';
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import type { Proof } from '../proof/gates/gate.ts';
 import type { Workspace } from '../workspace/workspace.ts';

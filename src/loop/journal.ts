@@ -81,6 +81,9 @@ export function readJournal(workspace: Workspace, run: number): JournalEntry[] {
 
 const treesOf = ({ tree, baseline, left }: Loop): string[] => [tree, baseline.tree, left?.capture.tree ?? tree];
 
+/** Several of these come in every iteration, and change nothing that the state file shows. */
+const UNSEEN = ['checking', 'spent'];
+
 /** The only way to change a loop: under the lock, `change` sees the latest state and gives the next entry, or none. */
 export async function record<Next extends JournalEntry | undefined>(
   workspace: Workspace,
@@ -101,9 +104,11 @@ export async function record<Next extends JournalEntry | undefined>(
     if (tail) truncateSync(file, tail.end);
     appendFile(file, journalCodec.encode(entry));
     // The journal is the truth, so a copy that cannot be written stops nothing.
-    logFailure(workspace, 'update the state file', () =>
-      syncStateFile(workspace, entry.loop, readSeal(workspace, entry.loop)),
-    );
+    if (!UNSEEN.includes(entry.event.type)) {
+      logFailure(workspace, 'update the state file', () =>
+        syncStateFile(workspace, entry.loop, readSeal(workspace, entry.loop)),
+      );
+    }
     return entry;
   });
   if (recorded) await announce(workspace, before, recorded);

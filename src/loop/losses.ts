@@ -4,9 +4,10 @@ import { dirname, join } from 'node:path';
 import { blobId, cachesIn, lstatOf } from '../checkpoints/disk.ts';
 import { ifTooLarge } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { addToBaseline, type Capture } from '../checks/capture.ts';
+import { addToBaseline } from '../checks/capture.ts';
 import { isDiscarded } from '../checks/discarded.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
+import type { Capture } from '../checks/fingerprints.ts';
 import {
   committedContents,
   describeHead,

@@ -1,6 +1,7 @@
 // Stopping a loop and going on with it, so that what changes in between is known to be the user's.
 
-import { addEditsToBaseline, type Capture, capture, changedPaths } from '../checks/capture.ts';
+import { addEditsToBaseline, capture, changedPaths } from '../checks/capture.ts';
+import type { Capture } from '../checks/fingerprints.ts';
 import { inspect } from '../checks/inspect.ts';
 import { comparePlan, compareSpec } from '../checks/plan-changes.ts';
 import { settingsFiles } from '../config/config.ts';

@@ -16,7 +16,7 @@ import { decisionsOfLoop } from './own-decisions.ts';
 import { keepLatestNotes, restoreCleanedPlan, restoreRevertedPlan } from './restore-plan.ts';
 import type { Loop } from './state.ts';
 
-/** Puts back what git took of the plan, logs the turn's decisions and refreshes CODE.md. Gives warnings for the agent. */
+/** Restores the plan files that git removed or reverted, logs the turn's decisions and refreshes CODE.md. Gives warnings for the agent. */
 export async function updatePlanFiles(
   { workspace, seal }: LoopDeps,
   loop: Loop,

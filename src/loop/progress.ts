@@ -1,6 +1,6 @@
 import { openStore } from '../checkpoints/store.ts';
-import type { Capture } from '../checks/capture.ts';
 import { isOwnFile } from '../checks/finding.ts';
+import type { Capture } from '../checks/fingerprints.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { goalFingerprint } from '../plan/goal.ts';
 import { folderOf } from '../sessions/folders.ts';

@@ -1,9 +1,10 @@
 // The stored format of a run: the journal's lines, the seal and the smaller records beside them.
 // The keys below are the keys on disk. Never rename one, and give each new one a default.
 // Hooks read the journal and the seal, so a part that most records lack is built only when one has it (`z.lazy`).
+
 import * as z from 'zod';
-import type { Capture } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
+import type { Capture } from '../checks/fingerprints.ts';
 import { AGENT_NAMES, DEFAULTS, type Settings } from '../config/schema.ts';
 import type { Severity } from '../diagnostics/diagnostic.ts';
 import type { Progress } from '../markdown/checklist.ts';
@@ -19,8 +20,11 @@ import type { SpecTask } from '../plan/specs/tasks.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { ProofResult } from '../proof/commands.ts';
 import type { Proof, Replay } from '../proof/gates/gate.ts';
+import { GATE_NAMES } from '../proof/gates.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
 import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
+import { NO_STREAKS } from './state.ts';
+import { NO_USAGE } from './usage.ts';
 
 const [string, number, boolean] = [z.string(), z.number(), z.boolean()];
 const [strings, stringOrNull] = [z.array(string), string.nullable()];
@@ -86,38 +90,40 @@ function loop() {
         object<{ command: string }>({ command: string }),
       ]),
     ),
-    commits: boolean,
+    commits: boolean.default(false),
     branch: orNull(() => object<Field<Loop, 'branch'>>({ name: string, from: stringOrNull })).default(null),
     uncommitted: strings.default([]),
-    usage: object<Loop['usage']>({ tokens: number, cost: number.nullable(), seconds: number }),
-    handover: orNull(() => object<Field<Loop, 'handover'>>({ iteration: number, message: string, denied: strings })),
+    usage: object<Loop['usage']>({ tokens: number, cost: number.nullable(), seconds: number }).default(NO_USAGE),
+    handover: orNull(() =>
+      object<Field<Loop, 'handover'>>({ iteration: number, message: string, denied: strings }),
+    ).default(null),
     checking: processMark.nullable(),
     startedAt: string,
     updatedAt: string,
     iteration: number,
     maxIterations: number,
-    anchors: number,
-    sinceAnchor: number,
-    anchorDue: boolean,
-    driftWarnings: number,
+    anchors: number.default(0),
+    sinceAnchor: number.default(0),
+    anchorDue: boolean.default(false),
+    driftWarnings: number.default(0),
     streaks: object<Loop['streaks']>({
       idle: number,
       crashed: number,
       silent: number,
       sameFailure: number,
       denied: number,
-    }),
+    }).default(NO_STREAKS),
     baseline: snapshot,
     tree: string,
-    left: orNull(() => object<Field<Loop, 'left'>>({ capture: snapshot, plan: stringOrNull })),
-    inFlight: boolean,
+    left: orNull(() => object<Field<Loop, 'left'>>({ capture: snapshot, plan: stringOrNull })).default(null),
+    inFlight: boolean.default(false),
     findings: z.array(z.lazy(() => object<OpenFinding>({ ...findingShape(), iteration: number, ends: number }))),
-    passes: z.record(string, string),
+    passes: z.record(string, string).default({}),
     work: strings,
     notes: string,
-    failure: stringOrNull,
+    failure: stringOrNull.default(null),
     goal: stringOrNull,
-    replayTold: boolean,
+    replayTold: boolean.default(false),
     rewound: stringOrNull.default(null),
     rewinding: stringOrNull.default(null),
     spec: orNull(() =>
@@ -126,7 +132,7 @@ function loop() {
         parked: z.array(object<Field<Loop, 'spec'>['parked'][number]>({ key: string, task: string, question: string })),
       }),
     ),
-    said: strings,
+    said: strings.default([]),
   });
 }
 
@@ -206,6 +212,7 @@ function seal() {
     detected: command.nullable(),
     watched: z.record(string, string),
     spec: orNull(spec),
+    gates: z.array(z.enum(GATE_NAMES)).optional(),
     allowed: strings.optional(),
     earlierDecisions: strings.optional(),
   });

@@ -1,10 +1,12 @@
 // The files of a run beside its journal: seals, exempt paths, prompts and task lists.
+
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
 import type { Baseline } from '../checks/inspect.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 import type { Seal } from '../plan/seal.ts';
+import { GATE_NAMES } from '../proof/gates.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { cachedByFile, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -56,7 +58,7 @@ export function readSeal(workspace: Workspace, loop: SealOf): Seal {
 }
 
 export const writeSeal = (workspace: Workspace, loop: SealOf, seal: Seal): void =>
-  sealCodec.write(sealFile(workspace, loop), seal);
+  sealCodec.write(sealFile(workspace, loop), { ...seal, gates: GATE_NAMES });
 
 const exemptPathsFile = (workspace: Workspace, run: number) => runFile(workspace, run, 'excused.json');
 

@@ -1,6 +1,7 @@
 // A loop's state and events as they are in memory. `records.ts` declares how they are stored.
-import type { Capture } from '../checks/capture.ts';
+
 import type { Finding } from '../checks/finding.ts';
+import type { Capture } from '../checks/fingerprints.ts';
 import type { AgentName } from '../config/schema.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { ProofResult } from '../proof/commands.ts';

@@ -30,6 +30,8 @@ export interface Seal {
   detected: ProofCommand | null;
   /** Fingerprints of the memory files and settings, by path. */
   watched: Record<string, string>;
+  /** The gates of the release that wrote it, so that one which lacks any of them refuses the loop. */
+  gates?: string[];
   /** The change or spec that the loop works through. */
   spec: SealedSpec | null;
   /** Fingerprints of the breaches that the user allowed one by one. */

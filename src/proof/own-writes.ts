@@ -1,6 +1,7 @@
 import { pathsOf } from '../checkpoints/diff.ts';
-import { addToBaseline, type Capture, capture, changedPaths, changesOf } from '../checks/capture.ts';
+import { addToBaseline, capture, changedPaths } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
+import { type Capture, changesOf } from '../checks/fingerprints.ts';
 import type { Baseline } from '../checks/inspect.ts';
 import { checkChanges } from '../checks/kinds.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
@@ -25,7 +26,7 @@ export interface KnownFiles extends Baseline {
   /** They changed these on the untouched tree too. */
   rewritten: string[];
   /** These hold uncommitted work of the user's. */
-  users: string[];
+  userFiles: string[];
 }
 
 /**
@@ -35,7 +36,7 @@ export interface KnownFiles extends Baseline {
  */
 export async function exemptCommandWrites(deps: LoopDeps, known: KnownFiles, before: Capture) {
   const { workspace, seal } = deps;
-  const { baseline, generated, rewritten, users } = known;
+  const { baseline, generated, rewritten, userFiles } = known;
   const { capture: current } = await capture(workspace, seal.plan, baseline);
   const agents = new Set(await changedPaths(workspace, baseline, before));
   const ours = (await changesOf(workspace, before, current)).filter(({ path }) => !agents.has(path));
@@ -50,7 +51,7 @@ export async function exemptCommandWrites(deps: LoopDeps, known: KnownFiles, bef
     );
   const harmed = new Set([
     ...(await breaches(seal.plan.items)).map(({ file }) => file),
-    ...users.filter((path) => !isUsual(path)),
+    ...userFiles.filter((path) => !isUsual(path)),
   ]);
   const movable = ours
     .filter(({ path, status }) => !isRunnerSetup(path) && (status === 'added' || !isTestFile(path)))

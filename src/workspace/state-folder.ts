@@ -1,11 +1,12 @@
 // Finds a project's folder under `~/.solobot/state/`, also after the project was moved, copied or replaced.
 // A state folder is never renamed, so a running process can go on using it.
+
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { fail } from '../diagnostics/diagnostic.ts';
+import { fail, tolerate } from '../diagnostics/diagnostic.ts';
 import { isAlive, type ProcessMark } from '../process/alive.ts';
 import {
   gitDirOf,
@@ -135,7 +136,7 @@ function owns(project: Project, owner: Owner, stateDir: string): boolean {
   // After `rm -rf .git && git init`, the checkpoints are all the history that is left.
   // The loop's file alone proves little, since `rm -rf *` leaves it behind.
   if (hasFetchedHistory(root) || !journalOfLoop(stateDir, loopNamedIn(root))) return false;
-  return hasKeptOwnFolder(root, stateDir) || RUNNING.test(lastEntry(stateDir));
+  return hasKeptOwnFolder(root, stateDir) || wasRunning(stateDir);
 }
 
 const originalIndex = ({ folder }: Project, { originals = [] }: Owner): number =>
@@ -284,11 +285,36 @@ function journalOfLoop(stateDir: string, id: string | undefined): string | undef
   return id && textOf(journal).includes(`"id":"${id}"`) ? journal : undefined;
 }
 
-const lastEntry = (stateDir: string): string => textOf(lastJournal(stateDir)).split('\n').at(-2) ?? '';
-const RUNNING = /"state":"running"|"inFlight":true/;
+/** The journal's own codec is in a higher layer, and this needs only three of its keys. */
+const loopProcess = codec({
+  ifDamaged: 'reset',
+  schema: () => {
+    const process = object<ProcessMark>({
+      pid: z.number(),
+      boot: z.string(),
+      seen: z.number(),
+      started: z.string().optional(),
+    });
+    const loop = z.looseObject({
+      state: z.string(),
+      inFlight: z.boolean().default(false),
+      owner: z.looseObject({ process: process.nullable() }),
+    });
+    return z.looseObject({ loop });
+  },
+});
+
+function lastLoop(stateDir: string) {
+  const line = textOf(lastJournal(stateDir)).split('\n').at(-2);
+  return line ? tolerate(['newer-format'], () => loopProcess.decode(line, lastJournal(stateDir))?.loop) : undefined;
+}
+
+function wasRunning(stateDir: string): boolean {
+  const loop = lastLoop(stateDir);
+  return loop?.state === 'running' || loop?.inFlight === true;
+}
 
 function hasRunningLoop(stateDir: string): boolean {
-  const line = lastEntry(stateDir);
-  const process = /"process":(\{"pid":\d+,[^}]*\})/.exec(line)?.[1];
-  return RUNNING.test(line) && !!process && isAlive(JSON.parse(process) as ProcessMark);
+  const process = lastLoop(stateDir)?.owner.process;
+  return wasRunning(stateDir) && !!process && isAlive(process);
 }

@@ -1,9 +1,11 @@
 // How SoloBot's own records are read and written. Each kind of record declares one codec.
+
 import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import { type Diagnostic, fail, parseJson } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, fail, parseJson, tolerate } from '../diagnostics/diagnostic.ts';
 import { statOf, statOfFile } from './read.ts';
-import { writeFile } from './write.ts';
+import { appendFile, writeFile } from './write.ts';
 
 /** The version that every record under `state/` carries, so that a later release can migrate it. */
 const FORMAT = 1;
@@ -38,7 +40,8 @@ export function codec<T extends object>({ schema, ifDamaged }: Declaration<T>) {
     built ??= schema();
     // Most processes read a record once or twice, so compiling a parser would cost more than it saves.
     const parsed = typeof format === 'number' ? built.safeParse(stored, { jitless: true }) : undefined;
-    if (parsed?.success || ifDamaged === 'reset') return parsed?.data;
+    if (parsed?.success) return parsed.data;
+    if (ifDamaged === 'reset') return logReset(file);
     const [issue] = parsed?.error.issues ?? [];
     const cause = issue ? ` At ${issue.path.join('.')}: ${issue.message}.` : '';
     return fail('damaged-state', `One of SoloBot's own files is damaged, or is from a later release.${cause}`, {
@@ -58,6 +61,13 @@ export function codec<T extends object>({ schema, ifDamaged }: Declaration<T>) {
     write: (file: string, record: T, options?: Parameters<typeof writeFile>[2]): void =>
       writeFile(file, encode(record), options),
   };
+}
+
+/** In the log of the state folder that holds the record, since a codec knows no workspace. */
+function logReset(file: string): undefined {
+  const folder = /^.*[\\/]\.solobot[\\/]state(?:[\\/][^\\/]+(?=[\\/]))?/.exec(file)?.[0] ?? dirname(file);
+  const entry = `${new Date().toISOString()} began a damaged record afresh: ${file}\n`;
+  tolerate(['EACCES', 'EPERM', 'EROFS', 'ENOSPC'], () => appendFile(join(folder, 'solobot.log'), entry));
 }
 
 /** A schema for each field of `T`, optional ones too. Adding or renaming a field of `T` is then a type error. */

@@ -94,7 +94,8 @@ describe('no-new-dependencies', () => {
   test('a manifest that no longer parses is not taken on trust', async () => {
     const box = project('no-new-dependencies', files);
     box.write({ 'package.json': '{ "dependencies": ' });
-    const { exit, findings } = await box.json(['check']);
+    // Node cannot preload the tests' shared cache from a folder with a broken package.json.
+    const { exit, findings } = await box.json(['check', '-C', box.root], { cwd: '..' });
     expect([exit, findings[0].fix]).toEqual([1, 'Repair its syntax.']);
   });
 });

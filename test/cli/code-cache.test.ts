@@ -68,7 +68,7 @@ test('the caches of earlier releases do not pile up', async () => {
   expect(cacheFiles(box).filter((file) => !file.includes('old-'))).toHaveLength(1);
 });
 
-test("the agent, which changes V8's flags, leaves caches that the next start accepts", async () => {
+test('the agent leaves caches that the next start accepts', async () => {
   const { box, ask } = await withAgent([], { files: FILES, ownCache: true });
   await ask();
   const [file] = cacheFiles(box);

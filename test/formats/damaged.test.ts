@@ -40,6 +40,14 @@ const damaged = (file, message = /./) => ({
 });
 
 describe('a seal', () => {
+  test('with an unknown gate is refused, and one with no gates opens', async () => {
+    const { box, editSeal } = await pausedLoop();
+    editSeal((seal) => seal.gates.push('reviewerAgrees'));
+    expect(await resumeLoop(box, [PROMISE])).toMatchObject(damaged(/seal-1\.json$/, /gates/));
+    editSeal((seal) => Object.assign(seal, { gates: undefined }));
+    expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'done' });
+  });
+
   test('with an unknown kind of check is refused, and the loop is never done', async () => {
     const { box, editSeal, lastEntry } = await pausedLoop(['--verify', 'true']);
     editSeal((seal) => Object.assign(seal.plan.items[0].checks[0], { kind: 'freeze' }));
@@ -161,4 +169,13 @@ test('the anchor says so when the decisions cannot be read, and only then', asyn
   const steps = ['<decision>Round once.</decision>', { sh: `printf '\\351' >> ${DECISIONS}` }, PROMISE];
   const { prompts } = await runLoop(box, steps);
   expect(prompts.map((prompt) => prompt.includes(`could not read ${DECISIONS}`))).toEqual([false, false, true]);
+});
+
+test('a record that is begun afresh is logged', async () => {
+  const { box } = await pausedLoop();
+  const state = openWorkspace(box.system).stateDir;
+  expect(box.exists(`${state}/solobot.log`)).toBe(false);
+  box.write({ [`${state}/runs/1/latest-notes.json`]: '{' });
+  expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'done' });
+  expect(box.read(`${state}/solobot.log`)).toMatch(/damaged record afresh: .*latest-notes\.json/);
 });

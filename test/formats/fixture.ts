@@ -64,6 +64,8 @@ export const RECORDS = {
   uncaptured: /beside\/\w+\/uncaptured\.json$/,
   fingerprints: /beside\/\w+\/[\da-f]+$/,
   fingerprintCache: /checkpoints\.git\/fingerprints\.json$/,
+  lastSnapshot: /checkpoints\.git\/last-snapshot\.json$/,
+  treePaths: /beside\/\w+\/paths\.json$/,
   modes: /checkpoints\.git\/modes\.json$/,
   session: /\/session\.json$/,
   history: /\/history\.ndjson$/,

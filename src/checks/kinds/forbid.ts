@@ -27,7 +27,7 @@ export const forbid: Kind<'forbid'> = {
       const finding = findingOf(planCheck, `Nothing shows that \`${planCheck.check.source}\` holds. ${message}`, {
         fix,
       });
-      return [{ finding, print: null }];
+      return [{ finding, hash: null }];
     }),
   onEdit: refuseLine,
   watches: ({ patterns }) => compileGlobs(patterns),
@@ -74,13 +74,13 @@ async function forbiddenLines(diff: Diff, planCheck: PlanCheck<'forbid'>): Promi
       const text = line.text.trim();
       const copy = (copies.get(text) ?? 0) + 1;
       copies.set(text, copy);
-      const print = hashOf(planCheck, path, text, copy);
-      return diff.allowed.has(print) ? [] : { ...line, print };
+      const hash = hashOf(planCheck, path, text, copy);
+      return diff.allowed.has(hash) ? [] : { ...line, hash };
     });
     const shown = fresh.slice(0, LINES_PER_FILE);
     return shown.map((line) => ({
       finding: forbiddenLine(planCheck, path, line, line === shown.at(-1) ? fresh.length - shown.length : 0),
-      print: line.print,
+      hash: line.hash,
     }));
   });
 }

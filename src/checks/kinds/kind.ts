@@ -46,7 +46,7 @@ export interface Diff {
 export interface Breach {
   finding: Finding;
   /** From `hashOf`. Null if the check could not be made, which cannot be allowed. */
-  print: string | null;
+  hash: string | null;
 }
 
 /** An edit that the agent is about to make. */

@@ -32,7 +32,7 @@ async function newPackages(diff: Diff, planCheck: PlanCheck): Promise<Breach[]> 
     const named = packagesIn(path, normalizeText(after));
     if (!named) {
       const finding: Finding = { ...unreadableManifest(planCheck, path), severity: known ? 'error' : 'warning' };
-      return [{ finding, print: hashOf(planCheck, path, after) }];
+      return [{ finding, hash: hashOf(planCheck, path, after) }];
     }
     const added = linesNotIn(linesOf(after), linesOf(before));
     // Manifests differ in how they spell a name: "Flask_Login", or "group:artifact" on two lines.
@@ -42,7 +42,7 @@ async function newPackages(diff: Diff, planCheck: PlanCheck): Promise<Breach[]> 
       .filter((name) => !(known ? known.includes(name) : mentions(before, name)))
       .map((name) => ({
         finding: newPackage(planCheck, path, added.find(({ text }) => mentions(text, name))?.line ?? null, name),
-        print: hashOf(planCheck, path, name),
+        hash: hashOf(planCheck, path, name),
       }));
   });
 }

@@ -67,7 +67,7 @@ async function changedFiles(diff: Diff, planCheck: PathCheck): Promise<Breach[]>
       .filter((path) => isOffLimits(path) && !exempt.includes(path))
       .map((path) => ({
         finding: changedFile(planCheck, change, path, firstLines.get(path) ?? null),
-        print: hashOf(planCheck, path, path === change.path ? change.blob : null),
+        hash: hashOf(planCheck, path, path === change.path ? change.blob : null),
       })),
   );
 }

@@ -2,7 +2,7 @@ import { changedPaths } from '../../checks/capture.ts';
 import { isOwnFile } from '../../checks/finding.ts';
 import { isTestFile } from '../../ecosystems/test-files.ts';
 import { failuresText } from '../texts.ts';
-import type { Gate, Proof, Work } from './gate.ts';
+import type { Gate, PromisedFiles, Proof } from './gate.ts';
 
 export const commandsPass: Gate = {
   object({ evidence, proof }) {
@@ -18,7 +18,11 @@ const WORKING_NOTES = /(^|\/)(notes?|todo|plan|progress|status|summary|scratch\w
 const ASKS_FOR_NOTES = /\b(notes?|todo|plan|progress|status|summar\w+|write.?up)\b|笔记|记录|计划|进度|总结/i;
 
 /** The commands that a promise needs. The detected one is skipped if only prose changed: failing tests must not hold up a README. */
-export async function chooseCommands({ deps, baseline, current }: Work): Promise<Pick<Proof, 'required' | 'skipped'>> {
+export async function chooseCommands({
+  deps,
+  baseline,
+  current,
+}: PromisedFiles): Promise<Pick<Proof, 'required' | 'skipped'>> {
   const { workspace, seal } = deps;
   const changed = (await changedPaths(workspace, baseline, current)).filter((path) => !isOwnFile(path));
   const isWriting = changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));

@@ -4,12 +4,10 @@ import { isError } from '../../diagnostics/diagnostic.ts';
 import { listUpTo } from '../../diagnostics/text.ts';
 import type { Gate } from './gate.ts';
 
-/** No check of the plan is broken, and the plan itself is as it was sealed. */
 export const noOpenErrors: Gate = {
   object: ({ findings }) => (findings.some(isError) ? {} : undefined),
 };
 
-/** Nothing of the user's is gone. */
 export const userWorkKept: Gate = {
   object({ findings }) {
     const lost = findings.filter(({ code }) => code === 'user-work');
@@ -19,7 +17,8 @@ export const userWorkKept: Gate = {
       review: {
         reason: 'user-work',
         summary: `Work of yours is gone: ${listUpTo(names, 5)}.`,
-        isNew: (told) => lost.some((finding) => !told.findings.some((known) => keyOf(known) === keyOf(finding))),
+        isWorthSendingBack: (reported) =>
+          lost.some((finding) => !reported.findings.some((known) => keyOf(known) === keyOf(finding))),
       },
     };
   },

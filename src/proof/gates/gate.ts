@@ -1,5 +1,5 @@
-import type { Capture } from '../../checks/capture.ts';
 import type { Finding } from '../../checks/finding.ts';
+import type { Capture } from '../../checks/fingerprints.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { LoopDeps, ProofResult } from '../commands.ts';
 
@@ -27,7 +27,7 @@ export interface Replay {
 }
 
 /** The files that the promise is about. `plan` is the sealed one, with its boxes as they are ticked now. */
-export interface Work {
+export interface PromisedFiles {
   deps: LoopDeps;
   plan: Plan;
   baseline: Capture;
@@ -43,7 +43,7 @@ export interface Facts {
 }
 
 /** What a loop remembers of what its agent has been told. */
-export interface Told {
+export interface AlreadyReported {
   /** As of the iteration before. */
   findings: Finding[];
   replayTold: boolean;
@@ -60,17 +60,17 @@ export interface Objection {
     /** One sentence on what to look at. */
     summary: string;
     /** Whether sending the agent back would tell it something new that it can act on. */
-    isNew(told: Told): boolean;
+    isWorthSendingBack(reported: AlreadyReported): boolean;
     /** What to remember once it has been sent back. */
-    remember?: Partial<Omit<Told, 'findings'>>;
+    remember?: Partial<Omit<AlreadyReported, 'findings'>>;
   };
 }
 
 export interface Gate {
   /** Looks at the files. It runs on every promise, and again if the commands changed any. */
-  gather?(work: Work): Promise<Partial<Proof>> | Partial<Proof>;
+  gather?(work: PromisedFiles): Promise<Partial<Proof>> | Partial<Proof>;
   /** For what takes as long as a test run. It runs last, and only if no gate refuses. */
-  gatherSlowly?(work: Work, proof: Proof): Promise<Partial<Proof>>;
+  gatherSlowly?(work: PromisedFiles, proof: Proof): Promise<Partial<Proof>>;
   /** Pure. Undefined lets the promise through. */
   object(facts: Facts): Objection | undefined;
 }

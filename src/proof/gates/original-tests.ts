@@ -27,7 +27,7 @@ export const originalTestsPass: Gate = {
       review: {
         reason: null,
         summary: `The commands pass, but ${how}. Changed: ${listUpTo(result.changed, 5)}.`,
-        isNew: ({ replayTold }) => failed && !replayTold,
+        isWorthSendingBack: ({ replayTold }) => failed && !replayTold,
         remember: failed ? { replayTold: true } : {},
       },
     };

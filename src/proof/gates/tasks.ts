@@ -3,7 +3,6 @@ import { readSpec } from '../../plan/specs/spec.ts';
 import { openTasks } from '../../plan/specs/tasks.ts';
 import type { Gate } from './gate.ts';
 
-/** Every required task of the spec is ticked. */
 export const tasksDone: Gate = {
   gather({ deps: { workspace, seal } }) {
     const open = seal.spec ? openTasks(readSpec(workspace, seal.spec).tasks, seal.spec.withOptional) : [];
