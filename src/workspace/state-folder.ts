@@ -2,12 +2,11 @@
 // A state folder is never renamed, so a running process can go on using it.
 
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { fail, tolerate } from '../diagnostics/diagnostic.ts';
-import { isAlive, type ProcessMark } from '../process/alive.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
 import {
   gitDirOf,
   hasFetchedHistory,
@@ -21,6 +20,7 @@ import {
   stampSchema,
   writeMark,
 } from './identity.ts';
+import { hasRunningLoop, journalOfLoop, lastJournal, loopNamedIn, namesIn, wasRunning } from './last-loop.ts';
 import { PROJECT_FILES, STATE_FILES } from './paths.ts';
 import { cachedByFile, digest, statOf } from './read.ts';
 import { codec, object } from './stored.ts';
@@ -265,56 +265,4 @@ function folderByLoop(project: Project): string | undefined {
       const begun = journal && stampOf(dirname(journal))?.born;
       return !!begun && folder.born !== null && createdAt(project) < begun;
     });
-}
-
-// This folder may not import `loop/`, so the few facts needed about a loop are matched in the text of its files.
-
-const namesIn = (folder: string): string[] => ifAllowed(() => readdirSync(folder)) ?? [];
-const textOf = (file: string): string => ifAllowed(() => statOf(file)?.isFile() && readFileSync(file, 'utf8')) || '';
-
-const loopNamedIn = (root: string): string | undefined =>
-  /^loop_id: "([\da-f-]{36})"/m.exec(textOf(join(root, PROJECT_FILES.loopState)))?.[1];
-
-function lastJournal(stateDir: string): string {
-  const runs = join(stateDir, STATE_FILES.runs);
-  return join(runs, String(Math.max(0, ...namesIn(runs).map(Number).filter(Number.isInteger))), 'journal.ndjson');
-}
-
-function journalOfLoop(stateDir: string, id: string | undefined): string | undefined {
-  const journal = lastJournal(stateDir);
-  return id && textOf(journal).includes(`"id":"${id}"`) ? journal : undefined;
-}
-
-/** The journal's own codec is in a higher layer, and this needs only three of its keys. */
-const loopProcess = codec({
-  ifDamaged: 'reset',
-  schema: () => {
-    const process = object<ProcessMark>({
-      pid: z.number(),
-      boot: z.string(),
-      seen: z.number(),
-      started: z.string().optional(),
-    });
-    const loop = z.looseObject({
-      state: z.string(),
-      inFlight: z.boolean().default(false),
-      owner: z.looseObject({ process: process.nullable() }),
-    });
-    return z.looseObject({ loop });
-  },
-});
-
-function lastLoop(stateDir: string) {
-  const line = textOf(lastJournal(stateDir)).split('\n').at(-2);
-  return line ? tolerate(['newer-format'], () => loopProcess.decode(line, lastJournal(stateDir))?.loop) : undefined;
-}
-
-function wasRunning(stateDir: string): boolean {
-  const loop = lastLoop(stateDir);
-  return loop?.state === 'running' || loop?.inFlight === true;
-}
-
-function hasRunningLoop(stateDir: string): boolean {
-  const process = lastLoop(stateDir)?.owner.process;
-  return wasRunning(stateDir) && !!process && isAlive(process);
 }

@@ -113,8 +113,8 @@ test('a pipe, a link cycle or a binary in place of any file of ours hangs no ses
   const rest = await Promise.all([
     fire('UserPromptSubmit', { prompt: 'Hello' }),
     fire('Stop', { last_assistant_message: 'Bye' }),
-    box.cli(['sessions']),
-    box.cli(['doctor']),
+    // From outside, since Node would read that package.json to preload the tests' shared cache.
+    ...['sessions', 'doctor'].map((command) => box.cli([command, '-C', box.root], { cwd: '..' })),
   ]);
   expect(rest.map(({ stdout, stderr }) => stdout + stderr).join()).not.toContain('SoloBot failed');
 });
