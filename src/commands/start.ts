@@ -15,7 +15,7 @@ import { ownerFor } from '../loop/owner.ts';
 import { interrupt } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
 import { startedInText, startingPoint } from '../loop/prompts.ts';
-import { committedPlan } from '../loop/restore-plan.ts';
+import { committedPlan, keepLatestNotes } from '../loop/restore-plan.ts';
 import { exempt, keepTasks, nextRun, readSeal, writeSeal } from '../loop/runs.ts';
 import { anchored, FRESH, type Loop } from '../loop/state.ts';
 import { excludeStateFile, readStateFileLoop, syncStateFile } from '../loop/state-file.ts';
@@ -211,6 +211,7 @@ async function beginRun(
     spec,
   };
   writeSeal(workspace, loop, seal);
+  keepLatestNotes(workspace, loop);
   keepTasks(workspace, run, String(loop.iteration), tasks);
   exempt(workspace, run, 'oversized', oversized);
   attempt(diagnostics, () => syncStateFile(workspace, loop, seal));

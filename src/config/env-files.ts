@@ -6,7 +6,7 @@ import ignore from 'ignore';
 import { tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
 import { gitDirOf, ifAllowed } from '../workspace/identity.ts';
 import { within } from '../workspace/paths.ts';
-import { readText, statOf } from '../workspace/read.ts';
+import { cachedByFile, readText, statOf } from '../workspace/read.ts';
 import { isRepository } from '../workspace/workspace.ts';
 
 export type Variable = [name: string, value: string];
@@ -38,10 +38,14 @@ function variablesIn(file: string): Variable[] {
   return [...text.matchAll(ASSIGNMENT)].map(([, name = '', , quoted, plain = '']) => [name, quoted ?? plain]);
 }
 
+const entriesIn = cachedByFile((folder) =>
+  readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory() || ENV_FILE.test(entry.name)),
+);
+
 function envFiles(root: string, depth: number): string[] {
   const [folders, files] = [[''], [] as string[]];
   for (const folder of folders) {
-    for (const entry of ifAllowed(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? []) {
+    for (const entry of ifAllowed(() => entriesIn(join(root, folder))) ?? []) {
       const { name } = entry;
       if (ENV_FILE.test(name) && !isSampleFile(name)) files.push(folder + name);
       if (!entry.isDirectory() || TOOLS_FOLDER.test(name)) continue;

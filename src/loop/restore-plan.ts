@@ -141,7 +141,7 @@ export async function restoreRevertedPlan(
 async function restoreDecisions(workspace: Workspace, loop: Loop): Promise<boolean> {
   const path = PROJECT_FILES.decisions;
   const now = logFailure(workspace, 'read the decision log', () => readText(planFile(workspace, 'decisions')));
-  // Git is asked only in the first iteration, before there is a copy.
+  // Git is asked only for a loop that release 0.1.0 began, which has no copy.
   const then = normalizeText(
     latestNotes(workspace, loop)[path] ??
       String(await storeGit(workspace, ['cat-file', 'blob', `${loop.tree}:${path}`], { allow: [128] })),

@@ -18,7 +18,7 @@ import { type Handover, handoverOf, handoverText } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Agent, Loop } from '../loop/state.ts';
 import { specNow } from '../loop/tasks.ts';
-import { addUsage, timeCap, type Usage, usageText } from '../loop/usage.ts';
+import { addUsage, capReached, timeCap, type Usage, usageText } from '../loop/usage.ts';
 import { localStamp } from '../plan/decisions.ts';
 import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
@@ -85,13 +85,14 @@ export async function runLoop(caller: Caller, firstPrompt: string, watcher: Watc
     while (prompt !== undefined) {
       const loop = run.running();
       if (!loop) break;
-      const capped = await stopAtCap(caller);
+      const capped = capReached(loop.usage, readSeal(caller.workspace, loop).settings) && (await stopAtCap(caller));
       if (capped || watcher.wantsPause()) {
-        watcher.notice(capped ?? (await pause.run(caller, { args: [], flags: {} })).text);
+        watcher.notice(capped || (await pause.run(caller, { args: [], flags: {} })).text);
         break;
       }
       prompt = await iterate(run, loop, prompt);
-      await run.charge();
+      // Without a cap on time, the seconds of the check can wait for the next entry.
+      if (!run.running() || timeCap(readSeal(caller.workspace, loop).settings) > 0) await run.charge();
     }
   } finally {
     run.sayOnce((await handle(caller, { type: 'end' })).notice);

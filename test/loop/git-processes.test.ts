@@ -38,8 +38,7 @@ async function countedLoop() {
     // The command is the first word that is neither an option nor the value of one.
     return lines.map((line) => line.split(' ').find((word) => /^[a-z][a-z-]+$/.test(word))).sort();
   }
-  // A loop's first iteration may also read the decision log from git, since it has no copy yet.
-  expect((await end({}, 'I read the plan.')).length).toBeLessThanOrEqual(LISTING.length + 1);
+  expect(await end({}, 'I read the plan.')).toEqual(LISTING);
   return { box, end };
 }
 

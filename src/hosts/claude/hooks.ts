@@ -5,7 +5,6 @@ import type { Caller } from '../../workspace/caller.ts';
 import { projectFile } from '../../workspace/paths.ts';
 import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
 import { CALLER_PARAMETER, commandName, encodeOutput, forUser, type HookOutput } from '../shared/hook-output.ts';
-import { keepTypedLine } from './commands.ts';
 import { deliver, deliverAtStop, deliverBeforeCall, deliverShared, discardOutboxes } from './delivery.ts';
 import { type HookInput, readHookInput, tasksEvent, toolUse } from './input.ts';
 import { finalMessage } from './transcript.ts';
@@ -39,7 +38,7 @@ const HANDLERS: Record<HookName, Handler> = {
   SubagentStart: start,
 
   async UserPromptSubmit(caller, input) {
-    keepTypedLine(caller.workspace, input);
+    (await import('./commands.ts')).keepTypedLine(caller.workspace, input);
     if (NOT_THE_USERS_WORDS.test(input.prompt)) return {};
     return deliver(caller, input, await sendEvent(caller, input, { type: 'prompt', text: input.prompt }));
   },
