@@ -18,7 +18,7 @@ import { loopAfter, readJournal } from './journal.ts';
 import { ignoredChanges } from './losses.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
-import { isLoss, type Loop } from './state.ts';
+import { isLoss, type Loop, USER_WORK } from './state.ts';
 import { specNow, type Trace, traceOf } from './tasks.ts';
 import { changedSince } from './verdict.ts';
 
@@ -95,7 +95,10 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     })
     .sort((a, b) => a.kind.localeCompare(b.kind));
 
-  const clean = checkpointsOf(entries).filter(({ findings }) => !findings.some(isError));
+  // Lost work is only a warning to the agent, but a checkpoint that lacks it is no place to go back to.
+  const clean = checkpointsOf(entries).filter(
+    ({ findings }) => !findings.some((finding) => isError(finding) || finding.code === USER_WORK),
+  );
   return {
     losses: loop.findings.filter(isLoss).map(({ ends: _, iteration: __, ...finding }) => finding),
     uncommitted: loop.uncommitted,

@@ -30,6 +30,7 @@ describe('uncommitted work', () => {
     expect(filesOf(loop)).toEqual(files);
     expect(loop.prompts[1]).toMatch(new RegExp(`own work is gone[^]*${files[0]}[^]*rewind 0`));
     expect((await box.cli(['report'])).stdout).toMatch(new RegExp(`^Gone: look at this first\n.*${files[0]}`, 'm'));
+    expect(await box.json(['report'])).toMatchObject({ lastGoodCheckpoint: null, lastCleanCheckpoint: 0 });
     await box.cli(['rewind', '0']);
     expect([box.read('README.md'), box.read('draft.js')]).toEqual([README, DRAFT]);
   });
@@ -58,6 +59,8 @@ describe('uncommitted work', () => {
     const first = await runLoop(box, [{ sh: 'rm draft.js' }, PAUSE], VERIFY);
     const copy = /Put it back from (\S+),/.exec(first.prompts[1])[1];
     expect(await resumeLoop(box, [finish(`cp ${copy} draft.js`)])).toMatchObject({ state: 'done', findings: [] });
+    const { iteration } = await box.json(['status']);
+    expect(await box.json(['report'])).toMatchObject({ lastGoodCheckpoint: iteration, lastCleanCheckpoint: iteration });
   });
 
   test('an agent that was told before it promises is not told again, and a resume forgives nothing', async () => {
