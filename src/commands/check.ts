@@ -17,7 +17,7 @@ import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { withoutReachedGoal } from '../plan/goal.ts';
 import { constraintsOf, type Plan, type PlanFiles, parsePlan, planTrustRequests, readPlanFiles } from '../plan/plan.ts';
 import { verdictOf } from '../process/run.ts';
-import { type CommandResult, runCommand } from '../proof/commands.ts';
+import { type CommandResult, runCommand } from '../proof/run-command.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES, resolveLinks } from '../workspace/paths.ts';
 import { normalizeText } from '../workspace/read.ts';

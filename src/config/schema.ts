@@ -63,6 +63,14 @@ export const SETTINGS = {
     .array(filled())
     .default([])
     .describe('Patterns of tests and runner set-up that the agent may change without a replay.'),
+  'guard.allowFailing': z
+    .array(filled())
+    .default([])
+    .describe('Patterns of the names or files of tests that may go on failing, if they failed at the start.'),
+  'guard.testReports': z
+    .array(filled())
+    .default([])
+    .describe('Patterns of the JUnit XML files that the commands write, for a runner that SoloBot does not know.'),
   'guard.verifyTimeout': z
     .number()
     .positive()
@@ -107,6 +115,7 @@ export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: 
   'loop.backoff': (value, below) => value < below,
   'guard.verify': (value, below) => value.join('\n') !== below.join('\n'),
   'guard.allowTestChanges': (value, below) => value.some((pattern) => !below.includes(pattern)),
+  'guard.allowFailing': (value, below) => value.some((pattern) => !below.includes(pattern)),
   'guard.detectTests': (value, below) => value !== below,
   'guard.judge': (value, below) => value !== below,
   'sessions.record': (value, below) => value && !below,

@@ -18,8 +18,8 @@ import type { Requirement } from '../plan/specs/requirements.ts';
 import type { SealedSpec } from '../plan/specs/spec.ts';
 import type { SpecTask } from '../plan/specs/tasks.ts';
 import type { ProcessMark } from '../process/alive.ts';
-import type { ProofResult } from '../proof/commands.ts';
-import type { Proof, Replay } from '../proof/gates/gate.ts';
+import type { FailingTest, ProofResult } from '../proof/commands.ts';
+import type { Evidence, Proof, RedToGreen, Replay } from '../proof/gates/gate.ts';
 import { GATE_NAMES } from '../proof/gates.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
 import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
@@ -189,8 +189,33 @@ function proof(): z.ZodType<Proof> {
       output: string,
       changed: strings,
     }).nullable(),
+    change: z.enum(['none', 'prose', 'code']).nullable().default(null),
+    explained: boolean.default(false),
+    missing: z.array(object<Proof['missing'][number]>({ test: string, file: stringOrNull })).default([]),
+    redToGreen: orNull(redToGreen).default(null),
   } satisfies Shape<Proof>);
 }
+
+const redToGreen = () =>
+  object<RedToGreen>({
+    evidence: z.array(
+      object<Evidence>({
+        test: string,
+        wholeCommand: boolean,
+        file: stringOrNull,
+        command: string,
+        redIn: oneOf<Evidence['redIn']>({ baseline: true, copy: true }),
+      }),
+    ),
+    total: number,
+    rejected: z.array(
+      object<RedToGreen['rejected'][number]>({
+        test: string,
+        why: z.enum(['skipped', 'flaky', 'asserts-nothing', 'passes-without-change']),
+      }),
+    ),
+    problem: stringOrNull,
+  });
 
 function seal() {
   const files = object<PlanFiles>({ goal: string, invariants: string });
@@ -295,6 +320,22 @@ const commandResult = () =>
     ms: number,
     flaky: boolean,
     cached: boolean,
+    counts: object<Field<ProofResult, 'counts'>>({ passed: number, failed: number, skipped: number })
+      .nullable()
+      .default(null),
+    failing: z.array(z.lazy(failingTest)).default([]),
+    flakyTests: strings.default([]),
+  });
+
+const failingTest = () =>
+  object<FailingTest>({
+    test: string,
+    wholeCommand: boolean,
+    file: stringOrNull,
+    place: stringOrNull,
+    message: string,
+    old: boolean,
+    waived: boolean,
   });
 
 const findingShape = (): Shape<Finding> => ({

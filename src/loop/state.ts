@@ -5,13 +5,13 @@ import type { Capture } from '../checks/fingerprints.ts';
 import type { AgentName } from '../config/schema.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { ProofResult } from '../proof/commands.ts';
-import type { Proof } from '../proof/gates/gate.ts';
+import type { Proof, ReviewReason } from '../proof/gates/gate.ts';
 import type { Handover } from './prompts.ts';
 import type { SpecWork } from './tasks.ts';
 import { NO_USAGE, type Usage } from './usage.ts';
 
 export type State = 'running' | 'paused' | 'review' | 'exhausted' | 'done' | 'cancelled';
-export type Reason = 'blocked' | 'drift' | 'stall' | 'host-error' | 'interrupted' | 'user' | 'user-work';
+export type Reason = 'blocked' | 'drift' | 'stall' | 'host-error' | 'interrupted' | 'user' | ReviewReason;
 
 /** The code of a warning that something of the user's is gone, and the reason of the review that follows. */
 export const USER_WORK = 'user-work';

@@ -1,70 +1,35 @@
-import { modelKeyVariables, variablesNamedIn, without } from '../config/environment.ts';
-import { maskSecrets } from '../config/redact.ts';
-import { abridge, lines, printable } from '../diagnostics/text.ts';
+import { abridge } from '../diagnostics/text.ts';
 import type { Seal } from '../plan/seal.ts';
-import { runShell, type Verdict, verdictOf } from '../process/run.ts';
+import { type Verdict, verdictOf } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-
-export interface CommandResult {
-  command: string;
-  passed: boolean;
-  exitCode: number | null;
-  timedOut: boolean;
-  /** Both streams, bounded and free of terminal escapes and secrets. */
-  output: string;
-  ms: number;
-}
-
-export interface CommandOptions {
-  timeoutMs: number;
-  signal?: AbortSignal;
-  cwd?: string;
-  /** Added to SoloBot's own environment. */
-  env?: NodeJS.ProcessEnv;
-}
-
-/** Where a long output lost its middle. The words on either side may be halves of a key. */
-const GAP = /[\w+/=.-]{0,300}(\n\[\d+ characters left out\]\n)[\w+/=.-]{0,300}/;
-
-/**
- * Runs a proof command, in the project unless told otherwise. One that is missing or times out has failed.
- * It runs the agent's code, so it gets a model's key only by naming the variable.
- */
-export async function runCommand(
-  workspace: Workspace,
-  command: string,
-  { timeoutMs, signal, cwd = workspace.root, env }: CommandOptions,
-): Promise<CommandResult> {
-  const { system } = workspace;
-  const withheld = withheldFrom(workspace, [command]);
-  const options = {
-    cwd,
-    env: without({ ...system.env, ...env }, withheld),
-    platform: system.platform,
-    timeoutMs,
-    signal,
-  };
-  const { exitCode, timedOut, aborted, output, ms } = await runShell(command, options);
-  const passed = exitCode === 0 && !timedOut && !aborted;
-  const whole = output.includes(' characters left out]') ? output.replace(GAP, '$1') : output;
-  const said = maskSecrets(workspace, printable(whole).trim());
-  const missed = passed ? [] : withheld.filter((name) => said.split(/\W+/).includes(name));
-  return { command, passed, exitCode, timedOut, output: lines(said, ...missed.map(howToAsk)), ms };
-}
-
-/** The variables that at least one of these commands does not get. */
-export const withheldFrom = (workspace: Workspace, commands: string[]): string[] =>
-  modelKeyVariables(workspace).filter((name) => commands.some((command) => !variablesNamedIn(command).includes(name)));
-
-const howToAsk = (name: string) =>
-  `SoloBot: ${name} holds a model's key, so this command did not get it. If it should, the user can start it with ${name}=$${name}.`;
+import { type CommandResult, runCommand } from './run-command.ts';
 
 /** A command's result as the journal keeps it. */
-export interface ProofResult extends CommandResult {
+export interface ProofResult extends Omit<CommandResult, 'tests'> {
   /** It failed, and passed when tried again. */
   flaky: boolean;
   /** It was not run, because it had passed on this very tree. */
   cached: boolean;
+  /** Null if no runner gave a result for each test. The command as a whole is then the one result. */
+  counts: { passed: number; failed: number; skipped: number } | null;
+  /** The first hundred failures, new ones first. If it failed and no test did, the one failure is the command. */
+  failing: FailingTest[];
+  /** The tests that passed only on a second try. */
+  flakyTests: string[];
+}
+
+export interface FailingTest {
+  /** Its name or, with `wholeCommand`, the command. */
+  test: string;
+  wholeCommand: boolean;
+  file: string | null;
+  /** Where it failed, as `path:line`. */
+  place: string | null;
+  message: string;
+  /** It failed at the start too. */
+  old: boolean;
+  /** It is old, and `--allow-failing` lets it fail. */
+  waived: boolean;
 }
 
 /** What the slow parts of the guard need. */
@@ -93,7 +58,7 @@ export async function runProofCommands(
   for (const command of commands) {
     if (deps.signal?.aborted) break;
     if (passed(command)) {
-      const unrun = { exitCode: 0, timedOut: false, output: '', ms: 0 };
+      const unrun = { exitCode: 0, timedOut: false, output: '', ms: 0, counts: null, failing: [], flakyTests: [] };
       evidence.push({ command, passed: true, ...unrun, flaky: false, cached: true });
       continue;
     }
@@ -101,7 +66,16 @@ export async function runProofCommands(
     const first = await run(command);
     const last = first.passed || !retry || deps.signal?.aborted ? first : await run(command);
     const output = last.passed ? '' : abridge(last.output, OUTPUT_LIMIT);
-    evidence.push({ ...last, output, flaky: last.passed && !first.passed, cached: false });
+    const { tests: _, ...result } = last;
+    evidence.push({
+      ...result,
+      output,
+      flaky: last.passed && !first.passed,
+      cached: false,
+      counts: null,
+      failing: [],
+      flakyTests: [],
+    });
   }
   return evidence;
 }

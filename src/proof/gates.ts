@@ -36,7 +36,18 @@ export const isRefused = (facts: Facts): boolean => objectionsTo(facts).some(({ 
 /** What the quick gates need, added to the choice of commands. */
 export async function gatherProof(work: PromisedFiles, commands: Pick<Proof, 'required' | 'skipped'>): Promise<Proof> {
   const { required, skipped } = commands;
-  const proof: Proof = { required, skipped, unticked: [], openTasks: [], unmet: [], replay: null };
+  const proof: Proof = {
+    required,
+    skipped,
+    unticked: [],
+    openTasks: [],
+    unmet: [],
+    replay: null,
+    change: null,
+    explained: false,
+    missing: [],
+    redToGreen: null,
+  };
   for (const gate of Object.values(GATES)) Object.assign(proof, await gate.gather?.(work));
   return proof;
 }

@@ -3,8 +3,8 @@ import { lines, listUpTo, paragraphs } from '../diagnostics/text.ts';
 import { INSTALLS_PYTHON } from '../ecosystems/local-files.ts';
 import { verdictOf } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type CommandResult, runCommand } from './commands.ts';
 import { findOriginals, type Originals, type ProofScope } from './original-tests.ts';
+import { type CommandResult, runCommand } from './run-command.ts';
 import { inScratch, type Layout, namesFolder, redirect } from './scratch.ts';
 
 export interface ReplayOptions extends ProofScope {

@@ -17,6 +17,35 @@ export interface Proof {
   unmet: Finding[];
   /** Null when the original tests are untouched, or another gate has already refused the promise. */
   replay: Replay | null;
+  /** What differs from the baseline. Null in a promise that the first release judged. */
+  change: 'none' | 'prose' | 'code' | null;
+  /** A `<decision>` came with the promise. */
+  explained: boolean;
+  /** The first fifty tests that ran at the start, and no longer do. */
+  missing: { test: string; file: string | null }[];
+  /** Null if another gate has refused the promise, or there is nothing to look for. */
+  redToGreen: RedToGreen | null;
+}
+
+/** Something that fails without the agent's change and passes with it. */
+export interface Evidence {
+  /** The test's name or, with `wholeCommand`, the command. */
+  test: string;
+  wholeCommand: boolean;
+  file: string | null;
+  command: string;
+  /** Where it was seen to fail: at the start, or laid over the source of the start in a scratch copy. */
+  redIn: 'baseline' | 'copy';
+}
+
+export interface RedToGreen {
+  /** The first hundred, of `total`. */
+  evidence: Evidence[];
+  total: number;
+  /** The first ten of the new and changed tests that are no evidence. */
+  rejected: { test: string; why: 'skipped' | 'flaky' | 'asserts-nothing' | 'passes-without-change' }[];
+  /** Why the tests could not be tried in a scratch copy. */
+  problem: string | null;
 }
 
 export interface Replay {
@@ -49,6 +78,8 @@ export interface AlreadyReported {
   replayTold: boolean;
 }
 
+export type ReviewReason = 'old-failures' | 'tests-changed' | 'user-work' | 'no-change' | 'no-evidence';
+
 export interface Objection {
   /** For the agent: the facts, and the way out. Absent if another part of the prompt has them. */
   forAgent?: string;
@@ -56,7 +87,7 @@ export interface Objection {
   forUser?: string[];
   /** Present if only a person can settle it: the agent is sent back once, and then the loop ends in `review`. */
   review?: {
-    reason: 'user-work' | null;
+    reason: ReviewReason;
     /** One sentence on what to look at. */
     summary: string;
     /** Whether sending the agent back would tell it something new that it can act on. */

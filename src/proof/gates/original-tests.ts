@@ -25,7 +25,7 @@ export const originalTestsPass: Gate = {
     return {
       forAgent: failed ? failureText(result) : undefined,
       review: {
-        reason: null,
+        reason: 'tests-changed',
         summary: `The commands pass, but ${how}. Changed: ${listUpTo(result.changed, 5)}.`,
         isWorthSendingBack: ({ replayTold }) => failed && !replayTold,
         remember: failed ? { replayTold: true } : {},
