@@ -1,10 +1,11 @@
 // Finds the tests, helpers and test settings that the agent changed, so that a replay can put the originals back.
 
 import { posix } from 'node:path';
-import { fileChanges, openTree, type TreeFiles } from '../checks/tree-files.ts';
+import { type FileChange, fileChanges, openTree, type TreeFiles } from '../checks/tree-files.ts';
 import { baseName } from '../ecosystems/data.ts';
 import { type Folder, testIn } from '../ecosystems/ecosystem.ts';
 import { ECOSYSTEMS } from '../ecosystems/ecosystems.ts';
+import { mayHaveInlineTests, restoreInlineTests } from '../ecosystems/inline-tests.ts';
 import { isOnlyExtended } from '../ecosystems/python-replay.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import {
@@ -38,7 +39,7 @@ export interface Originals {
   changes: TestChange[];
   /** To be as in the baseline, which for some means absent. */
   restored: string[];
-  /** Files that keep their final text but for the settings that steer tests. */
+  /** Files that keep their final text but for inline tests and the settings that steer tests. */
   rewritten: Map<string, string>;
   newTests: string[];
   /** Those of `restored` that may hold or serve new pytest tests, and show no sign of doing more. */
@@ -141,7 +142,25 @@ async function compare(
       found.rewritten.set(path, restored);
     }
   }
+  for (const [path, text] of await originalInlineTests(baseline, final, changes)) {
+    if (isAllowed(path) || decidesProof(path) || found.rewritten.has(path)) continue;
+    found.changes.push({ path, status: 'modified' });
+    found.rewritten.set(path, text);
+  }
   return found;
+}
+
+async function originalInlineTests(baseline: TreeFiles, final: TreeFiles, changes: FileChange[]) {
+  const code = changes.filter(({ from, to }) => mayHaveInlineTests(to ?? from ?? ''));
+  const before = await baseline.texts(code.flatMap(({ from }) => from ?? []));
+  const after = await final.texts(code.flatMap(({ to }) => to ?? []));
+  return restoreInlineTests(
+    code.map(({ from = '', to = '' }) => ({
+      path: to || from,
+      before: before.get(from) ?? '',
+      after: after.get(to) ?? '',
+    })),
+  );
 }
 
 /** What a project's files say about its tests at the start, beyond the usual names. */
