@@ -1,5 +1,5 @@
 import type { Command, Flag } from '../commands/command.ts';
-import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from '../commands/flags.ts';
+import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap, looksLikePattern } from '../commands/flags.ts';
 import { trailingCap } from '../commands/typed-input.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 
@@ -17,6 +17,8 @@ interface Valued {
   flag: Flag;
   value: string;
   textsBefore: number;
+  /** Where the value is among the arguments, if it is one of its own. */
+  at?: number;
 }
 
 /** The index of the command's name, which comes after any of the flags that every command has. */
@@ -45,7 +47,8 @@ export function plainArguments({ argument, flags: own = [] }: Command, given: st
       const next = takesNext ? left.splice(0, 1) : [];
       plain.push(...next);
       const value = next[0] ?? rest.slice(1);
-      if (flag.value && value) valued.push({ flag, value, textsBefore: texts.length });
+      if (flag.value && value)
+        valued.push({ flag, value, textsBefore: texts.length, at: takesNext ? plain.length - 1 : undefined });
     } else if (short && !(argument && /\s/.test(arg))) {
       plain.push(arg, ...left.splice(0, arg.length === 2 ? 1 : 0));
     } else if (isOneWord) {
@@ -59,10 +62,29 @@ export function plainArguments({ argument, flags: own = [] }: Command, given: st
       plain.push(argument && arg.startsWith('-') ? TEXT + arg : arg);
     }
   }
+  if (argument?.required && left.length === 0) giveBackText(plain, texts, valued);
   if (texts.length > 1) for (const text of texts) refuseQuotedFlag(flags, text);
   if (argument?.kind === 'text') refuseSplitValue(valued, texts);
   for (const text of texts) refuseQuotedCap(flags, text);
   return [...plain, ...left];
+}
+
+/** In `run --allow-failing "Fix it"`, the flag is bare and what follows it is the prompt. */
+function giveBackText(plain: string[], texts: string[], valued: Valued[]): void {
+  const doubtful = valued.findLast(
+    ({ flag, value, textsBefore, at }) => flag.value?.optional && at && textsBefore === 0 && !looksLikePattern(value),
+  );
+  if (!doubtful?.at) return;
+  const { flag, value, at } = doubtful;
+  if (texts.length === 0) {
+    plain.splice(at - 1, 2, value, `--${flag.name}`);
+    valued.splice(valued.indexOf(doubtful), 1);
+    texts.push(value);
+  } else if (plain[at + 1] === texts[0] && [value, texts[0]].every((word) => /^[A-Za-z]+$/.test(word ?? ''))) {
+    fail('usage', `"${value}" may be the value of --${flag.name}, or the first word of your text.`, {
+      fix: `Put quotes around your text. If it is the value, write --${flag.name}=${value}.`,
+    });
+  }
 }
 
 /** In `run "Fix it" --verify sh t.sh`, the proof would be `sh`, which always passes. */

@@ -55,6 +55,11 @@ export const LOOP_FLAGS: Flag[] = [
     value: { label: 'GLOBS', kind: 'word', optional: true },
   },
   {
+    name: 'allow-failing',
+    summary: 'Let the tests with these names or files, or all, go on failing if they failed at the start',
+    value: { label: 'PATTERNS', kind: 'word', optional: true },
+  },
+  {
     name: 'anchor-interval',
     summary: 'Iterations between full anchors (default 15)',
     value: { label: 'N', kind: 'word' },
@@ -139,13 +144,20 @@ export function settingsFrom({ flags }: Input): Partial<Settings> {
   if (flags.verify && flags['no-verify']) fail('usage', '--verify and --no-verify contradict each other.');
   if (flags.verify) settings['guard.verify'] = flags.verify.map((command) => filled(command, 'verify'));
   if (flags['no-verify']) Object.assign(settings, { 'guard.verify': [], 'guard.detectTests': false });
-  if (flags['allow-test-changes']) {
-    const patterns = flags['allow-test-changes'].flatMap(splitPatterns);
-    if (patterns.length > 0) compileGlobs(patterns);
-    settings['guard.allowTestChanges'] = patterns.length > 0 ? patterns : ['**'];
-  }
+  if (flags['allow-test-changes']) settings['guard.allowTestChanges'] = patternsOrAll(flags['allow-test-changes']);
+  if (flags['allow-failing']) settings['guard.allowFailing'] = patternsOrAll(flags['allow-failing']);
   return settings;
 }
+
+function patternsOrAll(values: string[]): string[] {
+  const patterns = values.flatMap(splitPatterns);
+  if (patterns.length === 0) return ['**'];
+  compileGlobs(patterns);
+  return patterns;
+}
+
+/** Before the prompt, this tells a flag's optional value from the prompt's first word. */
+export const looksLikePattern = (text: string): boolean => /^\S*(\*|\w\/)/.test(text);
 
 /** A Chinese keyboard gives a full-width hyphen, and a web page or PDF a typeset one or a minus sign. */
 export const DASH = '[-－\u2010\u2011\u2212]';

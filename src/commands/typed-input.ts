@@ -2,7 +2,7 @@
 import { fail } from '../diagnostics/diagnostic.ts';
 import type { Command, Flag, Input } from './command.ts';
 import { endsInProse, startsInProse } from './flag-in-prose.ts';
-import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap } from './flags.ts';
+import { capMeant, DASH, DASHES, flagMeant, flagNamed, flagUsage, isCap, looksLikePattern } from './flags.ts';
 
 /** A mark that follows a letter or digit, or that nothing closes, is an apostrophe or an inch sign. */
 const QUOTED = [
@@ -180,9 +180,12 @@ function takeValue(typed: Typed, beforeProse: boolean): Taken {
   // A quoted value may hold line breaks.
   const line = word + (text.slice(word.length).split('\n')[0] ?? '');
   const value = flag.value?.kind === 'text' && !beforeProse ? line.trimEnd() : word;
-  // Before the prompt, an optional value is told from the prompt's first word by looking like a path or pattern.
-  const startsPrompt = flag.value?.optional && beforeProse && !equals && !/^\S*(\*|\w\/)/.test(value);
-  return startsPrompt ? none : { ...typed, value, rest: text.slice(value.length) };
+  const rest = text.slice(value.length);
+  // A test's name has spaces, so it comes in quotes. With nothing after them, they hold the prompt.
+  const isValue =
+    isQuoted(value) && /\s/.test(value) && !value.startsWith('`') ? rest.trim() !== '' : looksLikePattern(value);
+  const startsPrompt = flag.value?.optional && beforeProse && !equals && !isValue;
+  return startsPrompt ? none : { ...typed, value, rest };
 }
 
 function valuesOf({ flag: { name, value: wanted }, equals, value }: Taken): string[] {

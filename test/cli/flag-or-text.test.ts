@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { plainArguments } from '../../src/cli/arguments.ts';
+import { settingsFrom } from '../../src/commands/flags.ts';
 import { run } from '../../src/commands/run.ts';
 import { parseTyped } from '../../src/commands/typed-input.ts';
 import { slash } from '../hosts/claude/built.ts';
@@ -14,6 +15,7 @@ describe('in a terminal', () => {
     [['--verify', 'sh', 'test/t.sh', '--max', '2', 'Fix'], '--verify "sh test/t.sh"'],
     [['Fix it', '--max-time', '1h', '30m'], '--max-time 90m'],
     [['Fix it', '--allow-test-changes', 'a.js', 'b.js'], 'Give one value'],
+    [['--allow-failing', 'Fix', 'the', 'tests'], 'write --allow-failing=Fix'],
     [['Fix it --max 3'], '--max N outside the quotes'],
     [['Fix it --max-iterations 3 --completion-promise DONE'], '-- "text"'],
     [['Fix it --timeout 1h'], '--max-time TIME outside the quotes'],
@@ -29,6 +31,10 @@ describe('in a terminal', () => {
     [['--verify', 'make', 'Fix it', '--max', '3']],
     [['Fix', '--no-verify', 'it']],
     [['Fix it', '--allow-test-changes', '--max', '3']],
+    [['--allow-failing', 'rounds down', 'Fix it']],
+    [['--allow-failing', 'legacy', 'Fix it']],
+    [['--allow-failing', 'test/**', 'Fix', 'it']],
+    [['--allow-failing=legacy', 'Fix', 'it']],
     [['Make `--max 3` work, then `--max 4`']],
     [['Make eslint pass with --max-warnings 0']],
     [['--max', '2', '--', 'Default to --max 3']],
@@ -38,6 +44,11 @@ describe('in a terminal', () => {
 
   test.each(['\u2212\u2212max', '\u2010\u2010max', '\u2212max', '\u2010max'])('%s is the cap', (flag) => {
     expect(plainArguments(run, ['Fix', flag, '3'])).toEqual(['Fix', '--max', '3']);
+  });
+
+  test.each(['--allow-failing', '--allow-test-changes'])('a bare %s leaves the prompt alone', async (flag) => {
+    const { stdout } = await sandbox().cli(['run', flag, 'Fix src/cart.js', '--dry-run']);
+    expect(stdout).toMatch(/Goal +Fix src\/cart.js/);
   });
 
   test('half a command proves nothing, and the way out of a quoted cap works', async () => {
@@ -93,6 +104,18 @@ describe('in a host', () => {
     'Fix \u2212max 3',
     'Fix \u2010max 3',
   ])('the cap in %j is not lost', (text) => expect(() => parse(text)).toThrow(/--max N/));
+
+  test.each([
+    ['--allow-failing Fix it', ['**']],
+    ['--allow-failing "Fix it" --max 3', ['**']],
+    ['Fix it --allow-failing', ['**']],
+    ['--allow-failing "rounds down" Fix it', ['rounds down']],
+    ['--allow-failing test/old/** Fix it', ['test/old/**']],
+    ['Fix it --allow-failing "rounds down, legacy*"', ['rounds down', 'legacy*']],
+  ])('%s waives %j', (text, patterns) => {
+    const input = parse(text);
+    expect([input.args, settingsFrom(input)['guard.allowFailing']]).toEqual([['Fix it'], patterns]);
+  });
 
   test('a sentence about --trust grants none', async () => {
     const box = sandbox({ '.solobot/planmem/invariants.md': '## Must Have\n- It lints. `run: touch ran`\n' });

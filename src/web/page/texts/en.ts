@@ -55,6 +55,10 @@ export const EN = {
     interrupted: 'interrupted',
     user: 'by you',
     'user-work': 'your work is gone',
+    'old-failures': 'old failures remain',
+    'tests-changed': 'tests were changed',
+    'no-change': 'nothing changed',
+    'no-evidence': 'no test proves it',
   },
 
   run: {

@@ -20,6 +20,8 @@ export const DESCRIPTIONS: Record<string, string> = {
   'guard.verify': '接受完成声明之前必须通过的命令。',
   'guard.detectTests': '没有其他命令时，用项目自带的测试命令来验证。',
   'guard.allowTestChanges': '允许智能体直接修改、无需用原测试重跑的测试及其配置。',
+  'guard.allowFailing': '允许继续失败的测试，按名称或文件匹配；仅限开始时就已失败的。',
+  'guard.testReports': '命令生成的 JUnit XML 文件，用于 SoloBot 无法识别的测试框架。',
   'guard.verifyTimeout': '单条命令的时限（秒）。',
   'guard.judge': '由哪个模型对照目标评审每一轮的改动；只提醒，不叫停。',
   'sessions.record': '保存每次对话的消息和检查点。',

@@ -49,6 +49,10 @@ export const ZH: typeof EN = {
     interrupted: '意外中断',
     user: '手动暂停',
     'user-work': '你的改动丢失了',
+    'old-failures': '原有测试仍未通过',
+    'tests-changed': '测试被改动',
+    'no-change': '没有任何改动',
+    'no-evidence': '缺少测试证明',
   },
 
   run: {
