@@ -1,4 +1,6 @@
 // What is known of each test runner. A replay uses it to put the runner's set-up back as it was at the start.
+import { nodeResults } from './results/node.ts';
+import type { Collector } from './results/results.ts';
 
 interface TestRunner {
   /** Names of its tests, besides those that `test-files.ts` knows for the language. */
@@ -14,6 +16,8 @@ interface TestRunner {
   runsFilesAfter?: string;
   /** How a Node script starts it, if a file can be added to run only that one. It must capture no group. */
   takesFile?: RegExp;
+  /** How each test's result is had from it. */
+  results?: Collector;
 }
 
 const configOf = (name: string) => new RegExp(`^${name}([.-].+)?\\.(config|conf|workspace|projects)\\.\\w+$`);
@@ -29,6 +33,7 @@ const RUNNERS: Record<string, TestRunner> = {
     imports: nodeImport('node:test'),
     runsFilesAfter: '--test',
     takesFile: /(?:node|tsx)(?: [\w@./=-]+)*? --test/,
+    results: nodeResults,
   },
   vitest: { setup: jestStyle('vitest'), imports: nodeImport('vitest'), takesFile: /vitest(?: run)?/ },
   jest: {

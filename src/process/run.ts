@@ -55,6 +55,9 @@ export interface ShellResult {
   ms: number;
 }
 
+/** Goes under the user's own variables. Without it, some test scripts wait for changes and never end. */
+export const UNATTENDED = { CI: 'true' };
+
 /** How long a command has to tidy up after SIGTERM. */
 const GRACE_MS = 2000;
 /** How long to read on from a pipe that a daemon, which left the process group, still holds. */

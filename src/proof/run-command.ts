@@ -1,9 +1,16 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { modelKeyVariables, variablesNamedIn, without } from '../config/environment.ts';
-import { maskSecrets } from '../config/redact.ts';
-import { lines, printable } from '../diagnostics/text.ts';
+import { type Mask, redactor } from '../config/redact.ts';
+import { abridge, clip, lines, oneLine, printable, squeeze } from '../diagnostics/text.ts';
+import { collectAll } from '../ecosystems/results/collect.ts';
 import type { TestResult, TestRun } from '../ecosystems/results/results.ts';
-import { runShell } from '../process/run.ts';
+import { ownerPrefix } from '../process/alive.ts';
+import { runShell, UNATTENDED } from '../process/run.ts';
+import { logFailure } from '../workspace/log.ts';
+import { stateFile } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { captureOutput } from './excerpt.ts';
 
 export interface CommandResult {
   command: string;
@@ -27,8 +34,8 @@ export interface CommandOptions {
   collect?: Pick<TestRun, 'only' | 'reports'>;
 }
 
-/** Where a long output lost its middle. The words on either side may be halves of a key. */
-const GAP = /[\w+/=.-]{0,300}(\n\[\d+ characters left out\]\n)[\w+/=.-]{0,300}/;
+const NAME_LIMIT = 500;
+const MESSAGE_LIMIT = 2000;
 
 /**
  * Runs a proof command, in the project unless told otherwise. One that is missing or times out has failed.
@@ -37,23 +44,47 @@ const GAP = /[\w+/=.-]{0,300}(\n\[\d+ characters left out\]\n)[\w+/=.-]{0,300}/;
 export async function runCommand(
   workspace: Workspace,
   command: string,
-  { timeoutMs, signal, cwd = workspace.root, env }: CommandOptions,
+  { timeoutMs, signal, cwd = workspace.root, env: added, collect }: CommandOptions,
 ): Promise<CommandResult> {
-  const { system } = workspace;
+  const { platform } = workspace.system;
   const withheld = withheldFrom(workspace, [command]);
-  const options = {
-    cwd,
-    env: without({ ...system.env, ...env }, withheld),
-    platform: system.platform,
-    timeoutMs,
-    signal,
-  };
-  const { exitCode, timedOut, aborted, output, ms } = await runShell(command, options);
-  const passed = exitCode === 0 && !timedOut && !aborted;
-  const whole = output.includes(' characters left out]') ? output.replace(GAP, '$1') : output;
-  const said = maskSecrets(workspace, printable(whole).trim());
-  const missed = passed ? [] : withheld.filter((name) => said.split(/\W+/).includes(name));
-  return { command, passed, exitCode, timedOut, output: lines(said, ...missed.map(howToAsk)), ms, tests: null };
+  const env = without({ ...UNATTENDED, ...workspace.system.env, ...added }, withheld);
+  const guard = <T>(step: () => T) => logFailure(workspace, 'collect the results of tests', step);
+  const folder = collect && guard(() => makeFolder(workspace));
+  try {
+    const collector = collect && folder ? collectAll({ ...collect, root: cwd, folder, env }, guard) : undefined;
+    const output = captureOutput(collector?.onLine);
+    const options = { cwd, env: { ...env, ...collector?.env }, platform, timeoutMs, signal, onOutput: output.add };
+    const { exitCode, timedOut, aborted, ms } = await runShell(command, options);
+    const passed = exitCode === 0 && !timedOut && !aborted;
+    const mask = redactor(workspace);
+    const clean = (text: string) => mask(printable(text).trim());
+    const said = clean(output.end());
+    const missed = passed ? [] : withheld.filter((name) => said.split(/\W+/).includes(name));
+    const tests = collector?.read()?.map((test) => cleaned(test, clean)) ?? null;
+    return { command, passed, exitCode, timedOut, output: lines(said, ...missed.map(howToAsk)), ms, tests };
+  } finally {
+    if (folder) guard(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  }
+}
+
+/** Its name lets the next scratch copy remove it, if this process is killed. */
+function makeFolder(workspace: Workspace): string {
+  mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
+  return mkdtempSync(stateFile(workspace, 'scratch', `results-${ownerPrefix()}`));
+}
+
+function cleaned(test: TestResult, clean: Mask): TestResult {
+  const result = { ...test, name: boundedName(squeeze(clean(test.name))) };
+  if (test.message !== undefined) result.message = abridge(clean(test.message), MESSAGE_LIMIT);
+  if (test.place !== undefined) result.place = oneLine(clean(test.place), NAME_LIMIT);
+  return result;
+}
+
+/** Two long names that differ only at their ends must stay two. */
+function boundedName(name: string): string {
+  if (name.length <= NAME_LIMIT) return name;
+  return `${clip(name, NAME_LIMIT - 9)} ${createHash('sha256').update(name).digest('hex').slice(0, 8)}`;
 }
 
 /** The variables that at least one of these commands does not get. */

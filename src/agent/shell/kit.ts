@@ -4,7 +4,7 @@ import { modelKeyVariables, without } from '../../config/environment.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { lines } from '../../diagnostics/text.ts';
 import { findProgram } from '../../process/find.ts';
-import { bounded, runProgram, runShell, type ShellOptions } from '../../process/run.ts';
+import { bounded, runProgram, runShell, type ShellOptions, UNATTENDED } from '../../process/run.ts';
 import { filesNamedIn } from '../../process/shell-line.ts';
 import { defineTool, type KitLoader, type Use } from '../tools/tool.ts';
 import { partsOf } from './parts.ts';
@@ -22,7 +22,7 @@ export const shellKit: KitLoader = ({ workspace, settings, report }) => {
     report(warning('no-sandbox', 'Commands have all your rights, despite "general.sandboxSystemRestrict".', { fix }));
   }
   // `env` or a failing script would print them into the conversation.
-  const env = without(system.env, modelKeyVariables(workspace));
+  const env = without({ ...UNATTENDED, ...system.env }, modelKeyVariables(workspace));
   const { cwd, platform } = system;
   const bash = platform === 'win32' ? undefined : findProgram('bash', system.env, platform);
 

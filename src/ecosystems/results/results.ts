@@ -36,7 +36,7 @@ export interface TestRun {
 export type Collector = (run: TestRun) => {
   /** Added to the command's environment. */
   env?: NodeJS.ProcessEnv;
-  /** Gets each line of output. What it returns stands in the output for that line; undefined keeps the line. */
+  /** Gets each line of output, without its end. What it returns is shown in its place: '' drops it, undefined keeps it. */
   onLine?(line: string, stream: 'stdout' | 'stderr'): string | undefined;
   /** Undefined if the runner did not start. Empty if it started and reported nothing, as after an early exit. */
   read(): TestResult[] | undefined;

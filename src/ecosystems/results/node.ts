@@ -1,0 +1,82 @@
+// The one collector of the runners that run on Node.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
+import { unescape as percentDecoded } from 'node:querystring';
+import { pathToFileURL } from 'node:url';
+import { resolveLinks, within } from '../../workspace/paths.ts';
+import { type PreloadSettings, preload, type Reported } from './node-preload.ts';
+import { listenToNodeTest } from './node-test.ts';
+import type { Collector, TestResult } from './results.ts';
+
+const LISTENERS = [listenToNodeTest];
+
+/** That of a SoloBot whose proof command started this one. */
+const OUTER_PRELOAD = /--require "[^"]*solobot-results\.cjs"/g;
+
+export const nodeResults: Collector = ({ root, folder, env, only }) => {
+  // Coverage tools and compilers leave alone what is in a folder of this name.
+  const script = join(folder, 'node_modules', 'solobot-results.cjs');
+  const option = `--require "${script.replaceAll(sep, '/').replace(/["\\]/g, '\\$&')}"`;
+  const settings: PreloadSettings = { folder, option, only: only?.map((file) => parse(file).name) ?? null };
+  mkdirSync(join(folder, 'node_modules'));
+  writeFileSync(script, `'use strict';(${preload})(require, ${JSON.stringify(settings)}, [${LISTENERS.join()}]);\n`);
+  return {
+    env: { NODE_OPTIONS: `${option} ${env.NODE_OPTIONS?.replace(OUTER_PRELOAD, '') ?? ''}`.trim() },
+    read() {
+      const files = readdirSync(folder).filter((name) => name.endsWith('.jsonl'));
+      if (files.length === 0) return undefined;
+      return files
+        .sort()
+        .flatMap((name) => recordsIn(join(folder, name)))
+        .map(resultsIn(root));
+    },
+  };
+};
+
+function recordsIn(file: string): Reported[] {
+  // A process that was killed may have left half a line.
+  const whole = readFileSync(file, 'utf8').split('\n').slice(0, -1);
+  return whole.map((line) => {
+    const record: Reported | { problem: string } = JSON.parse(line);
+    if ('problem' in record) throw new Error(record.problem);
+    return record;
+  });
+}
+
+/** A stack's frame, or the line with which Node starts to show an uncaught error. */
+const FRAME = /^(?:\s*at (?:async )?(?:.*? \()?)?(\S.*?)(?:\?[^:\s]*)?:(\d+)(?::\d+)?\)?(?: \{)?$/gm;
+
+function resultsIn(project: string): (reported: Reported) => TestResult {
+  const root = resolveLinks(project);
+  const rootUrl = `${pathToFileURL(root).href}/`;
+  const inProject = (path: string) => within(root, path) ?? within(project, path) ?? within(root, resolveLinks(path));
+  /** The same in the project and in its scratch copy. */
+  const rootless = (text: string) =>
+    text
+      .replaceAll(rootUrl, '')
+      .replaceAll(root + sep, '')
+      .replaceAll(resolve(project) + sep, '');
+
+  function placeIn(stack: string): string | undefined {
+    for (const [, where = '', line] of stack.matchAll(FRAME)) {
+      const path = where.startsWith(rootUrl) ? join(root, percentDecoded(where.slice(rootUrl.length))) : where;
+      const file = isAbsolute(path) ? inProject(path) : undefined;
+      if (file && !file.split('/').includes('node_modules')) return `${file}:${line}`;
+    }
+    return undefined;
+  }
+
+  return ({ file: path, name, line = null, status, message, stack, isUnit, flaky }) => {
+    const file = (path && inProject(path)) || null;
+    const unit = file ?? (path ? relative(root, path).replaceAll(sep, '/') : '.');
+    const result: TestResult = { name: isUnit ? unit : rootless(name ?? ''), file, unit, line, status };
+    if (isUnit) result.isUnit = true;
+    if (flaky) result.flaky = true;
+    if (status !== 'failed') return result;
+    const place = placeIn(stack ?? '') ?? (file && line ? `${file}:${line}` : undefined);
+    return { ...result, message: rootless(withoutFrames(message ?? '')), ...(place && { place }) };
+  };
+}
+
+const withoutFrames = (message: string) =>
+  message.replace(/^\s+at .*(?::\d+|\))(?: \{)?$\n?|^Node\.js v.*$/gm, '').trim();
