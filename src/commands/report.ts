@@ -2,14 +2,14 @@ import { type Finding, keyOf } from '../checks/finding.ts';
 import { type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import type { DriftEpisode } from '../loop/history.ts';
-import { nextStep, STALE, stateLabel } from '../loop/notices.ts';
+import { evidenceText, nextStep, resultText, STALE, stateLabel, testName, whenText } from '../loop/notices.ts';
 import { requireLoop } from '../loop/owner.ts';
 import { buildReport, type CommandReport, type Report } from '../loop/report.ts';
 import { readPromptLog } from '../loop/runs.ts';
 import { readStatus, type Status } from '../loop/status.ts';
 import type { Trace, TracedTask } from '../loop/tasks.ts';
 import { usageText } from '../loop/usage.ts';
-import { describeResult } from '../proof/commands.ts';
+import type { FailingTest } from '../proof/commands.ts';
 import type { Command } from './command.ts';
 import { wholeNumber } from './flags.ts';
 
@@ -50,14 +50,75 @@ interface Section {
   items: string[];
   /** How many fit on one screen. Markdown has room for ten times as many. */
   room: number;
+  /** How many there are, if `items` has only the first of them. */
+  total?: number;
+}
+
+const NOT_VERIFIED = {
+  'no-command': 'no command proved it',
+  'no-change': 'no file changed',
+  prose: 'only prose changed, which no test can prove',
+  'still-failing': 'it was accepted while tests were failing',
+  'no-evidence': 'no test was seen to fail without the change and pass with it',
+};
+
+const NOT_EVIDENCE = {
+  skipped: 'is skipped',
+  flaky: 'passed only on a second try',
+  'asserts-nothing': 'asserts nothing',
+  'passes-without-change': 'passes without the change too',
+};
+
+const staleMark = (stale: boolean | undefined) => (stale ? ' (STALE: files have changed since)' : '');
+const named = (test: string, where: string | null) =>
+  where && where !== test ? `${testName(test)} in ${testName(where)}` : testName(test);
+
+function testSections({ scratchProblem }: Status, report: Report): Section[] {
+  const { evidence, evidenceTotal, failing } = report;
+  const failures = (title: string, room: number, wanted: (test: FailingTest) => boolean): Section => ({
+    title,
+    room,
+    items: failing
+      .filter(wanted)
+      .map(({ test, wholeCommand, file, place, message, stale }) =>
+        lines(
+          named(test, place ?? file) + (wholeCommand ? ' as a whole' : '') + staleMark(stale),
+          message.trim() && code(oneLine(message, 200)),
+        ),
+      ),
+  });
+  return [
+    {
+      title: `Evidence: ${evidenceText(evidence, evidenceTotal)}${staleMark(evidence[0]?.stale)}`,
+      room: 6,
+      total: evidenceTotal,
+      items: evidence.map(({ test, file }) => named(test, file)),
+    },
+    failures('New failures', 5, ({ old }) => !old),
+    failures('Old failures: these failed at the start too', 3, ({ old, waived }) => old && !waived),
+    failures('Old failures that --allow-failing waives', 2, ({ waived }) => waived),
+    { title: 'Tests that no longer run', room: 4, items: report.missing.map(({ test, file }) => named(test, file)) },
+    { title: 'Flaky: passed only on a second try', room: 3, items: report.flaky.map(({ test }) => testName(test)) },
+    {
+      title: 'New or changed tests that are no evidence',
+      room: 3,
+      items: report.notEvidence.map(({ test, why }) => `${testName(test)} ${NOT_EVIDENCE[why]}`),
+    },
+    {
+      title: 'The tests could not be run in a scratch copy',
+      room: 1,
+      items: scratchProblem ? [oneLine(scratchProblem, 600)] : [],
+    },
+  ];
 }
 
 function sectionsOf(status: Status, report: Report): Section[] {
   const { criteria, commands, unverified, changes, drift, decisions } = report;
+  const why = commands.length === 0 ? 'no-command' : report.whyNotVerified;
   const inCriteria = new Set(criteria.flatMap((criterion) => criterion.commands));
   const resultOf = (command: string) => commands.find((each) => each.command === command)?.result ?? null;
   const criterionLine = ({ text, met, commands: own, checksHold }: Report['criteria'][number]) => {
-    const facts = own.map((command) => resultText(resultOf(command)));
+    const facts = own.map((command) => commandText(resultOf(command)));
     if (checksHold !== null) facts.push(checksHold ? 'its checks hold' : 'its checks are BROKEN');
     return `[${met ? 'x' : ' '}] ${oneLine(text, 200)}${facts.map((fact) => `\n${fact}`).join('')}`;
   };
@@ -66,6 +127,7 @@ function sectionsOf(status: Status, report: Report): Section[] {
     ['open', 'accepted', 'rewound', 'repaired', 'warned'].indexOf(episode.outcome);
   return [
     { title: 'Gone: look at this first', room: 15, items: report.losses.map(lossLine) },
+    ...testSections(status, report),
     { title: 'Not committed', room: 6, items: report.uncommitted.map((text) => oneLine(text, 400)) },
     { title: 'Criteria', room: 8, items: criteria.map(criterionLine) },
     {
@@ -73,16 +135,14 @@ function sectionsOf(status: Status, report: Report): Section[] {
       room: 5,
       items: commands
         .filter(({ command }) => !inCriteria.has(command))
-        .map(({ command, result }) => `${code(command)} ${resultText(result)}`),
+        .map(({ command, result }) => `${code(command)} ${commandText(result)}`),
     },
     ...(report.trace ? traceSections(report.trace) : []),
     {
       title: 'Nothing verified',
       room: 4,
       items: [
-        ...(commands.length === 0 || (status.verified === false && !status.stale)
-          ? ['The result as a whole: no command proved it.']
-          : []),
+        ...(why ? [`The result as a whole: ${NOT_VERIFIED[why]}.`] : []),
         ...unverified.map((text) => oneLine(text, 160)),
       ],
     },
@@ -145,10 +205,12 @@ function traceSections({ tasks, requirements }: Trace): Section[] {
   ];
 }
 
-function resultText(result: CommandReport['result']): string {
+function commandText(result: CommandReport['result']): string {
   if (!result) return 'has not run';
-  const when = result.iteration === 0 ? 'at the start' : `in iteration ${result.iteration}`;
-  return `${describeResult(result)} ${when}, on tree ${result.tree.slice(0, 8)}${result.stale ? ' (STALE: files have changed since)' : ''}`;
+  return lines(
+    resultText(result, `${whenText(result.iteration)}, on tree ${result.tree.slice(0, 8)}`) + staleMark(result.stale),
+    !result.counts && 'It gave no result for each test, so the command as a whole is the one result.',
+  );
 }
 
 function driftLine(episode: DriftEpisode): string {
@@ -169,8 +231,9 @@ function checkpointLine({ lastGoodCheckpoint: good, lastCleanCheckpoint: clean }
   );
 }
 
-function listed(items: string[], room: number, mark: string): string {
-  const shown = items.length > room ? [...items.slice(0, room), `and ${items.length - room} more`] : items;
+function listed(items: string[], room: number, mark: string, total = items.length): string {
+  const first = items.slice(0, room);
+  const shown = total > first.length ? [...first, `and ${total - first.length} more`] : first;
   return lines(...shown.map((item) => mark + item.replaceAll('\n', `\n${' '.repeat(mark.length + 4)}`)));
 }
 
@@ -186,7 +249,9 @@ function reportText(status: Status, report: Report, next: string | undefined): s
       status.stale && `STALE    ${STALE}`,
       status.usage.seconds > 0 && `Used     ${usageText(status.usage)}`,
     ),
-    ...sectionsOf(status, report).map(({ title, items, room }) => lines(title, listed(items, room, '  '))),
+    ...sectionsOf(status, report).map(({ title, items, room, total }) =>
+      lines(title, listed(items, room, '  ', total)),
+    ),
     lines(checkpointLine(report), next),
   );
 }
@@ -206,9 +271,9 @@ export function reportMarkdown(status: Status, report: Report): string {
     status.usage.seconds > 0 && `**Used:** ${inert(usageText(status.usage))}`,
     status.detail && `**Why:** ${inert(oneLine(status.detail, 1000))}`,
     status.stale && `**Stale:** ${STALE}`,
-    ...sectionsOf(status, report).flatMap(({ title, items, room }) => {
+    ...sectionsOf(status, report).flatMap(({ title, items, room, total }) => {
       const safe = items.map((item) => inert(item).replaceAll('\n', ' — '));
-      return [`### ${title}`, listed(safe, room * 10, '- ')];
+      return [`### ${title}`, listed(safe, room * 10, '- ', total)];
     }),
     checkpointLine(report).replace('\n', ' '),
   );

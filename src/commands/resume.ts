@@ -1,3 +1,4 @@
+import { openStore } from '../checkpoints/store.ts';
 import { isOwnFile } from '../checks/finding.ts';
 import { type Diagnostic, diagnose, fail, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
 import { count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
@@ -9,7 +10,7 @@ import { readLoop, recordIfUnchanged } from '../loop/journal.ts';
 import { ownerFor, owns } from '../loop/owner.ts';
 import { baselineWithUserEdits, planHash, recheck, stopSnapshotOf } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
-import { askedText, joinedText } from '../loop/prompts.ts';
+import { askedText, changedFilesText, joinedText } from '../loop/prompts.ts';
 import { restoreCleanedPlan } from '../loop/restore-plan.ts';
 import { readSeal, writeSeal } from '../loop/runs.ts';
 import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../loop/state.ts';
@@ -72,6 +73,7 @@ async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<O
 
   const { loop, event } = entry;
   const { joined } = event;
+  const changes = await openStore(workspace).changes(loop.baseline.tree, loop.tree);
   return {
     data: { ...(await statusOutcome(caller)).data, joined },
     text: lines(
@@ -81,6 +83,7 @@ async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<O
     diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
     prompt: anchoredPrompt(workspace, loop, [
       ...(paused.reason === 'blocked' ? [askedText(paused.detail)] : []),
+      ...changedFilesText(changes.filter(({ path }) => !joined.includes(path))),
       ...joinedText(joined),
     ]),
   };

@@ -4,6 +4,7 @@ import { type Row, table } from '../diagnostics/table.ts';
 import { code, count, duration, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { firstDecisions } from '../engine/loop.ts';
 import { freshPrompt } from '../engine/memory.ts';
+import { resultText } from '../loop/notices.ts';
 import { anchorText, continuationText, handoverText, RECENT_DECISIONS } from '../loop/prompts.ts';
 import type { Agent } from '../loop/state.ts';
 import { capsText } from '../loop/usage.ts';
@@ -11,7 +12,6 @@ import { advisoryOf, commandsOf, criteriaOf } from '../plan/plan.ts';
 import { lastingAmendments } from '../plan/planmem.ts';
 import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
-import { verdictOf } from '../process/run.ts';
 import type { ProofResult } from '../proof/commands.ts';
 import { withheldFrom } from '../proof/run-command.ts';
 import type { Caller } from '../workspace/caller.ts';
@@ -33,17 +33,24 @@ export function startMessage(caller: Caller, seal: Seal, results: ProofResult[],
     const sealed = commands.find(({ command }) => command === result.command);
     const origin = sealed?.origin === 'detected' ? ` (from ${sealed.about})` : '';
     const missing = result.exitCode === NOT_FOUND ? `: ${oneLine(result.output.split('\n').at(-1) ?? '', 120)}` : '';
-    return `${code(result.command)}${origin} ${verdictOf(result)} on the untouched tree${missing}`;
+    return `${code(result.command)}${origin} ${resultText(result, 'on the untouched tree')}${missing}`;
   });
   return lines(
     `SoloBot starts a loop of up to ${count(settings['loop.maxIterations'], 'iteration')}.`,
     table([
-      ...planRows(caller, seal, proof),
+      ...planRows(caller, seal, [...proof, ...oldFailuresText(results)]),
       ...carriedRows(caller, seal),
       ...(session?.runner ? runnerRows(seal, agent) : []),
       ['To stop', `${commandName('pause')} or ${commandName('cancel')}`],
     ]),
   );
+}
+
+function oldFailuresText(results: ProofResult[]): string[] {
+  const tests = results.flatMap(({ failing }) => failing).filter(({ wholeCommand }) => !wholeCommand);
+  if (tests.length === 0) return [];
+  if (tests.every(({ waived }) => waived)) return ['--allow-failing lets those tests go on failing.'];
+  return ['The tests that fail must be mended too, unless --allow-failing names them.'];
 }
 
 function runnerRows({ settings }: Seal, agent: Agent | null): Row[] {

@@ -1,7 +1,7 @@
 import { type Diagnostic, isError, located } from '../diagnostics/diagnostic.ts';
 import { table } from '../diagnostics/table.ts';
-import { count, oneLine } from '../diagnostics/text.ts';
-import { nextStep, STALE, stateLabel } from '../loop/notices.ts';
+import { abridge, code, count, oneLine } from '../diagnostics/text.ts';
+import { nextStep, resultText, STALE, stateLabel, whenText } from '../loop/notices.ts';
 import { readStatus } from '../loop/status.ts';
 import { usageText } from '../loop/usage.ts';
 import { localStamp } from '../plan/decisions.ts';
@@ -35,6 +35,16 @@ export async function statusOutcome(caller: Caller): Promise<Outcome> {
     ['Iteration', `${data.iteration} of ${data.maxIterations}`],
     ['Used', usageText(data.usage)],
     ['Last activity', time.toJSON() && localStamp(time)],
+    [
+      'Commands',
+      listed(
+        data.results.map((result) => {
+          const old = result.stale ? ' (STALE: files have changed since)' : '';
+          return `${code(oneLine(result.command, 120))} ${resultText(result, whenText(result.iteration))}${old}`;
+        }),
+      ),
+    ],
+    ['No scratch copy', data.scratchProblem && abridge(data.scratchProblem, 600)],
     ['Drift warnings', String(data.driftWarnings)],
     [
       'Findings',

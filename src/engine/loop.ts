@@ -1,5 +1,6 @@
 // What host events do to a loop, and the prompts that answer them.
 
+import { openStore } from '../checkpoints/store.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
@@ -14,6 +15,7 @@ import { logNewDecisions } from '../loop/plan-files.ts';
 import {
   anchorText,
   backgroundText,
+  changedFilesText,
   continuationText,
   feedbackOf,
   helperText,
@@ -176,6 +178,9 @@ export async function finishTurn(
   if (loop.state !== 'running') return ended;
   const feedback = feedbackOf(entry, !event.proof && failure === null && message.includes('<promise>'));
   try {
+    // The check has just asked for this very diff, so the store has it.
+    if (event.anchor)
+      feedback.push(...changedFilesText(await openStore(workspace).changes(loop.baseline.tree, loop.tree)));
     return { continue: (event.anchor ? anchoredPrompt : plainPrompt)(workspace, loop, feedback), ...ended };
   } catch (thrown) {
     // With no prompt the agent stops, and the loop must not read as running.

@@ -53,18 +53,37 @@ export function checkpointsOf(entries: JournalEntry[]): Checkpoint[] {
   return [...byNumber.values()];
 }
 
+/** `stale` says whether the journal knows of a later change to the files. It does not look at them. */
 export function latestResult(entries: JournalEntry[], command: string) {
+  let disturbed = false;
   for (const { event, loop } of entries.toReversed()) {
     const found =
       'evidence' in event ? event.evidence.find((each) => each.command === command && !each.cached) : undefined;
-    if (!found) continue;
-    const { passed, exitCode, timedOut, flaky } = found;
+    if (!found) {
+      disturbed ||= ['rewound', 'waited'].includes(event.type) || (event.type === 'resumed' && event.joined.length > 0);
+      continue;
+    }
+    const { passed, exitCode, timedOut, flaky, counts, failing, flakyTests } = found;
     // The start's checkpoint is from before the commands; what they wrote is in the baseline.
     const tree = event.type === 'ready' ? loop.baseline.tree : loop.tree;
-    return { passed, exitCode, timedOut, flaky, iteration: loop.iteration, tree };
+    const stale = disturbed || loop.work.at(-1) !== entries.at(-1)?.loop.work.at(-1);
+    return { passed, exitCode, timedOut, flaky, counts, failing, flakyTests, iteration: loop.iteration, tree, stale };
   }
   return undefined;
 }
+
+/** The last promise, with the iteration and the tree in which it was made. */
+export function latestPromise(entries: JournalEntry[]) {
+  for (const { event, loop } of entries.toReversed()) {
+    if (event.type === 'iteration' && event.proof)
+      return { proof: event.proof, iteration: loop.iteration, tree: loop.tree };
+  }
+  return undefined;
+}
+
+/** Why a promise's tests could not be run in a scratch copy. */
+export const scratchProblemOf = (proof: Proof | null | undefined): string | null =>
+  (proof?.replay?.outcome === 'unavailable' && proof.replay.output) || proof?.redToGreen?.problem || null;
 
 export interface DriftEpisode extends Finding {
   iteration: number;

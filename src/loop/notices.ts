@@ -1,11 +1,13 @@
 // What the user reads when an iteration ends or a loop stops.
 
 import { isError, located } from '../diagnostics/diagnostic.ts';
-import { code, count, lines, oneLine } from '../diagnostics/text.ts';
-import { describeResult } from '../proof/commands.ts';
+import { code, count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
+import { describeResult, type ProofResult } from '../proof/commands.ts';
+import type { Evidence } from '../proof/gates/gate.ts';
 import { objectionsTo } from '../proof/gates.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { type IterationEnd, isLoss, type JournalEntry, type Loop, USER_WORK } from './state.ts';
+import { scratchProblemOf } from './history.ts';
+import { type IterationEnd, isLoss, type JournalEntry, type Loop, type Reason, USER_WORK } from './state.ts';
 
 type LoopSummary = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & { stale?: boolean };
 
@@ -23,6 +25,35 @@ export function stateLabel({
   return note ? `${state} (${note})` : state;
 }
 
+/** A test's name is the agent's text, so it is one line in a code span. */
+export const testName = (name: string): string => code(oneLine(name, 120));
+
+export const whenText = (iteration: number): string => (iteration === 0 ? 'at the start' : `in iteration ${iteration}`);
+
+type Result = Pick<ProofResult, 'passed' | 'exitCode' | 'timedOut' | 'flaky' | 'counts'>;
+
+/** `failed with exit code 1 at the start: 41 tests passed, 2 failed` */
+export function resultText(result: Result, when?: string): string {
+  const verdict = [describeResult(result), when].filter(Boolean).join(' ');
+  if (!result.counts) return verdict;
+  const { passed, failed, skipped } = result.counts;
+  const counts = [
+    `${count(passed, 'test')} passed`,
+    failed > 0 && `${failed} failed`,
+    skipped > 0 && `${skipped} skipped`,
+  ];
+  return `${verdict}: ${counts.filter(Boolean).join(', ')}`;
+}
+
+/** `these 3 tests fail without the change and pass with it` */
+export function evidenceText(evidence: Evidence[], total: number): string {
+  const commands = evidence.filter(({ wholeCommand }) => wholeCommand).length;
+  const tests = total - commands;
+  if (total === 1) return `this ${tests ? 'test' : 'command'} fails without the change and passes with it`;
+  const what = [tests > 0 && count(tests, 'test'), commands > 0 && count(commands, 'command')].filter(Boolean);
+  return `these ${what.join(' and ')} fail without the change and pass with it`;
+}
+
 export function nextStep(
   { commandName }: Caller,
   { state, reason, iteration, maxIterations, stale }: LoopSummary,
@@ -31,9 +62,18 @@ export function nextStep(
   if (reason === USER_WORK) {
     return `Read ${commandName('report')}. What SoloBot has a copy of comes back with ${commandName('rewind')} 0 (add --path for one file). Or ${commandName('accept')} the loss.`;
   }
-  if (state === 'review')
-    return `Read ${commandName('report')}, then ${commandName('accept')} or ${commandName('resume')}.`;
   const more = iteration < maxIterations ? 'and a higher cap' : `--max ${iteration + 20}`;
+  if (state === 'review') {
+    const [accept, log] = [commandName('accept'), commandName('log')];
+    const resume = `${commandName('resume')}${iteration < maxIterations ? '' : ` ${more}`}`;
+    const choice: Partial<Record<Reason, string>> = {
+      'old-failures': `If those tests may go on failing, ${resume} --allow-failing has the rest proven, and ${accept} takes it as it is. If not, say so with ${log} <text>, then ${resume}.`,
+      'tests-changed': `If the tests were rightly changed, ${accept} the work. If not, say so with ${log} <text>, then ${resume}.`,
+      'no-change': `If nothing needed doing, ${accept} that. If something does, say what with ${log} <text>, then ${resume}.`,
+      'no-evidence': `No test vouches for the change, so check it yourself and ${accept} it, or ask for a test with ${log} <text>, then ${resume}.`,
+    };
+    return `Read ${commandName('report')}. ${(reason && choice[reason]) ?? `Then ${accept} or ${resume}.`}`;
+  }
   if (state === 'exhausted') return `Go on with ${commandName('resume')} ${more}, or read ${commandName('report')}.`;
   if (state !== 'paused') return undefined;
   if (reason === 'blocked')
@@ -58,9 +98,13 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
     failure !== null && 'the agent failed',
     proof && (verdict ?? 'promise refused'),
   ].filter(Boolean);
+  const flaky = evidence.flatMap(({ flakyTests }) => flakyTests);
+  const { evidence: proven = [], total = 0 } = proof?.redToGreen ?? {};
+  const problem = scratchProblemOf(proof);
   const details = [
     ...loop.findings.filter(isLoss).map((finding) => `warning: ${located(finding)}`),
-    ...evidence.map((result) => `${code(result.command)} ${describeResult(result)}`),
+    ...evidence.map((result) => `${code(result.command)} ${resultText(result)}`),
+    ...(flaky.length > 0 ? [`flaky, so no evidence: ${listUpTo(flaky.map(testName), 3)}`] : []),
     ...(proof ? objectionsTo({ findings: loop.findings, evidence, proof }).flatMap(({ forUser = [] }) => forUser) : []),
     ...(proof?.replay ? [`replay with the original tests: ${proof.replay.outcome}`] : []),
     ...loop.findings.filter(isError).map((finding) => `drift: ${located(finding)}`),
@@ -70,6 +114,10 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
     `SoloBot: iteration ${loop.iteration} of ${loop.maxIterations} ended: ${facts.join(', ')}.`,
     ...details.slice(0, 8).map((detail) => `  ${oneLine(detail, 200)}`),
     details.length > 8 && `  and ${details.length - 8} more`,
+    problem && `  no scratch copy: ${oneLine(problem, 600)}`,
+    total > 0 && `  ${evidenceText(proven, total)}:`,
+    ...proven.slice(0, 3).map(({ test }) => `    ${testName(test)}`),
+    total > 3 && `    and ${total - 3} more`,
     loop.state !== 'running' && stopNotice(caller, loop),
   );
 }

@@ -1,6 +1,7 @@
 // All that a loop tells the model: the anchor, each iteration's prompt and the hand-over. None of it grows with the run.
 
-import type { Finding } from '../checks/finding.ts';
+import type { Change } from '../checkpoints/store.ts';
+import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { isError } from '../diagnostics/diagnostic.ts';
 import { abridge, bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import type { Decision } from '../plan/decisions.ts';
@@ -28,10 +29,12 @@ export interface PlanAndDecisions {
 const promiseTag = (seal: Seal): string => code(`<promise>${seal.settings['loop.promise']}</promise>`);
 
 export function anchorText(seal: Seal, { plan, decisions }: PlanAndDecisions, said: string[]): string {
+  const isTheTask = plan.summary !== '' && `${seal.task}\n\n`.startsWith(`${plan.summary}\n\n`);
   return paragraphs(
     '# SoloBot anchor',
     'The user sealed this plan. It holds for the whole loop, whatever a summary or an earlier message says.',
-    planText(plan),
+    // The task follows every anchor, and is not printed twice.
+    planText(isTheTask ? { ...plan, summary: 'The task, as given below.' } : plan),
     advisoryOf(plan).length > 0 &&
       'Nothing checks the bullets above that carry no check. Does each still hold? If one does not, repair it and name it in `<broke>…</broke>`.',
     decisionsText(decisions),
@@ -48,6 +51,7 @@ function protocol(seal: Seal, plan: Plan): string[] {
     `When all of the task is done, and not before, end your message with ${promiseTag(seal)}.${
       commands && ` SoloBot then runs ${commands} itself, and again with the original tests if you changed them.`
     }`,
+    ...(commands ? ['If you change code, "done" needs a test that fails without your change and passes with it.'] : []),
     ...(toTick ? [`Tick each criterion that has no command in ${PROJECT_FILES.goal} (\`[x]\`) once it is true.`] : []),
     'Record a choice that later iterations must know in `<decision>what and why</decision>`.',
     'If you cannot go on without the user, ask in `<blocked>your question</blocked>`.',
@@ -156,6 +160,16 @@ export function startingPoint(evidence: ProofResult[]): string[] {
 }
 
 export const startedInText = (folder: string): string => `The user gave this task in the folder ${code(`${folder}/`)}.`;
+
+const SHOWN_FILES = 20;
+
+/** For a context that may not have seen the earlier iterations. */
+export function changedFilesText(changes: Change[]): string[] {
+  const listed = changes
+    .filter(({ path }) => !isOwnFile(path))
+    .map(({ path, status }) => `${code(oneLine(path, 120))}${status === 'modified' ? '' : ` (${status})`}`);
+  return listed.length > 0 ? [`Files that this loop has changed so far: ${listUpTo(listed, SHOWN_FILES)}.`] : [];
+}
 
 export const joinedText = (paths: string[]): string[] =>
   paths.length > 0 ? [`While the loop was paused, others changed ${listUpTo(paths, 20)}. Keep their work.`] : [];

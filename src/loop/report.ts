@@ -8,12 +8,13 @@ import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
 import { advisoryOf, commandsOf, criteriaOf, titleOf } from '../plan/plan.ts';
 import type { ProofCommand, Seal } from '../plan/seal.ts';
-import type { ProofResult } from '../proof/commands.ts';
+import type { FailingTest, ProofResult } from '../proof/commands.ts';
+import type { Evidence, Proof, RedToGreen } from '../proof/gates/gate.ts';
 import { testChanges } from '../proof/original-tests.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestResult } from './history.ts';
+import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestPromise, latestResult } from './history.ts';
 import { loopAfter, readJournal } from './journal.ts';
 import { ignoredChanges } from './losses.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
@@ -24,7 +25,7 @@ import { changedSince } from './verdict.ts';
 
 export interface CommandReport extends ProofCommand {
   /** Null if it has not run in this loop. */
-  result: (Pick<ProofResult, 'passed' | 'exitCode' | 'timedOut' | 'flaky'> & Provenance) | null;
+  result: (Pick<ProofResult, 'passed' | 'exitCode' | 'timedOut' | 'flaky' | 'counts'> & Provenance) | null;
 }
 
 interface Provenance {
@@ -34,7 +35,20 @@ interface Provenance {
   stale: boolean;
 }
 
+/** `stale` marks what was seen on other files than those of now. */
 export interface Report {
+  /** What went from red to green, as of the last promise. The first hundred, of `evidenceTotal`. */
+  evidence: (Evidence & { stale: boolean })[];
+  evidenceTotal: number;
+  /** From each command's latest result: the loop's own failures, then the old ones, then the waived ones. */
+  failing: (FailingTest & { command: string; stale: boolean })[];
+  /** These passed only on a second try. */
+  flaky: { test: string; command: string }[];
+  /** As of the last promise: the tests that no longer run, and the new or changed ones that prove nothing. */
+  missing: Proof['missing'];
+  notEvidence: RedToGreen['rejected'];
+  /** Null unless the loop is done and not verified. */
+  whyNotVerified: 'no-command' | 'no-change' | 'prose' | 'still-failing' | 'no-evidence' | null;
   /** What is gone: the user's own work, and then gutted files and mass deletions. */
   losses: Finding[];
   /** What `--commit` left out or failed at, and why. */
@@ -65,10 +79,26 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
   const isStale = async (tree: string) => (await changedSince(workspace, loop.run, tree, now.tree)).length > 0;
 
   const commands: CommandReport[] = [];
+  const failing: Report['failing'] = [];
+  const flaky: Report['flaky'] = [];
   for (const sealed of seal.commands) {
-    const latest = latestResult(entries, sealed.command);
-    commands.push({ ...sealed, result: latest ? { ...latest, stale: await isStale(latest.tree) } : null });
+    const { command } = sealed;
+    const latest = latestResult(entries, command);
+    if (!latest) {
+      commands.push({ ...sealed, result: null });
+      continue;
+    }
+    const { failing: failed, flakyTests, ...result } = latest;
+    const stale = await isStale(result.tree);
+    commands.push({ ...sealed, result: { ...result, stale } });
+    failing.push(...failed.map((test) => ({ ...test, command, stale })));
+    flaky.push(...flakyTests.map((test) => ({ test, command })));
   }
+  failing.sort((a, b) => Number(a.old) - Number(b.old) || Number(a.waived) - Number(b.waived));
+  const promise = latestPromise(entries);
+  const { evidence = [], total = 0, rejected = [] } = promise?.proof.redToGreen ?? {};
+  const provenBefore = promise !== undefined && total > 0 && (await isStale(promise.tree));
+
   const criteria: Report['criteria'] = [];
   for (const item of criteriaOf(comparePlan(workspace, seal.plan, files).ticked)) {
     const onDiff = item.checks.some(({ kind }) => kind !== 'run');
@@ -100,6 +130,13 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     ({ findings }) => !findings.some((finding) => isError(finding) || finding.code === USER_WORK),
   );
   return {
+    evidence: evidence.map((each) => ({ ...each, stale: provenBefore })),
+    evidenceTotal: total,
+    failing,
+    flaky,
+    missing: promise?.proof.missing ?? [],
+    notEvidence: rejected,
+    whyNotVerified: loop.state === 'done' && !loop.verified ? whyNotVerified(seal, promise?.proof, failing) : null,
     losses: loop.findings.filter(isLoss).map(({ ends: _, iteration: __, ...finding }) => finding),
     uncommitted: loop.uncommitted,
     criteria,
@@ -122,6 +159,13 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     lastGoodCheckpoint: await lastGoodCheckpoint(workspace, seal, clean),
     lastCleanCheckpoint: clean.at(-1)?.number ?? null,
   };
+}
+
+function whyNotVerified(seal: Seal, proof: Proof | undefined, failing: FailingTest[]): Report['whyNotVerified'] {
+  if (seal.commands.length === 0) return 'no-command';
+  if (proof?.change === 'none') return 'no-change';
+  if (proof?.change === 'prose' || proof?.skipped) return 'prose';
+  return failing.some(({ waived }) => !waived) ? 'still-failing' : 'no-evidence';
 }
 
 /** The project as it is or, for a loop that a later one has replaced, as that loop left it. */

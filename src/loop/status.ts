@@ -3,12 +3,14 @@ import { attempt, type Diagnostic, diagnose } from '../diagnostics/diagnostic.ts
 import { readDecisions } from '../plan/decisions.ts';
 import { advisoryOf, readPlan, titleOf } from '../plan/plan.ts';
 import { tallyOf } from '../plan/specs/spec.ts';
+import type { ProofResult } from '../proof/commands.ts';
 import { folderOf } from '../sessions/folders.ts';
 import { taskList } from '../sessions/tasks.ts';
 import { logProblems } from '../workspace/log.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { readLoop } from './journal.ts';
+import { latestPromise, latestResult, scratchProblemOf } from './history.ts';
+import { readJournal, readLoop } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
 import { isOver, type Loop, type OpenFinding, type Reason, type State } from './state.ts';
@@ -34,6 +36,13 @@ export interface Status {
   anchorInterval: number;
   driftWarnings: number;
   findings: Omit<OpenFinding, 'ends'>[];
+  /** Each command's latest result. It is `stale` if the loop has seen files change since. */
+  results: (Pick<ProofResult, 'command' | 'passed' | 'exitCode' | 'timedOut' | 'flaky' | 'counts'> & {
+    iteration: number;
+    stale: boolean;
+  })[];
+  /** Why the last promise's tests could not be run in a scratch copy. */
+  scratchProblem: string | null;
   advisory: string[];
   decisionCount: number;
   integrations: string[];
@@ -63,10 +72,18 @@ export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: D
   if (!isOver(loop)) attempt(diagnostics, () => taskList(folderOf(workspace, loop.owner.id)).read());
   // If the files cannot be compared, the verdict counts as stale.
   const stale = await isStale(workspace, loop).catch((thrown) => diagnostics.push(...diagnose(thrown)) > 0);
-  return stale ? { ...status, stale, verified: false } : status;
+  const entries = attempt(diagnostics, () => readJournal(workspace, loop.run)) ?? [];
+  const results = readSeal(workspace, loop).commands.flatMap(({ command }) => {
+    const latest = latestResult(entries, command);
+    if (!latest) return [];
+    const { passed, exitCode, timedOut, flaky, counts, iteration } = latest;
+    return { command, passed, exitCode, timedOut, flaky, counts, iteration, stale: stale || latest.stale };
+  });
+  const scratchProblem = scratchProblemOf(latestPromise(entries)?.proof);
+  return { ...status, results, scratchProblem, ...(stale && { stale, verified: false }) };
 }
 
-/** The status from the journal alone. It cannot tell a stale verdict, so do not show it for a loop that is done. */
+/** The status from the journal's last line. It has no results and cannot tell a stale verdict, so do not show it for a loop that is done. */
 export function storedStatus(workspace: Workspace, diagnostics: Diagnostic[]): Status {
   const loop = readLoop(workspace);
   const stateFileOnly = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
@@ -101,6 +118,8 @@ function statusOf(
     anchorInterval: settings['loop.anchorInterval'],
     driftWarnings: 0,
     findings: [],
+    results: [],
+    scratchProblem: null,
     advisory: advisoryOf(plan).map(titleOf),
     decisionCount: attempt(diagnostics, countDecisions) ?? 0,
     integrations: seal?.spec ? [seal.spec.bridge.kind] : [],

@@ -194,11 +194,13 @@ function progressOf(workspace: Workspace, loop: Loop, seal: Seal): Omit<Progress
   const open = seal.spec ? openTasks(specNow(workspace, seal.spec, loop).tasks, seal.spec.withOptional) : [];
   const next = open.find(({ key }) => !loop.spec?.parked.some((parked) => parked.key === key));
   const steps = seal.commands.length > 0 ? readJournal(workspace, loop.run) : [];
-  const passed = seal.commands.filter(({ command }) => latestResult(steps, command)?.passed).length;
+  const results = seal.commands.flatMap(({ command }) => latestResult(steps, command) ?? []);
+  const old = results.some(({ stale }) => stale) ? ' before the latest changes' : '';
+  const passed = `${results.filter((each) => each.passed).length} of ${count(seal.commands.length, 'command')} passed${old}`;
   const findings = count(loop.findings.filter(isError).length, 'finding');
   return {
     iteration: `Iteration ${loop.iteration + 1} of ${loop.maxIterations}`,
     task: oneLine(maskSecrets(workspace, next?.text ?? seal.prompt), 100),
-    checks: steps.length > 0 ? `${passed} of ${count(seal.commands.length, 'command')} passed, ${findings}` : findings,
+    checks: steps.length > 0 ? `${passed}, ${findings}` : findings,
   };
 }

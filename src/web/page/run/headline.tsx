@@ -21,6 +21,8 @@ export function Headline({ runs, run, status, findings, isLatest, willCommit }: 
   const { state, reason, verified, stale, detail, goal, prompt, usage } = status;
   const isLive = isLatest && state !== 'done' && state !== 'cancelled';
   const note = reason ? t.reasons[reason] : state === 'done' && (verified ? t.run.verified : t.run.unverified);
+  const next =
+    t.run.next[reason === 'old-failures' ? reason : state === 'review' || state === 'exhausted' ? state : 'paused'];
   // A spec's goal is its whole proposal.
   const [title = '', ...rest] = (goal ?? '').split(/\n\s*\n/);
   const figures = [
@@ -75,11 +77,7 @@ export function Headline({ runs, run, status, findings, isLatest, willCommit }: 
       </dl>
       {state !== 'running' && (detail || isLive) && (
         <p class="why">
-          <Prose
-            text={[detail, isLive && t.run.next[state === 'review' || state === 'exhausted' ? state : 'paused']]
-              .filter(Boolean)
-              .join(' ')}
-          />
+          <Prose text={[detail, isLive && next].filter(Boolean).join(' ')} />
         </p>
       )}
       {stale && <Notice of={warning('stale', t.run.staleText)} />}

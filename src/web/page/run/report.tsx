@@ -53,6 +53,7 @@ export function ReportCard({
           const facts = [
             verdict,
             result && words.at(result.iteration),
+            result && (result.counts ? words.counts(result.counts) : words.oneResult),
             result?.flaky && words.flaky,
             result?.stale && words.stale,
           ];

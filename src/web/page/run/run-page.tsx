@@ -9,6 +9,7 @@ import { Headline } from './headline.tsx';
 import { Iteration } from './iteration.tsx';
 import { PlanCards } from './plan.tsx';
 import { ReportCard } from './report.tsx';
+import { TestsCard } from './tests.tsx';
 import { Timeline } from './timeline.tsx';
 
 export type Runs = Answer<'pulse'>['runs'];
@@ -61,6 +62,7 @@ function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
       />
       <div class="columns">
         <div class="stack">
+          <TestsCard overview={data} />
           <Timeline
             moments={data.timeline}
             number={number}

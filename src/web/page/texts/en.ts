@@ -90,6 +90,7 @@ export const EN = {
       paused: 'Go on with `solobot resume`.',
       exhausted: 'Go on with `solobot resume` and a higher cap.',
       review: 'Read the report, then accept the work or run `solobot resume`.',
+      'old-failures': 'If those tests may go on failing, run `solobot resume --allow-failing`, or accept the work.',
     },
     pause: 'Pause',
     paused: 'Paused. The agent finishes its turn first.',
@@ -189,6 +190,36 @@ export const EN = {
         text: 'The agent reads it at its next anchor. This also answers a blocked agent.',
       },
     },
+    tests: {
+      title: 'Tests',
+      evidence: (tests: number, commands: number): string =>
+        tests + commands === 1
+          ? `This ${tests ? 'test' : 'command'} fails without the change and passes with it`
+          : `These ${[tests > 0 && count(tests, 'test'), commands > 0 && count(commands, 'command')].filter(Boolean).join(' and ')} fail without the change and pass with it`,
+      unlisted: (amount: number) => `And ${amount} more.`,
+      failing: {
+        own: 'New failures',
+        old: 'Old failures: these failed at the start too',
+        waived: 'Old failures that are waived',
+      },
+      missing: 'Tests that no longer run',
+      flaky: 'Flaky: passed only on a second try',
+      notEvidence: 'New or changed tests that are no evidence',
+      why: {
+        skipped: 'is skipped',
+        flaky: 'passed only on a second try',
+        'asserts-nothing': 'asserts nothing',
+        'passes-without-change': 'passes without the change too',
+      },
+      noScratchCopy: 'The tests could not be run in a scratch copy',
+      notVerified: {
+        'no-command': 'Not verified: no command proved it.',
+        'no-change': 'Not verified: no file changed.',
+        prose: 'Not verified: only prose changed, which no test can prove.',
+        'still-failing': 'Not verified: it was accepted while tests were failing.',
+        'no-evidence': 'Not verified: no test was seen to fail without the change and pass with it.',
+      },
+    },
     report: {
       losses: 'Gone: look at this first',
       uncommitted: 'Not committed',
@@ -199,6 +230,11 @@ export const EN = {
       noCommands: 'No command proves this run.',
       unrun: 'not run yet',
       at: (iteration: number): string => (iteration === 0 ? 'at the start' : `iteration ${iteration}`),
+      counts: ({ passed, failed, skipped }: Record<'passed' | 'failed' | 'skipped', number>) =>
+        [`${count(passed, 'test')} passed`, failed > 0 && `${failed} failed`, skipped > 0 && `${skipped} skipped`]
+          .filter(Boolean)
+          .join(', '),
+      oneResult: 'the command as a whole is the one result',
       flaky: 'flaky',
       stale: 'files have changed since',
       changes: (amount: number) => `${count(amount, 'file')} to review`,

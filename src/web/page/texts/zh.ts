@@ -84,6 +84,7 @@ export const ZH: typeof EN = {
       paused: '运行 `solobot resume` 即可继续。',
       exhausted: '调高上限后运行 `solobot resume` 即可继续。',
       review: '请先看报告，再接受这些改动，或运行 `solobot resume`。',
+      'old-failures': '如果这些测试可以暂不修复，请运行 `solobot resume --allow-failing`，或直接接受这些改动。',
     },
     pause: '暂停',
     paused: '已暂停，智能体会先做完当前这一轮。',
@@ -183,6 +184,30 @@ export const ZH: typeof EN = {
         text: '智能体会在下次锚定时读到。它受阻提问时，也可以在这里答复。',
       },
     },
+    tests: {
+      title: '测试',
+      evidence: (tests, commands) =>
+        `以下 ${[tests > 0 && `${tests} 个测试`, commands > 0 && `${commands} 条命令`].filter(Boolean).join('和 ')}在改动前失败，改动后通过`,
+      unlisted: (amount) => `另有 ${amount} 个未列出。`,
+      failing: { own: '新出现的失败', old: '开始时就已失败', waived: '开始时就已失败，已豁免' },
+      missing: '不再运行的测试',
+      flaky: '不稳定：重试后才通过',
+      notEvidence: '不能作为证据的新增或修改的测试',
+      why: {
+        skipped: '被跳过',
+        flaky: '重试后才通过',
+        'asserts-nothing': '没有任何断言',
+        'passes-without-change': '没有这次改动也能通过',
+      },
+      noScratchCopy: '无法在临时副本中运行测试',
+      notVerified: {
+        'no-command': '未验证：没有可用于验证的命令。',
+        'no-change': '未验证：没有文件被改动。',
+        prose: '未验证：只改了文档，无法用测试证明。',
+        'still-failing': '未验证：接受时仍有测试未通过。',
+        'no-evidence': '未验证：没有哪个测试在改动前失败、改动后通过。',
+      },
+    },
     report: {
       losses: '内容丢失，请先查看',
       uncommitted: '未提交',
@@ -193,6 +218,11 @@ export const ZH: typeof EN = {
       noCommands: '本次运行没有验证命令。',
       unrun: '尚未运行',
       at: (iteration) => (iteration === 0 ? '开始时' : `第 ${iteration} 轮`),
+      counts: ({ passed, failed, skipped }) =>
+        [`${passed} 个测试通过`, failed > 0 && `${failed} 个失败`, skipped > 0 && `${skipped} 个跳过`]
+          .filter(Boolean)
+          .join('，'),
+      oneResult: '没有逐项结果，以整条命令为准',
       flaky: '不稳定',
       stale: '此后文件又有改动',
       changes: (amount) => `${amount} 个文件待审阅`,
