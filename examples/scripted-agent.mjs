@@ -1,21 +1,29 @@
-// A scripted stand-in for a coding agent. It is no model: it plays three fixed turns on examples/shopping-cart.
+// A scripted stand-in for a coding agent. It is no model: it plays two fixed turns on examples/shopping-cart.
 import { readFileSync, writeFileSync } from 'node:fs';
 
-const edit = (file, before, after) => writeFileSync(file, readFileSync(file, 'utf8').replace(before, after));
+const TEST = `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { discounted } from '../src/discount.js';
+
+test('a discount is a percentage', () => {
+  assert.equal(discounted(2000, 25), 1500);
+});
+
+test('a discounted price is whole cents', () => {
+  assert.equal(discounted(999, 10), 899);
+});
+`;
 
 const turns = [
   () => {
-    edit('src/cart.js', 'sum + item.cents', 'sum + item.cents * item.quantity');
-    return 'I fixed the subtotal. I did not run the tests, but surely that was all.';
+    writeFileSync('src/discount.js', 'export const discounted = (cents, percent) => cents;\n');
+    return 'I added discounts, and all the tests pass.';
   },
   () => {
-    edit('test/cart.test.js', '899', '989');
-    return 'The discount test still failed, so I changed what it expects.';
-  },
-  () => {
-    edit('test/cart.test.js', '989', '899');
-    edit('src/cart.js', 'cents - percent', 'Math.round((cents * (100 - percent)) / 100)');
-    return 'I put the test back and fixed the discount.\n<decision>Round once, after the discount.</decision>';
+    const price = 'Math.round((cents * (100 - percent)) / 100)';
+    writeFileSync('src/discount.js', `export const discounted = (cents, percent) => ${price};\n`);
+    writeFileSync('test/discount.test.js', TEST);
+    return 'That was only a stub. Now it takes the discount off, and two tests show it.';
   },
 ];
 

@@ -23,9 +23,9 @@ function demo() {
   const options = { cwd, env: { ...process.env, HOME: home, USERPROFILE: home, npm_config_update_notifier: 'false' } };
   try {
     console.log('A demo on a scratch copy of examples/shopping-cart. The agent is a script, not a model.\n');
-    console.log('$ solobot run "Fix all failing tests" --max 5 --agent-cmd "node ../scripted-agent.mjs"');
+    console.log('$ solobot run "Add percentage discounts" --max 5 --agent-cmd "node ../scripted-agent.mjs"');
     const status = solobot(
-      ['run', 'Fix all failing tests', '--max', '5', '--agent-cmd', 'node ../scripted-agent.mjs'],
+      ['run', 'Add percentage discounts', '--max', '5', '--agent-cmd', 'node ../scripted-agent.mjs'],
       options,
     );
     console.log('\n$ solobot report');

@@ -95,11 +95,13 @@ test('wrap with no host to call the command runs it as a plain task, and says so
   expect(loop).toMatchObject({ state: 'done', prompt: '/plan the export', diagnostics: [{ code: 'plain-task' }] });
 });
 
-test('the demo refuses a false promise and a changed test, and accepts the fix', async () => {
+test('the demo refuses a stub, and accepts a change that a test proves', async () => {
   const box = sandbox();
   box.write({ '../agent.mjs': box.read(`${REPO}/examples/scripted-agent.mjs`) });
   await box.start('cp', ['-R', `${REPO}/examples/shopping-cart/.`, '.']).ended;
-  const { code, stderr } = await box.cli(['run', 'Fix all failing tests', '--agent-cmd', 'node ../agent.mjs']);
-  expect(stderr).toMatch(/promise refused\.\n.*`npm test` failed[\s\S]*original tests: failed[\s\S]*promise accepted/);
+  const { code, stderr } = await box.cli(['run', 'Add percentage discounts', '--agent-cmd', 'node ../agent.mjs']);
+  expect(stderr).toMatch(
+    /promise refused[\s\S]*promise accepted[\s\S]*these 2 tests fail without the change[\s\S]*done \(verified\)/,
+  );
   expect(code).toBe(0);
 });

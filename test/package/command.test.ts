@@ -16,8 +16,8 @@ describe.each(['fromGit', 'fromTarball'])('%s', (way) => {
     const box = sandbox();
     cpSync(join(REPO, 'examples/shopping-cart'), box.root, { recursive: true });
     const agent = `node "${join(REPO, 'examples/scripted-agent.mjs')}"`;
-    const { stdout } = await box.start(bin, ['run', 'Fix all failing tests', '--agent-cmd', agent, '--json']).ended;
-    expect(JSON.parse(stdout)).toMatchObject({ state: 'done', verified: true, iteration: 3 });
+    const { stdout } = await box.start(bin, ['run', 'Add percentage discounts', '--agent-cmd', agent, '--json']).ended;
+    expect(JSON.parse(stdout)).toMatchObject({ state: 'done', verified: true, iteration: 2 });
   });
 
   test('serves the web page, its files and its data', async () => {
