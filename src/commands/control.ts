@@ -1,3 +1,4 @@
+import { capture } from '../checks/capture.ts';
 import { type Diagnostic, diagnose, fail } from '../diagnostics/diagnostic.ts';
 import { abridge, code, count, lines, oneLine } from '../diagnostics/text.ts';
 import { commitWork } from '../loop/commit.ts';
@@ -5,13 +6,18 @@ import { readJournal, readLoop, record, recordIfUnchanged } from '../loop/journa
 import { owns } from '../loop/owner.ts';
 import { baselineWithUserEdits, recheck, saveStopSnapshot, saveUncheckedStop, stopRunning } from '../loop/pause.ts';
 import { markReached } from '../loop/plan-files.ts';
+import { resultsOf } from '../loop/results.ts';
 import { readSeal } from '../loop/runs.ts';
-import { isOver, type Loop, moveTo, USER_WORK } from '../loop/state.ts';
+import type { Reason } from '../loop/state.ts';
+import { isOver, type Loop, moveTo } from '../loop/state.ts';
 import { readStateFileLoop, removeStateFile } from '../loop/state-file.ts';
 import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
 import { logDecision } from '../plan/decisions.ts';
 import { verdictOf } from '../process/run.ts';
-import { type ProofResult, runProofCommands } from '../proof/commands.ts';
+import { failsAsBefore, isAccepted, runProofCommands } from '../proof/commands.ts';
+import { stillPasses } from '../proof/gates/evidence.ts';
+import type { Evidence } from '../proof/gates/gate.ts';
+import { isProven } from '../proof/gates.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Command } from './command.ts';
@@ -82,6 +88,13 @@ export const cancel: Command = {
   },
 };
 
+/** What the user looked at, by the reason for the review. Release 0.1.0 gave none for changed tests. */
+const REVIEWED: Partial<Record<Reason, string>> = {
+  'old-failures': 'the old failures',
+  'tests-changed': 'the changes to the tests',
+  'user-work': 'what became of their own work',
+};
+
 export const accept: Command = {
   name: 'accept',
   summary: 'Accept what a loop in review has done, which makes it done',
@@ -98,10 +111,9 @@ export const accept: Command = {
     const proof = readJournal(workspace, seen.run)
       .flatMap(({ event }) => (event.type === 'iteration' ? [event.proof] : []))
       .at(-1);
-    const verified = (retested ?? proof?.required ?? []).length > 0;
-    const what = seen.reason === USER_WORK ? 'what became of their own work' : 'the changes to the tests';
-    const detail =
-      seen.reason === USER_WORK ? 'You reviewed it and accepted it.' : 'You accepted the changes to the tests.';
+    const verified = isProven(proof) && (retested?.holds(proof?.redToGreen?.evidence ?? []) ?? true);
+    const what = REVIEWED[seen.reason ?? 'tests-changed'] ?? 'the work';
+    const detail = `You reviewed ${what.replace('their', 'your')} and accepted it.`;
     const step = await recordIfUnchanged(workspace, seen, async (latest) => {
       markReached(workspace);
       return { event: { type: 'accepted' }, loop: { ...moveTo(latest, 'done', null, detail), verified } };
@@ -112,7 +124,7 @@ export const accept: Command = {
     return {
       data: (await statusOutcome(caller)).data,
       text: lines(
-        retested && retested.length > 0 && 'The files had changed, so the commands ran again. They pass.',
+        retested?.ran && 'The files had changed, so the commands ran again. They pass.',
         'Accepted. The loop is done.',
         committed,
       ),
@@ -121,12 +133,17 @@ export const accept: Command = {
   },
 };
 
-/** Runs the commands on the files as they are now. Throws unless all of them pass. */
-async function retest({ workspace, commandName, signal, progress }: Caller, seen: Loop): Promise<ProofResult[]> {
+/** Runs the commands on the files as they are now. Throws if one fails, but in the old failures that are under review. */
+async function retest({ workspace, commandName, signal, progress }: Caller, seen: Loop) {
   const seal = readSeal(workspace, seen);
+  const deps = { workspace, seal, signal, progress };
   const commands = seal.commands.map(({ command }) => command);
-  const evidence = await runProofCommands({ workspace, seal, signal, progress }, commands, { retry: true });
-  const failed = evidence.find(({ passed }) => !passed);
+  const { capture: now } = await capture(workspace, seal.plan, seen.baseline);
+  const runs = await runProofCommands(deps, commands, { retry: true });
+  const evidence = await resultsOf(deps, { ...seen, current: now }, runs);
+  const failed = evidence.find(
+    (result) => !isAccepted(result) && !(seen.reason === 'old-failures' && failsAsBefore(result)),
+  );
   if (failed || evidence.length < commands.length) {
     const how = failed
       ? `${code(failed.command)} now ${verdictOf(failed)}.\n${abridge(failed.output, 1500)}`
@@ -144,5 +161,5 @@ async function retest({ workspace, commandName, signal, progress }: Caller, seen
       loop: await saveStopSnapshot(workspace, { ...moved, findings }, current),
     };
   });
-  return evidence;
+  return { ran: runs.length > 0, holds: (earlier: Evidence[]) => earlier.some(stillPasses(runs)) };
 }

@@ -170,6 +170,7 @@ async function reopenRun(
     work: [work],
     spec,
     streaks: NO_STREAKS,
+    told: [],
     left: null,
     inFlight: false,
   };

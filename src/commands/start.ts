@@ -16,7 +16,7 @@ import { interrupt } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
 import { startedInText, startingPoint } from '../loop/prompts.ts';
 import { committedPlan, keepLatestNotes } from '../loop/restore-plan.ts';
-import { exempt, keepTasks, nextRun, readSeal, writeSeal } from '../loop/runs.ts';
+import { exempt, keepTasks, nextRun, readSeal, runFile, writeSeal } from '../loop/runs.ts';
 import { anchored, FRESH, type Loop } from '../loop/state.ts';
 import { excludeStateFile, readStateFileLoop, syncStateFile } from '../loop/state-file.ts';
 import { doneKeys } from '../loop/tasks.ts';
@@ -25,7 +25,9 @@ import { readDecisions } from '../plan/decisions.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { SealedSpec } from '../plan/specs/spec.ts';
 import { markProcess } from '../process/alive.ts';
-import { runProofCommands } from '../proof/commands.ts';
+import { keepBaselineRuns } from '../proof/baseline.ts';
+import { runProofCommands, summarize } from '../proof/commands.ts';
+import { failuresOf } from '../proof/failures.ts';
 import { generatedBetween } from '../proof/own-writes.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { projectPath } from '../workspace/paths.ts';
@@ -223,7 +225,7 @@ async function runCommandsOnBaseline(caller: Caller, begun: Loop) {
   const { workspace, progress } = caller;
   const seal = readSeal(workspace, begun);
   const commands = seal.commands.map(({ command }) => command);
-  const evidence = await whileLoop(
+  const runs = await whileLoop(
     workspace,
     (loop) => isUnchanged(loop, begun),
     caller.signal,
@@ -231,6 +233,11 @@ async function runCommandsOnBaseline(caller: Caller, begun: Loop) {
   );
   if (caller.signal?.aborted) return undefined;
   const baseline = commands.length > 0 ? await baselineAfterCommands(workspace, seal, begun) : begun.baseline;
+  const start = {
+    runs: keepBaselineRuns(runFile(workspace, begun.run), baseline.tree, runs),
+    changed: new Set<string>(),
+  };
+  const evidence = runs.map((run) => summarize(run, failuresOf(run, seal, start)));
   const passes = Object.fromEntries(
     evidence.filter(({ passed }) => passed).map(({ command }) => [command, begun.tree]),
   );

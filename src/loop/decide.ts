@@ -4,10 +4,10 @@ import { type Finding, keyOf } from '../checks/finding.ts';
 import type { Settings } from '../config/schema.ts';
 import { isError, located, warning } from '../diagnostics/diagnostic.ts';
 import { code, count, listUpTo, oneLine } from '../diagnostics/text.ts';
-import type { ProofResult } from '../proof/commands.ts';
-import type { AlreadyReported, Proof } from '../proof/gates/gate.ts';
-import { isRefused, objectionsTo } from '../proof/gates.ts';
-import { digest } from '../workspace/read.ts';
+import { failureHash } from '../proof/baseline.ts';
+import { isAccepted, type ProofResult } from '../proof/commands.ts';
+import type { AlreadyReported, Proof, RedToGreen, Review } from '../proof/gates/gate.ts';
+import { isProven, isRefused, objectionsTo } from '../proof/gates.ts';
 import {
   anchored,
   type IterationEnd,
@@ -47,6 +47,7 @@ export interface Observation {
 /** An error that is open at this many iteration ends in a row pauses the loop. */
 const DRIFT_AFTER = 3;
 const MAX_FINDINGS = 40;
+const MAX_TOLD = 40;
 /** Claude Code ignores a hook after eight stops with no tool call, which would leave the loop running with no agent. */
 const MAX_SILENT = 8;
 
@@ -116,25 +117,39 @@ function nextState(loop: Loop, settings: Settings, seen: Observation, reported: 
   const goOn = loop.state === 'paused' ? moveTo(loop, 'paused', loop.reason, loop.detail) : moveTo(loop, 'running');
 
   if (proof && !isRefused({ ...seen, proof })) {
-    const reviews = objectionsTo({ ...seen, proof }).flatMap(({ review }) => review ?? []);
-    if (reviews.length === 0) {
-      return { ...moveTo(loop, 'done', null, doneDetail(loop, proof)), verified: proof.required.length > 0 };
-    }
-    if (reviews.some(({ isWorthSendingBack }) => isWorthSendingBack(reported)) && !isLast && !pause) {
-      return goOn.state === 'running' ? Object.assign(goOn, ...reviews.map(({ remember }) => remember)) : goOn;
-    }
-    return moveTo(loop, 'review', reviews[0]?.reason, reviews.map(({ summary }) => summary).join(' '));
+    const canTell = !isLast && !pause;
+    const isNews = (review: Review) => canTell && review.isWorthSendingBack(reported);
+    const all = objectionsTo({ ...seen, proof }).flatMap(({ review }) => review ?? []);
+    const reviews = all.filter((review) => !review.isExplained || isNews(review));
+    const [first] = reviews;
+    if (!first) return { ...moveTo(loop, 'done', null, doneDetail(loop, proof, seen)), verified: isProven(proof) };
+    if (!isNews(first)) return moveTo(loop, 'review', first.reason, reviews.map(({ summary }) => summary).join(' '));
+    // A paused loop's agent gets no message.
+    const told = goOn.state === 'running' ? reviews.filter(isNews).map(({ reason }) => reason) : [];
+    return { ...goOn, told: [...loop.told, ...told].slice(-MAX_TOLD) };
   }
   if (pause) return moveTo(loop, 'paused', ...pause);
   if (!isLast) return goOn;
   return moveTo(loop, 'exhausted', null, cap ?? `No promise was proven in ${count(loop.iteration, 'iteration')}.`);
 }
 
-function doneDetail({ passes }: Loop, { required, skipped }: Proof): string {
-  if (required.length > 0) return `${listUpTo(required.map(code), 3)} passed.`;
+function doneDetail({ passes }: Loop, proof: Proof, { evidence: results }: Observation): string {
+  const { required, skipped, redToGreen, change } = proof;
+  if (required.length > 0) {
+    const waived = results.some(({ passed }) => !passed) ? ', but for the old failures that you allowed' : '';
+    const passed = `${listUpTo(required.map(code), 3)} passed${waived}.`;
+    if (redToGreen && redToGreen.total > 0) return `${passed} ${evidenceSentence(redToGreen)}`;
+    if (change === 'prose') return `${passed} Only prose changed.`;
+    return `${passed} No test fails without the change; the agent's decision says why.`;
+  }
   if (!skipped) return 'There was no command to run.';
   const red = Object.hasOwn(passes, skipped) ? '' : ' It was failing, and nothing shows that it passes now.';
   return `Only prose changed, so ${code(skipped)} was not run.${red}`;
+}
+
+function evidenceSentence({ evidence: [first], total }: RedToGreen): string {
+  if (total > 1) return `${total} tests fail without the change and pass with it.`;
+  return `${first?.wholeCommand ? code(first.test) : '1 test'} fails without the change and passes with it.`;
 }
 
 function pauseFor(
@@ -161,13 +176,10 @@ function pauseFor(
 
 const REPEATS = 3;
 
-/** Timings and clock times differ from one run of the same failure to the next. */
-const VOLATILE = /\d+\.\d+|\d+\s?m?s\b|\d+:\d\d:\d\d|\d{5,}|0x[\da-f]+/gi;
-
 function failureOf(evidence: ProofResult[]): string | null {
-  const failed = evidence.filter(({ passed }) => !passed);
-  const outputs = failed.map(({ command, output }) => command + output.replace(VOLATILE, ''));
-  return failed.length > 0 ? digest(outputs.join('\0')) : null;
+  const failed = evidence.filter((result) => !isAccepted(result));
+  const outputs = failed.map(({ command, output }) => command + output);
+  return failed.length > 0 ? failureHash(outputs.join('\0')) : null;
 }
 
 /** What shows only across iterations, or in the agent's own words. These warn, and never pause the loop. */

@@ -1,4 +1,5 @@
 // The end of an iteration, from the agent's stop to the journal entry. `decide.ts` turns what is seen here into the next state.
+
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, openStore } from '../checkpoints/store.ts';
 import { capture } from '../checks/capture.ts';
@@ -13,9 +14,9 @@ import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import { markProcess } from '../process/alive.ts';
 import { verdictOf } from '../process/run.ts';
-import { type LoopDeps, type ProofResult, runProofCommands } from '../proof/commands.ts';
+import { type CommandRun, isAccepted, type LoopDeps, type ProofResult, runProofCommands } from '../proof/commands.ts';
 import { chooseCommands } from '../proof/gates/commands.ts';
-import type { PromisedFiles } from '../proof/gates/gate.ts';
+import type { Facts, PromisedFiles } from '../proof/gates/gate.ts';
 import { gatherProof, gatherSlowProof, isRefused } from '../proof/gates.ts';
 import { askJudge, JUDGE_UNAVAILABLE } from '../proof/judge.ts';
 import { exemptCommandWrites } from '../proof/own-writes.ts';
@@ -27,7 +28,8 @@ import { owns } from './owner.ts';
 import { interrupt, saveStopSnapshot } from './pause.ts';
 import { logNewDecisions, markReached, updatePlanFiles } from './plan-files.ts';
 import { measureProgress } from './progress.ts';
-import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal } from './runs.ts';
+import { resultsOf, startOf } from './results.ts';
+import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal, runFile } from './runs.ts';
 import type { IterationEnd, JournalEntry, Loop } from './state.ts';
 import { makesPromise, type Tags } from './tags.ts';
 import { advance } from './tasks.ts';
@@ -94,11 +96,12 @@ async function checkIteration(deps: LoopDeps, loop: Loop, turn: Turn) {
 
   const planWarnings = await updatePlanFiles(deps, loop, turn.tags.decision);
   const checked = await runChecks(deps, loop, planWarnings);
-  const ran = await runCommands(loop, checked, promised);
+  const ran = await runCommands(loop, checked, promised, turn.tags);
   const { work, damage, proof: quickProof } = await exemptWrites(loop, checked.work, ran);
   const lost = await lossesOf(workspace, { ...loop, baseline: work.baseline }, work.current.tree);
   const findings = [...ran.findings, ...damage, ...lost];
-  const proof = quickProof && (await gatherSlowProof(work, { findings, evidence: ran.evidence, proof: quickProof }));
+  const proof =
+    quickProof && (await runSlowGates(loop, work, { findings, evidence: ran.evidence, proof: quickProof }, ran.runs));
 
   const tested = checked.work.current.tree;
   const judged = await askJudge(deps, { from: loop.tree, to: tested, program: programOf(BUILTIN, workspace.system) });
@@ -150,31 +153,35 @@ async function runChecks(deps: LoopDeps, loop: Loop, planWarnings: Finding[]): P
     inspect(workspace, seal, baselineOf(workspace, { ...loop, baseline }), current),
     openStore(workspace).changes(loop.tree, current.tree),
   ]);
-  const known = readExemptPaths(workspace, loop.run).oversized;
+  const { oversized: known, generated } = readExemptPaths(workspace, loop.run);
   const tooLarge = oversizedWarning(oversized.filter((path) => !known.includes(path)));
   return {
-    work: { deps, plan, baseline, current },
+    work: { deps, plan, baseline, current, generated: new Set(generated), runFolder: runFile(workspace, loop.run) },
     findings: [...findings, ...planWarnings, ...warnings, ...tooLarge],
     changes,
   };
 }
 
 /** Runs a promise's commands or, without one, the invariants' that are due. */
-async function runCommands(loop: Loop, { work, findings: found }: Checked, promised: boolean) {
+async function runCommands(loop: Loop, { work, findings: found }: Checked, promised: boolean, tags: Tags) {
   const { deps } = work;
   const { seal } = deps;
-  const proof = promised ? await gatherProof(work, await chooseCommands(work)) : null;
+  const files = { ...work, run: loop.run };
+  const explained = tags.decision.some(Boolean);
+  const proof = promised ? await gatherProof(work, { ...(await chooseCommands(work)), explained }) : null;
   const hasPassed = (command: string) => loop.passes[command] === work.current.tree;
-  let evidence = await runProofCommands(deps, proof?.required ?? dueInvariants(loop, seal), {
+  let runs = await runProofCommands(deps, proof?.required ?? dueInvariants(loop, seal), {
     retry: true,
     passed: hasPassed,
   });
+  let evidence = await resultsOf(deps, files, runs);
   // A tree leaves out installed packages and `.env`, so `done` never rests on an earlier run.
-  if (proof && !isRefused({ findings: found, evidence, proof })) {
+  if (proof?.required.some(hasPassed) && !isRefused({ findings: found, evidence, proof })) {
     const again = await runProofCommands(deps, proof.required.filter(hasPassed), { retry: true });
-    evidence = evidence.map((result) => again.find(({ command }) => command === result.command) ?? result);
+    runs = runs.map((run) => again.find(({ command }) => command === run.command) ?? run);
+    evidence = await resultsOf(deps, files, runs);
   }
-  return { findings: [...found, ...regressions(loop, seal, evidence)], evidence, proof };
+  return { findings: [...found, ...regressions(loop, seal, evidence)], runs, evidence, proof };
 }
 
 /** What the commands wrote is not the agent's work, and joins the baseline. It can still fail a gate, and never passes one. */
@@ -197,10 +204,16 @@ async function exemptWrites(
     findings: damage,
   } = await exemptCommandWrites(tested.deps, known, tested.current);
   exempt(workspace, loop.run, 'generated', generated);
-  const work = { ...tested, baseline, current };
+  const work = { ...tested, baseline, current, generated: new Set([...tested.generated, ...generated]) };
   const mayHaveFailed =
     proof && !isRefused({ findings, evidence, proof }) && !isDeepStrictEqual(current, tested.current);
   return { work, damage, proof: mayHaveFailed ? await gatherProof(work, proof) : proof };
+}
+
+/** The replay and the search for evidence, each of which runs the tests again. */
+async function runSlowGates(loop: Loop, work: PromisedFiles, facts: Facts, runs: CommandRun[]) {
+  if (isRefused(facts) || work.deps.signal?.aborted) return facts.proof;
+  return gatherSlowProof(work, facts, { runs, start: await startOf(work.deps, { ...work, run: loop.run }, runs) });
 }
 
 /** The invariants' commands run once per anchor interval, and at every end while one of them is broken. */
@@ -212,7 +225,7 @@ function dueInvariants(loop: Loop, seal: Seal): string[] {
 
 /** An invariant's command is drift only if it has passed in this loop: what failed at the start is work to do. */
 function regressions(loop: Loop, seal: Seal, evidence: ProofResult[]): Finding[] {
-  const broken = evidence.filter(({ command, passed }) => !passed && Object.hasOwn(loop.passes, command));
+  const broken = evidence.filter((result) => !isAccepted(result) && Object.hasOwn(loop.passes, result.command));
   return broken.flatMap((result) => {
     const item = constraintsOf(seal.plan).find((constraint) => commandsOf(constraint).includes(result.command));
     const message = `${code(result.command)} passed earlier in this loop, and now ${verdictOf(result)}.`;

@@ -155,7 +155,7 @@ export function feedbackOf({ event, loop }: JournalEntry<IterationEnd>, mistagge
 }
 
 export function startingPoint(evidence: ProofResult[]): string[] {
-  const failures = failuresText(evidence);
+  const failures = failuresText(evidence, { atStart: true });
   return failures ? ['Before you began, on the untouched tree:', failures] : [];
 }
 

@@ -19,7 +19,8 @@ import type { SealedSpec } from '../plan/specs/spec.ts';
 import type { SpecTask } from '../plan/specs/tasks.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { FailingTest, ProofResult } from '../proof/commands.ts';
-import type { Evidence, Proof, RedToGreen, Replay } from '../proof/gates/gate.ts';
+import { evidenceSchema, rejectedSchema } from '../proof/gates/evidence.ts';
+import type { Proof, RedToGreen, Replay, ReviewReason } from '../proof/gates/gate.ts';
 import { GATE_NAMES } from '../proof/gates.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
 import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
@@ -123,7 +124,7 @@ function loop() {
     notes: string,
     failure: stringOrNull.default(null),
     goal: stringOrNull,
-    replayTold: boolean.default(false),
+    told: (strings as z.ZodType<ReviewReason[]>).default([]),
     rewound: stringOrNull.default(null),
     rewinding: stringOrNull.default(null),
     spec: orNull(() =>
@@ -133,7 +134,12 @@ function loop() {
       }),
     ),
     said: strings.default([]),
-  });
+  }).transform(migrateTold);
+}
+
+/** Release 0.1.0 remembered one reason only, as `replayTold`. */
+function migrateTold({ replayTold, ...loop }: Loop & { replayTold?: boolean }): Loop {
+  return replayTold ? { ...loop, told: ['tests-changed'] } : loop;
 }
 
 /** Each line holds the whole loop, so an event from a later release is kept and passed over. */
@@ -191,29 +197,18 @@ function proof(): z.ZodType<Proof> {
     }).nullable(),
     change: z.enum(['none', 'prose', 'code']).nullable().default(null),
     explained: boolean.default(false),
-    missing: z.array(object<Proof['missing'][number]>({ test: string, file: stringOrNull })).default([]),
+    missing: z
+      .array(object<Proof['missing'][number]>({ test: string, file: stringOrNull, fails: boolean }))
+      .default([]),
     redToGreen: orNull(redToGreen).default(null),
   } satisfies Shape<Proof>);
 }
 
 const redToGreen = () =>
   object<RedToGreen>({
-    evidence: z.array(
-      object<Evidence>({
-        test: string,
-        wholeCommand: boolean,
-        file: stringOrNull,
-        command: string,
-        redIn: oneOf<Evidence['redIn']>({ baseline: true, copy: true }),
-      }),
-    ),
+    evidence: z.array(evidenceSchema()),
     total: number,
-    rejected: z.array(
-      object<RedToGreen['rejected'][number]>({
-        test: string,
-        why: z.enum(['skipped', 'flaky', 'asserts-nothing', 'passes-without-change']),
-      }),
-    ),
+    rejected: z.array(rejectedSchema()),
     problem: stringOrNull,
   });
 

@@ -110,8 +110,8 @@ export interface Loop {
   notes: string;
   failure: string | null;
   goal: string | null;
-  /** The agent has been told that the original tests fail on its code. */
-  replayTold: boolean;
+  /** Why the agent was sent back from a promise that would have ended in `review`, since the last start or resumption. */
+  told: ReviewReason[];
   /** What the agent is told of the last rewind. */
   rewound: string | null;
   /** A rewind has begun to turn the files into this tree, and has not finished. */
@@ -215,7 +215,7 @@ export const FRESH = {
   findings: [],
   passes: {},
   failure: null,
-  replayTold: false,
+  told: [],
   rewound: null,
   rewinding: null,
   said: [],

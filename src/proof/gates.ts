@@ -1,16 +1,21 @@
 // How a promise is judged. A new kind of proof is a file in gates/ and a row here.
-import { commandsPass } from './gates/commands.ts';
+
+import { commandsPass, noOldFailures, type Scope } from './gates/commands.ts';
 import { criteriaChecksHold, criteriaTicked } from './gates/criteria.ts';
+import { somethingChanged, wentRedToGreen } from './gates/evidence.ts';
 import { noOpenErrors, userWorkKept } from './gates/findings.ts';
-import type { Facts, Gate, Objection, PromisedFiles, Proof } from './gates/gate.ts';
+import type { Facts, Gate, Objection, PromisedFiles, Proof, Tested } from './gates/gate.ts';
 import { originalTestsPass } from './gates/original-tests.ts';
 import { tasksDone } from './gates/tasks.ts';
 
-/** Every gate is asked, so that the agent gets all that is wrong in one message, in this order. Seals store the names. */
+/**
+ * Every gate is asked, so that the agent gets all that is wrong in one message. Of those that end in `review`, the first
+ * decides. Seals store the names.
+ */
 const GATES: Record<string, Gate> = {
   // No check of the plan is broken, and the plan itself is as it was sealed.
   noOpenErrors,
-  // Every proof command passes.
+  // No proof command fails, but in what failed at the start.
   commandsPass,
   // Every criterion that has no command is ticked.
   criteriaTicked,
@@ -18,10 +23,16 @@ const GATES: Record<string, Gate> = {
   tasksDone,
   // The checks that criteria carry hold.
   criteriaChecksHold,
+  // What failed at the start is mended or waived. With a `<decision>`, `review`.
+  noOldFailures,
+  // The tests of the start still run, and pass as they were written. Otherwise `review`.
+  originalTestsPass,
   // Nothing of the user's is gone. Otherwise `review`.
   userWorkKept,
-  // The commands also pass with the tests as they were at the start. Otherwise `review`.
-  originalTestsPass,
+  // A file differs from the baseline. Otherwise `review`.
+  somethingChanged,
+  // A test or command went from red to green. Otherwise `review` or, with a `<decision>`, done and not verified.
+  wentRedToGreen,
 };
 
 export const GATE_NAMES = Object.keys(GATES);
@@ -34,17 +45,13 @@ export const objectionsTo = (facts: Facts): Objection[] =>
 export const isRefused = (facts: Facts): boolean => objectionsTo(facts).some(({ review }) => !review);
 
 /** What the quick gates need, added to the choice of commands. */
-export async function gatherProof(work: PromisedFiles, commands: Pick<Proof, 'required' | 'skipped'>): Promise<Proof> {
-  const { required, skipped } = commands;
+export async function gatherProof(work: PromisedFiles, scope: Scope): Promise<Proof> {
   const proof: Proof = {
-    required,
-    skipped,
+    ...scope,
     unticked: [],
     openTasks: [],
     unmet: [],
     replay: null,
-    change: null,
-    explained: false,
     missing: [],
     redToGreen: null,
   };
@@ -53,10 +60,14 @@ export async function gatherProof(work: PromisedFiles, commands: Pick<Proof, 're
 }
 
 /** Adds what the slow gates need, for as long as no gate refuses. */
-export async function gatherSlowProof(work: PromisedFiles, facts: Facts): Promise<Proof> {
+export async function gatherSlowProof(work: PromisedFiles, facts: Facts, tested: Tested): Promise<Proof> {
   let { proof } = facts;
   for (const { gatherSlowly } of Object.values(GATES)) {
-    if (gatherSlowly && !isRefused({ ...facts, proof })) proof = { ...proof, ...(await gatherSlowly(work, proof)) };
+    if (!gatherSlowly || isRefused({ ...facts, proof })) continue;
+    proof = { ...proof, ...(await gatherSlowly(work, proof, tested)) };
   }
   return proof;
 }
+
+/** `verified` means this and nothing else. */
+export const isProven = (proof: Proof | null | undefined): boolean => (proof?.redToGreen?.total ?? 0) > 0;

@@ -41,3 +41,7 @@ export type Collector = (run: TestRun) => {
   /** Undefined if the runner did not start. Empty if it started and reported nothing, as after an early exit. */
   read(): TestResult[] | undefined;
 };
+
+export const keyOfTest = ({ unit, name }: Pick<TestResult, 'unit' | 'name'>): string => `${unit}\0${name}`;
+
+export const isFailed = ({ status }: Pick<TestResult, 'status'>): boolean => status === 'failed';

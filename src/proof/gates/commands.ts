@@ -1,13 +1,35 @@
 import { changedPaths } from '../../checks/capture.ts';
 import { isOwnFile } from '../../checks/finding.ts';
+import { listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { isTestFile } from '../../ecosystems/test-files.ts';
+import { failsAsBefore, isAccepted } from '../commands.ts';
 import { failuresText } from '../texts.ts';
-import type { Gate, PromisedFiles, Proof } from './gate.ts';
+import type { Facts, Gate, PromisedFiles, Proof } from './gate.ts';
 
 export const commandsPass: Gate = {
-  object({ evidence, proof }) {
-    const passed = (command: string) => evidence.some((result) => result.command === command && result.passed);
-    return proof.required.every(passed) ? undefined : { forAgent: failuresText(evidence) };
+  object: (facts) => (failsAnew(facts) ? { forAgent: failuresText(facts.evidence) } : undefined),
+};
+
+const failsAnew = ({ evidence, proof }: Facts): boolean =>
+  !proof.required.every((command) =>
+    evidence.some((result) => result.command === command && (result.passed || failsAsBefore(result))),
+  );
+
+/** Mending an old failure may be the task, so the agent goes on until it says that it is not. */
+export const noOldFailures: Gate = {
+  object(facts) {
+    const left = facts.evidence.filter((result) => !isAccepted(result));
+    if (left.length === 0 || failsAnew(facts)) return undefined;
+    const forAgent = paragraphs(
+      failuresText(left),
+      'If mending that is part of the task, mend it. If it is not, say why in `<decision>…</decision>` and promise again: the user will then review it.',
+    );
+    if (!facts.proof.explained) return { forAgent };
+    const names = left.flatMap(({ failing }) =>
+      failing.flatMap(({ test, waived }) => (waived ? [] : oneLine(test, 100))),
+    );
+    const summary = `What failed at the start still fails: ${listUpTo(names, 5)}.`;
+    return { review: { reason: 'old-failures', summary, isWorthSendingBack: () => false } };
   },
 };
 
@@ -17,16 +39,20 @@ const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)docs?\/.*\.txt$|(^|\/)(readme|lic
 const WORKING_NOTES = /(^|\/)(notes?|todo|plan|progress|status|summary|scratch\w*)\.\w+$/i;
 const ASKS_FOR_NOTES = /\b(notes?|todo|plan|progress|status|summar\w+|write.?up)\b|笔记|记录|计划|进度|总结/i;
 
+export type Scope = Pick<Proof, 'required' | 'skipped' | 'change' | 'explained'>;
+
 /** The commands that a promise needs. The detected one is skipped if only prose changed: failing tests must not hold up a README. */
-export async function chooseCommands({
-  deps,
-  baseline,
-  current,
-}: PromisedFiles): Promise<Pick<Proof, 'required' | 'skipped'>> {
-  const { workspace, seal } = deps;
-  const changed = (await changedPaths(workspace, baseline, current)).filter((path) => !isOwnFile(path));
-  const isWriting = changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
-  const onlyProse = isWriting && changed.every((path) => PROSE.test(path) && !isTestFile(path));
-  const skipped = seal.commands.find(({ origin }) => origin === 'detected' && onlyProse)?.command ?? null;
-  return { required: seal.commands.map(({ command }) => command).filter((command) => command !== skipped), skipped };
+export async function chooseCommands(work: PromisedFiles): Promise<Omit<Scope, 'explained'>> {
+  const { workspace, seal } = work.deps;
+  const changed = (await changedPaths(workspace, work.baseline, work.current)).filter(
+    (path) => !isOwnFile(path) && !work.generated.has(path),
+  );
+  const isProse = changed.every((path) => PROSE.test(path) && !isTestFile(path));
+  const isWriting = isProse && changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
+  const skipped = seal.commands.find(({ origin }) => origin === 'detected' && isWriting)?.command ?? null;
+  return {
+    required: seal.commands.map(({ command }) => command).filter((command) => command !== skipped),
+    skipped,
+    change: changed.length === 0 ? 'none' : isProse ? 'prose' : 'code',
+  };
 }

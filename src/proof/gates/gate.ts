@@ -1,11 +1,12 @@
 import type { Finding } from '../../checks/finding.ts';
 import type { Capture } from '../../checks/fingerprints.ts';
 import type { Plan } from '../../plan/plan.ts';
-import type { LoopDeps, ProofResult } from '../commands.ts';
+import type { CommandRun, LoopDeps, ProofResult } from '../commands.ts';
+import type { Start } from '../failures.ts';
 
 /** What the gates found out about a promise. The journal stores it. */
 export interface Proof {
-  /** The commands that must pass. With none, `done` is not verified. */
+  /** The commands that must pass. With none, there can be no evidence. */
   required: string[];
   /** The detected command, if only prose changed. */
   skipped: string | null;
@@ -21,8 +22,8 @@ export interface Proof {
   change: 'none' | 'prose' | 'code' | null;
   /** A `<decision>` came with the promise. */
   explained: boolean;
-  /** The first fifty tests that ran at the start, and no longer do. */
-  missing: { test: string; file: string | null }[];
+  /** The first fifty tests that ran at the start, and no longer do or, with `fails`, fail under a command that passes. */
+  missing: { test: string; file: string | null; fails: boolean }[];
   /** Null if another gate has refused the promise, or there is nothing to look for. */
   redToGreen: RedToGreen | null;
 }
@@ -61,6 +62,16 @@ export interface PromisedFiles {
   plan: Plan;
   baseline: Capture;
   current: Capture;
+  /** The paths that the commands write. */
+  generated: Set<string>;
+  /** Where this loop keeps its records. */
+  runFolder: string;
+}
+
+/** Each test's result, now and on the baseline. */
+export interface Tested {
+  runs: CommandRun[];
+  start: Start;
 }
 
 /** All that a gate decides from. The journal has all of it, so the decision can be explained later. */
@@ -75,8 +86,14 @@ export interface Facts {
 export interface AlreadyReported {
   /** As of the iteration before. */
   findings: Finding[];
-  replayTold: boolean;
+  /** The reason of each time that it was sent back. */
+  told: ReviewReason[];
 }
+
+export const isFirstTime =
+  (reason: ReviewReason) =>
+  ({ told }: AlreadyReported): boolean =>
+    !told.includes(reason);
 
 export type ReviewReason = 'old-failures' | 'tests-changed' | 'user-work' | 'no-change' | 'no-evidence';
 
@@ -86,22 +103,24 @@ export interface Objection {
   /** For the user, a line each. Absent if the iteration's notice has them anyway. */
   forUser?: string[];
   /** Present if only a person can settle it: the agent is sent back once, and then the loop ends in `review`. */
-  review?: {
-    reason: ReviewReason;
-    /** One sentence on what to look at. */
-    summary: string;
-    /** Whether sending the agent back would tell it something new that it can act on. */
-    isWorthSendingBack(reported: AlreadyReported): boolean;
-    /** What to remember once it has been sent back. */
-    remember?: Partial<Omit<AlreadyReported, 'findings'>>;
-  };
+  review?: Review;
+}
+
+export interface Review {
+  reason: ReviewReason;
+  /** One sentence on what to look at. */
+  summary: string;
+  /** Whether sending the agent back would tell it something new that it can act on. */
+  isWorthSendingBack(reported: AlreadyReported): boolean;
+  /** The agent's `<decision>` settles it, once the agent has been told. */
+  isExplained?: boolean;
 }
 
 export interface Gate {
   /** Looks at the files. It runs on every promise, and again if the commands changed any. */
   gather?(work: PromisedFiles): Promise<Partial<Proof>> | Partial<Proof>;
   /** For what takes as long as a test run. It runs last, and only if no gate refuses. */
-  gatherSlowly?(work: PromisedFiles, proof: Proof): Promise<Partial<Proof>>;
+  gatherSlowly?(work: PromisedFiles, proof: Proof, tested: Tested): Promise<Partial<Proof>>;
   /** Pure. Undefined lets the promise through. */
   object(facts: Facts): Objection | undefined;
 }
