@@ -31,7 +31,7 @@ describe('a test that failed at the start', () => {
   });
 
   test('cannot be deleted', async () => {
-    const loop = await runShop(shop(OLD), [promise({ ...FEATURE, 'test/tax.test.js': null })]);
+    const loop = await runShop(shop(OLD), [promise({ ...FEATURE, 'test/tax.test.js': null }), promise()]);
     expect(loop).toMatchObject({ state: 'review', reason: 'tests-changed', iteration: 2 });
   });
 });
