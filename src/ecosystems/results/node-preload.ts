@@ -4,15 +4,20 @@
 import type { TestResult } from './results.ts';
 
 /** A result as a runner's process writes it down. Its `file` is absolute, and a unit needs no name. */
-export interface Reported extends Partial<Pick<TestResult, 'name' | 'line' | 'isUnit' | 'flaky'>> {
+export interface Reported extends Partial<Pick<TestResult, 'name' | 'line' | 'isUnit'>> {
+  flaky?: boolean;
   file: string | undefined;
   status: TestResult['status'];
   message?: string;
   stack?: string;
+  /** If the stack has relative paths, what they start from. */
+  cwd?: string;
 }
 
 export interface Preloaded {
   require: NodeJS.Require;
+  /** Shows `see` each module that is required by such a name. What it returns is given out in the module's place. */
+  onRequire<Exports>(name: RegExp, see: (exports: Exports) => unknown): void;
   /**
    * Says that this runner has started, after which no process that it starts is listened to.
    * False if another runner started first, since this one is then part of a test.
@@ -55,8 +60,18 @@ export function preload(load: NodeJS.Require, { folder, option, only }: PreloadS
     }
   }
 
+  const watchers: [RegExp, (exports: never) => unknown][] = [];
+  const Module = load('node:module');
+  const { _load } = Module;
+  Module._load = function (name: string, ...rest: unknown[]) {
+    const exports = _load.call(this, name, ...rest);
+    const see = exports && watchers.find(([pattern]) => pattern.test(name))?.[1];
+    return (see && preloaded.safely(() => see(exports))) || exports;
+  };
+
   const preloaded: Preloaded = {
     require: load,
+    onRequire: (name, see) => void watchers.push([name, see]),
     start(runner) {
       if (first) return first === runner;
       first = runner;

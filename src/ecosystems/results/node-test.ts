@@ -9,6 +9,7 @@ interface TestEvent {
     line?: number;
     skip?: boolean | string;
     todo?: boolean | string;
+    expectFailure?: unknown;
     message?: string;
     details?: { type?: string; error?: Error & { failureType?: string } };
   };
@@ -20,7 +21,8 @@ export const listenToNodeTest: Listener = ({ require: load, start, report, selec
   const { resolve } = load('node:path') as typeof import('node:path');
   const cwd = process.cwd();
   const titles: string[] = [];
-  const queued: string[] = [];
+  /** The files that `--test` is known to run so far. It starts the first ones before it names the others. */
+  const queued = new Set<string>();
   const stderr = new Map<string, string>();
   const files = new Set<string>();
   const leftOut = new Set<string>();
@@ -28,7 +30,7 @@ export const listenToNodeTest: Listener = ({ require: load, start, report, selec
     file.startsWith('file:') ? load('node:url').fileURLToPath(file) : resolve(cwd, file);
 
   function hear({ type, data }: TestEvent): void {
-    if (type === 'test:enqueue' && data.nesting === 0 && files.size === 0) queued.push(pathOf(data.name));
+    if (type === 'test:enqueue' && data.nesting === 0) queued.add(resolve(cwd, data.name));
     if (type === 'test:start') titles.splice(data.nesting, titles.length, data.name);
     if (type === 'test:stderr' && data.file) {
       const file = pathOf(data.file);
@@ -38,7 +40,8 @@ export const listenToNodeTest: Listener = ({ require: load, start, report, selec
     const { error, type: kind } = data.details ?? {};
     const cause = (error?.cause ?? error) as Partial<Error> | undefined;
     const failure = error && { message: String(cause?.message ?? cause), stack: cause?.stack };
-    const status = data.skip || data.todo ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
+    const status =
+      data.skip || data.todo || (data.expectFailure && !error) ? 'skipped' : type === 'test:pass' ? 'passed' : 'failed';
     const file = data.file ? pathOf(data.file) : process.argv[1];
     const named = resolve(cwd, data.name);
     if (data.nesting === 0 && (named === file || files.has(named))) {
@@ -52,17 +55,16 @@ export const listenToNodeTest: Listener = ({ require: load, start, report, selec
   }
 
   if (process.execArgv.includes('--test') && start('node')) {
+    for (const argument of process.argv.slice(1)) queued.add(resolve(cwd, argument));
     const { prototype } = load('node:child_process').ChildProcess;
     const { spawn } = prototype;
-    let wanted: Set<string> | undefined;
     // Each file gets a process. That of a file of no interest is given nothing to run.
     prototype.spawn = function (options: { args: string[]; envPairs?: string[] }) {
       safely(() => {
         if (!options.envPairs?.some((pair) => pair.startsWith('NODE_TEST_CONTEXT='))) return;
         const file = resolve(cwd, options.args.at(-1) ?? '');
         files.add(file);
-        wanted ??= new Set(select(queued, (path) => path));
-        if (wanted.has(file) || !queued.includes(file)) return;
+        if (!queued.has(file) || select([...queued], (path) => path).includes(file)) return;
         leftOut.add(file);
         options.args = [process.execPath, '--version'];
       });

@@ -1,14 +1,19 @@
 // The one collector of the runners that run on Node.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { pathToFileURL } from 'node:url';
+import { tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
+import { printable } from '../../diagnostics/text.ts';
 import { resolveLinks, within } from '../../workspace/paths.ts';
+import { listenToJest } from './node-jest.ts';
+import { listenToMocha } from './node-mocha.ts';
 import { type PreloadSettings, preload, type Reported } from './node-preload.ts';
 import { listenToNodeTest } from './node-test.ts';
+import { listenToVitest } from './node-vitest.ts';
 import type { Collector, TestResult } from './results.ts';
 
-const LISTENERS = [listenToNodeTest];
+const LISTENERS = [listenToNodeTest, listenToVitest, listenToJest, listenToMocha];
 
 /** That of a SoloBot whose proof command started this one. */
 const OUTER_PRELOAD = /--require "[^"]*solobot-results\.cjs"/g;
@@ -57,26 +62,52 @@ function resultsIn(project: string): (reported: Reported) => TestResult {
       .replaceAll(root + sep, '')
       .replaceAll(resolve(project) + sep, '');
 
-  function placeIn(stack: string): string | undefined {
+  function placeIn(stack: string, cwd: string | undefined): string | undefined {
     for (const [, where = '', line] of stack.matchAll(FRAME)) {
       const path = where.startsWith(rootUrl) ? join(root, percentDecoded(where.slice(rootUrl.length))) : where;
-      const file = isAbsolute(path) ? inProject(path) : undefined;
+      const whole = cwd && existsSync(resolve(cwd, path)) ? resolve(cwd, path) : path;
+      const file = isAbsolute(whole) ? inProject(whole) : undefined;
       if (file && !file.split('/').includes('node_modules')) return `${file}:${line}`;
     }
     return undefined;
   }
 
-  return ({ file: path, name, line = null, status, message, stack, isUnit, flaky }) => {
+  const lineOf = lineFinder(root);
+
+  return ({ file: path, name, line: given, status, message, stack, cwd, isUnit, flaky }) => {
     const file = (path && inProject(path)) || null;
     const unit = file ?? (path ? relative(root, path).replaceAll(sep, '/') : '.');
+    const line = file && name ? (lineOf(file, name) ?? given ?? null) : null;
     const result: TestResult = { name: isUnit ? unit : rootless(name ?? ''), file, unit, line, status };
     if (isUnit) result.isUnit = true;
     if (flaky) result.flaky = true;
     if (status !== 'failed') return result;
-    const place = placeIn(stack ?? '') ?? (file && line ? `${file}:${line}` : undefined);
-    return { ...result, message: rootless(withoutFrames(message ?? '')), ...(place && { place }) };
+    const place = placeIn(printable(stack ?? ''), cwd) ?? (file && line ? `${file}:${line}` : undefined);
+    return { ...result, message: rootless(withoutFrames(printable(message ?? ''))), ...(place && { place }) };
   };
 }
 
 const withoutFrames = (message: string) =>
   message.replace(/^\s+at .*(?::\d+|\))(?: \{)?$\n?|^Node\.js v.*$/gm, '').trim();
+
+/** Something like `it('title'` or `test.skip("title"`. */
+const DECLARATION = /\b(?:test|it|specify)(?:\.\w+)*\(\s*(['"`])((?:\\.|(?!\1)[^\\\n])*)\1/g;
+
+/** Finds the one line that declares a test of that title. Most runners give none, and a compiler may shift Node's. */
+function lineFinder(root: string): (file: string, name: string) => number | null | undefined {
+  const known = new Map<string, Map<string, number | null>>();
+  function titlesIn(file: string) {
+    const text = tolerate(UNREADABLE, () => readFileSync(join(root, file), 'utf8')) ?? '';
+    const titles = new Map<string, number | null>();
+    let [line, counted] = [1, 0];
+    for (const { 2: quoted = '', index } of text.matchAll(DECLARATION)) {
+      line += text.slice(counted, index).split('\n').length - 1;
+      counted = index;
+      const title = quoted.replace(/\\(.)/g, '$1');
+      titles.set(title, titles.has(title) ? null : line);
+    }
+    known.set(file, titles);
+    return titles;
+  }
+  return (file, name) => (known.get(file) ?? titlesIn(file)).get(name.split(' > ').at(-1) ?? '');
+}
