@@ -1,0 +1,141 @@
+// What stays the same when a test is moved, renamed or formatted, or follows a refactor.
+import { type Span, tokensOf } from './source-text.ts';
+import { ancestorsOf, type CodeFile, type Declaration, statementAt } from './test-code.ts';
+
+/** Paths of modules, which change when code moves. */
+const IMPORTS =
+  /\b(?:require|import|importActual|requireActual|(?:do|un)?[mM]ock|patch|import_module)\s*\(\s*" *"|^[ \t]*(?:from +[\w.]+ +import +(?:\([^)]*\)|.*)|import +[\w.]+.*|use +[^;]*;)/gm;
+const DOCSTRING = /(?<=:\s*\n[ \t]*)" *"(?=[ \t]*\n)/g;
+const LAYOUT = /^(?:[(){},]|function|async|await|const|let|var)$/;
+const LITERAL = /^(?:["\d]|(?:true|false|null|nil|none|undefined)$)/i;
+const WORD = /^[\p{L}_$]/u;
+/** Words whose change is no rename: they say what is expected. */
+const MEANINGFUL =
+  /^(?:assert|expect|should|to[A-Z]|(?:not|deep|strict|does)[A-Z]|(?:Not|No)?(?:Equal|Nil|Error)|(?:not|is|in|and|or|if|else|ok|equal|throws|rejects|resolves|raises|Ok|Err|Some|is_\w+)$)/;
+
+const cleaned = new WeakMap<CodeFile, CodeFile>();
+
+function tokensIn(file: CodeFile, spans: Span[]): string[] {
+  let clean = cleaned.get(file);
+  if (!clean) {
+    const blank = (part: string) => (part.includes('(') && part.endsWith('"') ? '(' : '').padEnd(part.length);
+    const code = file.code.replace(IMPORTS, blank);
+    clean = { ...file, code: file.language === 'python' ? code.replace(DOCSTRING, blank) : code };
+    cleaned.set(file, clean);
+  }
+  const source = clean;
+  return spans.flatMap((span) => tokensOf(source, span));
+}
+
+const withoutLayout = (tokens: string[]) =>
+  tokens
+    .filter((token) => !LAYOUT.test(token))
+    .join(' ')
+    .replaceAll('= > ', '');
+
+/** Equal for two bodies that differ only in layout. */
+export const textOf = (file: CodeFile, body: Span): string => withoutLayout(tokensIn(file, [body]));
+
+/** Equal also if functions, modules and variables were renamed. Constants and classes that are not called are values. */
+export function shapeOf(file: CodeFile, body: Span): string {
+  const tokens = tokensIn(file, [body]);
+  const numbers = new Map<string, number>();
+  const shape: string[] = [];
+  tokens.forEach((token, at) => {
+    if (!WORD.test(token) || LITERAL.test(token) || LAYOUT.test(token) || MEANINGFUL.test(token)) {
+      shape.push(token);
+      return;
+    }
+    const isUsed = /^[({.:<]$/.test(tokens[at + 1] ?? '');
+    if (!isUsed && /^[A-Z]/.test(token)) shape.push(token);
+    else if (tokens[at + 1] === '.' || (tokens[at + 1] === ':' && tokens[at + 2] === ':')) shape.push('@');
+    else shape.push(`#${numbers.get(token) ?? numbers.set(token, numbers.size).size - 1}`);
+  });
+  return withoutLayout(shape).replace(/@ (?:\.|: :) /g, '');
+}
+
+/** The lines of a body that say something. */
+export function linesOf(file: CodeFile, { start, end }: Span): string[] {
+  const lines = [...file.code.slice(start, end).matchAll(/[^\n;{]+/g)].map(({ 0: line, index }) =>
+    textOf(file, { start: start + index, end: start + index + line.length }),
+  );
+  return [...new Set(lines.filter((line) => /[\p{L}\d"]/u.test(line) && !/^(\w+ )?= >$/.test(line)))];
+}
+
+export const literalsIn = (file: CodeFile, spans: Span[]): string[] =>
+  tokensIn(file, spans).filter((token) => LITERAL.test(token));
+
+const surroundings = new WeakMap<Span, Span[]>();
+
+/** A suite's own code, such as its set-up and loops: all but its name and what it declares. */
+function ownCodeOf(file: CodeFile, suite: Declaration): Span[] {
+  const known = surroundings.get(suite);
+  if (known) return known;
+  const holes = [suite.nameSpan, ...file.declarations.filter(({ parent }) => parent === suite)];
+  const spans = [...holes, { start: suite.end }].map(({ start }, at) => ({
+    start: holes[at - 1]?.end ?? suite.start,
+    end: start,
+  }));
+  surroundings.set(suite, spans);
+  return spans;
+}
+
+/** The heads of the loops, conditions and functions that hold this place, told by their indentation. */
+export function headsAbove({ code, partners }: CodeFile, index: number): Span[] {
+  const heads: Span[] = [];
+  let start = index > 0 ? code.lastIndexOf('\n', index - 1) + 1 : 0;
+  let indent = code.slice(start, index + 1).search(/\S|$/);
+  if (start + indent < index) heads.push({ start, end: index });
+  while (indent > 0 && start > 1) {
+    const end = start - 1;
+    start = code.lastIndexOf('\n', end - 1) + 1;
+    const depth = code.slice(start, end).search(/\S/);
+    if (depth < 0 || depth >= indent) continue;
+    indent = depth;
+    // A line that starts by closing a bracket ends a table that began above.
+    const opener = Math.min(partners.get(start + depth) ?? start, start);
+    heads.push({ start: opener < start ? code.lastIndexOf('\n', opener) + 1 : start, end });
+  }
+  return heads;
+}
+
+/** The code outside a test's body that feeds it: its cases, its suites' set-up, and the definitions that those name. */
+export function inputsOf(file: CodeFile, test: Declaration): { spans: Span[]; names: Set<string> } {
+  const suites = ancestorsOf(test);
+  const heads = headsAbove(file, (suites.at(-1) ?? test).start);
+  const spans = [
+    { start: test.start, end: test.nameSpan.start },
+    { start: test.nameSpan.end, end: test.body.start },
+    ...suites.flatMap((suite) => ownCodeOf(file, suite)),
+    ...heads,
+  ];
+  // A function that declares tests gets its cases from its callers.
+  for (const [name, definitions] of heads.length > 0 ? file.definitions : []) {
+    if (!definitions.some(({ start, end }) => start < test.start && test.end <= end)) continue;
+    const calls = file.code.matchAll(new RegExp(`^[ \\t]*${name.replaceAll('$', '\\$')}\\(`, 'gm'));
+    spans.push(...[...calls].map(({ index }) => statementAt(file, index)));
+  }
+  const names = new Set<string>();
+  const unread = [test.body, ...spans];
+  for (const span of unread) {
+    for (const name of file.code.slice(span.start, span.end).match(/(?<![\w$])[A-Za-z_$][\w$]*/g) ?? []) {
+      if (names.has(name)) continue;
+      names.add(name);
+      const shared = sharedDefinitions(file, name);
+      spans.push(...shared);
+      unread.push(...shared);
+    }
+  }
+  return { spans, names };
+}
+
+const shared = new WeakMap<Span[], Span[]>();
+
+/** The definitions of a name that are in no test or suite. */
+export function sharedDefinitions(file: CodeFile, name: string): Span[] {
+  const all = file.definitions.get(name) ?? [];
+  const overlaps = (a: Span, b: Span) => a.start < b.end && b.start < a.end;
+  const found = shared.get(all) ?? all.filter((span) => !file.tests.some((test) => overlaps(span, test)));
+  shared.set(all, found);
+  return found;
+}
