@@ -1,5 +1,9 @@
 // What is known of each test runner. A replay uses it to put the runner's set-up back as it was at the start.
+import { cargoResults } from './results/cargo.ts';
+import { goResults } from './results/go.ts';
+import { junitResults } from './results/junit.ts';
 import { nodeResults } from './results/node.ts';
+import { pytestResults } from './results/pytest.ts';
 import type { Collector } from './results/results.ts';
 
 interface TestRunner {
@@ -79,14 +83,17 @@ const RUNNERS: Record<string, TestRunner> = {
     pyproject: ['tool.pytest', 'project.entry-points.pytest11'],
     imports: pythonImport('pytest'),
     runsFilesAfter: 'pytest',
+    results: pytestResults,
   },
   unittest: { imports: pythonImport('unittest') },
   coverage: { setup: [/^\.coveragerc$/], pyproject: ['tool.coverage'] },
   tox: { pyproject: ['tool.tox'] },
   nox: { setup: [/^noxfile\.py$/] },
 
+  go: { results: goResults },
+  cargo: { results: cargoResults },
   nextest: { setup: [/^nextest\.toml$/] },
-  junit: { setup: [/^junit-platform\.properties$/] },
+  junit: { setup: [/^junit-platform\.properties$/], results: junitResults },
   testng: { setup: [/^testng\.xml$/] },
   vstest: { setup: [/\.runsettings$/] },
   xunit: { setup: [/^xunit\.runner\.json$/] },
