@@ -19,7 +19,7 @@ export interface ProofContext {
 /** Gives `final` with the original's test settings: `final` itself if they are the same. A missing file is ''. */
 type Restore = (original: string, final: string, context: ProofContext) => string;
 
-interface Format {
+export interface Format {
   read(text: string): unknown;
   write(data: Table): string;
 }
@@ -28,8 +28,8 @@ const JSON_FORMAT: Format = {
   read: (text) => JSON.parse(text || '{}'),
   write: (data) => `${JSON.stringify(data, null, 2)}\n`,
 };
-const YAML: Format = { read: (text) => parseYaml(text, { logLevel: 'error' }) ?? {}, write: writeYaml };
-const TOML: Format = {
+export const YAML: Format = { read: (text) => parseYaml(text, { logLevel: 'error' }) ?? {}, write: writeYaml };
+export const TOML: Format = {
   read: (text) => parseToml(text, { integersAsBigInt: true }),
   write: (data) => writeToml(data, { numbersAsFloat: true }),
 };
@@ -43,20 +43,23 @@ const chosen =
     const [before, after] = [original, final].map((text) => parsed(format.read, text));
     if (!isTable(before)) return final;
     if (!isTable(after)) return original;
-    const at = (data: unknown, path: string[]) =>
-      path.reduce((value, key) => (isTable(value) ? value[key] : undefined), data);
     const changed = choose(before, after, context).filter(
-      (path) => !isDeepStrictEqual(at(before, path), at(after, path)),
+      (path) => !isDeepStrictEqual(valueAt(before, path), valueAt(after, path)),
     );
-    for (const path of changed) put(after, path, at(before, path));
+    for (const path of changed) put(after, path, valueAt(before, path));
     return changed.length > 0 ? format.write(after) : final;
   };
 
-function put(table: Table, [key = '', ...rest]: string[], value: unknown): void {
+export const valueAt = (data: unknown, path: string[]): unknown =>
+  path.reduce((value, key) => (isTable(value) ? value[key] : undefined), data);
+
+export function put(table: Table, [key = '', ...rest]: string[], value: unknown): void {
   if (rest.length > 0) {
     const inner = isTable(table[key]) ? table[key] : {};
     table[key] = inner;
     put(inner, rest, value);
+    // Even an empty table hides a tool's settings in other files.
+    if (Object.keys(inner).length === 0) delete table[key];
   } else if (value === undefined) delete table[key];
   else table[key] = value;
 }

@@ -21,10 +21,12 @@ import { hasTestSettings, restoreTestSettings } from '../ecosystems/test-setting
 import { compileGlobs } from '../patterns/globs.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { followProof } from './scripts.ts';
+import { checkerSettings, checkersRun, unsilencedSources } from './silenced-checkers.ts';
 
 export interface TestChange {
   /** For a moved file, where it was. */
   path: string;
+  /** As in a diff, or `silenced`: a source file, and no test, out of which a suppression is taken. */
   status: string;
 }
 
@@ -39,7 +41,7 @@ export interface Originals {
   changes: TestChange[];
   /** To be as in the baseline, which for some means absent. */
   restored: string[];
-  /** Files that keep their final text but for inline tests and the settings that steer tests. */
+  /** Files that keep their final text but for inline tests, new suppressions and the settings of tests and checkers. */
   rewritten: Map<string, string>;
   newTests: string[];
   /** Those of `restored` that may hold or serve new pytest tests, and show no sign of doing more. */
@@ -107,15 +109,19 @@ async function compare(
     found.restored.push(path);
   };
 
-  const settings: string[] = [];
+  const checkers = await checkersRun(baseline, words);
+  const isFree = (path: string) => isAllowed(path) || isTest(path);
+  const touched = changes.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()).filter((path) => !isFree(path));
+  const ofCheckers = await checkerSettings([baseline, final], touched, checkers, commands);
+  const settings = new Set(ofCheckers.keys());
   for (const { from, to, status } of changes) {
     const path = from ?? to ?? '';
     const isNew = to !== undefined && to !== from && !isAllowed(to);
     if (isNew && isRunnerSetup(to) && hadTests(to)) restore(to, 'added');
-    else if (isNew && hasTestSettings(to) && !/(^|\/)(_*fixtures_*|testdata)\//.test(to)) settings.push(to);
+    else if (isNew && hasTestSettings(to) && !/(^|\/)(_*fixtures_*|testdata)\//.test(to)) settings.add(to);
     else if (isNew && !from && isTest(to)) found.newTests.push(to);
     if (!from || isAllowed(path)) continue;
-    if (hasTestSettings(from) && !isTestFile(from)) settings.push(from);
+    if (settings.has(from) || (hasTestSettings(from) && !isTestFile(from))) settings.add(from);
     else if (decidesProof(from)) {
       restore(from, status);
       // With both copies in place, pytest fails on the module's name.
@@ -133,7 +139,8 @@ async function compare(
   found.extended = python.filter((path) => isOnlyExtended(path, before.get(path) ?? '', after.get(path) ?? ''));
   for (const path of settings) {
     const [original, text] = [before.get(path), after.get(path)];
-    const restored = restoreTestSettings(path, original ?? '', text ?? '', { words, hadTests: hadTests(path) });
+    const forTests = restoreTestSettings(path, original ?? '', text ?? '', { words, hadTests: hadTests(path) });
+    const restored = ofCheckers.get(path)?.(original ?? '', forTests) ?? forTests;
     if (restored === (text ?? '')) continue;
     const status = text === undefined ? 'deleted' : original === undefined ? 'added' : 'modified';
     if (text === undefined || restored === (original ?? '')) restore(path, status);
@@ -145,6 +152,15 @@ async function compare(
   for (const [path, text] of await originalInlineTests(baseline, final, changes)) {
     if (isAllowed(path) || decidesProof(path) || found.rewritten.has(path)) continue;
     found.changes.push({ path, status: 'modified' });
+    found.rewritten.set(path, text);
+  }
+
+  const unsilenced = await unsilencedSources(workspace, [baselineTree, tree], changes, checkers, found.rewritten);
+  // Old tests are put back whole, and a new one may rightly say that a call must not compile.
+  const isSource = (path: string) => !isFree(path) && !settings.has(path) && !found.restored.includes(path);
+  for (const [path, text] of unsilenced) {
+    if (!isSource(path)) continue;
+    if (!found.rewritten.has(path)) found.changes.push({ path, status: 'silenced' });
     found.rewritten.set(path, text);
   }
   return found;

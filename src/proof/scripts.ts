@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import type { TreeFiles } from '../checks/tree-files.ts';
 import { parsed, stringsAt } from '../ecosystems/data.ts';
-import { isTaskFile, tasksIn } from '../ecosystems/task-files.ts';
+import { isTaskFile, makeCall, tasksIn } from '../ecosystems/task-files.ts';
 import { isCode, isTestFile } from '../ecosystems/test-files.ts';
 import { ASSERTS, TEST_NAME, wordsOf } from '../ecosystems/test-helpers.ts';
 import { ofAllRunners } from '../ecosystems/test-runners.ts';
@@ -32,12 +32,22 @@ export async function followProof(baseline: TreeFiles, proofCommands: string[]):
     tasksIn(path, text).map((task) => ({ ...task, folder: posix.dirname(path) })),
   );
 
+  const asked = new Set<(typeof tasks)[number]>();
+  /** If the folder has no Makefile, it was misread, and any Makefile may be meant. */
+  function askMake(folder: string, names: string[]): void {
+    const targets = tasks.filter(({ isTarget }) => isTarget);
+    const here = targets.filter((task) => task.folder === folder);
+    for (const task of here.length > 0 ? here : targets) if (names.includes(task.name)) asked.add(task);
+  }
+
   async function follow(script: string, start: string, isTestTask = false): Promise<void> {
     const commands = simpleCommands(script);
     const folders = [start, '.'];
     for (const [position, words] of commands.entries()) {
       if (words[0] === 'cd' && words[1]) folders.unshift(posix.join(folders[0] ?? start, words[1]));
       found.commands.push(words);
+      const make = makeCall(words);
+      if (make) askMake(posix.join(folders[0] ?? start, make.folder, '.'), make.targets);
       for (const word of words) found.words.add(posix.basename(word).replace(/^(npm:|@)/, ''));
       const fileOf = (word: string) => placesOf(word, folders).find((path) => baseline.paths.has(path));
       const parts = words.flatMap((word) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? word);
@@ -80,12 +90,13 @@ export async function followProof(baseline: TreeFiles, proofCommands: string[]):
   found.words.add('test');
   for (const command of proofCommands) await follow(command, '.');
   const waiting = new Set(tasks);
-  const isNamed = ({ name, runner }: (typeof tasks)[number]) =>
-    (!runner || found.words.has(runner)) &&
-    (found.words.has(name) || ['*', '**'].some((all) => found.words.has(name.replace(/:.*/, `:${all}`))));
+  const isScriptNamed = (name: string) =>
+    found.words.has(name) || ['*', '**'].some((all) => found.words.has(name.replace(/:.*/, `:${all}`)));
+  const isNamed = (task: (typeof tasks)[number]) => (task.isTarget ? asked.has(task) : isScriptNamed(task.name));
   for (let task = tasks.find(isNamed); task; task = [...waiting].find(isNamed)) {
     waiting.delete(task);
     for (const name of [task.name, ...task.needs]) found.words.add(name);
+    if (task.isTarget) askMake(task.folder, task.needs);
     await follow(task.script, task.folder, /^test(:|$)/.test(task.name));
   }
   return found;
@@ -119,7 +130,7 @@ interface Use {
 }
 
 const CHECK_NAME =
-  /(^|[^a-z])((run)?tests?|check(?!out|point|sum)\w*|verify|validate|assert|smoke|lint|ci|e2e|proof|accept(ance)?|mvnw|gradlew)([^a-z]|$)/;
+  /(^|[^a-z])((run)?tests?|(type)?check(?!out|point|sum)\w*|verify|validate|assert|smoke|lint|ci|e2e|proof|accept(ance)?|mvnw|gradlew)([^a-z]|$)/;
 const EXPECTATION = /(^|[^a-z])(expected|golden|snapshots?)([^a-z]|$)/;
 const WANTED = /(^|[^a-z])(want(ed)?|baseline|reference|correct)([^a-z]|$)/;
 const OUTPUT = /(^|[^a-z])(actual|got|out(put)?|results?|dist|build|generated)([^a-z]|$)/;
