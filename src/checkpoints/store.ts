@@ -58,7 +58,7 @@ export interface Store {
   read(tree: string, paths: string[], maxBytes?: number): Promise<Map<string, Buffer>>;
   /** `base` with these files as they are in `from`, or gone if `from` lacks them. */
   replacePaths(base: string, from: string, paths: string[]): Promise<string>;
-  checkout(tree: string, folder: string): Promise<void>;
+  checkout(tree: string, folder: string, replaced?: { from: string; paths: string[] }): Promise<void>;
   /** `base` with the edits that turned `from` into `to`, line by line. `keepBase` decides a clash. */
   applyEdits(base: string, from: string, to: string, keepBase: (path: string) => boolean): Promise<string>;
   /**
@@ -104,6 +104,11 @@ function storeOf(workspace: Workspace): Store {
     return reading(() => changesBetween(workspace, from, to));
   });
   const among = (paths: string[]) => Set.prototype.has.bind(new Set(paths));
+  const mixed = async (base: string, from: string, paths: string[]) => {
+    const isReplaced = among(paths);
+    const kept = pick(await entries(base), (path) => !isReplaced(path));
+    return new Map([...kept, ...pick(await entries(from), isReplaced)]);
+  };
 
   return {
     async snapshot({ since, watch } = {}) {
@@ -146,12 +151,11 @@ function storeOf(workspace: Workspace): Store {
     },
     async replacePaths(base, from, paths) {
       if (base === from || paths.length === 0) return base;
-      const isReplaced = among(paths);
-      const kept = pick(await entries(base), (path) => !isReplaced(path));
-      const replaced = new Map([...kept, ...pick(await entries(from), isReplaced)]);
+      const replaced = await mixed(base, from, paths);
       return locked(async () => pin(workspace, await writeTree(workspace, replaced)));
     },
-    checkout: async (tree, folder) => writeFiles(workspace, await entries(tree), folder),
+    checkout: async (tree, folder, { from, paths } = { from: tree, paths: [] }) =>
+      writeFiles(workspace, await mixed(tree, from, paths), folder),
     async applyEdits(baseTree, fromTree, toTree, keepBase) {
       if (fromTree === toTree) return baseTree;
       const [merged, from, to] = [new Map(await entries(baseTree)), await entries(fromTree), await entries(toTree)];

@@ -3,10 +3,10 @@ import { baseName } from './data.ts';
 /**
  * How a copy of the project gets a file or folder that git ignores.
  * - `packages`: a folder of its own with links to the packages, since a workspace's links must lead into the copy.
- * - `link`: too tied to its path to be copied.
+ * - `environment`: a link if it can be shared, since its scripts and `.pth` files hold its path.
  * - `omit`: holds results built from the changed tests, or paths into the real tree.
  */
-export type Supply = 'packages' | 'link' | 'omit' | 'copy';
+export type Supply = 'packages' | 'environment' | 'omit' | 'copy';
 
 interface Row {
   supply: Supply;
@@ -19,7 +19,7 @@ interface Row {
 
 const ROWS: Row[] = [
   { supply: 'packages', name: /^node_modules$/ },
-  { supply: 'link', holds: /^(pyvenv\.cfg|conda-meta)$/ },
+  { supply: 'environment', holds: /^(pyvenv\.cfg|conda-meta)$/ },
   { supply: 'omit', holds: /^(CACHEDIR\.TAG|CMakeCache\.txt)$/ },
   {
     supply: 'omit',
@@ -36,9 +36,12 @@ export function supplyOf(name: string, inside: string[], around: string[]): Supp
   return row?.supply ?? 'copy';
 }
 
-/** In `node_modules`: what runners write to, and the folders that hold packages or links to them. */
-export const PACKAGE_CACHE = /^\.(vite.*|cache|tmp)$/;
+/** Among installed packages: what runners write to, and the folders that hold packages or links to them. */
+export const PACKAGE_CACHE = /^(\.(vite.*|cache|tmp)|__pycache__)$/;
 export const PACKAGE_GROUP = /^(@.*|\.bin)$/;
+
+/** The files of a Python environment that hold its own path, or the project's. */
+export const HOLDS_PATHS = /^(bin|Scripts)\/[^/]+$|\.(pth|egg-link)$|\/__editable__[^/]*\.py$/;
 
 /** Commands that write to installed packages, which must then not be shared with the real project. */
 export const INSTALLS_NODE = /\b(npm|pnpm|yarn|bun)\b.* (install|i|ci|rebuild|add)( |$)|^yarn$|\bprisma generate\b/;

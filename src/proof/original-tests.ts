@@ -34,6 +34,8 @@ export interface ProofScope {
   commands: string[];
   /** Globs of the files that may change freely. */
   allowed: string[];
+  /** Leaves linters and type checkers as they are. */
+  onlyTests?: boolean;
 }
 
 /** What turns the final tree into the final code with the original tests. */
@@ -72,7 +74,7 @@ export async function findOriginals(
   tree: string,
   proof: ProofScope,
 ): Promise<Originals> {
-  const key = JSON.stringify([baselineTree, tree, proof.commands, proof.allowed]);
+  const key = JSON.stringify([baselineTree, tree, proof.commands, proof.allowed, proof.onlyTests]);
   const known = latest.get(workspace);
   const originals = known?.key === key ? known.originals : await compare(workspace, baselineTree, tree, proof);
   latest.set(workspace, { key, originals });
@@ -109,7 +111,7 @@ async function compare(
     found.restored.push(path);
   };
 
-  const checkers = await checkersRun(baseline, words);
+  const checkers = proof.onlyTests ? [] : await checkersRun(baseline, words);
   const isFree = (path: string) => isAllowed(path) || isTest(path);
   const touched = changes.flatMap(({ from, to }) => [from ?? [], to ?? []].flat()).filter((path) => !isFree(path));
   const ofCheckers = await checkerSettings([baseline, final], touched, checkers, commands);

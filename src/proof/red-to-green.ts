@@ -87,7 +87,7 @@ async function prepare(
     after: await openTree(workspace, current),
     changes: await fileChanges(workspace, baseline, current),
   };
-  const swapped = await findOriginals(workspace, current, baseline, { commands, allowed: [] });
+  const swapped = await findOriginals(workspace, current, baseline, { commands, allowed: [], onlyTests: true });
   const changed = sources.changes.flatMap(({ to }) => to ?? []);
   // A new test may need a new library, and that is no reason for it to fail. Node's are installed beside the manifest.
   const manifests = changed.filter(

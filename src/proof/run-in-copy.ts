@@ -5,8 +5,10 @@ import { lines, listUpTo, paragraphs } from '../diagnostics/text.ts';
 import { INSTALLS_PYTHON } from '../ecosystems/local-files.ts';
 import { verdictOf } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { entersParent, namesProject, redirect } from './project-paths.ts';
 import { type CommandOptions, type CommandResult, runCommand } from './run-command.ts';
-import { inScratch, type Layout, namesFolder, redirect } from './scratch.ts';
+import { inScratch, type Layout } from './scratch.ts';
+import { simpleCommands } from './scripts.ts';
 
 export interface CopyOptions extends Pick<CommandOptions, 'timeoutMs' | 'signal' | 'collect'> {
   commands: string[];
@@ -42,7 +44,7 @@ export async function runInCopy(workspace: Workspace, layout: Layout, options: C
       const results: CommandResult[] = [];
       const inProject = (text: string) => text.replaceAll(folder, workspace.root);
       for (const command of commands.slice(0, commands.lastIndexOf(upTo) + 1)) {
-        const line = redirect(command, workspace.root, folder);
+        const line = redirect(workspace, command, folder);
         const result = await runCommand(workspace, line, { timeoutMs, signal, cwd: folder, env, collect });
         signal?.throwIfAborted();
         for (const test of result.tests ?? []) test.message &&= inProject(test.message);
@@ -58,13 +60,19 @@ export async function runInCopy(workspace: Workspace, layout: Layout, options: C
 }
 
 /** Finds a command that would reach from the copy into the real project. */
-function whyUnsafe({ root }: Workspace, { commands }: Layout, proofCommands: string[]): string | undefined {
+function whyUnsafe(workspace: Workspace, { commands }: Layout, proofCommands: string[]): string | undefined {
   const install = commands.map((words) => words.join(' ')).find((line) => INSTALLS_PYTHON.test(line));
   if (install)
-    return `\`${install}\` would change the project's own Python environment. Take it out of the proof commands.`;
+    return `\`${install}\` would change the project's own Python environment. Run it once yourself, and take it out of the proof commands and their scripts.`;
+  const leaves = commands.find((words) => entersParent(workspace, words));
+  if (leaves)
+    return `\`${leaves.join(' ')}\` leads out of a scratch copy, to a folder that holds the project. Use paths relative to the project.`;
+  // The proof commands' own paths are redirected, and so are variables.
+  const own = new Set(proofCommands.flatMap(simpleCommands).map((words) => words.join(' ')));
   const absolute = commands
+    .filter((words) => !own.has(words.join(' ')))
     .flat()
-    .find((word) => namesFolder(word, root) && !proofCommands.some((line) => line.includes(word)));
+    .find((word) => namesProject(workspace, word));
   return absolute && `A script names ${absolute}, so it would not run on a copy. Make the path relative.`;
 }
 
@@ -72,7 +80,7 @@ function whyUnsafe({ root }: Workspace, { commands }: Layout, proofCommands: str
 export const failsInCopyText = (broken: CommandResult, leftOut: string[]): string =>
   paragraphs(
     lines(
-      `\`${broken.command}\` ${verdictOf(broken)} in a scratch copy even with the changed tests, so it needs something that a copy lacks.`,
+      `\`${broken.command}\` ${verdictOf(broken)} in a scratch copy even with the changed tests, so it needs something that a copy lacks, such as a folder beside the project or a build cache. Make it run in a fresh checkout.`,
       leftOut.length > 0 && `Too large or unreadable, and not copied: ${listUpTo(leftOut, 5)}.`,
     ),
     broken.output,

@@ -1,10 +1,11 @@
 import { constants, type Dirent, existsSync } from 'node:fs';
-import { copyFile, lstat, mkdir, readdir, readlink, rm, symlink, utimes } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { copyFile, lstat, mkdir, readdir, readFile, readlink, rm, symlink, utimes, writeFile } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { foldersOf, ifReachable, lstatOf } from '../checkpoints/disk.ts';
-import { PACKAGE_CACHE, PACKAGE_GROUP, supplyOf } from '../ecosystems/local-files.ts';
-import { displayPath, within } from '../workspace/paths.ts';
+import { HOLDS_PATHS, PACKAGE_CACHE, PACKAGE_GROUP, supplyOf } from '../ecosystems/local-files.ts';
+import { displayPath, resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { redirectText } from './project-paths.ts';
 
 /** Of ignored files other than installed packages. What does not fit is left out: a link would let tests write to it. */
 const MAX_COPIED_BYTES = 2 * 1024 ** 3;
@@ -14,7 +15,8 @@ type Visit = (entry: Dirent, from: string, to: string, siblings: string[]) => Pr
 interface Options {
   /** The paths of the final tree. Those that the copy lacks were removed on purpose. */
   captured: Set<string>;
-  sharePackages: boolean;
+  /** Whether links may stand in for the packages in a `node_modules` or a Python environment. */
+  mayShare(folder: string): boolean;
 }
 
 /** Gives a checkout the files that no checkpoint holds (packages, `.env`, generated code). Returns those left out. */
@@ -22,35 +24,38 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
   const { root, stateDir } = workspace;
   const capturedFolders = foldersOf(options.captured);
   const leftOut: string[] = [];
+  // A package in a larger workspace finds its tools further up.
+  const hoisted = packagesAbove(root);
+  const hoistedCopy = join(dirname(copy), 'node_modules');
   let room = MAX_COPIED_BYTES;
 
   async function each(from: string, to: string, visit: Visit): Promise<void> {
     const entries = await readdir(from, { withFileTypes: true });
     const names = entries.map(({ name }) => name);
-    for (const entry of entries) {
-      await visit(entry, join(from, entry.name), join(to, entry.name), names).catch((thrown) => {
-        // A file that has gone or may not be read is left out. Any other error is thrown again.
-        ifReachable(() => {
-          throw thrown;
-        });
-        leftOut.push(displayPath(workspace, join(from, entry.name)));
+    // All must have ended before an error is thrown, or they would write to a copy that is being removed.
+    const results = await Promise.allSettled(
+      entries.map((entry) => visit(entry, join(from, entry.name), join(to, entry.name), names)),
+    );
+    for (const [index, result] of results.entries()) {
+      if (result.status === 'fulfilled') continue;
+      // A file that has gone or may not be read is left out. Any other error is thrown again.
+      ifReachable(() => {
+        throw result.reason;
       });
+      leftOut.push(displayPath(workspace, join(from, names[index] ?? '')));
     }
   }
 
   /** A link into the project leads to the same place in the copy. */
   async function copyLink(from: string, to: string): Promise<void> {
     const target = resolve(dirname(from), await readlink(from));
-    const inner = within(root, target);
-    await symlink(inner === undefined ? target : join(copy, inner), to, 'junction');
-  }
-
-  async function packages(entry: Dirent, from: string, to: string): Promise<void> {
-    if (PACKAGE_CACHE.test(entry.name) || lstatOf(to)) return;
-    if (entry.isSymbolicLink()) return copyLink(from, to);
-    if (entry.isFile()) return copyOld(from, to);
-    if (options.sharePackages && !PACKAGE_GROUP.test(entry.name)) return symlink(from, to, 'junction');
-    await packageFolder(from, to);
+    const inCopy = (path: string) => moved(path, root, copy) ?? (hoisted && moved(path, hoisted, hoistedCopy));
+    const resolved = () => join(resolveLinks(dirname(target)), basename(target));
+    await symlink(
+      inCopy(target) ?? inCopy(resolved()) ?? moved(resolveLinks(target), root, copy) ?? target,
+      to,
+      'junction',
+    );
   }
 
   async function local(entry: Dirent, from: string, to: string, names: string[]): Promise<void> {
@@ -68,9 +73,9 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
 
     const supply = supplyOf(entry.name, entry.isDirectory() ? await readdir(from) : [], names);
     if (supply === 'omit') return;
-    if (supply === 'packages') return packageFolder(from, to);
+    if (supply === 'packages') return packageFolder(from, to, options.mayShare(from));
     if (entry.isSymbolicLink()) return copyLink(from, to);
-    if (supply === 'link') return symlink(from, to, 'junction');
+    if (supply === 'environment') return options.mayShare(from) ? symlink(from, to, 'junction') : environment(from, to);
     if (entry.isDirectory()) return mkdir(to, { recursive: true }).then(() => each(from, to, local));
     if (!entry.isFile()) return;
     const { size } = await lstat(from);
@@ -79,16 +84,33 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
     await copyOld(from, to);
   }
 
-  async function packageFolder(from: string, to: string): Promise<void> {
-    await mkdir(to, { recursive: true });
-    await each(from, to, packages);
+  async function packageFolder(folder: string, place: string, isShared: boolean, copyOne = copyOld): Promise<void> {
+    await mkdir(place, { recursive: true });
+    await each(folder, place, async (entry, from, to) => {
+      if (PACKAGE_CACHE.test(entry.name) || lstatOf(to)) return;
+      if (entry.isSymbolicLink()) return copyLink(from, to);
+      if (entry.isFile()) return copyOne(from, to);
+      if (isShared && !PACKAGE_GROUP.test(entry.name)) return symlink(from, to, 'junction');
+      if (entry.isDirectory()) await packageFolder(from, to, isShared, copyOne);
+    });
+  }
+
+  function environment(folder: string, place: string): Promise<void> {
+    return packageFolder(folder, place, false, async (from, to) => {
+      const bytes = HOLDS_PATHS.test(within(folder, from) ?? '') && (await readFile(from));
+      if (!bytes || bytes.includes(0)) return copyOld(from, to);
+      await writeFile(to, redirectText(workspace, `${bytes}`, copy), { mode: (await lstat(from)).mode });
+    });
   }
 
   await each(root, copy, local);
-  // A package in a larger workspace finds its tools further up.
-  const hoisted = packagesAbove(root);
-  if (hoisted) await packageFolder(hoisted, join(dirname(copy), 'node_modules'));
-  return leftOut;
+  if (hoisted) await packageFolder(hoisted, hoistedCopy, options.mayShare(hoisted));
+  return leftOut.sort();
+}
+
+function moved(path: string, folder: string, copy: string): string | undefined {
+  const inner = within(folder, path);
+  return inner === undefined ? undefined : join(copy, inner);
 }
 
 /** Keeps the file older than the checkout, so that build tools build it again. */

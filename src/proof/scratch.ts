@@ -3,17 +3,22 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
-import { userGit, withoutGitState } from '../checkpoints/git.ts';
+import { lstatOf } from '../checkpoints/disk.ts';
+import { withoutGitState } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
-import { tolerate } from '../diagnostics/diagnostic.ts';
+import { diagnose, tolerate } from '../diagnostics/diagnostic.ts';
 import { INSTALLS_NODE, NO_SYNC_VARIABLES, pythonRoots } from '../ecosystems/local-files.ts';
 import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
 import { isAbandoned, ownerPrefix } from '../process/alive.ts';
 import { runShell } from '../process/run.ts';
+import { logProblems } from '../workspace/log.ts';
 import { resolveLinks, stateFile, within } from '../workspace/paths.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
 import type { Originals } from './original-tests.ts';
+import { redirectText } from './project-paths.ts';
 import { supplyLocalFiles } from './scratch-files.ts';
+import { borrowHistory } from './scratch-git.ts';
+import { writtenPackages } from './written-packages.ts';
 
 export interface Layout extends Omit<Originals, 'changes' | 'newTests' | 'extended'> {
   baselineTree: string;
@@ -32,6 +37,11 @@ export interface Scratch {
 
 const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 3 });
 
+/** A copy that stays, in use by a daemon say, changes no verdict. The next process tries again. */
+async function discard(workspace: Workspace, copy: string): Promise<void> {
+  await remove(copy).catch((thrown) => logProblems(workspace, 'remove a scratch copy', diagnose(thrown)));
+}
+
 /** Runs `work` in a copy of the project, which is then removed. */
 export async function inScratch<T>(
   workspace: Workspace,
@@ -39,7 +49,7 @@ export async function inScratch<T>(
   work: (scratch: Scratch) => Promise<T>,
 ): Promise<T> {
   mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
-  await removeAbandoned(stateFile(workspace, 'scratch'));
+  await removeAbandoned(workspace);
   const base = realpathSync(mkdtempSync(stateFile(workspace, 'scratch', `replay-${ownerPrefix()}`)));
   try {
     // Some tools name things after the project's folder.
@@ -54,26 +64,32 @@ export async function inScratch<T>(
     }
     return await work({ folder, leftOut, env });
   } finally {
-    await remove(base);
+    await discard(workspace, base);
   }
 }
 
 /** What a killed process left behind. */
-async function removeAbandoned(scratch: string): Promise<void> {
+async function removeAbandoned(workspace: Workspace): Promise<void> {
+  const scratch = stateFile(workspace, 'scratch');
   for (const name of readdirSync(scratch)) {
-    if (isAbandoned(name)) await remove(join(scratch, name));
+    if (isAbandoned(name)) await discard(workspace, join(scratch, name));
   }
 }
 
 async function fill(workspace: Workspace, layout: Layout, folder: string): Promise<string[]> {
-  const store = openStore(workspace);
-  await store.checkout(await store.replacePaths(layout.tree, layout.baselineTree, layout.restored), folder);
+  await openStore(workspace).checkout(layout.tree, folder, { from: layout.baselineTree, paths: layout.restored });
   for (const [path, text] of layout.rewritten) {
-    await remove(join(folder, path));
-    writeFileSync(join(folder, path), text);
+    const file = join(folder, path);
+    const stats = lstatOf(file);
+    // A link would carry the write elsewhere. A script stays executable.
+    if (!stats?.isFile()) await remove(file);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text);
   }
   const installs = layout.commands.some((words) => INSTALLS_NODE.test(words.join(' ')));
-  const leftOut = await supplyLocalFiles(workspace, folder, { captured: layout.finalPaths, sharePackages: !installs });
+  const isWritten = writtenPackages(workspace, layout.baselineTree, layout.tree);
+  const mayShare = (packages: string) => !(installs && basename(packages) === 'node_modules') && !isWritten(packages);
+  const leftOut = await supplyLocalFiles(workspace, folder, { captured: layout.finalPaths, mayShare });
   // The original tests import a moved file by its old path.
   for (const [from, to] of layout.movedSources) {
     const link = join(folder, from);
@@ -82,7 +98,7 @@ async function fill(workspace: Workspace, layout: Layout, folder: string): Promi
     if (from.endsWith('.py') && to.endsWith('.py')) writeFileSync(link, movedModule(join(folder, to)), { mode: 0o755 });
     else symlinkSync(relative(resolveLinks(dirname(link)), join(folder, to)), link);
   }
-  if (isRepository(workspace.root)) await cloneHistory(workspace, folder);
+  if (isRepository(workspace.root)) await borrowHistory(workspace, folder);
   return leftOut;
 }
 
@@ -92,45 +108,27 @@ function isFree(folder: string, path: string): boolean {
   return tolerate(['ENOTDIR', 'ELOOP'], check) ?? false;
 }
 
-/** For tests that call git: the same history, borrowed, and no remote through which to change the real one. */
-async function cloneHistory(workspace: Workspace, folder: string): Promise<void> {
-  const git = (...args: string[]) => userGit(workspace, args, { folder });
-  await git('clone', '--quiet', '--mirror', '--shared', '--template=', '--origin=origin', workspace.root, '.git');
-  await git('config', '--file=.git/config', '--remove-section', 'remote.origin');
-  await git('config', '--file=.git/config', 'core.bare', 'false');
-  // There is no HEAD before the first commit.
-  await userGit(workspace, ['read-tree', 'HEAD'], { folder, allow: [128] });
-}
-
-const folderPattern = (folder: string) =>
-  new RegExp(`(?<![\\w./-])${folder.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w.-])`, 'g');
-
-export const namesFolder = (text: string, folder: string): boolean => folderPattern(folder).test(text);
-
-/** `text` with the project's absolute path replaced by the copy's. */
-export const redirect = (text: string, root: string, copy: string): string =>
-  text.replace(folderPattern(root), () => copy);
-
 /** What keeps commands in the copy from loading code from the real project, or writing to it. */
 async function scratchEnv(workspace: Workspace, folder: string, paths: string[]): Promise<NodeJS.ProcessEnv> {
-  const { root, system } = workspace;
-  const searchPaths = Object.entries(system.env)
-    .filter(([name]) => /PATH$|^NODE_OPTIONS$/i.test(name))
-    .map(([name, value = '']) => [name, redirect(value, root, folder)]);
-  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(searchPaths), ...withoutGitState(system.env) };
+  const { system } = workspace;
+  const redirected = Object.entries(system.env)
+    .filter(([name]) => !/^(HOME|USERPROFILE)$/i.test(name))
+    .map(([name, value = '']) => [name, redirectText(workspace, value, folder)]);
+  const env: NodeJS.ProcessEnv = { ...Object.fromEntries(redirected), ...withoutGitState(system.env) };
   const python = [env.PYTHONPATH ?? [], pythonRoots(paths).map((path) => resolve(folder, path))].flat();
   return {
     ...env,
     ...NO_SYNC_VARIABLES,
     ...(python.length > 0 && { PYTHONPATH: python.join(delimiter) }),
-    ...(paths.includes('poetry.lock') && (await poetryEnv(workspace))),
+    ...(paths.includes('poetry.lock') && (await poetryEnv(workspace, folder))),
     CARGO_TARGET_DIR: join(folder, 'target'),
     GIT_CEILING_DIRECTORIES: dirname(folder),
   };
 }
 
 /** Poetry finds its environment by the project's path, and would make an empty one for the copy. */
-async function poetryEnv({ root, system }: Workspace): Promise<NodeJS.ProcessEnv> {
+async function poetryEnv(workspace: Workspace, folder: string): Promise<NodeJS.ProcessEnv> {
+  const { root, system } = workspace;
   const { exitCode, stdout } = await runShell('poetry env info --path', { ...system, cwd: root, timeoutMs: 60_000 });
-  return exitCode === 0 ? { VIRTUAL_ENV: stdout.trim() } : {};
+  return exitCode === 0 ? { VIRTUAL_ENV: redirectText(workspace, stdout.trim(), folder) } : {};
 }

@@ -106,7 +106,7 @@ export async function followProof(baseline: TreeFiles, proofCommands: string[]):
 const placesOf = (word: string, folders: string[]): string[] =>
   folders.map((folder) => posix.join(folder, word.replace(/^.*\$.*?[)}\w]\//, '').replaceAll('\\', '/')));
 
-function simpleCommands(script: string): string[][] {
+export function simpleCommands(script: string): string[][] {
   const commands: string[][] = [];
   const visit = (node: SyntaxNode): void => {
     forEachChild(node, visit);

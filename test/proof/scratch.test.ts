@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, readdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ownerPrefix } from '../../src/process/alive.ts';
 import { replay } from '../../src/proof/replay.ts';
@@ -98,7 +98,7 @@ test('an interrupted replay is no verdict', async () => {
   const result = replayed(box, ['touch ~/started; sleep 60'], { signal: stop.signal });
   await until(() => box.exists('~/started'), 'the command');
   stop.abort();
-  expect(await result).toMatchObject({ outcome: 'unavailable', output: 'The replay was interrupted.' });
+  expect(await result).toMatchObject({ outcome: 'unavailable', output: 'The run in a scratch copy was interrupted.' });
 });
 
 test("a killed process's copy is removed by the next replay", async () => {
@@ -107,4 +107,66 @@ test("a killed process's copy is removed by the next replay", async () => {
   const dead = ownerPrefix().replace(/^\d+/, spawnSync('true').pid);
   box.write({ [stateFile(workspace, 'scratch', `replay-${dead}x`, 'file')]: '' });
   expect((await replayed(box, [ORIGINAL])).outcome).toBe('passed');
+});
+
+/** A project with a space in its name, which links in the home also lead to. */
+function linked() {
+  const box = sandbox(START, { name: 'my project' });
+  symlinkSync(box.root, box.path('~/link'));
+  symlinkSync(box.path('test'), box.path('~/tests'));
+  box.env.PROJECT = box.path('~/link');
+  return box;
+}
+
+test('every spelling of the project leads to the copy, and other paths stay', async () => {
+  const box = linked();
+  const spellings = [
+    ...[box.path('~/link'), '~/link', '$HOME/link/', '"$HOME"/link', `"$\{HOME}/link"`, '~/tests/..', '"$PROJECT"'],
+    ...[`'${box.root}'`, box.root.replace(' ', '\\ '), '~/../"my project"', '"$PWD"'],
+  ];
+  box.write({ '~/linked/value': 'other\n', 'check.sh': `cd "$PROJECT" && ${ORIGINAL}` });
+  const commands = [
+    ...spellings.map((path) => `cd ${path} && ${ORIGINAL}`),
+    'grep other ~/linked/value',
+    'sh check.sh',
+  ];
+  expect(await replayed(box, commands)).toEqual({ outcome: 'passed', command: null, output: '' });
+});
+
+test.each([
+  ['cd ~/link', /names ~\/link.*Make the path relative/],
+  ['cat "$HOME/link/test/value"', /Make the path relative/],
+  ['cd ~/.. && cd my*', /leads out of a scratch copy/],
+  ['cd ~ && true', /^$/],
+])('a script with `%s` is refused only if it would reach the project', async (script, why) => {
+  const box = linked();
+  box.write({ 'verify.sh': script });
+  expect((await replayed(box, ['sh verify.sh'])).output).toMatch(why);
+});
+
+test.each([
+  ['a detached HEAD', 'git checkout -q --detach', '! git symbolic-ref HEAD'],
+  ['a split index', 'git update-index --split-index', 'git branch --show-current | grep main'],
+  ['a shallow history', 'git commit -qm 2 --allow-empty; git rev-parse HEAD > .git/shallow', '! git rev-parse HEAD~'],
+  ['a linked worktree', 'mv $PWD ../main; git -C ../main worktree add -q $PWD', 'git branch | grep "* project"'],
+  ['SHA-256', 'rm -rf .git; git init -q --object-format=sha256; git add .; git commit -qm 1', 'git fsck'],
+])('git works in the copy of a repository with %s', async (_, prepare, check) => {
+  const box = sandbox(START);
+  expect(await box.start('sh', ['-ec', prepare]).ended).toMatchObject({ code: 0 });
+  const commands = [check, `git log --format=%H | grep ${box.git('rev-parse', 'HEAD')}`, 'git diff --exit-code HEAD'];
+  expect(await replayed(box, commands)).toEqual({ outcome: 'passed', command: null, output: '' });
+});
+
+test("another user's repository is replayed if safe.directory names it", async () => {
+  const box = sandbox(START);
+  box.git('config', '--global', 'safe.directory', box.root);
+  box.env.GIT_TEST_ASSUME_DIFFERENT_OWNER = '1';
+  expect((await replayed(box, [ORIGINAL, 'git -C . --git-dir=.git log'])).outcome).toBe('passed');
+});
+
+test('a script stays executable without its new suppression', async () => {
+  const box = sandbox({ ...START, 'hello.sh': 'echo $1\n' });
+  chmodSync(box.path('hello.sh'), 0o755);
+  const work = { 'hello.sh': '# shellcheck disable=SC2086\necho $1\n' };
+  expect((await replayed(box, ['./hello.sh shellcheck', '! grep SC2086 hello.sh'], { work })).outcome).toBe('passed');
 });
