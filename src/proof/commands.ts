@@ -1,10 +1,10 @@
 // Runs a loop's proof commands in the project, and sums their results up for the journal.
 
-import { abridge } from '../diagnostics/text.ts';
 import { isFailed, keyOfTest, type TestResult } from '../ecosystems/results/results.ts';
 import type { Seal } from '../plan/seal.ts';
 import { type Verdict, verdictOf } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { excerpt } from './excerpt.ts';
 import type { FailingTest } from './failures.ts';
 import { type CommandResult, runCommand } from './run-command.ts';
 
@@ -80,7 +80,7 @@ export function summarize({ tests, ...run }: CommandRun, failing: FailingTest[])
   const tally = (status: TestResult['status']) => tests?.filter((test) => test.status === status).length ?? 0;
   return {
     ...run,
-    output: run.passed ? '' : abridge(run.output, OUTPUT_LIMIT),
+    output: run.passed ? '' : excerpt(run.output, OUTPUT_LIMIT),
     counts: tests && { passed: tally('passed'), failed: tally('failed'), skipped: tally('skipped') },
     failing: failing.slice(0, MAX_LISTED),
     flakyTests: (tests ?? []).flatMap(({ name, flaky }) => (flaky ? name : [])).slice(0, MAX_LISTED),
