@@ -3,6 +3,7 @@
 import { diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { lines, listUpTo, paragraphs } from '../diagnostics/text.ts';
 import { INSTALLS_PYTHON } from '../ecosystems/local-files.ts';
+import { isFailed } from '../ecosystems/results/results.ts';
 import { verdictOf } from '../process/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { entersParent, namesProject, redirect } from './project-paths.ts';
@@ -83,5 +84,11 @@ export const failsInCopyText = (broken: CommandResult, leftOut: string[]): strin
       `\`${broken.command}\` ${verdictOf(broken)} in a scratch copy even with the changed tests, so it needs something that a copy lacks, such as a folder beside the project or a build cache. Make it run in a fresh checkout.`,
       leftOut.length > 0 && `Too large or unreadable, and not copied: ${listUpTo(leftOut, 5)}.`,
     ),
-    broken.output,
+    // Raw output can bury the cause among passes.
+    lines(
+      ...(broken.tests ?? [])
+        .filter(isFailed)
+        .slice(0, 5)
+        .map(({ name, message }) => `${name}: ${message ?? 'failed'}`),
+    ) || broken.output,
   );
