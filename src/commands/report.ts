@@ -10,6 +10,7 @@ import { readStatus, type Status } from '../loop/status.ts';
 import type { Trace, TracedTask } from '../loop/tasks.ts';
 import { usageText } from '../loop/usage.ts';
 import type { FailingTest } from '../proof/commands.ts';
+import { WHY_NO_EVIDENCE } from '../proof/gates/evidence.ts';
 import type { Command } from './command.ts';
 import { wholeNumber } from './flags.ts';
 
@@ -62,13 +63,6 @@ const NOT_VERIFIED = {
   'no-evidence': 'no test was seen to fail without the change and pass with it',
 };
 
-const NOT_EVIDENCE = {
-  skipped: 'is skipped',
-  flaky: 'passed only on a second try',
-  'asserts-nothing': 'asserts nothing',
-  'passes-without-change': 'passes without the change too',
-};
-
 const staleMark = (stale: boolean | undefined) => (stale ? ' (STALE: files have changed since)' : '');
 const named = (test: string, where: string | null) =>
   where && where !== test ? `${testName(test)} in ${testName(where)}` : testName(test);
@@ -97,12 +91,18 @@ function testSections({ scratchProblem }: Status, report: Report): Section[] {
     failures('New failures', 5, ({ old }) => !old),
     failures('Old failures: these failed at the start too', 3, ({ old, waived }) => old && !waived),
     failures('Old failures that --allow-failing waives', 2, ({ waived }) => waived),
-    { title: 'Tests that no longer run', room: 4, items: report.missing.map(({ test, file }) => named(test, file)) },
+    {
+      title: `Tests that no longer ${report.missing.some(({ fails }) => fails) ? 'pass' : 'run'}`,
+      room: 4,
+      items: report.missing.map(
+        ({ test, file, fails }) => named(test, file) + (fails ? ' fails, although its command passes' : ''),
+      ),
+    },
     { title: 'Flaky: passed only on a second try', room: 3, items: report.flaky.map(({ test }) => testName(test)) },
     {
       title: 'New or changed tests that are no evidence',
       room: 3,
-      items: report.notEvidence.map(({ test, why }) => `${testName(test)} ${NOT_EVIDENCE[why]}`),
+      items: report.notEvidence.map(({ test, why }) => `${testName(test)} ${WHY_NO_EVIDENCE[why]}`),
     },
     {
       title: 'The tests could not be run in a scratch copy',

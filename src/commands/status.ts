@@ -1,6 +1,6 @@
 import { type Diagnostic, isError, located } from '../diagnostics/diagnostic.ts';
 import { table } from '../diagnostics/table.ts';
-import { abridge, code, count, oneLine } from '../diagnostics/text.ts';
+import { code, count, oneLine } from '../diagnostics/text.ts';
 import { nextStep, resultText, STALE, stateLabel, whenText } from '../loop/notices.ts';
 import { readStatus } from '../loop/status.ts';
 import { usageText } from '../loop/usage.ts';
@@ -44,7 +44,7 @@ export async function statusOutcome(caller: Caller): Promise<Outcome> {
         }),
       ),
     ],
-    ['No scratch copy', data.scratchProblem && abridge(data.scratchProblem, 600)],
+    ['No scratch copy', data.scratchProblem && oneLine(data.scratchProblem, 600)],
     ['Drift warnings', String(data.driftWarnings)],
     [
       'Findings',

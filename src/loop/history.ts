@@ -3,6 +3,7 @@
 import { type Finding, keyOf } from '../checks/finding.ts';
 import type { Capture } from '../checks/fingerprints.ts';
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
+import { isAccepted } from '../proof/commands.ts';
 import type { Proof } from '../proof/gates/gate.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readJournal, readRun } from './journal.ts';
@@ -19,6 +20,8 @@ export interface Checkpoint {
   /** The commands that passed on it, and those that failed. */
   passed: string[];
   failed: string[];
+  /** Those that passed, or failed in nothing but what `--allow-failing` waives. */
+  accepted: string[];
   /** The proof, if the agent promised at this checkpoint. */
   proof: Proof | null;
   baseline: Capture;
@@ -43,6 +46,7 @@ export function checkpointsOf(entries: JournalEntry[]): Checkpoint[] {
       findings: loop.findings,
       passed: commands(true),
       failed: commands(false),
+      accepted: evidence.filter(isAccepted).map((each) => each.command),
       proof,
       baseline: loop.baseline,
       run: loop.run,
@@ -67,7 +71,20 @@ export function latestResult(entries: JournalEntry[], command: string) {
     // The start's checkpoint is from before the commands; what they wrote is in the baseline.
     const tree = event.type === 'ready' ? loop.baseline.tree : loop.tree;
     const stale = disturbed || loop.work.at(-1) !== entries.at(-1)?.loop.work.at(-1);
-    return { passed, exitCode, timedOut, flaky, counts, failing, flakyTests, iteration: loop.iteration, tree, stale };
+    const waived = !passed && isAccepted(found);
+    return {
+      passed,
+      waived,
+      exitCode,
+      timedOut,
+      flaky,
+      counts,
+      failing,
+      flakyTests,
+      iteration: loop.iteration,
+      tree,
+      stale,
+    };
   }
   return undefined;
 }

@@ -64,13 +64,14 @@ export function nextStep(
   }
   const more = iteration < maxIterations ? 'and a higher cap' : `--max ${iteration + 20}`;
   if (state === 'review') {
-    const [accept, log] = [commandName('accept'), commandName('log')];
+    const accept = commandName('accept');
     const resume = `${commandName('resume')}${iteration < maxIterations ? '' : ` ${more}`}`;
+    const redirect = `tell the agent with ${commandName('log')} <text>, then ${resume}.`;
     const choice: Partial<Record<Reason, string>> = {
-      'old-failures': `If those tests may go on failing, ${resume} --allow-failing has the rest proven, and ${accept} takes it as it is. If not, say so with ${log} <text>, then ${resume}.`,
-      'tests-changed': `If the tests were rightly changed, ${accept} the work. If not, say so with ${log} <text>, then ${resume}.`,
-      'no-change': `If nothing needed doing, ${accept} that. If something does, say what with ${log} <text>, then ${resume}.`,
-      'no-evidence': `No test vouches for the change, so check it yourself and ${accept} it, or ask for a test with ${log} <text>, then ${resume}.`,
+      'old-failures': `If those tests may go on failing, use ${resume} --allow-failing. To have them mended, ${redirect}`,
+      'tests-changed': `If the tests were rightly changed, use ${accept}. If not, ${redirect}`,
+      'no-change': `If nothing needed doing, use ${accept}. If something does, ${redirect}`,
+      'no-evidence': `If you have checked the change yourself, use ${accept}. If it needs a test, ${redirect}`,
     };
     return `Read ${commandName('report')}. ${(reason && choice[reason]) ?? `Then ${accept} or ${resume}.`}`;
   }
@@ -100,12 +101,16 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
   ].filter(Boolean);
   const flaky = evidence.flatMap(({ flakyTests }) => flakyTests);
   const { evidence: proven = [], total = 0 } = proof?.redToGreen ?? {};
-  const problem = scratchProblemOf(proof);
+  const problem = oneLine(scratchProblemOf(proof) ?? '', 600);
+  const objections = proof ? objectionsTo({ findings: loop.findings, evidence, proof }) : [];
   const details = [
     ...loop.findings.filter(isLoss).map((finding) => `warning: ${located(finding)}`),
     ...evidence.map((result) => `${code(result.command)} ${resultText(result)}`),
     ...(flaky.length > 0 ? [`flaky, so no evidence: ${listUpTo(flaky.map(testName), 3)}`] : []),
-    ...(proof ? objectionsTo({ findings: loop.findings, evidence, proof }).flatMap(({ forUser = [] }) => forUser) : []),
+    // The problem gets a longer line of its own.
+    ...objections
+      .flatMap(({ forUser = [] }) => forUser)
+      .filter((line) => !problem || !line.includes(problem.slice(0, 40))),
     ...(proof?.replay ? [`replay with the original tests: ${proof.replay.outcome}`] : []),
     ...loop.findings.filter(isError).map((finding) => `drift: ${located(finding)}`),
     ...warnings.filter((finding) => !isLoss(finding)).map((finding) => `warning: ${located(finding)}`),
@@ -114,7 +119,7 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
     `SoloBot: iteration ${loop.iteration} of ${loop.maxIterations} ended: ${facts.join(', ')}.`,
     ...details.slice(0, 8).map((detail) => `  ${oneLine(detail, 200)}`),
     details.length > 8 && `  and ${details.length - 8} more`,
-    problem && `  no scratch copy: ${oneLine(problem, 600)}`,
+    !loop.detail?.includes(problem) && problem && `  no scratch copy: ${problem}`,
     total > 0 && `  ${evidenceText(proven, total)}:`,
     ...proven.slice(0, 3).map(({ test }) => `    ${testName(test)}`),
     total > 3 && `    and ${total - 3} more`,

@@ -25,8 +25,17 @@ import { changedSince } from './verdict.ts';
 
 export interface CommandReport extends ProofCommand {
   /** Null if it has not run in this loop. */
-  result: (Pick<ProofResult, 'passed' | 'exitCode' | 'timedOut' | 'flaky' | 'counts'> & Provenance) | null;
+  result:
+    | (Pick<ProofResult, 'passed' | 'exitCode' | 'timedOut' | 'flaky' | 'counts'> &
+        Provenance & {
+          /** It failed in nothing but what `--allow-failing` waives. */
+          waived: boolean;
+        })
+    | null;
 }
+
+export const holds = (result: CommandReport['result'] | undefined): boolean =>
+  !!result && (result.passed || result.waived);
 
 interface Provenance {
   iteration: number;
@@ -104,7 +113,7 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     const onDiff = item.checks.some(({ kind }) => kind !== 'run');
     const checksHold = onDiff ? (await checkChanges(workspace, [item], loop.baseline, now)).length === 0 : null;
     const [own, ticked] = [commandsOf(item), item.ticked ?? false];
-    const passes = (command: string) => commands.some((each) => each.command === command && each.result?.passed);
+    const passes = (command: string) => commands.some((each) => each.command === command && holds(each.result));
     const met = (own.length > 0 ? own.every(passes) : ticked) && checksHold !== false;
     criteria.push({ text: item.text, met, ticked, commands: own, checksHold });
   }
@@ -185,8 +194,9 @@ async function projectNow(workspace: Workspace, loop: Loop, seal: Seal) {
 async function lastGoodCheckpoint(workspace: Workspace, seal: Seal, clean: Checkpoint[]): Promise<number | null> {
   const commands = seal.commands.map(({ command }) => command);
   const scope = { commands, allowed: seal.settings['guard.allowTestChanges'] };
-  for (const { number, tree, baseline, passed, proof } of clean.toReversed()) {
-    if (proof?.unmet.length || !commands.every((command) => passed.includes(command))) continue;
+  for (const { number, tree, baseline, accepted, proof } of clean.toReversed()) {
+    if (proof?.unmet.length || proof?.missing.length || !commands.every((command) => accepted.includes(command)))
+      continue;
     if (number === 0 || commands.length === 0 || proof?.replay?.outcome === 'passed') return number;
     if ((await testChanges(workspace, baseline.tree, tree, scope)).length === 0) return number;
   }

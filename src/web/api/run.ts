@@ -7,7 +7,7 @@ import { reportMarkdown } from '../../commands/report.ts';
 import { attempt, type Diagnostic, fail, isError, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
-import { buildReport, type Report } from '../../loop/report.ts';
+import { buildReport, holds, type Report } from '../../loop/report.ts';
 import { readPromptLog, readSeal, runNumbers } from '../../loop/runs.ts';
 import type { JournalEntry, Loop } from '../../loop/state.ts';
 import { readStateFileLoop } from '../../loop/state-file.ts';
@@ -15,6 +15,7 @@ import { runStatus } from '../../loop/status.ts';
 import { readChecklist, type Task } from '../../markdown/checklist.ts';
 import type { Item } from '../../plan/parse.ts';
 import { advisoryOf, commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
+import { isAccepted } from '../../proof/commands.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList } from '../../sessions/tasks.ts';
 import { withDisplayPaths } from '../../workspace/readable.ts';
@@ -40,7 +41,7 @@ async function timelineOf(workspace: Workspace, steps: JournalEntry[]): Promise<
   const passed = new Map<string, boolean>();
   let anchorsBefore = 0;
   for (const [index, { event, loop }] of steps.entries()) {
-    for (const result of 'evidence' in event ? event.evidence : []) passed.set(result.command, result.passed);
+    for (const result of 'evidence' in event ? event.evidence : []) passed.set(result.command, isAccepted(result));
     const before = steps[index - 1]?.loop;
     if (event.type !== 'iteration' || !before) continue;
     const { plan, commands } = readSeal(workspace, loop);
@@ -143,7 +144,7 @@ function stateOf(item: Item, { findings }: Loop, { commands }: Report) {
   if (findings.some((found) => isError(found) && found.invariant === titleOf(item))) return 'broken' as const;
   if (item.checks.length === 0) return 'advisory' as const;
   const results = commandsOf(item).map((command) => commands.find((each) => each.command === command)?.result);
-  if (results.every((result) => result?.passed)) return 'holds' as const;
+  if (results.every(holds)) return 'holds' as const;
   return results.every(Boolean) ? ('failing' as const) : ('unrun' as const);
 }
 

@@ -32,7 +32,9 @@ export function TestsCard({ overview: { report, status } }: { overview: Answer<'
           {({ message }) => message && <pre>{message}</pre>}
         </Tests>
       ))}
-      <Tests title={words.missing} icon="bad" of={missing} />
+      <Tests title={words.missing} icon="bad" of={missing}>
+        {({ fails }) => fails && <span class="muted">{words.failsUnseen}</span>}
+      </Tests>
       <Tests title={words.flaky} icon="half" of={flaky} />
       <Tests title={words.notEvidence} icon="advisory" of={notEvidence}>
         {({ why }) => <span class="muted">{words.why[why]}</span>}

@@ -202,7 +202,8 @@ export const EN = {
         old: 'Old failures: these failed at the start too',
         waived: 'Old failures that are waived',
       },
-      missing: 'Tests that no longer run',
+      missing: 'Tests that no longer run or pass',
+      failsUnseen: 'fails, although its command passes',
       flaky: 'Flaky: passed only on a second try',
       notEvidence: 'New or changed tests that are no evidence',
       why: {

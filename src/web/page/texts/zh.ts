@@ -190,7 +190,8 @@ export const ZH: typeof EN = {
         `以下 ${[tests > 0 && `${tests} 个测试`, commands > 0 && `${commands} 条命令`].filter(Boolean).join('和 ')}在改动前失败，改动后通过`,
       unlisted: (amount) => `另有 ${amount} 个未列出。`,
       failing: { own: '新出现的失败', old: '开始时就已失败', waived: '开始时就已失败，已豁免' },
-      missing: '不再运行的测试',
+      missing: '不再运行或不再通过的测试',
+      failsUnseen: '命令通过了，但该测试失败',
       flaky: '不稳定：重试后才通过',
       notEvidence: '不能作为证据的新增或修改的测试',
       why: {
