@@ -105,7 +105,12 @@ export function checksSomething(
     const module = helpers.imported.get(owner ?? name);
     if (module && (call || !owner) && follow(module)) return true;
     // A method of a base class that is out of sight.
-    if (call && file.language === 'python' && owner === 'self' && !/^(skipTest|subTest|addCleanup)$/.test(name))
+    if (
+      call &&
+      file.language === 'python' &&
+      owner === 'self' &&
+      !/^(assert\w*|skipTest|subTest|addCleanup)$/.test(name)
+    )
       return true;
   }
   return false;

@@ -1,6 +1,6 @@
 // What stays the same when a test is moved, renamed or formatted, or follows a refactor.
 import { type Span, tokensOf } from './source-text.ts';
-import { ancestorsOf, type CodeFile, type Declaration, statementAt } from './test-code.ts';
+import { addTo, ancestorsOf, type CodeFile, type Declaration, statementAt } from './test-code.ts';
 
 /** Paths of modules, which change when code moves. */
 const IMPORTS =
@@ -13,19 +13,23 @@ const WORD = /^[\p{L}_$]/u;
 const MEANINGFUL =
   /^(?:assert|expect|should|to[A-Z]|(?:not|deep|strict|does)[A-Z]|(?:Not|No)?(?:Equal|Nil|Error)|(?:not|is|in|and|or|if|else|ok|equal|throws|rejects|resolves|raises|Ok|Err|Some|is_\w+)$)/;
 
-const cleaned = new WeakMap<CodeFile, CodeFile>();
-
-function tokensIn(file: CodeFile, spans: Span[]): string[] {
-  let clean = cleaned.get(file);
-  if (!clean) {
-    const blank = (part: string) => (part.includes('(') && part.endsWith('"') ? '(' : '').padEnd(part.length);
-    const code = file.code.replace(IMPORTS, blank);
-    clean = { ...file, code: file.language === 'python' ? code.replace(DOCSTRING, blank) : code };
-    cleaned.set(file, clean);
-  }
-  const source = clean;
-  return spans.flatMap((span) => tokensOf(source, span));
+/** Works once for each span, or else each file. Many tests share a suite, a table or a helper. */
+function remembered<Rest extends [Span?], Value>(compute: (file: CodeFile, ...rest: Rest) => Value) {
+  const known = new WeakMap<object, Value>();
+  return (file: CodeFile, ...rest: Rest): Value => {
+    const value = known.get(rest[0] ?? file) ?? compute(file, ...rest);
+    known.set(rest[0] ?? file, value);
+    return value;
+  };
 }
+
+const withoutImports = remembered((file) => {
+  const blank = (part: string) => (part.includes('(') && part.endsWith('"') ? '(' : '').padEnd(part.length);
+  const code = file.code.replace(IMPORTS, blank);
+  return { ...file, code: file.language === 'python' ? code.replace(DOCSTRING, blank) : code };
+});
+
+const tokensIn = (file: CodeFile, span: Span) => tokensOf(withoutImports(file), span);
 
 const withoutLayout = (tokens: string[]) =>
   tokens
@@ -34,11 +38,11 @@ const withoutLayout = (tokens: string[]) =>
     .replaceAll('= > ', '');
 
 /** Equal for two bodies that differ only in layout. */
-export const textOf = (file: CodeFile, body: Span): string => withoutLayout(tokensIn(file, [body]));
+export const textOf = (file: CodeFile, body: Span): string => withoutLayout(tokensIn(file, body));
 
 /** Equal also if functions, modules and variables were renamed. Constants and classes that are not called are values. */
 export function shapeOf(file: CodeFile, body: Span): string {
-  const tokens = tokensIn(file, [body]);
+  const tokens = tokensIn(file, body);
   const numbers = new Map<string, number>();
   const shape: string[] = [];
   tokens.forEach((token, at) => {
@@ -62,23 +66,48 @@ export function linesOf(file: CodeFile, { start, end }: Span): string[] {
   return [...new Set(lines.filter((line) => /[\p{L}\d"]/u.test(line) && !/^(\w+ )?= >$/.test(line)))];
 }
 
-export const literalsIn = (file: CodeFile, spans: Span[]): string[] =>
-  tokensIn(file, spans).filter((token) => LITERAL.test(token));
+const literalsOf = remembered((file, span: Span) => tokensIn(file, span).filter((token) => LITERAL.test(token)));
+const namesIn = remembered((file, { start, end }: Span) => new Set(file.code.slice(start, end).match(/[\w$]+/g)));
 
-const surroundings = new WeakMap<Span, Span[]>();
+export const literalsIn = (file: CodeFile, spans: Span[]): string[] => spans.flatMap((span) => literalsOf(file, span));
 
-/** A suite's own code, such as its set-up and loops: all but its name and what it declares. */
-function ownCodeOf(file: CodeFile, suite: Declaration): Span[] {
-  const known = surroundings.get(suite);
-  if (known) return known;
-  const holes = [suite.nameSpan, ...file.declarations.filter(({ parent }) => parent === suite)];
-  const spans = [...holes, { start: suite.end }].map(({ start }, at) => ({
-    start: holes[at - 1]?.end ?? suite.start,
-    end: start,
-  }));
-  surroundings.set(suite, spans);
-  return spans;
+const holds = (outer: Span, inner: Span) => outer.start <= inner.start && inner.end <= outer.end;
+
+interface Shared {
+  span: Span;
+  /** The suite whose tests can use it. Without one, all can. */
+  suite?: Declaration;
 }
+
+/** The definitions that are part of no test and of no other definition, by name. */
+const sharedIn = remembered((file) => {
+  const all = [...file.definitions].flatMap(([name, spans]) => spans.map((span) => ({ name, span })));
+  const shared = new Map<string, Shared[]>();
+  let end = 0;
+  for (const { name, span } of all.sort((a, b) => a.span.start - b.span.start)) {
+    if (span.start < end || file.tests.some((test) => test.start < span.end && span.start < test.end)) continue;
+    end = span.end;
+    addTo(shared, name, { span, suite: file.declarations.findLast((suite) => holds(suite, span)) });
+  }
+  return shared;
+});
+
+export const sharedDefinitions = (file: CodeFile, name: string, suites: Declaration[] = []): Span[] =>
+  (sharedIn(file).get(name) ?? []).flatMap(({ span, suite }) => (!suite || suites.includes(suite) ? span : []));
+
+/** What a suite runs for each of its tests, such as its set-up and loops. Its definitions count only where they are named. */
+const ownCodeOf = remembered((file, suite: Declaration): Span[] => {
+  const definitions = [...sharedIn(file)].flatMap(([name, all]) =>
+    /^set_?up/i.test(name) ? [] : all.flatMap((each) => (each.suite === suite ? each.span : [])),
+  );
+  const holes = [suite.nameSpan, ...definitions, ...file.declarations.filter(({ parent }) => parent === suite)];
+  return [...holes.sort((a, b) => a.start - b.start), { start: suite.end }]
+    .map(({ start }, at) => ({
+      start: holes[at - 1]?.end ?? suite.start,
+      end: start,
+    }))
+    .filter((span) => namesIn(file, span).size > 0 || literalsOf(file, span).length > 0);
+});
 
 /** The heads of the loops, conditions and functions that hold this place, told by their indentation. */
 export function headsAbove({ code, partners }: CodeFile, index: number): Span[] {
@@ -118,24 +147,13 @@ export function inputsOf(file: CodeFile, test: Declaration): { spans: Span[]; na
   const names = new Set<string>();
   const unread = [test.body, ...spans];
   for (const span of unread) {
-    for (const name of file.code.slice(span.start, span.end).match(/(?<![\w$])[A-Za-z_$][\w$]*/g) ?? []) {
+    for (const name of namesIn(file, span)) {
       if (names.has(name)) continue;
       names.add(name);
-      const shared = sharedDefinitions(file, name);
+      const shared = sharedDefinitions(file, name, suites);
       spans.push(...shared);
       unread.push(...shared);
     }
   }
   return { spans, names };
-}
-
-const shared = new WeakMap<Span[], Span[]>();
-
-/** The definitions of a name that are in no test or suite. */
-export function sharedDefinitions(file: CodeFile, name: string): Span[] {
-  const all = file.definitions.get(name) ?? [];
-  const overlaps = (a: Span, b: Span) => a.start < b.end && b.start < a.end;
-  const found = shared.get(all) ?? all.filter((span) => !file.tests.some((test) => overlaps(span, test)));
-  shared.set(all, found);
-  return found;
 }

@@ -151,7 +151,8 @@ function valuesOf({ file, test }: Location, reader: CodeReader): string[] {
     .filter((name) => imported.has(name) || !file.definitions.has(name))
     .flatMap((name) => {
       const module = imported.get(name);
-      if (module && !module.definitions.has(name) && module.tests.length === 0)
+      // A default export, or a JSON file.
+      if (module?.tests.length === 0 && ![...names].some((each) => module.definitions.has(each)))
         return literalsIn(module, [wholeOf(module)]);
       return files.flatMap((helper) => literalsIn(helper, sharedDefinitions(helper, name)));
     });

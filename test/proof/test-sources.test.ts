@@ -181,6 +181,8 @@ describe('suite', () => {
     [JS, 'add(a', 'math.add(a', true],
     [JS, 'a, 1, Mode.Fast', '\n a, // why\n 1,\n Mode.Fast,\n', true],
     [JS, /'/g, '"', true],
+    [JS, '  beforeEach', "  const unused = 'y';\n  beforeEach", true],
+    [JS, /$/, "\ndescribe('more', () => {\n  const b = 5;\n});\nfunction more() {\n  const a = 6;\n}", true],
     [JS, 'a, 1', 'a, 2', false],
     [JS, 'Fast', 'Slow', false],
     [JS, '.toBe', '.not.toBe', false],
