@@ -52,7 +52,8 @@ export async function runCommand(
   const guard = <T>(step: () => T) => logFailure(workspace, 'collect the results of tests', step);
   const folder = collect && guard(() => makeFolder(workspace));
   try {
-    const collector = collect && folder ? collectAll({ ...collect, root: cwd, folder, env }, guard) : undefined;
+    const collector =
+      collect && folder ? collectAll({ ...collect, command, root: cwd, folder, env }, guard) : undefined;
     const output = captureOutput(collector?.onLine);
     const options = { cwd, env: { ...env, ...collector?.env }, platform, timeoutMs, signal, onOutput: output.add };
     const { exitCode, timedOut, aborted, ms } = await runShell(command, options);

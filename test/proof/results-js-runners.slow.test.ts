@@ -2,6 +2,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { PROMISE, runLoop } from '../support/agent.ts';
 import { REPO, sandbox } from '../support/sandbox.ts';
 import { collect, expectUnchanged, named, outcomes } from './collecting.ts';
 
@@ -44,9 +45,9 @@ const OF_MIXED = [
 ];
 const PASSING = "it('works', () => {});\n";
 
-function project(runner, files, script = RUNNERS[runner].command) {
-  const all = { 'package.json': { scripts: { test: script } }, ...files };
-  const box = sandbox(all, { git: false, name: '我的 project', user: '家 home' });
+function project(runner, files, git = false) {
+  const all = { 'package.json': { scripts: { test: RUNNERS[runner].command } }, ...files };
+  const box = sandbox(all, { git, name: '我的 project', user: '家 home' });
   symlinkSync(RUNNERS[runner].modules, box.path('node_modules'));
   box.env.PATH = `${box.path('node_modules/.bin')}:${box.env.PATH}`;
   return box;
@@ -80,6 +81,19 @@ describe.each(Object.keys(RUNNERS))('%s', (runner) => {
     expect(result.tests.filter(({ flaky }) => flaky).map(({ name }) => name)).toEqual(['settles']);
     expect(ofHook.find(({ status }) => status === 'failed').message).toContain('no server');
     expect(ofHook.map(({ status }) => status)).not.toContain('passed');
+  });
+
+  test('a loop is told of its failing test, and is then verified by it', async () => {
+    const box = project(runner, { '.gitignore': 'node_modules\n.cache\n', 'test/old.test.js': PASSING }, true);
+    const added = `${ASSERT}const { sum } = require('../sum.js');\nit('adds', () => {\n  assert.equal(sum(1, 2), 3);\n});\n`;
+    const steps = [
+      { write: { 'test/sum.test.js': added, 'sum.js': 'exports.sum = () => 0;' }, say: PROMISE },
+      { write: { 'sum.js': 'exports.sum = (a, b) => a + b;' }, say: PROMISE },
+    ];
+    const loop = await runLoop(box, steps, ['--verify', 'npm test']);
+    expect(loop).toMatchObject({ state: 'done', verified: true, iteration: 2 });
+    expect(loop.prompts[1]).toContain('test/sum.test.js:4');
+    expect(await box.json(['report'])).toMatchObject({ evidence: [{ test: 'adds' }], failing: [] });
   });
 
   test('a file that cannot be imported has failed', async () => {
@@ -156,4 +170,15 @@ test('tsx gives the lines of the TypeScript source', async () => {
     });`;
   const { tests } = await collect(project('mocha', { 'a.test.ts': source }), 'tsx --test a.test.ts');
   expect(tests).toMatchObject([{ name: 'throws', file: 'a.test.ts', line: 4, place: 'a.test.ts:5' }]);
+});
+
+test('a script that sets NODE_OPTIONS itself still gives results, and its tests see only its own', async () => {
+  const source = `import assert from 'node:assert';
+    it('is a module', () => {
+      assert.equal(process.env.NODE_OPTIONS, '--experimental-vm-modules');
+      assert.equal(process.env.SOLOBOT_RESULTS, undefined);
+    });`;
+  const script = `NODE_OPTIONS=--experimental-vm-modules ${RUNNERS.jest.command}`;
+  const box = project('jest', { 'package.json': { type: 'module', scripts: { test: script } }, 'a.test.js': source });
+  expect(outcomes(await collect(box, 'npm test'))).toEqual(['passed a.test.js: is a module']);
 });

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stateFile } from '../../src/workspace/paths.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { sandbox } from '../support/sandbox.ts';
+import { BIN, sandbox } from '../support/sandbox.ts';
 import { collect, expectUnchanged, named, outcomes } from './collecting.ts';
 
 const HEAD = "import assert from 'node:assert'; import { before, describe, it, test } from 'node:test';\n";
@@ -128,4 +128,12 @@ test('results that cannot be read are logged, and the command still passes', asy
   );
   expect(result).toMatchObject({ passed: true, tests: null });
   expect(box.read(stateFile(openWorkspace(box.system), 'log'))).toContain('could not collect the results of tests');
+});
+
+test('a SoloBot that a proof command starts keeps its results to itself', async () => {
+  const box = sandbox({ 'a.test.mjs': MIXED });
+  const inner = `node '${BIN}' run Go --max 1 --verify 'node --test' --agent-cmd true; node '${BIN}' report --json`;
+  const result = await collect(box, inner);
+  expect(result.output).toContain('sum > carries');
+  expect(result.tests).toBeNull();
 });

@@ -38,11 +38,19 @@ export interface PreloadSettings {
   option: string;
   /** The names of the files of interest, without their extensions, which a compiler may change. */
   only: string[] | null;
+  /** The PATH's entry for a wrapper of `node`, if there is one. The wrapper takes it out, and later steps need it. */
+  shim: string;
+  /** The name of the variable that each runner takes away from its tests. */
+  variable: string;
 }
 
-export function preload(load: NodeJS.Require, { folder, option, only }: PreloadSettings, listeners: Listener[]): void {
+export function preload(load: NodeJS.Require, settings: PreloadSettings, listeners: Listener[]): void {
+  const { folder, option, only, shim, variable } = settings;
   const { env } = process;
   if (!env.NODE_OPTIONS?.includes(option) || !load('node:worker_threads').isMainThread) return;
+  // Turborepo passes on only the variables that it knows.
+  if (!env[variable] && !env.TURBO_HASH) return;
+  if (shim && env.PATH && !env.PATH.includes(shim)) env.PATH = shim + env.PATH;
   // Taken now, since tests replace these with mocks.
   const { openSync, writeSync } = load('node:fs') as typeof import('node:fs');
   const { join, parse } = load('node:path') as typeof import('node:path');
@@ -60,6 +68,14 @@ export function preload(load: NodeJS.Require, { folder, option, only }: PreloadS
     }
   }
 
+  function restoreEnv(): void {
+    const own = env.NODE_OPTIONS?.replace(option, '').trim();
+    if (own) env.NODE_OPTIONS = own;
+    else delete env.NODE_OPTIONS;
+    if (shim && env.PATH) env.PATH = env.PATH.replace(shim, '');
+    delete env[variable];
+  }
+
   const watchers: [RegExp, (exports: never) => unknown][] = [];
   const Module = load('node:module');
   const { _load } = Module;
@@ -75,10 +91,8 @@ export function preload(load: NodeJS.Require, { folder, option, only }: PreloadS
     start(runner) {
       if (first) return first === runner;
       first = runner;
-      const own = env.NODE_OPTIONS?.replace(option, '').trim();
-      if (own) env.NODE_OPTIONS = own;
-      else delete env.NODE_OPTIONS;
       write();
+      preloaded.safely(restoreEnv);
       return true;
     },
     report: write,

@@ -1,6 +1,6 @@
 // The one collector of the runners that run on Node.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
+import { delimiter, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { unescape as percentDecoded } from 'node:querystring';
 import { pathToFileURL } from 'node:url';
 import { tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
@@ -12,21 +12,30 @@ import { type PreloadSettings, preload, type Reported } from './node-preload.ts'
 import { listenToNodeTest } from './node-test.ts';
 import { listenToVitest } from './node-vitest.ts';
 import type { Collector, TestResult } from './results.ts';
+import { quoted, RESULTS_VARIABLE, wrapPrograms } from './wrapper.ts';
 
 const LISTENERS = [listenToNodeTest, listenToVitest, listenToJest, listenToMocha];
 
 /** That of a SoloBot whose proof command started this one. */
 const OUTER_PRELOAD = /--require "[^"]*solobot-results\.cjs"/g;
 
-export const nodeResults: Collector = ({ root, folder, env, only }) => {
+export const nodeResults: Collector = (run) => {
+  const { root, folder, env, only, command } = run;
   // Coverage tools and compilers leave alone what is in a folder of this name.
   const script = join(folder, 'node_modules', 'solobot-results.cjs');
   const option = `--require "${script.replaceAll(sep, '/').replace(/["\\]/g, '\\$&')}"`;
-  const settings: PreloadSettings = { folder, option, only: only?.map((file) => parse(file).name) ?? null };
+  const wrapped = setsNodeOptions(root, command) ? wrapPrograms(run, ['node'], putBack(option)) : {};
+  const shim = wrapped.PATH ? join(folder, 'bin') + delimiter : '';
+  const stems = only?.map((file) => parse(file).name) ?? null;
+  const settings: PreloadSettings = { folder, option, only: stems, shim, variable: RESULTS_VARIABLE };
   mkdirSync(join(folder, 'node_modules'));
   writeFileSync(script, `'use strict';(${preload})(require, ${JSON.stringify(settings)}, [${LISTENERS.join()}]);\n`);
   return {
-    env: { NODE_OPTIONS: `${option} ${env.NODE_OPTIONS?.replace(OUTER_PRELOAD, '') ?? ''}`.trim() },
+    env: {
+      NODE_OPTIONS: `${option} ${env.NODE_OPTIONS?.replace(OUTER_PRELOAD, '') ?? ''}`.trim(),
+      ...wrapped,
+      [RESULTS_VARIABLE]: root,
+    },
     read() {
       const files = readdirSync(folder).filter((name) => name.endsWith('.jsonl'));
       if (files.length === 0) return undefined;
@@ -37,6 +46,17 @@ export const nodeResults: Collector = ({ root, folder, env, only }) => {
     },
   };
 };
+
+/** Jest's guide to ES modules has a script do so, which drops the preload. A wrapper of `node` puts it back. */
+function setsNodeOptions(root: string, command = ''): boolean {
+  const read = (name: string) => tolerate(UNREADABLE, () => readFileSync(join(root, name), 'utf8')) ?? '';
+  return [command, ...['package.json', '.npmrc', 'Makefile'].map(read)].some((text) =>
+    /NODE[_-]OPTIONS *:?=/i.test(text),
+  );
+}
+
+const putBack = (option: string) =>
+  `case $NODE_OPTIONS in *${quoted(option)}*) ;; *) export NODE_OPTIONS=${quoted(option)}" $NODE_OPTIONS" ;; esac`;
 
 function recordsIn(file: string): Reported[] {
   // A process that was killed may have left half a line.
@@ -100,10 +120,10 @@ function lineFinder(root: string): (file: string, name: string) => number | null
     const text = tolerate(UNREADABLE, () => readFileSync(join(root, file), 'utf8')) ?? '';
     const titles = new Map<string, number | null>();
     let [line, counted] = [1, 0];
-    for (const { 2: quoted = '', index } of text.matchAll(DECLARATION)) {
+    for (const { 2: written = '', index } of text.matchAll(DECLARATION)) {
       line += text.slice(counted, index).split('\n').length - 1;
       counted = index;
-      const title = quoted.replace(/\\(.)/g, '$1');
+      const title = written.replace(/\\(.)/g, '$1');
       titles.set(title, titles.has(title) ? null : line);
     }
     known.set(file, titles);

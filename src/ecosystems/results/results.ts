@@ -20,6 +20,7 @@ export interface TestResult {
 
 /** One run of a proof command. */
 export interface TestRun {
+  command?: string;
   /** The project, or its scratch copy. */
   root: string;
   /** An empty folder for result files, which is removed afterwards. */
