@@ -67,7 +67,8 @@ test('the report of a long run fits one screen', async () => {
 
 test("in Markdown and in a terminal, the agent's words stay words", async () => {
   const box = sandbox();
-  await runLoop(box, [`<decision><img src=x> [a](b) @everyone \u001b[2J \`<kept>\`</decision>${PROMISE}`]);
+  const say = `<decision><img src=x> [a](b) @everyone \u001b[2J \`<kept>\`</decision>${PROMISE}`;
+  await runLoop(box, [{ write: { 'a.js': '' }, say }]);
   const { stdout } = await box.cli(['report', '--markdown']);
   expect(stdout).toMatch(/^## SoloBot: done \(not verified\)/);
   expect(stdout).toContain('\\<img src=x\\> \\[a\\](b) \\@\u200beveryone');

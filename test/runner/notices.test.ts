@@ -84,7 +84,7 @@ test('a failed notice fails nothing, and is logged without its address', async (
     '~/.solobot/channels/c.json': { type: 'command', command: 'exit 4' },
     '~/.solobot/channels/d.json': { type: 'slack' },
   });
-  const loop = await runLoop(box, [PROMISE]);
+  const loop = await runLoop(box, [{ write: { 'guide.md': 'Words.' }, say: PROMISE }]);
   expect(loop).toMatchObject({
     exit: 0,
     state: 'done',
@@ -126,5 +126,8 @@ test('the log tells the run, stays out of git, and is rotated', async () => {
 test('a log that is a link is not written', async () => {
   const box = sandbox({ '.solobot/logs/keep': '' });
   symlinkSync(box.path('~/elsewhere'), box.path(LOG));
-  expect([(await runLoop(box, [PROMISE])).state, box.exists('~/elsewhere')]).toEqual(['done', false]);
+  expect([
+    (await runLoop(box, [{ write: { 'guide.md': 'Words.' }, say: PROMISE }])).state,
+    box.exists('~/elsewhere'),
+  ]).toEqual(['done', false]);
 });

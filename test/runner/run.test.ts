@@ -28,7 +28,9 @@ test('--max-time stops an agent in mid-work, and resume needs a higher cap', asy
   const status = await runLoop(box, [{ sh: 'sleep 600' }], ['--max-time', '1s']);
   expect(status).toMatchObject({ state: 'exhausted', exit: 1, detail: expect.stringContaining('--max-time') });
   expect((await resumeLoop(box, [PROMISE])).diagnostics[0].code).toBe('cap-reached');
-  expect((await resumeLoop(box, [PROMISE], ['--max-time', '0'])).state).toBe('done');
+  expect((await resumeLoop(box, [{ write: { 'guide.md': 'Words.' }, say: PROMISE }], ['--max-time', '0'])).state).toBe(
+    'done',
+  );
 });
 
 test('without a terminal, progress is plain lines', async () => {
