@@ -21,7 +21,14 @@ export default defineConfig({
         test: {
           name: 'product',
           include: ['test/**/*.test.ts'],
-          exclude: [TOOLS, SLOW, 'test/package/**', 'test/hosts/*.test.ts', 'test/hosts/clients/**'],
+          exclude: [
+            TOOLS,
+            SLOW,
+            'test/package/**',
+            'test/hosts/*.test.ts',
+            'test/hosts/clients/**',
+            'test/proof/runners/**',
+          ],
           ...withoutTools,
         },
       },
