@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
 import { MAVEN_PLUGINS, MAVEN_REPO } from '../support/tools.ts';
 import { collect, named, outcomes } from './collecting.ts';
@@ -67,14 +67,18 @@ test('Gradle gives the tests of a task that is up to date, but not of one that d
     { git: false },
   );
   box.env.GRADLE_USER_HOME = box.path('~/.gradle');
-  const gradle = async (words) => outcomes(await collect(box, `gradle --offline --no-daemon ${words}`));
+  box.write({
+    '~/.gradle/gradle.properties': 'org.gradle.jvmargs=-XX:TieredStopAtLevel=1\norg.gradle.daemon.idletimeout=60000\n',
+  });
+  onTestFinished(async () => void (await box.start('gradle', ['--stop']).ended), 60_000);
+  const gradle = async (words) => outcomes(await collect(box, `gradle --offline ${words}`, { timeoutMs: 300_000 }));
   const [a, b] = ['a', 'libs/b'].map((module) => `passed ${module}/${TEST}: app.MathsTest > right`);
   expect(await gradle('test')).toEqual([a, b]);
   box.write({ [`a/${TEST}`]: tests('@Test public void wrong() { Assert.fail(); }') });
   expect(await gradle('test --continue')).toEqual([`failed a/${TEST}: app.MathsTest > wrong`, a, b]);
   expect(await gradle(':libs:b:test')).toEqual([b]);
   expect(await gradle('-q test --continue')).toBeNull();
-}, 400_000);
+}, 600_000);
 
 test('story: a stub is refused, and a feature with a test is verified', { timeout: 400_000 }, () =>
   expectProven(maven({ [TEST]: tests('') }, {}), 'mvn test', {

@@ -117,6 +117,16 @@ test.each(['', '-n 2'])('pytest %s runs only the wanted files, of those that it 
   expect([result.exitCode, outcomes(result)]).toEqual([0, ['passed b/test_b.py: test_one']]);
 });
 
+test('a runner of another language that a test starts does not count', async () => {
+  const box = project({
+    'test_a.py': ONE,
+    'test_b.py': 'import subprocess\ndef test_outer():\n    subprocess.check_call(["node", "a.cjs"])\n',
+    'a.cjs': `require('node:test')('in node', () => { require('child_process').execSync('${PYTEST} test_a.py') });`,
+  });
+  expect(outcomes(await collect(box, 'node --test a.cjs'))).toEqual(['passed a.cjs: in node']);
+  expect(outcomes(await collect(box, `${PYTEST} test_b.py`))).toEqual(['passed test_b.py: test_outer']);
+});
+
 test('a test that passes when it is run again is flaky', async () => {
   const box = project({ 'test_a.py': 'tries = []\ndef test_one():\n    tries.append(1)\n    assert len(tries) > 1\n' });
   const result = await collect(box, `/usr/bin/python3 -m pytest --reruns 1`);

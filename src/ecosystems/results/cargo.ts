@@ -4,54 +4,9 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parseJson } from '../../diagnostics/diagnostic.ts';
 import { printable } from '../../diagnostics/text.ts';
+import { CARGO_WRAPPER } from './cargo-wrapper.ts';
 import type { Collector, TestResult, TestRun } from './results.ts';
 import { inProject, type Recording, recordProgram, sourceOf } from './wrapper.ts';
-
-const WRAPPER = String.raw`
-const split = args.includes('--') ? args.indexOf('--') : args.length;
-const own = args.slice(0, split);
-const at = own.findIndex((word, index) => !/^[-+]/.test(word) && !/^(--color|--config|-C|-Z)$/.test(own[index - 1]));
-const isQuiet = (word) => word === '-q' || word === '--quiet';
-
-if (!/^t(est)?$/.test(own[at]) || args.some((word) => /^(--no-run|--list|--help|-h|--format(=.*)?)$/.test(word))) passOn();
-else {
-  // A quiet run names no test. So it runs aloud, and its output is cut back.
-  const hidesSteps = own.some(isQuiet) || env.CARGO_TERM_QUIET === 'true';
-  const showsDots = hidesSteps || args.some(isQuiet);
-  if (env.CARGO_TERM_QUIET) env.CARGO_TERM_QUIET = 'false';
-  const goesOn = own.includes('--no-fail-fast');
-  const words = [...own.slice(0, at + 1), ...(goesOn ? [] : ['--no-fail-fast']), ...args.slice(at + 1)];
-  const manifest = own.filter((word, index) => /^(\+|--manifest-path)/.test(word) || own[index - 1] === '--manifest-path');
-  const toolchain = manifest.splice(0, /^\+/.test(manifest[0]) ? 1 : 0);
-  const metadata = ask([...toolchain, 'metadata', '--no-deps', '--offline', '--format-version=1', ...manifest]);
-  const dots = asDots();
-  let firstCode, failures = 0;
-  const show = (line, stream) => {
-    if (stream === 'stdout') return showsDots ? dots(line) : line;
-    const text = line.replace(/\x1b\[[\d;]*m/g, '');
-    if (/^error: (doc)?test failed/.test(text)) failures += 1;
-    const status = failures === 1 && /^ +process didn't exit successfully: .*\(exit status: (\d+)\)/.exec(text);
-    if (status) firstCode = Number(status[1]);
-    return hidesSteps && /^(?=.{12} ) +[A-Z][a-z-]+ /.test(text) ? '' : line;
-  };
-  // By itself, Cargo would have ended as the first target that failed.
-  record(words.filter((word) => !isQuiet(word)), { metadata }, show, (code) => (code && !goesOn && firstCode) || code);
-}
-
-function asDots() {
-  let total = 0, done = 0, column = 0;
-  return (line) => {
-    const start = /^running (\d+) tests?$/m.exec(line);
-    if (start) total = Number(start[1]), done = column = 0;
-    const result = done < total && /^test (.+?)(?: - should panic)? \.\.\. (ok|FAILED|ignored)/.exec(line);
-    if (!result) return line;
-    const endOfRow = () => ((column = 0), ' ' + done + '/' + total + '\n');
-    const failure = result[2] === 'FAILED' && (column ? endOfRow() : '') + result[1] + ' --- FAILED\n';
-    done += 1;
-    return failure || (result[2] === 'ok' ? '.' : 'i') + (++column === 87 ? endOfRow() : '');
-  };
-}
-`;
 
 interface Target {
   name: string;
@@ -81,7 +36,7 @@ interface Printed {
 }
 
 export const cargoResults: Collector = (run) => {
-  const { env, recordings } = recordProgram<{ metadata: string }>(run, 'cargo', ['test', 't'], WRAPPER);
+  const { env, recordings } = recordProgram<{ metadata: string }>(run, 'cargo', ['test', 't'], CARGO_WRAPPER);
   return {
     env,
     read() {
@@ -103,15 +58,16 @@ function resultsOf(run: TestRun, workspace: Metadata, recording: Recording): Tes
   );
   const programs = programsOf(recording, base, targets);
   const outputs = outputsOf(recording);
+  const errors = recording.lines.flatMap(([stream, line]) => (stream === 'stderr' ? line : [])).join('\n');
   // A setting has made Cargo quiet.
-  if (programs.length === 0) return outputs.length > 0 ? undefined : compileErrors(run, recording, base, targets);
+  if (programs.length === 0) return outputs.length > 0 ? undefined : compileErrors(run, errors, base, targets);
   let index = -1;
   return outputs.flatMap((output, place) => {
     // The two streams may arrive out of step. Their order matters only when a program has its own way to print.
     const latest = programs.findLastIndex(({ at }) => at < output.at);
     index = Math.max(index + 1, Math.min(latest, programs.length - outputs.length + place));
     const program = programs[index];
-    return program ? testsOf(run, base, program, output) : [];
+    return program ? testsOf(run, base, program, output, errors) : [];
   });
 }
 
@@ -165,7 +121,13 @@ function outputsOf({ lines }: Recording): Printed[] {
 const DOCTEST = /^(.+?\.\w+) - (?:(.*) )?\(line (\d+)\)$/;
 const isDoctests = ({ lines }: Printed): boolean => lines.some((line) => /^test .+ \(line \d+\).* \.\.\. /.test(line));
 
-function testsOf(run: TestRun, base: string, program: Program, { lines, hasEnded }: Printed): TestResult[] {
+function testsOf(
+  run: TestRun,
+  base: string,
+  program: Program,
+  { lines, hasEnded }: Printed,
+  errors: string,
+): TestResult[] {
   const text = lines.join('\n');
   const failed = new Set(
     [...text.matchAll(/^failures:\n((?: {4}.+\n)+)\ntest result: /gm)].flatMap(([, list = '']) =>
@@ -203,10 +165,17 @@ function testsOf(run: TestRun, base: string, program: Program, { lines, hasEnded
       } else where = { name: id.replaceAll('::', ' > '), ...locate(id.split('::')) };
       if (!(hasEnded ? failed.has(id) : verdict === 'FAILED'))
         return { ...where, unit, status: verdict === 'ignored' ? 'skipped' : 'passed' };
+      const said = reports.get(id) ?? panicOf(id, errors);
       // A thread's number differs from run to run.
-      const message = reports.get(id)?.replace(/^(thread '.*') \(\d+\)/gm, '$1') || 'It failed.';
+      const message = said.replace(/^(thread '.*') \(\d+\)/gm, '$1') || 'It failed.';
       return { ...where, unit, status: 'failed', message, ...placeIn(run, base, message) };
     });
+}
+
+/** With `--nocapture`, a panic is not among the test's own output. */
+function panicOf(id: string, errors: string): string {
+  const start = errors.indexOf(`thread '${id}' `);
+  return start < 0 ? '' : (errors.slice(start).split(/\n(?:\n|note: |thread '|error: )/, 1)[0] ?? '');
 }
 
 /** Of the files that define a function of the test's name, the one whose path says most of the test's modules. */
@@ -238,8 +207,7 @@ function locatorOf(run: TestRun, { sources }: Program) {
   };
 }
 
-function compileErrors(run: TestRun, { lines }: Recording, base: string, targets: Target[]): TestResult[] {
-  const text = lines.flatMap(([stream, line]) => (stream === 'stderr' ? line : [])).join('\n');
+function compileErrors(run: TestRun, text: string, base: string, targets: Target[]): TestResult[] {
   const errors = text
     .split(/^(?=error\b|warning\b|For more information|Some errors have| +Compiling )/m)
     .filter((part) => /^error.*\n +--> /.test(part));

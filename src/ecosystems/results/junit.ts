@@ -1,12 +1,12 @@
 // JUnit XML: from Maven, from Gradle, and from any runner whose reports a setting names.
 
-import { type Dirent, readdirSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 import { fail, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { lines, printable } from '../../diagnostics/text.ts';
 import { compileGlobs, isExclusion } from '../../patterns/globs.ts';
-import { readText, statOf } from '../../workspace/read.ts';
+import { statOf } from '../../workspace/read.ts';
 import type { Collector, TestResult, TestRun } from './results.ts';
 import { inProject } from './wrapper.ts';
 
@@ -14,7 +14,7 @@ const BUILD_FILE = /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/;
 const HOLDS_NO_MODULE = /^(\..*|node_modules|vendor|venv|src|target|build|buildSrc|dist)$/;
 /** How far a module is looked for below the root and below another module, and in how many folders. */
 const SEARCH = { depth: 2, depthInBuild: 3, folders: 200, foldersPerModule: 50 };
-const MAX_REPORT_MIB = 256;
+const CONTROL_REFERENCE = /&#(?!x0*[9ad];|0*(?:9|10|13);)(?:x0*1?[\da-f]|0*[12]?\d|0*3[01]);/gi;
 
 const GRADLE_TASK = /^(?:> Task )?((?::[^\s:]+)+)(?: ([A-Z-]+))?$/;
 const MAVEN_TESTS = /^\[INFO\] --- (maven-)?(surefire|failsafe)(-plugin)?:[^:]+:(integration-)?test /;
@@ -46,13 +46,10 @@ export const junitResults: Collector = (run) => {
       return undefined;
     },
     read() {
-      const all = reportsOf(run, modules);
-      const isFresh = ({ path }: Report) => stampOf(path) !== before.get(path);
-      const current = all.filter((report) => isFresh(report) || isUpToDate(run, report, tasks));
-      // A quiet Gradle does not say which tasks it passed over, and a part of the tests would read as a loss.
-      const written = new Set(current.map(({ task }) => task));
-      if (tasks.size === 0 && all.some((report) => report.task && written.has(report.task) && !isFresh(report)))
-        return undefined;
+      // A quiet Gradle does not say which tasks it passed over, whose tests would then seem to come and go.
+      const current = reportsOf(run, modules)
+        .filter(({ task }) => !task || tasks.size > 0)
+        .filter((report) => stampOf(report.path) !== before.get(report.path) || isUpToDate(run, report, tasks));
       if (current.length === 0 && broken.size === 0 && !hasStarted) return undefined;
       const locate = locatorOf(run);
       return [...broken.values(), ...current.flatMap((report) => resultsIn(report, locate))];
@@ -120,7 +117,9 @@ function namedReports({ root, reports }: TestRun): string[] {
     const parts = glob.split('/');
     const wild = parts.findIndex((part) => /[*?[{]/.test(part));
     if (wild < 0) return statOf(join(root, glob))?.isFile() ? join(root, glob) : walk(glob, Infinity);
-    return walk(parts.slice(0, wild).join('/'), glob.includes('**') ? Infinity : parts.length - wild - 1);
+    // A glob with no slash matches in any folder.
+    const isDeep = glob.includes('**') || parts.length === 1;
+    return walk(parts.slice(0, wild).join('/'), isDeep ? Infinity : parts.length - wild - 1);
   });
 }
 
@@ -172,17 +171,21 @@ function locatorOf(run: TestRun) {
 const childrenOf = (element: XmlElement, name: RegExp): XmlElement[] =>
   element.children.filter((child): child is XmlElement => child instanceof XmlElement && name.test(child.name));
 
+/** XML names its own encoding, in a byte order mark or in its first line. */
+function decode(bytes: Buffer): string {
+  const marked = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' }[bytes.toString('hex', 0, 2)];
+  const declared = /^<\?xml[^>]* encoding=["'](?!utf)([\w-]+)/i.exec(bytes.toString('latin1', 0, 100))?.[1];
+  return new TextDecoder(marked ?? declared).decode(bytes);
+}
+
 function parseReport(file: string): XmlElement | null {
-  // Runners copy a test's output into the report, with the control characters that XML forbids.
-  const text = printable(readText(file, MAX_REPORT_MIB) ?? '').replace(
-    /&#(x0*1?[\da-f]|0*[12]?\d|0*3[01]);/gi,
-    (reference) => (/^&#(x0*[9ad]|0*(9|10|13));$/i.test(reference) ? reference : ''),
-  );
   try {
+    // Runners copy a test's output into the report, with the control characters that XML forbids.
+    const text = printable(decode(readFileSync(file)).replace(CONTROL_REFERENCE, '').replace(/\r\n?/g, '\n'));
     return parseXml(text.trimStart(), { ignoreUndefinedEntities: true }).root;
   } catch (thrown) {
     const cause = (thrown as Error).message.split('\n')[0];
-    return fail('bad-report', `This test report is not well-formed XML: ${cause}`, {
+    return fail('bad-report', `This test report cannot be read as well-formed XML: ${cause}`, {
       file,
       fix: 'Run the tests again.',
     });

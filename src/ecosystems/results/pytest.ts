@@ -19,6 +19,7 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 FOLDER = os.path.dirname(HERE)
 with open(os.path.join(HERE, "run.json"), "rb") as run:
     ROOT, ONLY = json.loads(run.read().decode("utf-8"))
+ONLY = ONLY and set(map(os.path.realpath, ONLY))
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -44,13 +45,18 @@ def pytest_configure(config):
         config.pluginmanager.register(Selector())
 
 
+def path_of(node):
+    return str(getattr(node, "path", None) or node.fspath)
+
+
 class Selector(object):
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, config, items):
         if ONLY is not None:
             root = str(getattr(config, "rootpath", None) or config.rootdir)
-            files = lambda item: (item.nodeid.split("::")[0], item.location[0])
-            items[:] = [item for item in items if any(os.path.normpath(os.path.join(root, file)) in ONLY for file in files(item))]
+            # A test may be inherited from another file than the one that it is found in.
+            files = lambda item: (path_of(item), os.path.join(root, item.location[0]))
+            items[:] = [item for item in items if ONLY and ONLY.intersection(map(os.path.realpath, files(item)))]
 
 
 class Recorder(Selector):
@@ -78,7 +84,7 @@ class Recorder(Selector):
         node.workerinput["solobot"] = True
 
     def pytest_itemcollected(self, item):
-        self.paths[item.nodeid] = str(getattr(item, "path", None) or item.fspath)
+        self.paths[item.nodeid] = path_of(item)
 
     def pytest_collectstart(self, collector):
         self.pytest_itemcollected(collector)

@@ -1,9 +1,10 @@
 // Stands in for a program on the PATH of one command, for a runner that no variable can ask for results.
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, isAbsolute, join, relative, sep } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { findProgram } from '../../process/find.ts';
+import { resolveLinks, within } from '../../workspace/paths.ts';
 import { readText } from '../../workspace/read.ts';
 import type { TestRun } from './results.ts';
 
@@ -57,7 +58,10 @@ function start(words, stdio, onEnd) {
   return child;
 }
 
-const passOn = () => start(args, 'inherit', (code) => code);
+function passOn() {
+  env.${RESULTS_VARIABLE} = process.env.${RESULTS_VARIABLE};
+  start(args, 'inherit', (code) => code);
+}
 
 // show(line, stream) gives what the command itself would have printed for that line.
 function record(words, facts, show, exitCode = (code) => code) {
@@ -119,8 +123,8 @@ export const filesOf = ({ folder }: TestRun, prefix: string): string[] =>
 
 /** Relative to the project, or null if it is outside. */
 export function inProject({ root }: TestRun, path: string): string | null {
-  const inside = relative(root, path).split(sep).join('/');
-  return /^\.\.(\/|$)/.test(inside) || isAbsolute(inside) ? null : inside || '.';
+  const inside = within(root, path) ?? within(resolveLinks(root), path);
+  return inside === undefined ? null : inside || '.';
 }
 
 export const sourceOf = (file: string): string => tolerate(UNREADABLE, () => readText(file)) ?? '';
