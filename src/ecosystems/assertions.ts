@@ -125,9 +125,9 @@ export function testAsserts(file: CodeFile, test: Declaration, helpersOf: (file:
   if (file.language === 'go' && /\/\/\s*(unordered )?output:/i.test(file.text.slice(test.start, test.end))) return true;
   // A Rust test fails by the error that it returns.
   if (file.language === 'rust' && head.includes('->') && !/Ok\(\(\)\)\s*\}$/.test(body)) return true;
+  const callback = /^\s*,\s*([\w$.]+)\s*,?\s*$/.exec(body)?.[1];
+  if (callback && !file.definitions.has(callback)) return true;
   if (file.language === 'js') {
-    const callback = /^\s*,\s*([\w$.]+)\s*,?\s*$/.exec(body)?.[1];
-    if (callback && !file.definitions.has(callback)) return true;
     const context = /^[^{]*?(?:\(\s*|[\s,])(t|assert|done|cb|next)\s*(?::[^)]*)?(?:\)|=>)/.exec(body);
     const isPassedOn = context && new RegExp(`[(,]\\s*${context[1]}\\s*[,)]`).test(body.slice(context[0].length));
     if (isPassedOn) return true;

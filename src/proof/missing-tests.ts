@@ -116,7 +116,8 @@ function codeAfterName(file: CodeFile, result: TestResult): Unpaired['code'] {
   return linesOf(file, body).length > 0 ? { file, body, declaredAs: name } : undefined;
 }
 
-const leafOf = ({ name }: TestResult) => name.split(/ > |::| - /).at(-1) ?? '';
+/** Without its suites. A doctest's own name is its item's and a number. */
+const leafOf = ({ name }: TestResult) => name.split(/ > (?!example \d+$)|::/).at(-1) ?? '';
 /** Without paths, and words that hold a digit: times, ports, ids and line numbers. */
 const steady = (name: string) => name.replace(/\S*[/\\]\S*|[\w-]*\d[\w-]*/g, '#');
 
@@ -142,7 +143,7 @@ function unmatched(lost: Unpaired[], gained: Unpaired[], changed: Set<string>): 
   pairByLines(left, free);
   pairBy(({ result }) => result.name, lacksCode);
   pairBy(({ unit, result }) => `${unit}\n${steady(result.name)}`, lacksCode);
-  pairBy(({ result }) => leafOf(result).replace(/\(line \d+\)/, ''), lacksCode);
+  pairBy(({ result }) => leafOf(result), lacksCode);
   // A file that was not touched has the same tests, whatever it calls them this time.
   pairBy(
     ({ unit }) => unit,

@@ -114,9 +114,11 @@ export function codeReader(tree: TreeFiles) {
       [...new Set(of)].filter((file) => !helpers.has(file)).map((file) => [file, importsOf(file)] as const),
     );
     if (imports.size === 0) return;
-    const all = await read([...imports.values()].flat().map(({ path }) => path));
+    const paths = new Set([...imports.values()].flat().map(({ path }) => path));
+    const isForTests = (path: string) => isTestFile(path) || isRunnerSetup(path);
+    const others = await tree.texts([...paths].filter((path) => !isForTests(path)));
     const serving = new Set(
-      all.filter(({ path, text }) => isTestFile(path) || isRunnerSetup(path) || isHelper(path, text)),
+      await read([...paths].filter((path) => isForTests(path) || isHelper(path, others.get(path) ?? ''))),
     );
     for (const [file, list] of imports) {
       const own: Helpers = { files: [], imported: new Map() };

@@ -15,7 +15,7 @@ export interface Sources {
   changes: FileChange[];
 }
 
-export interface TestSource {
+interface TestSource {
   /** False only if its code was found and checks nothing. */
   asserts: boolean;
   /** The start had this very test, whatever its name and file were. Undefined if its code was not found. */

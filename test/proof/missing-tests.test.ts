@@ -64,9 +64,8 @@ test('results that name no file, as in Go and Cargo', async () => {
   const ran = (name: string) => [result('lib', name, { file: null })];
   expect(await missing(rust('a'), rust('b'), ran('tests::a'), ran('tests::b'))).toEqual([]);
   expect(await missing(rust('a'), rust('b', 'assert!(2 > x)'), ran('tests::a'), ran('tests::b'))).toEqual(['tests::a']);
-  expect(await missing(rust('a'), rust('b'), ran('src/lib.rs - f (line 3)'), ran('src/f.rs - f::f (line 9)'))).toEqual(
-    [],
-  );
+  const doctest = (item: string) => missing(rust('a'), rust('b'), ran('f > example 1'), ran(`${item} > example 1`));
+  expect([await doctest('moved::f'), await doctest('g')]).toEqual([[], ['f > example 1']]);
 });
 
 test('a renamed test in a language that is not known', async () => {
