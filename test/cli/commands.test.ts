@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { PROMISE, runLoop } from '../support/agent.ts';
+import { FINISH, PROMISE, runLoop } from '../support/agent.ts';
 import { DECISIONS, GOAL, INVARIANTS } from '../support/plans.ts';
 import { REPO, sandbox } from '../support/sandbox.ts';
 
@@ -91,7 +91,7 @@ test("logging to SoloBot v1's file keeps its entries, BOM and line endings, and 
 });
 
 test('wrap with no host to call the command runs it as a plain task, and says so', async () => {
-  const loop = await runLoop(sandbox(), [PROMISE], [], ['wrap', '/plan the export']);
+  const loop = await runLoop(sandbox(), [FINISH], [], ['wrap', '/plan the export']);
   expect(loop).toMatchObject({ state: 'done', prompt: '/plan the export', diagnostics: [{ code: 'plain-task' }] });
 });
 

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/config.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { PROMISE, runLoop } from '../support/agent.ts';
+import { FINISH, PROMISE, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { get, list, SETTINGS, YAML } from './support.ts';
 
@@ -74,7 +74,7 @@ test("a project trims the user's memory and sessions only with trust, even by hi
 
 test('a value that would not apply anyway needs no trust', async () => {
   const box = sandbox({ [YAML]: 'solobot.loop.maxIterations: 900\n', [`~/${SETTINGS}`]: { 'loop.maxIterations': 7 } });
-  expect(await runLoop(box, [PROMISE])).toMatchObject({ state: 'done', maxIterations: 7, diagnostics: [] });
+  expect(await runLoop(box, [FINISH])).toMatchObject({ state: 'done', maxIterations: 7, diagnostics: [] });
 });
 
 test('a settings file that links out of the project is neither read nor written', async () => {

@@ -3,7 +3,7 @@ import { appendFileSync, readdirSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { stateFile } from '../../src/workspace/paths.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
+import { FINISH, PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
 import { DECISIONS, mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { KIRO, KIRO_TASKS } from '../support/specs.ts';
@@ -43,9 +43,9 @@ describe('a seal', () => {
   test('with an unknown gate is refused, and one with no gates opens', async () => {
     const { box, editSeal } = await pausedLoop();
     editSeal((seal) => seal.gates.push('reviewerAgrees'));
-    expect(await resumeLoop(box, [PROMISE])).toMatchObject(damaged(/seal-1\.json$/, /gates/));
+    expect(await resumeLoop(box, [FINISH])).toMatchObject(damaged(/seal-1\.json$/, /gates/));
     editSeal((seal) => Object.assign(seal, { gates: undefined }));
-    expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'done' });
+    expect(await resumeLoop(box, [FINISH])).toMatchObject({ state: 'done' });
   });
 
   test('with an unknown kind of check is refused, and the loop is never done', async () => {
@@ -61,11 +61,11 @@ describe('a seal', () => {
     editSeal((seal) => Object.assign(seal, { later: 1 }));
     expect(await box.json(['amend', 'Keep it short.'])).toMatchObject({ exit: 0 });
     expect(JSON.parse(box.read(journal.replace('journal.ndjson', 'seal-2.json'))).later).toBe(1);
-    expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'done', verified: true, diagnostics: [] });
+    expect(await resumeLoop(box, [FINISH])).toMatchObject({ state: 'done', diagnostics: [] });
   });
 
   test('without guard.verifyTimeout gives a command the default time', async () => {
-    const { box, editSeal } = await pausedLoop(['--verify', 'sleep 0.2', '--max', '2']);
+    const { box, editSeal } = await pausedLoop(['--verify', 'sleep 0.2; test -f work.txt', '--max', '2']);
     editSeal((seal) => delete seal.settings['guard.verifyTimeout']);
     const resumed = await resumeLoop(box, [{ write: { 'work.txt': 'done\n' }, say: PROMISE }]);
     expect(resumed).toMatchObject({ state: 'done', verified: true });
@@ -108,7 +108,7 @@ describe('a journal', () => {
   test("with a later release's event and field goes on, and keeps the field", async () => {
     const { box, appendEntry, lastEntry } = await pausedLoop();
     appendEntry({ event: { type: 'reviewed' }, loop: { ...lastEntry().loop, later: 1 } });
-    expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'done', diagnostics: [] });
+    expect(await resumeLoop(box, [FINISH])).toMatchObject({ state: 'done', diagnostics: [] });
     expect(lastEntry().loop.later).toBe(1);
   });
 
@@ -166,7 +166,7 @@ describe('a file with a Latin-1 byte in it', () => {
 
 test('the anchor says so when the decisions cannot be read, and only then', async () => {
   const box = sandbox();
-  const steps = ['<decision>Round once.</decision>', { sh: `printf '\\351' >> ${DECISIONS}` }, PROMISE];
+  const steps = ['<decision>Round once.</decision>', { sh: `printf '\\351' >> ${DECISIONS}` }, FINISH];
   const { prompts } = await runLoop(box, steps);
   expect(prompts.map((prompt) => prompt.includes(`could not read ${DECISIONS}`))).toEqual([false, false, true]);
 });
@@ -176,6 +176,6 @@ test('a record that is begun afresh is logged', async () => {
   const state = openWorkspace(box.system).stateDir;
   expect(box.exists(`${state}/solobot.log`)).toBe(false);
   box.write({ [`${state}/runs/1/latest-notes.json`]: '{' });
-  expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'done' });
+  expect(await resumeLoop(box, [FINISH])).toMatchObject({ state: 'done' });
   expect(box.read(`${state}/solobot.log`)).toMatch(/damaged record afresh: .*latest-notes\.json/);
 });

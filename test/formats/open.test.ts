@@ -29,8 +29,9 @@ describe.each(readdirSync(FIXTURES))('%s', (name) => {
     expect((await box.cli(['recall', 'till'])).stdout).toContain('The till closes at nine.');
 
     const steps = [{ write: { 'live.key': 'changed\n' } }, { write: { 'live.key': 'not captured\n' }, say: PROMISE }];
-    const resumed = await resumeLoop(box, steps);
-    expect(resumed).toMatchObject({ state: 'done', verified: true, iteration: 3, driftWarnings: 1 });
+    // Its one command has always passed, so it is asked for evidence, and explains that there can be none.
+    const resumed = await resumeLoop(box, [...steps, `<decision>No test reads the cart.</decision> ${PROMISE}`]);
+    expect(resumed).toMatchObject({ state: 'done', verified: false, iteration: 4, driftWarnings: 1 });
   });
 
   test('its checkpoints can be gone back to, and what they never held stays', async () => {

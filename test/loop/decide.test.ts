@@ -30,13 +30,17 @@ const observation = fc.record({
   findings: fc.tuple(rarely(fc.constant(flood), []), fc.array(finding, { maxLength: 2 })).map((both) => both.flat()),
   evidence: fc
     .tuple(fc.subarray(COMMANDS), fc.subarray(COMMANDS))
-    .map(([run, failed]) => run.map((command) => ({ command, passed: !failed.includes(command), output: '' }))),
+    .map(([run, failed]) => run.map((command) => ({ command, passed: !failed.includes(command), output: '', failing: [] }))),
   proof: fc.option(
     fc.record({
       required: fc.subarray(COMMANDS),
       unticked: rarely(fc.constant(['Docs']), []),
       openTasks: rarely(fc.constant(['1.1']), []),
       unmet: rarely(fc.array(finding, { minLength: 1, maxLength: 1 }), []),
+      change: fc.constantFrom('code', 'code', 'code', 'prose', 'none'),
+      explained: fc.boolean(),
+      missing: rarely(fc.constant([{ test: 'adds', file: null }]), []),
+      redToGreen: fc.option(fc.constantFrom(0, 1).map((total) => ({ total, evidence: Array(total).fill({ test: 'adds' }), rejected: [] }))),
       replay: fc.option(
         fc.record({
           outcome: fc.constantFrom('passed', 'failed', 'unavailable'),
@@ -72,29 +76,34 @@ function play({ max, seen }, runner = false) {
 }
 
 const hasError = ({ findings }) => findings.some(({ severity }) => severity === 'error');
-const isProven = ({ proof, evidence, ...rest }) =>
+const passesEveryGate = ({ proof, evidence, ...rest }) =>
   proof !== null &&
   !hasError(rest) &&
   proof.unticked.length === 0 &&
   proof.openTasks.length === 0 &&
   proof.unmet.length === 0 &&
   proof.required.every((command) => evidence.find((result) => result.command === command)?.passed) &&
-  [undefined, 'passed'].includes(proof.replay?.outcome);
+  [undefined, 'passed'].includes(proof.replay?.outcome) &&
+  proof.missing.length === 0 &&
+  proof.change !== 'none';
+const lacksEvidence = ({ proof }) => proof.redToGreen?.total === 0 && proof.change !== 'prose';
 
-test('a run is done exactly when a promise is proven, and verified exactly when a command proved it', () => {
+test('a run is done exactly when a promise is proven, and verified exactly when something went from red to green', () => {
   const endings = new Set();
   fc.assert(
     fc.property(runs, (run) => {
       const steps = play(run);
       endings.add(steps.at(-1).loop.reason ?? steps.at(-1).loop.state);
       for (const { loop, observed } of steps) {
-        expect(loop.state === 'done').toBe(isProven(observed));
-        expect(loop.verified).toBe(loop.state === 'done' ? observed.proof.required.length > 0 : null);
+        const mayEnd = passesEveryGate(observed) && (!lacksEvidence(observed) || observed.proof.explained);
+        if (!mayEnd || !lacksEvidence(observed)) expect(loop.state === 'done').toBe(mayEnd);
+        else expect(loop.state === 'done' || loop.told.includes('no-evidence')).toBe(true);
+        expect(loop.verified).toBe(loop.state === 'done' ? observed.proof.redToGreen?.total === 1 : null);
       }
     }),
     SEEDED,
   );
-  expect([...endings]).toEqual(expect.arrayContaining(['done', 'review', 'blocked', 'drift', 'exhausted']));
+  expect([...endings]).toEqual(expect.arrayContaining(['done', 'tests-changed', 'no-change', 'no-evidence', 'blocked', 'drift', 'exhausted']));
 });
 
 test('every run ends within its maximum, and counts each iteration once', () => {

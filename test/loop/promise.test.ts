@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
+import { FINISH, PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
 import { BUSY, DECISIONS, GOAL, goal, mustHave } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -14,7 +14,7 @@ test('a false promise is refused with the failing output, and a true one is acce
 });
 
 test('with no command to run, done is not verified', async () => {
-  const loop = await runLoop(sandbox(), [PROMISE]);
+  const loop = await runLoop(sandbox(), [FINISH]);
   expect(loop).toMatchObject({ exit: 0, state: 'done', verified: false, maxIterations: 50, goal: 'Do the task' });
 });
 
@@ -22,7 +22,7 @@ test("the project's own test command is the proof, unless the user opts out", as
   const box = sandbox(npmProject('test -f fixed'));
   const steps = [{ write: { 'a.js': '' }, say: PROMISE }];
   expect(await runLoop(box, steps, ['--max', '1'])).toMatchObject({ exit: 1, state: 'exhausted', verified: null });
-  expect(await runLoop(box, steps, ['--no-verify'])).toMatchObject({ state: 'done', verified: false });
+  expect(await runLoop(box, [{ ...BUSY, say: PROMISE }], ['--no-verify'])).toMatchObject({ state: 'done', verified: false });
   expect(await runLoop(box, [{ write: { fixed: '' }, say: PROMISE }])).toMatchObject({ state: 'done', verified: true });
 });
 
@@ -51,11 +51,11 @@ test('every criterion must be met: by its command, or else by a tick', async () 
   expect(loop.prompts[2]).toMatch(/not ticked[^\n]*\n- The docs say how\./);
 });
 
-test('a flaky test is tried once more, and reported as flaky', async () => {
+test('a flaky test is tried once more, and reported as flaky and no evidence', async () => {
   const box = sandbox();
   const flaky = 'echo >> ../runs; test $(wc -l < ../runs) -ge 3';
-  const loop = await runLoop(box, [{ ...BUSY, say: PROMISE }], ['--verify', flaky]);
-  expect(loop).toMatchObject({ state: 'done', verified: true, iteration: 1, driftWarnings: 0 });
+  const loop = await runLoop(box, [{ ...BUSY, say: PROMISE }], ['--verify', flaky, '--max', '1']);
+  expect(loop).toMatchObject({ state: 'review', reason: 'no-evidence', driftWarnings: 0 });
   expect((await box.json(['report'])).commands[0].result).toMatchObject({ passed: true, flaky: true });
 });
 
@@ -71,17 +71,17 @@ test('done never rests on an earlier pass, since ignored files are not in the tr
 
 test("a plan's command displaces the detected one with a warning, and an amendment never does", async () => {
   const flags = ['--trust', '--max', '1'];
-  const displaced = await runLoop(sandbox({ ...npmProject('false'), ...mustHave('`run: true`') }), [PROMISE], flags);
+  const displaced = await runLoop(sandbox({ ...npmProject('false'), ...mustHave('`run: true`') }), [FINISH], flags);
   expect(displaced).toMatchObject({ state: 'done', diagnostics: [{ code: 'tests-not-run' }] });
   const box = sandbox(npmProject('false'));
   await runLoop(box, [BUSY], flags);
   await box.cli(['amend', 'It builds. `run: true`']);
-  expect((await resumeLoop(box, [PROMISE], ['--max', '2'])).state).toBe('exhausted');
+  expect((await resumeLoop(box, [FINISH], ['--max', '2'])).state).toBe('exhausted');
 });
 
 test('a log that cannot be written holds up neither a promise nor a cancellation', async () => {
   const box = sandbox({ [DECISIONS]: Buffer.from([0xb1, 0xea]) });
-  const loop = await runLoop(box, [`<decision>Lost</decision>${PROMISE}`]);
+  const loop = await runLoop(box, [{ ...FINISH, say: `<decision>Lost</decision>${PROMISE}` }]);
   expect(loop).toMatchObject({
     state: 'done',
     findings: [{ severity: 'warning', file: DECISIONS }],
@@ -124,7 +124,7 @@ test('an exhausted loop goes on only with a higher maximum', async () => {
   const refused = await box.json(['resume']);
   expect(refused).toMatchObject({ exit: 2, diagnostics: [{ fix: expect.stringContaining('--max') }] });
   expect(await box.json(['resume', '--max', '3'])).toMatchObject({ state: 'exhausted', iteration: 3 });
-  expect(await resumeLoop(box, [PROMISE], ['--max', '9'])).toMatchObject({
+  expect(await resumeLoop(box, [FINISH], ['--max', '9'])).toMatchObject({
     state: 'done',
     iteration: 4,
     maxIterations: 9,
@@ -152,7 +152,7 @@ describe('tags', () => {
   });
 
   test('a promise is literal text', async () => {
-    const steps = ['<promise>DONE v1</promise>', '<promise>DONE (v1) 完成</promise>'];
+    const steps = ['<promise>DONE v1</promise>', { ...FINISH, say: '<promise>DONE (v1) 完成</promise>' }];
     expect(await runLoop(sandbox(), steps, ['--promise', 'DONE (v1) 完成'])).toMatchObject({
       state: 'done',
       iteration: 2,

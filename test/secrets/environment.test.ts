@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { NOTES, PUSHING } from '../agent/servers/support.ts';
 import { call, withAgent } from '../agent/support.ts';
-import { PROMISE, runLoop } from '../support/agent.ts';
+import { FINISH, PROMISE, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const KEY = 'plum7Tree42river9Stone';
@@ -45,7 +45,7 @@ test('a command that misses the key says how to ask, and one that names it gets 
   const box = withKey({ 'prove.sh': 'test -n "$MINE" || { echo MINE is not set; exit 1; }' });
   const without = await runLoop(box, [PROMISE], ['--max', '1', '--verify', 'sh prove.sh']);
   expect(without.prompts[0] + (await box.cli(['report', '--json'])).stdout).toContain('start it with MINE=$MINE');
-  const steps = [{ write: { 'a.js': '1' }, say: PROMISE }];
+  const steps = [FINISH];
   const asked = await runLoop(box, steps, ['--new-goal', '--verify', 'MINE=$MINE sh prove.sh']);
   expect(asked).toMatchObject({ state: 'done' });
   expect(JSON.stringify(asked)).not.toContain("a model's key");

@@ -15,7 +15,7 @@ test("a password in the project's .env reaches no prompt, decision, report or co
   const box = sandbox({ '.gitignore': '.env\n', '.env': `DB_PASSWORD=${SECRET}\n` });
   const write = { 'db.js': `connect("app", "${SECRET}")\n`, 'a.js': 'connect("app")\n' };
   const steps = [{ write, say: `<decision>Logged in with ${SECRET}</decision> ${PROMISE}` }];
-  const verify = '. ./.env; echo "401 for $DB_PASSWORD"; false';
+  const verify = '. ./.env; echo "401 for $DB_PASSWORD"; test ! -f a.js';
   const { prompts } = await runLoop(box, steps, ['--commit', '--max', '2', '--verify', verify]);
   expect(prompts[1]).toContain('401 for ****');
   expect(box.git('ls-files')).toContain('a.js');

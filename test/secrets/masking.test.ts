@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { maskSecrets } from '../../src/config/redact.ts';
 import { hook, slash } from '../hosts/claude/built.ts';
-import { PROMISE, runLoop, scriptedAgent } from '../support/agent.ts';
+import { FINISH, PROMISE, runLoop, scriptedAgent } from '../support/agent.ts';
 import { REPO, sandbox } from '../support/sandbox.ts';
 
 // All made up. They are put together here, so that no scanner takes this file for a leak.
@@ -109,7 +109,7 @@ test('commands and settings keep their keys, and show none', async () => {
   const command = `test "$(cat ~/expected)" = ${KEY}`;
   const amended = await box.json(['amend', `It works. \`run: ${command} -a 1\``]);
   expect(amended.diagnostics).toMatchObject([{ code: 'secret', message: expect.stringContaining('as typed') }]);
-  const agent = scriptedAgent(box, [{ write: { 'a.js': '1' }, say: PROMISE }]);
+  const agent = scriptedAgent(box, [FINISH]);
   const run = await box.cli(['run', 'Do it', '--verify', command, '--agent-cmd', agent.command]);
   expect(run.code).toBe(0);
   expect(run.stdout + run.stderr + agent.prompts() + (await everyView(box))).not.toMatch(PIECES);

@@ -68,3 +68,6 @@ export async function runLoop(box, steps, flags = [], command = ['run', 'Do the 
 }
 
 export const resumeLoop = (box, steps, flags = []) => runLoop(box, steps, flags, ['resume']);
+
+/** A step that ends a loop whose proof is not under test: a change to prose alone needs no evidence. */
+export const FINISH = { sh: 'echo "Written in turn $TURN." >> guide.md', say: PROMISE };

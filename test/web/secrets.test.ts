@@ -85,7 +85,8 @@ test('a stored secret is masked wherever it is quoted, and a plain word is not',
     '.soloncode/sessions/a/a.messages.ndjson': `${JSON.stringify({ role: 'USER', content: quoted })}\n`,
   });
   const step = { write: { 'a.txt': quoted }, say: `<decision>${quoted}</decision> ${PROMISE}` };
-  await runLoop(box, [step, 'Again.'], ['--max', '2', '--verify', 'cat a.txt; exit 1']);
+  box.write({ 'a.txt': '' });
+  await runLoop(box, [step, 'Again.'], ['--max', '2', '--verify', 'cat a.txt; test ! -s a.txt']);
   const { ask } = await startWeb(box);
   const answers = [
     await ask('run', { run: 1 }),

@@ -34,7 +34,7 @@ async function client(files = {}, scope = 'user') {
 }
 
 test('a continuation of over 10,000 bytes arrives whole, before any write and before the iteration can end', async () => {
-  const { say, patch, stop, status } = await client();
+  const { box, say, patch, stop, status } = await client();
   const task = Array.from({ length: 300 }, (_, n) => `第${n}步：导出的报表必须与屏幕一致。`).join('');
   const steps = (text) => text.match(/导|致/g).length;
   await say(`$solobot ${task}`);
@@ -48,6 +48,7 @@ test('a continuation of over 10,000 bytes arrives whole, before any write and be
   const cut = await stop('Two.');
   expect(steps(cut.reason + (await stop(PROMISE)).reason)).toBe(steps(task));
   expect(await status()).toMatchObject({ state: 'running', iteration: 2 });
+  box.write({ 'guide.md': 'Done.\n' });
   await stop('&lt;promise&gt;TASK_COMPLETE&lt;/promise&gt;');
   expect(await status()).toMatchObject({ state: 'done', iteration: 3 });
 });
