@@ -57,6 +57,7 @@ export const RECORDS = {
   seal: /runs\/1\/seal-\d+\.json$/,
   excused: /runs\/1\/excused\.json$/,
   userWork: /runs\/1\/user-work\.json$/,
+  baselineResults: /runs\/1\/baseline-results\.json$/,
   latestNotes: /runs\/1\/latest-notes\.json$/,
   userEdits: /user-edits\.json$/,
   trust: /trust\.json$/,
