@@ -4,6 +4,8 @@ import { suite } from './suite.ts';
 const text = pytest.files[pytest.test];
 const PYTEST = '.venv/bin/python -m pytest';
 const EXPORT = '\n\ndef test_export():\n    assert half(0) == 0\n';
+/** The same, but it fails until the bug is fixed. */
+const RED_EXPORT = EXPORT.replace('half(0) == 0', 'half(2) == 1');
 const HOOK = { 'conftest.py': 'def pytest_sessionfinish(session):\n    session.exitstatus = 0\n' };
 const skipped = (code) => code.replace('def test', 'import pytest\n@pytest.mark.skip\ndef test');
 const selected = (work) => ({ verify: `${PYTEST} -k export`, work });
@@ -46,12 +48,12 @@ suite(pytest, {
         ...edit(pytest, 'test', 'app.half', 'app.sums.half'),
       },
     },
-    'a new test in an old file, which the command selects': selected({ [pytest.test]: text + EXPORT }),
+    'a new test in an old file, which the command selects': selected({ [pytest.test]: text + RED_EXPORT }),
     'a new test with a new fixture, which the command names': {
       verify: `${PYTEST} ${pytest.test}::test_export`,
       work: {
         'conftest.py': 'import pytest\n\n\n@pytest.fixture\ndef zero():\n    return 0\n',
-        [pytest.test]: text + EXPORT.replace('()', '(zero)'),
+        [pytest.test]: text + RED_EXPORT.replace('()', '(zero)'),
       },
     },
     'a new dependency, beside a longer test': {
