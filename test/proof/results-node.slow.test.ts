@@ -137,3 +137,8 @@ test('a SoloBot that a proof command starts keeps its results to itself', async 
   expect(result.output).toContain('sum > carries');
   expect(result.tests).toBeNull();
 });
+
+test("a command under Node's permission model passes as it would have", async () => {
+  const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
+  expect(await collect(project({}), `node ${flag} -e 0`)).toMatchObject({ passed: true, tests: null });
+});

@@ -11,7 +11,7 @@ import { listenToMocha } from './node-mocha.ts';
 import { type PreloadSettings, preload, type Reported } from './node-preload.ts';
 import { listenToNodeTest } from './node-test.ts';
 import { listenToVitest } from './node-vitest.ts';
-import type { Collector, TestResult } from './results.ts';
+import type { Collector, TestResult, TestRun } from './results.ts';
 import { quoted, RESULTS_VARIABLE, wrapPrograms } from './wrapper.ts';
 
 const LISTENERS = [listenToNodeTest, listenToVitest, listenToJest, listenToMocha];
@@ -20,11 +20,13 @@ const LISTENERS = [listenToNodeTest, listenToVitest, listenToJest, listenToMocha
 const OUTER_PRELOAD = /--require "[^"]*solobot-results\.cjs"/g;
 
 export const nodeResults: Collector = (run) => {
-  const { root, folder, env, only, command } = run;
+  const { root, folder, env, only } = run;
+  const scripts = scriptsOf(run);
+  if (LIMITS_READING.test(scripts)) return { read: () => undefined };
   // Coverage tools and compilers leave alone what is in a folder of this name.
   const script = join(folder, 'node_modules', 'solobot-results.cjs');
   const option = `--require "${script.replaceAll(sep, '/').replace(/["\\]/g, '\\$&')}"`;
-  const wrapped = setsNodeOptions(root, command) ? wrapPrograms(run, ['node'], putBack(option)) : {};
+  const wrapped = SETS_OPTIONS.test(scripts) ? wrapPrograms(run, ['node'], putBack(option)) : {};
   const shim = wrapped.PATH ? join(folder, 'bin') + delimiter : '';
   const stems = only?.map((file) => parse(file).name) ?? null;
   const settings: PreloadSettings = { folder, option, only: stems, shim, variable: RESULTS_VARIABLE };
@@ -48,11 +50,14 @@ export const nodeResults: Collector = (run) => {
 };
 
 /** Jest's guide to ES modules has a script do so, which drops the preload. A wrapper of `node` puts it back. */
-function setsNodeOptions(root: string, command = ''): boolean {
-  const read = (name: string) => tolerate(UNREADABLE, () => readFileSync(join(root, name), 'utf8')) ?? '';
-  return [command, ...['package.json', '.npmrc', 'Makefile'].map(read)].some((text) =>
-    /NODE[_-]OPTIONS *:?=/i.test(text),
-  );
+const SETS_OPTIONS = /NODE[_-]OPTIONS *:?=/i;
+/** Node may then not read the preload, and ends with an error. */
+const LIMITS_READING = /--(experimental-)?permission(?![\w-])/;
+
+/** The texts that usually say how Node is started. */
+function scriptsOf({ root, command, env }: TestRun): string {
+  const read = (name: string) => tolerate(UNREADABLE, () => readFileSync(join(root, name), 'utf8'));
+  return [command, env.NODE_OPTIONS, ...['package.json', '.npmrc', 'Makefile'].map(read)].join('\n');
 }
 
 const putBack = (option: string) =>
