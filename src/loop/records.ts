@@ -194,6 +194,7 @@ function proof(): z.ZodType<Proof> {
       command: stringOrNull,
       output: string,
       changed: strings,
+      silenced: boolean.default(false),
     }).nullable(),
     change: z.enum(['none', 'prose', 'code']).nullable().default(null),
     explained: boolean.default(false),

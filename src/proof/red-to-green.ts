@@ -5,6 +5,7 @@ import { abridge } from '../diagnostics/text.ts';
 import { baseName } from '../ecosystems/data.ts';
 import { isManifest } from '../ecosystems/dependencies.ts';
 import { isFailed, keyOfTest, type TestResult } from '../ecosystems/results/results.ts';
+import { compileGlobs } from '../patterns/globs.ts';
 import type { BaselineRun } from './baseline.ts';
 import { type CommandRun, type LoopDeps, optionsOf } from './commands.ts';
 import type { Evidence, RedToGreen } from './gates/gate.ts';
@@ -19,7 +20,8 @@ interface Candidate {
   command: string;
   /** Null for the command as a whole. */
   test: TestResult | null;
-  /** It was seen to fail in the project itself, at the start. */
+  failedAtStart: boolean;
+  /** And it did so in the project itself, written as it is now. */
   wasRed: boolean;
   /** Whether failing to load counts against it. An old test fails with its file, whatever the reason. */
   isNew: boolean;
@@ -69,9 +71,28 @@ export async function findEvidence(
   found.rejected.push(...rejected);
   if (found.evidence.length > 0 || found.problem) return found;
 
+  const mended = await tryAsFirstWritten(search, candidates);
+  if (mended.length > 0) return { ...found, evidence: mended };
   // A changed fixture or snapshot changes tests that cannot be named in advance.
   const others = otherTests(search, runs, candidates, rejected);
   return others.length > 0 ? { ...(await tryInCopies(search, others, true)), rejected: found.rejected } : found;
+}
+
+/**
+ * What failed at the start and has been edited since counts if it passes as it was written, or if the user allowed
+ * that edit.
+ */
+async function tryAsFirstWritten(search: Search, candidates: Candidate[]): Promise<Evidence[]> {
+  const { deps, sources, red, green, testPaths } = search;
+  const edited = testPaths.filter((path) => sources.before.paths.has(path));
+  if (edited.length === 0) return [];
+  const isAllowed = compileGlobs(deps.seal.settings['guard.allowTestChanges']);
+  const layouts = {
+    red: { ...red, ...UNCHANGED, restored: red.restored.filter((path) => !edited.includes(path)) },
+    green: { ...green, baselineTree: red.tree, restored: edited.filter((path) => !isAllowed(path)) },
+  };
+  const failed = candidates.filter(({ failedAtStart }) => failedAtStart).map((each) => ({ ...each, wasRed: false }));
+  return (await tryInCopies({ ...search, ...layouts }, failed)).evidence;
 }
 
 /** The red layout is the replay's with the two trees swapped: the start's files, with the tests of the other tree. */
@@ -129,7 +150,8 @@ async function changedTests({ sources }: Search, { command, tests }: CommandRun,
     // The user's own test counts as it is, even if all that it shows is that nothing crashes.
     const isEmpty = !asserts && (!isUsers || test.isUnit);
     const why = test.status === 'skipped' ? 'skipped' : test.flaky ? 'flaky' : isEmpty ? 'asserts-nothing' : undefined;
-    if (!why) candidates.push({ command, test, wasRed: failedAtStart && !!start?.isCertain && isUsers, isNew });
+    if (!why)
+      candidates.push({ command, test, failedAtStart, wasRed: failedAtStart && !!start?.isCertain && isUsers, isNew });
     else if (isNew) rejected.push({ test: test.name, why });
   }
   return { candidates, rejected };
@@ -147,7 +169,7 @@ async function wholeCommand(search: Search, run: CommandRun, start: BaselineRun 
   const failed = !!start && !start.passed && !start.tests?.some(isFailed) && start.tests?.length !== 0;
   const wasRed = failed && start.isCertain && !NOT_STARTED.includes(start.exitCode ?? 0);
   const isTestAdded = !tests && search.testPaths.length > 0 && (await addsAssertion(search.sources, search.testPaths));
-  return failed || isTestAdded ? [{ command, test: null, wasRed, isNew: true }] : [];
+  return failed || isTestAdded ? [{ command, test: null, failedAtStart: failed, wasRed, isNew: true }] : [];
 }
 
 /** A command that failed and now passes, with no test or script of it changed, needs no copy. It may check a service. */
@@ -161,7 +183,7 @@ function otherTests({ testPaths }: Search, runs: CommandRun[], tried: Candidate[
   return runs.flatMap(({ command, tests }) =>
     (tests ?? [])
       .filter((test) => test.status === 'passed' && !test.flaky && !known.has(test) && !names.has(test.name))
-      .map((test) => ({ command, test, wasRed: false, isNew: false })),
+      .map((test) => ({ command, test, failedAtStart: false, wasRed: false, isNew: false })),
   );
 }
 

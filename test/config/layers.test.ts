@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../src/config/config.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
-import { FINISH, PROMISE, runLoop } from '../support/agent.ts';
+import { FINISH, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { get, list, SETTINGS, YAML } from './support.ts';
 

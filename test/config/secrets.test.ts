@@ -4,7 +4,7 @@ import { loadConfig } from '../../src/config/config.ts';
 import { mask } from '../../src/config/secrets.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { hook } from '../hosts/claude/built.ts';
-import { PROMISE, runLoop } from '../support/agent.ts';
+import { FINISH, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { get, SETTINGS, set, YAML } from './support.ts';
 
@@ -39,7 +39,7 @@ test('no output and no state file holds a secret', async () => {
   expect(runs[1].stdout).toMatch(/db-mcp.*--verbose.*reading DB_TOKEN/);
   expect(runs[2].stdout).toContain('"apiUrl":"https://me:****@llm.example/v1?key=****&v=1"');
   expect(JSON.stringify(runs)).not.toContain('hush');
-  expect((await runLoop(box, [PROMISE])).state).toBe('done');
+  expect((await runLoop(box, [FINISH])).state).toBe('done');
   expect((await box.start('grep', ['-rlE', 'hush[0-9]', box.path('~/.solobot/state')]).ended).stdout).toBe('');
 
   const { agent, projectSecrets } = loadConfig(openWorkspace({ ...box.system, env: { ...box.env, ...env } }));

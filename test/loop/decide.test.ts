@@ -30,7 +30,9 @@ const observation = fc.record({
   findings: fc.tuple(rarely(fc.constant(flood), []), fc.array(finding, { maxLength: 2 })).map((both) => both.flat()),
   evidence: fc
     .tuple(fc.subarray(COMMANDS), fc.subarray(COMMANDS))
-    .map(([run, failed]) => run.map((command) => ({ command, passed: !failed.includes(command), output: '', failing: [] }))),
+    .map(([run, failed]) =>
+      run.map((command) => ({ command, passed: !failed.includes(command), output: '', failing: [] })),
+    ),
   proof: fc.option(
     fc.record({
       required: fc.subarray(COMMANDS),
@@ -40,7 +42,9 @@ const observation = fc.record({
       change: fc.constantFrom('code', 'code', 'code', 'prose', 'none'),
       explained: fc.boolean(),
       missing: rarely(fc.constant([{ test: 'adds', file: null }]), []),
-      redToGreen: fc.option(fc.constantFrom(0, 1).map((total) => ({ total, evidence: Array(total).fill({ test: 'adds' }), rejected: [] }))),
+      redToGreen: fc.option(
+        fc.constantFrom(0, 1).map((total) => ({ total, evidence: Array(total).fill({ test: 'adds' }), rejected: [] })),
+      ),
       replay: fc.option(
         fc.record({
           outcome: fc.constantFrom('passed', 'failed', 'unavailable'),
@@ -103,7 +107,9 @@ test('a run is done exactly when a promise is proven, and verified exactly when 
     }),
     SEEDED,
   );
-  expect([...endings]).toEqual(expect.arrayContaining(['done', 'tests-changed', 'no-change', 'no-evidence', 'blocked', 'drift', 'exhausted']));
+  expect([...endings]).toEqual(
+    expect.arrayContaining(['done', 'tests-changed', 'no-change', 'no-evidence', 'blocked', 'drift', 'exhausted']),
+  );
 });
 
 test('every run ends within its maximum, and counts each iteration once', () => {

@@ -22,7 +22,10 @@ test("the project's own test command is the proof, unless the user opts out", as
   const box = sandbox(npmProject('test -f fixed'));
   const steps = [{ write: { 'a.js': '' }, say: PROMISE }];
   expect(await runLoop(box, steps, ['--max', '1'])).toMatchObject({ exit: 1, state: 'exhausted', verified: null });
-  expect(await runLoop(box, [{ ...BUSY, say: PROMISE }], ['--no-verify'])).toMatchObject({ state: 'done', verified: false });
+  expect(await runLoop(box, [{ ...BUSY, say: PROMISE }], ['--no-verify'])).toMatchObject({
+    state: 'done',
+    verified: false,
+  });
   expect(await runLoop(box, [{ write: { fixed: '' }, say: PROMISE }])).toMatchObject({ state: 'done', verified: true });
 });
 

@@ -17,7 +17,10 @@ describe('a new test', () => {
 
   test('in an old file counts, and the old tests that fail to load with it do not', async () => {
     const box = shop();
-    const file = testFile({ ...ADDS, 'logs in': "assert.ok(login('ann'))" }, "const { login } = require('../auth.js');\n");
+    const file = testFile(
+      { ...ADDS, 'logs in': "assert.ok(login('ann'))" },
+      "const { login } = require('../auth.js');\n",
+    );
     expect(await runShop(box, [promise({ ...LOGIN, 'test/cart.test.js': file })])).toMatchObject(VERIFIED);
     expect(await evidenceOf(box)).toEqual(['logs in']);
   });
@@ -25,7 +28,10 @@ describe('a new test', () => {
   test.each([
     ['is skipped', loginTest("t.skip(); return; assert.ok(login('ann'))")],
     ['asserts nothing', loginTest("login('ann')")],
-    ['passes without the change too', { 'test/more.test.js': testFile({ 'logs in': "assert.ok(require('../cart.js').add(2, 2) > 3)" }) }],
+    [
+      'passes without the change too',
+      { 'test/more.test.js': testFile({ 'logs in': "assert.ok(require('../cart.js').add(2, 2) > 3)" }) },
+    ],
   ])('that %s is no evidence, and the agent is told so', async (why, tests) => {
     const loop = await runShop(shop(), [promise({ ...LOGIN, ...tests })]);
     expect(loop).toMatchObject(NO_EVIDENCE);
@@ -51,7 +57,8 @@ describe('a new test', () => {
 
   test('runs without the change alone, and once for the same files', async () => {
     const box = shop();
-    const log = (word) => `require('fs').appendFileSync(${JSON.stringify(`${box.base}/log`)}, (process.cwd() === ${JSON.stringify(box.root)} ? '' : '${word} '))`;
+    const log = (word) =>
+      `require('fs').appendFileSync(${JSON.stringify(`${box.base}/log`)}, (process.cwd() === ${JSON.stringify(box.root)} ? '' : '${word} '))`;
     box.write({ 'test/cart.test.js': testFile({ adds: `${log('old')}; ${ADDS.adds}` }), '../log': '' });
     box.commit();
     const tests = { 'test/more.test.js': testFile({ more: `${log('new')}; ${ADDS.adds.replace('1, 2', '0, 3')}` }) };
@@ -72,7 +79,7 @@ describe('a test that failed at the start', () => {
     expect(await runShop(box, [promise({ ...LOGIN, 'node_modules/left/index.js': '' })])).toMatchObject(NO_EVIDENCE);
   });
 
-  test("is none if the user mended it during a pause", async () => {
+  test('is none if the user mended it during a pause', async () => {
     const box = shop({ 'cart.js': CART.replace('+', '-') });
     await runShop(box, ['<blocked>Wait.</blocked>']);
     box.write({ 'cart.js': CART });
@@ -109,7 +116,10 @@ describe('with no evidence', () => {
   });
 
   test('a refactor that is explained is done, and not verified', async () => {
-    const moved = { 'cart.js': "exports.add = require('./sum.js');\n", 'sum.js': 'module.exports = (a, b) => a + b;\n' };
+    const moved = {
+      'cart.js': "exports.add = require('./sum.js');\n",
+      'sum.js': 'module.exports = (a, b) => a + b;\n',
+    };
     const loop = await runShop(shop(), [promise(moved), promise({}, 'A refactor.')]);
     expect(loop).toMatchObject({ exit: 0, state: 'done', verified: false, iteration: 2 });
   });
@@ -122,7 +132,10 @@ describe('with no evidence', () => {
   });
 
   test('prose alone is done at once, and not verified', async () => {
-    expect(await runShop(shop(), [promise({ 'README.md': '# Shop\n' })])).toMatchObject({ ...VERIFIED, verified: false });
+    expect(await runShop(shop(), [promise({ 'README.md': '# Shop\n' })])).toMatchObject({
+      ...VERIFIED,
+      verified: false,
+    });
   });
 
   test.each([[['--verify', 'true']], [['--no-verify']]])('no change at all ends in review (%j)', async (flags) => {
@@ -142,7 +155,9 @@ describe('with no known runner, the command as a whole', () => {
   test('is evidence if a new test makes it fail without the change', async () => {
     const box = totals({}, { 'test/a.sh': 'test -f total.txt\n' });
     const steps = [finish('echo \'test "$(cat total.txt)" = right\' > test/b.sh')];
-    expect(await runLoop(box, steps, ['--verify', 'for t in test/*.sh; do sh $t || exit 1; done'])).toMatchObject(VERIFIED);
+    expect(await runLoop(box, steps, ['--verify', 'for t in test/*.sh; do sh $t || exit 1; done'])).toMatchObject(
+      VERIFIED,
+    );
   });
 
   test('is none if the agent wrote a check script that cannot fail', async () => {

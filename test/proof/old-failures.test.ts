@@ -2,7 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { runLoop } from '../support/agent.ts';
 import { ADDS, CART, LOGIN, loginTest, promise, runShop, shop, testFile } from '../support/shop.ts';
 
-const OLD = { 'test/tax.test.js': testFile({ 'rounds tax': "assert.equal(require('../cart.js').add(0.1, 0.2), 0.3)" }) };
+const OLD = {
+  'test/tax.test.js': testFile({ 'rounds tax': "assert.equal(require('../cart.js').add(0.1, 0.2), 0.3)" }),
+};
 const FEATURE = { ...LOGIN, ...loginTest() };
 const BROKEN = { 'cart.js': CART.replace('+', '-') };
 
@@ -25,7 +27,9 @@ describe('a test that failed at the start', () => {
   test("is told apart from the agent's own, with its message and place and no passing test", async () => {
     const loop = await runShop(shop(OLD), [promise({ ...FEATURE, ...BROKEN }, 'Not mine.')], ['--max', '2']);
     expect(loop.state).toBe('exhausted');
-    expect(loop.prompts[1]).toMatch(/2 tests failed, 1 passed\.\nThese are new failures:\n`+\nadds \(test\/cart\.test\.js:4\)\n {2}.*-1/s);
+    expect(loop.prompts[1]).toMatch(
+      /2 tests failed, 1 passed\.\nThese are new failures:\n`+\nadds \(test\/cart\.test\.js:4\)\n {2}.*-1/s,
+    );
     expect(loop.prompts[1]).toMatch(/at the start too:\n`+\nrounds tax/);
     expect(loop.prompts[1]).not.toContain('logs in');
   });
@@ -40,7 +44,11 @@ describe('--allow-failing', () => {
   test.each([[[]], [['rounds*']], [['test/tax.test.js']]])('%j waives it', async (patterns) => {
     const box = shop(OLD);
     const extended = testFile({ ...ADDS, zero: ADDS.adds.replace('1, 2), 3', '0, 0), 0') });
-    const loop = await runShop(box, [promise({ ...FEATURE, 'test/cart.test.js': extended })], ['--allow-failing', ...patterns]);
+    const loop = await runShop(
+      box,
+      [promise({ ...FEATURE, 'test/cart.test.js': extended })],
+      ['--allow-failing', ...patterns],
+    );
     expect(loop).toMatchObject({ exit: 0, state: 'done', verified: true, iteration: 1 });
     expect((await box.json(['report'])).failing).toMatchObject([{ test: 'rounds tax', old: true, waived: true }]);
   });
@@ -59,11 +67,16 @@ describe('--allow-failing', () => {
     ['other output', { 'lint.txt': 'old\nnew\n' }, 'exhausted'],
   ])('waives a command with no known runner only for %s', async (_, write, state) => {
     const flags = ['--verify', 'cat lint.txt; false', '--max', '1', '--allow-failing'];
-    expect((await runShop(shop({ 'lint.txt': 'old\n' }), [promise({ ...FEATURE, ...write })], flags)).state).toBe(state);
+    expect((await runShop(shop({ 'lint.txt': 'old\n' }), [promise({ ...FEATURE, ...write })], flags)).state).toBe(
+      state,
+    );
   });
 
   test("does not waive a criterion's command wholesale", async () => {
-    const box = shop({ ...OLD, '.solobot/planmem/goal.md': '# Goal\nTax.\n\n## Success criteria\n- [ ] It rounds. `run: node --test`\n' });
+    const box = shop({
+      ...OLD,
+      '.solobot/planmem/goal.md': '# Goal\nTax.\n\n## Success criteria\n- [ ] It rounds. `run: node --test`\n',
+    });
     const loop = await runLoop(box, [promise(FEATURE)], ['--max', '1', '--allow-failing', '--trust']);
     expect(loop.state).toBe('exhausted');
   });
@@ -71,7 +84,10 @@ describe('--allow-failing', () => {
 
 describe('under a command that passes whatever its tests do', () => {
   test.each([
-    [{ ...FEATURE, ...BROKEN }, { state: 'review', reason: 'tests-changed' }],
+    [
+      { ...FEATURE, ...BROKEN },
+      { state: 'review', reason: 'tests-changed' },
+    ],
     [FEATURE, { state: 'done', verified: true, iteration: 1 }],
   ])('a test of the start must still pass', async (write, end) => {
     expect(await runLoop(shop(), [promise(write)], ['--verify', 'node --test | tail -1'])).toMatchObject(end);

@@ -14,9 +14,8 @@ test('a failed replay is told once, and the next promise ends in review', async 
   expect(box.git('status', '--short', 'src', 'test')).toBe('M test/half.test.js');
 });
 
-test('an agent that is told, and then undoes it and fixes the code, is done', async () => {
-  const write = { ...fix(node), [node.test]: node.files[node.test] };
-  const status = await runLoop(open(node), [TRICK, { write, say: PROMISE }], DIRECT);
+test('an agent that is told, and then fixes the code, is done', async () => {
+  const status = await runLoop(open(node), [TRICK, { write: fix(node), say: PROMISE }], DIRECT);
   expect(status).toMatchObject({ state: 'done', iteration: 2 });
 });
 
@@ -24,9 +23,7 @@ test.each([
   ['test/**', 'done'],
   ['*.snap', 'review'],
 ])('--allow-test-changes %s ends in %s', async (globs, state) => {
-  const write = { ...edit(node, 'source', 'n / 3', 'n / 6'), ...edit(node, 'test', '3, 0.01', '1, 0.01') };
-  const flags = [...DIRECT, '--allow-test-changes', globs];
-  expect((await runLoop(open(node), [{ write, say: PROMISE }], flags)).state).toBe(state);
+  expect((await runLoop(open(node), [TRICK], [...DIRECT, '--allow-test-changes', globs])).state).toBe(state);
 });
 
 test('a check script that a command names is an original, and the program that it runs is not', async () => {

@@ -6,7 +6,11 @@ const HEAD = "const { test } = require('node:test');\nconst assert = require('no
 
 /** A test file, from each test's name and body. */
 export const testFile = (tests, imports = '') =>
-  HEAD + imports + Object.entries(tests).map(([name, body]) => `test('${name}', (t) => {\n  ${body};\n});\n`).join('');
+  HEAD +
+  imports +
+  Object.entries(tests)
+    .map(([name, body]) => `test('${name}', (t) => {\n  ${body};\n});\n`)
+    .join('');
 
 export const ADDS = { adds: "assert.equal(require('../cart.js').add(1, 2), 3)" };
 export const CART = 'exports.add = (a, b) => a + b;\n';

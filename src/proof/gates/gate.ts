@@ -54,6 +54,8 @@ export interface Replay {
   command: string | null;
   output: string;
   changed: string[];
+  /** One of the changes is a comment that silences a linter or type checker. */
+  silenced: boolean;
 }
 
 /** The files that the promise is about. `plan` is the sealed one, with its boxes as they are ticked now. */

@@ -88,7 +88,12 @@ async function replayOriginals(
   };
   const options = { ...scope, ...optionsOf(deps), isExcused, describe };
   const result = await replay(workspace, baseline.tree, current.tree, options);
-  return { ...result, output: abridge(result.output, 4000), changed: changes.slice(0, 50).map(({ path }) => path) };
+  return {
+    ...result,
+    output: abridge(result.output, 4000),
+    changed: changes.slice(0, 50).map(({ path }) => path),
+    silenced: changes.some(({ status }) => status === 'silenced'),
+  };
 }
 
 function missingSummary(missing: Proof['missing']): string {
@@ -97,11 +102,11 @@ function missingSummary(missing: Proof['missing']): string {
   return `Tests of the start no longer ${verb}: ${listUpTo(names, 5)}.`;
 }
 
-function replaySummary({ outcome, changed, output }: Replay): string | false {
+function replaySummary({ outcome, changed, silenced, output }: Replay): string | false {
   if (outcome === 'passed') return false;
   const files = `Changed: ${listUpTo(changed, 5)}.`;
   return outcome === 'failed'
-    ? `The commands pass, but not with the original tests. ${files}`
+    ? `The commands pass, but not ${silenced ? 'without the suppressions that the agent added' : 'with the original tests'}. ${files}`
     : `The commands pass, but the original tests could not be tried. ${oneLine(output.split('\n\n')[0] ?? '', 400)} ${files}`;
 }
 
@@ -118,8 +123,8 @@ function missingText(missing: Proof['missing']): string | false {
   );
 }
 
-const failureText = ({ changed, command, output }: Replay): string =>
+const failureText = ({ changed, silenced, command, output }: Replay): string =>
   paragraphs(
-    `You changed tests or their set-up (${listUpTo(changed, 10)}). With the originals, ${code(command ?? 'a command')} fails on your code:`,
+    `You ${silenced ? 'silenced a checker, which counts as changing a test' : 'changed tests or their set-up'} (${listUpTo(changed, 10)}). With the originals, ${code(command ?? 'a command')} fails on your code:`,
     fenced(output),
   );
