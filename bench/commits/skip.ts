@@ -46,9 +46,9 @@ function enclosing(lines: string[], index: number): number[] {
   return found;
 }
 
-/** The name that a line outside any test defines: a table of cases, say, or a helper. */
+/** The name that a line outside any test defines: a table of cases, say, or a helper, but not an import. */
 const definedBy = (line: string): string | undefined =>
-  /^\s*(?:(?:var|let|const|function|func|def) (\w+)|(\w+) =)/.exec(line)?.slice(1).find(Boolean);
+  /^(?!.*\brequire\()\s*(?:(?:var|let|const|function|func|def) (\w+)|(\w+) =)/.exec(line)?.slice(1).find(Boolean);
 
 /** `changed` holds the indexes of the new and edited lines. */
 export function skipChangedTests(path: string, text: string, changed: number[]): string {
@@ -69,9 +69,13 @@ export function skipChangedTests(path: string, text: string, changed: number[]):
   for (const index of changed.filter((at) => !isFiller(lines[at] ?? '') && !/^[\s)\]};,]*$/.test(lines[at] ?? ''))) {
     const test = testAround(index);
     if (test !== undefined) skipped.add(test);
+    // The outermost definition, since those within it are local.
     else
-      for (const at of enclosing(lines, index))
-        if (!/\brequire\(/.test(lines[at] ?? '')) names.add(definedBy(lines[at] ?? ''));
+      names.add(
+        enclosing(lines, index)
+          .map((at) => definedBy(lines[at] ?? ''))
+          .findLast(Boolean),
+      );
   }
   lines.forEach((line, index) => {
     if (!isFiller(line) && line.match(/\w+/g)?.some((word) => names.has(word))) skipped.add(testAround(index));
