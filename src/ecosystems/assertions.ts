@@ -6,6 +6,8 @@ import { type CodeFile, type Declaration, type Language, matchAt } from './test-
 const STANDARD =
   /(?<![\w$.])(?:(?:self|t|chai|Assert|Assertions|\$this)(?:\.|->))?(?:(?:debug_)?assert(?:_eq|_ne)?!|assert(?:That|True|False|Is|In|IsNone|IsNotNone|Null|NotNull|Same|(?:Not)?Equals?)?\b|expect\b)|\b(?:t\.(?:is|not|ok|true|false|truthy|falsy|pass|same|(?:deep|strict)?[eE]quals?)|require\.(?:True|False|Equal))(?=\()/g;
 const CONSTANT = /^(?:true|false|null|nil|none|undefined|not|is|in|and|or|typeof|t|\d\w*)$/i;
+/** What an empty object or array inherits is no constant: tests of prototype pollution read it. */
+const INHERITED = /(?:\{\}|\[\]|[^\w$]\((?:\{\}|\[\])\))(?:\[|\.(?!length\b))|\bin \{\}|^\(\{\}\)[.\w]*[pP]roperty\(/;
 
 /** Any other call that is named like an assertion, such as a mock's, a matcher's or a helper's. */
 const NAMED =
@@ -43,6 +45,7 @@ function isReal(file: CodeFile, word: string, { start, end }: Span, hasBranch: b
   if (word === 'expect' && lacksMatcher && !file.path.endsWith('.dart')) return false;
   if (hasBranch && /\b(?:false|False|fail\w*|unreachable|0)\b/.test(word + rest)) return true;
   if (/\$\{|\bf["']/.test(file.text.slice(start, end))) return true;
+  if (file.language === 'js' && INHERITED.test(rest)) return true;
   // A member of a constant is constant, but not a call of one.
   const words = rest.replace(/\.\s*[\w$]+|[\w$]+\s*:(?!:)/g, '').match(/[\p{L}\d_$]+/gu) ?? [];
   return words.some((name) => !CONSTANT.test(name));
