@@ -1,6 +1,6 @@
 import { capture } from '../checks/capture.ts';
 import { type Diagnostic, diagnose, fail } from '../diagnostics/diagnostic.ts';
-import { abridge, code, count, lines, oneLine } from '../diagnostics/text.ts';
+import { code, count, lines, oneLine } from '../diagnostics/text.ts';
 import { commitWork } from '../loop/commit.ts';
 import { readJournal, readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { owns } from '../loop/owner.ts';
@@ -15,6 +15,7 @@ import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
 import { logDecision } from '../plan/decisions.ts';
 import { verdictOf } from '../process/run.ts';
 import { failsAsBefore, isAccepted, runProofCommands } from '../proof/commands.ts';
+import { excerpt } from '../proof/excerpt.ts';
 import { stillPasses } from '../proof/gates/evidence.ts';
 import type { Evidence } from '../proof/gates/gate.ts';
 import { isProven } from '../proof/gates.ts';
@@ -146,7 +147,7 @@ async function retest({ workspace, commandName, signal, progress }: Caller, seen
   );
   if (failed || evidence.length < commands.length) {
     const how = failed
-      ? `${code(failed.command)} now ${verdictOf(failed)}.\n${abridge(failed.output, 1500)}`
+      ? `${code(failed.command)} now ${verdictOf(failed)}.\n${excerpt(failed.output, 1500)}`
       : 'the commands were stopped.';
     fail('stale', `The files have changed since the commands passed, and ${how}`.trim(), {
       fix: `Mend that and accept again, or let the agent go on with ${commandName('resume')}.`,

@@ -33,7 +33,7 @@ const VOLATILE = /\d+\.\d+|\d+\s?m?s\b|\d+:\d\d:\d\d|\d{5,}|0x[\da-f]+/gi;
 
 export const failureHash = (text: string): string => digest(text.replace(VOLATILE, ''));
 
-export const baselineRunsCodec = codec<{ runs: BaselineRun[] }>({
+const baselineRunsCodec = codec<{ runs: BaselineRun[] }>({
   ifDamaged: 'refuse',
   schema() {
     const [string, boolean] = [z.string(), z.boolean()];

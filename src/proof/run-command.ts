@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { modelKeyVariables, variablesNamedIn, without } from '../config/environment.ts';
 import { type Mask, redactor } from '../config/redact.ts';
 import { abridge, clip, lines, oneLine, printable, squeeze } from '../diagnostics/text.ts';
@@ -63,6 +64,9 @@ export async function runCommand(
     const said = clean(output.end());
     const missed = passed ? [] : withheld.filter((name) => said.split(/\W+/).includes(name));
     const tests = collector?.read()?.map((test) => cleaned(test, clean)) ?? null;
+    // What collects the results may be what stopped it, as when Node's permissions forbid reading the preload.
+    if (!passed && !timedOut && !tests && folder && said.includes(basename(folder)))
+      return await runCommand(workspace, command, { timeoutMs, signal, cwd, env: added });
     return { command, passed, exitCode, timedOut, output: lines(said, ...missed.map(howToAsk)), ms, tests };
   } finally {
     if (folder) guard(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));

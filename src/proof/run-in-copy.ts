@@ -24,7 +24,7 @@ export interface CopyRun {
 }
 
 /** The message tells the user why, and what to do about it. */
-export class CopyUnavailable extends Error {}
+class CopyUnavailable extends Error {}
 
 /** For `catch`: gives the reason, and throws any other error again. */
 export function reasonOf(thrown: unknown): string {

@@ -6,6 +6,7 @@ import { call, costing, failing, withAgent } from './support.ts';
 
 const PROMISE = '<promise>TASK_COMPLETE</promise>';
 const RUN = ['run', 'Ship the-export', '--agent', 'builtin'];
+const GUIDE = call('write', { path: 'guide.md', content: 'Done.' });
 const IMPATIENT = { loop: { backoff: 0.01 }, general: { modelRetries: 0 } };
 
 /** An environment with git and no agent's client. */
@@ -30,7 +31,7 @@ test('it is looped to a proven end, in fresh contexts', async () => {
 });
 
 test('it is the default where no other agent is installed', async () => {
-  const { box } = await withAgent([PROMISE]);
+  const { box } = await withAgent([GUIDE, PROMISE]);
   const { code, stderr } = await box.cli(['run', 'Work'], bare(box));
   expect(code).toBe(0);
   expect(stderr).toMatch(/Agent +builtin/);
@@ -75,11 +76,11 @@ test('a usage limit is slept through, at no iteration', async () => {
   const limit = failing(429, 'Slow down', { 'retry-after': 2 });
   const script = () => {
     reset ||= Date.now() + 2000;
-    return Date.now() < reset ? limit : PROMISE;
+    return Date.now() < reset ? limit : GUIDE;
   };
-  const { box, requests } = await withAgent([script, script], { settings: IMPATIENT });
+  const { box, requests } = await withAgent([script, script, PROMISE], { settings: IMPATIENT });
   expect(await box.json([...RUN, '--max', '1'])).toMatchObject({ state: 'done', iteration: 1 });
-  expect(requests).toHaveLength(2);
+  expect(requests).toHaveLength(3);
 });
 
 test('a bad key pauses with the cause, at no iteration', async () => {

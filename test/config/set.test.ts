@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PROMISE, runLoop } from '../support/agent.ts';
+import { FINISH, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { get, SETTINGS, set, unset, YAML } from './support.ts';
 
@@ -22,7 +22,11 @@ test('a new file goes to .solobot, and what the user sets is trusted', async () 
   }
 }
 `);
-  expect(await runLoop(box, [PROMISE])).toMatchObject({ state: 'done', verified: true, maxIterations: 1000 });
+  expect(await runLoop(box, [FINISH])).toMatchObject({
+    state: 'done',
+    results: [{ passed: true }],
+    maxIterations: 1000,
+  });
 });
 
 test('settings.json keeps its comments, unknown keys, BOM and line endings', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PROMISE, runLoop } from '../support/agent.ts';
+import { FINISH, runLoop } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { list } from './support.ts';
 
@@ -92,7 +92,7 @@ test("a SolonCode project's files give their values, and stay as they are", asyn
 test('its untrusted servers and unused keys neither block nor clutter a loop', async () => {
   const box = project();
   expect((await box.json(['context'])).diagnostics).toEqual([]);
-  expect(await runLoop(box, [PROMISE])).toMatchObject({ state: 'done', diagnostics: [] });
+  expect(await runLoop(box, [FINISH])).toMatchObject({ state: 'done', diagnostics: [] });
 });
 
 test('one bad entry names its cause and leaves the others', async () => {

@@ -29,7 +29,7 @@ async function countedLoop() {
   const git = findProgram('git', box.env, process.platform);
   box.write({ '~/bin/git': `#!/bin/sh\necho "$*" >> "$HOME/git.log"\nexec "${git}" "$@"\n` });
   chmodSync(box.path('~/bin/git'), 0o755);
-  await slash(box, 'solobot', 'Tidy the modules --verify true');
+  await slash(box, 'solobot', 'Tidy the modules --verify "grep -q 22 src/a.js"');
   const env = { PATH: box.path('~/bin') + delimiter + box.env.PATH };
   async function end(files, message) {
     box.write({ ...files, '~/git.log': '' });

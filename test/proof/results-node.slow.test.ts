@@ -142,3 +142,9 @@ test("a command under Node's permission model passes as it would have", async ()
   const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
   expect(await collect(project({}), `node ${flag} -e 0`)).toMatchObject({ passed: true, tests: null });
 });
+
+test('so does a script that asks for that model where SoloBot does not look', async () => {
+  const flag = process.allowedNodeEnvironmentFlags.has('--permission') ? '--permission' : '--experimental-permission';
+  const box = project({ 'run.sh': `node ${flag} -e 0` });
+  expect(await collect(box, 'sh run.sh')).toMatchObject({ passed: true, tests: null });
+});

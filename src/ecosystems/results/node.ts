@@ -36,6 +36,9 @@ export const nodeResults: Collector = (run) => {
     env: {
       NODE_OPTIONS: `${option} ${env.NODE_OPTIONS?.replace(OUTER_PRELOAD, '') ?? ''}`.trim(),
       ...wrapped,
+      // A task that comes from their caches runs no test, and its tests would seem to be gone.
+      TURBO_FORCE: env.TURBO_FORCE ?? 'true',
+      NX_SKIP_NX_CACHE: env.NX_SKIP_NX_CACHE ?? 'true',
       [RESULTS_VARIABLE]: root,
     },
     read() {

@@ -72,7 +72,7 @@ const requestText = ({ rejected, problem }: RedToGreen): string =>
   );
 
 /** The last search's result, by the change that it was about. */
-export const foundCodec = codec<Found & { key: string }>({
+const foundCodec = codec<Found & { key: string }>({
   ifDamaged: 'reset',
   schema: () =>
     object<Found & { key: string }>({

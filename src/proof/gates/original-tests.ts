@@ -1,9 +1,10 @@
 import { fileChanges, openTree } from '../../checks/tree-files.ts';
-import { abridge, bullets, code, lines, listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
+import { bullets, code, lines, listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { isFailed, keyOfTest } from '../../ecosystems/results/results.ts';
 import { fenced } from '../../markdown/outline.ts';
 import { compileGlobs } from '../../patterns/globs.ts';
 import { failsAsBefore, optionsOf } from '../commands.ts';
+import { excerpt } from '../excerpt.ts';
 import { failuresOf } from '../failures.ts';
 import { missingTests } from '../missing-tests.ts';
 import { testChanges } from '../original-tests.ts';
@@ -90,7 +91,7 @@ async function replayOriginals(
   const result = await replay(workspace, baseline.tree, current.tree, options);
   return {
     ...result,
-    output: abridge(result.output, 4000),
+    output: excerpt(result.output, 4000),
     changed: changes.slice(0, 50).map(({ path }) => path),
     silenced: changes.some(({ status }) => status === 'silenced'),
   };

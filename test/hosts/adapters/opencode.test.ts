@@ -27,6 +27,7 @@ test('only an agent that stopped by itself ends an iteration, and its reasoning 
   ];
   for (const info of others) expect(Object.keys(await idle(box, info, promise))).toEqual(['notice']);
   expect(await idle(box, { finish: 'stop' }, { ...promise, type: 'reasoning' })).toHaveProperty('continue');
+  box.write({ 'guide.md': 'Done.\n' });
   await idle(box, { finish: 'stop' }, promise, { type: 'text', text: 'Bye.' });
   expect(await box.json(['status'])).toMatchObject({ state: 'done', iteration: 2 });
 });
