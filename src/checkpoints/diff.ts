@@ -1,7 +1,7 @@
 // What differs between two trees in the store: which files, and which lines.
 import { clip } from '../diagnostics/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { fromZ, ifTooLarge, MAX_DIFF_BYTES, MAX_DIFF_LINES, PATHS_PER_CALL, refuseLargeDiff, storeGit } from './git.ts';
+import { fromZ, ifTooLarge, MAX_DIFF_BYTES, MAX_DIFF_LINES, PATHS_PER_CALL, refuseLargeDiff, treeGit } from './git.ts';
 
 export interface Change {
   path: string;
@@ -47,13 +47,13 @@ export const pathsOf = ({ path, oldPath }: Change): string[] => (oldPath ? [oldP
 
 export async function changesBetween(workspace: Workspace, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
-  return parseChanges(await storeGit(workspace, ['diff-tree', '-r', '-z', '-M', from, to])).get('') ?? [];
+  return parseChanges(await treeGit(workspace, ['diff-tree', '-r', '-z', '-M', from, to])).get('') ?? [];
 }
 
 /** The changes from each of several trees, with one git process. A tree that the store has lost is left out. */
 export async function changesFromEach(workspace: Workspace, froms: string[], to: string) {
   const input = froms.map((from) => `${from} ${to}\n`).join('');
-  return parseChanges(await storeGit(workspace, ['diff-tree', '--stdin', '-r', '-z', '-M'], { input }));
+  return parseChanges(await treeGit(workspace, ['diff-tree', '--stdin', '-r', '-z', '-M'], { input }));
 }
 
 /** With `--stdin`, git puts a line "from to" before each pair's changes. They are given by `from`, or else by ''. */
@@ -81,7 +81,7 @@ function parseChanges(output: Buffer): Map<string, Change[]> {
 /** Every line that is added to or removed from a text file, or undefined if the diff is not small. A new line ending alone adds none. */
 export async function linesChangedIfFew(workspace: Workspace, from: string, to: string) {
   try {
-    const patch = await storeGit(workspace, [...ADDED_LINES, from, to], { maxBytes: SMALL_DIFF_BYTES });
+    const patch = await treeGit(workspace, [...ADDED_LINES, from, to], { maxBytes: SMALL_DIFF_BYTES });
     return [...parsePatch(patch.toString().split('\n'))];
   } catch (thrown) {
     ifTooLarge(thrown);
@@ -95,7 +95,7 @@ export async function linesAdded(workspace: Workspace, from: string, to: string,
   let [maxBytes, maxLines] = [MAX_DIFF_BYTES, MAX_DIFF_LINES];
   for (let at = 0; at < changes.length; at += PATHS_PER_CALL) {
     const batch = changes.slice(at, at + PATHS_PER_CALL);
-    const patch = await storeGit(workspace, [...ADDED_LINES, from, to, '--', ...batch.flatMap(pathsOf)], { maxBytes });
+    const patch = await treeGit(workspace, [...ADDED_LINES, from, to, '--', ...batch.flatMap(pathsOf)], { maxBytes });
     const rows = patch.toString().split('\n', maxLines + 1);
     if (rows.length > maxLines) refuseLargeDiff();
     maxBytes -= patch.length;
@@ -118,7 +118,7 @@ export function addedIn(lines: Iterable<ChangedLine>): AddedLine[] {
 export async function patchesOf(workspace: Workspace, from: string, to: string, changes: Change[]) {
   if (changes.length === 0) return [];
   const args = [...PATCH, '--ignore-cr-at-eol', from, to, '--', ...changes.flatMap(pathsOf)];
-  const patch = await storeGit(workspace, args, { maxBytes: MAX_DIFF_BYTES });
+  const patch = await treeGit(workspace, args, { maxBytes: MAX_DIFF_BYTES });
   return patch
     .toString()
     .trimEnd()
@@ -127,7 +127,7 @@ export async function patchesOf(workspace: Workspace, from: string, to: string, 
 
 /** One file's diff, cut to a size that can be read. It has no lines for a binary file or a pure move. */
 export async function patchOf(workspace: Workspace, from: string, to: string, change: Change) {
-  const patch = await storeGit(workspace, [...PATCH, from, to, '--', ...pathsOf(change)]);
+  const patch = await treeGit(workspace, [...PATCH, from, to, '--', ...pathsOf(change)]);
   const lines: PatchLine[] = [];
   for (const { sign, line, text } of parsePatch(patch.toString().split('\n'))) {
     if (lines.length === MAX_SHOWN_LINES) return { lines, cut: true };
@@ -141,7 +141,7 @@ export async function countLines(workspace: Workspace, pairs: string[]): Promise
   const counts = new Map(pairs.map((pair) => [pair, { added: 0, removed: 0 }]));
   if (counts.size === 0) return counts;
   const input = `${[...counts.keys()].join('\n')}\n`;
-  const output = await storeGit(workspace, ['diff-tree', '--stdin', '-r', '-M', '--numstat'], { input });
+  const output = await treeGit(workspace, ['diff-tree', '--stdin', '-r', '-M', '--numstat'], { input });
   let current: LineCount | undefined;
   for (const row of output.toString().split('\n')) {
     current = counts.get(row) ?? current;

@@ -65,8 +65,7 @@ export function userGit(workspace: Workspace, args: string[], options: GitOption
 
 /** Runs git with the user's settings on a folder that is no repository, so that their global ignore file counts. */
 export function looseGit(workspace: Workspace, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  const index = stateFile(workspace, 'checkpoints', 'no-index');
-  return userGit(workspace, [...inStore(workspace), ...args], { ...options, index });
+  return userGit(workspace, [...inStore(workspace), ...args], { ...options, index: noIndex(workspace) });
 }
 
 /** Runs git in SoloBot's own store, with none of the user's settings. */
@@ -75,6 +74,12 @@ export function storeGit(workspace: Workspace, args: string[], options: GitOptio
   const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0' };
   return git(workspace, [...inStore(workspace), ...own, ...args], options, env);
 }
+
+/** As `storeGit`, for what reads only trees. `diff-tree` would load the index first, which is slow in a large project. */
+export const treeGit = (workspace: Workspace, args: string[], options: GitOptions = {}): Promise<Buffer> =>
+  storeGit(workspace, args, { ...options, index: noIndex(workspace) });
+
+const noIndex = (workspace: Workspace) => stateFile(workspace, 'checkpoints', 'no-index');
 
 const inStore = (workspace: Workspace) => [
   `--git-dir=${stateFile(workspace, 'checkpoints')}`,

@@ -91,13 +91,17 @@ function storeOf(workspace: Workspace): Store {
   const entries = remembered((tree: string) => reading(() => entriesOf(workspace, tree)));
   const fewLines = remembered((from: string, to: string) => linesChangedIfFew(workspace, from, to));
   // A new snapshot is compared with the baseline and with the snapshot before it. One git process answers both.
-  let pendingDiffs: { froms: string[]; to: string; answers?: Promise<Map<string, Change[]>> } | undefined;
+  let pendingDiffs:
+    | { since?: string; froms: string[]; to: string; answers?: Promise<Map<string, Change[]>> }
+    | undefined;
   const changes = remembered(async (from: string, to: string) => {
     if (pendingDiffs?.to === to && pendingDiffs.froms.includes(from)) {
       pendingDiffs.answers ??= changesFromEach(workspace, pendingDiffs.froms, to).catch((thrown) => {
         pendingDiffs = undefined;
         throw thrown;
       });
+      // The checks ask for these lines next, so the two processes run side by side.
+      if (from === pendingDiffs.since) void fewLines(from, to);
       const answer = (await pendingDiffs.answers).get(from);
       if (answer) return answer;
     }
@@ -116,7 +120,7 @@ function storeOf(workspace: Workspace): Store {
         const earlier = async () => (since ? pathsOfTree(workspace, since) : undefined);
         const { previous, ...snapshot } = await takeSnapshot(workspace, earlier, watch);
         const froms = since && previous ? [...new Set([since, previous])].filter((from) => from !== snapshot.tree) : [];
-        pendingDiffs = { froms, to: snapshot.tree };
+        pendingDiffs = { since, froms, to: snapshot.tree };
         pin(workspace, snapshot.tree);
         noteUncaptured(workspace, snapshot.tree, snapshot.uncaptured);
         // This is a baseline. Listing it now spares the first iteration a git process.
