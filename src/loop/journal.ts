@@ -34,9 +34,13 @@ function tailOf(file: string): { line: string; end: number } {
   }
 }
 
+/** A file that was just written is read anew each time, and an iteration asks a dozen times for the same three lines. */
+let decoded: { line: string; entry?: JournalEntry } = { line: '' };
+
 const lastEntry = cachedByFile((file) => {
   const { line, end } = tailOf(file);
-  return { end, entry: line ? journalCodec.decode(line, file) : undefined };
+  if (line !== decoded.line) decoded = { line, entry: line ? journalCodec.decode(line, file) : undefined };
+  return { end, entry: decoded.entry };
 });
 
 /** A stored run's loop. If the process that owns or checks it has died, it reads as interrupted. */

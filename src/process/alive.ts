@@ -23,11 +23,15 @@ const NO_ANSWER = ['ENOENT', 'ESRCH', 'EACCES', 'EPERM', 'EINVAL'];
 const hasProc = boot !== '' && tolerate(NO_ANSWER, () => readlinkSync('/proc/self')) === String(process.pid);
 
 /** Fields 3 and 22 of proc_pid_stat(5). The name before them may hold anything. */
-function statusOf(pid: number): { state?: string; started?: string } {
+function readStatus(pid: number): { state?: string; started?: string } {
   const stat = hasProc ? tolerate(NO_ANSWER, () => readFileSync(`/proc/${pid}/stat`, 'utf8')) : undefined;
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
   return { state: fields?.[0], started: fields?.[19] };
 }
+
+/** Every lock and every write asks for this one. */
+const ownStatus = readStatus(process.pid);
+const statusOf = (pid: number) => (pid === process.pid ? ownStatus : readStatus(pid));
 
 export const markProcess = (pid = process.pid): ProcessMark => ({
   pid,

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { errorCode } from '../diagnostics/diagnostic.ts';
 import { PROJECT_FILES, resolveLinks } from './paths.ts';
-import { statOf } from './read.ts';
+import { cachedByFile, statOf } from './read.ts';
 import { codec, object } from './stored.ts';
 import { createFile } from './write.ts';
 
@@ -73,6 +73,8 @@ export interface Mark {
 }
 
 const markCodec = codec({ ifDamaged: 'reset', schema: () => object<Mark>({ state: z.string(), id: z.string() }) });
+/** Every lock asks for it. */
+const readMarkFile = cachedByFile(markCodec.read);
 
 /** In the git folder, no commit can add it and `git clean` does not remove it. */
 const IN_GIT = 'solobot.json';
@@ -83,7 +85,7 @@ const confirmationFile = (gitDir: string, { id }: Mark) => join(gitDir, `solobot
 
 export function readMark(root: string, home: string): Mark | undefined {
   const own = gitDirOf(root);
-  const mark = ifAllowed(() => markCodec.read(own ? join(own, IN_GIT) : join(root, IN_PROJECT)));
+  const mark = ifAllowed(() => readMarkFile(own ? join(own, IN_GIT) : join(root, IN_PROJECT)));
   if (!mark) return undefined;
   const outer = own ? undefined : gitDirAbove(root, home);
   return !outer || existsSync(confirmationFile(outer, mark)) ? mark : undefined;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fail, tolerate } from '../diagnostics/diagnostic.ts';
@@ -68,6 +68,6 @@ function breakIfAbandoned(lock: string): boolean {
 }
 
 function release(lock: string, owner: string | undefined): void {
-  if (owner) rmSync(join(lock, owner), { force: true });
+  if (owner) tolerate(['ENOENT'], () => unlinkSync(join(lock, owner)));
   tolerate([...TAKEN, 'ENOENT'], () => rmdirSync(lock));
 }

@@ -14,6 +14,7 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -76,7 +77,7 @@ function viaDraft<T>(file: string, text: string, options: Options, place: (draft
       }
       return place(draft, target);
     } finally {
-      rmSync(draft, { force: true });
+      if (existsSync(draft)) unlinkSync(draft);
     }
   });
 }
