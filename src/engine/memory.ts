@@ -137,8 +137,8 @@ export function deliverRules(caller: Caller, agent: string | undefined, touches:
   // The calls of one reply were all made before the model read what the first of them brought.
   const read = new Set(sent.filter((id) => !unread.includes(id)));
   const written = pathsOf(touches.filter(({ access }) => access === 'write'));
-  const isTooEarly =
-    settings['memory.rulesBeforeWrite'] && pathRules(memory, settings, written, read).sources.length > 0;
+  const mayBeTooEarly = settings['memory.rulesBeforeWrite'] && ids.length + unread.length > 0;
+  const isTooEarly = mayBeTooEarly && pathRules(memory, settings, written, read).sources.length > 0;
   const notice = noticeOf(workspace, diagnostics);
   return isTooEarly ? { deny: rulesFirstText(text), notice } : { context: text, notice };
 }
