@@ -17,6 +17,15 @@ const englishZod = {
     })),
 };
 
+/** The table of HTML entities is unpacked as it loads, and few plans hold one. The bundler defers what is `require`d. */
+const lazyEntities = {
+  name: 'lazy-entities',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /node_modules[\\/]entities[\\/]dist[\\/]index\.js$/ }, () => ({
+      contents: "export const decodeHTMLStrict = (text) => require('./decode.js').decodeHTMLStrict(text);",
+    })),
+};
+
 const bundle = (entry, outfile, options) =>
   build({
     entryPoints: [entry],
@@ -31,7 +40,7 @@ const bundle = (entry, outfile, options) =>
     // The same bytes, whether node_modules is a folder or a link.
     preserveSymlinks: true,
     ...options,
-    plugins: [englishZod, ...(options?.plugins ?? [])],
+    plugins: [englishZod, lazyEntities, ...(options?.plugins ?? [])],
   });
 
 async function load(entry, name) {

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import * as z from 'zod';
 import { answerHook } from '../hosts/claude/hooks.ts';
 import { commandName } from '../hosts/shared/hook-output.ts';
 import { processSystem } from './system.ts';
@@ -11,6 +12,8 @@ async function main([role, copy]: string[]): Promise<void> {
     const { serveMcp } = await import('../mcp/server.ts');
     await serveMcp(system, commandName);
   } else if (role === 'hook') {
+    // Most schemas are used once, which does not repay compiling them.
+    z.config({ jitless: true });
     const input = await text(process.stdin);
     const interrupt = new AbortController();
     process.once('SIGTERM', () => interrupt.abort());

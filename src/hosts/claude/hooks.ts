@@ -6,7 +6,7 @@ import { projectFile } from '../../workspace/paths.ts';
 import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
 import { CALLER_PARAMETER, commandName, encodeOutput, forUser, type HookOutput } from '../shared/hook-output.ts';
 import { deliver, deliverAtStop, deliverBeforeCall, deliverShared, discardOutboxes } from './delivery.ts';
-import { type HookInput, readHookInput, tasksEvent, toolUse } from './input.ts';
+import { type HookInput, readHookInput } from './input.ts';
 import { finalMessage } from './transcript.ts';
 import { type HookName, OWN_TOOL_PREFIX, wiringOf } from './wiring.ts';
 
@@ -54,12 +54,14 @@ const HANDLERS: Record<HookName, Handler> = {
       const updatedInput = { ...(input.tool_input as object), [CALLER_PARAMETER]: session };
       return { specific: { permissionDecision: 'allow', updatedInput } };
     }
+    const { toolUse } = await import('./tool-calls.ts');
     const { cwd, home } = caller.workspace.system;
     const use = toolUse(input.tool_name, input.tool_input, { cwd: input.cwd || cwd, home });
     return deliverBeforeCall(caller, input, await sendEvent(caller, input, { type: 'tool', ...use }));
   },
 
   async PostToolUse(caller, input) {
+    const { tasksEvent } = await import('./tool-calls.ts');
     const event = tasksEvent(input.tool_name, input.tool_input, input.tool_response);
     return event ? forUser((await sendEvent(caller, input, event)).notice) : {};
   },

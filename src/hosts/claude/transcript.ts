@@ -1,5 +1,4 @@
-import { createReadStream } from 'node:fs';
-import { text as readStream } from 'node:stream/consumers';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { diagnose, formatDiagnostics, parseJson } from '../../diagnostics/diagnostic.ts';
@@ -30,7 +29,7 @@ export async function finalMessage(workspace: Workspace, input: HookInput): Prom
   const last = input.last_assistant_message;
   try {
     for (let tries = 0; last && tries < TRIES; tries++) {
-      const blocks = await lastReply(input.transcript_path);
+      const blocks = lastReply(input.transcript_path);
       if (blocks.at(-1)?.trim() === last.trim()) return blocks.join('\n\n');
       await sleep(PAUSE_MS);
     }
@@ -40,12 +39,13 @@ export async function finalMessage(workspace: Workspace, input: HookInput): Prom
   return last;
 }
 
-async function lastReply(transcript: string): Promise<string[]> {
+function lastReply(transcript: string): string[] {
   const size = statOfFile(transcript)?.size;
   if (!size) return [];
   const start = Math.max(0, size - TAIL_BYTES);
-  const tail = await readStream(createReadStream(transcript, { start }));
-  const wholeLines = tail.split('\n').slice(start > 0 ? 1 : 0, -1);
+  const wholeLines = readPart(transcript, start, size)
+    .split('\n')
+    .slice(start > 0 ? 1 : 0, -1);
   const entries = wholeLines.flatMap((line) => Entry.safeParse(parseJson(line)).data ?? []);
   const final = entries.at(-1);
   if (final?.type !== 'assistant') return [];
@@ -53,4 +53,14 @@ async function lastReply(transcript: string): Promise<string[]> {
     .filter(({ message }) => message?.id === final.message?.id)
     .flatMap(({ message }) => message?.content ?? [])
     .flatMap((block) => block.text ?? []);
+}
+
+function readPart(file: string, start: number, end: number): string {
+  const bytes = Buffer.alloc(end - start);
+  const handle = openSync(file, 'r');
+  try {
+    return bytes.toString('utf8', 0, readSync(handle, bytes, { position: start }));
+  } finally {
+    closeSync(handle);
+  }
 }

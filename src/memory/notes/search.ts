@@ -27,7 +27,8 @@ const CHINESE_PARTICLES = '的了吗呢吧啊呀我你您他她它们这那是�
 /** Characters that also occur within words. Two of them together are no subject. */
 const CHINESE_WEAK = '在有不要用和与或及请帮给让对从到为会能可一个些上下里中前后再还只又去来做写加改看说想好新';
 
-const STOP_STEMS = new Set(ENGLISH.map((word) => stemmer(word)));
+/** Made at its first use, since every hook loads this file. */
+let stopStems: Set<string> | undefined;
 const HAN_STOPS = new RegExp([...CHINESE, ...CHINESE_PARTICLES].join('|'), 'g');
 const HAN = /\p{sc=Han}+/gu;
 
@@ -60,10 +61,11 @@ function knownStems(word: string): string[] {
 
 /** `retryPayment` is found by its whole name and by each part. */
 function stems(word: string): string[] {
+  stopStems ??= new Set(ENGLISH.map((stop) => stemmer(stop)));
   return [...new Set([word, ...word.split(/(?<=\p{Ll})(?=\p{Lu})/u)])]
     .filter((part) => part.length > 1 && !/^\d\d$/.test(part))
     .map((part) => stemmer(part))
-    .filter((stem) => !STOP_STEMS.has(stem));
+    .filter((stem) => !stopStems?.has(stem));
 }
 
 export interface Searchable {
