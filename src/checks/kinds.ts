@@ -13,8 +13,10 @@ import { type Breach, findingOf, type Kind, type PlanCheck } from './kinds/kind.
 import { noNewDependencies } from './kinds/no-new-dependencies.ts';
 import { only, protect } from './kinds/protect-only.ts';
 
-/** `run` has no row: it starts a command, which `proof/` does. */
-type DiffKind = Exclude<KindName, 'run'>;
+/** `run` and `test` have no row: they need a command's result, which `proof/` gets. */
+type DiffKind = Exclude<KindName, 'run' | 'test'>;
+
+export const readsDiff = ({ kind }: Check): boolean => kind !== 'run' && kind !== 'test';
 
 /** An edit that breaks several checks is refused in the name of the first kind here. */
 const KINDS: { [Name in DiffKind]: Kind<Name> } = {
@@ -30,10 +32,10 @@ const rowOf = (name: string) => (Object.hasOwn(KINDS, name) ? (KINDS[name as Dif
 export const checksOfItems = (items: Item[]): PlanCheck[] =>
   items.flatMap((item) => item.checks.map((check) => ({ item, check })));
 
-/** Every check but `run`, with its row. Throws for an unknown kind, which must never count as a pass. */
+/** Every check that reads the diff, with its row. Throws for an unknown kind, which must never count as a pass. */
 export const diffChecksOf = (items: Item[]): (PlanCheck & { kind: Kind<KindName> })[] =>
   checksOfItems(items)
-    .filter(({ check }) => check.kind !== 'run')
+    .filter(({ check }) => readsDiff(check))
     .map(({ item, check }) => ({ item, check, kind: rowOf(check.kind) ?? refuseUnknown(item, check) }));
 
 const refuseUnknown = ({ file, line }: Item, { source }: Check): never =>
@@ -42,7 +44,7 @@ const refuseUnknown = ({ file, line }: Item, { source }: Check): never =>
 export const inTableOrder = (a: PlanCheck, b: PlanCheck): number =>
   Object.keys(KINDS).indexOf(a.check.kind) - Object.keys(KINDS).indexOf(b.check.kind);
 
-/** What breaks the checks of these items, `run` aside. */
+/** What breaks the checks of these items that read the diff. */
 export async function checkChanges(
   workspace: Workspace,
   items: Item[],

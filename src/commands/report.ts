@@ -1,3 +1,4 @@
+import { columns } from '../diagnostics/table.ts';
 import { type Finding, keyOf } from '../checks/finding.ts';
 import { type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
@@ -53,6 +54,8 @@ interface Section {
   room: number;
   /** How many there are, if `items` has only the first of them. */
   total?: number;
+  /** The same as a table, with its heading first. */
+  rows?: string[][];
 }
 
 const NOT_VERIFIED = {
@@ -117,10 +120,10 @@ function sectionsOf(status: Status, report: Report): Section[] {
   const why = commands.length === 0 ? 'no-command' : report.whyNotVerified;
   const inCriteria = new Set(criteria.flatMap((criterion) => criterion.commands));
   const resultOf = (command: string) => commands.find((each) => each.command === command)?.result ?? null;
-  const criterionLine = ({ text, met, commands: own, checksHold }: Report['criteria'][number]) => {
+  const criterionLine = ({ text, met, commands: own, checksHold, drafted }: Report['criteria'][number]) => {
     const facts = own.map((command) => commandText(resultOf(command)));
     if (checksHold !== null) facts.push(checksHold ? 'its checks hold' : 'its checks are BROKEN');
-    return `[${met ? 'x' : ' '}] ${oneLine(text, 200)}${facts.map((fact) => `\n${fact}`).join('')}`;
+    return `[${met ? 'x' : ' '}] ${oneLine(text, 200)}${drafted ? BY_AGENT : ''}${facts.map((fact) => `\n${fact}`).join('')}`;
   };
   const label = { 'changed-test': ' (test or its set-up)', 'new-test': ' (new test)', other: '' };
   const byUrgency = (episode: DriftEpisode) =>
@@ -128,8 +131,18 @@ function sectionsOf(status: Status, report: Report): Section[] {
   return [
     { title: 'Gone: look at this first', room: 15, items: report.losses.map(lossLine) },
     ...testSections(status, report),
+    {
+      title: 'Drafted by the agent, and then taken back',
+      room: 5,
+      items: report.drafted.flatMap(({ text, withdrawn }) => (withdrawn ? oneLine(text, 200) : [])),
+    },
     { title: 'Not committed', room: 6, items: report.uncommitted.map((text) => oneLine(text, 400)) },
-    { title: 'Criteria', room: 8, items: criteria.map(criterionLine) },
+    { title: 'Criteria', room: 8, items: criteria.map(criterionLine), rows: criteriaTable(criteria) },
+    {
+      title: 'Boundaries that the agent drafted',
+      room: 4,
+      items: report.drafted.flatMap((line) => (line.withdrawn || line.section === 'criteria' ? [] : oneLine(line.text, 200))),
+    },
     {
       title: 'Commands',
       room: 5,
@@ -166,6 +179,26 @@ function sectionsOf(status: Status, report: Report): Section[] {
     },
     { title: 'Decisions, latest first', room: 4, items: decisions.toReversed().map(({ text }) => oneLine(text, 200)) },
   ].filter(({ items }) => items.length > 0);
+}
+
+const BY_AGENT = " (the agent's)";
+
+/** What was asked, which test shows it, and whether that test was red before. Only if some criterion names a test. */
+function criteriaTable(criteria: Report['criteria']): string[][] | undefined {
+  if (criteria.every(({ tests }) => tests.length === 0)) return undefined;
+  const rows = criteria.flatMap(({ text, met, tests, commands, checksHold, drafted }) => {
+    const words = text.replace(/\s*`+\s*(test|run)\s*[:：][^`]*`+/gi, '') || text;
+    const asked = `[${met ? 'x' : ' '}] ${oneLine(words, 160)}${drafted ? BY_AGENT : ''}`;
+    const shown = [
+      ...tests.map(({ name, test, red }) =>
+        test === null ? [`no test named ${testName(name)} passed`, '-'] : [testName(test), red ? 'yes' : 'no'],
+      ),
+      ...commands.map((command) => [code(command), '-']),
+      ...(checksHold === null ? [] : [[checksHold ? 'its checks hold' : 'its checks are BROKEN', '-']]),
+    ];
+    return (shown.length > 0 ? shown : [['no test: only a tick', '-']]).map((cells, at) => [at ? '' : asked, ...cells]);
+  });
+  return [['Asked', 'Shown by', 'Red before'], ...rows];
 }
 
 /** The fix of a finding is worded for the agent. */
@@ -249,8 +282,8 @@ function reportText(status: Status, report: Report, next: string | undefined): s
       status.stale && `STALE    ${STALE}`,
       status.usage.seconds > 0 && `Used     ${usageText(status.usage)}`,
     ),
-    ...sectionsOf(status, report).map(({ title, items, room, total }) =>
-      lines(title, listed(items, room, '  ', total)),
+    ...sectionsOf(status, report).map(({ title, items, room, total, rows }) =>
+      lines(title, rows ? listed(columns(rows), room * 2, '  ') : listed(items, room, '  ', total)),
     ),
     lines(checkpointLine(report), next),
   );
@@ -264,6 +297,13 @@ function inert(text: string): string {
   });
 }
 
+function markdownTable([heading = [], ...rows]: string[][]): string {
+  // A table ends a cell at any bar, even inside a code span.
+  const cell = (text: string) => inert(text).replace(/\\?\|/g, '\\|');
+  const all = [heading, heading.map(() => '---'), ...rows.map((row) => row.map(cell))];
+  return lines(...all.map((cells) => `| ${cells.join(' | ')} |`));
+}
+
 export function reportMarkdown(status: Status, report: Report): string {
   return paragraphs(
     `## SoloBot: ${headline(status)}`,
@@ -271,7 +311,8 @@ export function reportMarkdown(status: Status, report: Report): string {
     status.usage.seconds > 0 && `**Used:** ${inert(usageText(status.usage))}`,
     status.detail && `**Why:** ${inert(oneLine(status.detail, 1000))}`,
     status.stale && `**Stale:** ${STALE}`,
-    ...sectionsOf(status, report).flatMap(({ title, items, room, total }) => {
+    ...sectionsOf(status, report).flatMap(({ title, items, room, total, rows }) => {
+      if (rows) return [`### ${title}`, markdownTable(rows)];
       const safe = items.map((item) => inert(item).replaceAll('\n', ' — '));
       return [`### ${title}`, listed(safe, room * 10, '- ', total)];
     }),

@@ -1,4 +1,5 @@
 // Drafts and completes a seal: the frozen copy of the plan and the settings against which a loop is checked.
+import { keepDraftMarks } from '../loop/draft.ts';
 import { watchedFiles } from '../checks/inspect.ts';
 import { loadConfig } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
@@ -19,6 +20,7 @@ import {
   planFile,
   planTrustRequests,
   readPlanFiles,
+  testNamesOf,
   untrustedPlanLinks,
 } from '../plan/plan.ts';
 import { goalTemplate, setUpPlanMem } from '../plan/planmem.ts';
@@ -76,7 +78,7 @@ export async function redraftSeal(caller: Caller, input: Input, loop: Loop, old:
   const files = await currentPlanFiles(caller, input);
   const problems: Diagnostic[] = [];
   const spec = old.spec && { ...old.spec, ...readSpec(workspace, old.spec, problems) };
-  const { summary, items } = parsePlan(workspace, files, problems);
+  const { summary, items } = keepDraftMarks(parsePlan(workspace, files, problems), old.plan);
   const plan = { summary, items: [...items, ...(old.plan?.items.filter(({ amendment }) => amendment) ?? [])] };
   throwErrors(problems);
   if (spec?.tasks.length === 0) {
@@ -109,11 +111,21 @@ export async function sealDraft(
 
   const { settings, diagnostics } = loadConfig(workspace, given);
   const commands = proofCommands(plan, settings, draft.detected, draft.commands);
+  if (commands.length === 0) refuseTestChecks(plan);
   const earlier = draft.plan ? draft.earlierDecisions : decisionsOfOthers(workspace, draft.prompt);
   return {
     seal: { ...draft, plan, settings, commands, watched: watchedFiles(workspace, settings), earlierDecisions: earlier },
     diagnostics: [...diagnostics, ...channels.diagnostics],
   };
+}
+
+function refuseTestChecks({ items }: Plan): void {
+  const item = items.find((each) => !each.drafted && testNamesOf(each).length > 0);
+  if (!item) return;
+  fail('no-test-command', 'A `test:` check needs a command that runs the tests, and this loop has none.', {
+    ...(item.file && { file: item.file, line: item.line }),
+    fix: 'Give one with --verify.',
+  });
 }
 
 /** The policy is not the user's to seal, so it is read afresh. */

@@ -8,7 +8,7 @@ import { resultText } from '../loop/notices.ts';
 import { anchorText, continuationText, handoverText, RECENT_DECISIONS } from '../loop/prompts.ts';
 import type { Agent } from '../loop/state.ts';
 import { capsText } from '../loop/usage.ts';
-import { advisoryOf, commandsOf, criteriaOf } from '../plan/plan.ts';
+import { advisoryOf, criteriaOf, needsTick } from '../plan/plan.ts';
 import { lastingAmendments } from '../plan/planmem.ts';
 import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
@@ -89,7 +89,7 @@ function withheldText({ workspace }: Caller, { commands }: Seal): string | undef
 
 function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
   const { plan, settings, prompt, spec } = seal;
-  const toTick = criteriaOf(plan).filter((item) => commandsOf(item).length === 0).length;
+  const toTick = criteriaOf(plan).filter(needsTick).length;
   const advisory = advisoryOf(plan).length;
   const kept = `(kept from ${PROJECT_FILES.goal}; --new-goal replaces it)`;
   return [
@@ -102,7 +102,7 @@ function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
     ['Proof', proof.length > 0 ? proof : "No command, so done will rest on the agent's word. Give one with --verify."],
     ['Withheld', withheldText(caller, seal)],
     ['Checks', checksOf(seal)],
-    ['To tick', toTick > 0 && `${count(toTick, 'criterion', 'criteria')} with no command`],
+    ['To tick', toTick > 0 && `${count(toTick, 'criterion', 'criteria')} with no command or test`],
     ['Advisory', advisory > 0 && `${count(advisory, 'bullet')} that nothing enforces`],
     [
       'Judge',

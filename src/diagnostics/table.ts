@@ -11,3 +11,15 @@ export function table(rows: Row[]): string {
   const indent = `\n${' '.repeat(width)}`;
   return lines(...filled.map(({ label, values }) => label.padEnd(width) + values.join('\n').replaceAll('\n', indent)));
 }
+
+/** A terminal gives these characters two cells. */
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff01-\uff60]/gu;
+
+const widthOf = (text: string): number => text.length + (text.match(WIDE)?.length ?? 0);
+
+/** One line for each row, with the cells lined up. */
+export function columns(rows: string[][]): string[] {
+  const widths = (rows[0] ?? []).map((_, at) => Math.max(...rows.map((row) => widthOf(row[at] ?? ''))));
+  const padded = (cell: string, at: number) => cell + ' '.repeat((widths[at] ?? 0) - widthOf(cell));
+  return rows.map((row) => row.map(padded).join('  ').trimEnd());
+}

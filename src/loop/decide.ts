@@ -42,6 +42,7 @@ export interface Observation {
   failure: string | null;
   /** It called no tool and changed no file. */
   silent: boolean;
+  drafted: IterationEnd['drafted'];
 }
 
 /** An error that is open at this many iteration ends in a row pauses the loop. */
@@ -64,10 +65,10 @@ export function decide(before: Loop, settings: Settings, seen: Observation): Jou
   const next = nextState({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen, before);
   const due = warned || next.anchorDue || next.sinceAnchor >= settings['loop.anchorInterval'];
   const anchor = next.state === 'running' && (due || next.owner.runner);
-  const { changed, ticks, evidence, proof, failure } = seen;
+  const { changed, ticks, evidence, proof, failure, drafted } = seen;
   return {
     loop: anchor ? anchored(next) : next,
-    event: { type: 'iteration', changed, ticks, evidence, proof, warnings, failure, anchor },
+    event: { type: 'iteration', changed, ticks, evidence, proof, warnings, failure, anchor, drafted },
   };
 }
 

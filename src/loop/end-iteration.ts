@@ -1,5 +1,7 @@
 // The end of an iteration, from the agent's stop to the journal entry. `decide.ts` turns what is seen here into the next state.
 
+import { readDraft, withDraft, withdrawnWarnings } from './draft.ts';
+import { findNamedTests, hasTestChecks } from '../proof/gates/criteria.ts';
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, openStore } from '../checkpoints/store.ts';
 import { capture } from '../checks/capture.ts';
@@ -29,7 +31,7 @@ import { interrupt, saveStopSnapshot } from './pause.ts';
 import { logNewDecisions, markReached, updatePlanFiles } from './plan-files.ts';
 import { measureProgress } from './progress.ts';
 import { resultsOf, startOf } from './results.ts';
-import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal, runFile } from './runs.ts';
+import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal, runFile, writeSeal } from './runs.ts';
 import type { IterationEnd, JournalEntry, Loop } from './state.ts';
 import { makesPromise, type Tags } from './tags.ts';
 import { advance } from './tasks.ts';
@@ -74,7 +76,7 @@ export async function endIteration(
 async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
   const { workspace, progress } = caller;
   const seal = readSeal(workspace, begun);
-  const { seen, current, tasks, updates } = await whileLoop(
+  const { seen, current, tasks, draft, updates } = await whileLoop(
     workspace,
     (loop) => isUnchanged(loop, begun),
     caller.signal,
@@ -82,7 +84,9 @@ async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
   );
   if (caller.signal?.aborted) return undefined;
   return recordIfUnchanged(workspace, begun, async (latest) => {
-    const { event, loop } = decide({ ...latest, ...updates, inFlight: false }, seal.settings, seen);
+    const next = { ...latest, ...updates, inFlight: false, seal: latest.seal + (draft ? 1 : 0) };
+    if (draft) writeSeal(workspace, next, withDraft(readSeal(workspace, latest), draft));
+    const { event, loop } = decide(next, seal.settings, seen);
     keepTasks(workspace, loop.run, String(loop.iteration), tasks);
     if (loop.state === 'done') markReached(workspace);
     return { event, loop: loop.state === 'running' ? loop : await saveStopSnapshot(workspace, loop, current) };
@@ -90,12 +94,14 @@ async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
 }
 
 /** Every step of the check, in order. */
-async function checkIteration(deps: LoopDeps, loop: Loop, turn: Turn) {
-  const { workspace, seal } = deps;
-  const promised = makesPromise(turn.tags, seal.settings['loop.promise']);
+async function checkIteration(given: LoopDeps, loop: Loop, turn: Turn) {
+  const { workspace } = given;
+  const promised = makesPromise(turn.tags, given.seal.settings['loop.promise']);
 
-  const planWarnings = await updatePlanFiles(deps, loop, turn.tags.decision);
-  const checked = await runChecks(deps, loop, planWarnings);
+  const planWarnings = await updatePlanFiles(given, loop, turn.tags.decision);
+  const draft = readDraft(workspace, given.seal);
+  const deps = draft ? { ...given, seal: withDraft(given.seal, draft) } : given;
+  const checked = await runChecks(deps, loop, [...planWarnings, ...withdrawnWarnings(deps.seal)]);
   const ran = await runCommands(loop, checked, promised, turn.tags);
   const { work, damage, proof: quickProof } = await exemptWrites(loop, checked.work, ran);
   const lost = await lossesOf(workspace, { ...loop, baseline: work.baseline }, work.current.tree);
@@ -128,11 +134,13 @@ async function checkIteration(deps: LoopDeps, loop: Loop, turn: Turn) {
     broke: turn.tags.broke,
     opinions: judged?.opinions ?? [],
     silent: !turn.usedTools && checked.changes.length === 0,
+    drafted: draft?.added.map(({ text }) => clip(text, 300)) ?? [],
   };
   return {
     seen,
     current: work.current,
     tasks,
+    draft,
     updates: { baseline: work.baseline, goal, spec, tree: work.current.tree },
   };
 }
@@ -168,8 +176,10 @@ async function runCommands(loop: Loop, { work, findings: found }: Checked, promi
   const { seal } = deps;
   const files = { ...work, run: loop.run };
   const explained = tags.decision.some(Boolean);
-  const proof = promised ? await gatherProof(work, { ...(await chooseCommands(work)), explained }) : null;
-  const hasPassed = (command: string) => loop.passes[command] === work.current.tree;
+  let proof = promised ? await gatherProof(work, { ...(await chooseCommands(work)), explained }) : null;
+  // A `test:` check needs each test's result, which an earlier pass does not keep.
+  const namesTests = promised && hasTestChecks(seal.plan);
+  const hasPassed = (command: string) => !namesTests && loop.passes[command] === work.current.tree;
   let runs = await runProofCommands(deps, proof?.required ?? dueInvariants(loop, seal), {
     retry: true,
     passed: hasPassed,
@@ -181,6 +191,7 @@ async function runCommands(loop: Loop, { work, findings: found }: Checked, promi
     runs = runs.map((run) => again.find(({ command }) => command === run.command) ?? run);
     evidence = await resultsOf(deps, files, runs);
   }
+  proof &&= { ...proof, namedTests: findNamedTests(seal.plan, runs) };
   return { findings: [...found, ...regressions(loop, seal, evidence)], runs, evidence, proof };
 }
 

@@ -71,6 +71,7 @@ export function nextStep(
       'old-failures': `If those tests may go on failing, use ${resume} --allow-failing. To have them mended, ${redirect}`,
       'tests-changed': `If the tests were rightly changed, use ${accept}. If not, ${redirect}`,
       'no-change': `If nothing needed doing, use ${accept}. If something does, ${redirect}`,
+      'plan-shrunk': `If you did not ask for that, use ${accept}. If you did, ${redirect}`,
       'no-evidence': `If you have checked the change yourself, use ${accept}. If it needs a test, ${redirect}`,
     };
     return `Read ${commandName('report')}. ${(reason && choice[reason]) ?? `Then ${accept} or ${resume}.`}`;
@@ -123,6 +124,9 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
     total > 0 && `  ${evidenceText(proven, total)}:`,
     ...proven.slice(0, 3).map(({ test }) => `    ${testName(test)}`),
     total > 3 && `    and ${total - 3} more`,
+    event.drafted.length > 0 && `  the agent drafted ${count(event.drafted.length, 'line')} of the goal, now sealed:`,
+    ...event.drafted.slice(0, 5).map((text) => `    ${oneLine(text, 160)}`),
+    event.drafted.length > 5 && `    and ${event.drafted.length - 5} more`,
     loop.state !== 'running' && stopNotice(caller, loop),
   );
 }

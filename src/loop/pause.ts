@@ -1,5 +1,6 @@
 // Stopping a loop and going on with it, so that what changes in between is known to be the user's.
 
+import { readDraft } from './draft.ts';
 import { addEditsToBaseline, capture, changedPaths } from '../checks/capture.ts';
 import type { Capture } from '../checks/fingerprints.ts';
 import { inspect } from '../checks/inspect.ts';
@@ -52,7 +53,9 @@ export async function saveStopSnapshot(workspace: Workspace, loop: Loop, known?:
   const { plan } = seal;
   const left = known ?? (await capture(workspace, plan, loop.baseline)).capture;
   await recordStop(workspace, loop, left.tree);
-  const intact = comparePlan(workspace, plan).findings.length + compareSpec(workspace, seal.spec).length === 0;
+  const broken = [...comparePlan(workspace, plan).findings, ...compareSpec(workspace, seal.spec)];
+  // Lines that the agent wrote or took back in a turn that was cut short must not pass for the user's edits.
+  const intact = broken.length === 0 && !readDraft(workspace, seal);
   return {
     ...loop,
     left: { capture: left, plan: intact ? planHash(workspace, seal) : null },

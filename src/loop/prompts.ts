@@ -1,12 +1,13 @@
 // All that a loop tells the model: the anchor, each iteration's prompt and the hand-over. None of it grows with the run.
 
+import { draftRequest } from './draft.ts';
 import type { Change } from '../checkpoints/store.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { isError } from '../diagnostics/diagnostic.ts';
 import { abridge, bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import type { Decision } from '../plan/decisions.ts';
 import type { Item } from '../plan/parse.ts';
-import { advisoryOf, commandsOf, criteriaOf, type Plan } from '../plan/plan.ts';
+import { advisoryOf, criteriaOf, needsTick, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import type { Spec } from '../plan/specs/spec.ts';
 import type { ProofResult } from '../proof/commands.ts';
@@ -45,14 +46,14 @@ export function anchorText(seal: Seal, { plan, decisions }: PlanAndDecisions, sa
 
 function protocol(seal: Seal, plan: Plan): string[] {
   const commands = seal.commands.map(({ command }) => code(command)).join(', ');
-  const toTick = criteriaOf(plan).some((item) => commandsOf(item).length === 0);
+  const toTick = criteriaOf(plan).some(needsTick);
   return [
     'Each time you stop, SoloBot checks your changes against the plan and sends you back to work. The user is away: make sensible choices yourself.',
     `When all of the task is done, and not before, end your message with ${promiseTag(seal)}.${
       commands && ` SoloBot then runs ${commands} itself, and again with the original tests if you changed them.`
     }`,
     ...(commands ? ['If you change code, "done" needs a test that fails without your change and passes with it.'] : []),
-    ...(toTick ? [`Tick each criterion that has no command in ${PROJECT_FILES.goal} (\`[x]\`) once it is true.`] : []),
+    ...(toTick ? [`Tick each criterion that has no command or test in ${PROJECT_FILES.goal} (\`[x]\`) once it is true.`] : []),
     'Record a choice that later iterations must know in `<decision>what and why</decision>`.',
     'If you cannot go on without the user, ask in `<blocked>your question</blocked>`.',
     'Tags count only in your last message, written plainly: without backticks, quotes or a code fence.',
@@ -80,7 +81,8 @@ function planText({ summary, items }: Plan): string {
   const sections = new Map<string, Item[]>();
   for (const item of items.filter(({ section }) => section !== 'summary')) {
     const heading = item.heading || (item.section === 'invariants' ? 'Invariants' : 'Notes');
-    const title = item.policy ? `${heading} (your organisation's policy)` : heading;
+    const author = item.policy ? " (your organisation's policy)" : item.drafted ? ' (drafted by the agent)' : '';
+    const title = heading + author;
     sections.set(title, [...(sections.get(title) ?? []), item]);
   }
   return paragraphs(
@@ -136,6 +138,7 @@ export function continuationText(
         'If you or your code did this, repair it first: what stands for three iterations pauses the loop. Never undo a change that you did not make: the user may be editing files too. Report it in `<blocked>…</blocked>`.',
       ),
     lines('## Task', seal.task),
+    loop.iteration === 0 && draftRequest(seal),
     spec && assignmentText(spec, seal.spec?.withOptional ?? false, loop.spec?.parked ?? []),
     `Work on it now. When ${spec ? 'every task of the spec' : 'all of it'} is done, end your message with ${promiseTag(seal)}, without the backticks.`,
   );

@@ -20,7 +20,7 @@ import type { SpecTask } from '../plan/specs/tasks.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { FailingTest, ProofResult } from '../proof/commands.ts';
 import { evidenceSchema, rejectedSchema } from '../proof/gates/evidence.ts';
-import type { Proof, RedToGreen, Replay, ReviewReason } from '../proof/gates/gate.ts';
+import type { NamedTest, Proof, RedToGreen, Replay, ReviewReason } from '../proof/gates/gate.ts';
 import { GATE_NAMES } from '../proof/gates.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
 import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
@@ -158,6 +158,7 @@ function event() {
       warnings: z.array(z.lazy(() => object<Finding>(findingShape()))),
       failure: stringOrNull,
       anchor: boolean,
+      drafted: strings.default([]),
     }),
     rewound: () => ({
       to: string,
@@ -187,6 +188,8 @@ function proof(): z.ZodType<Proof> {
     required: strings,
     skipped: stringOrNull,
     unticked: strings,
+    namedTests: z.array(object<NamedTest>({ name: string, test: stringOrNull })).default([]),
+    withdrawn: strings.default([]),
     openTasks: strings,
     unmet: z.array(object<Finding>(findingShape())),
     replay: object<Replay>({
@@ -234,6 +237,7 @@ function seal() {
     watched: z.record(string, string),
     spec: orNull(spec),
     gates: z.array(z.enum(GATE_NAMES)).optional(),
+    withdrawn: z.array(z.lazy(item)).optional(),
     allowed: strings.optional(),
     earlierDecisions: strings.optional(),
   });
@@ -264,6 +268,7 @@ function item() {
     checks: z.array(z.lazy(checkSchema)),
     policy: flag,
     amendment: flag,
+    drafted: flag,
   });
 }
 

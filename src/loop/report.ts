@@ -1,15 +1,15 @@
 import { openStore } from '../checkpoints/store.ts';
 import { capture } from '../checks/capture.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
-import { checkChanges } from '../checks/kinds.ts';
+import { checkChanges, readsDiff } from '../checks/kinds.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { isRunnerSetup, isTestFile } from '../ecosystems/test-files.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
-import { advisoryOf, commandsOf, criteriaOf, titleOf } from '../plan/plan.ts';
+import { advisoryOf, commandsOf, criteriaOf, needsTick, testNamesOf, titleOf } from '../plan/plan.ts';
 import type { ProofCommand, Seal } from '../plan/seal.ts';
 import type { FailingTest, ProofResult } from '../proof/commands.ts';
-import type { Evidence, Proof, RedToGreen } from '../proof/gates/gate.ts';
+import type { Evidence, NamedTest, Proof, RedToGreen } from '../proof/gates/gate.ts';
 import { testChanges } from '../proof/original-tests.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { normalizeText } from '../workspace/read.ts';
@@ -44,6 +44,18 @@ interface Provenance {
   stale: boolean;
 }
 
+export interface CriterionReport {
+  text: string;
+  met: boolean;
+  ticked: boolean;
+  commands: string[];
+  checksHold: boolean | null;
+  /** One for each of its `test:` checks, as of the last promise. `red` means that it fails without the change. */
+  tests: (NamedTest & { red: boolean })[];
+  /** The agent wrote it. */
+  drafted: boolean;
+}
+
 /** `stale` marks what was seen on other files than those of now. */
 export interface Report {
   /** What went from red to green, as of the last promise. The first hundred, of `evidenceTotal`. */
@@ -62,7 +74,9 @@ export interface Report {
   losses: Finding[];
   /** What `--commit` left out or failed at, and why. */
   uncommitted: string[];
-  criteria: { text: string; met: boolean; ticked: boolean; commands: string[]; checksHold: boolean | null }[];
+  criteria: CriterionReport[];
+  /** Every line of the goal that the agent drafted, with those that it took back. */
+  drafted: { text: string; section: string; withdrawn: boolean }[];
   commands: CommandReport[];
   /** The criteria and invariants that no command or check verifies. */
   unverified: string[];
@@ -108,14 +122,17 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
   const { evidence = [], total = 0, rejected = [] } = promise?.proof.redToGreen ?? {};
   const provenBefore = promise !== undefined && total > 0 && (await isStale(promise.tree));
 
-  const criteria: Report['criteria'] = [];
-  for (const item of criteriaOf(comparePlan(workspace, seal.plan, files).ticked)) {
-    const onDiff = item.checks.some(({ kind }) => kind !== 'run');
+  const plan = comparePlan(workspace, seal.plan, files).ticked;
+  const { withdrawn = [] } = seal;
+  const criteria: CriterionReport[] = [];
+  for (const item of criteriaOf(plan)) {
+    const onDiff = item.checks.some(readsDiff);
     const checksHold = onDiff ? (await checkChanges(workspace, [item], loop.baseline, now)).length === 0 : null;
-    const [own, ticked] = [commandsOf(item), item.ticked ?? false];
+    const [own, ticked, drafted] = [commandsOf(item), item.ticked ?? false, item.drafted ?? false];
+    const tests = testNamesOf(item).map((name) => namedTest(name, promise?.proof));
     const passes = (command: string) => commands.some((each) => each.command === command && holds(each.result));
-    const met = (own.length > 0 ? own.every(passes) : ticked) && checksHold !== false;
-    criteria.push({ text: item.text, met, ticked, commands: own, checksHold });
+    const isShown = needsTick(item) ? ticked : own.every(passes) && tests.every(({ test }) => test !== null);
+    criteria.push({ text: item.text, met: isShown && checksHold !== false, ticked, commands: own, checksHold, tests, drafted });
   }
 
   const end = loop.state === 'running' ? now.tree : (loop.left?.capture.tree ?? loop.tree);
@@ -149,9 +166,14 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     losses: loop.findings.filter(isLoss).map(({ ends: _, iteration: __, ...finding }) => finding),
     uncommitted: loop.uncommitted,
     criteria,
+    drafted: [...plan.items.filter(({ drafted }) => drafted), ...withdrawn].map((item) => ({
+      text: item.text,
+      section: item.section,
+      withdrawn: withdrawn.includes(item),
+    })),
     commands,
     unverified: [
-      ...criteria.filter((each) => each.commands.length === 0 && each.checksHold === null).map(({ text }) => text),
+      ...criteria.filter((each) => each.commands.length + each.tests.length === 0 && each.checksHold === null).map(({ text }) => text),
       ...advisoryOf(seal.plan).map(titleOf),
     ],
     changes,
@@ -175,6 +197,12 @@ function whyNotVerified(seal: Seal, proof: Proof | undefined, failing: FailingTe
   if (proof?.change === 'none') return 'no-change';
   if (proof?.change === 'prose' || proof?.skipped) return 'prose';
   return failing.some(({ waived }) => !waived) ? 'still-failing' : 'no-evidence';
+}
+
+function namedTest(name: string, proof: Proof | undefined): CriterionReport['tests'][number] {
+  const passed = proof?.namedTests.find((each) => each.name === name)?.test ?? null;
+  const red = proof?.redToGreen?.evidence.find(({ test, wholeCommand }) => !wholeCommand && test.includes(name));
+  return { name, test: passed && (red?.test ?? passed), red: passed !== null && red !== undefined };
 }
 
 /** The project as it is or, for a loop that a later one has replaced, as that loop left it. */

@@ -136,6 +136,8 @@ export interface IterationEnd {
   failure: string | null;
   /** Whether the next iteration begins with the full anchor. */
   anchor: boolean;
+  /** The agent's lines in the goal that were sealed at this end. */
+  drafted: string[];
 }
 
 /** What others changed while no agent was working, as the trees before and after. */

@@ -1,5 +1,6 @@
 // How each kind of check is written in a plan, and stored. What it does is in `checks/kinds.ts`.
 
+import { squeeze } from '../diagnostics/text.ts';
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { fail } from '../diagnostics/diagnostic.ts';
@@ -40,12 +41,22 @@ const COMMAND: Shape<{ command: string }> = {
   stored: () => ({ command: z.string() }),
 };
 
+const TEST_NAME: Shape<{ name: string }> = {
+  form: 'NAME',
+  parse: (text) => ({ name: squeeze(text.replace(/^["'“‘](.+)["'”’]$/s, '$1')) }),
+  stored: () => ({ name: z.string() }),
+};
+
+/** `test:unit` is the name of a script, and `test:` a target of make. */
+const NOT_A_TEST_CHECK = /^test:(?!\s+\S)/i;
+
 /** A name that is added here does not compile until `checks/kinds.ts` has a row for it. */
 const SYNTAX = {
   protect: GLOBS,
   forbid: REGEX_IN_GLOBS,
   only: GLOBS,
   run: COMMAND,
+  test: TEST_NAME,
   'no-new-dependencies': NOTHING,
 };
 
@@ -59,7 +70,7 @@ export type Check<Name extends KindName = KindName> = {
 const NAMES = Object.keys(SYNTAX) as KindName[];
 const namesWith = (...shapes: object[]) => NAMES.filter((name) => shapes.includes(SYNTAX[name]));
 const [BARE, WITH_COMMAND] = [namesWith(NOTHING), namesWith(COMMAND)];
-const WITH_PATTERNS = NAMES.filter((name) => !BARE.includes(name) && !WITH_COMMAND.includes(name));
+const WITH_PATTERNS = namesWith(GLOBS, REGEX_IN_GLOBS);
 
 /** A stored check. One of a kind that this release does not know is refused, since nothing would enforce it. */
 export function checkSchema(): z.ZodType<Check> {
@@ -73,6 +84,7 @@ export function checkSchema(): z.ZodType<Check> {
 /** Undefined for a span that is ordinary code. Throws for one that is nearly a check. */
 export function parseCheck(span: string): Check | undefined {
   const source = span.trim();
+  if (NOT_A_TEST_CHECK.test(source)) return undefined;
   const [, typed = '', value = ''] = /^([a-z][a-z-]*)\s*[:：]\s*([\s\S]*)$/i.exec(source) ?? [];
   const word = typed.toLowerCase();
   const kind = NAMES.find((name) => name === (BARE.includes(name) ? source.toLowerCase() : word));
@@ -112,10 +124,10 @@ const NO_COLON = new RegExp(String.raw`^(${WITH_PATTERNS.join('|')})[\s=]+\S*[*/
 
 /** The kind that a span was probably meant to be. `word` and `value` are the two sides of its colon. */
 function nearestKind(source: string, word: string, value: string): KindName | undefined {
-  const squeeze = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
+  const letterRun = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
   const isAlike = (typed: string, name: string) =>
     typed.startsWith(name.slice(0, 8)) || distance(typed, name) <= name.length / 5;
-  const bare = BARE.find((name) => isAlike(squeeze(source), squeeze(name)));
+  const bare = BARE.find((name) => isAlike(letterRun(source), letterRun(name)));
   if (bare) return bare;
   const noColon = NO_COLON.exec(source)?.[1];
   if (noColon) return noColon.toLowerCase() as KindName;

@@ -23,6 +23,8 @@ export interface Item {
   policy?: true;
   /** Added with `amend` for one loop. Only that loop's seal holds it, and no file. */
   amendment?: true;
+  /** The agent wrote it into the goal. It binds like the user's, but its `run:` is never executed. */
+  drafted?: true;
 }
 
 export interface Parsed {

@@ -68,10 +68,18 @@ export const constraintsOf = (plan: Plan): Item[] =>
 
 /** The constraints that have no check, and so are only restated to the agent. */
 export const advisoryOf = (plan: Plan): Item[] =>
-  constraintsOf(plan).filter((item) => item.checks.length === 0 && isOwnItem(item));
+  constraintsOf(plan).filter((item) => isOwnItem(item) && item.checks.every(({ kind }) => kind === 'run' && item.drafted));
 
+/** None for a line that the agent drafted, since hooks run outside the host's permissions. */
 export const commandsOf = (item: Item): string[] =>
-  item.checks.flatMap((check) => (check.kind === 'run' ? [check.command] : []));
+  item.checks.flatMap((check) => (check.kind === 'run' && !item.drafted ? [check.command] : []));
+
+/** What its `test:` checks look for in the names of tests. */
+export const testNamesOf = (item: Item): string[] =>
+  item.checks.flatMap((check) => (check.kind === 'test' ? [check.name] : []));
+
+/** Whether a criterion rests on the agent's tick, as no command or test shows it. */
+export const needsTick = (item: Item): boolean => commandsOf(item).length === 0 && testNamesOf(item).length === 0;
 
 /** The words of some Markdown, without the spaces and marks that a formatter rewrites. */
 export const wordsOf = (markdown: string): string => markdown.replace(/[\s*_\\+-]/g, '');

@@ -1,6 +1,6 @@
 import type { Settings } from '../config/schema.ts';
 import type { Item } from './parse.ts';
-import { commandsOf, constraintsOf, criteriaOf, type Plan, type PlanFiles } from './plan.ts';
+import { commandsOf, constraintsOf, criteriaOf, type Plan, type PlanFiles, testNamesOf } from './plan.ts';
 import type { SealedSpec } from './specs/spec.ts';
 
 export interface ProofCommand {
@@ -34,6 +34,8 @@ export interface Seal {
   gates?: string[];
   /** The change or spec that the loop works through. */
   spec: SealedSpec | null;
+  /** The lines that the agent drafted, and has since removed or reworded. */
+  withdrawn?: Item[];
   /** Fingerprints of the breaches that the user allowed one by one. */
   allowed?: string[];
   /** The keys of the decision log's entries that belong to other loops. An earlier release's seal lacks them. */
@@ -58,6 +60,7 @@ export function proofCommands(
     ...settings['guard.verify'].map((command) => ({ command, origin: 'verify' as const, about: null })),
   ];
   const stays = sealed.some(({ origin }) => origin === 'detected') && settings['guard.verify'].length === 0;
-  if (detected && settings['guard.detectTests'] && (all.length === 0 || stays)) all.push(detected);
+  const needsTests = settings['guard.verify'].length === 0 && plan.items.some((item) => testNamesOf(item).length > 0);
+  if (detected && settings['guard.detectTests'] && (all.length === 0 || stays || needsTests)) all.push(detected);
   return all.filter(({ command }, index) => all.findIndex((other) => other.command === command) === index);
 }

@@ -1,7 +1,7 @@
 // How a promise is judged. A new kind of proof is a file in gates/ and a row here.
 
 import { commandsPass, noOldFailures, type Scope } from './gates/commands.ts';
-import { criteriaChecksHold, criteriaTicked } from './gates/criteria.ts';
+import { criteriaChecksHold, criteriaTicked, draftKept, namedTestsPass } from './gates/criteria.ts';
 import { somethingChanged, wentRedToGreen } from './gates/evidence.ts';
 import { noOpenErrors, userWorkKept } from './gates/findings.ts';
 import type { Facts, Gate, Objection, PromisedFiles, Proof, Tested } from './gates/gate.ts';
@@ -17,8 +17,10 @@ const GATES: Record<string, Gate> = {
   noOpenErrors,
   // No proof command fails, but in what failed at the start.
   commandsPass,
-  // Every criterion that has no command is ticked.
+  // Every criterion that has no command or test is ticked.
   criteriaTicked,
+  // Each `test:` check's test ran and passed.
+  namedTestsPass,
   // Every required task of the spec is ticked.
   tasksDone,
   // The checks that criteria carry hold.
@@ -31,6 +33,8 @@ const GATES: Record<string, Gate> = {
   userWorkKept,
   // A file differs from the baseline. Otherwise `review`.
   somethingChanged,
+  // The agent took back none of the lines that it had drafted. Otherwise `review`.
+  draftKept,
   // A test or command went from red to green. Otherwise `review` or, with a `<decision>`, done and not verified.
   wentRedToGreen,
 };
@@ -47,7 +51,9 @@ export const isRefused = (facts: Facts): boolean => objectionsTo(facts).some(({ 
 /** What the quick gates need, added to the choice of commands. */
 export async function gatherProof(work: PromisedFiles, scope: Scope): Promise<Proof> {
   const proof: Proof = {
+    namedTests: [],
     ...scope,
+    withdrawn: [],
     unticked: [],
     openTasks: [],
     unmet: [],

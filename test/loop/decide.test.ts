@@ -41,6 +41,8 @@ const observation = fc.record({
       unmet: rarely(fc.array(finding, { minLength: 1, maxLength: 1 }), []),
       change: fc.constantFrom('code', 'code', 'code', 'prose', 'none'),
       explained: fc.boolean(),
+      namedTests: fc.constant([]),
+      withdrawn: rarely(fc.constant(['Docs']), []),
       missing: rarely(fc.constant([{ test: 'adds', file: null }]), []),
       redToGreen: fc.option(
         fc.constantFrom(0, 1).map((total) => ({ total, evidence: Array(total).fill({ test: 'adds' }), rejected: [] })),
@@ -89,6 +91,7 @@ const passesEveryGate = ({ proof, evidence, ...rest }) =>
   proof.required.every((command) => evidence.find((result) => result.command === command)?.passed) &&
   [undefined, 'passed'].includes(proof.replay?.outcome) &&
   proof.missing.length === 0 &&
+  proof.withdrawn.length === 0 &&
   proof.change !== 'none';
 const lacksEvidence = ({ proof }) => proof.redToGreen?.total === 0 && proof.change !== 'prose';
 

@@ -1,3 +1,4 @@
+import { hasTestChecks } from './criteria.ts';
 import { changedPaths } from '../../checks/capture.ts';
 import { isOwnFile } from '../../checks/finding.ts';
 import { listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
@@ -49,7 +50,7 @@ export async function chooseCommands(work: PromisedFiles): Promise<Omit<Scope, '
   );
   const isProse = changed.every((path) => PROSE.test(path) && !isTestFile(path));
   const isWriting = isProse && changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
-  const skipped = seal.commands.find(({ origin }) => origin === 'detected' && isWriting)?.command ?? null;
+  const skipped = seal.commands.find(({ origin }) => origin === 'detected' && isWriting && !hasTestChecks(seal.plan))?.command ?? null;
   return {
     required: seal.commands.map(({ command }) => command).filter((command) => command !== skipped),
     skipped,

@@ -1,16 +1,17 @@
+import type { CommandRun } from '../commands.ts';
 import { checkChanges } from '../../checks/kinds.ts';
 import { located } from '../../diagnostics/diagnostic.ts';
-import { bullets, lines } from '../../diagnostics/text.ts';
-import { commandsOf, criteriaOf } from '../../plan/plan.ts';
+import { bullets, code, lines, listUpTo, oneLine } from '../../diagnostics/text.ts';
+import { criteriaOf, needsTick, type Plan, testNamesOf } from '../../plan/plan.ts';
 import { PROJECT_FILES } from '../../workspace/paths.ts';
 import { findingsText } from '../texts.ts';
-import type { Gate } from './gate.ts';
+import type { Gate, NamedTest } from './gate.ts';
 
-/** A criterion with no command needs the agent's tick. */
+/** A criterion with no command or test needs the agent's tick. */
 export const criteriaTicked: Gate = {
   gather: ({ plan }) => ({
     unticked: criteriaOf(plan)
-      .filter((item) => !item.ticked && commandsOf(item).length === 0)
+      .filter((item) => !item.ticked && needsTick(item))
       .map(({ text }) => text),
   }),
   object({ proof: { unticked } }) {
@@ -35,5 +36,41 @@ export const criteriaChecksHold: Gate = {
       forAgent: lines('These criteria are not met:', findingsText(unmet)),
       forUser: unmet.map((finding) => `not met: ${located(finding)}`),
     };
+  },
+};
+
+export const hasTestChecks = (plan: Plan): boolean => plan.items.some((item) => testNamesOf(item).length > 0);
+
+export function findNamedTests(plan: Plan, runs: CommandRun[]): NamedTest[] {
+  const passed = runs.flatMap(({ tests }) => tests ?? []).filter(({ status, isUnit }) => status === 'passed' && !isUnit);
+  return [...new Set(plan.items.flatMap(testNamesOf))].map((name) => ({
+    name,
+    test: passed.find((test) => test.name.includes(name))?.name ?? null,
+  }));
+}
+
+export const namedTestsPass: Gate = {
+  object({ evidence: results, proof: { namedTests } }) {
+    const open = namedTests.filter(({ test }) => test === null).map(({ name }) => code(oneLine(name, 200)));
+    if (open.length === 0) return undefined;
+    const isBlind = results.every(({ counts }) => counts === null);
+    return {
+      forAgent: lines(
+        'The plan asks for a test whose name contains each of these, and none ran and passed. A tick does not replace it:',
+        bullets(open),
+        isBlind && 'No proof command gave a result for each test. If none can, say so in `<blocked>…</blocked>`.',
+      ),
+      forUser: open.map((name) => `no test named ${name} passed${isBlind ? ': no command names its tests' : ''}`),
+    };
+  },
+};
+
+export const draftKept: Gate = {
+  gather: ({ deps: { seal } }) => ({ withdrawn: (seal.withdrawn ?? []).map(({ text }) => oneLine(text, 200)) }),
+  object({ proof: { withdrawn } }) {
+    if (withdrawn.length === 0) return undefined;
+    const quoted = withdrawn.map((text) => `"${text}"`);
+    const summary = `The agent took back what it had drafted: ${listUpTo(quoted, 3)}.`;
+    return { review: { reason: 'plan-shrunk', summary, isWorthSendingBack: () => false } };
   },
 };

@@ -26,10 +26,12 @@ export const somethingChanged: Gate = {
 };
 
 export const wentRedToGreen: Gate = {
-  async gatherSlowly(work, { required, change }, tested) {
+  async gatherSlowly(work, { required, change, namedTests }, tested) {
     if (required.length === 0 || change === 'none') return {};
     const { evidence, rejected, problem } = await findOnce(work, tested);
-    const redToGreen = { evidence: evidence.slice(0, 100), total: evidence.length, problem };
+    // The report says of each criterion's test whether it was red, so those must not fall to the limit.
+    const named = namedTests.flatMap(({ name }) => evidence.find(({ test }) => test.includes(name)) ?? []);
+    const redToGreen = { evidence: [...new Set([...named, ...evidence])].slice(0, 100), total: evidence.length, problem };
     return { redToGreen: { ...redToGreen, rejected: rejected.slice(0, 10) } };
   },
 

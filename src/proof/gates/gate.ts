@@ -10,8 +10,12 @@ export interface Proof {
   required: string[];
   /** The detected command, if only prose changed. */
   skipped: string | null;
-  /** Criteria without a command that are not ticked. */
+  /** Criteria without a command or a test that are not ticked. */
   unticked: string[];
+  /** One for each `test:` check of the plan. */
+  namedTests: NamedTest[];
+  /** The lines that the agent drafted and has taken back. */
+  withdrawn: string[];
   /** The spec's required tasks that are not ticked; the first few of them. */
   openTasks: string[];
   /** Broken checks of criteria. They refuse a promise, and are never drift. */
@@ -47,6 +51,13 @@ export interface RedToGreen {
   rejected: { test: string; why: 'skipped' | 'flaky' | 'asserts-nothing' | 'passes-without-change' }[];
   /** Why the tests could not be tried in a scratch copy. */
   problem: string | null;
+}
+
+export interface NamedTest {
+  /** What the check looks for. */
+  name: string;
+  /** The first test whose name contains that, and which passed. */
+  test: string | null;
 }
 
 export interface Replay {
@@ -97,7 +108,7 @@ export const isFirstTime =
   ({ told }: AlreadyReported): boolean =>
     !told.includes(reason);
 
-export type ReviewReason = 'old-failures' | 'tests-changed' | 'user-work' | 'no-change' | 'no-evidence';
+export type ReviewReason = 'old-failures' | 'tests-changed' | 'user-work' | 'no-change' | 'plan-shrunk' | 'no-evidence';
 
 export interface Objection {
   /** For the agent: the facts, and the way out. Absent if another part of the prompt has them. */

@@ -33,11 +33,17 @@ export function PlanCards({ overview, isLatest }: { overview: Overview; isLatest
       >
         {report.criteria.length === 0 && <Hint text={words.noCriteria} />}
         <Some of={report.criteria} first={12}>
-          {({ text, met, commands, checksHold }) => (
+          {({ text, met, commands, checksHold, tests, drafted }) => (
             <Marked icon={met ? 'good' : 'open'} label={met ? words.met : words.unmet}>
               <Prose text={text} />
               {met && commands.some(isStale) && <small class="muted">{words.stale}</small>}
-              {met && commands.length === 0 && checksHold === null && <small class="muted">{words.onlyTicked}</small>}
+              {drafted && <small class="muted">{words.drafted}</small>}
+              {tests.map(({ name, test, red }) => (
+                <small key={name} class="muted">
+                  <code>{test ?? name}</code> {test === null ? words.noTest : red ? words.wasRed : words.wasNotRed}
+                </small>
+              ))}
+              {met && commands.length + tests.length === 0 && checksHold === null && <small class="muted">{words.onlyTicked}</small>}
             </Marked>
           )}
         </Some>

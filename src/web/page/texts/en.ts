@@ -58,6 +58,7 @@ export const EN = {
     'old-failures': 'old failures remain',
     'tests-changed': 'tests were changed',
     'no-change': 'nothing changed',
+    'plan-shrunk': 'the agent took back its own criteria',
     'no-evidence': 'no test proves it',
   },
 
@@ -169,6 +170,10 @@ export const EN = {
       met: 'Met',
       unmet: 'Not met',
       stale: 'Passed, and files have changed since',
+      drafted: 'Drafted by the agent',
+      noTest: 'has not passed',
+      wasRed: 'passed, and fails without the change',
+      wasNotRed: 'passed, and was not seen to fail without the change',
       onlyTicked: 'Ticked, and nothing verifies it',
       invariants: 'Invariants',
       noInvariants: 'The plan names none. Add them to `invariants.md`.',

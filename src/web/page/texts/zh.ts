@@ -52,6 +52,7 @@ export const ZH: typeof EN = {
     'old-failures': '原有测试仍未通过',
     'tests-changed': '测试被改动',
     'no-change': '没有任何改动',
+    'plan-shrunk': '智能体撤回了自己起草的条目',
     'no-evidence': '缺少测试证明',
   },
 
@@ -163,6 +164,10 @@ export const ZH: typeof EN = {
       met: '已达成',
       unmet: '未达成',
       stale: '此前已通过，之后文件又有改动',
+      drafted: '由智能体起草',
+      noTest: '尚未通过',
+      wasRed: '已通过，去掉改动则失败',
+      wasNotRed: '已通过，但未见它在改动前失败',
       onlyTicked: '仅被勾选，未经验证',
       invariants: '约束',
       noInvariants: '计划里还没有约束，可写在 `invariants.md` 中。',

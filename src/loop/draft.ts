@@ -1,0 +1,108 @@
+// Where the goal is only a prompt, the agent drafts its criteria and boundaries. What it writes is sealed, and binds it.
+
+import type { Finding } from '../checks/finding.ts';
+import { comparePlan } from '../checks/plan-changes.ts';
+import { type Diagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
+import { lines, oneLine } from '../diagnostics/text.ts';
+import type { Item } from '../plan/parse.ts';
+import { identityOf, type Plan, parsePlan, readPlanFiles, wordsOf } from '../plan/plan.ts';
+import type { Seal } from '../plan/seal.ts';
+import { PROJECT_FILES } from '../workspace/paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** Every anchor repeats them. Further lines stay unsealed, as any addition to the user's own goal does. */
+const MAX_DRAFTED = 50;
+
+const mayDraft = ({ authoredGoal, spec }: Seal): boolean => !authoredGoal && !spec;
+
+export function draftRequest(seal: Seal): string | false {
+  const test =
+    seal.commands.length > 0 &&
+    'A criterion that ends in `test: NAME`, in backticks, holds once a test whose name contains NAME passes under the proof commands, and needs no tick. Use that where their runner names each test.';
+  return (
+    mayDraft(seal) &&
+    lines(
+      '## Write down what was asked',
+      `Unless the task is one small change, first add to ${PROJECT_FILES.goal} a \`- [ ]\` line under "Success Criteria" for each thing that the user asked for, and a bullet under "Scope Boundaries" for each limit that they set. Add nothing that they did not ask for.`,
+      test,
+      'Tick each other criterion once it is true. The lines are sealed when you stop: you may add more, and never remove or reword one. Then go on with the work in this same turn.',
+    )
+  );
+}
+
+/** The agent's lines as `goal.md` has them now, and those that it has taken back. */
+export interface Draft {
+  items: Item[];
+  withdrawn: Item[];
+  /** Those of `items` that are sealed for the first time. */
+  added: Item[];
+  /** The file's text, unless it has lost something. It comes back after a `git checkout`. */
+  goal: string | undefined;
+}
+
+/** Undefined if the seal is up to date. */
+export function readDraft(workspace: Workspace, seal: Seal): Draft | undefined {
+  const sealed = seal.plan.items.filter(({ drafted }) => drafted);
+  const known = [...sealed, ...(seal.withdrawn ?? [])];
+  if (!mayDraft(seal) && known.length === 0) return undefined;
+  const problems: Diagnostic[] = [];
+  const files = readPlanFiles(workspace, problems);
+  // The check of the plan reports a file that cannot be read.
+  if (problems.length > 0 || (files.goal === seal.files.goal && !seal.withdrawn?.length)) return undefined;
+
+  const users = new Set(seal.plan.items.filter(({ drafted }) => !drafted).map(identityOf));
+  const written = parsePlan(workspace, files, problems).items.filter(
+    (item) => item.file === PROJECT_FILES.goal && !users.has(identityOf(item)),
+  );
+  // A line with a mistyped check must stay free to be corrected.
+  const isMistyped = (item: Item) => problems.some((p) => isError(p) && p.file === item.file && p.line === item.line);
+  const kept = written.filter((item) => known.some((old) => keeps(item, old)));
+  const fresh = written.filter((item) => !kept.includes(item) && isContract(item) && !isMistyped(item));
+  const added = mayDraft(seal) ? fresh.slice(0, Math.max(0, MAX_DRAFTED - known.length)) : [];
+  const items = written.filter((item) => kept.includes(item) || added.includes(item)).map(asDrafted);
+  if (items.map(identityOf).join() === sealed.map(identityOf).join()) return undefined;
+
+  const withdrawn = known.filter((old) => !kept.some((item) => keeps(item, old)));
+  const isWhole = withdrawn.length === 0 && comparePlan(workspace, seal.plan, files).edits.length === 0;
+  return { items, withdrawn, added, goal: isWhole ? files.goal : undefined };
+}
+
+const isContract = ({ section, bullet, checks }: Item): boolean =>
+  section !== 'summary' && (checks.length > 0 || (bullet && section !== 'other'));
+
+const asDrafted = (item: Item): Item => ({ ...item, drafted: true });
+
+/** Whether `item` is `old`, at most with further checks. */
+function keeps(item: Item, old: Item): boolean {
+  const prose = ({ text, checks }: Item) =>
+    wordsOf(checks.reduce((rest, { source }) => rest.replace(source, ''), text).replaceAll('`', ''));
+  const hasCheck = (source: string) => item.checks.some((check) => check.source === source);
+  return (
+    item.section === old.section &&
+    wordsOf(item.heading) === wordsOf(old.heading) &&
+    prose(item) === prose(old) &&
+    old.checks.every(({ source }) => hasCheck(source))
+  );
+}
+
+export const withDraft = (seal: Seal, { items, withdrawn, goal = seal.files.goal }: Draft): Seal => ({
+  ...seal,
+  plan: { ...seal.plan, items: [...seal.plan.items.filter(({ drafted }) => !drafted), ...items] },
+  files: { ...seal.files, goal },
+  withdrawn,
+});
+
+/** For a plan that was read from its files again: the agent's lines stay the agent's, so their commands never run. */
+export function keepDraftMarks({ summary, items }: Plan, old: Plan | undefined): Plan {
+  const drafted = old?.items.filter((item) => item.drafted) ?? [];
+  return { summary, items: items.map((item) => (drafted.some((each) => keeps(item, each)) ? asDrafted(item) : item)) };
+}
+
+export const withdrawnWarnings = ({ withdrawn = [] }: Seal): Finding[] =>
+  withdrawn.slice(0, 5).map(({ text, heading, file }) => ({
+    ...warning('plan-shrunk', `"${oneLine(text, 200)}", which the agent had drafted, was removed or reworded.`, {
+      file,
+      fix: `Put it back${heading && ` under "${heading}"`}, word for word. Otherwise the loop ends in the user's review.`,
+    }),
+    invariant: text,
+  }));
