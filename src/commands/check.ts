@@ -6,6 +6,7 @@ import { EMPTY_TREE } from '../checkpoints/trees.ts';
 import { capture } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import { protectedAmong } from '../checks/fingerprints.ts';
+import type { PlanCheck } from '../checks/kinds/kind.ts';
 import { checkChanges, checksOfItems, diffChecksOf, failedCommand } from '../checks/kinds.ts';
 import { weakenedTests } from '../checks/weakened-tests.ts';
 import { loadConfig } from '../config/config.ts';
@@ -61,7 +62,9 @@ export const check: Command = {
       ...(await failingCommands(caller, plan, diagnostics)),
       ...(await weakenedTests(workspace, baseline.tree, current.tree)),
     ];
-    const checks = checksOfItems(plan.items).length;
+    const forLoops = checksOfItems(plan.items).filter(({ check }) => check.kind === 'test');
+    diagnostics.push(...forLoops.map(notJudged));
+    const checks = checksOfItems(plan.items).length - forLoops.length;
     if (checks === 0) diagnostics.push(noChecks(since));
     if (oversized.length > 0)
       diagnostics.push(warning('oversized', `Over 20 MiB, so not read: ${listUpTo(oversized, 5)}.`));
@@ -153,6 +156,13 @@ async function failingCommands({ workspace, progress, signal }: Caller, plan: Pl
   }
   return findings;
 }
+
+const notJudged = ({ item: { file, line }, check }: PlanCheck) =>
+  warning('not-checked', `\`${check.source}\` is judged only in a loop, from its proof commands.`, {
+    file,
+    line,
+    fix: 'To have it checked here too, add a `run:` for that test.',
+  });
 
 const noChecks = (since: string | undefined) =>
   warning('no-checks', `The plan${since ? ` at ${since}` : ''} has no checks, so nothing was enforced.`, {

@@ -1,6 +1,6 @@
-import { columns } from '../diagnostics/table.ts';
 import { type Finding, keyOf } from '../checks/finding.ts';
 import { type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
+import { columns } from '../diagnostics/table.ts';
 import { code, count, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import type { DriftEpisode } from '../loop/history.ts';
 import { evidenceText, nextStep, resultText, STALE, stateLabel, testName, whenText } from '../loop/notices.ts';
@@ -141,7 +141,9 @@ function sectionsOf(status: Status, report: Report): Section[] {
     {
       title: 'Boundaries that the agent drafted',
       room: 4,
-      items: report.drafted.flatMap((line) => (line.withdrawn || line.section === 'criteria' ? [] : oneLine(line.text, 200))),
+      items: report.drafted.flatMap((line) =>
+        line.withdrawn || line.section === 'criteria' ? [] : oneLine(line.text, 200),
+      ),
     },
     {
       title: 'Commands',

@@ -1,9 +1,10 @@
 // Drafts and completes a seal: the frozen copy of the plan and the settings against which a loop is checked.
-import { keepDraftMarks } from '../loop/draft.ts';
+
 import { watchedFiles } from '../checks/inspect.ts';
 import { loadConfig } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
 import { attempt, type Diagnostic, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
+import { keepDraftMarks } from '../loop/draft.ts';
 import { readLoop } from '../loop/journal.ts';
 import { readChannels } from '../loop/notify.ts';
 import { earlierDecisions } from '../loop/own-decisions.ts';

@@ -1,7 +1,5 @@
 // The end of an iteration, from the agent's stop to the journal entry. `decide.ts` turns what is seen here into the next state.
 
-import { readDraft, withDraft, withdrawnWarnings } from './draft.ts';
-import { findNamedTests, hasTestChecks } from '../proof/gates/criteria.ts';
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, openStore } from '../checkpoints/store.ts';
 import { capture } from '../checks/capture.ts';
@@ -18,12 +16,14 @@ import { markProcess } from '../process/alive.ts';
 import { verdictOf } from '../process/run.ts';
 import { type CommandRun, isAccepted, type LoopDeps, type ProofResult, runProofCommands } from '../proof/commands.ts';
 import { chooseCommands } from '../proof/gates/commands.ts';
+import { findNamedTests, hasTestChecks } from '../proof/gates/criteria.ts';
 import type { Facts, PromisedFiles } from '../proof/gates/gate.ts';
 import { gatherProof, gatherSlowProof, isRefused } from '../proof/gates.ts';
 import { askJudge, JUDGE_UNAVAILABLE } from '../proof/judge.ts';
 import { exemptCommandWrites } from '../proof/own-writes.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { decide, type Observation } from './decide.ts';
+import { readDraft, withDraft, withdrawnWarnings } from './draft.ts';
 import { isUnchanged, readLoop, record, recordIfUnchanged, whileLoop } from './journal.ts';
 import { lossesOf, unignoredFiles } from './losses.ts';
 import { owns } from './owner.ts';

@@ -1,6 +1,5 @@
 // Stopping a loop and going on with it, so that what changes in between is known to be the user's.
 
-import { readDraft } from './draft.ts';
 import { addEditsToBaseline, capture, changedPaths } from '../checks/capture.ts';
 import type { Capture } from '../checks/fingerprints.ts';
 import { inspect } from '../checks/inspect.ts';
@@ -16,6 +15,7 @@ import { logFailure } from '../workspace/log.ts';
 import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { ageFindings } from './decide.ts';
+import { readDraft } from './draft.ts';
 import { record } from './journal.ts';
 import { lossesOf, recordStop } from './losses.ts';
 import { stopNotice } from './notices.ts';

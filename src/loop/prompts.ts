@@ -1,6 +1,5 @@
 // All that a loop tells the model: the anchor, each iteration's prompt and the hand-over. None of it grows with the run.
 
-import { draftRequest } from './draft.ts';
 import type { Change } from '../checkpoints/store.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { isError } from '../diagnostics/diagnostic.ts';
@@ -15,6 +14,7 @@ import type { Facts } from '../proof/gates/gate.ts';
 import { objectionsTo } from '../proof/gates.ts';
 import { failuresText, findingsText, findingText } from '../proof/texts.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
+import { draftRequest } from './draft.ts';
 import { type IterationEnd, type JournalEntry, type Loop, USER_WORK } from './state.ts';
 import { assignmentText } from './tasks.ts';
 
@@ -53,7 +53,9 @@ function protocol(seal: Seal, plan: Plan): string[] {
       commands && ` SoloBot then runs ${commands} itself, and again with the original tests if you changed them.`
     }`,
     ...(commands ? ['If you change code, "done" needs a test that fails without your change and passes with it.'] : []),
-    ...(toTick ? [`Tick each criterion that has no command or test in ${PROJECT_FILES.goal} (\`[x]\`) once it is true.`] : []),
+    ...(toTick
+      ? [`Tick each criterion that has no command or test in ${PROJECT_FILES.goal} (\`[x]\`) once it is true.`]
+      : []),
     'Record a choice that later iterations must know in `<decision>what and why</decision>`.',
     'If you cannot go on without the user, ask in `<blocked>your question</blocked>`.',
     'Tags count only in your last message, written plainly: without backticks, quotes or a code fence.',

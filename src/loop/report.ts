@@ -132,7 +132,15 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     const tests = testNamesOf(item).map((name) => namedTest(name, promise?.proof));
     const passes = (command: string) => commands.some((each) => each.command === command && holds(each.result));
     const isShown = needsTick(item) ? ticked : own.every(passes) && tests.every(({ test }) => test !== null);
-    criteria.push({ text: item.text, met: isShown && checksHold !== false, ticked, commands: own, checksHold, tests, drafted });
+    criteria.push({
+      text: item.text,
+      met: isShown && checksHold !== false,
+      ticked,
+      commands: own,
+      checksHold,
+      tests,
+      drafted,
+    });
   }
 
   const end = loop.state === 'running' ? now.tree : (loop.left?.capture.tree ?? loop.tree);
@@ -173,7 +181,9 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     })),
     commands,
     unverified: [
-      ...criteria.filter((each) => each.commands.length + each.tests.length === 0 && each.checksHold === null).map(({ text }) => text),
+      ...criteria
+        .filter((each) => each.commands.length + each.tests.length === 0 && each.checksHold === null)
+        .map(({ text }) => text),
       ...advisoryOf(seal.plan).map(titleOf),
     ],
     changes,

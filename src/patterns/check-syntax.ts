@@ -1,9 +1,9 @@
 // How each kind of check is written in a plan, and stored. What it does is in `checks/kinds.ts`.
 
-import { squeeze } from '../diagnostics/text.ts';
 import { distance } from 'fastest-levenshtein';
 import * as z from 'zod';
 import { fail } from '../diagnostics/diagnostic.ts';
+import { squeeze } from '../diagnostics/text.ts';
 import { compileGlobs, splitPatterns } from './globs.ts';
 import { compileRegex } from './regex.ts';
 

@@ -68,7 +68,9 @@ export const constraintsOf = (plan: Plan): Item[] =>
 
 /** The constraints that have no check, and so are only restated to the agent. */
 export const advisoryOf = (plan: Plan): Item[] =>
-  constraintsOf(plan).filter((item) => isOwnItem(item) && item.checks.every(({ kind }) => kind === 'run' && item.drafted));
+  constraintsOf(plan).filter(
+    (item) => isOwnItem(item) && item.checks.every(({ kind }) => kind === 'run' && item.drafted),
+  );
 
 /** None for a line that the agent drafted, since hooks run outside the host's permissions. */
 export const commandsOf = (item: Item): string[] =>

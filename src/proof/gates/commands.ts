@@ -1,10 +1,10 @@
-import { hasTestChecks } from './criteria.ts';
 import { changedPaths } from '../../checks/capture.ts';
 import { isOwnFile } from '../../checks/finding.ts';
 import { listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { isTestFile } from '../../ecosystems/test-files.ts';
 import { failsAsBefore, isAccepted } from '../commands.ts';
 import { failuresText } from '../texts.ts';
+import { hasTestChecks } from './criteria.ts';
 import type { Facts, Gate, PromisedFiles, Proof } from './gate.ts';
 
 export const commandsPass: Gate = {
@@ -50,7 +50,9 @@ export async function chooseCommands(work: PromisedFiles): Promise<Omit<Scope, '
   );
   const isProse = changed.every((path) => PROSE.test(path) && !isTestFile(path));
   const isWriting = isProse && changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
-  const skipped = seal.commands.find(({ origin }) => origin === 'detected' && isWriting && !hasTestChecks(seal.plan))?.command ?? null;
+  const skipped =
+    seal.commands.find(({ origin }) => origin === 'detected' && isWriting && !hasTestChecks(seal.plan))?.command ??
+    null;
   return {
     required: seal.commands.map(({ command }) => command).filter((command) => command !== skipped),
     skipped,

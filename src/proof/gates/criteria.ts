@@ -1,9 +1,9 @@
-import type { CommandRun } from '../commands.ts';
 import { checkChanges } from '../../checks/kinds.ts';
 import { located } from '../../diagnostics/diagnostic.ts';
 import { bullets, code, lines, listUpTo, oneLine } from '../../diagnostics/text.ts';
 import { criteriaOf, needsTick, type Plan, testNamesOf } from '../../plan/plan.ts';
 import { PROJECT_FILES } from '../../workspace/paths.ts';
+import type { CommandRun } from '../commands.ts';
 import { findingsText } from '../texts.ts';
 import type { Gate, NamedTest } from './gate.ts';
 
@@ -42,7 +42,9 @@ export const criteriaChecksHold: Gate = {
 export const hasTestChecks = (plan: Plan): boolean => plan.items.some((item) => testNamesOf(item).length > 0);
 
 export function findNamedTests(plan: Plan, runs: CommandRun[]): NamedTest[] {
-  const passed = runs.flatMap(({ tests }) => tests ?? []).filter(({ status, isUnit }) => status === 'passed' && !isUnit);
+  const passed = runs
+    .flatMap(({ tests }) => tests ?? [])
+    .filter(({ status, isUnit }) => status === 'passed' && !isUnit);
   return [...new Set(plan.items.flatMap(testNamesOf))].map((name) => ({
     name,
     test: passed.find((test) => test.name.includes(name))?.name ?? null,

@@ -31,7 +31,11 @@ export const wentRedToGreen: Gate = {
     const { evidence, rejected, problem } = await findOnce(work, tested);
     // The report says of each criterion's test whether it was red, so those must not fall to the limit.
     const named = namedTests.flatMap(({ name }) => evidence.find(({ test }) => test.includes(name)) ?? []);
-    const redToGreen = { evidence: [...new Set([...named, ...evidence])].slice(0, 100), total: evidence.length, problem };
+    const redToGreen = {
+      evidence: [...new Set([...named, ...evidence])].slice(0, 100),
+      total: evidence.length,
+      problem,
+    };
     return { redToGreen: { ...redToGreen, rejected: rejected.slice(0, 10) } };
   },
 

@@ -6,6 +6,7 @@ import { allowId } from '../../checks/kinds.ts';
 import { reportMarkdown } from '../../commands/report.ts';
 import { attempt, type Diagnostic, fail, isError, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
+import { latestPromise } from '../../loop/history.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
 import { buildReport, holds, type Report } from '../../loop/report.ts';
 import { readPromptLog, readSeal, runNumbers } from '../../loop/runs.ts';
@@ -14,8 +15,9 @@ import { readStateFileLoop } from '../../loop/state-file.ts';
 import { runStatus } from '../../loop/status.ts';
 import { readChecklist, type Task } from '../../markdown/checklist.ts';
 import type { Item } from '../../plan/parse.ts';
-import { advisoryOf, commandsOf, constraintsOf, titleOf } from '../../plan/plan.ts';
+import { advisoryOf, commandsOf, constraintsOf, testNamesOf, titleOf } from '../../plan/plan.ts';
 import { isAccepted } from '../../proof/commands.ts';
+import type { NamedTest } from '../../proof/gates/gate.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList } from '../../sessions/tasks.ts';
 import { withDisplayPaths } from '../../workspace/readable.ts';
@@ -116,6 +118,7 @@ export async function runOverview(workspace: Workspace, run: number) {
   const report = await buildReport(workspace, loop, diagnostics);
   const advisory = advisoryOf(plan);
   const invariants = constraintsOf(plan).filter((item) => item.checks.length > 0 || advisory.includes(item));
+  const namedTests = latestPromise(steps)?.proof.namedTests ?? [];
   const ownTasks = () => readChecklist(taskList(folderOf(workspace, loop.owner.id)).read());
   const tasks: Pick<Task, 'text' | 'status'>[] = [
     ...(report.trace?.tasks.map(({ text, done }) => ({ text, status: done ? 'done' : 'open' }) as const) ?? []),
@@ -127,7 +130,7 @@ export async function runOverview(workspace: Workspace, run: number) {
     invariants: invariants.map((item) => ({
       heading: item.heading,
       text: item.text,
-      state: stateOf(item, loop, report),
+      state: advisory.includes(item) ? ('advisory' as const) : stateOf(item, loop, report, namedTests),
     })),
     tasks,
     report,
@@ -140,9 +143,10 @@ export async function runOverview(workspace: Workspace, run: number) {
 }
 
 /** `failing` is a command that has yet to pass in this loop: work to do, and no drift. */
-function stateOf(item: Item, { findings }: Loop, { commands }: Report) {
+function stateOf(item: Item, { findings }: Loop, { commands }: Report, namedTests: NamedTest[]) {
   if (findings.some((found) => isError(found) && found.invariant === titleOf(item))) return 'broken' as const;
-  if (item.checks.length === 0) return 'advisory' as const;
+  const hasPassed = (name: string) => namedTests.some((each) => each.name === name && each.test !== null);
+  if (!testNamesOf(item).every(hasPassed)) return namedTests.length > 0 ? ('failing' as const) : ('unrun' as const);
   const results = commandsOf(item).map((command) => commands.find((each) => each.command === command)?.result);
   if (results.every(holds)) return 'holds' as const;
   return results.every(Boolean) ? ('failing' as const) : ('unrun' as const);

@@ -43,7 +43,9 @@ export function PlanCards({ overview, isLatest }: { overview: Overview; isLatest
                   <code>{test ?? name}</code> {test === null ? words.noTest : red ? words.wasRed : words.wasNotRed}
                 </small>
               ))}
-              {met && commands.length + tests.length === 0 && checksHold === null && <small class="muted">{words.onlyTicked}</small>}
+              {met && commands.length + tests.length === 0 && checksHold === null && (
+                <small class="muted">{words.onlyTicked}</small>
+              )}
             </Marked>
           )}
         </Some>
