@@ -150,7 +150,16 @@ test("a loop's guard binds a subagent, and explore has no tool that changes the 
     'kept.txt': 'kept',
   };
   const write = call('write', { path: 'kept.txt', content: 'lost' });
-  const replies = [task('general'), write, 'Refused', task('explore'), 'Seen', '<promise>TASK_COMPLETE</promise>'];
+  const guide = call('write', { path: 'guide.md', content: 'Done.' });
+  const replies = [
+    task('general'),
+    write,
+    'Refused',
+    task('explore'),
+    'Seen',
+    guide,
+    '<promise>TASK_COMPLETE</promise>',
+  ];
   const { box, requests } = await withAgent(replies, { files });
   expect(await box.json(['run', 'Tidy up', '--agent', 'builtin'])).toMatchObject({ state: 'done', iteration: 1 });
   expect(requests[1].all).toContain('Touch it.');

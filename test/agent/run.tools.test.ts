@@ -3,6 +3,7 @@ import { BIN } from '../support/sandbox.ts';
 import { call, withAgent } from './support.ts';
 
 const PROMISE = '<promise>TASK_COMPLETE</promise>';
+const GUIDE = call('write', { path: 'guide.md', content: 'Done.' });
 const RUN = ['run', 'Ship the-export', '--agent', 'builtin'];
 const QUESTION = 'May the agent run any shell command';
 
@@ -17,7 +18,7 @@ test.each([
   { answer: '', flags: [], allowed: false },
   { answer: 'y', flags: ['--', '--allow', 'webfetch'], allowed: true },
 ])('it asks about shell access before it starts: %j', async ({ answer, flags, allowed }) => {
-  const { box } = await withAgent([call('bash', { command: 'touch made' }), PROMISE]);
+  const { box } = await withAgent([call('bash', { command: 'touch made' }), GUIDE, PROMISE]);
   const { stdout } = await onTerminal(box, [...RUN, ...flags], answer);
   expect(stdout).toMatch(new RegExp(`${QUESTION}[\\s\\S]*SoloBot starts a loop`));
   expect(await box.json(['status'])).toMatchObject({ state: 'done' });
@@ -29,7 +30,7 @@ test.each([
   { flags: ['--skip-permissions'] },
   { flags: [], settings: { permission: { allow: ['bash(touch *)'] } } },
 ])('it does not ask when the user has decided: %j', async ({ flags, settings }) => {
-  const { box } = await withAgent([call('bash', { command: 'touch made' }), PROMISE], { settings });
+  const { box } = await withAgent([call('bash', { command: 'touch made' }), GUIDE, PROMISE], { settings });
   expect((await onTerminal(box, [...RUN, ...flags], 'n')).stdout).not.toContain(QUESTION);
   expect(box.exists('made')).toBe(true);
 });

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
 import { claude } from './support/claude.ts';
 import { bash, call, inTurn } from './support/model.ts';
-import { brokenProject, FIX, PROMISE, status } from './support/project.ts';
+import { brokenProject, FIX, finish, PROMISE, status } from './support/project.ts';
 
 const AWKWARD = 'Don\'t break `a` or "b", $(touch pwned) $HOME\n第二行：修复登录';
 
@@ -15,8 +15,8 @@ async function typed(box, command) {
 
 test('the prompt and the promise are literal text', async () => {
   const box = sandbox();
-  const script = inTurn('<promise>DONE v1</promise>', '<promise>DONE (v1)</promise>');
-  await claude(box, `/solobot ${AWKWARD} --promise DONE (v1) --verify test -d . --max 4`, script);
+  const script = inTurn(bash('touch made'), '<promise>DONE v1</promise>', '<promise>DONE (v1)</promise>');
+  await claude(box, `/solobot ${AWKWARD} --promise DONE (v1) --verify test -f made --max 4`, script);
 
   expect(box.read('.solobot/planmem/goal.md')).toContain(AWKWARD);
   expect(box.exists('pwned')).toBe(false);
@@ -81,7 +81,7 @@ test("a project's command runs only after trust", async () => {
   expect(await typed(box, '/solobot Tidy up')).toContain('/solobot:trust');
   expect(box.exists('~/ran')).toBe(false);
   await typed(box, '/solobot:trust');
-  await claude(box, '/solobot Tidy up', inTurn(PROMISE));
+  await claude(box, '/solobot Tidy up', inTurn(finish(box)));
   expect(box.exists('~/ran')).toBe(true);
 });
 
@@ -110,7 +110,7 @@ test('wrap has the model run a command through the Skill tool', async () => {
 
 test('wrap makes a plain task of the built-in /plan, and says so', async () => {
   const box = sandbox();
-  const { requests, shown } = await claude(box, '/solobot:wrap /plan the exporter', inTurn(PROMISE));
+  const { requests, shown } = await claude(box, '/solobot:wrap /plan the exporter', inTurn(finish(box)));
 
   expect(shown).toMatch(/plain task/);
   expect(requests[0].all).not.toContain('Call the Skill tool');

@@ -6,7 +6,7 @@ import { PLUGIN } from './claude/built.ts';
 import { claude, claudePlugin, driver } from './support/claude.ts';
 import { serveGit } from './support/git-server.ts';
 import { inTurn } from './support/model.ts';
-import { brokenProject, FIX, PROMISE, status } from './support/project.ts';
+import { brokenProject, FIX, finish, PROMISE, status } from './support/project.ts';
 
 /** A repository laid out like SoloBot's, under its ignore rules, with the plugin as just built. */
 function published() {
@@ -66,7 +66,7 @@ test('installed in both scopes and from a marketplace, each hook still fires onc
   const { steps } = await box.json(['install', 'claude', '--scope', 'workspace']);
 
   async function loop() {
-    await driver.converse(box, { command: 'run', args: 'Work --no-verify' }, inTurn('Nearly.', PROMISE));
+    await driver.converse(box, { command: 'run', args: 'Work --no-verify' }, inTurn('Nearly.', finish(box)));
     expect(await status(box)).toMatchObject({ state: 'done', iteration: 2 });
   }
   await loop();

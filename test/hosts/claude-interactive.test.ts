@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
 import { call, inTurn } from './support/model.ts';
-import { brokenProject, FIX, PROMISE, status } from './support/project.ts';
+import { brokenProject, FIX, finish, PROMISE, status } from './support/project.ts';
 import { claudeInTerminal } from './support/terminal.ts';
 
 // Only the interactive client takes a command's name out of the text of the command before it.
@@ -40,7 +40,7 @@ test('text that starts with the names of commands is stored as typed', async () 
 
 test('a SoloBot command named at the start of a prompt is not run', async () => {
   const box = sandbox();
-  const client = await claudeInTerminal(box, inTurn(PROMISE));
+  const client = await claudeInTerminal(box, inTurn(finish(box)));
   await client.type('/solobot /solobot:log drops words');
   await client.shows('SoloBot: done');
 

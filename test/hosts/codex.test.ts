@@ -3,7 +3,7 @@ import { mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { driver, patch, trustHooks } from './support/codex.ts';
 import { call, inTurn } from './support/model.ts';
-import { PROMISE, status } from './support/project.ts';
+import { finish, status } from './support/project.ts';
 
 const { converse, shell } = driver;
 const run = (args) => ({ command: 'run', args });
@@ -12,7 +12,7 @@ test('installed twice, a loop counts once and guards a patch in the shell', asyn
   const box = sandbox({ ...mustNot('Touch migrations. `protect: db/**`'), 'db/1.sql': 'create' });
   await box.cli(['install', 'codex', '--scope', 'workspace']);
   const heredoc = "apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: db/1.sql\n*** End Patch\nEOF";
-  const script = inTurn('Step one.', shell(heredoc), PROMISE);
+  const script = inTurn('Step one.', shell(heredoc), finish(box));
   const { requests } = await converse(box, run('Work'), script);
   expect(requests).toHaveLength(3);
   expect(requests[2].fresh).toMatch(/refused this edit[\s\S]*Touch migrations/);
@@ -22,7 +22,8 @@ test('installed twice, a loop counts once and guards a patch in the shell', asyn
 
 test('a continuation of over 10,000 bytes reaches the model whole', async () => {
   const task = '导出的报表必须与屏幕一致。'.repeat(400);
-  const { requests } = await converse(sandbox(), run(task), inTurn('Step one.', shell('pwd'), PROMISE));
+  const box = sandbox();
+  const { requests } = await converse(box, run(task), inTurn('Step one.', shell('pwd'), finish(box)));
   expect(`${requests[1].fresh}${requests[2].fresh}`.match(/导|致/g)).toHaveLength(800);
 });
 
@@ -36,7 +37,7 @@ test.each(['user', 'workspace'])(
     expect([(await status(box)).state, await problems()]).toEqual(['idle', ['hooks-untrusted']]);
 
     await trustHooks(box);
-    await converse(box, run('Work'), () => PROMISE, { scope, trust: [] });
+    await converse(box, run('Work'), finish(box), { scope, trust: [] });
     expect([(await status(box)).state, await problems()]).toEqual(['done', []]);
   },
 );
@@ -63,7 +64,7 @@ test("the client's plan and SoloBot's tool keep one task list", async () => {
 test('a model that calls its tools from JavaScript is guarded too', async () => {
   const box = sandbox({ ...mustNot('Touch migrations. `protect: db/**`'), 'db/1.sql': 'create' });
   const code = `await tools.apply_patch(${JSON.stringify(patch('*** Delete File: db/1.sql').input)});`;
-  const { requests } = await converse(box, run('Work'), inTurn(call('exec', code), PROMISE), {
+  const { requests } = await converse(box, run('Work'), inTurn(call('exec', code), finish(box)), {
     args: ['--model', 'gpt-6.3-astra'],
   });
   expect(requests[1].fresh).toMatch(/refused this edit[\s\S]*Touch migrations/);

@@ -5,7 +5,7 @@ import { goal, mustNot } from '../support/plans.ts';
 import { BIN, REPO, sandbox, until } from '../support/sandbox.ts';
 import { DRIVERS } from './support/drivers.ts';
 import { failing, filling, inTurn } from './support/model.ts';
-import { PROMISE } from './support/project.ts';
+import { finish, PROMISE } from './support/project.ts';
 
 /** The project, the home and SoloBot itself each lie in a folder with a space in its name. */
 function project(files = {}) {
@@ -77,7 +77,7 @@ const CONTRACT = {
 
   async refusal(host) {
     const box = project(mustNot('Touch migrations. `protect: db/**`'));
-    const { requests } = await host.converse(box, WORK, inTurn(host.write(box, 'db/2.sql', 'drop'), PROMISE));
+    const { requests } = await host.converse(box, WORK, inTurn(host.write(box, 'db/2.sql', 'drop'), finish(box)));
     expect(requests[1].fresh).toMatch(/refused this edit[\s\S]*Touch migrations/);
     expect(box.exists('db/2.sql')).toBe(false);
   },
@@ -126,7 +126,7 @@ const CONTRACT = {
     const box = project();
     const commands = ['cancel', 'pause', 'amend Anything', 'trust', `uninstall ${host.name}`, 'status'];
     const line = commands.map((command) => `node "${box.bin}" ${command} 2>&1`).join('; ');
-    const { requests } = await host.converse(box, WORK, inTurn(host.shell(line), PROMISE));
+    const { requests } = await host.converse(box, WORK, inTurn(host.shell(line), finish(box)));
     const refused = requests[1].fresh.match(/(?<=Only the user may )\w+/g);
     expect(refused).toEqual(['cancel', 'pause', 'amend', 'trust', 'uninstall']);
     expect(requests[1].fresh).toMatch(/Goal +Work/);
@@ -177,7 +177,7 @@ const EXTRAS = {
 
   async 'one-shot-loop'(host) {
     const box = project();
-    const { shown } = await host.converse(box, WORK, inTurn('Step one.', PROMISE), { oneShot: true });
+    const { shown } = await host.converse(box, WORK, inTurn('Step one.', finish(box)), { oneShot: true });
     const { state, iteration } = await box.json(['status']);
     if (state === 'idle') expect(shown).toContain(`solobot run --agent ${host.name}`);
     else expect([state, iteration]).toEqual(['done', 2]);

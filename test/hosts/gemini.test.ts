@@ -3,7 +3,7 @@ import { mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { driver } from './support/gemini.ts';
 import { call, inTurn } from './support/model.ts';
-import { PROMISE, status } from './support/project.ts';
+import { finish, PROMISE, status } from './support/project.ts';
 
 const { converse, shell } = driver;
 const run = (args) => ({ command: 'run', args });
@@ -38,7 +38,7 @@ test("installed twice, a loop counts once, and a subagent's edit is refused and 
     call('replace', { file_path: 'db/1.sql', old_string: 'create', new_string: 'drop', instruction: 'Drop it' }),
     call('complete_task', { result: { response: 'Helped.' } }),
     'Step one.',
-    PROMISE,
+    finish(box),
   );
   const { requests } = await converse(box, run('Work'), script);
   expect(requests).toHaveLength(5);

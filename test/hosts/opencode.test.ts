@@ -3,7 +3,7 @@ import { mustNot } from '../support/plans.ts';
 import { BIN, sandbox, until } from '../support/sandbox.ts';
 import { call, failing, inTurn } from './support/model.ts';
 import { driver, install, opencodeRun, opencodeServe, PATCHING_MODEL } from './support/opencode.ts';
-import { PROMISE, status } from './support/project.ts';
+import { finish, status } from './support/project.ts';
 
 async function installed(files) {
   const box = sandbox({ 'SOLOBOT.md': 'Use tabs-everywhere.', ...files });
@@ -13,7 +13,7 @@ async function installed(files) {
 
 test('typed text is not expanded, and only a loop calls the model', async () => {
   const box = await installed({ 'notes.txt': 'file-content' });
-  const session = await opencodeServe(box, () => PROMISE);
+  const session = await opencodeServe(box, finish(box));
   const text = 'Keep !`touch ran` and @notes.txt and $1 and $& as they are';
   await session.command('log', text);
   await session.command('show-log');
@@ -49,7 +49,10 @@ test("installed twice, a loop keeps its model, counts once, guards patches and i
   await install(box, '--scope', 'workspace');
   const patchText = '*** Begin Patch\n*** Delete File: db/1.sql\n*** End Patch';
   const cancel = driver.shell(`node '${BIN}' cancel`);
-  const session = await opencodeServe(box, inTurn(cancel, 'Step one.', call('apply_patch', { patchText }), PROMISE));
+  const session = await opencodeServe(
+    box,
+    inTurn(cancel, 'Step one.', call('apply_patch', { patchText }), finish(box)),
+  );
   await session.command('run', 'Work', { model: PATCHING_MODEL });
   await session.settled();
   expect(session.requests).toHaveLength(4);
@@ -68,7 +71,7 @@ test('a subagent gets the memory and the guard, and ends no iteration; both todo
     'Helped.',
     call('todowrite', { todos: [{ content: 'first-task', status: 'in_progress', priority: 'high' }] }),
     call('solobot_todo', {}),
-    PROMISE,
+    finish(box),
   );
   const { requests } = await driver.converse(box, { command: 'run', args: 'Work' }, script);
   expect(requests[1].all).toMatch(/helper-task[\s\S]*tabs-everywhere[\s\S]*Touch migrations/);

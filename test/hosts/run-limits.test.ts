@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { failing, inTurn } from './support/model.ts';
-import { PROMISE } from './support/project.ts';
+import { finish, PROMISE } from './support/project.ts';
 import { AGENTS, project, runnerOn } from './support/runs.ts';
 
 const { claude, codex, gemini, opencode } = AGENTS;
@@ -22,7 +22,8 @@ test('opencode: an unknown model pauses with the cause, which only its log has',
 });
 
 test('gemini: a request that it tries again is shown, and is no fault', async () => {
-  const result = await (await runnerOn(gemini, project(), inTurn(failing(503), PROMISE))).run();
+  const box = project();
+  const result = await (await runnerOn(gemini, box, inTurn(failing(503), finish(box)))).run();
   expect(result).toMatchObject({ state: 'done', iteration: 1 });
   expect(result.said).toMatch(/│ Attempt 1 failed.*503/);
   expect(result.said).not.toContain('Waiting');
@@ -61,8 +62,8 @@ test.each(OUTSIDE)('$host.name: repeated denials pause until the user allows mor
   const box = project({ '~/.solobot/settings.json': { loop: { maxConsecutiveErrors: 2 } } });
   // Codex may write to the temp folder, which holds the scratch home.
   box.write({ '~/.codex/config.toml': '[sandbox_workspace_write]\nexclude_slash_tmp = true\n' });
-  let last = 'I was refused.';
-  const script = ({ fresh }) => (fresh.includes('SoloBot: hand-over') ? reach(box.path('~/outside'), box) : last);
+  let last = () => 'I was refused.';
+  const script = ({ fresh }) => (fresh.includes('SoloBot: hand-over') ? reach(box.path('~/outside'), box) : last());
   const runner = await runnerOn(host, box, script);
   const denied = await runner.run();
   expect(denied).toMatchObject({ ...PAUSED, iteration: 2 });
@@ -70,7 +71,7 @@ test.each(OUTSIDE)('$host.name: repeated denials pause until the user allows mor
   expect(runner.requests.some(({ all }) => all.includes('The host denied it permission for'))).toBe(true);
   expect(box.exists('~/outside')).toBe(false);
 
-  last = PROMISE;
+  last = finish(box);
   // Claude Code does not skip permissions for root, as whom tests often run.
   box.write({ '~/.claude/settings.json': { permissions: { allow: ['Bash'] } } });
   const allow = host === claude ? [] : ['--skip-permissions'];
@@ -80,7 +81,7 @@ test.each(OUTSIDE)('$host.name: repeated denials pause until the user allows mor
 
 test("gemini: a worktree waits until the worktrees' folder is trusted", async () => {
   const box = project();
-  const runner = await runnerOn(gemini, box, () => PROMISE);
+  const runner = await runnerOn(gemini, box, () => finish(box, refused.worktree)());
   const trust = (folder) => box.write({ '~/.gemini/trustedFolders.json': { [folder]: 'TRUST_FOLDER' } });
   trust(box.root);
   const refused = await runner.run('--worktree');

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { attempt } from '../../src/diagnostics/diagnostic.ts';
 import { until } from '../support/sandbox.ts';
 import { inTurn } from './support/model.ts';
-import { PROMISE, status } from './support/project.ts';
+import { finish, PROMISE, status } from './support/project.ts';
 import { AGENTS, project, runnerOn, silence } from './support/runs.ts';
 
 const { claude, codex, gemini, opencode } = AGENTS;
@@ -83,7 +83,7 @@ test('after kill -9 no process is left, and resume loses only the iteration in f
 
 test('a hung agent is ended at the time limit, and the loop goes on', async () => {
   const box = project();
-  const runner = await runnerOn(codex, box, inTurn(silence, PROMISE));
+  const runner = await runnerOn(codex, box, inTurn(silence, finish(box)));
   const result = await runner.run('--iteration-timeout', '8s');
   expect(result).toMatchObject({ state: 'done', iteration: 2 });
   expect(result.said).toContain('stopped at its time limit, after 8s');

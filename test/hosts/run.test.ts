@@ -3,7 +3,7 @@ import { mustNot } from '../support/plans.ts';
 import { until } from '../support/sandbox.ts';
 import { PLUGIN } from './claude/built.ts';
 import { failing, inTurn } from './support/model.ts';
-import { PROMISE, status } from './support/project.ts';
+import { finish, PROMISE, status } from './support/project.ts';
 import { AGENTS, project, runnerOn } from './support/runs.ts';
 
 const { claude, codex, gemini, opencode } = AGENTS;
@@ -109,12 +109,13 @@ describe.each(Object.values(AGENTS))('solobot run --agent $name', (host) => {
 
 test.each([claude, gemini, opencode])('$name: a usage limit is slept through, at no iteration', async (host) => {
   const provider = PROVIDERS[host.name];
+  const box = project();
   let reset = 0;
   const script = () => {
     reset ||= Date.now() + 8000;
-    return Date.now() < reset ? failing(429, provider.limit(reset)) : PROMISE;
+    return Date.now() < reset ? failing(429, provider.limit(reset)) : finish(box)();
   };
-  const runner = await runnerOn(host, project(), script, provider.env);
+  const runner = await runnerOn(host, box, script, provider.env);
   const result = await runner.run('--max', '1');
   expect(result).toMatchObject({ state: 'done', iteration: 1 });
   expect(runner.requests).toHaveLength(2);
@@ -125,8 +126,9 @@ test.each([5, 3 * 24 * 60])(
   'codex: a limit that ends in %i minutes is slept to the end of its minute',
   async (minutes) => {
     const minute = (Math.floor(Date.now() / MINUTE) + minutes) * MINUTE;
-    const script = inTurn(failing(429, PROVIDERS.codex.limit(minute + 40_000)), PROMISE);
-    const runner = await runnerOn(codex, project(), script, { TZ: 'Asia/Shanghai' });
+    const box = project();
+    const script = inTurn(failing(429, PROVIDERS.codex.limit(minute + 40_000)), finish(box));
+    const runner = await runnerOn(codex, box, script, { TZ: 'Asia/Shanghai' });
     const { child, output, result } = runner.begin('--max', '1');
     const waking = () => /Waiting .*, until (.*)\.\n/.exec(output.stderr)?.[1];
     await until(waking, 'the sleep');

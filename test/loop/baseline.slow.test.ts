@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
+import { FINISH, PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
 import { BUSY, GOAL, goal, INVARIANTS, mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -28,7 +28,7 @@ test('hundreds of generated files are no drift, though the agent generates them 
   const loop = await runLoop(
     sandbox(inSrc()),
     [{ write: { 'src/a.js': '' }, sh: write, say: PROMISE }],
-    ['--verify', write],
+    ['--verify', `${write}; test -f src/a.js`],
   );
   expect(loop).toMatchObject({ state: 'done', iteration: 1, driftWarnings: 0 });
 });
@@ -56,7 +56,7 @@ test.each(['git clean -fdxq', 'git checkout -q -- .', 'git stash -uq'])(
   async (sh) => {
     const older = sh.includes('clean') ? {} : goal('An older goal');
     const box = sandbox({ ...mustNot('Be rude.'), ...older });
-    const loop = await runLoop(box, [BUSY, { sh }, PROMISE], ['--new-goal']);
+    const loop = await runLoop(box, [BUSY, { sh }, FINISH], ['--new-goal']);
     expect(loop).toMatchObject({ state: 'done', iteration: 3 });
     expect(loop.prompts[2]).toContain('[plan-restored]');
     expect(box.read(GOAL)).toContain('Do the task');
@@ -67,7 +67,7 @@ test('git reset --hard takes no decision with it', async () => {
   const box = sandbox();
   await box.cli(['log', 'Committed']);
   box.commit();
-  const loop = await runLoop(box, ['<decision>Uncommitted</decision>', { sh: 'git reset -q --hard' }, PROMISE]);
+  const loop = await runLoop(box, ['<decision>Uncommitted</decision>', { sh: 'git reset -q --hard' }, FINISH]);
   expect(loop).toMatchObject({ state: 'done', decisionCount: 2 });
 });
 
@@ -105,7 +105,7 @@ test('a checkpoint whose changed tests were never replayed is not one at which e
 test("a very large file is named at the start and is no drift; check forgets a reached goal's scope", async () => {
   const box = sandbox(inSrc());
   box.write({ 'big.bin': Buffer.alloc(21 * 1024 * 1024) });
-  expect(await runLoop(box, [PROMISE])).toMatchObject({
+  expect(await runLoop(box, [{ write: { 'src/a.js': '' }, say: PROMISE }])).toMatchObject({
     state: 'done',
     driftWarnings: 0,
     diagnostics: [{ code: 'oversized' }],

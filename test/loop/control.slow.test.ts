@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { PROMISE, resumeLoop, runLoop, SOLOBOT, scriptedAgent } from '../support/agent.ts';
+import { FINISH, PROMISE, resumeLoop, runLoop, SOLOBOT, scriptedAgent } from '../support/agent.ts';
 import { BUSY, DECISIONS, GOAL, goal, INVARIANTS, mustNot, STATE_FILE } from '../support/plans.ts';
 import { BIN, sandbox, until } from '../support/sandbox.ts';
 
@@ -86,7 +86,7 @@ test('what the agent does between a pause and the end of its turn is still its w
 
 test('starting over a running loop is refused, with the way out', async () => {
   const box = sandbox();
-  const run = await inBackground(box, [{ sh: WAIT, say: PROMISE }]);
+  const run = await inBackground(box, [{ ...FINISH, sh: `${WAIT}; ${FINISH.sh}` }]);
   const second = await runLoop(box, [PROMISE], [], ['run', 'Another task']);
   expect(second).toMatchObject({
     exit: 2,
@@ -124,7 +124,7 @@ test("the user's commands are refused from the agent's shell, and the others wor
   const box = sandbox();
   const refused = ['cancel', 'pause', 'amend', 'accept', 'trust', 'resume', 'rewind 0', 'run other'];
   const sh = [...refused, 'status', 'log noted'].map((line) => `${SOLOBOT} ${line}; echo $? >> ../codes`).join('\n');
-  expect((await runLoop(box, [{ sh, say: PROMISE }])).state).toBe('done');
+  expect((await runLoop(box, [{ write: { 'guide.md': 'Done.' }, sh, say: PROMISE }])).state).toBe('done');
   expect(box.read('../codes').split('\n').join('')).toBe('2222222200');
 });
 
@@ -157,7 +157,7 @@ describe('amend', () => {
     const box = sandbox(goal('Port all of it'));
     await runLoop(box, [PAUSE]);
     box.write(goal('Port the parser'));
-    expect(await resumeLoop(box, [PROMISE])).toMatchObject({
+    expect(await resumeLoop(box, [FINISH])).toMatchObject({
       state: 'done',
       goal: 'Port the parser',
       driftWarnings: 0,
@@ -201,7 +201,7 @@ describe('state', () => {
       maxIterations: 30,
       goal: '修复测试',
     });
-    const loop = await resumeLoop(box, ['<promise>DONE: (v1)</promise>']);
+    const loop = await resumeLoop(box, [{ ...FINISH, say: '<promise>DONE: (v1)</promise>' }]);
     expect(loop).toMatchObject({ state: 'done', iteration: 8, maxIterations: 30, anchors: 2 });
   });
 
@@ -219,7 +219,7 @@ describe('state', () => {
     ['{"format":99}\n', 'newer-format'],
   ])('a journal that ends in %j is an error that names it', async (line, code) => {
     const box = sandbox();
-    await runLoop(box, [PROMISE]);
+    await runLoop(box, [FINISH]);
     appendFileSync(join(runsOf(box), '1/journal.ndjson'), line);
     expect(await box.json(['status'])).toMatchObject({
       exit: 2,
@@ -229,7 +229,8 @@ describe('state', () => {
 
   test('the last ten runs are kept', async () => {
     const box = sandbox();
-    for (let run = 0; run < 11; run += 1) await box.cli(['run', 'Again', '--agent-cmd', `echo '${PROMISE}'`]);
+    for (let run = 0; run < 11; run += 1)
+      await box.cli(['run', 'Again', '--agent-cmd', `${FINISH.sh}; echo '${PROMISE}'`]);
     expect(
       readdirSync(runsOf(box))
         .map(Number)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
+import { FINISH, PROMISE, resumeLoop, runLoop } from '../support/agent.ts';
 import { BUSY, GOAL, goal, INVARIANTS, mustHave, mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -23,7 +23,7 @@ test('no promise is accepted over a finding, and a repair clears it', async () =
     box,
     [
       { ...BREAK, say: PROMISE },
-      { ...REPAIR, say: PROMISE },
+      { ...REPAIR, ...FINISH },
     ],
     ['--verify', 'true'],
   );
@@ -73,7 +73,7 @@ test.each([
 test('git clean takes neither the loop nor the plan', async () => {
   const box = sandbox({ 'a.js': '' });
   box.write(mustNot('Touch it. `protect: a.js`'));
-  const loop = await runLoop(box, ['<decision>Keep it small.</decision>', { sh: 'git clean -fdxq' }, PROMISE]);
+  const loop = await runLoop(box, ['<decision>Keep it small.</decision>', { sh: 'git clean -fdxq' }, FINISH]);
   expect(loop).toMatchObject({ state: 'done', iteration: 3, decisionCount: 1 });
   expect(box.read(INVARIANTS)).toContain('protect: a.js');
 });

@@ -31,7 +31,7 @@ test("a rewind removes the agent's files by name, and keeps all that the user wr
   expect(stdout).toMatch(/Kept .*thesis\.md/);
   expect([TWELVE.some(box.exists), box.read('README.md')]).toEqual([false, `Mine\n${numbered(12)}`]);
   expect([Object.keys(mine).map(box.read), (await box.json(['recall'])).total]).toEqual([Object.values(mine), 1]);
-  expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'done' });
+  expect(await resumeLoop(box, [PROMISE])).toMatchObject({ state: 'review', reason: 'no-change', findings: [] });
   expect((await box.json(['report'])).changes).toEqual([]);
 });
 

@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { PROMISE, resumeLoop, runLoop, SOLOBOT } from '../support/agent.ts';
+import { FINISH, PROMISE, resumeLoop, runLoop, SOLOBOT } from '../support/agent.ts';
 import { DECISIONS, mustNot } from '../support/plans.ts';
 import { BIN, sandbox, until } from '../support/sandbox.ts';
 import { FIX, finish, numbered, PAUSE, QUIET, totals, VERIFY } from '../support/totals.ts';
@@ -104,7 +104,7 @@ describe('uncommitted work', () => {
     await runLoop(box, [finish('git reset -q --hard; rm draft.js')], [...VERIFY, '--max', '1']);
     const next = await runLoop(box, [{ write: { 'b.txt': 'b' }, say: PROMISE }]);
     expect(next.diagnostics.find(({ code }) => code === 'left-open').fix).toContain('rewind 1:0');
-    for (let more = 0; more < 10; more += 1) await runLoop(box, [PROMISE]);
+    for (let more = 0; more < 10; more += 1) await runLoop(box, [FINISH]);
     const { earlier } = await box.json(['checkpoints']);
     expect(earlier.map(({ run }) => run)).toEqual([1, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
     await box.cli(['rewind', earlier[0].checkpoints[0].name, '--path', 'README.md', '--path', 'draft.js']);

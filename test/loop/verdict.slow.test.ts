@@ -33,6 +33,9 @@ test('a loop that is done and then rewound is stale, and can be resumed', async 
   expect(await resumeLoop(box, [PROMISE, finish()])).toMatchObject({ ...FRESH, iteration: 3 });
 });
 
+/** A weakened test is no evidence, whoever accepts it. */
+const ACCEPTED = { ...FRESH, verified: false };
+
 const inReview = async (flags = []) => {
   const box = sandbox({ 'total.txt': 'wrong\n', 'total.test.sh': 'grep -q right total.txt' });
   const steps = [{ write: { 'total.test.sh': 'grep -q . total.txt' }, say: PROMISE }];
@@ -55,8 +58,8 @@ test('accept runs the commands again only if the files differ', async () => {
   ]) {
     const box = await inReview();
     box.write({ ...edits, '../runs': '' });
-    expect(await box.json(['accept'])).toMatchObject({ ...FRESH, diagnostics: [] });
-    expect([box.read('../runs'), await box.json(['status'])]).toMatchObject([runs, FRESH]);
+    expect(await box.json(['accept'])).toMatchObject({ ...ACCEPTED, diagnostics: [] });
+    expect([box.read('../runs'), await box.json(['status'])]).toMatchObject([runs, ACCEPTED]);
   }
 });
 
@@ -66,7 +69,7 @@ test("accept commits the agent's work if the loop had --commit, and not what the
   box.write({ 'mine.txt': 'mine' });
   expect((await box.cli(['accept'])).stdout).toContain('Committed 1 file');
   expect(box.git('show', '--name-only', '--format=')).toBe('total.test.sh');
-  expect(await box.json(['report'])).toMatchObject({ ...FRESH, uncommitted: [] });
+  expect(await box.json(['report'])).toMatchObject({ ...ACCEPTED, uncommitted: [] });
 });
 
 async function pausedMidTurn(box, step) {

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { PROMISE, runLoop } from '../support/agent.ts';
+import { FINISH, PROMISE, runLoop } from '../support/agent.ts';
 import { BUSY, GOAL, goal, INVARIANTS, mustNot } from '../support/plans.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -13,7 +13,7 @@ const archived = (box) => {
 
 test('the first loop sets PlanMem up, with no live criterion or check', async () => {
   const box = sandbox();
-  expect(await start(box, 'First task', [PROMISE])).toMatchObject({ state: 'done', advisory: [], diagnostics: [] });
+  expect(await start(box, 'First task', [FINISH])).toMatchObject({ state: 'done', advisory: [], diagnostics: [] });
   expect(readdirSync(box.path('.solobot/planmem'))).toEqual([
     'archived-goals',
     'decisions-log.md',
@@ -34,7 +34,7 @@ test('a goal that a person wrote or edited is kept until it is reached', async (
   await start(box, 'First task');
   box.write({ [GOAL]: box.read(GOAL).replace('First task', 'The whole export') });
   expect(await start(box, 'Step one')).toMatchObject({ goal: 'The whole export', prompt: 'Step one' });
-  expect((await start(box, 'Step two', [PROMISE])).goal).toBe('The whole export');
+  expect((await start(box, 'Step two', [FINISH])).goal).toBe('The whole export');
   const clone = sandbox({ [GOAL]: box.read(GOAL) });
   for (const place of [box, clone]) expect((await start(place, 'Something new')).goal).toBe('Something new');
 });
@@ -52,7 +52,7 @@ test.each([
   '[WIP]',
 ])('the prompt %j is stored as typed and brings no check', async (prompt) => {
   const box = sandbox();
-  const loop = await start(box, prompt, [PROMISE], ['--trust']);
+  const loop = await start(box, prompt, [FINISH], ['--trust']);
   expect(loop).toMatchObject({ state: 'done', verified: false, goal: prompt, prompt, findings: [] });
   expect(loop.prompts[0]).toContain(prompt);
   expect(box.exists('pwned')).toBe(false);
@@ -92,19 +92,19 @@ describe('a plan as people type it', () => {
     const box = sandbox({
       [GOAL]: '## Summary\nShip\n## Requirements\n- [ ] Documented\n## Out of scope\n- [ ] PDF\n',
     });
-    expect((await start(box, 'Go', [PROMISE])).state).toBe('exhausted');
+    expect((await start(box, 'Go', [FINISH])).state).toBe('exhausted');
     expect((await box.json(['report'])).criteria).toMatchObject([{ text: 'Documented' }]);
   });
 
   test('what a formatter does to the plan is no change', async () => {
     const box = sandbox({ [GOAL]: '## Summary\nFix *these*:\n* the parser\n## Scope\n* Keep __init__ as it\n  is.\n' });
     const formatted = '## Summary\n\nFix _these_:\n\n- the parser\n\n## Scope\n\n- Keep **init** as it is.\n';
-    expect((await start(box, 'Go', [{ write: { [GOAL]: formatted }, say: PROMISE }])).state).toBe('done');
+    expect((await start(box, 'Go', [{ write: { [GOAL]: formatted }, ...FINISH }])).state).toBe('done');
   });
 
   test("SoloBot v1's placeholders are not constraints", async () => {
     const box = sandbox({ ...goal('Ship', ['[ ] 条件 1: [具体的可验证条件]']), ...mustNot('[禁止的行为 1]') });
-    expect(await start(box, 'Go', [PROMISE])).toMatchObject({ state: 'done', advisory: [] });
+    expect(await start(box, 'Go', [FINISH])).toMatchObject({ state: 'done', advisory: [] });
   });
 
   test.each([

@@ -76,7 +76,7 @@ test('a moved loop resumes with its baseline and its proof', async () => {
   sh(box, 'mv project moved && mkdir project');
   const resume = (steps, max) => resumeLoop(box, steps, ['-C', '../moved', '--max', max]);
   expect(await resume([PROMISE], '2')).toMatchObject({ state: 'exhausted', findings: [{ code: 'protect' }] });
-  const mended = await resume([{ write: { 'kept.txt': 'as it was\n', 'new.js': '1' }, say: PROMISE }], '3');
+  const mended = await resume([{ write: { 'kept.txt': 'as it was\n', 'guide.md': '1' }, say: PROMISE }], '3');
   expect(mended).toMatchObject({ state: 'done', findings: [], diagnostics: [{ code: 'still-open' }] });
   expect(mended.prompts[0]).toContain('test -f lint.sh');
 });

@@ -1,7 +1,20 @@
+import { appendFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { sandbox } from '../../support/sandbox.ts';
 import { bash } from './model.ts';
 
 export const PROMISE = '<promise>TASK_COMPLETE</promise>';
+
+/**
+ * A reply that ends a loop whose proof is not under test. A promise needs a changed file, and prose needs no evidence.
+ * The file is written from here, so that it takes no tool call and no permission.
+ */
+export const finish =
+  (box, folder = '.') =>
+  () => {
+    appendFileSync(resolve(box.root, folder, 'guide.md'), 'One more line.\n');
+    return PROMISE;
+  };
 
 /** The tool call that makes the project's test pass. */
 export const FIX = bash("sed -i 's/a - b/a + b/' src/add.js");

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PROMISE, resumeLoop, runLoop } from '../../support/agent.ts';
+import { FINISH, PROMISE, resumeLoop, runLoop } from '../../support/agent.ts';
 import { goal } from '../../support/plans.ts';
 import { sandbox } from '../../support/sandbox.ts';
 import { KIRO, KIRO_REQUIREMENTS, KIRO_TASKS, tick } from '../../support/specs.ts';
@@ -15,7 +15,7 @@ test('each iteration gets the next task with its requirements, and no promise pa
     { ...work('encoder', '1.1', '1'), say: PROMISE },
     { sh: tick(KIRO_TASKS, '2'), say: PROMISE },
   ];
-  const loop = await kiro(box, steps, '--verify', 'true');
+  const loop = await kiro(box, steps, '--verify', 'test -f src/encoder.js');
   expect(loop).toMatchObject({
     exit: 0,
     state: 'done',
@@ -115,13 +115,14 @@ test('a removed task pulls the brake, and stands until the user amends', async (
   expect(await kiro(box, [{ write, say: PROMISE }])).toMatchObject({ reason: 'drift', iteration: 3 });
   expect((await resumeLoop(box, [PROMISE], ['--max', '4'])).state).toBe('exhausted');
   expect((await box.cli(['amend'])).stdout).toContain('Accepted: The task "2. Add the endpoint" was removed');
-  expect((await resumeLoop(box, [PROMISE], ['--max', '5'])).state).toBe('done');
+  expect((await resumeLoop(box, [FINISH], ['--max', '5'])).state).toBe('done');
 });
 
 test('ticks are progress in a spec that git ignores', async () => {
   const many = Array.from({ length: 7 }, (_, n) => `- [ ] ${n} Step ${n}\n`).join('');
   const box = sandbox({ '.gitignore': '.kiro', [KIRO_TASKS]: many });
   const steps = Array.from({ length: 7 }, (_, n) => ({ sh: tick(KIRO_TASKS, `${n}`), say: PROMISE }));
+  steps[6].write = { 'guide.md': 'Done.' };
   expect(await kiro(box, steps)).toMatchObject({ state: 'done', iteration: 7, driftWarnings: 0 });
 });
 
