@@ -38,7 +38,8 @@ export const journalCodec = codec<JournalEntry>({
   schema: () => object<JournalEntry>({ event: event(), loop: loop() }),
 });
 
-export const sealCodec = codec<Seal>({ ifDamaged: 'refuse', schema: seal });
+/** Release 0.1.0 would pass over the gates and kinds of check that it lacks, and call the loop verified. */
+export const sealCodec = codec<Seal>({ ifDamaged: 'refuse', schema: seal, format: 2 });
 
 /** Paths that are not held against the agent. There can be thousands, so they are not part of the loop's state. */
 export interface ExemptPaths {

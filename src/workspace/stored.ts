@@ -7,8 +7,8 @@ import { type Diagnostic, fail, parseJson, tolerate } from '../diagnostics/diagn
 import { statOf, statOfFile } from './read.ts';
 import { appendFile, writeFile } from './write.ts';
 
-/** The version that every record under `state/` carries, so that a later release can migrate it. */
-const FORMAT = 1;
+/** The highest version that this release reads. Every record carries one, so that a later release can migrate it. */
+export const FORMAT = 2;
 
 export const isNewerFormat = ({ code }: Diagnostic): boolean => code === 'newer-format';
 
@@ -31,9 +31,11 @@ interface Declaration<T> {
   schema(): z.ZodType<T>;
   /** With `reset`, a damaged record, or a folder in its place, reads as missing. A newer record is always refused. */
   ifDamaged: 'refuse' | 'reset';
+  /** Raised only where an earlier release would misread the record, and so must refuse it. */
+  format?: 1 | typeof FORMAT;
 }
 
-export function codec<T extends object>({ schema, ifDamaged }: Declaration<T>) {
+export function codec<T extends object>({ schema, ifDamaged, format: written = 1 }: Declaration<T>) {
   let built: z.ZodType<T> | undefined;
   function decode(text: string, file: string): T | undefined {
     const { format, stored } = parseVersioned(text, file);
@@ -49,7 +51,7 @@ export function codec<T extends object>({ schema, ifDamaged }: Declaration<T>) {
       fix: 'Upgrade SoloBot, or move the file away and try again.',
     });
   }
-  const encode = (record: T): string => `${JSON.stringify({ format: FORMAT, ...record })}\n`;
+  const encode = (record: T): string => `${JSON.stringify({ format: written, ...record })}\n`;
   return {
     decode,
     encode,

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { version } from '../../package.json';
 import { HOSTS } from '../../src/hosts/hosts.ts';
 import { install } from '../../src/hosts/install/install.ts';
+import { FORMAT } from '../../src/workspace/stored.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { call, withAgent } from '../agent/support.ts';
 import { REPO } from '../support/sandbox.ts';
@@ -27,7 +27,7 @@ const FILES = {
   '~/.gemini/settings.json': '// Mine\n{ "theme": "dark" }\n',
 };
 
-// With RECORD_FORMATS=1, this also keeps what it stored as the fixture of this version.
+// With RECORD_FORMATS=1, this also keeps what it stored as the fixture of this format.
 test('all that this build stores is of a known kind, and carries its version', async () => {
   const { box, ask } = await withAgent([call('read', { path: 'SOLOBOT.md' }), 'They are cents.'], { files: FILES });
   await ask('What are prices in?');
@@ -59,9 +59,10 @@ test('all that this build stores is of a known kind, and carries its version', a
   const kindOf = (name) => Object.keys(RECORDS).find((kind) => RECORDS[kind].test(name)) ?? name;
   expect(new Set(records.map(kindOf))).toEqual(new Set(Object.keys(RECORDS)));
   for (const name of records) {
-    for (const line of fixture[name].trimEnd().split('\n')) expect(JSON.parse(line).format, name).toBe(1);
+    for (const line of fixture[name].trimEnd().split('\n'))
+      expect(JSON.parse(line).format, name).toBe(kindOf(name) === 'seal' ? 2 : 1);
   }
   const text = `${JSON.stringify(fixture, null, 2)}\n`;
   for (const path of [box.base, REPO, process.execPath]) expect(text).not.toContain(path);
-  if (process.env.RECORD_FORMATS) writeFileSync(join(FIXTURES, `${version}.json`), text, { flag: 'wx' });
+  if (process.env.RECORD_FORMATS) writeFileSync(join(FIXTURES, `format-${FORMAT}.json`), text, { flag: 'wx' });
 });

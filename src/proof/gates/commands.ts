@@ -19,7 +19,9 @@ const failsAnew = ({ evidence, proof }: Facts): boolean =>
 /** Mending an old failure may be the task, so the agent goes on until it says that it is not. */
 export const noOldFailures: Gate = {
   object(facts) {
-    const left = facts.evidence.filter((result) => !isAccepted(result));
+    const left = facts.evidence.filter(
+      (result) => facts.proof.required.includes(result.command) && !isAccepted(result),
+    );
     if (left.length === 0 || failsAnew(facts)) return undefined;
     const forAgent = paragraphs(
       failuresText(left),
