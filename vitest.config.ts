@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import { defineConfig } from 'vitest/config';
-import { HIDDEN_TOOLS } from './test/support/tools.ts';
+import { HIDDEN_CLIENTS, HIDDEN_TOOLS } from './test/support/tools.ts';
 
 // A file's name says which script runs it. `npm run test:tools` runs these two kinds, and `npm test` the others.
 /** Needs make, Python, tmux or Chromium. */
@@ -11,7 +11,7 @@ const SLOW = 'test/**/*.slow.test.ts';
 const withoutTools = {
   testTimeout: 120_000,
   globalSetup: 'test/support/setup.ts',
-  env: { SHARE_CODE_CACHE: '1', PATH: `${HIDDEN_TOOLS}${delimiter}${process.env.PATH}` },
+  env: { SHARE_CODE_CACHE: '1', PATH: [HIDDEN_TOOLS, HIDDEN_CLIENTS, process.env.PATH].join(delimiter) },
 };
 
 export default defineConfig({
@@ -39,7 +39,7 @@ export default defineConfig({
           include: [TOOLS],
           testTimeout: 120_000,
           globalSetup: ['test/support/tools.ts', 'test/support/setup.ts'],
-          env: { SHARE_CODE_CACHE: '1' },
+          env: { SHARE_CODE_CACHE: '1', PATH: [HIDDEN_CLIENTS, process.env.PATH].join(delimiter) },
         },
       },
       {

@@ -1,4 +1,5 @@
 import { loadConfig } from '../config/config.ts';
+import { modelNames } from '../config/model-entries.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { untrustedWarning } from '../config/trust.ts';
 import { type Diagnostic, diagnose, Failure, formatDiagnostics, isError, located } from '../diagnostics/diagnostic.ts';
@@ -12,7 +13,7 @@ import { addContext, brief, compactNow, type Ending, openVoice, type Stage, work
 import { checkpointOnce, settleCheckpoint } from './history/rewind.ts';
 import { claimSession, historyOf } from './history/sessions.ts';
 import { type Asker, connect } from './models/ask.ts';
-import { findModel, modelNames } from './models/catalog.ts';
+import { findModel } from './models/catalog.ts';
 import type { Scene, Screen } from './scene.ts';
 import { loadKits } from './tools/kits.ts';
 import { leaveGiver } from './tools/leave.ts';
@@ -66,7 +67,8 @@ export async function openAgent(scene: Scene, screen: Screen, options: Options) 
       chosen = asker(name).model.name;
     },
     open(id: string) {
-      const caller = { ...options.frontEnd, workspace, session: { id, host: BUILTIN, pid: process.pid } };
+      const session = { id, host: BUILTIN, pid: process.pid, model: () => chosen };
+      const caller = { ...options.frontEnd, workspace, session };
       return openSession({ scene, screen, caller, kits, leave, asker }, id);
     },
     async close() {

@@ -35,6 +35,12 @@ export const agentCommand = (start: (caller: Caller, input: Input) => Promise<Ou
     },
     { name: 'events', summary: 'Print what happens as JSON lines, for the runner', hidden: true },
     { name: 'judge', summary: "Give the model's opinion of the case on stdin, for the guard", hidden: true },
+    {
+      name: 'review',
+      summary: 'Answer the prompt on stdin with tools that only read this folder, for the guard',
+      value: { label: 'FOLDER', kind: 'text' },
+      hidden: true,
+    },
   ],
   run: start,
 });

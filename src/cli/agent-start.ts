@@ -3,6 +3,7 @@ import { text as readAll } from 'node:stream/consumers';
 import { answerOnce } from '../agent/headless.ts';
 import { lastSessionId, newSessionId, sessionIdFrom } from '../agent/history/sessions.ts';
 import { judge } from '../agent/judge/judge.ts';
+import { review } from '../agent/judge/reviewer.ts';
 import type { Input, Outcome } from '../commands/command.ts';
 import { requireTrust } from '../commands/trust.ts';
 import { loadConfig } from '../config/config.ts';
@@ -19,11 +20,22 @@ function isRedirected(stdin: NodeJS.ReadStream): boolean {
   return stats !== undefined && (stats.isFIFO() || stats.isFile());
 }
 
+function untilStopped(): AbortSignal {
+  const stop = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stop.abort());
+  return stop.signal;
+}
+
 /** Runs `solobot cli`: a conversation in the terminal or, with `-p`, one answer. */
 export async function startAgent(caller: Caller, input: Input, streams: Streams): Promise<Outcome> {
   const { workspace, commandName } = caller;
   const { flags } = input;
   if (flags.judge) return judge(workspace, flags.model?.at(-1), await readAll(streams.stdin));
+  const folder = flags.review?.at(-1);
+  if (folder) {
+    const prompt = await readAll(streams.stdin);
+    return review(caller, { folder, model: flags.model?.at(-1), prompt, signal: untilStopped() });
+  }
   const printed = flags.print?.at(-1);
   if (printed === undefined && !(caller.confirm && streams.stdout.isTTY)) {
     fail('usage', 'A conversation needs a terminal, and has no --json.', {
@@ -47,14 +59,12 @@ export async function startAgent(caller: Caller, input: Input, streams: Streams)
   const piped = printed === '-' || isRedirected(streams.stdin) ? await readAll(streams.stdin) : '';
   const prompt = normalizeText(paragraphs(printed !== '-' && printed, piped)).trim();
   if (!prompt) fail('usage', 'The prompt is empty.');
-  const stop = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stop.abort());
   return answerOnce(workspace, {
     ...options,
     commands: flags['allow-command'],
     prompt,
     frontEnd: { commandName },
-    signal: stop.signal,
+    signal: untilStopped(),
     say: openTerminal(streams, false).say,
     emit: flags.events && ((event) => void streams.stdout.write(`${printableJson(event)}\n`)),
   });

@@ -7,7 +7,7 @@ import { DASHES, PASSED_ON } from '../commands/flags.ts';
 import { COMMANDS, perform } from '../commands/table.ts';
 import { diagnose, error } from '../diagnostics/diagnostic.ts';
 import { HOSTS } from '../hosts/hosts.ts';
-import type { Caller } from '../workspace/caller.ts';
+import { type Caller, REVIEW_VARIABLE } from '../workspace/caller.ts';
 import { openWorkspace, type System } from '../workspace/workspace.ts';
 import { agentCommand } from './agent-command.ts';
 import { commandIndex, plainArguments, unmarked } from './arguments.ts';
@@ -69,6 +69,7 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
   for (const [name, host] of Object.entries(HOSTS)) {
     hook.command(`${name} [copy]`).action(async (copy?: string) => {
       const input = await readAll(streams.stdin);
+      if (system().env[REVIEW_VARIABLE]) return void streams.stdout.write('{}');
       const signal = services.termination();
       const { answerHook } = await host.hooks();
       streams.stdout.write(await answerHook(system(), input, signal, copy !== undefined));

@@ -60,6 +60,16 @@ export const LOOP_FLAGS: Flag[] = [
     value: { label: 'PATTERNS', kind: 'word', optional: true },
   },
   {
+    name: 'reviewer',
+    summary: "Who reviews the finished work: a host, an entry of `models`, or none (default: the loop's own agent)",
+    value: { label: 'NAME', kind: 'word' },
+  },
+  {
+    name: 'reviewer-cmd',
+    summary: 'The reviewer: a command that reads the request and the diff on stdin, and answers on stdout',
+    value: { label: 'CMD', kind: 'text' },
+  },
+  {
     name: 'anchor-interval',
     summary: 'Iterations between full anchors (default 15)',
     value: { label: 'N', kind: 'word' },
@@ -141,6 +151,11 @@ export function settingsFrom({ flags }: Input): Partial<Settings> {
       settings[key] = read(text) >= 0 ? read(text) : fail('usage', `--${flag} must be ${like}, and "${text}" is not.`);
     }
   }
+  if (flags.reviewer && flags['reviewer-cmd']) fail('usage', '--reviewer and --reviewer-cmd contradict each other.');
+  for (const name of flags.reviewer ?? [])
+    Object.assign(settings, { 'guard.reviewer': filled(name, 'reviewer'), 'guard.reviewerCommand': '' });
+  for (const command of flags['reviewer-cmd'] ?? [])
+    Object.assign(settings, { 'guard.reviewer': 'auto', 'guard.reviewerCommand': filled(command, 'reviewer-cmd') });
   if (flags.verify && flags['no-verify']) fail('usage', '--verify and --no-verify contradict each other.');
   if (flags.verify) settings['guard.verify'] = flags.verify.map((command) => filled(command, 'verify'));
   if (flags['no-verify']) Object.assign(settings, { 'guard.verify': [], 'guard.detectTests': false });

@@ -6,6 +6,7 @@ import type { DriftEpisode } from '../loop/history.ts';
 import { evidenceText, nextStep, resultText, STALE, stateLabel, testName, whenText } from '../loop/notices.ts';
 import { requireLoop } from '../loop/owner.ts';
 import { buildReport, type CommandReport, type Report } from '../loop/report.ts';
+import { reviewLines } from '../loop/review.ts';
 import { readPromptLog } from '../loop/runs.ts';
 import { readStatus, type Status } from '../loop/status.ts';
 import type { Trace, TracedTask } from '../loop/tasks.ts';
@@ -130,6 +131,7 @@ function sectionsOf(status: Status, report: Report): Section[] {
     ['open', 'accepted', 'rewound', 'repaired', 'warned'].indexOf(episode.outcome);
   return [
     { title: 'Gone: look at this first', room: 15, items: report.losses.map(lossLine) },
+    { title: 'Review', room: 11, items: reviewLines(status.review) },
     ...testSections(status, report),
     {
       title: 'Drafted by the agent, and then taken back',

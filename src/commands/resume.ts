@@ -30,6 +30,7 @@ import { editText } from '../workspace/write.ts';
 import { askShellPermission, chooseAgent } from './agent-choice.ts';
 import type { Command, Input, Outcome } from './command.ts';
 import { LOOP_FLAGS, settingsFrom } from './flags.ts';
+import { requireReviewer } from './reviewer-choice.ts';
 import { redraftSeal, sealDraft } from './seal.ts';
 import { startLoop } from './start.ts';
 import { statusOutcome } from './status.ts';
@@ -63,6 +64,7 @@ async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<O
 
   const { seal, diagnostics } = await sealToResume(caller, input, paused);
   refuseIfOverLimits(caller, paused, seal);
+  requireReviewer(caller, seal.settings);
   const { commits, branch } = await commitTarget(workspace, input, paused, diagnostics);
   const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
 

@@ -18,6 +18,7 @@ import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { chooseAgent } from './agent-choice.ts';
 import type { Input, Outcome } from './command.ts';
+import { reviewerText } from './reviewer-choice.ts';
 import { openRequests } from './trust.ts';
 
 /** The shell's exit code for a program that is not there. */
@@ -41,6 +42,7 @@ export function startMessage(caller: Caller, seal: Seal, results: ProofResult[],
       ...planRows(caller, seal, [...proof, ...oldFailuresText(results)]),
       ...carriedRows(caller, seal),
       ...(session?.runner ? runnerRows(seal, agent) : []),
+      ['Reviewer', reviewerText(caller, settings, agent)],
       ['To stop', `${commandName('pause')} or ${commandName('cancel')}`],
     ]),
   );
@@ -140,6 +142,11 @@ function previewMessage(caller: Caller, seal: Seal, agent: Agent | null): string
   const proof = seal.commands.map(({ command }) => code(command));
   return lines(
     `SoloBot would start a loop of up to ${count(seal.settings['loop.maxIterations'], 'iteration')}.`,
-    table([...planRows(caller, seal, proof), ...carriedRows(caller, seal), ...runnerRows(seal, agent)]),
+    table([
+      ...planRows(caller, seal, proof),
+      ...carriedRows(caller, seal),
+      ...runnerRows(seal, agent),
+      ['Reviewer', reviewerText(caller, seal.settings, agent)],
+    ]),
   );
 }

@@ -37,6 +37,7 @@ import { askShellPermission, chooseAgent } from './agent-choice.ts';
 import type { Input, Outcome } from './command.ts';
 import { settingsFrom } from './flags.ts';
 import { proseMasker } from './masking.ts';
+import { requireReviewer } from './reviewer-choice.ts';
 import { currentPlanFiles, goalFromPrompt, installGoal, isAuthored, sealDraft } from './seal.ts';
 import { preview, startMessage } from './start-message.ts';
 import { leftOpenByLastLoop, subfolderNote, testsLeftOut, userFileNotes } from './start-notes.ts';
@@ -82,6 +83,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   // Reports a decision log that cannot be read.
   attempt(diagnostics, () => readDecisions(workspace));
   const replaced = start.adopted ? null : replacedPrompt(workspace, last, diagnostics);
+  requireReviewer(caller, seal.settings);
   if (dry) return preview(caller, input, seal, diagnostics);
 
   pruneWorktreeState(workspace, diagnostics);

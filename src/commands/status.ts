@@ -2,6 +2,7 @@ import { type Diagnostic, isError, located } from '../diagnostics/diagnostic.ts'
 import { table } from '../diagnostics/table.ts';
 import { code, count, oneLine } from '../diagnostics/text.ts';
 import { nextStep, resultText, STALE, stateLabel, whenText } from '../loop/notices.ts';
+import { reviewLines } from '../loop/review.ts';
 import { readStatus } from '../loop/status.ts';
 import { usageText } from '../loop/usage.ts';
 import { localStamp } from '../plan/decisions.ts';
@@ -45,6 +46,7 @@ export async function statusOutcome(caller: Caller): Promise<Outcome> {
       ),
     ],
     ['No scratch copy', data.scratchProblem && oneLine(data.scratchProblem, 600)],
+    ['Review', listed(reviewLines(data.review))],
     ['Drift warnings', String(data.driftWarnings)],
     [
       'Findings',

@@ -82,6 +82,20 @@ export const SETTINGS = {
     .trim()
     .default('')
     .describe("An entry of `models` that reads each iteration's diff, and may warn."),
+  'guard.reviewer': filled()
+    .default('auto')
+    .describe("Who reviews finished work: `auto` for the loop's own agent, a host, an entry of `models`, or `none`."),
+  'guard.reviewerCommand': z
+    .string()
+    .trim()
+    .default('')
+    .describe('A command that reviews finished work instead, unless `guard.reviewer` is `none`.'),
+  'guard.reviewerTimeout': z
+    .number()
+    .positive()
+    .max(MAX_COMMAND_SECONDS)
+    .default(900)
+    .describe('Seconds that one review may take.'),
   'sessions.record': z.boolean().default(true).describe("Keep each conversation's messages and checkpoint."),
   'sessions.keepDays': z.int().min(0).default(30).describe('Days that an unused session is kept; 0 keeps it for ever.'),
 };
@@ -118,6 +132,9 @@ export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: 
   'guard.allowFailing': (value, below) => value.some((pattern) => !below.includes(pattern)),
   'guard.detectTests': (value, below) => value !== below,
   'guard.judge': (value, below) => value !== below,
+  'guard.reviewer': (value, below) => value !== below,
+  'guard.reviewerCommand': (value, below) => value !== below,
+  'guard.reviewerTimeout': (value, below) => value < below,
   'sessions.record': (value, below) => value && !below,
   'sessions.keepDays': (value, below) => (value || Infinity) < (below || Infinity),
 };

@@ -3,16 +3,21 @@ import { builtinClient } from './builtin/headless.ts';
 import { claudeClient } from './claude/headless.ts';
 import { inspectClaude } from './claude/inspect.ts';
 import { claudeInstaller } from './claude/install.ts';
+import { claudeReadOnly } from './claude/reviewer.ts';
 import { codexClient } from './codex/headless.ts';
 import { inspectCodex } from './codex/inspect.ts';
 import { codexInstaller } from './codex/install.ts';
+import { codexReadOnly } from './codex/reviewer.ts';
 import { geminiClient } from './gemini/headless.ts';
 import { inspectGemini } from './gemini/inspect.ts';
 import { geminiInstaller } from './gemini/install.ts';
+import { geminiReadOnly } from './gemini/reviewer.ts';
 import type { Host } from './host.ts';
 import { opencodeClient } from './opencode/headless.ts';
 import { inspectOpencode } from './opencode/inspect.ts';
 import { opencodeInstaller } from './opencode/install.ts';
+import { opencodeReadOnly } from './opencode/reviewer.ts';
+import { reviewerWith } from './shared/reviewer.ts';
 
 /**
  * Every host, by the name that `install`, `hook` and `run --agent` take, which is also the name of its program.
@@ -23,6 +28,7 @@ export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
     title: 'Claude Code',
     hooks: () => import('./claude/hooks.ts'),
     client: claudeClient,
+    reviewer: reviewerWith(claudeClient, claudeReadOnly),
     inspect: inspectClaude,
     ...claudeInstaller,
   },
@@ -30,6 +36,7 @@ export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
     title: 'Codex',
     hooks: () => import('./codex/hooks.ts'),
     client: codexClient,
+    reviewer: reviewerWith(codexClient, codexReadOnly),
     inspect: inspectCodex,
     ...codexInstaller,
   },
@@ -37,6 +44,7 @@ export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
     title: 'Gemini CLI',
     hooks: () => import('./gemini/hooks.ts'),
     client: geminiClient,
+    reviewer: reviewerWith(geminiClient, geminiReadOnly),
     inspect: inspectGemini,
     ...geminiInstaller,
   },
@@ -44,6 +52,7 @@ export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
     title: 'OpenCode',
     hooks: () => import('./opencode/hooks.ts'),
     client: opencodeClient,
+    reviewer: reviewerWith(opencodeClient, opencodeReadOnly),
     inspect: inspectOpencode,
     ...opencodeInstaller,
   },

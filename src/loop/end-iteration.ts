@@ -5,8 +5,6 @@ import { type Change, openStore } from '../checkpoints/store.ts';
 import { capture } from '../checks/capture.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { inspect } from '../checks/inspect.ts';
-import { programOf } from '../config/programs.ts';
-import { BUILTIN } from '../config/schema.ts';
 import { diagnose, error, located, warning } from '../diagnostics/diagnostic.ts';
 import { clip, code, listUpTo } from '../diagnostics/text.ts';
 import { commandsOf, constraintsOf, titleOf } from '../plan/plan.ts';
@@ -31,6 +29,7 @@ import { interrupt, saveStopSnapshot } from './pause.ts';
 import { logNewDecisions, markReached, updatePlanFiles } from './plan-files.ts';
 import { measureProgress } from './progress.ts';
 import { resultsOf, startOf } from './results.ts';
+import { reviewPromise } from './review.ts';
 import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal, runFile, writeSeal } from './runs.ts';
 import type { IterationEnd, JournalEntry, Loop } from './state.ts';
 import { makesPromise, type Tags } from './tags.ts';
@@ -80,7 +79,7 @@ async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
     workspace,
     (loop) => isUnchanged(loop, begun),
     caller.signal,
-    (signal) => checkIteration({ workspace, seal, signal, progress }, begun, turn),
+    (signal) => checkIteration(caller, { workspace, seal, signal, progress }, begun, turn),
   );
   if (caller.signal?.aborted) return undefined;
   return recordIfUnchanged(workspace, begun, async (latest) => {
@@ -94,7 +93,7 @@ async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
 }
 
 /** Every step of the check, in order. */
-async function checkIteration(given: LoopDeps, loop: Loop, turn: Turn) {
+async function checkIteration(caller: Caller, given: LoopDeps, loop: Loop, turn: Turn) {
   const { workspace } = given;
   const promised = makesPromise(turn.tags, given.seal.settings['loop.promise']);
 
@@ -110,7 +109,7 @@ async function checkIteration(given: LoopDeps, loop: Loop, turn: Turn) {
     quickProof && (await runSlowGates(loop, work, { findings, evidence: ran.evidence, proof: quickProof }, ran.runs));
 
   const tested = checked.work.current.tree;
-  const judged = await askJudge(deps, { from: loop.tree, to: tested, program: programOf(BUILTIN, workspace.system) });
+  const judged = await askJudge(deps, { from: loop.tree, to: tested });
   // If the judge was not called, keep its last warning, so that it is not reported again.
   findings.push(...(judged?.errors ?? loop.findings.filter((finding) => finding.code === JUDGE_UNAVAILABLE)));
 
@@ -136,6 +135,11 @@ async function checkIteration(given: LoopDeps, loop: Loop, turn: Turn) {
     silent: !turn.usedTools && checked.changes.length === 0,
     drafted: draft?.added.map(({ text }) => clip(text, 300)) ?? [],
   };
+  // A review costs tokens and minutes, so only work that would now be accepted gets one.
+  if (proof && decide(loop, deps.seal.settings, seen).loop.state === 'done') {
+    const opinion = await reviewPromise(caller, loop, work, { ...seen, proof }, turn.tags.decision);
+    seen.proof = { ...proof, opinion };
+  }
   return {
     seen,
     current: work.current,

@@ -4,6 +4,7 @@ import { isError, located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
 import { describeResult, type ProofResult } from '../proof/commands.ts';
 import type { Evidence } from '../proof/gates/gate.ts';
+import { opinionText } from '../proof/gates/reviewer.ts';
 import { objectionsTo } from '../proof/gates.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { scratchProblemOf } from './history.ts';
@@ -72,6 +73,7 @@ export function nextStep(
       'tests-changed': `If the tests were rightly changed, use ${accept}. If not, ${redirect}`,
       'no-change': `If nothing needed doing, use ${accept}. If something does, ${redirect}`,
       'plan-shrunk': `If you did not ask for that, use ${accept}. If you did, ${redirect}`,
+      reviewer: `If the reviewer is wrong, use ${accept}. If it is right, ${redirect}`,
       'no-evidence': `If you have checked the change yourself, use ${accept}. If it needs a test, ${redirect}`,
     };
     return `Read ${commandName('report')}. ${(reason && choice[reason]) ?? `Then ${accept} or ${resume}.`}`;
@@ -124,6 +126,7 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
     total > 0 && `  ${evidenceText(proven, total)}:`,
     ...proven.slice(0, 3).map(({ test }) => `    ${testName(test)}`),
     total > 3 && `    and ${total - 3} more`,
+    proof?.opinion && `  ${opinionText(proof.opinion)}`,
     event.drafted.length > 0 && `  the agent drafted ${count(event.drafted.length, 'line')} of the goal, now sealed:`,
     ...event.drafted.slice(0, 5).map((text) => `    ${oneLine(text, 160)}`),
     event.drafted.length > 5 && `    and ${event.drafted.length - 5} more`,

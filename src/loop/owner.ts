@@ -1,6 +1,6 @@
 import { fail } from '../diagnostics/diagnostic.ts';
 import { markProcess } from '../process/alive.ts';
-import type { Caller } from '../workspace/caller.ts';
+import { type Caller, REVIEW_VARIABLE } from '../workspace/caller.ts';
 import { readLoop } from './journal.ts';
 import { isOver, type Loop, type Owner } from './state.ts';
 
@@ -40,7 +40,7 @@ export function refuseAgent({ workspace, session }: Caller, command: string): vo
   // Most hosts put the session's id in their agent's environment, each under a name of its own.
   const marked = ({ id, host = '' }: Owner) => Object.values(env).includes(id) || env[SHELL_MARKS[host] ?? ''];
   const inOwnersShell = loop && !isOver(loop) && marked(loop.owner);
-  if (!env[RUN_VARIABLE] && !inOwnersShell) return;
+  if (!env[RUN_VARIABLE] && !env[REVIEW_VARIABLE] && !inOwnersShell) return;
   fail('user-only', `Only the user may ${command}, and this is the shell of a loop's agent.`, {
     fix: 'The agent can ask in <blocked>…</blocked>. The user can type the command in the conversation, or use another terminal.',
   });

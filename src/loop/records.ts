@@ -21,6 +21,7 @@ import type { ProcessMark } from '../process/alive.ts';
 import type { FailingTest, ProofResult } from '../proof/commands.ts';
 import { evidenceSchema, rejectedSchema } from '../proof/gates/evidence.ts';
 import type { NamedTest, Proof, RedToGreen, Replay, ReviewReason } from '../proof/gates/gate.ts';
+import { opinionSchema } from '../proof/gates/reviewer.ts';
 import { GATE_NAMES } from '../proof/gates.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
 import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
@@ -206,6 +207,7 @@ function proof(): z.ZodType<Proof> {
       .array(object<Proof['missing'][number]>({ test: string, file: stringOrNull, fails: boolean }))
       .default([]),
     redToGreen: orNull(redToGreen).default(null),
+    opinion: orNull(opinionSchema).default(null),
   } satisfies Shape<Proof>);
 }
 

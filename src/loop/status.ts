@@ -12,6 +12,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { latestPromise, latestResult, scratchProblemOf } from './history.ts';
 import { readJournal, readLoop } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
+import { latestReview, type ReviewStatus } from './review.ts';
 import { readSeal } from './runs.ts';
 import { isOver, type Loop, type OpenFinding, type Reason, type State } from './state.ts';
 import { readStateFileLoop } from './state-file.ts';
@@ -43,6 +44,8 @@ export interface Status {
   })[];
   /** Why the last promise's tests could not be run in a scratch copy. */
   scratchProblem: string | null;
+  /** Null if no reviewer has been asked. */
+  review: ReviewStatus | null;
   advisory: string[];
   decisionCount: number;
   integrations: string[];
@@ -80,7 +83,13 @@ export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: D
     return { command, passed, exitCode, timedOut, flaky, counts, iteration, stale: stale || latest.stale };
   });
   const scratchProblem = scratchProblemOf(latestPromise(entries)?.proof);
-  return { ...status, results, scratchProblem, ...(stale && { stale, verified: false }) };
+  return {
+    ...status,
+    results,
+    scratchProblem,
+    review: latestReview(entries),
+    ...(stale && { stale, verified: false }),
+  };
 }
 
 /** The status from the journal's last line. It has no results and cannot tell a stale verdict, so do not show it for a loop that is done. */
@@ -120,6 +129,7 @@ function statusOf(
     findings: [],
     results: [],
     scratchProblem: null,
+    review: null,
     advisory: advisoryOf(plan).map(titleOf),
     decisionCount: attempt(diagnostics, countDecisions) ?? 0,
     integrations: seal?.spec ? [seal.spec.bridge.kind] : [],

@@ -11,26 +11,29 @@ export interface Tags {
 const FENCE = /^[ \t]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?!.*`)|~{3,})/;
 
 /** Whichever starts first wins, so a quoted tag is passed over and a tag keeps the quotes inside it. */
-const TOKEN = new RegExp(
-  [
-    String.raw`<(promise|blocked|decision|broke)>((?:(?!<\1>)[\s\S]){0,20000}?)<\/\1>`,
-    String.raw`(?<!\x60)(\x60+)(?!\x60)(?:(?!\n\n)[\s\S]){0,2000}?(?<!\x60)\3(?!\x60)`,
-    String.raw`(?<!\d)"[^"\n]{0,2000}"`,
-    String.raw`“[^”\n]{0,2000}”|「[^」\n]{0,2000}」|‘[^’\n]{0,2000}’`,
-    String.raw`(?<![\p{L}\p{N}])'[^'\n]{0,2000}'(?![\p{L}\p{N}])`,
-  ].join('|'),
-  'gu',
-);
+const tokens = (names: string[]) =>
+  new RegExp(
+    [
+      String.raw`<(${names.join('|')})>((?:(?!<\1>)[\s\S]){0,20000}?)<\/\1>`,
+      String.raw`(?<!\x60)(\x60+)(?!\x60)(?:(?!\n\n)[\s\S]){0,2000}?(?<!\x60)\3(?!\x60)`,
+      String.raw`(?<!\d)"[^"\n]{0,2000}"`,
+      String.raw`“[^”\n]{0,2000}”|「[^」\n]{0,2000}」|‘[^’\n]{0,2000}’`,
+      String.raw`(?<![\p{L}\p{N}])'[^'\n]{0,2000}'(?![\p{L}\p{N}])`,
+    ].join('|'),
+    'gu',
+  );
 
-/** The tags that are outside code spans, fences and quotes. */
-export function readTags(message: string): Tags {
-  const tags: Tags = { promise: [], blocked: [], decision: [], broke: [] };
+export const readTags = (message: string): Tags => tagsIn(message, ['promise', 'blocked', 'decision', 'broke']);
+
+/** The tags of these names that are outside code spans, fences and quotes. */
+export function tagsIn<Name extends string>(message: string, names: Name[]): Record<Name, string[]> {
+  const tags = Object.fromEntries(names.map((name) => [name, [] as string[]])) as Record<Name, string[]>;
   const text = message.replace(/\r\n?/g, '\n');
-  for (const match of maskQuotedLines(text).matchAll(TOKEN)) {
+  for (const match of maskQuotedLines(text).matchAll(tokens(names))) {
     const [, name, masked] = match;
     if (!name || masked === undefined) continue;
     const start = match.index + name.length + 2;
-    tags[name as keyof Tags].push(text.slice(start, start + masked.length).trim());
+    tags[name as Name].push(text.slice(start, start + masked.length).trim());
   }
   return tags;
 }

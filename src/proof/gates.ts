@@ -6,6 +6,7 @@ import { somethingChanged, wentRedToGreen } from './gates/evidence.ts';
 import { noOpenErrors, userWorkKept } from './gates/findings.ts';
 import type { Facts, Gate, Objection, PromisedFiles, Proof, Tested } from './gates/gate.ts';
 import { originalTestsPass } from './gates/original-tests.ts';
+import { reviewerHasNoObjection } from './gates/reviewer.ts';
 import { tasksDone } from './gates/tasks.ts';
 
 /**
@@ -37,6 +38,8 @@ const GATES: Record<string, Gate> = {
   draftKept,
   // A test or command went from red to green. Otherwise `review` or, with a `<decision>`, done and not verified.
   wentRedToGreen,
+  // A fresh agent finds nothing missing, stubbed or hard-coded. Told twice, and then `review`.
+  reviewerHasNoObjection,
 };
 
 export const GATE_NAMES = Object.keys(GATES);
@@ -60,6 +63,7 @@ export async function gatherProof(work: PromisedFiles, scope: Scope): Promise<Pr
     replay: null,
     missing: [],
     redToGreen: null,
+    opinion: null,
   };
   for (const gate of Object.values(GATES)) Object.assign(proof, await gate.gather?.(work));
   return proof;

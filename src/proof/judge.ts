@@ -1,15 +1,13 @@
-// Asks a model for its opinion of an iteration. The model is reached through `solobot cli --judge`, since no hook holds that code.
+// Asks a model for its opinion of an iteration.
 
 import * as z from 'zod';
-import { openStore } from '../checkpoints/store.ts';
-import { type Finding, isOwnFile } from '../checks/finding.ts';
-import { isSecretFile } from '../checks/ignored-files.ts';
+import type { Finding } from '../checks/finding.ts';
 import { maskWithin, redactor } from '../config/redact.ts';
-import { diagnose, fail, parseJson, warning } from '../diagnostics/diagnostic.ts';
-import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
+import { diagnose, warning } from '../diagnostics/diagnostic.ts';
+import { abridge, oneLine, printable } from '../diagnostics/text.ts';
 import { advisoryOf, criteriaOf, titleOf } from '../plan/plan.ts';
-import { runProgram } from '../process/run.ts';
 import type { LoopDeps } from './commands.ts';
+import { askOwnModel, maskedDiff } from './opinion.ts';
 
 /** A plugin may speak to a `solobot` of another release: add to these two shapes, and change neither. */
 export const CASE = z.object({
@@ -35,9 +33,6 @@ export const VERDICT = z.object({
   ),
 });
 
-/** What the command prints when it fails. */
-const REFUSAL = z.object({ diagnostics: z.array(z.object({ message: z.string(), fix: z.string().nullish() })) });
-
 export type Case = z.output<typeof CASE>;
 
 export const JUDGE_UNAVAILABLE = 'judge-unavailable';
@@ -51,8 +46,6 @@ export interface JudgeRequest {
   /** The trees before and after the iteration. */
   from: string;
   to: string;
-  /** What starts `solobot`, if it is installed. */
-  program: string[] | undefined;
 }
 
 /** Never throws. Opinions are warnings, and so is a judge that cannot be reached. Undefined if there was nothing to judge. */
@@ -74,26 +67,25 @@ export async function askJudge(
   }
 }
 
-async function collectOpinions(deps: LoopDeps, { from, to, program }: JudgeRequest): Promise<Finding[] | undefined> {
+async function collectOpinions(deps: LoopDeps, { from, to }: JudgeRequest): Promise<Finding[] | undefined> {
   const { workspace, seal } = deps;
   const model = seal.settings['guard.judge'];
   if (!model) return [];
-  if (!program)
-    fail(JUDGE_UNAVAILABLE, 'It needs the solobot command, which is not on the PATH.', {
-      fix: "Install it, as SoloBot's README says.",
-    });
-  const store = openStore(workspace);
-  const paths = (await store.changes(from, to)).map(({ path }) => path).filter((path) => !isOwnFile(path));
-  const shown = paths.filter((path) => !isSecretFile(path)).slice(0, MAX_FILES);
+  const { patches, shown, withheld } = await maskedDiff(workspace, from, to, MAX_FILES);
   if (shown.length === 0) return undefined;
 
   const invariants = advisoryOf(seal.plan).map(titleOf);
-  const mask = redactor(workspace);
   const criteria = criteriaOf(seal.plan).map(({ text }) => text);
-  const { findings } = await verdictOn(deps, program, {
-    ...maskWithin(mask, { goal: seal.plan.summary, task: seal.task, criteria, invariants }),
-    patches: (await store.patches(from, to, shown)).map((patch) => abridge(mask(patch), MAX_PATCH)),
-    omitted: paths.length - shown.length,
+  const given: Case = {
+    ...maskWithin(redactor(workspace), { goal: seal.plan.summary, task: seal.task, criteria, invariants }),
+    patches: patches.map((patch) => abridge(patch, MAX_PATCH)),
+    omitted: withheld.length,
+  };
+  deps.progress?.(`Asking the judge, ${model}`);
+  const { findings } = await askOwnModel(deps, ['--judge', `--model=${model}`], VERDICT, {
+    input: JSON.stringify(given),
+    seconds: LIMIT_SECONDS,
+    ifSlow: 'Name a faster model in guard.judge.',
   });
   return findings.slice(0, MAX_OPINIONS).map(({ problem, invariant = 0, file, line }) => ({
     ...warning('judge', `A model's opinion (${model}): ${oneLine(printable(problem), 400)}`, {
@@ -102,31 +94,4 @@ async function collectOpinions(deps: LoopDeps, { from, to, program }: JudgeReque
     }),
     invariant: invariants[invariant - 1] ?? null,
   }));
-}
-
-async function verdictOn(
-  { workspace, seal, signal, progress }: LoopDeps,
-  [program = '', ...args]: string[],
-  given: Case,
-) {
-  const model = seal.settings['guard.judge'];
-  const { env, platform } = workspace.system;
-  progress?.(`Asking the judge, ${model}`);
-  const { stdout, output, timedOut } = await runProgram(
-    program,
-    [...args, 'cli', '--judge', `--model=${model}`, '--json'],
-    {
-      ...{ env, platform, signal, cwd: workspace.root },
-      input: JSON.stringify(given),
-      timeoutMs: LIMIT_SECONDS * 1000,
-    },
-  );
-  if (timedOut)
-    fail(JUDGE_UNAVAILABLE, `It did not answer in ${duration(LIMIT_SECONDS)}.`, {
-      fix: 'Name a faster model in guard.judge.',
-    });
-  const answer = parseJson(stdout);
-  const { message = `solobot said: ${oneLine(output, 200)}`, fix = 'Update solobot.' } =
-    REFUSAL.safeParse(answer).data?.diagnostics[0] ?? {};
-  return VERDICT.safeParse(answer).data ?? fail(JUDGE_UNAVAILABLE, message, { fix });
 }

@@ -42,16 +42,25 @@ async function discard(workspace: Workspace, copy: string): Promise<void> {
   await remove(copy).catch((thrown) => logProblems(workspace, 'remove a scratch copy', diagnose(thrown)));
 }
 
-/** Runs `work` in a copy of the project, which is then removed. */
-export async function inScratch<T>(
+/** Runs `work` in an empty folder, which is then removed. */
+export async function inScratchFolder<T>(
   workspace: Workspace,
-  layout: Layout,
-  work: (scratch: Scratch) => Promise<T>,
+  purpose: string,
+  work: (folder: string) => Promise<T>,
 ): Promise<T> {
   mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
   await removeAbandoned(workspace);
-  const base = realpathSync(mkdtempSync(stateFile(workspace, 'scratch', `replay-${ownerPrefix()}`)));
+  const folder = realpathSync(mkdtempSync(stateFile(workspace, 'scratch', `${purpose}-${ownerPrefix()}`)));
   try {
+    return await work(folder);
+  } finally {
+    await discard(workspace, folder);
+  }
+}
+
+/** Runs `work` in a copy of the project, which is then removed. */
+export function inScratch<T>(workspace: Workspace, layout: Layout, work: (scratch: Scratch) => Promise<T>): Promise<T> {
+  return inScratchFolder(workspace, 'replay', async (base) => {
     // Some tools name things after the project's folder.
     const folder = join(base, basename(workspace.root));
     const leftOut = await fill(workspace, layout, folder);
@@ -62,10 +71,8 @@ export async function inScratch<T>(
       env.PYTHONPATH = [env.PYTHONPATH, folder].filter(Boolean).join(delimiter);
       env.PYTEST_PLUGINS = [workspace.system.env.PYTEST_PLUGINS, EMPTY_SELECTION.module].filter(Boolean).join();
     }
-    return await work({ folder, leftOut, env });
-  } finally {
-    await discard(workspace, base);
-  }
+    return work({ folder, leftOut, env });
+  });
 }
 
 /** What a killed process left behind. */

@@ -1,14 +1,14 @@
 import { programOf } from '../config/programs.ts';
-import { fail, parseJson } from '../diagnostics/diagnostic.ts';
-import { abridge, duration, oneLine, printable } from '../diagnostics/text.ts';
+import { fail } from '../diagnostics/diagnostic.ts';
+import { abridge, duration, oneLine } from '../diagnostics/text.ts';
 import { agentNamed } from '../hosts/hosts.ts';
 import { type AgentError, classifyError, launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
+import { listen } from '../hosts/shared/listen.ts';
 import { readLoop } from '../loop/journal.ts';
 import { RUN_VARIABLE } from '../loop/owner.ts';
 import { readSeal, runFile } from '../loop/runs.ts';
 import type { Agent, HostAgent } from '../loop/state.ts';
 import { runProgram, runShell, type ShellOptions, type ShellResult, verdictOf } from '../process/run.ts';
-import { logFailure } from '../workspace/log.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface Job {
@@ -53,37 +53,23 @@ async function runCommand(command: string, job: Job, options: ShellOptions): Pro
 async function runClient(agent: HostAgent, job: Job, options: ShellOptions): Promise<Attempt> {
   const { system } = job.workspace;
   const { client } = agentNamed(agent.name);
-  const turn = newTurn();
-  const reader = client.reader(turn, system.now);
-  const complaints = errorLines();
   const stopRetrying = new AbortController();
-  const streams = {
-    stdout: byLine((line) => {
-      const event = line.startsWith('{') ? parseJson(line) : undefined;
-      // A later release of the client may change an event's shape, which must not end the run.
-      const read = () =>
-        logFailure(job.workspace, `read an event of ${agent.name}`, () => reader.event(event as never));
-      if (event) job.onProgress(read() ?? '', turn);
-      else complaints.add(line);
-      if (turn.error?.futile) stopRetrying.abort();
-    }),
-    stderr: byLine((line) => {
-      job.onProgress(reader.log?.(line) ?? '', turn);
-      complaints.add(line);
-    }),
-  };
+  const { turn, onOutput, end } = listen(job.workspace, client, (text, soFar) => {
+    job.onProgress(text, soFar);
+    if (soFar.error?.futile) stopRetrying.abort();
+  });
   const { args, env } = launchOf(client, agent, workOf(agent, job));
   const [program = agent.name, ...first] = programOf(agent.name, system) ?? [];
   const result = await runProgram(program, [...first, ...args], {
     ...options,
     env: { ...options.env, ...env },
     signal: AbortSignal.any([job.signal, stopRetrying.signal]),
-    onOutput: (text, stream) => streams[stream](text),
+    onOutput,
   });
-  for (const add of Object.values(streams)) add('\n');
+  const said = end();
 
   const aborted = result.aborted && job.signal.aborted;
-  return { turn, aborted, error: errorOfRun(turn, result, job, complaints.lines()) };
+  return { turn, aborted, error: errorOfRun(turn, result, job, said) };
 }
 
 /** Read for each attempt, since an amendment may have changed the commands. */
@@ -109,30 +95,4 @@ function errorOfRun(
   if (timedOut) return { kind: 'crash', text: `${endingOf(result, job)}.` };
   const ending = exitCode === 0 ? 'it exited without finishing its turn' : endingOf(result, job);
   return classifyError({ text: [`${ending}.`, ...said].join(' ') }, exitCode && !begun ? 'setup' : 'crash');
-}
-
-const NOISE = /^\s*$|^\s+at |^WARNING:/;
-const HELP = /^(Usage:|opencode run \[)/;
-
-/** Keeps the last lines that may say why a client failed. Its help, which follows a bad flag, would crowd them out. */
-function errorLines() {
-  let lines: string[] = [];
-  let helped = false;
-  return {
-    add(line: string) {
-      helped ||= HELP.test(line);
-      if (!helped && !NOISE.test(line)) lines = [...new Set([...lines, oneLine(printable(line), 300)])].slice(-3);
-    },
-    lines: () => (helped ? [...lines, '(It printed its help: check the arguments after --.)'] : lines),
-  };
-}
-
-function byLine(take: (line: string) => void): (text: string) => void {
-  let begun = '';
-  return (text) => {
-    const pieces = text.split('\n');
-    pieces[0] = begun + pieces[0];
-    begun = pieces.pop() ?? '';
-    pieces.forEach(take);
-  };
 }

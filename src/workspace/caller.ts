@@ -1,5 +1,8 @@
 import type { Workspace } from './workspace.ts';
 
+/** Set for a reviewer and its children. Hooks are silent there, and no loop starts. */
+export const REVIEW_VARIABLE = 'SOLOBOT_REVIEW';
+
 /** A conversation in a host. */
 export interface Session {
   id: string;
@@ -11,6 +14,8 @@ export interface Session {
   pid?: number;
   /** It is `solobot run`, whose agent starts every iteration with a fresh context. */
   runner?: boolean;
+  /** The model that is answering now, if the host tells. */
+  model?(): string | undefined;
 }
 
 /** Who gave a command or sent an event. */

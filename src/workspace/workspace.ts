@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Diagnostic, fail, tolerate } from '../diagnostics/diagnostic.ts';
+import type { ShellOptions, ShellResult } from '../process/run.ts';
 import { findStateFolder, hasLoopAtWork } from './state-folder.ts';
 
 /** Everything that SoloBot takes from its surroundings. Only `main/` reads these from the process. */
@@ -16,11 +17,39 @@ export interface System {
   hosts(): Promise<Record<string, HostInfo>>;
 }
 
-/** What `doctor` needs to know of a host. */
+/** What `doctor` and the guard need to know of a host. */
 export interface HostInfo {
   title: string;
   /** Undefined if SoloBot is not installed there for this project. Throws if a file of the host's cannot be read. */
   inspect(workspace: Workspace): Installation | undefined;
+  /** Its client as a reviewer, which can only read. `futile`: it would go on trying in vain, and is to be stopped. */
+  reviewer(
+    job: ReviewJob,
+    onProgress: (soFar: { tokens: number; cost: number; futile: boolean }) => void,
+  ): Promise<ReviewRun>;
+}
+
+export interface ReviewJob {
+  workspace: Workspace;
+  program: string;
+  /** The copy of the project in which it starts, and an empty folder for its own files. Both are removed afterwards. */
+  folder: string;
+  ownFolder: string;
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  /** The worker's. Only what chooses the model and the account may carry over. */
+  args: string[];
+  model: string | undefined;
+  /** The files that the worker has changed. */
+  changed: string[];
+}
+
+export interface ReviewRun {
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  onOutput: NonNullable<ShellOptions['onOutput']>;
+  /** Its last message. Throws if it failed. */
+  answer(result: ShellResult): string;
 }
 
 /** SoloBot as one host has it installed for this project. */

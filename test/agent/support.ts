@@ -34,9 +34,10 @@ const textIn = (node) =>
  * A model that speaks both wire formats and gives `replies` in order, then "ok". A reply is text, a `call`, a `thinking`,
  * a list of those, a `failing`, or a function of the request. A request is `{ body, headers, path, system, all, fresh, tools }`,
  * where `fresh` is the text since the last reply: the tools' results, for one.
+ * A reviewer gets `verdicts` instead, then no objection, and its requests are `reviews`.
  */
-export async function scriptedModel(replies) {
-  const requests = [];
+export async function scriptedModel(replies, verdicts = []) {
+  const [requests, reviews] = [[], []];
   const url = await serve(async (incoming, response) => {
     if (incoming.method === 'GET') return void response.end(JSON.stringify({ data: [{ id: 'm-1' }, { id: 'm-2' }] }));
     const body = await json(incoming);
@@ -47,7 +48,9 @@ export async function scriptedModel(replies) {
       fresh: textIn(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)),
       tools: (body.tools ?? []).map((tool) => tool.name ?? tool.function.name),
     };
-    const next = replies[requests.push(request) - 1] ?? 'ok';
+    const next = request.all.startsWith('You are the reviewer')
+      ? (verdicts[reviews.push(request) - 1] ?? '<no-objection/>')
+      : (replies[requests.push(request) - 1] ?? 'ok');
     const given = await (typeof next === 'function' ? next(request) : next);
     if (given.status) {
       const error = JSON.stringify({ type: 'error', error: { type: 'api_error', message: given.message } });
@@ -63,7 +66,7 @@ export async function scriptedModel(replies) {
       );
     else response.end(lines.join(''));
   });
-  return { url, requests };
+  return { url, requests, reviews };
 }
 
 const argumentsOf = ({ input }) => (typeof input === 'string' ? input : JSON.stringify(input));
@@ -119,8 +122,11 @@ function* anthropicEvents(blocks, tokens) {
 }
 
 /** A sandbox whose user has a scripted model. `settings` joins the user's settings, and `entry` the model's entry. */
-export async function withAgent(replies, { files = {}, settings = {}, entry = {}, wire = 'openai', ...options } = {}) {
-  const { url, requests } = await scriptedModel(replies);
+export async function withAgent(
+  replies,
+  { files = {}, settings = {}, entry = {}, wire = 'openai', verdicts, ...options } = {},
+) {
+  const { url, requests, reviews } = await scriptedModel(replies, verdicts);
   const scripted = { model: 'm-1', standard: wire, apiUrl: `${url}/v1`, apiKey: 'the-key', ...entry };
   const box = sandbox(
     { ...files, '~/.solobot/settings.json': { ...settings, models: { scripted, ...settings.models } } },
@@ -130,6 +136,7 @@ export async function withAgent(replies, { files = {}, settings = {}, entry = {}
     box,
     url,
     requests,
+    reviews,
     /** Runs `solobot cli -p`, and gives `{ code, stdout, stderr }`. */
     ask: (prompt = 'Work', ...flags) => box.cli(['cli', '-p', prompt, ...flags]),
     /** What the model was told after each of its replies. */

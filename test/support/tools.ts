@@ -14,6 +14,10 @@ export const TOOL_NAMES = ['make', 'python', 'python3', 'pytest', 'tmux', 'go', 
 /** First on the PATH of `npm test`. It holds a failing script for each tool, so that no test there comes to need one. */
 export const HIDDEN_TOOLS = join(import.meta.dirname, '../../build/test/hidden-tools');
 
+export const CLIENT_NAMES = ['claude', 'codex', 'gemini', 'opencode'];
+/** First on the PATH of every test but those of the real clients, so that no reviewer is one of this machine's clients. */
+export const HIDDEN_CLIENTS = join(import.meta.dirname, '../../build/test/hidden-clients');
+
 /** By the name of its Debian package, the commands of which one must work. */
 const PROBES = {
   make: [['make', '--version']],

@@ -1,7 +1,8 @@
 import type { Outcome } from '../../commands/command.ts';
 import { fail, parseJson } from '../../diagnostics/diagnostic.ts';
-import { abridge, oneLine } from '../../diagnostics/text.ts';
+import { oneLine } from '../../diagnostics/text.ts';
 import { CASE, VERDICT } from '../../proof/judge.ts';
+import { fitted } from '../../proof/opinion.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { sceneOf } from '../agent.ts';
 import { connect } from '../models/ask.ts';
@@ -23,17 +24,6 @@ export async function judge(workspace: Workspace, name: string | undefined, json
     messages: [{ role: 'user', content: caseText({ ...given, patches }) }],
   });
   return { data: verdictIn(text), text: '' };
-}
-
-/** Cuts the longest first, so that a lockfile does not crowd out a small edit. */
-function fitted(patches: string[], budget: number): string[] {
-  let left = budget;
-  for (const [index, { length }] of patches.toSorted((a, b) => a.length - b.length).entries()) {
-    const share = Math.floor(left / (patches.length - index));
-    if (length > share) return patches.map((patch) => abridge(patch, share));
-    left -= length;
-  }
-  return patches;
 }
 
 /** Models think aloud before their JSON, and put it in a fence. */

@@ -19,3 +19,7 @@ export const caseText = ({ goal, task, criteria, invariants, patches, omitted }:
       omitted > 0 && `Not shown: ${count(omitted, 'more file')}.`,
     ),
   );
+
+export const REVIEWER = "You review a coding agent's work. Your tools read and search a copy of the project.";
+
+export const ANSWER_NOW = 'You have no tool calls left. Give your answer now, in the form that was asked for.';

@@ -1,3 +1,4 @@
+import { type Entry, findEntry, modelNames } from '../../config/model-entries.ts';
 import type { Resources } from '../../config/resources.ts';
 import { attempt, type Diagnostic, fail, warning } from '../../diagnostics/diagnostic.ts';
 import { listUpTo } from '../../diagnostics/text.ts';
@@ -7,7 +8,6 @@ import type { Scene } from '../scene.ts';
 /** The codes with which `findModel` refuses an entry. */
 export const UNUSABLE_MODEL = ['no-model', 'unknown-standard', 'bad-model'];
 
-type Entry = Resources['models'][string];
 type Provider = Resources['providers'][string];
 
 /** A model, with all that its entry and its provider say. */
@@ -36,30 +36,12 @@ const UNSPOKEN: Record<string, string> = {
 
 const DEFAULT_CONTEXT = 128_000;
 
-/** The entries of `models`, then the models that `providers` list, as `provider/id`. */
-function entriesOf({ models, providers }: Resources): Record<string, Entry> {
-  const listed = Object.entries(providers).flatMap(([provider, { models: offered = [], timeout = 120_000 }]) =>
-    offered
-      .filter(({ id }) => !Object.values(models).some((entry) => entry.provider === provider && entry.model === id))
-      .map(({ id, maxInputTokens }): [string, Entry] => [
-        `${provider}/${id}`,
-        { model: id, provider, timeout, enabled: true, contextLength: Number(maxInputTokens) || undefined },
-      ]),
-  );
-  return { ...models, ...Object.fromEntries(listed) };
-}
-
-export const modelNames = (resources: Resources): string[] => Object.keys(entriesOf(resources));
-
 /** The model of that name, else the default one, else the first. Throws if it cannot be used. */
 export function findModel({ settings, resources }: Pick<Scene, 'settings' | 'resources'>, wanted?: string): Model {
-  const entries = Object.entries(entriesOf(resources));
   const name = wanted || settings.defaultModel;
-  const found = name
-    ? (entries.find(([key]) => key === name) ?? entries.find(([, entry]) => [entry.name, entry.model].includes(name)))
-    : entries[0];
+  const found = findEntry(resources, name);
   if (found) return modelOf(...found, resources.providers);
-  if (entries.length === 0) {
+  if (modelNames(resources).length === 0) {
     const fix = 'Run `solobot cli` in a terminal to add one. If the project names one, run `solobot trust`.';
     return fail('no-model', 'No model is configured.', { fix });
   }

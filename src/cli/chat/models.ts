@@ -1,8 +1,9 @@
-import { findModel, modelNames, modelOf, UNUSABLE_MODEL } from '../../agent/models/catalog.ts';
+import { findModel, modelOf, UNUSABLE_MODEL } from '../../agent/models/catalog.ts';
 import { offeredModels } from '../../agent/models/listing.ts';
 import { probe } from '../../agent/probe.ts';
 import type { Scene } from '../../agent/scene.ts';
 import { setKey } from '../../config/change.ts';
+import { modelNames } from '../../config/model-entries.ts';
 import { RESOURCES } from '../../config/resources.ts';
 import { fail, hasCode, tolerate } from '../../diagnostics/diagnostic.ts';
 import { displayPath } from '../../workspace/paths.ts';

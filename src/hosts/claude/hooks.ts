@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
-import type { Caller } from '../../workspace/caller.ts';
+import { type Caller, REVIEW_VARIABLE } from '../../workspace/caller.ts';
 import { projectFile } from '../../workspace/paths.ts';
 import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
 import { CALLER_PARAMETER, commandName, encodeOutput, forUser, type HookOutput } from '../shared/hook-output.ts';
@@ -107,7 +107,7 @@ export async function answerHook(system: System, json: string, signal?: AbortSig
   try {
     const input = readHookInput(json);
     const wiring = wiringOf(input.hook_event_name);
-    if (!wiring) return '{}';
+    if (!wiring || system.env[REVIEW_VARIABLE]) return '{}';
     const session = { id: input.session_id, host: 'claude', pid: Number(system.env.CLAUDE_PID) || undefined };
     const caller = { workspace: sessionWorkspace(system), session, commandName, signal };
     const handler = HANDLERS[input.hook_event_name as HookName];

@@ -30,6 +30,8 @@ export interface Proof {
   missing: { test: string; file: string | null; fails: boolean }[];
   /** Null if another gate has refused the promise, or there is nothing to look for. */
   redToGreen: RedToGreen | null;
+  /** The reviewer's. Null if there is none, or the promise did not get that far. */
+  opinion: Opinion | null;
 }
 
 /** Something that fails without the agent's change and passes with it. */
@@ -58,6 +60,19 @@ export interface NamedTest {
   name: string;
   /** The first test whose name contains that, and which passed. */
   test: string | null;
+}
+
+/** What came of asking the reviewer about a promise. */
+export interface Opinion {
+  reviewer: string;
+  objections: string[];
+  /** Why no review took place. Any objections are then those of an earlier review of the same work. */
+  problem: string | null;
+  /** Fingerprints: of the changes, and of the user's words with the reviewer's name. */
+  work: string;
+  request: string;
+  /** Fingerprints of the `<decision>`s that have come with this work. Repeating one earns no new review. */
+  claims: string[];
 }
 
 export interface Replay {
@@ -108,7 +123,8 @@ export const isFirstTime =
   ({ told }: AlreadyReported): boolean =>
     !told.includes(reason);
 
-export type ReviewReason = 'old-failures' | 'tests-changed' | 'user-work' | 'no-change' | 'plan-shrunk' | 'no-evidence';
+export type ReviewReason =
+  'old-failures' | 'tests-changed' | 'user-work' | 'no-change' | 'plan-shrunk' | 'no-evidence' | 'reviewer';
 
 export interface Objection {
   /** For the agent: the facts, and the way out. Absent if another part of the prompt has them. */

@@ -60,6 +60,7 @@ export const EN = {
     'no-change': 'nothing changed',
     'plan-shrunk': 'the agent took back its own criteria',
     'no-evidence': 'no test proves it',
+    reviewer: 'the reviewer objects',
   },
 
   run: {

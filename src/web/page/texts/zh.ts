@@ -54,6 +54,7 @@ export const ZH: typeof EN = {
     'no-change': '没有任何改动',
     'plan-shrunk': '智能体撤回了自己起草的条目',
     'no-evidence': '缺少测试证明',
+    reviewer: '审查者有异议',
   },
 
   run: {

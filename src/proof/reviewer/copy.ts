@@ -1,0 +1,59 @@
+// The copy of the project that a reviewer reads. It has no history, no packages and no ignored files.
+
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { lstatOf } from '../../checkpoints/disk.ts';
+import { openStore } from '../../checkpoints/store.ts';
+import { isSecretFile } from '../../checks/ignored-files.ts';
+import { redactor } from '../../config/redact.ts';
+import { resolveLinks, within } from '../../workspace/paths.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { inScratchFolder } from '../scratch.ts';
+
+/** Holds the whole diff, in the copy's root. */
+export const DIFF_FILE = 'SOLOBOT-REVIEW.diff';
+
+/** A client would run the hooks, servers and plugins that these name. SoloBot's own folder has the worker's conversation. */
+const AGENT_SETTINGS =
+  /(^|\/)(\.(claude|codex|gemini|opencode|agents|solobot|soloncode|hcode)(\/|$)|opencode\.jsonc?$)/i;
+/** A client obeys these, so the reviewer must not find the worker's words in one. */
+const INSTRUCTIONS = /(^|\/)(AGENTS(\.override)?|CLAUDE(\.local)?|GEMINI|CONTEXT)\.md$/i;
+
+export interface Copy {
+  folder: string;
+  /** Beside the copy, for the files that a client is started with. */
+  ownFolder: string;
+}
+
+export function inReviewCopy<T>(
+  workspace: Workspace,
+  { tree, changed, diff }: { tree: string; changed: string[]; diff: string },
+  work: (copy: Copy) => Promise<T>,
+): Promise<T> {
+  return inScratchFolder(workspace, 'review', async (base) => {
+    const [folder, ownFolder] = [join(base, 'copy', basename(workspace.root)), join(base, 'client')];
+    const store = openStore(workspace);
+    await store.checkout(tree, folder);
+    const mask = redactor(workspace);
+    const isLeftOut = (path: string) =>
+      isSecretFile(path) || AGENT_SETTINGS.test(path) || (INSTRUCTIONS.test(path) && changed.includes(path));
+    for (const path of await store.list(tree)) {
+      const file = join(folder, path);
+      const stats = lstatOf(file);
+      const leadsOut = stats?.isSymbolicLink() && within(folder, resolveLinks(file)) === undefined;
+      if (leadsOut || isLeftOut(path) || path === DIFF_FILE) rmSync(file, { recursive: true, force: true });
+      else if (stats?.isFile()) maskFile(file, mask);
+    }
+    writeFileSync(join(folder, DIFF_FILE), `${diff}\n`);
+    mkdirSync(ownFolder);
+    return work({ folder, ownFolder });
+  });
+}
+
+function maskFile(file: string, mask: (text: string) => string): void {
+  const bytes = readFileSync(file);
+  if (bytes.includes(0)) return;
+  const text = bytes.toString();
+  const masked = mask(text);
+  if (masked !== text) writeFileSync(file, masked);
+}
