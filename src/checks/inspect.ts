@@ -4,6 +4,7 @@ import type { Settings } from '../config/schema.ts';
 import { warning } from '../diagnostics/diagnostic.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { constraintsOf, type Plan } from '../plan/plan.ts';
+import { isOnlyTicked, type NamedList } from '../plan/specs/named-lists.ts';
 import type { SealedSpec } from '../plan/specs/spec.ts';
 import { logFailure } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
@@ -26,6 +27,7 @@ export interface Baseline {
 interface Expected {
   plan: Plan;
   spec: SealedSpec | null;
+  lists?: NamedList[];
   /** The hashes of the breaches that the user has allowed. */
   allowed?: string[];
   /** What `watchedFiles` gave at the start, with these settings. */
@@ -48,7 +50,9 @@ export async function inspect(
   ]);
   const findings = [
     // The agent has to tick the boxes in a spec's task list. `compareSpec` guards the rest of that file.
-    ...sealed.map(({ finding }) => finding).filter(({ file }) => file !== expected.spec?.tasksFile),
+    ...sealed
+      .map(({ finding }) => finding)
+      .filter(({ file }) => file !== expected.spec?.tasksFile && !isOnlyTicked(workspace, expected.lists, file)),
     ...compareSpec(workspace, expected.spec),
     ...edits,
     ...unsealed.map((finding): Finding => ({ ...finding, severity: 'warning' })),

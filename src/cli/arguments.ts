@@ -62,7 +62,8 @@ export function plainArguments({ argument, flags: own = [] }: Command, given: st
       plain.push(argument && arg.startsWith('-') ? TEXT + arg : arg);
     }
   }
-  if (argument?.required && left.length === 0) giveBackText(plain, texts, valued);
+  const hasStandIn = texts.length === 0 && valued.some(({ flag }) => flag.name === argument?.unless);
+  if (argument?.required && left.length === 0 && !hasStandIn) giveBackText(plain, texts, valued);
   if (texts.length > 1) for (const text of texts) refuseQuotedFlag(flags, text);
   if (argument?.kind === 'text') refuseSplitValue(valued, texts);
   for (const text of texts) refuseQuotedCap(flags, text);

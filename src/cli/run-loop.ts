@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Command, Input, Outcome } from '../commands/command.ts';
-import { promptFile, run } from '../commands/run.ts';
+import { forWorktree, run } from '../commands/run.ts';
 import { perform } from '../commands/table.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { prepareCommits } from '../loop/commit.ts';
@@ -35,10 +35,10 @@ export async function startAndRunLoop(
 
   const session = { id: randomUUID(), pid: process.pid, runner: true };
   const here = { ...given, session, signal: stop.signal, progress: terminal.say };
-  // A new worktree lacks a prompt's file that is not committed.
-  const file = command === run && input.flags.worktree && promptFile(given.workspace, input.args.join(' '))?.file;
-  const { caller, place, discard } = await prepare(here, input, terminal);
-  const started = await perform(command, caller, file ? { ...input, args: [file] } : input).catch(async (thrown) => {
+  const moves = command === run && input.flags.worktree && !input.flags['dry-run'];
+  const moved = moves ? await forWorktree(given.workspace, input) : { input, lists: [] };
+  const { caller, place, discard } = await prepare(here, input, terminal, moved.lists);
+  const started = await perform(command, caller, moved.input).catch(async (thrown) => {
     await discard?.();
     throw thrown;
   });
@@ -61,11 +61,15 @@ export async function startAndRunLoop(
 }
 
 /** Does what `--worktree` and `--commit` need before a start, and gives the caller in the folder where the loop runs. */
-async function prepare(caller: Caller, input: Input, terminal: Terminal) {
+async function prepare(caller: Caller, input: Input, terminal: Terminal, lists: string[]) {
   const { worktree, commit, 'dry-run': dry } = input.flags;
   if (commit && !dry) await prepareCommits(caller.workspace);
   if (dry || !worktree) return { caller };
-  const { workspace, branch, discard } = await inWorktree(caller.workspace, input.args.join(' '));
+  const { workspace, branch, discard } = await inWorktree(
+    caller.workspace,
+    input.args.join(' ') || lists.join(' '),
+    lists,
+  );
   terminal.say(`Working in ${workspace.root}, on the branch ${branch}.`);
   const folder = /^[\w./:\\-]+$/.test(workspace.root) ? workspace.root : `"${workspace.root}"`;
   const commandName = (name: string) => `solobot -C ${folder} ${name}`;

@@ -37,8 +37,8 @@ export interface Outcome {
 export interface Command {
   name: string;
   summary: string;
-  /** `text` is free prose, kept as typed; `words` are separate values, such as paths. */
-  argument?: { label: string; kind: 'text' | 'words'; required?: boolean };
+  /** `text` is free prose, kept as typed; `words` are separate values, such as paths. The flag `unless` can stand in for it. */
+  argument?: { label: string; kind: 'text' | 'words'; required?: boolean; unless?: string };
   flags?: Flag[];
   /** Refused from the shell of a loop's agent. */
   userOnly?: boolean;

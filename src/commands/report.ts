@@ -13,6 +13,7 @@ import type { Trace, TracedTask } from '../loop/tasks.ts';
 import { usageText } from '../loop/usage.ts';
 import type { FailingTest } from '../proof/commands.ts';
 import { WHY_NO_EVIDENCE } from '../proof/gates/evidence.ts';
+import { openBoxLines } from '../proof/gates/open-tasks.ts';
 import type { Command } from './command.ts';
 import { wholeNumber } from './flags.ts';
 
@@ -154,6 +155,7 @@ function sectionsOf(status: Status, report: Report): Section[] {
         .filter(({ command }) => !inCriteria.has(command))
         .map(({ command, result }) => `${code(command)} ${commandText(result)}`),
     },
+    { title: 'Still open at the last promise', room: 6, items: openBoxLines(report.openLists) },
     ...(report.trace ? traceSections(report.trace) : []),
     {
       title: 'Nothing verified',
@@ -211,6 +213,7 @@ const lossLine = (loss: Finding) => lines(oneLine(located(loss), 400), loss.file
 function traceSections({ tasks, requirements }: Trace): Section[] {
   const taskLine = ({ text, done, optional, iteration }: TracedTask, limit: number) =>
     `${oneLine(text, limit)} (${iteration ? `iteration ${iteration}` : done ? 'done' : optional ? 'optional' : 'OPEN'})`;
+  const tally = `${tasks.filter(({ done }) => done).length} of ${count(tasks.length, 'task')} done`;
   const traced = requirements.map(({ id, tasks: links }) => {
     const own = links.flatMap(({ index }) => tasks[index] ?? []);
     const how = links.some(({ named }) => named) ? '' : ', by wording';
@@ -233,7 +236,14 @@ function traceSections({ tasks, requirements }: Trace): Section[] {
       items: tasks.filter((task) => task.tickedWithoutWork).map((task) => taskLine(task, 120)),
     },
     {
-      title: `Requirements and their tasks (${tasks.filter(({ done }) => done).length} of ${count(tasks.length, 'task')} done)`,
+      title: `Tasks (${tally})`,
+      room: 8,
+      items: (requirements.length > 0 ? [] : tasks)
+        .toSorted((a, b) => Number(a.done) - Number(b.done))
+        .map((task) => `[${task.done ? 'x' : ' '}] ${taskLine(task, 120)}`),
+    },
+    {
+      title: `Requirements and their tasks (${tally})`,
       room: 6,
       items: traced
         .toSorted((a, b) => Number(a.met) - Number(b.met))

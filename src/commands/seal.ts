@@ -26,6 +26,7 @@ import {
 } from '../plan/plan.ts';
 import { goalTemplate, setUpPlanMem } from '../plan/planmem.ts';
 import { proofCommands, type Seal } from '../plan/seal.ts';
+import { namedLists } from '../plan/specs/named-lists.ts';
 import { readSpec } from '../plan/specs/spec.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
@@ -111,12 +112,24 @@ export async function sealDraft(
   await requireTrust(caller, input, [...untrusted, ...channels.untrusted, ...planTrustRequests(plan)]);
 
   const { settings, diagnostics } = loadConfig(workspace, given);
+  const unread: Diagnostic[] = [];
+  const lists = namedLists(workspace, draft.task, draft.lists ?? [], unread).filter(
+    ({ file }) => file !== draft.spec?.tasksFile,
+  );
   const commands = proofCommands(plan, settings, draft.detected, draft.commands);
   if (commands.length === 0) refuseTestChecks(plan);
   const earlier = draft.plan ? draft.earlierDecisions : decisionsOfOthers(workspace, draft.prompt);
   return {
-    seal: { ...draft, plan, settings, commands, watched: watchedFiles(workspace, settings), earlierDecisions: earlier },
-    diagnostics: [...diagnostics, ...channels.diagnostics],
+    seal: {
+      ...draft,
+      plan,
+      settings,
+      commands,
+      lists,
+      watched: watchedFiles(workspace, settings),
+      earlierDecisions: earlier,
+    },
+    diagnostics: [...diagnostics, ...channels.diagnostics, ...unread],
   };
 }
 

@@ -89,6 +89,14 @@ function withheldText({ workspace }: Caller, { commands }: Seal): string | undef
   return `${names.join(', ')}: proof commands get no model's key. If a test needs one, put ${asking} in the command.`;
 }
 
+const watchedBoxes = ({ lists = [] }: Seal): string[] =>
+  lists
+    .filter(({ watched }) => watched)
+    .map(
+      ({ file, tasks }) =>
+        `${openTasks(tasks, false).length || 'None yet'} open in ${file}; done needs every one ticked`,
+    );
+
 function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
   const { plan, settings, prompt, spec } = seal;
   const toTick = criteriaOf(plan).filter(needsTick).length;
@@ -101,6 +109,7 @@ function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
       'Tasks',
       spec && `${openTasks(spec.tasks, spec.withOptional).length} to do, of ${spec.tasks.length} in ${spec.tasksFile}`,
     ],
+    ['Boxes', watchedBoxes(seal)],
     ['Proof', proof.length > 0 ? proof : "No command, so done will rest on the agent's word. Give one with --verify."],
     ['Withheld', withheldText(caller, seal)],
     ['Checks', checksOf(seal)],

@@ -79,7 +79,8 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
     const { input, warnings } = maskInput(mask, command, typed);
     if (command.userOnly) refuseAgent(caller, command.name);
     const { argument } = command;
-    if (argument?.required && !input.args.join('').trim()) fail('usage', `The ${argument.label} is missing.`);
+    const isNeeded = argument?.required && !input.flags[argument.unless ?? ''];
+    if (isNeeded && !input.args.join('').trim()) fail('usage', `The ${argument.label} is missing.`);
     if (!argument && input.args.join('').trim()) fail('usage', `"${input.args.join(' ')}" was not expected here.`);
     const outcome = await (WRITE_NOTES.includes(command)
       ? keepingNotes(caller.workspace, () => command.run(caller, input))

@@ -33,7 +33,7 @@ import { reviewPromise } from './review.ts';
 import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal, runFile, writeSeal } from './runs.ts';
 import type { IterationEnd, JournalEntry, Loop } from './state.ts';
 import { makesPromise, type Tags } from './tags.ts';
-import { advance } from './tasks.ts';
+import { advance, todoOf } from './tasks.ts';
 import { readUserWork } from './user-work.ts';
 
 export interface Turn {
@@ -168,7 +168,15 @@ async function runChecks(deps: LoopDeps, loop: Loop, planWarnings: Finding[]): P
   const { oversized: known, generated } = readExemptPaths(workspace, loop.run);
   const tooLarge = oversizedWarning(oversized.filter((path) => !known.includes(path)));
   return {
-    work: { deps, plan, baseline, current, generated: new Set(generated), runFolder: runFile(workspace, loop.run) },
+    work: {
+      deps,
+      plan,
+      baseline,
+      current,
+      generated: new Set(generated),
+      runFolder: runFile(workspace, loop.run),
+      readTodo: () => todoOf(workspace, loop),
+    },
     findings: [...findings, ...planWarnings, ...warnings, ...tooLarge],
     changes,
   };
@@ -254,9 +262,11 @@ function advanceTasks({ workspace, seal }: LoopDeps, loop: Loop, { tags }: Turn,
     const blocked = tags.blocked.length > 0 ? clip(tags.blocked.join('\n') || 'It gave no reason.', 2000) : null;
     return { spec: null, ticks: null, blocked };
   }
-  const { bridge, withOptional } = seal.spec;
+  const { bridge, tasksFile, withOptional } = seal.spec;
   const { work, ticked, blocked } = advance(loop.spec, readSpec(workspace, seal.spec), withOptional, tags.blocked);
-  const bare = changes.every(({ path }) => isOwnFile(path) || path.startsWith(`${bridge.folder}/`));
+  const bare = changes.every(
+    ({ path }) => isOwnFile(path) || path === tasksFile || path.startsWith(`${bridge.folder}/`),
+  );
   return { spec: work, ticks: { keys: ticked, bare }, blocked };
 }
 

@@ -74,6 +74,7 @@ export function nextStep(
       'no-change': `If nothing needed doing, use ${accept}. If something does, ${redirect}`,
       'plan-shrunk': `If you did not ask for that, use ${accept}. If you did, ${redirect}`,
       reviewer: `If the reviewer is wrong, use ${accept}. If it is right, ${redirect}`,
+      'open-tasks': `If those tasks may stay open, use ${accept}. To have them done, use ${resume}.`,
       'no-evidence': `If you have checked the change yourself, use ${accept}. If it needs a test, ${redirect}`,
     };
     return `Read ${commandName('report')}. ${(reason && choice[reason]) ?? `Then ${accept} or ${resume}.`}`;

@@ -16,7 +16,7 @@ import { failuresText, findingsText, findingText } from '../proof/texts.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { draftRequest } from './draft.ts';
 import { type IterationEnd, type JournalEntry, type Loop, USER_WORK } from './state.ts';
-import { assignmentText } from './tasks.ts';
+import { assignmentText, watchedListsText } from './tasks.ts';
 
 export const RECENT_DECISIONS = 5;
 
@@ -142,6 +142,7 @@ export function continuationText(
     lines('## Task', seal.task),
     loop.iteration === 0 && draftRequest(seal),
     spec && assignmentText(spec, seal.spec?.withOptional ?? false, loop.spec?.parked ?? []),
+    watchedListsText(seal.lists),
     `Work on it now. When ${spec ? 'every task of the spec' : 'all of it'} is done, end your message with ${promiseTag(seal)}, without the backticks.`,
   );
 }

@@ -14,6 +14,7 @@ import type { Plan, PlanFiles } from '../plan/plan.ts';
 import type { ProofCommand, Seal } from '../plan/seal.ts';
 import type { Bridge } from '../plan/specs/bridges.ts';
 import type { Passage } from '../plan/specs/documents.ts';
+import type { NamedList, OpenBox } from '../plan/specs/named-lists.ts';
 import type { Requirement } from '../plan/specs/requirements.ts';
 import type { SealedSpec } from '../plan/specs/spec.ts';
 import type { SpecTask } from '../plan/specs/tasks.ts';
@@ -21,6 +22,7 @@ import type { ProcessMark } from '../process/alive.ts';
 import type { FailingTest, ProofResult } from '../proof/commands.ts';
 import { evidenceSchema, rejectedSchema } from '../proof/gates/evidence.ts';
 import type { NamedTest, Proof, RedToGreen, Replay, ReviewReason } from '../proof/gates/gate.ts';
+import type { OpenList } from '../proof/gates/open-tasks.ts';
 import { opinionSchema } from '../proof/gates/reviewer.ts';
 import { GATE_NAMES } from '../proof/gates.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
@@ -193,6 +195,8 @@ function proof(): z.ZodType<Proof> {
     namedTests: z.array(object<NamedTest>({ name: string, test: stringOrNull })).default([]),
     withdrawn: strings.default([]),
     openTasks: strings,
+    openLists: z.array(z.lazy(openList)).default([]),
+    onlyTicks: boolean.default(false),
     unmet: z.array(object<Finding>(findingShape())),
     replay: object<Replay>({
       outcome: oneOf<Replay['outcome']>({ passed: true, failed: true, unavailable: true }),
@@ -239,6 +243,7 @@ function seal() {
     detected: command.nullable(),
     watched: z.record(string, string),
     spec: orNull(spec),
+    lists: z.array(z.lazy(namedList)).optional(),
     gates: z.array(z.enum(GATE_NAMES)).optional(),
     withdrawn: z.array(z.lazy(item)).optional(),
     allowed: strings.optional(),
@@ -287,7 +292,22 @@ function spec() {
     requirements: strings,
     background: strings,
   });
-  const task = object<SpecTask>({
+  return object<SealedSpec>({
+    // The first schema keeps the stored order of the keys, on which the hash in `left.plan` depends.
+    bridge: z.looseObject({}).and(bridge),
+    name: string,
+    goal: object<Field<SealedSpec, 'goal'>>({ text: string }).nullable(),
+    tasksFile: string,
+    tasks: z.array(task()),
+    requirements: z.array(object<Requirement>({ id: string, context: string, ...place })),
+    prose: z.array(object<Passage>(place)),
+    documents: strings,
+    withOptional: boolean,
+  });
+}
+
+const task = () =>
+  object<SpecTask>({
     key: string,
     number: stringOrNull,
     text: string,
@@ -297,20 +317,19 @@ function spec() {
     optional: boolean,
     parent: stringOrNull,
     line: number,
+    notes: string.optional(),
   });
-  return object<SealedSpec>({
-    // The first schema keeps the stored order of the keys, on which the hash in `left.plan` depends.
-    bridge: z.looseObject({}).and(bridge),
-    name: string,
-    goal: object<Field<SealedSpec, 'goal'>>({ text: string }).nullable(),
-    tasksFile: string,
-    tasks: z.array(task),
-    requirements: z.array(object<Requirement>({ id: string, context: string, ...place })),
-    prose: z.array(object<Passage>(place)),
-    documents: strings,
-    withOptional: boolean,
+
+const namedList = () =>
+  object<NamedList>({ name: string, file: string, watched: boolean, tasks: z.array(task()), untickedHash: string });
+
+const openList = () =>
+  object<OpenList>({
+    file: string,
+    own: boolean,
+    boxes: z.array(object<OpenBox>({ text: string, state: z.enum(['open', 'removed', 'waived']) })),
+    total: number,
   });
-}
 
 const capture = () => object<Capture>({ tree: string, prints: string.optional() });
 

@@ -84,6 +84,8 @@ export interface Report {
   changes: { path: string; status: string; kind: 'changed-test' | 'new-test' | 'other' }[];
   /** No checkpoint, check or commit holds these, yet the commands may depend on them. */
   ignoredChanges: { path: string; status: string }[];
+  /** The lists that had open boxes at the last promise. */
+  openLists: Proof['openLists'];
   /** Null without a spec. */
   trace: Trace | null;
   drift: DriftEpisode[];
@@ -169,6 +171,7 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     failing,
     flaky,
     missing: promise?.proof.missing ?? [],
+    openLists: promise?.proof.openLists ?? [],
     notEvidence: rejected,
     whyNotVerified: loop.state === 'done' && !loop.verified ? whyNotVerified(seal, promise?.proof, failing) : null,
     losses: loop.findings.filter(isLoss).map(({ ends: _, iteration: __, ...finding }) => finding),

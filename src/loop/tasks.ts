@@ -1,11 +1,18 @@
 // Works through a spec: which task is next, what the agent is told about it, and what the report says of it.
 import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
-import { bullets, clip, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
+import { bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { rank } from '../memory/notes/search.ts';
+import { howToTick, isPrd } from '../plan/specs/checklist.ts';
+import type { NamedList } from '../plan/specs/named-lists.ts';
 import { namedBy, type Requirement } from '../plan/specs/requirements.ts';
-import { readSpec, type Spec, tallyOf } from '../plan/specs/spec.ts';
+import { isOneFile, readSpec, type Spec, tallyOf } from '../plan/specs/spec.ts';
 import { isGroup, nextTask, openTasks, type SpecTask } from '../plan/specs/tasks.ts';
+import { folderOf } from '../sessions/folders.ts';
+import { taskList } from '../sessions/tasks.ts';
+import { logFailure } from '../workspace/log.ts';
+import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { readKeptTasks } from './runs.ts';
 import type { JournalEntry, Loop } from './state.ts';
 
 const MAX_REQUIREMENTS_TEXT = 6000;
@@ -68,7 +75,9 @@ const NAMING = /^[\s*`(]*(?:(?:task|任[务務])\s*#?([a-z]*-?[\d.]*\d)|(\d+(?:\
 
 function isNamedIn(question: string, { number }: SpecTask): boolean {
   const [, worded, bare] = NAMING.exec(question.normalize('NFKC')) ?? [];
-  return (worded ?? bare)?.toUpperCase() === number;
+  // A story's id may have any form, such as `AUTH-LOGIN-1`.
+  const [firstWord] = /[a-z][\w-]*/i.exec(question) ?? [];
+  return [worded ?? bare, firstWord].some((name) => name?.toUpperCase() === number);
 }
 
 const questionsText = (parked: Parked[]): string => bullets(parked.map(({ task, question }) => `${task}: ${question}`));
@@ -107,7 +116,8 @@ export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked
   if (!task) {
     const isOver = openTasks(spec.tasks, withOptional).length === 0;
     return lines(
-      isOver && 'Every required task is ticked. Check the result against the requirements, and then promise.',
+      isOver &&
+        `Every required task is ticked. Check the result against the ${isOneFile(spec) ? 'tasks' : 'requirements'}, and then promise.`,
       more,
     );
   }
@@ -115,8 +125,8 @@ export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked
   const { named, near } = linksIn(spec)(task);
   const waiting = parked.map((each) => each.task);
   const rules = [
-    'Do this task, tick its box (`[x]`) once it is really done, and stop: the next one follows. Tick a parent along with its last child, if its own details are done too.',
-    'You may add tasks. Never remove, reword or soften a task or a requirement, and do not archive the spec.',
+    `Do this task, ${howToTick(spec.tasksFile)} once it is really done, and stop: the next one follows${isPrd(spec.tasksFile) ? ', in the order of priority. You may write in its `notes`.' : '. Tick a parent along with its last child, if its own details are done too.'}`,
+    `You may add tasks. Never remove, reword or soften a task or ${isOneFile(spec) ? 'its details' : 'a requirement, and do not archive the spec'}.`,
     'If a task needs the user or cannot be done, leave it unticked and ask in `<blocked>…</blocked>`, starting with its number if it is not this one. It is then parked, and the others go on.',
     !withOptional && spec.tasks.some(({ optional }) => optional) && 'Skip the optional tasks, marked `[ ]*`.',
     waiting.length > 0 && `Parked until the user answers: ${listUpTo(waiting, 10)}.`,
@@ -126,6 +136,7 @@ export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked
       `## Next task (${done} of ${total} done; ${spec.tasksFile}:${task.line})`,
       task.text,
       clip(task.details.join('\n'), MAX_DETAILS),
+      task.notes && `Notes: ${clip(task.notes, MAX_DETAILS)}`,
       (parent || task.heading) && `It is part of: ${parent?.text ?? task.heading}`,
       parent && clip(parent.details.join('\n'), MAX_DETAILS),
     ),
@@ -134,6 +145,25 @@ export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked
     bullets(rules.filter((rule) => rule !== false)),
     more,
   );
+}
+
+/** Said from the start, so that work which is done and not ticked costs no iteration. */
+export const watchedListsText = (lists: NamedList[] = []): string =>
+  lines(
+    ...lists
+      .filter(({ watched }) => watched)
+      .map(
+        ({ file }) => `Once a task in ${code(file)} is really done, ${howToTick(file)}. Do not remove or reword any.`,
+      ),
+  );
+
+/** The agent's own task list, now and as the loop found it. */
+export function todoOf(workspace: Workspace, { owner, run }: Loop) {
+  const found = logFailure(workspace, 'read the task list', () => {
+    const list = taskList(folderOf(workspace, owner.id));
+    return { file: displayPath(workspace, list.file), now: list.read() };
+  });
+  return { file: '', now: '', ...found, atStart: readKeptTasks(workspace, run, '0') ?? '' };
 }
 
 function requirementsText(title: string, requirements: Requirement[]): string {

@@ -1,6 +1,7 @@
 import type { Settings } from '../config/schema.ts';
 import type { Item } from './parse.ts';
 import { commandsOf, constraintsOf, criteriaOf, type Plan, type PlanFiles, testNamesOf } from './plan.ts';
+import type { NamedList } from './specs/named-lists.ts';
 import type { SealedSpec } from './specs/spec.ts';
 
 export interface ProofCommand {
@@ -34,6 +35,8 @@ export interface Seal {
   gates?: string[];
   /** The change or spec that the loop works through. */
   spec: SealedSpec | null;
+  /** The other task lists that `task` names. */
+  lists?: NamedList[];
   /** The lines that the agent drafted, and has since removed or reworded. */
   withdrawn?: Item[];
   /** Fingerprints of the breaches that the user allowed one by one. */

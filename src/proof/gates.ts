@@ -5,6 +5,7 @@ import { criteriaChecksHold, criteriaTicked, draftKept, namedTestsPass } from '.
 import { somethingChanged, wentRedToGreen } from './gates/evidence.ts';
 import { noOpenErrors, userWorkKept } from './gates/findings.ts';
 import type { Facts, Gate, Objection, PromisedFiles, Proof, Tested } from './gates/gate.ts';
+import { noOpenBoxes } from './gates/open-tasks.ts';
 import { originalTestsPass } from './gates/original-tests.ts';
 import { reviewerHasNoObjection } from './gates/reviewer.ts';
 import { tasksDone } from './gates/tasks.ts';
@@ -34,6 +35,8 @@ const GATES: Record<string, Gate> = {
   userWorkKept,
   // A file differs from the baseline. Otherwise `review`.
   somethingChanged,
+  // No box is open in a list that the user named, or in the agent's own. Otherwise `review`.
+  noOpenBoxes,
   // The agent took back none of the lines that it had drafted. Otherwise `review`.
   draftKept,
   // A test or command went from red to green. Otherwise `review` or, with a `<decision>`, done and not verified.
@@ -59,6 +62,7 @@ export async function gatherProof(work: PromisedFiles, scope: Scope): Promise<Pr
     withdrawn: [],
     unticked: [],
     openTasks: [],
+    openLists: [],
     unmet: [],
     replay: null,
     missing: [],

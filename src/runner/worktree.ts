@@ -23,8 +23,8 @@ export interface Worktree {
   discard(): Promise<void>;
 }
 
-/** A new worktree of `HEAD` on a branch of its own, in a folder beside the repository. */
-export async function inWorktree(origin: Workspace, prompt: string): Promise<Worktree> {
+/** A new worktree of `HEAD` on a branch of its own, in a folder beside the repository. `lists` are copied too. */
+export async function inWorktree(origin: Workspace, prompt: string, lists: string[]): Promise<Worktree> {
   const git = (...args: string[]) =>
     gitAsUser(origin, args, '--worktree needs a git repository with at least one commit.');
   const [top = '', prefix = ''] = (
@@ -38,7 +38,7 @@ export async function inWorktree(origin: Workspace, prompt: string): Promise<Wor
   const problems: Diagnostic[] = [];
   const specs = readIntegrations(origin, problems).on.map((bridge) => bridge.folder);
   const filter = (path: string) => !NOT_COPIED.test(within(origin.root, path) ?? '');
-  for (const path of [...COPIED, ...specs].filter((each) => existsSync(join(origin.root, each)))) {
+  for (const path of [...COPIED, ...specs, ...lists].filter((each) => existsSync(join(origin.root, each)))) {
     cpSync(join(origin.root, path), join(root, path), { recursive: true, verbatimSymlinks: true, filter });
   }
   // Without it, a project below the repository's root would not be found again.

@@ -49,6 +49,18 @@ const BUILT_IN: Record<string, z.input<typeof BridgeFile>> = {
   },
 };
 
+/** For `--tasks`, whose one file is in no tool's folder. */
+export const CHECKLIST: Bridge = {
+  kind: 'checklist',
+  title: 'task list',
+  folder: '',
+  skip: [],
+  tasks: '',
+  goal: [],
+  requirements: [],
+  background: [],
+};
+
 export const SWITCHES_FILE = `${PROJECT_FILES.integrations}/config.json`;
 const Switch = z.union([z.boolean(), z.looseObject({ enabled: z.boolean() }).transform(({ enabled }) => enabled)]);
 

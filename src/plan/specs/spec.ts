@@ -1,15 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt, type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { listUpTo } from '../../diagnostics/text.ts';
+import { attempt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { logErrors } from '../../workspace/log.ts';
 import { statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Bridge } from './bridges.ts';
+import { type Bridge, CHECKLIST } from './bridges.ts';
+import { parseChecklist } from './checklist.ts';
 import { filesMatching, goalIn, type Passage, passagesOf, readProjectText } from './documents.ts';
 import { withSealedKeys } from './identity.ts';
 import { parseRequirements, type Requirement } from './requirements.ts';
-import { parseTasks, type SpecTask, uncountedLines } from './tasks.ts';
+import { parseTasks, type SpecTask, warnOfUncounted } from './tasks.ts';
 
 /** Where one change or spec is. */
 export interface SpecPlace {
@@ -33,6 +33,9 @@ export interface SealedSpec extends Spec {
   withOptional: boolean;
 }
 
+/** Whether it came from `--tasks`. Its name is then its file. */
+export const isOneFile = ({ bridge }: SpecPlace): boolean => bridge.tasks === CHECKLIST.tasks;
+
 export function placesOf({ root }: Workspace, bridge: Bridge): SpecPlace[] {
   const folder = join(root, bridge.folder);
   return (statOf(folder)?.isDirectory() ? readdirSync(folder).sort() : [])
@@ -47,6 +50,12 @@ export function placesOf({ root }: Workspace, bridge: Bridge): SpecPlace[] {
 export function readSpec(workspace: Workspace, place: SpecPlace | Spec, diagnostics?: Diagnostic[]): Spec {
   if (!diagnostics) return logErrors(workspace, 'read the spec', (found) => readSpec(workspace, place, found));
   const { bridge, name } = place;
+  const keyed = (tasks: SpecTask[]) => ('tasks' in place ? withSealedKeys(place.tasks, tasks) : tasks);
+  if (isOneFile(place)) {
+    const tasks = attempt(diagnostics, () => parseChecklist(readProjectText(workspace, name) ?? '', name, diagnostics));
+    const nothingElse = { goal: null, requirements: [], prose: [] };
+    return { bridge, name, tasksFile: name, tasks: keyed(tasks ?? []), documents: [name], ...nothingElse };
+  }
   const folder = `${bridge.folder}/${name}`;
   const find = (patterns: string[]) => attempt(diagnostics, () => filesMatching(workspace, folder, patterns)) ?? [];
   const [goalFiles, requirementFiles] = [find(bridge.goal), find(bridge.requirements)];
@@ -56,12 +65,7 @@ export function readSpec(workspace: Workspace, place: SpecPlace | Spec, diagnost
   const read = (file: string) => texts.get(file) ?? '';
 
   const tasks = parseTasks(read(tasksFile));
-  const uncounted = uncountedLines(read(tasksFile));
-  if (uncounted.length > 0) {
-    const message = `These lines look like tasks, and are not counted or worked on: ${listUpTo(uncounted.map(String), 8)}.`;
-    const fix = 'Start each with "- [ ] ", in ASCII.';
-    diagnostics.push(warning('not-a-task', message, { file: tasksFile, line: uncounted[0], fix }));
-  }
+  warnOfUncounted(read(tasksFile), tasksFile, diagnostics);
   const goals = goalFiles.map((file) => ({ file, ...goalIn(read(file), file) })).filter(({ text }) => text);
   const requirements = requirementFiles.flatMap((file) => parseRequirements(read(file), file));
   const isLoose = ({ file, line }: Passage) =>
@@ -72,7 +76,7 @@ export function readSpec(workspace: Workspace, place: SpecPlace | Spec, diagnost
     name,
     goal: goals[0] ? { text: goals[0].text } : null,
     tasksFile,
-    tasks: 'tasks' in place ? withSealedKeys(place.tasks, tasks) : tasks,
+    tasks: keyed(tasks),
     requirements,
     prose: [
       ...goals.flatMap(({ file, passages }) => (requirementFiles.includes(file) ? [] : passages)),

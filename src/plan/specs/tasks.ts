@@ -1,5 +1,7 @@
 // Reads a spec's task list, compares the wording of tasks, and picks the next one to work on.
 
+import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
+import { listUpTo } from '../../diagnostics/text.ts';
 import type { Progress } from '../../markdown/checklist.ts';
 import { digest } from '../../workspace/read.ts';
 import { wordsOf } from '../plan.ts';
@@ -20,6 +22,8 @@ export interface SpecTask {
   /** The task that it is indented under or, as in Kiro's flat lists, numbered under. */
   parent: string | null;
   line: number;
+  /** A story's notes, which the agent may rewrite. */
+  notes?: string;
 }
 
 /** Check marks, and the bullet and box at the start of a line. */
@@ -64,15 +68,26 @@ export const unnumbered = (text: string): string => text.replace(NUMBER, '');
 
 const widthOf = (indent: string) => indent.replaceAll('\t', '    ').length;
 
-export function parseTasks(markdown: string): SpecTask[] {
-  const tasks: SpecTask[] = [];
+/** Gives each task of one list its key, in order. Tasks that read alike get different ones. */
+export function keyMaker(): (text: string) => string {
   const seen = new Map<string, number>();
+  return (text) => {
+    const words = gistOf(unnumbered(text));
+    seen.set(words, (seen.get(words) ?? 0) + 1);
+    return digest(`${words}\0${seen.get(words)}`).slice(0, 8);
+  };
+}
+
+/** A box on one of the lines in `examples` is only text. */
+export function parseTasks(markdown: string, examples?: Set<number>): SpecTask[] {
+  const tasks: SpecTask[] = [];
+  const keyFor = keyMaker();
   let above: { task: SpecTask; indent: number }[] = [];
   let [heading, fenced] = ['', false];
   markdown.split('\n').forEach((source, index) => {
     const [, space = '', mark = '', star, written] = TASK.exec(source) ?? [];
     if (/^\s*(```|~~~)/.test(source)) fenced = !fenced;
-    if (written === undefined) {
+    if (written === undefined || examples?.has(index + 1)) {
       const title = fenced ? undefined : /^#{1,6}\s*(\S.*)/.exec(source)?.[1];
       const indent = widthOf(/^\s*/.exec(source)?.[0] ?? '');
       if (title) [heading, above] = [title.trim(), []];
@@ -80,14 +95,12 @@ export function parseTasks(markdown: string): SpecTask[] {
       return;
     }
     const [text, indent] = [written.trim(), widthOf(space)];
-    const words = gistOf(unnumbered(text));
-    seen.set(words, (seen.get(words) ?? 0) + 1);
     above = above.filter((outer) => outer.indent < indent);
     const outer = above.at(-1)?.task;
     const number = NUMBER.exec(text)?.[1] ?? null;
     const parent = outer ?? tasks.findLast((each) => each.heading === heading && number?.startsWith(`${each.number}.`));
     const task: SpecTask = {
-      key: digest(`${words}\0${seen.get(words)}`).slice(0, 8),
+      key: keyFor(text),
       number,
       text,
       details: [],
@@ -105,9 +118,23 @@ export function parseTasks(markdown: string): SpecTask[] {
 
 const LOOKS_OPEN = /^\s*(?:#+|>\s*[-*+]|[-*+•·－＊]|\d+[.)、．）])?\s*(?:[[［【]\s?[\]］】]|[☐□⬜])\s*[^\s(]/u;
 
-/** The lines that a person would take for open tasks, and that the tools do not count. */
-export const uncountedLines = (markdown: string): number[] =>
-  markdown.split('\n').flatMap((line, index) => (LOOKS_OPEN.test(line) && !TASK.test(line) ? index + 1 : []));
+/** Names the lines that a person would take for open tasks, and that are not counted. */
+export function warnOfUncounted(
+  markdown: string,
+  file: string,
+  diagnostics: Diagnostic[],
+  examples?: Set<number>,
+): void {
+  const uncounted = markdown
+    .split('\n')
+    .flatMap((line, index) =>
+      LOOKS_OPEN.test(line) && !TASK.test(line) && !examples?.has(index + 1) ? index + 1 : [],
+    );
+  if (uncounted.length === 0) return;
+  const message = `These lines look like tasks, and are not counted or worked on: ${listUpTo(uncounted.map(String), 8)}.`;
+  const fix = 'Start each with "- [ ] ", in ASCII.';
+  diagnostics.push(warning('not-a-task', message, { file, line: uncounted[0], fix }));
+}
 
 /** The tasks that must still be ticked. */
 export const openTasks = (tasks: SpecTask[], withOptional: boolean): SpecTask[] =>

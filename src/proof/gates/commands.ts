@@ -1,7 +1,9 @@
+import { posix } from 'node:path';
 import { changedPaths } from '../../checks/capture.ts';
 import { isOwnFile } from '../../checks/finding.ts';
 import { listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { isTestFile } from '../../ecosystems/test-files.ts';
+import type { Seal } from '../../plan/seal.ts';
 import { failsAsBefore, isAccepted } from '../commands.ts';
 import { failuresText } from '../texts.ts';
 import { hasTestChecks } from './criteria.ts';
@@ -42,14 +44,15 @@ const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)docs?\/.*\.txt$|(^|\/)(readme|lic
 const WORKING_NOTES = /(^|\/)(notes?|todo|plan|progress|status|summary|scratch\w*)\.\w+$/i;
 const ASKS_FOR_NOTES = /\b(notes?|todo|plan|progress|status|summar\w+|write.?up)\b|笔记|记录|计划|进度|总结/i;
 
-export type Scope = Pick<Proof, 'required' | 'skipped' | 'change' | 'explained'>;
+export type Scope = Pick<Proof, 'required' | 'skipped' | 'change' | 'onlyTicks' | 'explained'>;
 
 /** The commands that a promise needs. The detected one is skipped if only prose changed: failing tests must not hold up a README. */
 export async function chooseCommands(work: PromisedFiles): Promise<Omit<Scope, 'explained'>> {
   const { workspace, seal } = work.deps;
-  const changed = (await changedPaths(workspace, work.baseline, work.current)).filter(
+  const differing = (await changedPaths(workspace, work.baseline, work.current)).filter(
     (path) => !isOwnFile(path) && !work.generated.has(path),
   );
+  const changed = withoutTicks(seal, differing);
   const isProse = changed.every((path) => PROSE.test(path) && !isTestFile(path));
   const isWriting = isProse && changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
   const skipped =
@@ -59,5 +62,22 @@ export async function chooseCommands(work: PromisedFiles): Promise<Omit<Scope, '
     required: seal.commands.map(({ command }) => command).filter((command) => command !== skipped),
     skipped,
     change: changed.length === 0 ? 'none' : isProse ? 'prose' : 'code',
+    onlyTicks: changed.length === 0 && differing.length > 0,
   };
+}
+
+/** A tick is a claim and no work. Nor are notes on the progress, unless a task asks for that file. */
+function withoutTicks({ spec, lists = [] }: Seal, changed: string[]): string[] {
+  // A list that had no tasks is itself what the agent was asked to write.
+  const all = [...lists, ...(spec ? [{ file: spec.tasksFile, tasks: spec.tasks }] : [])].filter(
+    ({ tasks }) => tasks.length > 0,
+  );
+  if (all.length === 0) return changed;
+  const asked = all
+    .flatMap(({ tasks }) => tasks.flatMap(({ text, details }) => [text, ...details]))
+    .join('\n')
+    .toLowerCase();
+  const isNotes = (path: string) =>
+    WORKING_NOTES.test(path) && /\.(md|txt)$/i.test(path) && !asked.includes(posix.parse(path).name.toLowerCase());
+  return changed.filter((path) => !all.some(({ file }) => file === path) && !isNotes(path));
 }

@@ -10,15 +10,15 @@ import { type Found, findEvidence } from '../red-to-green.ts';
 import { type Evidence, type Gate, isFirstTime, type PromisedFiles, type RedToGreen, type Tested } from './gate.ts';
 
 export const somethingChanged: Gate = {
-  object({ proof: { change } }) {
+  object({ proof: { change, onlyTicks } }) {
     if (change !== 'none') return undefined;
+    const but = onlyTicks ? ', but for the task list and notes on it' : '';
     return {
-      forAgent:
-        'No file differs from the start. Do the task. If it needs no change, say why and promise again: the user will then review that.',
-      forUser: ['no file differs from the start'],
+      forAgent: `No file differs from the start${but}. Do the task. If it needs no change, say why and promise again: the user will then review that.`,
+      forUser: [`no file differs from the start${but}`],
       review: {
         reason: 'no-change',
-        summary: 'The agent changed no file, so see whether the task needed nothing.',
+        summary: `The agent changed no file${but}, so see whether the task needed nothing.`,
         isWorthSendingBack: isFirstTime('no-change'),
       },
     };

@@ -3,6 +3,7 @@ import type { Capture } from '../../checks/fingerprints.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { CommandRun, LoopDeps, ProofResult } from '../commands.ts';
 import type { Start } from '../failures.ts';
+import type { OpenList } from './open-tasks.ts';
 
 /** What the gates found out about a promise. The journal stores it. */
 export interface Proof {
@@ -18,6 +19,10 @@ export interface Proof {
   withdrawn: string[];
   /** The spec's required tasks that are not ticked; the first few of them. */
   openTasks: string[];
+  /** The lists that the user named, and the agent's own, that have open boxes. */
+  openLists: OpenList[];
+  /** `change` is `none` because only a task list and the agent's working notes differ. */
+  onlyTicks: boolean;
   /** Broken checks of criteria. They refuse a promise, and are never drift. */
   unmet: Finding[];
   /** Null when the original tests are untouched, or another gate has already refused the promise. */
@@ -94,6 +99,8 @@ export interface PromisedFiles {
   generated: Set<string>;
   /** Where this loop keeps its records. */
   runFolder: string;
+  /** The agent's own task list, now and as the loop found it. */
+  readTodo(): { file: string; now: string; atStart: string };
 }
 
 /** Each test's result, now and on the baseline. */
@@ -124,7 +131,14 @@ export const isFirstTime =
     !told.includes(reason);
 
 export type ReviewReason =
-  'old-failures' | 'tests-changed' | 'user-work' | 'no-change' | 'plan-shrunk' | 'no-evidence' | 'reviewer';
+  | 'old-failures'
+  | 'tests-changed'
+  | 'user-work'
+  | 'no-change'
+  | 'open-tasks'
+  | 'plan-shrunk'
+  | 'no-evidence'
+  | 'reviewer';
 
 export interface Objection {
   /** For the agent: the facts, and the way out. Absent if another part of the prompt has them. */

@@ -112,7 +112,12 @@ A user sends a link.
 `,
     [tasks]: '## Phase 3\n\n- [ ] T001 [P] [US1] Create the model (FR-002)\n',
   });
-  const loop = await runLoop(box, [{ sh: tick(tasks, 'T001'), say: PROMISE }], [], ['spec', '001-albums']);
+  const loop = await runLoop(
+    box,
+    [{ write: { 'album.js': '' }, sh: tick(tasks, 'T001'), say: PROMISE }],
+    [],
+    ['spec', '001-albums'],
+  );
   expect(loop).toMatchObject({
     state: 'done',
     integrations: ['spec-kit'],

@@ -59,6 +59,7 @@ export const EN = {
     'tests-changed': 'tests were changed',
     'no-change': 'nothing changed',
     'plan-shrunk': 'the agent took back its own criteria',
+    'open-tasks': 'tasks are still open',
     'no-evidence': 'no test proves it',
     reviewer: 'the reviewer objects',
   },

@@ -53,6 +53,7 @@ export const ZH: typeof EN = {
     'tests-changed': '测试被改动',
     'no-change': '没有任何改动',
     'plan-shrunk': '智能体撤回了自己起草的条目',
+    'open-tasks': '还有任务未完成',
     'no-evidence': '缺少测试证明',
     reviewer: '审查者有异议',
   },

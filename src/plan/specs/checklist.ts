@@ -1,0 +1,131 @@
+// A task list that is one file: a Markdown checklist, or the stories of a Ralph `prd.json`.
+import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
+import { lineFinder } from '../../config/tree.ts';
+import { type Diagnostic, fail } from '../../diagnostics/diagnostic.ts';
+import { squeeze } from '../../diagnostics/text.ts';
+import { MARKS, readBox } from '../../markdown/checklist.ts';
+import { outline } from '../../markdown/outline.ts';
+import { digest } from '../../workspace/read.ts';
+import { gistOf, keyMaker, parseTasks, type SpecTask, warnOfUncounted, withoutStruckOut } from './tasks.ts';
+
+export const isPrd = (file: string): boolean => /\.json$/i.test(file);
+
+/** Throws for JSON that is not valid. */
+export function parseChecklist(text: string, file: string, diagnostics: Diagnostic[] = []): SpecTask[] {
+  if (isPrd(file)) return parseStories(text, file);
+  const { markdown, examples } = tidied(text);
+  warnOfUncounted(markdown, file, diagnostics, examples);
+  return parseTasks(markdown, examples);
+}
+
+/** How the agent says that a task of this file is done. */
+export const howToTick = (file: string): string =>
+  isPrd(file) ? 'set its `passes` to `true`' : 'tick its box (`[x]`)';
+
+/** The same for two texts that differ only in what is ticked. */
+export const untickedHash = (text: string): string =>
+  digest(text.replace(/\[[ xX/-]?\]|("passes"\s*:\s*)(?:true|false)/g, '$1').trim());
+
+const BEFORE_BOX = /^([ \t\u3000\u00a0]*)(?:>\s*)*(#{1,6}|[-*+•·－＊]|\d+[.)、．）])?\s*(.*)$/;
+const SPAN_OR_COMMENT = /(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--[\s\S]*?-->/g;
+
+/**
+ * Spells each box as `parseTasks` knows it, and blanks the comments. `examples` are the lines whose boxes are no tasks.
+ * Keeps the line count.
+ */
+function tidied(text: string): { markdown: string; examples: Set<number> } {
+  const examples = new Set<number>();
+  for (const { kind, line, endLine } of outline(text)) {
+    if (kind === 'fence') for (let at = line; at <= endLine; at += 1) examples.add(at);
+  }
+  const source = text.split('\n');
+  const said = source
+    .map((line, index) => (examples.has(index + 1) ? '' : line))
+    .join('\n')
+    .replace(SPAN_OR_COMMENT, (found, ticks) => (ticks ? found : found.replace(/.+/g, '')));
+  // A heading with a box is a task, and its section holds the details.
+  let sections: number[] = [];
+  const tidy = said.split('\n').map((line, index) => {
+    if (examples.has(index + 1)) return '  '.repeat(sections.length) + source[index];
+    const [, indent = '', bullet = '', rest = ''] = BEFORE_BOX.exec(line) ?? [];
+    const isHeading = bullet.startsWith('#') && !indent;
+    if (isHeading) sections = sections.filter((depth) => depth < bullet.length);
+    const inset = '  '.repeat(sections.length);
+    const { status, text: task } = readBox(rest.replace(/^[☐□⬜]/, '[ ]').replace(/^[☑☒]\uFE0F?/, '[x]'));
+    // `[x]: https://…` defines a link.
+    if (!status || (!bullet && task.startsWith(':'))) return inset + line;
+    if (!gistOf(withoutStruckOut(task))) return '';
+    if (isHeading) sections.push(bullet.length);
+    const isOptional = /^\[.?\]\\?\*\s/.test(rest);
+    return `${inset}${' '.repeat(indent.replaceAll('\t', '    ').length)}- ${MARKS[status]}${isOptional ? '' : ' '}${task}`;
+  });
+  return { markdown: tidy.join('\n'), examples };
+}
+
+const TITLES = ['title', 'name', 'description', 'story', 'task'];
+const DETAILS = ['description', 'acceptanceCriteria', 'acceptance_criteria', 'acceptance', 'criteria', 'steps'];
+const NAMED_PRIORITIES = ['critical', 'high', 'medium', 'low'];
+const EXCUSE = /^\W*(?:skipped|deferred|postponed|not (?:done|implemented)|已?跳过)/i;
+
+const fieldOf = (story: Node, key: string): unknown => {
+  const node = findNodeAtLocation(story, [key]);
+  return node && getNodeValue(node);
+};
+
+const textsIn = (value: unknown): string[] =>
+  typeof value === 'object' && value
+    ? Object.values(value).flatMap(textsIn)
+    : typeof value === 'string' || typeof value === 'number'
+      ? [squeeze(String(value))].filter(Boolean)
+      : [];
+
+/** Tools call the list `userStories`, `stories` or `features`, or have it bare, so it is known by its `passes`. */
+function storiesIn(node: Node): Node[] {
+  const children = node.children ?? [];
+  const isStory = (child: Node) => /^(?:true|false)$/i.test(String(fieldOf(child, 'passes')));
+  return node.type === 'array' && children.some(isStory)
+    ? children.filter(({ type }) => type === 'object')
+    : children.flatMap(storiesIn);
+}
+
+/** `1`, `"P1"` or `"high"`. The lowest goes first. */
+function priorityOf(story: Node): number {
+  const written = String(fieldOf(story, 'priority')).toLowerCase();
+  const named = NAMED_PRIORITIES.indexOf(written);
+  return named >= 0 ? named : Number(/-?\d+(?:\.\d+)?/.exec(written)?.[0] ?? Number.MAX_SAFE_INTEGER);
+}
+
+function parseStories(text: string, file: string): SpecTask[] {
+  const lineAt = lineFinder(text);
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    fail('bad-json', 'This is not valid JSON, so its tasks cannot be read.', {
+      file,
+      line: lineAt(errors[0].offset),
+      fix: 'Correct it at or just before this line. Quotes, colons and commas must be the ASCII ones.',
+    });
+  }
+  const keyFor = keyMaker();
+  const stories = (root ? storiesIn(root) : []).toSorted((a, b) => priorityOf(a) - priorityOf(b));
+  return stories.map((story) => {
+    const texts = (...keys: string[]) => keys.flatMap((key) => textsIn(fieldOf(story, key)));
+    const [[id], [title]] = [texts('id'), texts(...TITLES)];
+    const passes = String(fieldOf(story, 'passes')).toLowerCase() === 'true';
+    const notes = texts('notes').join(' ');
+    // An excuse reads as it would after a ticked box.
+    const words = [id, title, passes && EXCUSE.test(notes) && `(${notes})`].filter(Boolean).join(' ') || '(untitled)';
+    return {
+      key: keyFor(words),
+      number: id?.toUpperCase() ?? null,
+      text: words,
+      details: texts(...DETAILS).flatMap((detail) => (detail === title ? [] : `- ${detail}`)),
+      heading: '',
+      status: passes ? 'done' : 'open',
+      optional: false,
+      parent: null,
+      line: lineAt(story.offset),
+      ...(notes && { notes }),
+    };
+  });
+}
