@@ -1,4 +1,5 @@
 // A task list that is one file: a Markdown checklist, or the stories of a Ralph `prd.json`.
+import { stripVTControlCharacters } from 'node:util';
 import { findNodeAtLocation, getNodeValue, type Node, type ParseError, parseTree } from 'jsonc-parser';
 import { lineFinder } from '../../config/tree.ts';
 import { type Diagnostic, fail } from '../../diagnostics/diagnostic.ts';
@@ -13,7 +14,7 @@ export const isPrd = (file: string): boolean => /\.json$/i.test(file);
 /** Throws for JSON that is not valid. */
 export function parseChecklist(text: string, file: string, diagnostics: Diagnostic[] = []): SpecTask[] {
   if (isPrd(file)) return parseStories(text, file);
-  const { markdown, examples } = tidied(text);
+  const { markdown, examples } = tidied(stripVTControlCharacters(text));
   warnOfUncounted(markdown, file, diagnostics, examples);
   return parseTasks(markdown, examples);
 }

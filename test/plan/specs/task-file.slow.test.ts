@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { slash } from '../../hosts/claude/built.ts';
 import { PROMISE, runLoop } from '../../support/agent.ts';
 import { sandbox } from '../../support/sandbox.ts';
 
@@ -100,6 +101,7 @@ test.each([
     '{"features":[{"title":"B","priority":"low","passes":false},{"title":"A","priority":"high","passes":false}]}',
     'A\n',
   ],
+  ['list.md', '\x1b[32m- [ ] Log in\x1b[0m\n', 'Log in\n'],
   ['list.md', '### [x] Old\n### [ ] Log in\nOpen it\n## Later\n', 'Log in\nOpen it\n\n'],
   ['list.md', '1、【x】旧的\n2、【 】登录\n\u3000\u3000打开页面\n', '登录\n打开页面'],
 ])('other forms of a list are read: %s (%#)', async (file, text, task) => {
@@ -143,4 +145,10 @@ test('bad input is refused with its cause, before anything is written', async ()
     expect([code, stderr]).toEqual([2, expect.stringMatching(cause)]);
   }
   expect((await box.json(['status'])).state).toBe('idle');
+});
+
+test.each(['--tasks @PLAN.md', 'Keep it small --tasks "PLAN.md" --max 3'])('a host takes it too: %s', async (typed) => {
+  const box = sandbox({ 'PLAN.md': PLAN });
+  expect(JSON.stringify(await slash(box, 'solobot', typed))).toMatch(/Next task.*Add the encoder/);
+  expect(await box.json(['status'])).toMatchObject({ state: 'running', spec: { name: 'PLAN.md' } });
 });

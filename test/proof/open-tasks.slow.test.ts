@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { hook, slash } from '../hosts/claude/built.ts';
 import { PROMISE, resumeLoop, runLoop, SOLOBOT } from '../support/agent.ts';
 import { sandbox } from '../support/sandbox.ts';
 
@@ -92,4 +93,20 @@ test("open items in the agent's own list count, and finished or cancelled ones d
   expect(loop.prompts[1]).toMatch(/Your own task list .*TODO.md.* has open items:\n- Endpoint\n/);
   const settled = plan('x  ', ['Encoder', '~~Endpoint~~', 'Button (cancelled)']);
   expect(await run(sandbox(), 'Add the export', [listing(settled)])).toMatchObject(SILENT);
+});
+
+test('in a host, the mirrored list counts, but not what the session left open before the loop', async () => {
+  const box = sandbox();
+  const list = (todos) =>
+    hook(box, 'PostToolUse', { tool_name: 'TodoWrite', tool_input: { todos }, tool_response: {} });
+  const earlier = { content: 'Earlier work', status: 'pending' };
+  await list([earlier]);
+  await slash(box, 'solobot', 'Add the export --reviewer none');
+  await list([earlier, { content: 'Encoder', status: 'in_progress' }]);
+  box.write({ 'a.js': '' });
+  const stop = () => hook(box, 'Stop', { last_assistant_message: PROMISE });
+  expect(JSON.stringify(await stop())).toContain('has open items:\\n- Encoder\\nFinish');
+  await list([earlier, { content: 'Encoder', status: 'completed' }]);
+  await stop();
+  expect(await box.json(['status'])).toMatchObject({ state: 'done', iteration: 2 });
 });
