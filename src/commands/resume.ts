@@ -64,7 +64,7 @@ async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<O
 
   const { seal, diagnostics } = await sealToResume(caller, input, paused);
   refuseIfOverLimits(caller, paused, seal);
-  requireReviewer(caller, seal.settings);
+  await requireReviewer(caller, seal.settings);
   const { commits, branch } = await commitTarget(workspace, input, paused, diagnostics);
   const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
 

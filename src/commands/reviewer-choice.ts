@@ -6,13 +6,16 @@ import { fail } from '../diagnostics/diagnostic.ts';
 import { listUpTo } from '../diagnostics/text.ts';
 import { workerOf } from '../loop/review.ts';
 import type { Agent } from '../loop/state.ts';
+import { runShell } from '../process/run.ts';
 import { nameOf, reviewerOf } from '../proof/reviewer/choice.ts';
 import type { Caller } from '../workspace/caller.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** Throws if the reviewer that the user named cannot be started, so that they learn it now and not at the loop's end. */
-export function requireReviewer({ workspace }: Caller, settings: Settings): void {
+export async function requireReviewer({ workspace }: Caller, settings: Settings): Promise<void> {
   const reviewer = reviewerOf(settings, undefined);
-  if (!reviewer || 'command' in reviewer) return;
+  if (!reviewer) return;
+  if ('command' in reviewer) return requireProgram(workspace, reviewer.command);
   const named = settings['guard.reviewer'];
   if (reviewer.name === BUILTIN) {
     const { resources } = loadConfig(workspace).agent;
@@ -27,6 +30,16 @@ export function requireReviewer({ workspace }: Caller, settings: Settings): void
   const program = reviewer.name === BUILTIN ? 'solobot' : reviewer.name;
   fail('no-reviewer', `The reviewer "${named}" needs ${program}, which is not on the PATH.`, {
     fix: 'Install it, or choose another with --reviewer.',
+  });
+}
+
+/** Only a plain first word can be checked without running the command. */
+async function requireProgram({ root, system }: Workspace, command: string): Promise<void> {
+  const program = /^[\w./-]+(?=\s|$)/.exec(command)?.[0];
+  if (!program || system.platform === 'win32') return;
+  if ((await runShell(`command -v ${program}`, { ...system, cwd: root })).exitCode === 0) return;
+  fail('no-reviewer', `The reviewer's command starts with ${program}, and there is no such program.`, {
+    fix: 'Correct --reviewer-cmd or guard.reviewerCommand.',
   });
 }
 

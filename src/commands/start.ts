@@ -83,7 +83,7 @@ export async function startLoop(caller: Caller, input: Input, start: Start): Pro
   // Reports a decision log that cannot be read.
   attempt(diagnostics, () => readDecisions(workspace));
   const replaced = start.adopted ? null : replacedPrompt(workspace, last, diagnostics);
-  requireReviewer(caller, seal.settings);
+  await requireReviewer(caller, seal.settings);
   if (dry) return preview(caller, input, seal, diagnostics);
 
   pruneWorktreeState(workspace, diagnostics);

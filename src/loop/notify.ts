@@ -1,4 +1,5 @@
 // Logs each change of a loop, and sends a notice to the user's channels when a loop stops by itself.
+
 import { createHmac } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -11,6 +12,7 @@ import { attempt, type Diagnostic, fail, formatDiagnostics, located } from '../d
 import { clip, count, lines, oneLine, printable } from '../diagnostics/text.ts';
 import { runShell } from '../process/run.ts';
 import { describeResult } from '../proof/commands.ts';
+import { opinionText } from '../proof/gates/reviewer.ts';
 import { logFailure, writeLog } from '../workspace/log.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
@@ -153,7 +155,7 @@ export async function announce(workspace: Workspace, before: Loop | undefined, e
   const safe: Mask = (text) => maskText(mask(printable(text)));
   const { active, diagnostics } = readChannels(workspace);
   if (diagnostics.length > 0) writeLog(workspace, safe(formatDiagnostics(diagnostics)));
-  const notice = active.length > 0 && logFailure(workspace, 'write the notice', () => noticeOf(workspace, loop, safe));
+  const notice = active.length > 0 && logFailure(workspace, 'write the notice', () => noticeOf(workspace, entry, safe));
   if (!notice) return;
   const sendTo = async (channel: (typeof active)[number]) => {
     const failure = await send(workspace, channel, notice).catch(
@@ -181,7 +183,8 @@ function logText({ event, loop }: JournalEntry): string {
   );
 }
 
-function noticeOf(workspace: Workspace, loop: Loop, safe: Mask): Notice {
+function noticeOf(workspace: Workspace, { loop, event }: JournalEntry, safe: Mask): Notice {
+  const opinion = event.type === 'iteration' ? event.proof?.opinion : null;
   const { state, reason, verified, iteration, maxIterations } = loop;
   const { plan, prompt } = readSeal(workspace, loop);
   const [goal, detail] = [oneLine(safe(plan.summary || prompt), 300), loop.detail && clip(safe(loop.detail), 2000)];
@@ -189,6 +192,7 @@ function noticeOf(workspace: Workspace, loop: Loop, safe: Mask): Notice {
     `SoloBot in ${printable(basename(workspace.root))}: ${labelOf(loop)} after ${count(iteration, 'iteration')}.`,
     `Goal: ${goal}`,
     detail,
+    opinion?.problem && safe(opinionText(opinion)),
   );
   return { text, project: workspace.root, goal, state, reason, detail, verified, iteration, maxIterations };
 }

@@ -83,7 +83,7 @@ function requestOf({ task, plan: whole, spec, authoredGoal }: Seal, loop: Loop) 
   const plan = { ...whole, items: whole.items.filter(({ drafted }) => !drafted) };
   const due = spec?.tasks.filter(({ optional }) => !optional || spec.withOptional) ?? [];
   return {
-    words: [authoredGoal ? plan.summary : '', task, ...loop.said].filter(Boolean),
+    words: [authoredGoal || spec ? plan.summary : '', task, ...loop.said].filter(Boolean),
     criteria: criteriaOf(plan).map(({ text }) => text),
     tasks: due.map(({ text, details, status }) =>
       [status === 'done' ? `${text} (done before this work)` : text, ...details].join('\n'),

@@ -20,7 +20,14 @@ test('it is looped to a proven end, in fresh contexts', async () => {
     { files: { 'SOLOBOT.md': '缩进用 tabs-everywhere.' } },
   );
   const result = await box.json([...RUN, '--verify', 'test -f one -a -f two']);
-  expect(result).toMatchObject({ exit: 0, state: 'done', verified: true, iteration: 2, usage: { tokens: 4 * 1005 } });
+  // Four replies of the worker's, and the reviewer's.
+  expect(result).toMatchObject({
+    exit: 0,
+    state: 'done',
+    verified: true,
+    iteration: 2,
+    usage: { tokens: 4 * 1005 + 55 },
+  });
   const [first, , second] = requests;
   for (const { system, all } of [first, second]) {
     expect((system + all).match(/tabs-everywhere/g)).toHaveLength(1);

@@ -5,6 +5,7 @@ import { type Caller, REVIEW_VARIABLE } from '../../workspace/caller.ts';
 import { projectFile } from '../../workspace/paths.ts';
 import { openWorkspace, type System, type Workspace } from '../../workspace/workspace.ts';
 import { CALLER_PARAMETER, commandName, encodeOutput, forUser, type HookOutput } from '../shared/hook-output.ts';
+import { lastModel } from '../shared/transcript.ts';
 import { deliver, deliverAtStop, deliverBeforeCall, deliverShared, discardOutboxes } from './delivery.ts';
 import { type HookInput, readHookInput } from './input.ts';
 import { finalMessage } from './transcript.ts';
@@ -99,6 +100,10 @@ const HANDLERS: Record<HookName, Handler> = {
 export const sessionWorkspace = (system: System): Workspace =>
   openWorkspace({ ...system, cwd: system.env.CLAUDE_PROJECT_DIR || system.cwd });
 
+/** There a reply names its model otherwise than a request must. */
+const usesCloud = ({ env }: System): boolean =>
+  Boolean(env.CLAUDE_CODE_USE_BEDROCK || env.CLAUDE_CODE_USE_VERTEX || env.CLAUDE_CODE_USE_FOUNDRY);
+
 /**
  * Answers one hook of Claude Code, JSON in and JSON out. Never throws: an error is shown, and the session goes on.
  * `shared` says that the hook is one of the plugin's several copies for this event.
@@ -108,8 +113,10 @@ export async function answerHook(system: System, json: string, signal?: AbortSig
     const input = readHookInput(json);
     const wiring = wiringOf(input.hook_event_name);
     if (!wiring || system.env[REVIEW_VARIABLE]) return '{}';
-    const session = { id: input.session_id, host: 'claude', pid: Number(system.env.CLAUDE_PID) || undefined };
-    const caller = { workspace: sessionWorkspace(system), session, commandName, signal };
+    const workspace = sessionWorkspace(system);
+    const model = () => (usesCloud(system) ? undefined : lastModel(workspace, input.transcript_path));
+    const session = { id: input.session_id, host: 'claude', pid: Number(system.env.CLAUDE_PID) || undefined, model };
+    const caller = { workspace, session, commandName, signal };
     const handler = HANDLERS[input.hook_event_name as HookName];
     return encodeOutput(input.hook_event_name, await handler(caller, input, (shared && wiring.copies) || 1));
   } catch (thrown) {

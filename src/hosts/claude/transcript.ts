@@ -1,13 +1,11 @@
-import { closeSync, openSync, readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { diagnose, formatDiagnostics, parseJson } from '../../diagnostics/diagnostic.ts';
+import { diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { writeLog } from '../../workspace/log.ts';
-import { statOfFile } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { lastRecords } from '../shared/transcript.ts';
 import type { HookInput } from './input.ts';
 
-const TAIL_BYTES = 256 * 1024;
 /** The client writes its transcript about a tenth of a second late. */
 const TRIES = 12;
 const PAUSE_MS = 25;
@@ -40,27 +38,11 @@ export async function finalMessage(workspace: Workspace, input: HookInput): Prom
 }
 
 function lastReply(transcript: string): string[] {
-  const size = statOfFile(transcript)?.size;
-  if (!size) return [];
-  const start = Math.max(0, size - TAIL_BYTES);
-  const wholeLines = readPart(transcript, start, size)
-    .split('\n')
-    .slice(start > 0 ? 1 : 0, -1);
-  const entries = wholeLines.flatMap((line) => Entry.safeParse(parseJson(line)).data ?? []);
+  const entries = lastRecords(transcript).flatMap((record) => Entry.safeParse(record).data ?? []);
   const final = entries.at(-1);
   if (final?.type !== 'assistant') return [];
   return entries
     .filter(({ message }) => message?.id === final.message?.id)
     .flatMap(({ message }) => message?.content ?? [])
     .flatMap((block) => block.text ?? []);
-}
-
-function readPart(file: string, start: number, end: number): string {
-  const bytes = Buffer.alloc(end - start);
-  const handle = openSync(file, 'r');
-  try {
-    return bytes.toString('utf8', 0, readSync(handle, bytes, { position: start }));
-  } finally {
-    closeSync(handle);
-  }
 }

@@ -188,7 +188,8 @@ export async function answerHook(system: System, json: string, signal: AbortSign
     // The process starts in the session's folder, whereas the input's `cwd` follows each command.
     const workspace = openWorkspace(system);
     if (!handler || isSecondCopy(workspace)) return '{}';
-    const caller = { workspace, session: { id: input.session_id, host: 'codex' }, commandName, signal };
+    const session = { id: input.session_id, host: 'codex', model: () => input.model || undefined };
+    const caller = { workspace, session, commandName, signal };
     const problems = discardUnreadable(caller, input);
     return encodeOutput(input.hook_event_name, withProblems(await handler(caller, input), problems));
   } catch (thrown) {

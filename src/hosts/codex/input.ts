@@ -11,6 +11,7 @@ const HookInput = z.object({
   agent_id: text,
   /** For a tool call, the folder that the call works in, which may be in another project. */
   cwd: text,
+  model: text,
   source: text,
   prompt: text,
   tool_name: text,

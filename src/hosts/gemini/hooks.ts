@@ -12,6 +12,7 @@ import { codec } from '../../workspace/stored.ts';
 import { openWorkspace, type System } from '../../workspace/workspace.ts';
 import { commandIn, runTyped } from '../shared/commands.ts';
 import { CALLER_PARAMETER, commandName, encodeAnswer, withProblems, withRealTags } from '../shared/hook-output.ts';
+import { lastModel } from '../shared/transcript.ts';
 import { type HookInput, type HookOutput, readHookInput, tasksEvent, toolUse } from './input.ts';
 import {
   commandHeading,
@@ -205,13 +206,10 @@ export async function answerHook(system: System, json: string, signal: AbortSign
     const event = input.hook_event_name;
     if (!isWired(event)) return '{}';
     // The client also sets CLAUDE_PROJECT_DIR, so the environment says nothing about which host is calling.
-    const session = { id: input.session_id, host: 'gemini', pid: Number(system.env[PID_VARIABLE]) || undefined };
-    const caller = {
-      workspace: openWorkspace({ ...system, cwd: input.cwd || system.cwd }),
-      session,
-      commandName,
-      signal,
-    };
+    const pid = Number(system.env[PID_VARIABLE]) || undefined;
+    const workspace = openWorkspace({ ...system, cwd: input.cwd || system.cwd });
+    const model = () => lastModel(workspace, input.transcript_path);
+    const caller = { workspace, session: { id: input.session_id, host: 'gemini', pid, model }, commandName, signal };
     const open = WIRING[event].runsCommands ? withConversation : withLockedConversation;
     return encodeAnswer(await open(caller, (conversation) => HANDLERS[event](caller, input, conversation)));
   } catch (thrown) {

@@ -10,6 +10,7 @@ const HookInput = z.object({
   session_id: z.string().min(1),
   /** The folder in which the client started. */
   cwd: text,
+  transcript_path: text,
   source: text,
   prompt: text,
   prompt_response: text,

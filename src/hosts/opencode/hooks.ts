@@ -71,9 +71,10 @@ export async function answerHook(system: System, json: string, signal: AbortSign
 async function answer(system: System, input: HookInput, signal: AbortSignal): Promise<Answer> {
   if (input.event === 'config') return { commands: commandTable() };
   const { session: id, agent, pid } = input;
+  const { providerID, modelID } = input.event === 'idle' ? input.last.info : {};
   const caller: Caller = {
     workspace: openWorkspace(system),
-    session: { id, host: 'opencode', pid },
+    session: { id, host: 'opencode', pid, model: () => modelID && `${providerID}/${modelID}` },
     commandName,
     signal,
   };

@@ -8,6 +8,8 @@ import { editing, listedTask, parseInput, reading, running, type ToolUse } from 
 /** An assistant's message, as OpenCode's SDK gives it. */
 const Message = z.object({
   info: z.object({
+    providerID: z.string().optional(),
+    modelID: z.string().optional(),
     finish: z.string().optional(),
     summary: z.boolean().optional(),
     error: z.object({ name: z.string(), data: z.object({ message: z.string().optional() }).optional() }).optional(),

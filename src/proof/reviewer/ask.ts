@@ -40,7 +40,8 @@ export async function askReviewer(
   const { env } = workspace.system;
   const diff = await maskedDiff(workspace, from, to);
   const changed = [...diff.shown, ...diff.withheld];
-  return inReviewCopy(workspace, { tree: to, changed, diff: defused(diff.patches.join('\n')) }, (copy) => {
+  const contents = { tree: to, changed, withheld: diff.withheld, diff: defused(diff.patches.join('\n')) };
+  return inReviewCopy(workspace, contents, (copy) => {
     const question: Question = {
       input: reviewText(maskWithin(redactor(workspace), brief), diff),
       seconds: seal.settings['guard.reviewerTimeout'],

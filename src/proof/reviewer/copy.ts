@@ -1,7 +1,7 @@
 // The copy of the project that a reviewer reads. It has no history, no packages and no ignored files.
 
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { lstatOf } from '../../checkpoints/disk.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { isSecretFile } from '../../checks/ignored-files.ts';
@@ -15,7 +15,7 @@ export const DIFF_FILE = 'SOLOBOT-REVIEW.diff';
 
 /** A client would run the hooks, servers and plugins that these name. SoloBot's own folder has the worker's conversation. */
 const AGENT_SETTINGS =
-  /(^|\/)(\.(claude|codex|gemini|opencode|agents|solobot|soloncode|hcode)(\/|$)|opencode\.jsonc?$)/i;
+  /^(.*\/)?(\.(claude|codex|gemini|opencode|agents|solobot|soloncode|hcode)(?=\/|$)|opencode\.jsonc?$)/i;
 /** A client obeys these, so the reviewer must not find the worker's words in one. */
 const INSTRUCTIONS = /(^|\/)(AGENTS(\.override)?|CLAUDE(\.local)?|GEMINI|CONTEXT)\.md$/i;
 
@@ -27,7 +27,7 @@ export interface Copy {
 
 export function inReviewCopy<T>(
   workspace: Workspace,
-  { tree, changed, diff }: { tree: string; changed: string[]; diff: string },
+  { tree, changed, withheld, diff }: { tree: string; changed: string[]; withheld: string[]; diff: string },
   work: (copy: Copy) => Promise<T>,
 ): Promise<T> {
   return inScratchFolder(workspace, 'review', async (base) => {
@@ -36,12 +36,16 @@ export function inReviewCopy<T>(
     await store.checkout(tree, folder);
     const mask = redactor(workspace);
     const isLeftOut = (path: string) =>
-      isSecretFile(path) || AGENT_SETTINGS.test(path) || (INSTRUCTIONS.test(path) && changed.includes(path));
+      path === DIFF_FILE ||
+      isSecretFile(path) ||
+      withheld.includes(path) ||
+      (INSTRUCTIONS.test(path) && changed.includes(path));
+    const remove = (path: string) => rmSync(join(folder, path), { recursive: true, force: true });
     for (const path of await store.list(tree)) {
       const file = join(folder, path);
-      const stats = lstatOf(file);
-      const leadsOut = stats?.isSymbolicLink() && within(folder, resolveLinks(file)) === undefined;
-      if (leadsOut || isLeftOut(path) || path === DIFF_FILE) rmSync(file, { recursive: true, force: true });
+      const [stats, settings] = [lstatOf(file), AGENT_SETTINGS.exec(path)?.[0]];
+      if (settings) remove(settings);
+      else if (isLeftOut(path) || (stats?.isSymbolicLink() && leadsOut(folder, file))) remove(path);
       else if (stats?.isFile()) maskFile(file, mask);
     }
     writeFileSync(join(folder, DIFF_FILE), `${diff}\n`);
@@ -49,6 +53,10 @@ export function inReviewCopy<T>(
     return work({ folder, ownFolder });
   });
 }
+
+/** Such a link would carry a read to a secret, or a write to the project, even if its target is not there yet. */
+const leadsOut = (folder: string, link: string): boolean =>
+  [link, resolve(dirname(link), readlinkSync(link))].some((path) => within(folder, resolveLinks(path)) === undefined);
 
 function maskFile(file: string, mask: (text: string) => string): void {
   const bytes = readFileSync(file);

@@ -9,6 +9,7 @@ import { Headline } from './headline.tsx';
 import { Iteration } from './iteration.tsx';
 import { PlanCards } from './plan.tsx';
 import { ReportCard } from './report.tsx';
+import { ReviewCard } from './review.tsx';
 import { TestsCard } from './tests.tsx';
 import { Timeline } from './timeline.tsx';
 
@@ -62,6 +63,7 @@ function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
       />
       <div class="columns">
         <div class="stack">
+          <ReviewCard review={data.status.review} />
           <TestsCard overview={data} />
           <Timeline
             moments={data.timeline}

@@ -197,6 +197,15 @@ export const EN = {
         text: 'The agent reads it at its next anchor. This also answers a blocked agent.',
       },
     },
+    reviewer: {
+      title: 'Review',
+      by: (reviewer: string, iteration: number): string => `Reviewer: ${reviewer}, in iteration ${iteration}`,
+      objection: 'Objection',
+      noObjection: 'The reviewer had no objection.',
+      none: 'No review took place.',
+      stillStanding: 'No new review took place, so the earlier objections stand.',
+      unchecked: 'Objected to earlier, and not looked at again',
+    },
     tests: {
       title: 'Tests',
       evidence: (tests: number, commands: number): string =>

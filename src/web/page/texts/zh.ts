@@ -191,6 +191,15 @@ export const ZH: typeof EN = {
         text: '智能体会在下次锚定时读到。它受阻提问时，也可以在这里答复。',
       },
     },
+    reviewer: {
+      title: '审查',
+      by: (reviewer, iteration) => `审查者：${reviewer}（第 ${iteration} 轮）`,
+      objection: '异议',
+      noObjection: '审查者没有异议。',
+      none: '本次未能进行审查。',
+      stillStanding: '未能重新审查，之前的异议仍然有效。',
+      unchecked: '之前提出、尚未复查的异议',
+    },
     tests: {
       title: '测试',
       evidence: (tests, commands) =>
