@@ -23,7 +23,7 @@ test("the built-in agent is reviewed by the worker's model, which can only read 
   // The review has used up the cap, so the worker cannot be told.
   expect(loop).toMatchObject({ state: 'review', reason: 'reviewer', iteration: 1, usage: { tokens: 3 * 55 + 5005 } });
   expect(reviews[0].body.model).toBe('m-2');
-  expect(reviews[0].tools.toSorted()).toEqual(['glob', 'grep', 'read']);
+  expect(reviews[0].tools.toSorted()).toEqual(['glob', 'grep', 'ls', 'read']);
   expect(reviews[0].all).not.toContain('Mere-narration');
   expect(reviews[1].fresh).toMatch(/untouched-file[\s\S]*outside the project[\s\S]*no tool "bash"/);
 });
