@@ -39,7 +39,7 @@ export const amend: Command = {
     },
     {
       name: 'drop',
-      summary: "Take back this loop's amendment that has these words",
+      summary: "Take back this loop's ban or amendment that has these words",
       value: { label: 'TEXT', kind: 'text' },
     },
     { name: 'dry-run', summary: 'List all that would change, and change nothing' },

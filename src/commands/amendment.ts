@@ -46,7 +46,13 @@ export async function amendedSeal(caller: Caller, input: Input, loop: Loop, adde
 
 function amendmentWith({ plan }: Seal, words: string): Item[] {
   const all = plan.items.filter(({ amendment }) => amendment);
-  const exact = all.filter(({ text }) => squeeze(text) === squeeze(words));
+  // The bans of one sentence share its words, so each also goes by its check and by its path.
+  const namesOf = ({ text, ban, checks }: Item) => [
+    text,
+    ...(ban ? checks.flatMap(({ source }) => [source, source.replace(/^\w+: (?:\.\/)?/, '')]) : []),
+  ];
+  const bare = (name: string) => squeeze(name).replace(/\/$/, '');
+  const exact = all.filter((item) => namesOf(item).some((name) => bare(name) === bare(words)));
   const found =
     exact.length > 0 ? exact : all.filter(({ text }) => words.trim() && squeeze(text).includes(squeeze(words)));
   if (exact.length > 0 || found.length === 1) return found;

@@ -70,6 +70,13 @@ export const LOOP_FLAGS: Flag[] = [
     value: { label: 'CMD', kind: 'text' },
   },
   {
+    name: 'protect',
+    summary: 'Keep the agent from changing these files; may be repeated',
+    value: { label: 'GLOBS', kind: 'word' },
+  },
+  { name: 'only', summary: 'Let the agent change these files and no others', value: { label: 'GLOBS', kind: 'word' } },
+  { name: 'no-new-deps', summary: 'Keep the agent from adding a dependency' },
+  {
     name: 'anchor-interval',
     summary: 'Iterations between full anchors (default 15)',
     value: { label: 'N', kind: 'word' },
@@ -198,9 +205,10 @@ export const flagNamed = (flags: Flag[], name: string | undefined): Flag | undef
 const lettersOf = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
 const sorted = (letters: string): string => [...letters].sort().join('');
 
-/** Kept tight, since `--max-size` and `--tax` are some other program's flags. */
+/** Kept tight, since `--max-size`, `--tax` and `--project` are some other program's flags. */
 const isTypo = (typed: string, name: string): boolean =>
-  sorted(typed) === sorted(name) || (typed[0] === name[0] && distance(typed, name) <= (name.length > 10 ? 2 : 1));
+  typed !== 'project' &&
+  (sorted(typed) === sorted(name) || (typed[0] === name[0] && distance(typed, name) <= (name.length > 10 ? 2 : 1)));
 
 /** The flag that someone who typed `name` most likely meant. */
 export function flagMeant(flags: Flag[], name: string): Flag | undefined {

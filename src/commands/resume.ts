@@ -17,8 +17,10 @@ import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../loop/state.t
 import { adoptionWarning, readStateFileLoop, type StateFileLoop } from '../loop/state-file.ts';
 import { doneKeys } from '../loop/tasks.ts';
 import { capReached } from '../loop/usage.ts';
+import { addedText } from '../loop/user-words.ts';
 import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
 import { markReplaceable } from '../plan/goal.ts';
+import type { Item } from '../plan/parse.ts';
 import { planFile } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readSpec } from '../plan/specs/spec.ts';
@@ -28,6 +30,7 @@ import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { editText } from '../workspace/write.ts';
 import { askShellPermission, chooseAgent } from './agent-choice.ts';
+import { bansFromFlags, withLaterBans } from './bans.ts';
 import type { Command, Input, Outcome } from './command.ts';
 import { LOOP_FLAGS, settingsFrom } from './flags.ts';
 import { requireReviewer } from './reviewer-choice.ts';
@@ -54,7 +57,7 @@ export const resume: Command = {
 };
 
 /** What a resumed loop goes on with. */
-type Terms = Pick<Loop, 'agent' | 'commits' | 'branch'> & { seal: Seal };
+type Terms = Pick<Loop, 'agent' | 'commits' | 'branch'> & { seal: Seal; bans: Item[] };
 
 async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
   const { workspace, commandName } = caller;
@@ -65,10 +68,11 @@ async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<O
   const { seal, diagnostics } = await sealToResume(caller, input, paused);
   refuseIfOverLimits(caller, paused, seal);
   await requireReviewer(caller, seal.settings);
+  const bans = bansFromFlags(workspace, input, diagnostics);
   const { commits, branch } = await commitTarget(workspace, input, paused, diagnostics);
   const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
 
-  const terms = { seal, agent, commits, branch };
+  const terms = { seal, bans, agent, commits, branch };
   const entry = await recordIfUnchanged(workspace, paused, (latest) => reopenRun(caller, latest, terms, diagnostics));
   if (!entry)
     return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${commandName('status')} and try again.` });
@@ -80,6 +84,7 @@ async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<O
     data: { ...(await statusOutcome(caller)).data, joined },
     text: lines(
       `SoloBot resumes at iteration ${loop.iteration + 1} of ${loop.maxIterations}: ${oneLine(seal.prompt, 200)}`,
+      ...bans.map((ban) => addedText(commandName, ban)),
       joined.length > 0 && `Changed during the pause, and now part of the baseline: ${listUpTo(joined, 20)}`,
     ),
     diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
@@ -143,12 +148,13 @@ async function commitTarget(workspace: Workspace, input: Input, paused: Loop, di
 async function reopenRun(
   caller: Caller,
   latest: Loop,
-  { seal, agent, commits, branch }: Terms,
+  { seal: drafted, bans, agent, commits, branch }: Terms,
   diagnostics: Diagnostic[],
 ) {
   const { workspace } = caller;
   if (latest.state === 'done') editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, seal.authoredGoal));
-  const { current, joined, edits, baseline } = await baselineWithUserEdits(workspace, latest);
+  const { current, joined, edits, baseline: edited } = await baselineWithUserEdits(workspace, latest);
+  const { seal, baseline } = await withLaterBans(workspace, { ...latest, baseline: edited }, drafted, bans);
   await recordUserEdits(caller, current.tree);
   const owner = await takeOver(caller, latest, diagnostics);
 

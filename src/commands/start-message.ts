@@ -8,6 +8,7 @@ import { resultText } from '../loop/notices.ts';
 import { anchorText, continuationText, handoverText, RECENT_DECISIONS } from '../loop/prompts.ts';
 import type { Agent } from '../loop/state.ts';
 import { capsText } from '../loop/usage.ts';
+import type { Item } from '../plan/parse.ts';
 import { advisoryOf, criteriaOf, needsTick } from '../plan/plan.ts';
 import { lastingAmendments } from '../plan/planmem.ts';
 import type { Seal } from '../plan/seal.ts';
@@ -17,6 +18,7 @@ import { withheldFrom } from '../proof/run-command.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { chooseAgent } from './agent-choice.ts';
+import { banRows } from './bans.ts';
 import type { Input, Outcome } from './command.ts';
 import { reviewerText } from './reviewer-choice.ts';
 import { openRequests } from './trust.ts';
@@ -24,8 +26,8 @@ import { openRequests } from './trust.ts';
 /** The shell's exit code for a program that is not there. */
 const NOT_FOUND = 127;
 
-const checksOf = ({ plan }: Seal): string[] =>
-  plan.items.flatMap((item) => item.checks.filter(({ kind }) => kind !== 'run').map(({ source }) => source));
+const checksOf = (items: Item[]): string[] =>
+  items.flatMap((item) => item.checks.filter(({ kind }) => kind !== 'run').map(({ source }) => source));
 
 export function startMessage(caller: Caller, seal: Seal, results: ProofResult[], agent: Agent | null): string {
   const { commandName, session } = caller;
@@ -100,7 +102,7 @@ const watchedBoxes = ({ lists = [] }: Seal): string[] =>
 function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
   const { plan, settings, prompt, spec } = seal;
   const toTick = criteriaOf(plan).filter(needsTick).length;
-  const advisory = advisoryOf(plan).length;
+  const advisory = advisoryOf(plan).filter(({ inPrompt }) => !inPrompt).length;
   const kept = `(kept from ${PROJECT_FILES.goal}; --new-goal replaces it)`;
   return [
     ['Goal', lines(oneLine(plan.summary || prompt, 300), seal.authoredGoal && kept)],
@@ -112,7 +114,8 @@ function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
     ['Boxes', watchedBoxes(seal)],
     ['Proof', proof.length > 0 ? proof : "No command, so done will rest on the agent's word. Give one with --verify."],
     ['Withheld', withheldText(caller, seal)],
-    ['Checks', checksOf(seal)],
+    ['Checks', checksOf(plan.items.filter(({ ban }) => !ban))],
+    ...banRows(caller, seal),
     ['To tick', toTick > 0 && `${count(toTick, 'criterion', 'criteria')} with no command or test`],
     ['Advisory', advisory > 0 && `${count(advisory, 'bullet')} that nothing enforces`],
     [
@@ -141,7 +144,7 @@ export async function preview(caller: Caller, input: Input, seal: Seal, notes: D
     seal.prompt,
   );
   return {
-    data: { agent, prompt, commands: seal.commands.map(({ command }) => command), checks: checksOf(seal) },
+    data: { agent, prompt, commands: seal.commands.map(({ command }) => command), checks: checksOf(seal.plan.items) },
     text: paragraphs(previewMessage(caller, seal, agent), 'The first prompt:', prompt),
     diagnostics: [...notes, ...openRequests(workspace).map(untrustedWarning)],
   };

@@ -34,6 +34,7 @@ import { projectPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { pruneWorktreeState } from '../workspace/worktree-state.ts';
 import { askShellPermission, chooseAgent } from './agent-choice.ts';
+import { withFirstBans } from './bans.ts';
 import type { Input, Outcome } from './command.ts';
 import { settingsFrom } from './flags.ts';
 import { proseMasker } from './masking.ts';
@@ -142,7 +143,8 @@ async function sealNewLoop(
   const task = mask(paragraphs(start.task ?? prompt, authoredGoal && spec?.goal?.text, here && startedInText(here)));
   const committed = await committedPlan(workspace);
   const draft = { prompt, task, files, committed, authoredGoal, flags, detected, commands: [], spec };
-  const { seal, diagnostics } = await sealDraft(caller, input, draft);
+  const { seal: sealed, diagnostics } = await sealDraft(caller, input, draft);
+  const seal = await withFirstBans(workspace, input, sealed, notes);
   return { seal, oldGoal: found.goal, diagnostics: [...diagnostics, ...notes] };
 }
 

@@ -35,8 +35,11 @@ export function anchorText(seal: Seal, { plan, decisions }: PlanAndDecisions, sa
     '# SoloBot anchor',
     'The user sealed this plan. It holds for the whole loop, whatever a summary or an earlier message says.',
     // The task follows every anchor, and is not printed twice.
-    planText(isTheTask ? { ...plan, summary: 'The task, as given below.' } : plan),
-    advisoryOf(plan).length > 0 &&
+    planText({
+      summary: isTheTask ? 'The task, as given below.' : plan.summary,
+      items: plan.items.filter(({ inPrompt }) => !inPrompt),
+    }),
+    advisoryOf(plan).some(({ inPrompt }) => !inPrompt) &&
       'Nothing checks the bullets above that carry no check. Does each still hold? If one does not, repair it and name it in `<broke>…</broke>`.',
     decisionsText(decisions),
     said.length > 0 && lines('## What the user said during this loop', bullets(said)),

@@ -276,6 +276,8 @@ function item() {
     checks: z.array(z.lazy(checkSchema)),
     policy: flag,
     amendment: flag,
+    ban: flag,
+    inPrompt: flag,
     drafted: flag,
   });
 }

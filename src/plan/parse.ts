@@ -23,6 +23,10 @@ export interface Item {
   policy?: true;
   /** Added with `amend` for one loop. Only that loop's seal holds it, and no file. */
   amendment?: true;
+  /** An amendment whose check was made from the user's words or from a flag. */
+  ban?: true;
+  /** A restriction in the prompt that no check enforces. The anchor has the prompt, and does not repeat it. */
+  inPrompt?: true;
   /** The agent wrote it into the goal. It binds like the user's, but its `run:` is never executed. */
   drafted?: true;
 }
