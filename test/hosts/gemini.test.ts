@@ -11,8 +11,8 @@ const run = (args) => ({ command: 'run', args });
 test('a loop teaches real tags, keeps the task as typed and shares one task list', async () => {
   const box = sandbox();
   const script = inTurn(
-    driver.own('todo', { task: 'Through the server' }),
-    call('write_todos', { todos: [{ description: 'Through the client', status: 'in_progress' }] }),
+    driver.own('todo', { task: '- [x] Through the server' }),
+    call('write_todos', { todos: [{ description: 'Through the client', status: 'completed' }] }),
     shell('echo 1 > one'),
     PROMISE,
   );

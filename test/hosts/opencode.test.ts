@@ -69,7 +69,7 @@ test('a subagent gets the memory and the guard, and ends no iteration; both todo
     call('task', { description: 'Help', prompt: 'helper-task', subagent_type: 'general' }),
     driver.write(box, 'db/2.sql', 'drop'),
     'Helped.',
-    call('todowrite', { todos: [{ content: 'first-task', status: 'in_progress', priority: 'high' }] }),
+    call('todowrite', { todos: [{ content: 'first-task', status: 'completed', priority: 'high' }] }),
     call('solobot_todo', {}),
     finish(box),
   );
