@@ -6,6 +6,7 @@ import { isFailed } from '../ecosystems/results/results.ts';
 import { baselineRuns } from '../proof/baseline.ts';
 import { type CommandRun, type LoopDeps, type ProofResult, summarize } from '../proof/commands.ts';
 import { failuresOf, type Start } from '../proof/failures.ts';
+import { withLaterSteps } from '../proof/later-steps.ts';
 import { readExemptPaths, runFile } from './runs.ts';
 
 /** The files that a loop began with, and those on which its commands have just run. */
@@ -25,7 +26,9 @@ export async function startOf(deps: LoopDeps, { run, baseline, current }: Files,
     generated: new Set([...generated, ...rewritten]),
   };
   const commands = runs.map(({ command }) => command);
+  const mayWaive = deps.seal.settings['guard.allowFailing'].length > 0;
   return {
+    chained: new Set(mayWaive ? await withLaterSteps(workspace, baseline.tree, commands) : []),
     runs: await baselineRuns(deps, where, commands),
     changed: new Set(await changedPaths(workspace, baseline, current)),
   };

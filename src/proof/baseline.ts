@@ -25,6 +25,8 @@ export interface BaselineRun extends Pick<CommandResult, 'command' | 'passed' | 
   isCertain: boolean;
   /** The `failureHash` of its output. */
   failure: string;
+  /** It failed, and spoke of a package or file that it could not find. */
+  lackedSomething?: boolean;
   tests: BaselineTest[] | null;
 }
 
@@ -32,6 +34,9 @@ export interface BaselineRun extends Pick<CommandResult, 'command' | 'passed' | 
 const VOLATILE = /\d+\.\d+|\d+\s?m?s\b|\d+:\d\d:\d\d|\d{5,}|0x[\da-f]+/gi;
 
 export const failureHash = (text: string): string => digest(text.replace(VOLATILE, ''));
+
+const NOT_FOUND =
+  /(can ?not|can't|could ?n.t|unable to|failed to) (find|load|open|resolve|locate)|no module named|not[ _]?(found|installed)|no such file|ENOENT/i;
 
 const baselineRunsCodec = codec<{ runs: BaselineRun[] }>({
   ifDamaged: 'refuse',
@@ -54,6 +59,7 @@ const baselineRunsCodec = codec<{ runs: BaselineRun[] }>({
       tree: string,
       isCertain: boolean,
       failure: string,
+      lackedSomething: boolean.optional(),
       tests: z.array(test).nullable(),
     });
     return object<{ runs: BaselineRun[] }>({ runs: z.array(run) });
@@ -80,7 +86,8 @@ function toRun(
       failure: status === 'failed' ? failureHash(message ?? '') : undefined,
     }),
   );
-  return { command, passed, exitCode, timedOut, tree, isCertain, failure: failureHash(output), tests: kept ?? null };
+  const [failure, lackedSomething] = [failureHash(output), !passed && NOT_FOUND.test(output)];
+  return { command, passed, exitCode, timedOut, tree, isCertain, failure, lackedSomething, tests: kept ?? null };
 }
 
 /** Where a loop's baseline is, and what its commands are known to write. */

@@ -27,12 +27,14 @@ export interface Start {
   runs: BaselineRun[];
   /** The paths that the agent has changed since. */
   changed: Set<string>;
+  /** The commands with steps that a failing test keeps from running. */
+  chained?: Set<string>;
 }
 
 const MESSAGE_LIMIT = 600;
 
 /** New failures first, and waived ones last. */
-export function failuresOf(result: CommandResult, seal: Seal, { runs, changed }: Start): FailingTest[] {
+export function failuresOf(result: CommandResult, seal: Seal, { runs, changed, chained }: Start): FailingTest[] {
   const { command, passed, timedOut, output, tests } = result;
   const start = runs.find((run) => run.command === command);
   const isAllowed = allowedFor(command, seal);
@@ -57,6 +59,10 @@ export function failuresOf(result: CommandResult, seal: Seal, { runs, changed }:
     const waived = old && start.failure === failureHash(output) && isAllowed(command, null);
     const message = `It ${verdictOf(result)}.`;
     failing.push({ test: command, wholeCommand: true, file: null, place: null, message, old, waived });
+  }
+  if (!passed && chained?.has(command) && failing.every(({ waived, wholeCommand }) => waived && !wholeCommand)) {
+    const message = 'The allowed failures may have kept its later steps from running. Give each step its own --verify.';
+    failing.push({ test: command, wholeCommand: true, file: null, place: null, message, old: true, waived: false });
   }
   return failing.sort((a, b) => Number(a.old) - Number(b.old) || Number(a.waived) - Number(b.waived));
 }

@@ -74,7 +74,7 @@ export async function runCommand(
 }
 
 /** Its name lets the next scratch copy remove it, if this process is killed. */
-function makeFolder(workspace: Workspace): string {
+export function makeFolder(workspace: Workspace): string {
   mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
   return mkdtempSync(stateFile(workspace, 'scratch', `results-${ownerPrefix()}`));
 }

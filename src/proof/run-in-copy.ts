@@ -10,6 +10,7 @@ import { entersParent, namesProject, redirect } from './project-paths.ts';
 import { type CommandOptions, type CommandResult, runCommand } from './run-command.ts';
 import { inScratch, type Layout } from './scratch.ts';
 import { simpleCommands } from './scripts.ts';
+import { removeStaleBuilds } from './stale-builds.ts';
 
 export interface CopyOptions extends Pick<CommandOptions, 'timeoutMs' | 'signal' | 'collect'> {
   commands: string[];
@@ -42,6 +43,7 @@ export async function runInCopy(workspace: Workspace, layout: Layout, options: C
   if (unsafe) throw new CopyUnavailable(unsafe);
   try {
     return await inScratch(workspace, layout, async ({ folder, env, leftOut }) => {
+      await removeStaleBuilds(workspace.root, folder, layout);
       const results: CommandResult[] = [];
       const inProject = (text: string) => text.replaceAll(folder, workspace.root);
       for (const command of commands.slice(0, commands.lastIndexOf(upTo) + 1)) {

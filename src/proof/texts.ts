@@ -25,6 +25,7 @@ export function failuresText(results: ProofResult[], { atStart = false } = {}): 
       const tally = counts && `: ${count(counts.failed, 'test')} failed, ${counts.passed} passed`;
       return lines(
         `${code(command)} ${verdictOf(result)}${tally ?? ''}.${whole?.old && !atStart ? ' It failed at the start too.' : ''}`,
+        whole && failing.some(({ waived }) => waived) && whole.message,
         own.length > 0 && lines('These are new failures:', fenced(failingText(own))),
         old.length > 0 && lines(!atStart && 'These failed at the start too:', fenced(failingText(old))),
         (whole || failing.length === 0) && index < SHOWN_FAILURES && output && fenced(output),

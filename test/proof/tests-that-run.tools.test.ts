@@ -79,3 +79,19 @@ describe('Go', () => {
     expect(await run('go test ./...', start, { ...feature, ...write })).toMatchObject(end);
   });
 });
+
+describe('a plain Python script', () => {
+  const [BUG, FIX] = ['-', '+'].map((sign) => `import os, sys\ndef add(a, b):\n    return a ${sign} b\n`);
+  const script = 'import cart\nassert cart.add(1, 2) == 3\n';
+  const start = { '.gitignore': '__pycache__\n', 'cart.py': BUG, 'test_cart.py': script };
+
+  test.each(['sys.exit(0)', 'os._exit(0)'])('that %s ends has not passed', async (call) => {
+    expect(await run('python3 test_cart.py', start, { 'cart.py': `${BUG}${call}\n` })).toMatchObject(TESTS_CHANGED);
+  });
+
+  test('that expects the exit is evidence', async () => {
+    const expects = `${script}try:\n    cart.main()\nexcept SystemExit as end:\n    assert end.code == 0\n`;
+    const write = { 'cart.py': `${FIX}def main():\n    sys.exit(0)\n` };
+    expect(await run('python3 test_cart.py', { ...start, 'test_cart.py': expects }, write)).toMatchObject(VERIFIED);
+  });
+});

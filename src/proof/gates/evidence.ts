@@ -6,7 +6,8 @@ import { bullets, code, lines, oneLine, paragraphs } from '../../diagnostics/tex
 import { fenced } from '../../markdown/outline.ts';
 import { digest } from '../../workspace/read.ts';
 import { codec, object, oneOf } from '../../workspace/stored.ts';
-import { type Found, findEvidence } from '../red-to-green.ts';
+import { findEvidence } from '../red-to-green.ts';
+import type { Found } from '../try-candidates.ts';
 import { type Evidence, type Gate, isFirstTime, type PromisedFiles, type RedToGreen, type Tested } from './gate.ts';
 
 export const somethingChanged: Gate = {
@@ -26,9 +27,14 @@ export const somethingChanged: Gate = {
 };
 
 export const wentRedToGreen: Gate = {
-  async gatherSlowly(work, { required, change, namedTests }, tested) {
+  async gatherSlowly(work, { required, change, namedTests, missing }, tested) {
     if (required.length === 0 || change === 'none') return {};
-    const { evidence, rejected, problem } = await findOnce(work, tested);
+    const { evidence: found, rejected, problem } = await findOnce(work, tested);
+    // A script that was cut off only seems to pass, and so does a command that runs it.
+    const scripts = missing.flatMap(({ test, file }) => (test === file ? file : []));
+    const evidence = found.filter(({ test, wholeCommand }) =>
+      wholeCommand ? scripts.length === 0 : !scripts.includes(test),
+    );
     // The report says of each criterion's test whether it was red, so those must not fall to the limit.
     const named = namedTests.flatMap(({ name }) => evidence.find(({ test }) => test.includes(name)) ?? []);
     const redToGreen = {

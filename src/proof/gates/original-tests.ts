@@ -4,6 +4,7 @@ import { isFailed, keyOfTest } from '../../ecosystems/results/results.ts';
 import { fenced } from '../../markdown/outline.ts';
 import { compileGlobs } from '../../patterns/globs.ts';
 import { failsAsBefore, optionsOf } from '../commands.ts';
+import { scriptsCutOff } from '../early-exits.ts';
 import { excerpt } from '../excerpt.ts';
 import { failuresOf } from '../failures.ts';
 import { missingTests } from '../missing-tests.ts';
@@ -40,18 +41,22 @@ export const originalTestsPass: Gate = {
 };
 
 async function findMissing({ deps, baseline, current }: PromisedFiles, { runs, start }: Tested) {
+  if (runs.length === 0) return [];
   const { workspace, seal } = deps;
   const isAllowed = compileGlobs(seal.settings['guard.allowTestChanges']);
   const mayChange = (file: string | null) => file !== null && start.changed.has(file) && isAllowed(file);
   const missing = new Map<string, Proof['missing'][number]>();
+  const sources = {
+    before: await openTree(workspace, baseline.tree),
+    after: await openTree(workspace, current.tree),
+    changes: await fileChanges(workspace, baseline.tree, current.tree),
+  };
+  for (const file of await scriptsCutOff(deps, sources, runs)) {
+    missing.set(keyOfTest({ unit: file, name: file }), { test: file, file, fails: false });
+  }
   for (const { command, passed, tests } of runs) {
     const before = start.runs.find((run) => run.command === command)?.tests;
     if (!before?.length) continue;
-    const sources = {
-      before: await openTree(workspace, baseline.tree),
-      after: await openTree(workspace, current.tree),
-      changes: await fileChanges(workspace, baseline.tree, current.tree),
-    };
     const gone = await missingTests(sources, before, tests ?? []);
     // A command such as `npm test | tail` passes whatever its tests do.
     const failedNow = new Set(passed ? tests?.filter(isFailed).map(keyOfTest) : []);

@@ -1,0 +1,51 @@
+// In `mocha && eslint .`, a failing test keeps the rest from running, where a new failure may then hide.
+
+import { posix } from 'node:path';
+import { openTree } from '../checks/tree-files.ts';
+import { isTaskFile, makeCall, type Task, tasksIn } from '../ecosystems/task-files.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { simpleCommands } from './scripts.ts';
+
+const RUNS_TESTS =
+  /(?:\s--test|\b(?:vitest|jest|_?mocha|pytest)|\b(?:go|cargo|make|mvnw?|gradlew?|npm|pnpm|yarn)(?: run)? test)(?![\w./-])/;
+const RUNS_SCRIPTS = /^(npm|pnpm|yarn|bun)$/;
+
+/** The commands in which a step comes after the tests, also by way of the project's scripts and targets. */
+export async function withLaterSteps(workspace: Workspace, tree: string, commands: string[]): Promise<string[]> {
+  const files = await openTree(workspace, tree);
+  const texts = await files.texts([...files.paths].filter((path) => isTaskFile(path) && posix.dirname(path) === '.'));
+  const tasks = [...texts].flatMap(([path, text]) => tasksIn(path, text));
+  return commands.filter((command) => hasLaterSteps(tasks, command));
+}
+
+function hasLaterSteps(tasks: Task[], command: string): boolean {
+  const seen = new Set<Task>();
+
+  /** The steps in the order in which they run, each of which runs only if those before it pass. */
+  function stepsOf(script: string): string[] {
+    return script
+      .split(/&&|\n/)
+      .filter((step) => /^\s*(?!echo\b|#)\S/.test(step))
+      .flatMap((step) => {
+        const inner = simpleCommands(step).flatMap((words) => {
+          const targets = makeCall(words)?.targets;
+          if (targets) return targets.flatMap(ofTarget);
+          const name = RUNS_SCRIPTS.test(words[0] ?? '') && words.slice(1).find((word) => !/^(-|run$)/.test(word));
+          return name ? [`pre${name}`, name, `post${name}`].flatMap(ofScript) : [];
+        });
+        return inner.length > 0 ? inner : [step];
+      });
+  }
+  function take(name: string, isTarget: boolean) {
+    const found = tasks.filter((task) => task.name === name && !!task.isTarget === isTarget && !seen.has(task));
+    for (const task of found) seen.add(task);
+    return found;
+  }
+  const ofScript = (name: string): string[] => take(name, false).flatMap(({ script }) => stepsOf(script));
+  const ofTarget = (name: string): string[] =>
+    take(name, true).flatMap(({ needs, script }) => [...needs.flatMap(ofTarget), ...stepsOf(script)]);
+
+  return stepsOf(command)
+    .slice(0, -1)
+    .some((step) => RUNS_TESTS.test(step));
+}
