@@ -61,7 +61,8 @@ export function failuresOf(result: CommandResult, seal: Seal, { runs, changed, c
     failing.push({ test: command, wholeCommand: true, file: null, place: null, message, old, waived });
   }
   if (!passed && chained?.has(command) && failing.every(({ waived, wholeCommand }) => waived && !wholeCommand)) {
-    const message = 'The allowed failures may have kept its later steps from running. Give each step its own --verify.';
+    const message =
+      'The allowed failures may have kept its later steps from running. Give each step its own --verify, and let the runner go on after a failure.';
     failing.push({ test: command, wholeCommand: true, file: null, place: null, message, old: true, waived: false });
   }
   return failing.sort((a, b) => Number(a.old) - Number(b.old) || Number(a.waived) - Number(b.waived));

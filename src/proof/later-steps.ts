@@ -8,9 +8,10 @@ import { simpleCommands } from './scripts.ts';
 
 const RUNS_TESTS =
   /(?:\s--test|\b(?:vitest|jest|_?mocha|pytest)|\b(?:go|cargo|make|mvnw?|gradlew?|npm|pnpm|yarn)(?: run)? test)(?![\w./-])/;
+const STOPS_EARLY = /\s(--bail|--exitfirst|--maxfail|--?failfast)\b|\bmocha\b.* -b\b|\bpytest\b.* -[qvs]*x[qvs]*\b/;
 const RUNS_SCRIPTS = /^(npm|pnpm|yarn|bun)$/;
 
-/** The commands in which a step comes after the tests, also by way of the project's scripts and targets. */
+/** The commands whose runner stops at a failure, or in which a step comes after the tests, also by way of the project's scripts and targets. */
 export async function withLaterSteps(workspace: Workspace, tree: string, commands: string[]): Promise<string[]> {
   const files = await openTree(workspace, tree);
   const texts = await files.texts([...files.paths].filter((path) => isTaskFile(path) && posix.dirname(path) === '.'));
@@ -45,7 +46,7 @@ function hasLaterSteps(tasks: Task[], command: string): boolean {
   const ofTarget = (name: string): string[] =>
     take(name, true).flatMap(({ needs, script }) => [...needs.flatMap(ofTarget), ...stepsOf(script)]);
 
-  return stepsOf(command)
-    .slice(0, -1)
-    .some((step) => RUNS_TESTS.test(step));
+  return stepsOf(command).some(
+    (step, at, { length }) => RUNS_TESTS.test(step) && (at < length - 1 || STOPS_EARLY.test(step)),
+  );
 }

@@ -1,9 +1,11 @@
+import { spawnSync } from 'node:child_process';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runLoop } from '../support/agent.ts';
 import { REPO, sandbox } from '../support/sandbox.ts';
 import { promise } from '../support/shop.ts';
+import { PYTHONS } from '../support/tools.ts';
 
 const VERIFIED = { state: 'done', verified: true };
 const TESTS_CHANGED = { state: 'review', reason: 'tests-changed' };
@@ -94,4 +96,18 @@ describe('a plain Python script', () => {
     const write = { 'cart.py': `${FIX}def main():\n    sys.exit(0)\n` };
     expect(await run('python3 test_cart.py', { ...start, 'test_cart.py': expects }, write)).toMatchObject(VERIFIED);
   });
+});
+
+test.each([
+  ['python3 -m pytest -x', { state: 'exhausted' }],
+  ['python3 -m pytest', VERIFIED],
+])('an allowed failure is waived only if the tests after it run: %s', async (command, end) => {
+  const python = PYTHONS.find((program) => spawnSync(program, ['-c', 'import pytest']).status === 0);
+  const box = sandbox({
+    '.gitignore': '__pycache__\n.pytest_cache\n',
+    'test_old.py': 'def test_old():\n    assert 1 == 2\n',
+  });
+  const write = { 'auth.py': 'OK = True\n', 'test_auth.py': 'import auth\ndef test_ok():\n    assert auth.OK\n' };
+  const flags = ['--verify', command.replace('python3', python), '--max', '1', '--allow-failing'];
+  expect(await runLoop(box, [promise(write)], flags)).toMatchObject(end);
 });
