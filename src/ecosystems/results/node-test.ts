@@ -18,7 +18,8 @@ interface TestEvent {
 /** Reads the events of `node:test` on their way into the stream that feeds its reporters. */
 export const listenToNodeTest: Listener = ({ require: load, start, report, select, safely }) => {
   const { Readable } = load('node:stream') as typeof import('node:stream');
-  const { resolve } = load('node:path') as typeof import('node:path');
+  const { readdirSync } = load('node:fs') as typeof import('node:fs');
+  const { dirname, resolve } = load('node:path') as typeof import('node:path');
   const cwd = process.cwd();
   const titles: string[] = [];
   /** The files that `--test` is known to run so far. It starts the first ones before it names the others. */
@@ -64,6 +65,11 @@ export const listenToNodeTest: Listener = ({ require: load, start, report, selec
         if (!options.envPairs?.some((pair) => pair.startsWith('NODE_TEST_CONTEXT='))) return;
         const file = resolve(cwd, options.args.at(-1) ?? '');
         files.add(file);
+        // A search that found this file by its ending also finds those beside it.
+        const ending = process.argv.length === 1 && /\.test\.\w+$/.exec(file)?.[0];
+        for (const name of ending ? readdirSync(dirname(file)) : []) {
+          if (ending && name.endsWith(ending)) queued.add(resolve(file, '..', name));
+        }
         if (!queued.has(file) || select([...queued], (path) => path).includes(file)) return;
         leftOut.add(file);
         options.args = [process.execPath, '--version'];
