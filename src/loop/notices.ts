@@ -127,7 +127,9 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
     total > 0 && `  ${evidenceText(proven, total)}:`,
     ...proven.slice(0, 3).map(({ test }) => `    ${testName(test)}`),
     total > 3 && `    and ${total - 3} more`,
-    proof?.opinion && `  ${opinionText(proof.opinion)}`,
+    proof?.opinion &&
+      (proof.opinion.problem || proof.opinion.objections.length === 0) &&
+      `  ${opinionText(proof.opinion)}`,
     event.drafted.length > 0 && `  the agent drafted ${count(event.drafted.length, 'line')} of the goal, now sealed:`,
     ...event.drafted.slice(0, 5).map((text) => `    ${oneLine(text, 160)}`),
     event.drafted.length > 5 && `    and ${event.drafted.length - 5} more`,
