@@ -32,6 +32,8 @@ export interface Start {
 }
 
 const MESSAGE_LIMIT = 600;
+/** It ends the program that runs a package's tests. */
+const GO_PANIC = /^panic: [\s\S]*^goroutine \d/m;
 
 /** New failures first, and waived ones last. */
 export function failuresOf(result: CommandResult, seal: Seal, { runs, changed, chained }: Start): FailingTest[] {
@@ -60,9 +62,10 @@ export function failuresOf(result: CommandResult, seal: Seal, { runs, changed, c
     const message = `It ${verdictOf(result)}.`;
     failing.push({ test: command, wholeCommand: true, file: null, place: null, message, old, waived });
   }
-  if (!passed && chained?.has(command) && failing.every(({ waived, wholeCommand }) => waived && !wholeCommand)) {
+  const isCutShort = chained?.has(command) || tests?.some(({ message = '' }) => GO_PANIC.test(message));
+  if (!passed && isCutShort && failing.every(({ waived, wholeCommand }) => waived && !wholeCommand)) {
     const message =
-      'The allowed failures may have kept its later steps from running. Give each step its own --verify, and let the runner go on after a failure.';
+      'The allowed failures may have kept its later steps from running, or other tests. Give each step its own --verify, and let the runner go on after a failure or leave that test out.';
     failing.push({ test: command, wholeCommand: true, file: null, place: null, message, old: true, waived: false });
   }
   return failing.sort((a, b) => Number(a.old) - Number(b.old) || Number(a.waived) - Number(b.waived));

@@ -10,7 +10,7 @@ import { PYTHONS } from '../support/tools.ts';
 const VERIFIED = { state: 'done', verified: true };
 const TESTS_CHANGED = { state: 'review', reason: 'tests-changed' };
 
-function run(command, start, write) {
+function run(command, start, write, flags = []) {
   const box = sandbox(start);
   Object.assign(box.env, {
     RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
@@ -19,7 +19,7 @@ function run(command, start, write) {
     GOPROXY: 'off',
     CGO_ENABLED: '0',
   });
-  return runLoop(box, [promise(write)], ['--verify', command, '--max', '1']);
+  return runLoop(box, [promise(write)], ['--verify', command, '--max', '1', ...flags]);
 }
 
 describe('inline Rust tests', () => {
@@ -110,4 +110,14 @@ test.each([
   const write = { 'auth.py': 'OK = True\n', 'test_auth.py': 'import auth\ndef test_ok():\n    assert auth.OK\n' };
   const flags = ['--verify', command.replace('python3', python), '--max', '1', '--allow-failing'];
   expect(await runLoop(box, [promise(write)], flags)).toMatchObject(end);
+});
+
+test.each([
+  ['panic("old")', { state: 'exhausted' }],
+  ['t.Fatal("old")', VERIFIED],
+])('an allowed failure in Go is waived unless it ends the run: %s', async (body, end) => {
+  const goTest = (name, code) => `package x\nimport "testing"\nfunc Test${name}(t *testing.T) { ${code} }\n`;
+  const start = { 'go.mod': 'module x\ngo 1.18\n', 'x.go': 'package x\n', 'old_test.go': goTest('Old', body) };
+  const write = { 'x.go': 'package x\nconst N = 2\n', 'a_test.go': goTest('N', 'if N != 2 { t.Fatal() }') };
+  expect(await run('go test ./...', start, write, ['--allow-failing'])).toMatchObject(end);
 });
