@@ -75,3 +75,17 @@ test('another host can be named, and one that fails gives no review', async () =
     review: { problem: 'It failed (exit 127). This test has no claude.' },
   });
 });
+
+test("in a host's session the hook starts it, with the model that the session is using", async () => {
+  const box = sandbox();
+  const env = standIn(box, 'codex');
+  const fire = async (hook_event_name, fields) => {
+    const input = JSON.stringify({ hook_event_name, session_id: 'one', model: 'switched-to', ...fields });
+    return JSON.parse((await box.cli(['hook', 'codex'], { input, env })).stdout);
+  };
+  const started = await fire('UserPromptSubmit', { prompt: '$solobot Ship it' });
+  expect(started.systemMessage).toMatch(/Reviewer +codex \(switched-to\)/);
+  box.write({ 'a.js': 'x' });
+  expect((await fire('Stop', { last_assistant_message: PROMISE })).reason).toContain('the export is missing');
+  expect(box.read('~/started')).toContain('--model=switched-to');
+});
