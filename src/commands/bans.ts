@@ -78,7 +78,7 @@ export function banRows({ commandName }: Caller, { plan }: Seal): Row[] {
       said.length > 0 && [
         ...said.slice(0, SHOWN),
         ...(said.length > SHOWN ? [`and ${said.length - SHOWN} more`] : []),
-        '(the agent is told; --protect, --only and --no-new-deps are enforced)',
+        '(the agent is only told; to enforce one, use --protect, --only or --no-new-deps)',
       ],
     ],
   ];

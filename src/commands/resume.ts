@@ -152,7 +152,8 @@ async function reopenRun(
   diagnostics: Diagnostic[],
 ) {
   const { workspace } = caller;
-  if (latest.state === 'done') editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, seal.authoredGoal));
+  if (latest.state === 'done')
+    editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, drafted.authoredGoal));
   const { current, joined, edits, baseline: edited } = await baselineWithUserEdits(workspace, latest);
   const { seal, baseline } = await withLaterBans(workspace, { ...latest, baseline: edited }, drafted, bans);
   await recordUserEdits(caller, current.tree);

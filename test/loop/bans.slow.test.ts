@@ -136,6 +136,14 @@ describe('a ban in mid-loop', () => {
     expect(broken(await resumeLoop(box, [again])).sort()).toEqual(['protect vendor/a.bin', 'protect vendor/lib.md']);
   });
 
+  test('can come with the resumption of a loop that was done', async () => {
+    const box = project();
+    await runLoop(box, [FINISH]);
+    box.write({ 'docs/a.md': 'Edited since.\n' });
+    const step = edit('vendor/lib.md', 'new\n', PAUSE);
+    expect(broken(await resumeLoop(box, [step], PROTECT))).toEqual(['protect vendor/lib.md']);
+  });
+
   test('leaves earlier work to the other checks', async () => {
     const box = project();
     await runLoop(box, [edit('vendor/lib.md', 'new\n', PAUSE)], ['--only', 'docs/']);
