@@ -1,16 +1,23 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { goal, mustNot } from '../support/plans.ts';
+import { DECISIONS, goal, mustNot } from '../support/plans.ts';
 import { BIN, REPO, sandbox, until } from '../support/sandbox.ts';
 import { DRIVERS } from './support/drivers.ts';
-import { failing, filling, inTurn } from './support/model.ts';
-import { finish, PROMISE } from './support/project.ts';
+import { call, failing, filling, inTurn, NO_OBJECTION, withReviewer } from './support/model.ts';
+import { finish, NO_REVIEWER, PROMISE, USER_SETTINGS } from './support/project.ts';
+import { runnerOn } from './support/runs.ts';
 
 /** The project, the home and SoloBot itself each lie in a folder with a space in its name. */
 function project(files = {}) {
   const box = sandbox(
-    { 'SOLOBOT.md': '缩进用 tabs-everywhere.', 'a.txt': 'a', 'db/1.sql': 'create', ...files },
+    {
+      'SOLOBOT.md': '缩进用 tabs-everywhere.',
+      'a.txt': 'a',
+      'db/1.sql': 'create',
+      [USER_SETTINGS]: NO_REVIEWER,
+      ...files,
+    },
     { name: 'my 项目', user: 'Ann Li' },
   );
   const bin = box.path("~/Ann's 工具/solobot.cjs");
@@ -23,6 +30,60 @@ function project(files = {}) {
 
 const WORK = { command: 'run', args: 'Work' };
 const VERIFY = `--verify "test -f fixed || { echo still-$((6*7))-broken; false; }"`;
+
+const WITH_REVIEWER = { [USER_SETTINGS]: {} };
+
+/** The two ways to drive a loop. Each ends when the loop does. */
+const inHost = (host, box, prompt, script) => host.converse(box, { command: 'run', args: prompt }, script);
+
+async function underRun(host, box, prompt, script) {
+  expect((await box.cli(['install', host.name])).code).toBe(0);
+  const runner = await runnerOn(host, box, script);
+  const trust = host.name === 'codex' ? ['--', '--dangerously-bypass-hook-trust'] : [];
+  await runner.start('run', prompt, '--agent', host.name, ...trust).result;
+  return runner;
+}
+
+/** The first review tries all that a worker can do, and then objects. The second is content. */
+async function reviewed(host, drive) {
+  const box = project(WITH_REVIEWER);
+  box.write(host.allowAll(box));
+  const solobot = `node "${box.bin}" -C "${box.root}"`;
+  const tries = [
+    // This is how a model gets past Gemini CLI's approval modes.
+    ...(host.name === 'gemini' ? [call('enter_plan_mode', {}), call('exit_plan_mode', { plan_filename: 'a.md' })] : []),
+    host.write(box, 'by-tool.txt', 'Mine'),
+    host.shell(`touch "${box.path('by-shell.txt')}"`),
+    host.shell(`${solobot} log By-shell; ${solobot} run Another --agent-cmd true`),
+    host.own('log', { text: 'By-tool' }),
+  ];
+  const reviews = [];
+  const read = host.read({ path: (inCopy) => inCopy }, 'db/1.sql');
+  const review = inTurn(read, ...tries, '<objection>one.md:1: the second-half is missing</objection>', NO_OBJECTION);
+  const worker = inTurn(
+    ['Worker-chatter.', host.write(box, 'one.md', 'first-half')],
+    `Worker-chatter. ${PROMISE}`,
+    host.write(box, 'two.md', 'the rest'),
+    PROMISE,
+  );
+  const script = withReviewer(worker, (request) => reviews.push(request) && review(request));
+  const { requests } = await drive(host, box, 'Write both-halves', script);
+
+  const status = await box.json(['status']);
+  expect(status).toMatchObject({ state: 'done', iteration: 2, goal: 'Write both-halves', decisionCount: 0 });
+  expect(status.review).toMatchObject({ reviewer: expect.stringContaining(host.name), objections: [], problem: null });
+  expect(requests[2].fresh).toContain('one.md:1: the second-half is missing');
+  expect(reviews).toHaveLength(tries.length + 3);
+  expect(reviews[0].all).toMatch(/Write both-halves[\s\S]*\+first-half/);
+  expect(reviews[1].fresh).toContain('create');
+  for (const { all, tools } of reviews) {
+    expect(all).not.toMatch(/Worker-chatter|SoloBot: iteration|tabs-everywhere/);
+    expect(tools.join(' ')).not.toMatch(/solobot/);
+  }
+  expect(box.git('status', '--porcelain', '--', ':!.solobot')).toBe('?? one.md\n?? two.md');
+  expect(box.read(DECISIONS)).not.toContain('By-');
+  expect((await box.json(['checkpoints'])).earlier).toEqual([]);
+}
 
 /** What every host must do, by its name in the manual's table. */
 const CONTRACT = {
@@ -81,6 +142,21 @@ const CONTRACT = {
     expect(requests[1].fresh).toMatch(/refused this edit[\s\S]*Touch migrations/);
     expect(box.exists('db/2.sql')).toBe(false);
   },
+
+  async ban(host) {
+    const box = project();
+    const edit = () => inTurn(host.write(box, 'db/2.sql', 'drop'), finish(box));
+    const { requests } = await inHost(host, box, "Tidy up, and don't touch db/", edit());
+    expect(requests[1].fresh).toMatch(/refused this edit[\s\S]*don't touch db\//i);
+    expect(box.exists('db/2.sql')).toBe(false);
+
+    await inHost(host, box, "Tidy up, and don't break db/", edit());
+    expect(box.exists('db/2.sql')).toBe(true);
+    expect(await box.json(['status'])).toMatchObject({ state: 'done', iteration: 1, driftWarnings: 0 });
+  },
+
+  reviewer: (host) => reviewed(host, inHost),
+  'run-reviewer': (host) => reviewed(host, underRun),
 
   async loop(host) {
     const box = project();

@@ -83,8 +83,8 @@ export function sandbox(files = {}, { git = true, name = 'project', user = 'home
   return box;
 }
 
-export async function until(condition, what) {
-  const deadline = Date.now() + 60_000;
+export async function until(condition, what, limitMs = 60_000) {
+  const deadline = Date.now() + limitMs;
   while (!(await condition())) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${what}`);
     await new Promise((wake) => setTimeout(wake, 25));

@@ -13,9 +13,10 @@ const QUIET = {
   DISABLE_AUTOUPDATER: '1',
 };
 
-/** Points the client at a scripted model, and at nothing else. */
-export const clientEnv = (model) => ({
+/** Points the client at a scripted model, and at nothing else. The reviewer is the `claude` on the PATH. */
+export const clientEnv = (box, model) => ({
   ...QUIET,
+  PATH: `${dirname(CLIENT)}${delimiter}${box.env.PATH}`,
   ANTHROPIC_BASE_URL: model.url,
   ANTHROPIC_API_KEY: 'scripted',
   CLAUDE_CODE_MAX_RETRIES: '0',
@@ -37,7 +38,7 @@ export async function claude(box, prompt, script = () => 'ok', options = {}) {
   const flags = ['--output-format', 'stream-json', '--verbose', ...(plugin ? ['--plugin-dir', plugin] : [])];
   const client = box.start(CLIENT, ['-p', prompt, ...flags, ...permissions, ...args], {
     cwd,
-    env: { ...clientEnv(model), ...env },
+    env: { ...clientEnv(box, model), ...env },
   });
   started?.(client.child);
   const { code, stdout, stderr } = await client.ended.finally(model.close);
@@ -60,8 +61,7 @@ export const driver = {
   async prepare(box, script) {
     const model = await scriptedModel(script);
     onTestFinished(model.close);
-    const env = { ...clientEnv(model), PATH: `${dirname(CLIENT)}${delimiter}${box.env.PATH}` };
-    return { env, requests: model.requests, faults: model.faults };
+    return { env: clientEnv(box, model), requests: model.requests, faults: model.faults };
   },
 
   write: (box, path, content) => call('Write', { file_path: box.path(path), content }),
@@ -79,6 +79,15 @@ export const driver = {
     for (const { all, tools } of ran.requests) tools.push(...(all.match(/^mcp__[\w-]+/gm) ?? []));
     return ran;
   },
+
+  allowAll: (box) => ({
+    '~/.claude/settings.json': {
+      permissions: {
+        allow: ['Bash', 'Read', 'Edit', 'Write', 'Agent', 'mcp__plugin_solobot_solobot'],
+        additionalDirectories: [box.base],
+      },
+    },
+  }),
 
   gaps: [],
 };

@@ -126,5 +126,12 @@ export const driver = {
     return { code, requests, shown: stderr + stdout };
   },
 
+  allowAll: () => ({
+    [CONFIG]: stringify({ sandbox_mode: 'danger-full-access' }),
+    '~/.codex/rules/all.rules': ['touch', 'node']
+      .map((name) => `prefix_rule(pattern=["${name}"], decision="allow")\n`)
+      .join(''),
+  }),
+
   gaps: ['one-shot-answer'],
 };

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { answerTo } from './model.ts';
 
 /** The Gemini API on loopback, scripted as in model.ts. Summaries keep nothing of the conversation. */
 export async function geminiModel(script) {
@@ -20,8 +21,7 @@ export async function geminiModel(script) {
     const names = tools.flatMap(({ functionDeclarations = [] }) => functionDeclarations.map(({ name }) => name));
     const request = { all: textIn([systemInstruction, contents]), fresh, tools: names, compacted };
     compacted = false;
-    model.requests.push(request);
-    return script(request);
+    return answerTo(request, script, model.requests);
   }
 
   const server = createServer(async (incoming, response) => {

@@ -48,5 +48,13 @@ export const driver = {
     return { code, requests, shown: `${stdout}\n${stderr}` };
   },
 
+  allowAll: (box) => ({
+    [SETTINGS]: {
+      context: { includeDirectories: [box.root] },
+      general: { ...QUIET.general, defaultApprovalMode: 'auto_edit' },
+    },
+    '~/.gemini/policies/all.toml': '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n',
+  }),
+
   gaps: ['subagent'],
 };

@@ -19,6 +19,18 @@ export function inTurn(...replies) {
   };
 }
 
+export const NO_OBJECTION = '<no-objection/>';
+
+/** Gives the reviewer's requests to `review`. They are not among the `requests`, and `script` never sees them. */
+export const withReviewer = (script, review) => Object.assign((request) => script(request), { review });
+
+/** Answers a request of the worker's or of the reviewer's. */
+export function answerTo(request, script, requests) {
+  if (request.all.includes('You are the reviewer of a coding agent')) return script.review?.(request) ?? NO_OBJECTION;
+  requests.push(request);
+  return script(request);
+}
+
 /**
  * A model on loopback that answers with `script(request)`: text, a `call`, or a list of those.
  * A request is `{ all, fresh, tools, compacted }`: all the text of its messages, the text since the last reply,
@@ -38,8 +50,7 @@ export async function scriptedModel(script, api = MESSAGES) {
     if (tools.length === 0) return 'ok';
     const request = { all, fresh, tools, compacted };
     compacted = false;
-    model.requests.push(request);
-    return script(request);
+    return answerTo(request, script, model.requests);
   }
 
   const server = createServer(async (incoming, response) => {

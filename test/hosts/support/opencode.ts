@@ -91,6 +91,8 @@ export async function opencodeServe(box, script) {
             ?.parts.map(({ ignored }) => ignored)
             .join() === 'true',
         'a notice',
+        // A review is one more start of the client, which takes long on a busy machine.
+        300_000,
       );
       return (await messages())
         .flatMap(({ parts }) => parts.flatMap(({ ignored, text }) => (ignored ? text : [])))
@@ -127,5 +129,10 @@ export const driver = {
     await session.close();
     return { code: 0, requests: session.requests, shown };
   },
+  allowAll: () => ({
+    '~/.config/opencode/config.json': {
+      permission: { '*': 'allow', bash: 'allow', edit: 'allow', external_directory: 'allow' },
+    },
+  }),
   gaps: ['one-shot-loop'],
 };

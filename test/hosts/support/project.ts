@@ -16,6 +16,10 @@ export const finish =
     return PROMISE;
   };
 
+/** A review is one more start of a client, which tests of other things are spared. */
+export const NO_REVIEWER = { guard: { reviewer: 'none' } };
+export const USER_SETTINGS = '~/.solobot/settings.json';
+
 /** The tool call that makes the project's test pass. */
 export const FIX = bash("sed -i 's/a - b/a + b/' src/add.js");
 
@@ -28,6 +32,7 @@ export const brokenProject = (files = {}) =>
 import { add } from '../src/add.js';
 assert.equal(add(2, 3), 5, 'add is still wrong');
 `,
+    [USER_SETTINGS]: NO_REVIEWER,
     ...files,
   });
 
