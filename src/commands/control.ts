@@ -3,6 +3,7 @@ import { type Diagnostic, diagnose, fail } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, oneLine } from '../diagnostics/text.ts';
 import { commitWork } from '../loop/commit.ts';
 import { readJournal, readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
+import { undeliveredNotice } from '../loop/messages.ts';
 import { owns } from '../loop/owner.ts';
 import { baselineWithUserEdits, recheck, saveStopSnapshot, saveUncheckedStop, stopRunning } from '../loop/pause.ts';
 import { markReached } from '../loop/plan-files.ts';
@@ -83,7 +84,7 @@ export const cancel: Command = {
     );
     return {
       data: (await statusOutcome(caller)).data,
-      text: `Cancelled ${after}. The plan and the work stay as they are.`,
+      text: lines(`Cancelled ${after}. The plan and the work stay as they are.`, step && undeliveredNotice(step.loop)),
       diagnostics: [...problems, ...diagnostics],
     };
   },

@@ -3,6 +3,7 @@ import { type Diagnostic, fail, located } from '../diagnostics/diagnostic.ts';
 import { columns } from '../diagnostics/table.ts';
 import { code, count, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import type { DriftEpisode } from '../loop/history.ts';
+import { messageLine } from '../loop/messages.ts';
 import { evidenceText, nextStep, resultText, STALE, stateLabel, testName, whenText } from '../loop/notices.ts';
 import { requireLoop } from '../loop/owner.ts';
 import { buildReport, type CommandReport, type Report } from '../loop/report.ts';
@@ -183,6 +184,7 @@ function sectionsOf(status: Status, report: Report): Section[] {
         .toSorted((a, b) => byUrgency(a) - byUrgency(b))
         .map(driftLine),
     },
+    { title: 'What you said, latest first', room: 4, items: status.messages.toReversed().map(messageLine) },
     { title: 'Decisions, latest first', room: 4, items: decisions.toReversed().map(({ text }) => oneLine(text, 200)) },
   ].filter(({ items }) => items.length > 0);
 }

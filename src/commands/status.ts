@@ -1,6 +1,7 @@
 import { type Diagnostic, isError, located } from '../diagnostics/diagnostic.ts';
 import { table } from '../diagnostics/table.ts';
 import { code, count, oneLine } from '../diagnostics/text.ts';
+import { undelivered } from '../loop/messages.ts';
 import { nextStep, resultText, STALE, stateLabel, whenText } from '../loop/notices.ts';
 import { reviewLines } from '../loop/review.ts';
 import { readStatus } from '../loop/status.ts';
@@ -60,6 +61,7 @@ export async function statusOutcome(caller: Caller): Promise<Outcome> {
       data.reason !== 'blocked' &&
         listed(data.spec?.parked.map(({ task, question }) => oneLine(`${task}: ${question}`, 200)) ?? []),
     ],
+    ['Not delivered yet', listed(undelivered({ said: data.messages }).map(({ text }) => oneLine(text, 200)))],
     [
       'Next',
       state === 'idle'

@@ -4,6 +4,7 @@ import { redactor } from '../config/redact.ts';
 import { attempt, Failure, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { logPrompt } from '../engine/context.ts';
+import { sendMessages } from '../engine/loop.ts';
 import { maskProgress } from '../engine/masking.ts';
 import { memoryIfNew, notesIfNew } from '../engine/memory.ts';
 import { listFor, markSeen, recordPrompt } from '../engine/sessions.ts';
@@ -27,6 +28,7 @@ import { report } from './report.ts';
 import { resume } from './resume.ts';
 import { rewind } from './rewind.ts';
 import { run, wrap } from './run.ts';
+import { say } from './say.ts';
 import { sessions } from './sessions.ts';
 import { kiro, openspec, spec, specs } from './specs.ts';
 import { stats, status } from './status.ts';
@@ -42,6 +44,7 @@ export const COMMANDS: Command[] = [
   spec,
   specs,
   resume,
+  say,
   pause,
   cancel,
   status,
@@ -91,7 +94,8 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
     if (!outcome.prompt || caller.session?.runner) return maskOutcome(mask, command, { ...outcome, diagnostics });
     attempt(diagnostics, () => markSeen(caller, undefined, listFor(caller, undefined)));
     const notes = await notesIfNew(caller, undefined, input.args.join(' '));
-    const prompt = mask(paragraphs(memoryIfNew(caller).context, notes.context, outcome.prompt));
+    const said = await sendMessages(caller, 'prompt');
+    const prompt = mask(paragraphs(memoryIfNew(caller).context, notes.context, outcome.prompt, said));
     logPrompt(caller, prompt);
     return maskOutcome(mask, command, { ...outcome, diagnostics, prompt });
   } catch (thrown) {

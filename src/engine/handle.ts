@@ -19,6 +19,7 @@ import {
   finishTurn,
   logDecisionsWhileWaiting,
   recordUserMessage,
+  sendMessages,
 } from './loop.ts';
 import { maskEvent, maskProgress } from './masking.ts';
 import { deliverRules, guardEdits, memoryIfNew, notesIfNew } from './memory.ts';
@@ -59,14 +60,27 @@ const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
     sendNotes,
     sendEditedTasks,
     saveMessageForAnchors,
+    sendUnreadMessages,
     savePrompt,
     saveUserEdits,
   ],
   tool: [refuseIfTakenOver, refuseBreakingEdit, sendPathRules],
-  'tools-done': [endToolBatch, sendEditedTasks, (caller, { agent, calls }) => countCalls(caller, agent, calls)],
+  'tools-done': [
+    endToolBatch,
+    sendEditedTasks,
+    (caller, { agent, calls }) => countCalls(caller, agent, calls),
+    sendNewMessages,
+  ],
   tasks: [saveHostTasks],
   waiting: [(caller, { message }) => logDecisionsWhileWaiting(caller, message)],
-  stop: [endToolBatchAndTurn, endTurn, inContinuation(sendMemory), inContinuation(sendEditedTasks), saveAnswer],
+  stop: [
+    endToolBatchAndTurn,
+    endTurn,
+    inContinuation(sendMemory),
+    inContinuation(sendEditedTasks),
+    inContinuation(sendUnreadMessages),
+    saveAnswer,
+  ],
   end: [(caller, { error }) => endSession(caller, error)],
 };
 
@@ -172,6 +186,14 @@ function saveMessageForAnchors(caller: Caller, { text }: Event<'prompt'>) {
   return recordUserMessage(caller, text);
 }
 
+async function sendNewMessages(caller: Caller, { agent }: HostEvent) {
+  return { context: agent ? undefined : await sendMessages(caller, 'tool-result') };
+}
+
+async function sendUnreadMessages(caller: Caller, { agent }: HostEvent) {
+  return { context: agent ? undefined : await sendMessages(caller, 'prompt') };
+}
+
 function savePrompt(caller: Caller, { text }: Event<'prompt'>): undefined {
   recordPrompt(caller, text);
 }
@@ -201,10 +223,10 @@ function endTurn(caller: Caller, { message, failure }: Event<'stop'>) {
 }
 
 /** At a stop, the model reads only the continuation. A runner makes a whole new prompt, which has all of this. */
-function inContinuation(send: (caller: Caller, event: HostEvent) => Reply): Handler<HostEvent> {
-  return (caller, event, soFar) => {
+function inContinuation(send: (caller: Caller, event: HostEvent) => Reply | Promise<Reply>): Handler<HostEvent> {
+  return async (caller, event, soFar) => {
     if (!soFar.continue || caller.session?.runner) return undefined;
-    const { context, notice } = send(caller, event);
+    const { context, notice } = await send(caller, event);
     return { continue: context, notice };
   };
 }

@@ -4,9 +4,10 @@ import { openStore } from '../checkpoints/store.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { clip, oneLine, paragraphs } from '../diagnostics/text.ts';
+import { clip, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { endIteration } from '../loop/end-iteration.ts';
 import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
+import { type Message, markSent, messagesText, undelivered, withDelivered } from '../loop/messages.ts';
 import { iterationNotice, nextStep, stateLabel, stopNotice } from '../loop/notices.ts';
 import { decisionsAfter, decisionsOfLoop, earlierDecisions, waitingDecisions } from '../loop/own-decisions.ts';
 import { activeLoop, owns } from '../loop/owner.ts';
@@ -26,6 +27,7 @@ import { readSeal } from '../loop/runs.ts';
 import { anchored, isOver, type Loop } from '../loop/state.ts';
 import { storedStatus } from '../loop/status.ts';
 import { readTags } from '../loop/tags.ts';
+import { sealUserWords } from '../loop/user-words.ts';
 import { type Decision, readDecisions } from '../plan/decisions.ts';
 import { isReached, isReplaceable } from '../plan/goal.ts';
 import { parsePlan, readPlanFiles } from '../plan/plan.ts';
@@ -96,8 +98,6 @@ export function background(caller: Caller): Reply {
   };
 }
 
-const KEPT_MESSAGES = 5;
-
 export async function anchor({ workspace }: Caller, agent: string | undefined, loop: Loop): Promise<Reply> {
   if (agent) return { context: helperText(readSeal(workspace, loop).plan) };
   await recordIfUnchanged(workspace, loop, (latest) => ({ event: { type: 'anchored' }, loop: anchored(latest) }));
@@ -123,21 +123,45 @@ export async function countCalls(caller: Caller, agent: string | undefined, more
   return due ? anchor(caller, agent, loop) : {};
 }
 
-/** What the user says to a loop's agent is part of every later anchor. */
-export async function recordUserMessage(caller: Caller, text: string): Promise<Reply> {
-  const isMine = (loop: Loop | undefined): loop is Loop => loop !== undefined && owns(caller, loop) && !isOver(loop);
-  if (!isMine(readLoop(caller.workspace))) return {};
+/**
+ * Gives what the user has said with `say`, and notes it as sent. A prompt begins a turn, so it also repeats what was
+ * sent in a turn that never ended. A runner's agent has had its prompt from the runner.
+ */
+export async function sendMessages(caller: Caller, along: 'prompt' | 'tool-result'): Promise<string | undefined> {
+  const due = (loop: Loop | undefined) => {
+    if (loop?.state !== 'running' || loop.checking) return [];
+    if (along === 'prompt') return owns(caller, loop) ? undelivered(loop) : [];
+    return undelivered(loop).filter(({ status }) => status === 'waiting');
+  };
+  if (due(activeLoop(caller)).length === 0) return undefined;
+  let messages: Message[] = [];
   const step = await record(caller.workspace, (loop) => {
-    if (!isMine(loop)) return undefined;
-    const said = [...loop.said, clip(text.trim(), 1000)].slice(-KEPT_MESSAGES);
+    messages = activeLoop(caller) ? due(loop) : [];
+    return loop && messages.length > 0 ? { event: { type: 'said' }, loop: markSent(loop, messages) } : undefined;
+  });
+  return step && messagesText(messages);
+}
+
+/** What the user types to a loop's agent is part of every later anchor, and a ban in it is sealed. */
+export async function recordUserMessage(caller: Caller, text: string): Promise<Reply> {
+  const { workspace, commandName } = caller;
+  const isMine = (loop: Loop | undefined): loop is Loop => loop !== undefined && owns(caller, loop) && !isOver(loop);
+  if (!text.trim() || !isMine(readLoop(workspace))) return {};
+  let banned: string | undefined;
+  const step = await record(workspace, async (latest) => {
+    if (!isMine(latest)) return undefined;
+    const { loop, notice } = await sealUserWords(workspace, latest, text, commandName);
+    banned = notice && `SoloBot: ${notice}`;
     // From here on, what a paused loop's agent does is done for the user.
-    return { event: { type: 'said' }, loop: { ...loop, said, inFlight: false } };
+    return { event: { type: 'said' }, loop: { ...withDelivered(loop, 'host', text.trim()), inFlight: false } };
   });
   const loop = step?.loop;
   // A host may drop a turn that was interrupted before its first tool call, and the anchor with it.
-  if (loop?.state === 'running' && readContext(caller).epoch !== loop.epoch) return anchor(caller, undefined, loop);
-  if (loop?.reason !== 'blocked') return {};
-  return { notice: `SoloBot: the loop stays paused. ${nextStep(caller, { ...loop, reason: 'user' })}` };
+  // The message is on its way to the agent, so this anchor must not call it old.
+  if (loop?.state === 'running' && readContext(caller).epoch !== loop.epoch)
+    return { ...(await anchor(caller, undefined, markSent(loop, loop.said.slice(-1)))), notice: banned };
+  const paused = loop?.reason === 'blocked' && nextStep(caller, { ...loop, reason: 'user' });
+  return { notice: lines(banned, paused && `SoloBot: the loop stays paused. ${paused}`) };
 }
 
 /** The agent has stopped to wait for its subagents. That ends no iteration, but its decisions must not be lost. */

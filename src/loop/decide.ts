@@ -8,6 +8,7 @@ import { failureHash } from '../proof/baseline.ts';
 import { isAccepted, type ProofResult } from '../proof/commands.ts';
 import type { AlreadyReported, Proof, RedToGreen, Review } from '../proof/gates/gate.ts';
 import { isProven, isRefused, objectionsTo } from '../proof/gates.ts';
+import { markDelivered, undelivered } from './messages.ts';
 import {
   anchored,
   type IterationEnd,
@@ -86,6 +87,7 @@ function tally(loop: Loop, seen: Observation): Loop {
     passes: { ...loop.passes, ...Object.fromEntries(passes) },
     work: [...loop.work, seen.work].slice(-4),
     notes: seen.notes,
+    said: seen.failure === null ? markDelivered(loop) : loop.said,
     failure,
     streaks: {
       denied: streaks.denied,
@@ -123,6 +125,11 @@ function nextState(loop: Loop, settings: Settings, seen: Observation, reported: 
     const all = objectionsTo({ ...seen, proof }).flatMap(({ review }) => review ?? []);
     const reviews = all.filter((review) => !review.isExplained || isNews(review));
     const [first] = reviews;
+    // The agent promised without knowing what the user has said since.
+    if (undelivered(loop).length > 0 && (!first || (canTell && !isNews(first)))) {
+      if (pause) return moveTo(loop, 'paused', ...pause);
+      return isLast ? moveTo(loop, 'exhausted', null, cap ?? 'The agent promised before it had your message.') : goOn;
+    }
     if (!first) return { ...moveTo(loop, 'done', null, doneDetail(loop, proof, seen)), verified: isProven(proof) };
     if (!isNews(first)) return moveTo(loop, 'review', first.reason, reviews.map(({ summary }) => summary).join(' '));
     // A paused loop's agent gets no message.

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { type Change, openStore } from '../checkpoints/store.ts';
-import { capture } from '../checks/capture.ts';
+import { addToBaseline, capture } from '../checks/capture.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { inspect } from '../checks/inspect.ts';
 import { diagnose, error, located, warning } from '../diagnostics/diagnostic.ts';
@@ -83,12 +83,20 @@ async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
   );
   if (caller.signal?.aborted) return undefined;
   return recordIfUnchanged(workspace, begun, async (latest) => {
-    const next = { ...latest, ...updates, inFlight: false, seal: latest.seal + (draft ? 1 : 0) };
+    // A ban that was said during the check may have added the fingerprints of ignored files to the baseline.
+    const isResealed = latest.seal !== begun.seal;
+    const baseline = isResealed
+      ? await addToBaseline(workspace, updates.baseline, latest.baseline, [])
+      : updates.baseline;
+    const next = { ...latest, ...updates, baseline, inFlight: false, seal: latest.seal + (draft ? 1 : 0) };
     if (draft) writeSeal(workspace, next, withDraft(readSeal(workspace, latest), draft));
     const { event, loop } = decide(next, seal.settings, seen);
     keepTasks(workspace, loop.run, String(loop.iteration), tasks);
     if (loop.state === 'done') markReached(workspace);
-    return { event, loop: loop.state === 'running' ? loop : await saveStopSnapshot(workspace, loop, current) };
+    return {
+      event,
+      loop: loop.state === 'running' ? loop : await saveStopSnapshot(workspace, loop, isResealed ? undefined : current),
+    };
   });
 }
 

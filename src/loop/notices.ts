@@ -8,6 +8,7 @@ import { opinionText } from '../proof/gates/reviewer.ts';
 import { objectionsTo } from '../proof/gates.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { scratchProblemOf } from './history.ts';
+import { undelivered, undeliveredNotice } from './messages.ts';
 import { type IterationEnd, isLoss, type JournalEntry, type Loop, type Reason, USER_WORK } from './state.ts';
 
 type LoopSummary = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & { stale?: boolean };
@@ -89,7 +90,7 @@ export function nextStep(
 
 export function stopNotice(caller: Caller, loop: Loop): string {
   const headline = `SoloBot: ${stateLabel(loop)} after ${count(loop.iteration, 'iteration')}.`;
-  return lines(loop.detail ? `${headline} ${loop.detail}` : headline, nextStep(caller, loop));
+  return lines(loop.detail ? `${headline} ${loop.detail}` : headline, undeliveredNotice(loop), nextStep(caller, loop));
 }
 
 /** For the user, at the end of each iteration. */
@@ -101,7 +102,7 @@ export function iterationNotice(caller: Caller, { loop, event }: JournalEntry<It
     event.ticks && `${count(event.ticks.keys.length, 'task')} ticked`,
     loop.spec && loop.spec.parked.length > 0 && `${loop.spec.parked.length} parked`,
     failure !== null && 'the agent failed',
-    proof && (verdict ?? 'promise refused'),
+    proof && (verdict ?? (undelivered(loop).length > 0 ? 'promise put off for your message' : 'promise refused')),
   ].filter(Boolean);
   const flaky = evidence.flatMap(({ flakyTests }) => flakyTests);
   const { evidence: proven = [], total = 0 } = proof?.redToGreen ?? {};

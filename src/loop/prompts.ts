@@ -15,6 +15,7 @@ import { objectionsTo } from '../proof/gates.ts';
 import { failuresText, findingsText, findingText } from '../proof/texts.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { draftRequest } from './draft.ts';
+import { type Message, PROMISE_PUT_OFF, typedText, undelivered } from './messages.ts';
 import { type IterationEnd, type JournalEntry, type Loop, USER_WORK } from './state.ts';
 import { assignmentText, watchedListsText } from './tasks.ts';
 
@@ -29,7 +30,7 @@ export interface PlanAndDecisions {
 
 const promiseTag = (seal: Seal): string => code(`<promise>${seal.settings['loop.promise']}</promise>`);
 
-export function anchorText(seal: Seal, { plan, decisions }: PlanAndDecisions, said: string[]): string {
+export function anchorText(seal: Seal, { plan, decisions }: PlanAndDecisions, said: Message[]): string {
   const isTheTask = plan.summary !== '' && `${seal.task}\n\n`.startsWith(`${plan.summary}\n\n`);
   return paragraphs(
     '# SoloBot anchor',
@@ -42,7 +43,7 @@ export function anchorText(seal: Seal, { plan, decisions }: PlanAndDecisions, sa
     advisoryOf(plan).some(({ inPrompt }) => !inPrompt) &&
       'Nothing checks the bullets above that carry no check. Does each still hold? If one does not, repair it and name it in `<broke>…</broke>`.',
     decisionsText(decisions),
-    said.length > 0 && lines('## What the user said during this loop', bullets(said)),
+    typedText(said),
     lines('## How this loop works', bullets(protocol(seal, plan))),
   );
 }
@@ -159,6 +160,7 @@ export function feedbackOf({ event, loop }: JournalEntry<IterationEnd>, mistagge
     failure !== null && `The last attempt ended in an error, and its edits are still there: ${clip(failure, 500)}`,
     mistagged && 'Your message has a promise tag that did not count: it was quoted, or its text was not the one below.',
     proof ? refusalText({ findings: loop.findings, evidence, proof }) : failuresText(evidence),
+    proof !== null && undelivered(loop).length > 0 && PROMISE_PUT_OFF,
     warnings.length > 0 && lines('## Warnings', findingsText(warnings)),
   ].filter((part) => part !== false);
 }

@@ -26,6 +26,7 @@ import type { OpenList } from '../proof/gates/open-tasks.ts';
 import { opinionSchema } from '../proof/gates/reviewer.ts';
 import { GATE_NAMES } from '../proof/gates.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
+import type { Message } from './messages.ts';
 import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
 import { NO_STREAKS } from './state.ts';
 import { NO_USAGE } from './usage.ts';
@@ -137,9 +138,21 @@ function loop() {
         parked: z.array(object<Field<Loop, 'spec'>['parked'][number]>({ key: string, task: string, question: string })),
       }),
     ),
-    said: strings.default([]),
+    said: z.array(z.lazy(message)).default([]),
   }).transform(migrateTold);
 }
+
+/** Release 0.1.0 kept only what was typed in a host, and only its text. */
+const message = () =>
+  z.union([
+    string.transform((text): Message => ({ text, via: 'host', status: 'delivered', iteration: null })),
+    object<Message>({
+      text: string,
+      via: oneOf<Message['via']>({ say: true, host: true, resume: true }),
+      status: oneOf<Message['status']>({ waiting: true, sent: true, delivered: true }),
+      iteration: number.nullable(),
+    }),
+  ]);
 
 /** Release 0.1.0 remembered one reason only, as `replayTold`. */
 function migrateTold({ replayTold, ...loop }: Loop & { replayTold?: boolean }): Loop {

@@ -82,8 +82,10 @@ export async function reviewPromise(
 function requestOf({ task, plan: whole, spec, authoredGoal }: Seal, loop: Loop) {
   const plan = { ...whole, items: whole.items.filter(({ drafted }) => !drafted) };
   const due = spec?.tasks.filter(({ optional }) => !optional || spec.withOptional) ?? [];
+  // The text of a `resume` is part of the task already.
+  const remarks = loop.said.flatMap(({ via, text }) => (via === 'resume' ? [] : text));
   return {
-    words: [authoredGoal || spec ? plan.summary : '', task, ...loop.said].filter(Boolean),
+    words: [authoredGoal || spec ? plan.summary : '', task, ...remarks].filter(Boolean),
     criteria: criteriaOf(plan).map(({ text }) => text),
     tasks: due.map(({ text, details, status }) =>
       [status === 'done' ? `${text} (done before this work)` : text, ...details].join('\n'),

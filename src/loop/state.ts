@@ -6,6 +6,7 @@ import type { AgentName } from '../config/schema.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { ProofResult } from '../proof/commands.ts';
 import type { Proof, ReviewReason } from '../proof/gates/gate.ts';
+import type { Message } from './messages.ts';
 import type { Handover } from './prompts.ts';
 import type { SpecWork } from './tasks.ts';
 import { NO_USAGE, type Usage } from './usage.ts';
@@ -117,8 +118,8 @@ export interface Loop {
   /** A rewind has begun to turn the files into this tree, and has not finished. */
   rewinding: string | null;
   spec: SpecWork | null;
-  /** The last few things that the user said mid-run. */
-  said: string[];
+  /** What the user said mid-run: all that the agent has yet to read, and the latest of the rest. */
+  said: Message[];
 }
 
 /** What happened in one iteration, as the journal keeps it. */

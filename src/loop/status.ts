@@ -11,6 +11,7 @@ import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { latestPromise, latestResult, scratchProblemOf } from './history.ts';
 import { readJournal, readLoop } from './journal.ts';
+import type { Message } from './messages.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { latestReview, type ReviewStatus } from './review.ts';
 import { readSeal } from './runs.ts';
@@ -51,6 +52,8 @@ export interface Status {
   integrations: string[];
   /** The change or spec that the loop works through, with the questions that parked its tasks. */
   spec: (ReturnType<typeof tallyOf> & { parked: Omit<Parked, 'key'>[] }) | null;
+  /** What the user said during the loop, oldest first: all that is not delivered, and the latest of the rest. */
+  messages: Message[];
   usage: Usage;
   session: string | null;
   lastActivity: string | null;
@@ -134,6 +137,7 @@ function statusOf(
     decisionCount: attempt(diagnostics, countDecisions) ?? 0,
     integrations: seal?.spec ? [seal.spec.bridge.kind] : [],
     spec: seal?.spec ? { ...tallyOf(specNow(workspace, seal.spec, loop, diagnostics)), parked } : null,
+    messages: [],
     usage: NO_USAGE,
     session: null,
     lastActivity: null,
@@ -149,6 +153,7 @@ function statusOf(
     ...idle,
     ...{ state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings },
     findings: loop.findings.map(({ ends: _, ...finding }) => finding),
+    messages: loop.said,
     usage: loop.usage,
     session: loop.owner.id,
     lastActivity: loop.updatedAt,

@@ -5,6 +5,7 @@ import type { Settings } from '../config/schema.ts';
 import { isError } from '../diagnostics/diagnostic.ts';
 import { count, duration, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { handle } from '../engine/handle.ts';
+import { sendMessages } from '../engine/loop.ts';
 import { maskByLine } from '../engine/masking.ts';
 import { freshPrompt } from '../engine/memory.ts';
 import { agentNamed } from '../hosts/hosts.ts';
@@ -134,7 +135,7 @@ async function runAttempt(run: Run, loop: Loop & { agent: Agent }, prompt: strin
   const cutShort = (run.errors.at(-1)?.kind ?? 'crash') !== 'crash';
   const fresh = await freshPrompt(
     { ...caller, session: session && { ...session, host } },
-    paragraphs(handoverText(loop.handover, cutShort), prompt),
+    paragraphs(handoverText(loop.handover, cutShort), prompt, await sendMessages(caller, 'prompt')),
   );
   run.sayOnce(fresh.notice);
   run.sayOnce(uselessCapsWarning(agent, seal.settings));

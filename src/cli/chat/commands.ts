@@ -23,7 +23,19 @@ export interface Slash {
 }
 
 /** The engine's commands that take neither the files nor the agent from under a running turn. */
-const ANYTIME = ['status', 'stats', 'pause', 'cancel', 'amend', 'log', 'show-log', 'todo', 'report', 'checkpoints'];
+const ANYTIME = [
+  'status',
+  'stats',
+  'pause',
+  'cancel',
+  'amend',
+  'say',
+  'log',
+  'show-log',
+  'todo',
+  'report',
+  'checkpoints',
+];
 
 const KEYS = table([
   ['Enter', 'Send. While the agent works, it reads this before its next step'],
