@@ -20,8 +20,10 @@ export type HostEvent = { agent?: string } & (
   | { type: 'prompt'; text: string }
   /** Before a tool call. */
   | { type: 'tool'; touches: Touch[]; edits: Edit[] }
-  /** After all the tool calls of one model reply. */
-  | { type: 'tools-done'; calls: number }
+  /** After all the tool calls of one model reply. With `repeats`, the host gives the model the reply's context twice. */
+  | { type: 'tools-done'; calls: number; repeats?: boolean }
+  /** After one tool call, in such a host. It takes what must be told only once. */
+  | { type: 'tool-result' }
   /** The host's own task tool has changed these tasks or, with `whole`, replaced its list. */
   | { type: 'tasks'; tasks: HostTask[]; whole: boolean }
   /** The main agent has stopped, but only until its subagents have finished. */

@@ -69,8 +69,9 @@ const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
     endToolBatch,
     sendEditedTasks,
     (caller, { agent, calls }) => countCalls(caller, agent, calls),
-    sendNewMessages,
+    (caller, event) => (event.repeats ? undefined : sendNewMessages(caller, event)),
   ],
+  'tool-result': [sendNewMessages],
   tasks: [saveHostTasks],
   waiting: [(caller, { message }) => logDecisionsWhileWaiting(caller, message)],
   stop: [

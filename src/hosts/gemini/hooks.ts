@@ -147,7 +147,8 @@ const HANDLERS: Record<HookName, Handler> = {
       Object.assign(conversation, { summary: digest(summary.content), waiting: [], calls: 0 });
       replies.push(await handle(caller, { type: 'start', reason: 'compact' }));
     }
-    if (conversation.calls > 0) replies.push(await handle(caller, { type: 'tools-done', calls: conversation.calls }));
+    const { calls } = conversation;
+    if (calls > 0) replies.push(await handle(caller, { type: 'tools-done', calls, repeats: true }));
     conversation.calls = 0;
     const systemMessage = lines(...replies.map((reply) => hold(conversation, reply).systemMessage)) || undefined;
     if (conversation.waiting.length === 0) return { systemMessage };
@@ -172,7 +173,10 @@ const HANDLERS: Record<HookName, Handler> = {
     // The client drops the context of a call that failed.
     if (input.tool_response.error) return {};
     const event = tasksEvent(input.tool_name, input.tool_input);
-    const shown = event && hold(conversation, await handle(caller, event));
+    const listed = event && hold(conversation, await handle(caller, event));
+    // From `BeforeModel`, a message of the user's would come again after the model had acted on it.
+    const said = hold(conversation, await handle(caller, { type: 'tool-result' }));
+    const shown = { systemMessage: lines(listed?.systemMessage, said.systemMessage) || undefined };
     return { ...shown, ...(conversation.waiting.join().length <= TOOL_RESULT_ROOM && release(conversation)) };
   },
 
