@@ -1,5 +1,6 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { DECISIONS, goal, mustNot } from '../support/plans.ts';
 import { BIN, REPO, sandbox, until } from '../support/sandbox.ts';
@@ -7,6 +8,7 @@ import { DRIVERS } from './support/drivers.ts';
 import { call, failing, filling, inTurn, NO_OBJECTION, withReviewer } from './support/model.ts';
 import { finish, NO_REVIEWER, PROMISE, USER_SETTINGS } from './support/project.ts';
 import { runnerOn } from './support/runs.ts';
+import { onScreen } from './support/terminal.ts';
 
 /** The project, the home and SoloBot itself each lie in a folder with a space in its name. */
 function project(files = {}) {
@@ -42,6 +44,17 @@ async function underRun(host, box, prompt, script) {
   const trust = host.name === 'codex' ? ['--', '--dangerously-bypass-hook-trust'] : [];
   await runner.start('run', prompt, '--agent', host.name, ...trust).result;
   return runner;
+}
+
+async function saidOnce(host, drive) {
+  const box = project();
+  const say = async () => {
+    expect((await box.cli(['say', 'Use sqlite-here, 谢谢'])).code).toBe(0);
+    return host.write(box, 'one.md', '1');
+  };
+  const { requests } = await drive(host, box, 'Work', inTurn(say, host.write(box, 'two.md', '2'), 'Nearly.', PROMISE));
+  expect(requests.map(({ fresh }) => fresh.split('Use sqlite-here, 谢谢').length - 1)).toEqual([0, 1, 0, 0]);
+  expect(await box.json(['status'])).toMatchObject({ state: 'done', iteration: 2 });
 }
 
 /** The first review tries all that a worker can do, and then objects. The second is content. */
@@ -155,6 +168,35 @@ const CONTRACT = {
     expect(await box.json(['status'])).toMatchObject({ state: 'done', iteration: 1, driftWarnings: 0 });
   },
 
+  async 'typed-ban'(host) {
+    const box = project();
+    const BAN = '别动 db/';
+    let steps = 0;
+    const told = inTurn(host.write(box, 'db/2.sql', 'drop'), PROMISE);
+    const busy = async () => {
+      await sleep(1000);
+      return ++steps < 40 ? host.write(box, `step-${steps}.md`, 'Done.') : '<blocked>Nothing came.</blocked>';
+    };
+    const screen = await onScreen(host, box, (request) => (request.all.includes(BAN) ? told() : busy()));
+    // OpenCode's screen is up before it knows its commands, and would send this one as a prompt.
+    screen.press('-l', `${screen.sign}solobot:status`);
+    await screen.shows('Show the goal');
+    await screen.send(screen.shows('none yet'));
+    screen.press('-l', `${screen.sign}solobot Work`);
+    await screen.send(until(() => box.exists('step-1.md'), 'the first step'));
+    // Gemini CLI holds back what is typed until the agent rests, which a loop's agent never does.
+    if (host.name === 'gemini') {
+      screen.press('Escape');
+      await screen.shows('cancelled');
+    }
+    screen.press('-l', BAN);
+    await screen.send(screen.shows('SoloBot: done'));
+    expect(screen.requests.at(-1).fresh).toMatch(/refused this edit[\s\S]*别动 db\//);
+    expect(box.exists('db/2.sql')).toBe(false);
+  },
+
+  say: (host) => saidOnce(host, inHost),
+  'run-say': (host) => saidOnce(host, underRun),
   reviewer: (host) => reviewed(host, inHost),
   'run-reviewer': (host) => reviewed(host, underRun),
 
