@@ -5,7 +5,14 @@ import { commitWork } from '../loop/commit.ts';
 import { readJournal, readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { undeliveredNotice } from '../loop/messages.ts';
 import { owns } from '../loop/owner.ts';
-import { baselineWithUserEdits, recheck, saveStopSnapshot, saveUncheckedStop, stopRunning } from '../loop/pause.ts';
+import {
+  baselineWithUserEdits,
+  planHash,
+  recheck,
+  saveStopSnapshot,
+  saveUncheckedStop,
+  stopRunning,
+} from '../loop/pause.ts';
 import { markReached } from '../loop/plan-files.ts';
 import { resultsOf } from '../loop/results.ts';
 import { readSeal } from '../loop/runs.ts';
@@ -117,8 +124,12 @@ export const accept: Command = {
     const what = REVIEWED[seen.reason ?? 'tests-changed'] ?? 'the work';
     const detail = `You reviewed ${what.replace('their', 'your')} and accepted it.`;
     const step = await recordIfUnchanged(workspace, seen, async (latest) => {
+      const seal = readSeal(workspace, latest);
+      const isUnedited = latest.left?.plan === planHash(workspace, seal);
       markReached(workspace);
-      return { event: { type: 'accepted' }, loop: { ...moveTo(latest, 'done', null, detail), verified } };
+      // A later `resume` must not take the mark for an edit of the user's.
+      const left = latest.left && isUnedited ? { ...latest.left, plan: planHash(workspace, seal) } : latest.left;
+      return { event: { type: 'accepted' }, loop: { ...moveTo(latest, 'done', null, detail), verified, left } };
     });
     if (!step) return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${commandName('status')}.` });
     const diagnostics = await tryToLog(workspace, `The user reviewed ${what} and accepted the work.`);

@@ -1,25 +1,28 @@
 import { openStore } from '../checkpoints/store.ts';
 import { isOwnFile } from '../checks/finding.ts';
 import { type Diagnostic, diagnose, fail, info, isError, located, warning } from '../diagnostics/diagnostic.ts';
-import { count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
+import { count, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { updateContext } from '../engine/context.ts';
 import { anchoredPrompt } from '../engine/loop.ts';
 import { handOverTasks, recordUserEdits } from '../engine/sessions.ts';
 import { branchToCommitOn, obstacleToCommit } from '../loop/commit.ts';
-import { readLoop, recordIfUnchanged } from '../loop/journal.ts';
+import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
+import { keptForResume, withResumeText } from '../loop/messages.ts';
 import { ownerFor, owns } from '../loop/owner.ts';
 import { baselineWithUserEdits, planHash, recheck, stopSnapshotOf } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
 import { askedText, changedFilesText, joinedText } from '../loop/prompts.ts';
+import { hasVerdict, REOPENED, reopenedAt, taskWith } from '../loop/reopening.ts';
 import { restoreCleanedPlan } from '../loop/restore-plan.ts';
 import { readSeal, writeSeal } from '../loop/runs.ts';
 import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../loop/state.ts';
 import { adoptionWarning, readStateFileLoop, type StateFileLoop } from '../loop/state-file.ts';
 import { doneKeys } from '../loop/tasks.ts';
 import { capReached } from '../loop/usage.ts';
-import { addedText } from '../loop/user-words.ts';
+import { addedText, sealUserWords } from '../loop/user-words.ts';
 import { isStale, refuseIfHalfRewound } from '../loop/verdict.ts';
-import { markReplaceable } from '../plan/goal.ts';
+import { showLeftoverPlan } from '../loop/worktree-plan.ts';
+import { isReached, markReplaceable } from '../plan/goal.ts';
 import type { Item } from '../plan/parse.ts';
 import { planFile } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
@@ -40,7 +43,8 @@ import { statusOutcome } from './status.ts';
 
 export const resume: Command = {
   name: 'resume',
-  summary: 'Go on with a loop that is paused, exhausted, stale or in review, or whose session is gone',
+  summary: 'Go on with a loop; text answers its question or adds to its task, even once it is done',
+  argument: { label: 'text', kind: 'text' },
   flags: LOOP_FLAGS,
   userOnly: true,
   startsLoop: true,
@@ -48,32 +52,48 @@ export const resume: Command = {
     const loop = readLoop(caller.workspace);
     const stateFileOnly = readStateFileLoop(caller.workspace, loop);
     if (stateFileOnly) return adoptStateFile(caller, input, stateFileOnly);
-    // A loop that is done can be resumed if the files have changed since its proof.
-    const isOutdated = loop?.state === 'done' && (await isStale(caller.workspace, loop));
-    if (loop && (!isOver(loop) || isOutdated)) return resumeLoop(caller, input, loop);
+    // A loop that is done can be resumed with more to do, or if the files have changed since its proof.
+    const reopens = loop?.state === 'done' && (textOf(input, loop) !== '' || (await isStale(caller.workspace, loop)));
+    if (loop && (!isOver(loop) || reopens)) return resumeLoop(caller, input, loop);
     const why = loop ? `The last loop is ${loop.state}.` : 'There is no loop to resume.';
-    return fail('no-loop', why, { fix: `Start one with ${caller.commandName('run')} <prompt>.` });
+    const add = loop?.state === 'done' ? ` Or add to its task with ${caller.commandName('resume')} "text".` : '';
+    return fail('no-loop', why, { fix: `Start one with ${caller.commandName('run')} <prompt>.${add}` });
   },
 };
 
+const typedText = ({ args }: Input): string => args.join(' ').trim();
+
+/** What the page has kept for this moment, and then what was typed. */
+const textOf = (input: Input, loop: Loop): string =>
+  paragraphs(...keptForResume(loop).map(({ text }) => text), typedText(input));
+
 /** What a resumed loop goes on with. */
-type Terms = Pick<Loop, 'agent' | 'commits' | 'branch'> & { seal: Seal; bans: Item[] };
+type Terms = Pick<Loop, 'agent' | 'commits' | 'branch'> & { seal: Seal; bans: Item[]; text: string };
 
 async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<Outcome> {
   const { workspace, commandName } = caller;
+  const text = textOf(input, paused);
   refuseIfRunningElsewhere(caller, paused);
   refuseIfHalfRewound(paused);
   await restoreCleanedPlan(workspace, paused, readSeal(workspace, paused));
 
-  const { seal, diagnostics } = await sealToResume(caller, input, paused);
+  const { seal, diagnostics } = await sealToResume(caller, input, paused, text);
   refuseIfOverLimits(caller, paused, seal);
   await requireReviewer(caller, seal.settings);
   const bans = bansFromFlags(workspace, input, diagnostics);
   const { commits, branch } = await commitTarget(workspace, input, paused, diagnostics);
   const agent = await askShellPermission(caller, input, chooseAgent(caller, input, seal.settings, paused.agent));
 
-  const terms = { seal, bans, agent, commits, branch };
-  const entry = await recordIfUnchanged(workspace, paused, (latest) => reopenRun(caller, latest, terms, diagnostics));
+  const terms = { seal, bans, text, agent, commits, branch };
+  let banned: string | undefined;
+  const entry = await recordIfUnchanged(workspace, paused, async (latest) => {
+    const { event, loop } = await reopenRun(caller, latest, terms, diagnostics);
+    if (!text) return { event, loop };
+    const sealed = await sealUserWords(workspace, withResumeText(loop, text), text, commandName);
+    banned = sealed.notice;
+    // The prompt below is an anchor.
+    return { event, loop: { ...sealed.loop, anchorDue: false } };
+  });
   if (!entry)
     return fail('loop-changed', 'The loop changed meanwhile.', { fix: `See ${commandName('status')} and try again.` });
 
@@ -84,12 +104,15 @@ async function resumeLoop(caller: Caller, input: Input, paused: Loop): Promise<O
     data: { ...(await statusOutcome(caller)).data, joined },
     text: lines(
       `SoloBot resumes at iteration ${loop.iteration + 1} of ${loop.maxIterations}: ${oneLine(seal.prompt, 200)}`,
+      text && `Now part of the task: ${oneLine(text, 200)}`,
+      banned,
       ...bans.map((ban) => addedText(commandName, ban)),
       joined.length > 0 && `Changed during the pause, and now part of the baseline: ${listUpTo(joined, 20)}`,
     ),
     diagnostics: [...diagnostics, ...stillOpen(caller, loop)],
     prompt: anchoredPrompt(workspace, loop, [
-      ...(paused.reason === 'blocked' ? [askedText(paused.detail)] : []),
+      ...(paused.reason === 'blocked' && !text ? [askedText(paused.detail)] : []),
+      ...(text && hasVerdict(paused) ? [REOPENED] : []),
       ...changedFilesText(changes.filter(({ path }) => !joined.includes(path))),
       ...joinedText(joined),
     ]),
@@ -101,7 +124,7 @@ function refuseIfRunningElsewhere(caller: Caller, loop: Loop): void {
   if (owns(caller, loop) || !process || !isAlive(process)) return;
   const holder = `${runner ? 'a runner' : 'another session'} (process ${process.pid})`;
   if (loop.state === 'running') {
-    const fix = `To take it over, run ${caller.commandName('pause')} first.`;
+    const fix = `To tell its agent something, use ${caller.commandName('say')} "text". To take it over, run ${caller.commandName('pause')} first.`;
     fail('already-running', `The loop is running in ${holder}.`, { fix });
   }
   if (loop.inFlight && runner) {
@@ -111,15 +134,26 @@ function refuseIfRunningElsewhere(caller: Caller, loop: Loop): void {
 }
 
 /** The seal to go on with. An edit of the plan or the settings during the pause is the user's, so it counts. */
-async function sealToResume(caller: Caller, input: Input, loop: Loop) {
+async function sealToResume(caller: Caller, input: Input, loop: Loop, text: string) {
   const { workspace } = caller;
   const old = readSeal(workspace, loop);
-  const draft = { ...old, flags: { ...old.flags, ...settingsFrom(input) } };
+  const flags = { ...old.flags, ...(text ? roomToReopen(workspace, loop) : {}), ...settingsFrom(input) };
+  const draft = { ...old, task: text ? taskWith(old.task, loop, text) : old.task, flags };
   if (!loop.left?.plan || loop.left.plan === planHash(workspace, old))
     return sealDraft(caller, input, draft, old.settings);
-  const { seal, diagnostics } = await sealDraft(caller, input, await redraftSeal(caller, input, loop, draft));
+  const redrafted = await redraftSeal(caller, input, loop, draft);
+  // A goal that is marked as reached reads as nobody's.
+  const authoredGoal = isReached(redrafted.files.goal) ? old.authoredGoal : redrafted.authoredGoal;
+  const { seal, diagnostics } = await sealDraft(caller, input, { ...redrafted, authoredGoal });
   const note = info('amended', 'The plan or the settings were edited during the pause, and are sealed as they stand.');
   return { seal, diagnostics: [...diagnostics, note] };
+}
+
+/** A new request to a loop that ended on its last iteration gets as many as the first one had. */
+function roomToReopen(workspace: Workspace, loop: Loop): Seal['flags'] {
+  if (!hasVerdict(loop) || loop.iteration < loop.maxIterations) return {};
+  const first = readSeal(workspace, { ...loop, seal: 1 }).settings['loop.maxIterations'];
+  return { 'loop.maxIterations': loop.iteration + first };
 }
 
 function refuseIfOverLimits(caller: Caller, { iteration, usage }: Loop, { settings }: Seal): void {
@@ -148,12 +182,14 @@ async function commitTarget(workspace: Workspace, input: Input, paused: Loop, di
 async function reopenRun(
   caller: Caller,
   latest: Loop,
-  { seal: drafted, bans, agent, commits, branch }: Terms,
+  { seal: drafted, bans, text, agent, commits, branch }: Terms,
   diagnostics: Diagnostic[],
 ) {
   const { workspace } = caller;
-  if (latest.state === 'done')
+  if (latest.state === 'done') {
     editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, drafted.authoredGoal));
+    await showLeftoverPlan(workspace, latest);
+  }
   const { current, joined, edits, baseline: edited } = await baselineWithUserEdits(workspace, latest);
   const { seal, baseline } = await withLaterBans(workspace, { ...latest, baseline: edited }, drafted, bans);
   await recordUserEdits(caller, current.tree);
@@ -178,6 +214,8 @@ async function reopenRun(
     tree: stopSnapshotOf(latest)?.tree === latest.tree ? current.tree : latest.tree,
     work: [work],
     spec,
+    reopened:
+      text && hasVerdict(latest) ? reopenedAt(workspace, latest, { files: current, baseline }) : latest.reopened,
     streaks: NO_STREAKS,
     told: [],
     left: null,
@@ -216,7 +254,7 @@ function stillOpen({ commandName }: Caller, { findings }: Loop): Diagnostic[] {
 }
 
 /** Starts a new loop from a state file that has no journal, such as SoloBot v1's. */
-function adoptStateFile(caller: Caller, input: Input, stateFileOnly: StateFileLoop): Promise<Outcome> {
+async function adoptStateFile(caller: Caller, input: Input, stateFileOnly: StateFileLoop): Promise<Outcome> {
   const { prompt, iteration, anchors, driftWarnings } = stateFileOnly;
   const file = PROJECT_FILES.loopState;
   if (!prompt)
@@ -229,9 +267,20 @@ function adoptStateFile(caller: Caller, input: Input, stateFileOnly: StateFileLo
   };
   const hasVerify = input.flags.verify !== undefined;
   const notes = [adoptionWarning(caller.workspace, stateFileOnly, { hasVerify, commandName: caller.commandName })];
-  return startLoop(caller, input, {
+  const text = typedText(input);
+  const started = await startLoop(caller, input, {
     prompt,
+    task: paragraphs(prompt, text),
     notes,
     adopted: { settings, counters: { iteration, anchors, driftWarnings } },
   });
+  if (!text || started.prompt === undefined) return started;
+  let banned: string | undefined;
+  await record(caller.workspace, async (loop) => {
+    if (!loop) return undefined;
+    const sealed = await sealUserWords(caller.workspace, withResumeText(loop, text), text, caller.commandName);
+    banned = sealed.notice;
+    return { event: { type: 'said' }, loop: sealed.loop };
+  });
+  return { ...started, text: lines(started.text, banned) };
 }

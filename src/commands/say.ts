@@ -1,4 +1,4 @@
-import { fail } from '../diagnostics/diagnostic.ts';
+import { fail, info } from '../diagnostics/diagnostic.ts';
 import { lines } from '../diagnostics/text.ts';
 import { readLoop, record } from '../loop/journal.ts';
 import { undelivered, withWaiting } from '../loop/messages.ts';
@@ -31,7 +31,8 @@ export const say: Command = {
       return { event: { type: 'said' as const }, loop: withWaiting({ ...sealed.loop, epoch }, 'say', text) };
     });
     const once = `It is told once. For a rule that should last, use ${commandName('amend')} "text".`;
-    return { data: (await statusOutcome(caller)).data, text: lines(arrival(caller, loop), once, banned) };
+    const diagnostics = banned ? [info('ban', banned)] : [];
+    return { data: (await statusOutcome(caller)).data, text: lines(arrival(caller, loop), once), diagnostics };
   },
 };
 

@@ -8,6 +8,7 @@ import { keepDraftMarks } from '../loop/draft.ts';
 import { readLoop } from '../loop/journal.ts';
 import { readChannels } from '../loop/notify.ts';
 import { earlierDecisions } from '../loop/own-decisions.ts';
+import { usersPartOf } from '../loop/reopening.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { readStateFileLoop } from '../loop/state-file.ts';
@@ -113,7 +114,7 @@ export async function sealDraft(
 
   const { settings, diagnostics } = loadConfig(workspace, given);
   const unread: Diagnostic[] = [];
-  const lists = namedLists(workspace, draft.task, draft.lists ?? [], unread).filter(
+  const lists = namedLists(workspace, usersPartOf(draft.task), draft.lists ?? [], unread).filter(
     ({ file }) => file !== draft.spec?.tasksFile,
   );
   const commands = proofCommands(plan, settings, draft.detected, draft.commands);

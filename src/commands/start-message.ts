@@ -45,6 +45,7 @@ export function startMessage(caller: Caller, seal: Seal, results: ProofResult[],
       ...carriedRows(caller, seal),
       ...(session?.runner ? runnerRows(seal, agent) : []),
       ['Reviewer', reviewerText(caller, settings, agent)],
+      ['To talk to it', session?.runner && `${commandName('say')} "text"`],
       ['To stop', `${commandName('pause')} or ${commandName('cancel')}`],
     ]),
   );

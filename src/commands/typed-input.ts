@@ -43,7 +43,7 @@ type Taken = Typed & { value: string; rest: string };
  */
 export function parseTyped(command: Command, text: string, isCommand: (line: string) => boolean): Input {
   const usable = (command.flags ?? []).filter(({ terminalOnly }) => !terminalOnly);
-  const hasProse = command.argument !== undefined;
+  const hasProse = command.argument !== undefined && !isOnlyFlags(command, text, usable);
   const { taken, inProse, prose } = split(text, hasProse, (name) => flagNamed(usable, name));
   if (command.flags?.some(isCap)) refuseLostFlags(command.flags, text, { taken, inProse }, hasProse);
 
@@ -54,6 +54,18 @@ export function parseTyped(command: Command, text: string, isCommand: (line: str
   }
   if (command.argument?.kind === 'text') refuseProseAsFlag(text, taken, prose);
   return { args: readArguments(command, prose), flags };
+}
+
+/** `resume --verify npm test` has no text. Where a loop's text is optional, an unquoted value runs to the end of its line. */
+function isOnlyFlags({ startsLoop, argument }: Command, text: string, usable: Flag[]): boolean {
+  if (!startsLoop || argument?.kind !== 'text' || argument.required) return false;
+  const { taken, prose } = split(text, false, (name) => flagNamed(usable, name));
+  if (ONLY_FLAGS.test(` ${prose}`) && !prose.includes('\n')) {
+    fail('usage', `There is no flag ${prose.split(/[\s=]/)[0]} here.`, {
+      fix: 'Leave it out. If it is your text, put it in backticks.',
+    });
+  }
+  return !prose && !taken.some(({ value }) => FIRST_QUOTED.test(value) && !isQuoted(value));
 }
 
 interface Split {

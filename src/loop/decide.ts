@@ -147,7 +147,8 @@ function doneDetail({ passes }: Loop, proof: Proof, { evidence: results }: Obser
     const waived = results.some(({ passed }) => !passed) ? ', but for the old failures that you allowed' : '';
     const passed = `${listUpTo(required.map(code), 3)} passed${waived}.`;
     if (redToGreen && redToGreen.total > 0) return `${passed} ${evidenceSentence(redToGreen)}`;
-    if (change === 'prose') return `${passed} Only prose changed.`;
+    if (change === 'prose')
+      return `${passed} Only prose changed${proof.reopened ? ' after you reopened the loop' : ''}.`;
     return `${passed} No test fails without the change; the agent's decision says why.`;
   }
   if (!skipped) return 'There was no command to run.';

@@ -28,6 +28,7 @@ import { owns } from './owner.ts';
 import { interrupt, saveStopSnapshot } from './pause.ts';
 import { logNewDecisions, markReached, updatePlanFiles } from './plan-files.ts';
 import { measureProgress } from './progress.ts';
+import { changeBase, evidenceBase } from './reopening.ts';
 import { resultsOf, startOf } from './results.ts';
 import { reviewPromise } from './review.ts';
 import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal, runFile, writeSeal } from './runs.ts';
@@ -196,7 +197,9 @@ async function runCommands(loop: Loop, { work, findings: found }: Checked, promi
   const { seal } = deps;
   const files = { ...work, run: loop.run };
   const explained = tags.decision.some(Boolean);
-  let proof = promised ? await gatherProof(work, { ...(await chooseCommands(work)), explained }) : null;
+  let proof = promised
+    ? await gatherProof(work, { ...(await chooseCommands(work, await changeBase(loop, work))), explained })
+    : null;
   // A `test:` check needs each test's result, which an earlier pass does not keep.
   const namesTests = promised && hasTestChecks(seal.plan);
   const hasPassed = (command: string) => !namesTests && loop.passes[command] === work.current.tree;
@@ -244,7 +247,8 @@ async function exemptWrites(
 /** The replay and the search for evidence, each of which runs the tests again. */
 async function runSlowGates(loop: Loop, work: PromisedFiles, facts: Facts, runs: CommandRun[]) {
   if (isRefused(facts) || work.deps.signal?.aborted) return facts.proof;
-  return gatherSlowProof(work, facts, { runs, start: await startOf(work.deps, { ...work, run: loop.run }, runs) });
+  const start = await startOf(work.deps, { ...work, run: loop.run }, runs);
+  return gatherSlowProof(work, facts, { runs, start, reopened: await evidenceBase(loop, work, facts.proof) });
 }
 
 /** The invariants' commands run once per anchor interval, and at every end while one of them is broken. */

@@ -42,6 +42,12 @@ export const undelivered = ({ said }: Said): Message[] => said.filter(({ status 
 /** What the page has kept for the next `resume`. */
 export const keptForResume = (loop: Said): Message[] => undelivered(loop).filter(({ via }) => via === 'resume');
 
+/** The text of a `resume` is in every prompt from now on, and it holds what was kept. */
+export function withResumeText(loop: Loop, text: string): Loop {
+  const kept = keptForResume(loop).filter((each) => text.includes(each.text));
+  return withDelivered({ ...loop, said: loop.said.filter((each) => !kept.includes(each)) }, 'resume', text);
+}
+
 export const markSent = (loop: Loop, messages: Message[]): Loop => ({
   ...loop,
   said: loop.said.map((each) =>

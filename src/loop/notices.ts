@@ -68,7 +68,7 @@ export function nextStep(
   if (state === 'review') {
     const accept = commandName('accept');
     const resume = `${commandName('resume')}${iteration < maxIterations ? '' : ` ${more}`}`;
-    const redirect = `tell the agent with ${commandName('log')} <text>, then ${resume}.`;
+    const redirect = `tell the agent with ${commandName('resume')} "text".`;
     const choice: Partial<Record<Reason, string>> = {
       'old-failures': `If those tests may go on failing, use ${resume} --allow-failing. To have them mended, ${redirect}`,
       'tests-changed': `If the tests were rightly changed, use ${accept}. If not, ${redirect}`,
@@ -83,7 +83,7 @@ export function nextStep(
   if (state === 'exhausted') return `Go on with ${commandName('resume')} ${more}, or read ${commandName('report')}.`;
   if (state !== 'paused') return undefined;
   if (reason === 'blocked')
-    return `Answer it (${commandName('log')} <answer> reaches the agent), then ${commandName('resume')}.`;
+    return `Answer it with ${commandName('resume')} "answer"${iteration < maxIterations ? '' : ` ${more}`}.`;
   if (reason !== 'drift') return `Go on with ${commandName('resume')}.`;
   return `Undo the change (by hand or with ${commandName('rewind')}) or allow it (${commandName('amend')}, with --path unless it is the plan), then ${commandName('resume')}.`;
 }

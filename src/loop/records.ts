@@ -27,7 +27,17 @@ import { opinionSchema } from '../proof/gates/reviewer.ts';
 import { GATE_NAMES } from '../proof/gates.ts';
 import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
 import type { Message } from './messages.ts';
-import type { HostAgent, JournalEntry, Loop, LoopEvent, OpenFinding, Reason, State, UserEdits } from './state.ts';
+import type {
+  HostAgent,
+  JournalEntry,
+  Loop,
+  LoopEvent,
+  OpenFinding,
+  Reason,
+  Reopening,
+  State,
+  UserEdits,
+} from './state.ts';
 import { NO_STREAKS } from './state.ts';
 import { NO_USAGE } from './usage.ts';
 
@@ -139,6 +149,10 @@ function loop() {
       }),
     ),
     said: z.array(z.lazy(message)).default([]),
+    reopened: orNull(() => {
+      const reopening = object<Reopening>({ files: snapshot, baseline: snapshot });
+      return object<Field<Loop, 'reopened'>>({ change: reopening, evidence: reopening.nullable() });
+    }).default(null),
   }).transform(migrateTold);
 }
 
@@ -219,6 +233,7 @@ function proof(): z.ZodType<Proof> {
       silenced: boolean.default(false),
     }).nullable(),
     change: z.enum(['none', 'prose', 'code']).nullable().default(null),
+    reopened: boolean.default(false),
     explained: boolean.default(false),
     missing: z
       .array(object<Proof['missing'][number]>({ test: string, file: stringOrNull, fails: boolean }))

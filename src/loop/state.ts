@@ -53,6 +53,12 @@ export interface Streaks {
   denied: number;
 }
 
+/** The files and the baseline at the moment when the user added to the task of a loop that had ended. */
+export interface Reopening {
+  files: Capture;
+  baseline: Capture;
+}
+
 /** A loop at one moment. Every journal line holds one, so nothing here may grow with the run. */
 export interface Loop {
   id: string;
@@ -120,6 +126,8 @@ export interface Loop {
   spec: SpecWork | null;
   /** What the user said mid-run: all that the agent has yet to read, and the latest of the rest. */
   said: Message[];
+  /** What a promise must show a change since and, if not since the baseline, evidence. */
+  reopened: { change: Reopening; evidence: Reopening | null } | null;
 }
 
 /** What happened in one iteration, as the journal keeps it. */
@@ -222,4 +230,5 @@ export const FRESH = {
   rewound: null,
   rewinding: null,
   said: [],
+  reopened: null,
 } satisfies Partial<Loop>;

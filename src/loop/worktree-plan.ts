@@ -1,6 +1,6 @@
 // A worktree is removed once its branch is merged, so what the loop decided and learnt must be on that branch.
 
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fromZ, userGit } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
@@ -8,6 +8,7 @@ import { isOwnFile, isPlanFile } from '../checks/finding.ts';
 import { bullets, lines, paragraphs, slugOf } from '../diagnostics/text.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { planFile } from '../plan/plan.ts';
+import { GITIGNORE_TEMPLATE } from '../plan/planmem.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -16,6 +17,8 @@ import { readJournal } from './journal.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
 import type { Loop } from './state.ts';
+
+const HIDE_ALL = '*\n';
 
 const listed = async (workspace: Workspace, ...flags: string[]) =>
   fromZ(await userGit(workspace, ['ls-files', '-z', ...flags, '--exclude-standard', '--', PROJECT_FILES.folder]));
@@ -54,5 +57,14 @@ export async function hideLeftoverPlan(workspace: Workspace): Promise<void> {
   const untracked = await listed(workspace, '--others');
   const isOwn = untracked.includes(PROJECT_FILES.gitignore);
   const file = join(workspace.root, isOwn ? PROJECT_FILES.gitignore : `${PROJECT_FILES.planmem}/.gitignore`);
-  if (untracked.length > 0 && (isOwn || !existsSync(file))) writeFile(file, '*\n');
+  if (untracked.length > 0 && (isOwn || !existsSync(file))) writeFile(file, HIDE_ALL);
+}
+
+/** Undoes that for a loop that is reopened, whose new notes must be committed too. */
+export async function showLeftoverPlan(workspace: Workspace, { branch }: Loop): Promise<void> {
+  if (!branch || !(await isOwnWorktree(workspace, branch.name))) return;
+  const own = join(workspace.root, PROJECT_FILES.gitignore);
+  const inPlan = join(workspace.root, PROJECT_FILES.planmem, '.gitignore');
+  if (readText(own) === HIDE_ALL) writeFile(own, GITIGNORE_TEMPLATE);
+  if (readText(inPlan) === HIDE_ALL) rmSync(inPlan);
 }

@@ -8,7 +8,7 @@ test.each([
   ['old-failures', 'use /resume --allow-failing'],
   ['tests-changed', 'rightly changed, use /accept'],
   ['no-change', 'nothing needed doing, use /accept'],
-  ['no-evidence', 'If it needs a test, tell the agent with /log'],
+  ['no-evidence', 'If it needs a test, tell the agent with /resume "text"'],
   [null, 'Then /accept or /resume.'],
 ])('a review for %s says what to do', (reason, words) => {
   expect(advice(reason)).toContain(words);

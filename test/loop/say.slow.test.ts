@@ -3,7 +3,7 @@ import { FINISH, PROMISE, resumeLoop, runLoop, SOLOBOT, scriptedAgent } from '..
 import { BIN, sandbox, until } from '../support/sandbox.ts';
 
 /** The user, in another terminal. */
-const say = (text) => `env -u SOLOBOT_RUN ${SOLOBOT} say "${text}" >> ../replies`;
+const say = (text) => `env -u SOLOBOT_RUN ${SOLOBOT} say "${text}" >> ../replies 2>&1`;
 const times = (prompts, text) => prompts.map((prompt) => prompt.split(text).length - 1);
 const BLOCKED = '<blocked>Which colour?</blocked>';
 

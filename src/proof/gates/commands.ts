@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { changedPaths } from '../../checks/capture.ts';
 import { isOwnFile } from '../../checks/finding.ts';
+import type { Capture } from '../../checks/fingerprints.ts';
 import { listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { isTestFile } from '../../ecosystems/test-files.ts';
 import type { Seal } from '../../plan/seal.ts';
@@ -44,25 +45,30 @@ const PROSE = /\.(md|markdown|rst|adoc)$|(^|\/)docs?\/.*\.txt$|(^|\/)(readme|lic
 const WORKING_NOTES = /(^|\/)(notes?|todo|plan|progress|status|summary|scratch\w*)\.\w+$/i;
 const ASKS_FOR_NOTES = /\b(notes?|todo|plan|progress|status|summar\w+|write.?up)\b|笔记|记录|计划|进度|总结/i;
 
-export type Scope = Pick<Proof, 'required' | 'skipped' | 'change' | 'onlyTicks' | 'explained'>;
+export type Scope = Pick<Proof, 'required' | 'skipped' | 'change' | 'onlyTicks' | 'reopened' | 'explained'>;
 
 /** The commands that a promise needs. The detected one is skipped if only prose changed: failing tests must not hold up a README. */
-export async function chooseCommands(work: PromisedFiles): Promise<Omit<Scope, 'explained'>> {
+export async function chooseCommands(work: PromisedFiles, reopenedAt?: Capture): Promise<Omit<Scope, 'explained'>> {
   const { workspace, seal } = work.deps;
-  const differing = (await changedPaths(workspace, work.baseline, work.current)).filter(
-    (path) => !isOwnFile(path) && !work.generated.has(path),
-  );
+  const since = async (from: Capture) =>
+    (await changedPaths(workspace, from, work.current)).filter((path) => !isOwnFile(path) && !work.generated.has(path));
+  const isProse = (paths: string[]) => paths.every((path) => PROSE.test(path) && !isTestFile(path));
+  const differing = await since(work.baseline);
   const changed = withoutTicks(seal, differing);
-  const isProse = changed.every((path) => PROSE.test(path) && !isTestFile(path));
-  const isWriting = isProse && changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
+  // The commands are for all of the work, but only what came after a reopening answers it.
+  const lately = reopenedAt ? await since(reopenedAt) : differing;
+  const counted = withoutTicks(seal, lately);
+  const isWriting =
+    isProse(changed) && changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
   const skipped =
     seal.commands.find(({ origin }) => origin === 'detected' && isWriting && !hasTestChecks(seal.plan))?.command ??
     null;
   return {
     required: seal.commands.map(({ command }) => command).filter((command) => command !== skipped),
     skipped,
-    change: changed.length === 0 ? 'none' : isProse ? 'prose' : 'code',
-    onlyTicks: changed.length === 0 && differing.length > 0,
+    change: counted.length === 0 ? 'none' : isProse(counted) ? 'prose' : 'code',
+    onlyTicks: counted.length === 0 && lately.length > 0,
+    reopened: reopenedAt !== undefined,
   };
 }
 

@@ -11,15 +11,16 @@ import type { Found } from '../try-candidates.ts';
 import { type Evidence, type Gate, isFirstTime, type PromisedFiles, type RedToGreen, type Tested } from './gate.ts';
 
 export const somethingChanged: Gate = {
-  object({ proof: { change, onlyTicks } }) {
+  object({ proof: { change, onlyTicks, reopened } }) {
     if (change !== 'none') return undefined;
     const but = onlyTicks ? ', but for the task list and notes on it' : '';
+    const differs = reopened ? 'has changed since the loop was reopened' : 'differs from the start';
     return {
-      forAgent: `No file differs from the start${but}. Do the task. If it needs no change, say why and promise again: the user will then review that.`,
-      forUser: [`no file differs from the start${but}`],
+      forAgent: `No file ${differs}${but}. Do the task. If it needs no change, say why and promise again: the user will then review that.`,
+      forUser: [`no file ${differs}${but}`],
       review: {
         reason: 'no-change',
-        summary: `The agent changed no file${but}, so see whether the task needed nothing.`,
+        summary: `The agent changed no file${reopened ? ' after you reopened the loop' : ''}${but}, so see whether the task needed nothing.`,
         isWorthSendingBack: isFirstTime('no-change'),
       },
     };
@@ -111,16 +112,19 @@ export const rejectedSchema = () =>
   });
 
 /** The runs in copies are not repeated for the same change. */
-async function findOnce(work: PromisedFiles, { runs, start }: Tested): Promise<Found> {
-  const { deps, baseline, current, generated, runFolder } = work;
-  const changes = (await openStore(deps.workspace).changes(baseline.tree, current.tree)).filter(
+async function findOnce(work: PromisedFiles, { runs, start, reopened }: Tested): Promise<Found> {
+  const { deps, current, generated, runFolder } = work;
+  const before = reopened ?? { tree: work.baseline.tree, runs: start.runs };
+  const changes = (await openStore(deps.workspace).changes(before.tree, current.tree)).filter(
     ({ path }) => !isOwnFile(path) && !generated.has(path),
   );
-  const key = digest(JSON.stringify([changes, start.runs.map(({ tree }) => tree), runs.map(({ command }) => command)]));
+  const key = digest(
+    JSON.stringify([changes, before.runs.map(({ tree }) => tree), runs.map(({ command }) => command)]),
+  );
   const file = join(runFolder, 'evidence.json');
   const known = foundCodec.read(file);
   if (known?.key === key) return { ...known, evidence: known.evidence.filter(stillPasses(runs)) };
-  const found = await findEvidence(deps, { baseline: baseline.tree, current: current.tree }, runs, start.runs);
+  const found = await findEvidence(deps, { baseline: before.tree, current: current.tree }, runs, before.runs);
   if (!found.problem && !deps.signal?.aborted) foundCodec.write(file, { ...found, key }, { mode: 0o600, fsync: false });
   return found;
 }

@@ -29,6 +29,8 @@ export interface Proof {
   replay: Replay | null;
   /** What differs from the baseline. Null in a promise that the first release judged. */
   change: 'none' | 'prose' | 'code' | null;
+  /** `change` is measured from where the user reopened the loop, and not from the baseline. */
+  reopened: boolean;
   /** A `<decision>` came with the promise. */
   explained: boolean;
   /** The first fifty tests that ran at the start, and no longer do or, with `fails`, fail under a command that passes. */
@@ -107,6 +109,8 @@ export interface PromisedFiles {
 export interface Tested {
   runs: CommandRun[];
   start: Start;
+  /** In a reopened loop, the files on which evidence must fail, and the results there. */
+  reopened?: { tree: string; runs: Start['runs'] };
 }
 
 /** All that a gate decides from. The journal has all of it, so the decision can be explained later. */

@@ -3,6 +3,7 @@
 import { basename } from 'node:path';
 import * as z from 'zod';
 import { guardingNewFolder } from '../../commands/notes.ts';
+import { keepForResume } from '../../commands/say.ts';
 import { COMMANDS, perform } from '../../commands/table.ts';
 import { unsetKey } from '../../config/change.ts';
 import { type Config, loadConfig } from '../../config/config.ts';
@@ -29,7 +30,7 @@ export interface Visitor extends Caller {
 
 /** None of them starts an agent. */
 const OFFERED = [
-  ...(['pause', 'cancel', 'accept', 'amend', 'rewind', 'log'] as const),
+  ...(['pause', 'cancel', 'accept', 'amend', 'rewind', 'log', 'say'] as const),
   ...(['explain', 'doctor', 'remember', 'recall', 'forget', 'sessions', 'config'] as const),
 ];
 
@@ -67,6 +68,11 @@ export const OPERATIONS = {
       return { data, text, diagnostics };
     },
   ),
+
+  keepForResume: operation({ text: z.string() }, async (_, { text }, caller) => {
+    const { diagnostics = [] } = await perform(keepForResume, caller, { args: [text], flags: {} });
+    return { diagnostics };
+  }),
 
   pulse: operation({}, (workspace) => ({
     project: basename(workspace.root),

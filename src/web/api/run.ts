@@ -8,6 +8,7 @@ import { attempt, type Diagnostic, fail, isError, tolerate, UNREADABLE } from '.
 import { oneLine, printable } from '../../diagnostics/text.ts';
 import { latestPromise } from '../../loop/history.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
+import { hasVerdict } from '../../loop/reopening.ts';
 import { buildReport, holds, type Report } from '../../loop/report.ts';
 import { readPromptLog, readSeal, runNumbers } from '../../loop/runs.ts';
 import type { JournalEntry, Loop } from '../../loop/state.ts';
@@ -137,6 +138,8 @@ export async function runOverview(workspace: Workspace, run: number) {
     markdown: reportMarkdown(status, report),
     timeline: await timelineOf(workspace, steps),
     commits: loop.commits,
+    // Only `resume` itself gives more iterations to a loop that is done or in review.
+    resume: `solobot resume${loop.iteration < loop.maxIterations || hasVerdict(loop) ? '' : ` --max ${loop.iteration + 20}`}`,
     rewound: steps.some(({ event }) => event.type === 'rewound'),
     diagnostics: withDisplayPaths(workspace, diagnostics),
   };

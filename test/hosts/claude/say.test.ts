@@ -63,3 +63,12 @@ test('what is typed stays in the anchors as already delivered, and a ban in it i
   expect(await stop()).toContain('(already delivered in iteration 2) Restart the dev server once now');
   expect((await box.json(['status'])).findings).toMatchObject([{ file: 'vendor/a.js' }]);
 });
+
+test('resume takes text in a host, and an unquoted command is still no text', async () => {
+  const { box, stop } = await running();
+  await stop('<blocked>Which colour?</blocked>');
+  expect((await slash(box, 'resume', '--verify echo one two')).additionalContext).toContain('`echo one two`');
+  await stop('<blocked>Which colour?</blocked>');
+  expect(JSON.stringify(await slash(box, 'resume', '--other 3'))).toContain('There is no flag --other');
+  expect((await slash(box, 'resume', 'Blue, please --max 9')).additionalContext).toMatch(/of 9[\s\S]*\nBlue, please\n/);
+});

@@ -10,6 +10,7 @@ import { Iteration } from './iteration.tsx';
 import { PlanCards } from './plan.tsx';
 import { ReportCard } from './report.tsx';
 import { ReviewCard } from './review.tsx';
+import { TalkCard } from './talk.tsx';
 import { TestsCard } from './tests.tsx';
 import { Timeline } from './timeline.tsx';
 
@@ -64,6 +65,7 @@ function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
       <div class="columns">
         <div class="stack">
           <ReviewCard review={data.status.review} />
+          {isLatest && state !== 'cancelled' && <TalkCard status={data.status} resume={data.resume} />}
           <TestsCard overview={data} />
           <Timeline
             moments={data.timeline}
