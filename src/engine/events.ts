@@ -13,13 +13,20 @@ export type Edit = { path: string } & (
   | { replacements: { before: string; after: string; all: boolean }[] }
 );
 
+/** A shell line that a tool call is about to run. The files that it plainly names are among the call's touches. */
+export interface ShellCall {
+  command: string;
+  /** Absolute. */
+  cwd: string;
+}
+
 /** What a host tells the engine. `agent` names a subagent, and is absent for the main conversation. */
 export type HostEvent = { agent?: string } & (
   | { type: 'start'; reason: 'new' | 'resume' | 'compact' }
   /** Something that the user typed, other than a SoloBot command. */
   | { type: 'prompt'; text: string }
-  /** Before a tool call. */
-  | { type: 'tool'; touches: Touch[]; edits: Edit[] }
+  /** Before a tool call. With `canAsk`, a person is present and the host can put a question to them. */
+  | { type: 'tool'; touches: Touch[]; edits: Edit[]; shell?: ShellCall; canAsk?: boolean }
   /** After all the tool calls of one model reply. With `repeats`, the host gives the model the reply's context twice. */
   | { type: 'tools-done'; calls: number; repeats?: boolean }
   /** After one tool call, in such a host. It takes what must be told only once. */
@@ -40,6 +47,8 @@ export interface Reply {
   context?: string;
   /** Refuse the tool call, with this as the reason. */
   deny?: string;
+  /** Ask the person whether the tool call may go ahead, with this as the reason. Only for an event with `canAsk`. */
+  ask?: string;
   /** Do not stop: give the model this and let it go on. */
   continue?: string;
   /** Show this to the user. */

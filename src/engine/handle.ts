@@ -101,7 +101,7 @@ export async function handle(given: Caller, sent: HostEvent): Promise<Reply> {
         }),
       );
     checkpoint ??= answer?.checkpoint;
-    for (const key of ['context', 'deny', 'continue', 'notice'] as const) {
+    for (const key of ['context', 'deny', 'ask', 'continue', 'notice'] as const) {
       if (answer?.[key]) reply[key] = (key === 'notice' ? lines : paragraphs)(reply[key], mask(answer[key]));
     }
   }

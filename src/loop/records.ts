@@ -307,6 +307,8 @@ function item() {
     ban: flag,
     inPrompt: flag,
     drafted: flag,
+    rule: flag,
+    paths: strings.optional(),
   });
 }
 

@@ -29,6 +29,10 @@ export interface Item {
   inPrompt?: true;
   /** The agent wrote it into the goal. It binds like the user's, but its `run:` is never executed. */
   drafted?: true;
+  /** From a memory or rule file, and not from the plan. It holds with or without a loop. */
+  rule?: true;
+  /** The patterns of its path rule. Its checks cover only the files that match. */
+  paths?: string[];
 }
 
 export interface Parsed {
