@@ -27,9 +27,11 @@ export async function makeCall(voice: Voice, use: Use, { id, name, input }: Tool
     const call = await tool.prepare(input);
     subject = call.subject;
     voice.show({ type: 'call', tool: name, subject });
-    const reply = await voice.tell({ type: 'tool', touches: call.touches ?? [], edits: call.edits ?? [] });
+    const { touches = [], edits = [], shell } = call;
+    const canAsk = voice.stage.screen.approve !== undefined;
+    const reply = await voice.tell({ type: 'tool', touches, edits, shell, canAsk });
     context = reply.context;
-    return reply.deny ? { text: reply.deny, outcome: 'failed' } : run(voice, use, tool, call);
+    return reply.deny ? { text: reply.deny, outcome: 'failed' } : run(voice, use, tool, call, reply.ask);
   })().catch((thrown): Result => {
     use.signal.throwIfAborted();
     return { text: formatDiagnostics(diagnose(thrown)), outcome: 'failed' };
@@ -61,11 +63,12 @@ function refuseRounded(value: unknown, place: string): void {
   for (const [name, part] of Object.entries(value)) refuseRounded(part, place ? `${place}.${name}` : name);
 }
 
-async function run({ stage, agent }: Voice, use: Use, tool: Tool, call: Call): Promise<Result> {
+/** With a `reason`, the user is asked whatever the allow rules say. */
+async function run({ stage, agent }: Voice, use: Use, tool: Tool, call: Call, reason?: string): Promise<Result> {
   const { edits = [], asks } = call;
-  const allowed = await stage.leave(tool, call, agent);
+  const allowed = await stage.leave(tool, call, agent, reason);
   use.signal.throwIfAborted();
-  if (!allowed) return { text: deniedText(stage.screen.approve !== undefined), outcome: 'denied' };
+  if (!allowed) return { text: paragraphs(reason, deniedText(stage.screen.approve !== undefined)), outcome: 'denied' };
   if (asks || edits.length > 0) await stage.beforeChange();
   const given = await call.run(use);
   const { text, diff } = typeof given === 'string' ? { text: given, diff: undefined } : given;

@@ -33,6 +33,8 @@ export interface LeaveRequest {
   subject: string;
   edits: Edit[];
   agent?: string;
+  /** The rule that the call would break. Then leave is for this one call only. */
+  reason?: string;
 }
 
 export interface Screen {

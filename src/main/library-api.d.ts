@@ -67,7 +67,17 @@ export type AgentEvent =
   /** The user has typed this. */
   | { type: 'prompt'; text: string }
   /** Before a tool call. */
-  | { type: 'tool'; reads?: string[]; edits?: Edit[] }
+  | {
+      type: 'tool';
+      reads?: string[];
+      /** Files that it deletes, moves, or changes in a way that is no `Edit`. */
+      writes?: string[];
+      edits?: Edit[];
+      /** The shell line that it runs, in `cwd`. */
+      command?: string;
+      /** A person is present, and your program can put a question to them. */
+      canAsk?: boolean;
+    }
   /** After all the tool calls of one model reply. */
   | { type: 'tools-done'; calls: number }
   /** The agent has given its final message. */
@@ -83,6 +93,10 @@ export interface Reply {
   context?: string;
   /** Refuse the tool call, with this as the reason. */
   deny?: string;
+  /** Show the person this, and make the call only if they agree. Only for an event with `canAsk`. */
+  ask?: string;
+  /** Do not stop: give the model this, which is no `prompt`, and let it go on. */
+  continue?: string;
   /** Show this to the user. */
   notice?: string;
 }

@@ -9,8 +9,9 @@ import { perform } from '../commands/table.ts';
 import { diagnose, Failure, fail } from '../diagnostics/diagnostic.ts';
 import type { HostEvent } from '../engine/events.ts';
 import { handle as answer } from '../engine/handle.ts';
+import { filesNamedIn } from '../process/shell-line.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { openWorkspace } from '../workspace/workspace.ts';
+import { openWorkspace, type System } from '../workspace/workspace.ts';
 import type * as Api from './library-api.d.ts';
 import { processSystem } from './system.ts';
 
@@ -30,7 +31,14 @@ const Edit = z.union(
 const AgentEvent = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal('start'), reason: z.enum(['new', 'resume', 'compact']).default('new') }),
   z.strictObject({ type: z.literal('prompt'), text: z.string() }),
-  z.strictObject({ type: z.literal('tool'), reads: z.array(Name).default([]), edits: z.array(Edit).default([]) }),
+  z.strictObject({
+    type: z.literal('tool'),
+    reads: z.array(Name).default([]),
+    writes: z.array(Name).default([]),
+    edits: z.array(Edit).default([]),
+    command: z.string().optional(),
+    canAsk: z.boolean().optional(),
+  }),
   z.strictObject({ type: z.literal('tools-done'), calls: z.int().nonnegative() }),
   z.strictObject({ type: z.literal('stop'), message: z.string() }),
 ]);
@@ -55,17 +63,20 @@ export const handle: typeof Api.handle = (event, options) =>
     const { cwd, session } = valid('options', HandleOptions, options);
     // With the prefix it cannot pass for the owner of a loop, whose iterations it would end.
     const caller = { ...callerIn(cwd), session: { id: `library-${session}` } };
-    return answer(caller, hostEvent(valid('event', AgentEvent, event), caller.workspace.system.cwd));
+    return answer(caller, hostEvent(valid('event', AgentEvent, event), caller.workspace.system));
   });
 
-function hostEvent(event: z.output<typeof AgentEvent>, cwd: string): HostEvent {
+function hostEvent(event: z.output<typeof AgentEvent>, { cwd, home }: System): HostEvent {
   if (event.type !== 'tool') return event;
+  const { command, canAsk } = event;
   const edits = event.edits.map((edit) => ({ ...edit, path: resolve(cwd, edit.path) }));
   const touches = [
     ...event.reads.map((path) => ({ path: resolve(cwd, path), access: 'read' as const })),
+    ...event.writes.map((path) => ({ path: resolve(cwd, path), access: 'write' as const })),
     ...edits.map(({ path }) => ({ path, access: 'write' as const })),
+    ...(command ? filesNamedIn(command, { cwd, home }) : []),
   ];
-  return { type: 'tool', touches, edits };
+  return { type: 'tool', touches, edits, shell: command ? { command, cwd } : undefined, canAsk };
 }
 
 const callerIn = (cwd = '.'): Caller => ({

@@ -56,6 +56,7 @@ export const shellKit: KitLoader = ({ workspace, settings, report }) => {
     prepare: ({ command, timeout = DEFAULT_SECONDS }) => ({
       subject: command,
       touches: filesNamedIn(command, system),
+      shell: { command, cwd: system.cwd },
       asks: partsOf(command, platform),
       run: (use) => run(command, timeout, use),
     }),

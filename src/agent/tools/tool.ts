@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { diagnose, fail } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
-import type { Edit, Touch } from '../../engine/events.ts';
+import type { Edit, ShellCall, Touch } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import type { Scene } from '../scene.ts';
 
@@ -21,6 +21,7 @@ export interface Call {
   subject: string;
   touches?: Touch[];
   edits?: Edit[];
+  shell?: ShellCall;
   /** Present if it needs the user's leave: the things that must each match an allow rule. With none, no pattern does. */
   asks?: string[];
   /** A `Failure` goes to the model. */

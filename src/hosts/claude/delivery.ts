@@ -138,14 +138,16 @@ export function deliverShared(
 export async function deliverBeforeCall(
   { workspace }: Caller,
   input: HookInput,
-  { context = '', deny, notice }: Reply,
+  { context = '', deny, ask, notice }: Reply,
 ): Promise<HookOutput> {
-  if (!context && !deny && isOutboxIdle(workspace, input)) return forUser(notice);
+  if (!context && !deny && !ask && isOutboxIdle(workspace, input)) return forUser(notice);
   return withOutbox(workspace, input, ({ parts }): HookOutput => {
     const fresh = intoParts(context);
     if (!deny && parts.length + fresh.length <= PARTS_PER_CALL) {
       parts.push(...fresh);
-      return { ...forUser(notice), ...forModel(parts.shift()) };
+      const output = { ...forUser(notice), ...forModel(parts.shift()) };
+      if (!ask) return output;
+      return { ...output, specific: { ...output.specific, permissionDecision: 'ask', permissionDecisionReason: ask } };
     }
     const permissionDecisionReason = paragraphs(deny || READ_FIRST, ...parts.splice(0), context);
     return { ...forUser(notice), specific: { permissionDecision: 'deny', permissionDecisionReason } };

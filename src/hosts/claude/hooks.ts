@@ -23,6 +23,13 @@ const NOT_THE_USERS_WORDS = /^\s*(\/solobot(?![\w-])|<task-notification>)/;
 const AGENT_WORK = ['subagent', 'workflow', 'teammate', 'cloud session'];
 const UNFINISHED = ['running', 'pending'];
 
+/** The other modes are chosen so that nothing waits for an answer. */
+const ASKING_MODES = ['default', 'acceptEdits', 'plan'];
+
+/** Only the terminal's entry point is `cli`. The client changes it for `claude -p`, also if that has inherited it. */
+const canAsk = ({ workspace }: Caller, input: HookInput): boolean =>
+  workspace.system.env.CLAUDE_CODE_ENTRYPOINT === 'cli' && ASKING_MODES.includes(input.permission_mode);
+
 /** The engine is loaded on demand: five of a session's six start hooks never need it. */
 async function sendEvent(caller: Caller, input: HookInput, event: HostEvent): Promise<Reply> {
   const { handle } = await import('../../engine/handle.ts');
@@ -58,7 +65,8 @@ const HANDLERS: Record<HookName, Handler> = {
     const { toolUse } = await import('./tool-calls.ts');
     const { cwd, home } = caller.workspace.system;
     const use = toolUse(input.tool_name, input.tool_input, { cwd: input.cwd || cwd, home });
-    return deliverBeforeCall(caller, input, await sendEvent(caller, input, { type: 'tool', ...use }));
+    const reply = await sendEvent(caller, input, { type: 'tool', ...use, canAsk: canAsk(caller, input) });
+    return deliverBeforeCall(caller, input, reply);
   },
 
   async PostToolUse(caller, input) {

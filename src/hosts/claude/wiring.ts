@@ -35,7 +35,7 @@ export const HOOKS = {
   SubagentStart: { via: 'server', copies: START_HOOKS, fields: [] },
   UserPromptSubmit: { via: 'server', fields: ['prompt'] },
   UserPromptExpansion: { via: 'command', matcher: '^solobot(:.*)?$', timeout: PROOF_SECONDS },
-  PreToolUse: { via: 'server', fields: ['cwd', 'tool_name', 'tool_input'] },
+  PreToolUse: { via: 'server', fields: ['cwd', 'permission_mode', 'tool_name', 'tool_input'] },
   PostToolUse: {
     via: 'server',
     matcher: 'TodoWrite|TaskCreate|TaskUpdate',

@@ -134,6 +134,7 @@ const HANDLERS: Record<HookName, Handler> = {
     }
     const { cwd, home } = caller.workspace.system;
     const use = toolUse(input, { cwd: input.cwd || cwd, home });
+    // No `canAsk`: Codex lets a call through if a hook answers "ask".
     const reply = await sendEvent(caller, input, { type: 'tool', ...use });
     const held = await release(caller, input);
     const deny = reply.deny ?? (held && use.touches.some(({ access }) => access === 'write') ? READ_FIRST : undefined);

@@ -4,8 +4,10 @@ import { attempt, type Diagnostic, diagnose, formatDiagnostics } from '../../dia
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
+import { activeLoop } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { withLock } from '../../workspace/lock.ts';
+import { logFailure } from '../../workspace/log.ts';
 import { stateFile } from '../../workspace/paths.ts';
 import { digest } from '../../workspace/read.ts';
 import { codec } from '../../workspace/stored.ts';
@@ -165,6 +167,7 @@ const HANDLERS: Record<HookName, Handler> = {
       return { hookSpecificOutput: { tool_input } };
     }
     const use = toolUse(input.tool_name, input.tool_input, caller.workspace.system);
+    // No `canAsk`: the client does not tell a hook whether anyone is there, and would wait for an answer regardless.
     const reply = await handle(caller, { type: 'tool', ...use });
     return { ...hold(conversation, reply), ...(reply.deny && { decision: 'deny', reason: reply.deny }) };
   },
@@ -183,8 +186,9 @@ const HANDLERS: Record<HookName, Handler> = {
   async AfterAgent(caller, { prompt_response: response }, conversation) {
     const { continued } = conversation;
     const message = latestAnswer(response, continued?.said);
+    const inLoop = () => logFailure(caller.workspace, 'read the loop', () => activeLoop(caller)) !== undefined;
     // Going on after such a turn would spend the loop's iterations with no model at work.
-    const unanswered = continued && !continued.usedTools && !message;
+    const unanswered = continued && !continued.usedTools && !message && inLoop();
     const { continue: prompt, notice } = await handle(
       caller,
       unanswered ? { type: 'end', error: 'a turn ended with no answer from the model.' } : { type: 'stop', message },
@@ -193,7 +197,10 @@ const HANDLERS: Record<HookName, Handler> = {
       ? { prompt: printable(prompt).trim(), said: lengthAndHash(response), usedTools: false }
       : null;
     // With no message of ours, the client shows the user the whole continuation.
-    if (prompt) return { decision: 'deny', reason: prompt, systemMessage: notice ?? 'SoloBot: the loop goes on.' };
+    if (prompt) {
+      const systemMessage = notice ?? `SoloBot: ${inLoop() ? 'the loop goes on' : 'the agent was sent back'}.`;
+      return { decision: 'deny', reason: prompt, systemMessage };
+    }
     // A headless client prints this, but no `systemMessage`.
     return notice ? { continue: false, stopReason: notice } : {};
   },

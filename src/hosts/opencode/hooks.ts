@@ -39,7 +39,7 @@ async function runCommand(
 }
 
 /** OpenCode goes idle for many reasons. Only an agent that stopped of its own accord ends an iteration. */
-async function answerIdle(caller: Caller, { info, parts }: Message): Promise<Reply> {
+async function answerIdle(caller: Caller, { info, parts }: Message, headless = false): Promise<Reply> {
   const { error, finish, summary } = info;
   if (error && error.name !== 'MessageAbortedError') {
     return handle(caller, { type: 'end', error: error.data?.message ?? error.name });
@@ -47,7 +47,9 @@ async function answerIdle(caller: Caller, { info, parts }: Message): Promise<Rep
   // An abort; a shell command or a compaction of the user's; a tool call that the user did not permit.
   if (error || !finish || summary || finish === 'tool-calls') return waitForUser(caller);
   const message = paragraphs(...parts.map(({ type, text }) => type === 'text' && text));
-  return handle(caller, { type: 'stop', message });
+  const reply = await handle(caller, { type: 'stop', message });
+  // `opencode run` exits now, so the agent cannot be sent back. At a second stop, the engine tells the user.
+  return headless && reply.continue && !activeLoop(caller) ? handle(caller, { type: 'stop', message }) : reply;
 }
 
 function waitForUser(caller: Caller): Reply {
@@ -89,6 +91,7 @@ async function answer(system: System, input: HookInput, signal: AbortSignal): Pr
       return runCommand(caller, input);
     case 'tool':
       if (isOwnTool(input.tool)) return { input: { [CALLER_PARAMETER]: { id, agent } } };
+      // No `canAsk`: a plugin can only let a call through or fail it.
       return sendEvent({ type: 'tool', ...toolUse(input.tool, input.input, system) });
     case 'todos': {
       const tasks = tasksIn(input.input);
@@ -97,7 +100,7 @@ async function answer(system: System, input: HookInput, signal: AbortSignal): Pr
     case 'tools-done':
       return sendEvent({ type: 'tools-done', calls: input.calls });
     case 'idle':
-      return answerIdle(caller, input.last);
+      return answerIdle(caller, input.last, input.headless);
     case 'end':
       return sendEvent({ type: 'end' });
   }

@@ -36,7 +36,7 @@ const HookInput = z.discriminatedUnion('event', [
   inSession('tool', { tool: z.string(), input: z.unknown() }),
   inSession('todos', { input: z.unknown() }),
   inSession('tools-done', { calls: z.int() }),
-  inSession('idle', { last: Message }),
+  inSession('idle', { last: Message, headless: z.boolean().optional() }),
   inSession('end', {}),
 ]);
 

@@ -84,7 +84,7 @@ export const SoloBot = async ({ client, directory }) => {
     if (!last?.info.time.completed || last.info.id === chat.answered) return;
     chat.answered = last.info.id;
     chat.overtaken = false;
-    const { continue: next, notice } = await hook(directory, { ...chat.who, event: 'idle', last });
+    const { continue: next, notice } = await hook(directory, { ...chat.who, event: 'idle', last, headless: HEADLESS });
     const goOn = next && !chat.overtaken && !HEADLESS;
     if (goOn) return post(chat.id, [ours(notice ?? 'SoloBot', 'ignored'), ours(next, 'synthetic')]);
     if (next) chat.unsent.push(next);

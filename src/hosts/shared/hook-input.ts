@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { fail } from '../../diagnostics/diagnostic.ts';
-import type { Edit, Touch } from '../../engine/events.ts';
+import type { Edit, ShellCall, Touch } from '../../engine/events.ts';
 import { filesNamedIn } from '../../process/shell-line.ts';
 import type { HostTask } from '../../sessions/tasks.ts';
 import { digest } from '../../workspace/read.ts';
@@ -25,6 +25,7 @@ export function parseInput<T>(schema: z.ZodType<T>, json: string, expected: stri
 export interface ToolUse {
   touches: Touch[];
   edits: Edit[];
+  shell?: ShellCall;
 }
 
 export const reading = (...paths: string[]): ToolUse => ({
@@ -40,6 +41,7 @@ export const editing = (...edits: Edit[]): ToolUse => ({
 export const running = (command: string, place: { cwd: string; home: string }): ToolUse => ({
   touches: filesNamedIn(command, place),
   edits: [],
+  shell: { command, cwd: place.cwd },
 });
 
 /** A task of a host whose list has no ids. */

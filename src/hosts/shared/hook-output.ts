@@ -13,7 +13,7 @@ export interface HookOutput {
   /** The client also wants the event's name in here, which `encodeOutput` adds. */
   specific?: {
     additionalContext?: string;
-    permissionDecision?: 'allow' | 'deny';
+    permissionDecision?: 'allow' | 'deny' | 'ask';
     permissionDecisionReason?: string;
     updatedInput?: object;
   };
