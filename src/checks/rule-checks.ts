@@ -1,29 +1,118 @@
 // The checks that memory and rule files carry on their bullets.
 
 import type { Settings } from '../config/schema.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { isTrusted, type TrustRequest } from '../config/trust.ts';
+import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { readBox } from '../markdown/checklist.ts';
+import { PLACES } from '../memory/dialects.ts';
 import { loadMemory } from '../memory/memory.ts';
-import { type Item, parseInvariants } from '../plan/parse.ts';
+import type { Source } from '../memory/source.ts';
+import type { Check } from '../patterns/check-syntax.ts';
+import { isExclusion } from '../patterns/globs.ts';
+import type { Item } from '../plan/parse.ts';
+import { planTrustRequests } from '../plan/plan.ts';
+import { cachedByFile, readMarkdown } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { mayHoldChecks, type RuleBlock, ruleBlocks } from './rule-spans.ts';
 
 export interface RuleChecks {
   /** Each has a check, `rule: true` and, in a path rule or a nested file, its `paths`. */
   items: Item[];
-  /** Spans that look like a check and enforce nothing. They stop no conversation and no loop. */
+  /** For the user: the mistyped checks in SoloBot's own files. They stop no conversation and no loop. */
   diagnostics: Diagnostic[];
 }
 
 /**
  * The checks of every memory and rule file, whichever of them the host loads by itself. Nested files count for the
  * folders of `paths`, which are relative to the project. With 'all', it finds every nested file, which is slow.
+ * Never throws.
  */
-export function ruleChecks(workspace: Workspace, settings: Settings, paths: string[] | 'all'): RuleChecks {
+export const ruleChecks = (workspace: Workspace, settings: Settings, paths: string[] | 'all'): RuleChecks =>
+  checksOfSources(ruleSources(workspace, settings, paths));
+
+/** The files that people write, highest first. */
+export function ruleSources(workspace: Workspace, settings: Settings, paths: string[] | 'all'): Source[] {
   const memory = loadMemory(workspace, settings);
-  const sources = [...memory.sources, ...memory.nested(paths === 'all' ? undefined : paths).sources];
-  const items = sources.flatMap(({ body, path, scope }) =>
-    parseInvariants(body, path)
-      .items.filter(({ checks }) => checks.length > 0)
-      .map((item): Item => ({ ...item, heading: '', rule: true, paths: scope?.patterns })),
-  );
-  return { items, diagnostics: [] };
+  const nested = memory.nested(paths === 'all' ? undefined : paths);
+  return [...memory.sources, ...nested.sources].filter(({ tier }) => tier !== 'code' && tier !== 'note');
+}
+
+export function checksOfSources(sources: Source[]): RuleChecks {
+  const found: RuleChecks = { items: [], diagnostics: [] };
+  for (const source of withoutCopies(sources.filter(isWorthParsing))) {
+    for (const block of attempt(found.diagnostics, () => blocksOf(source)) ?? []) {
+      if (block.checks.length > 0) found.items.push(itemOf(source, block));
+      for (const { isSlip, diagnostic } of block.lookalikes) {
+        if (isSlip && isOwn(source)) found.diagnostics.push({ ...diagnostic, file: source.path });
+      }
+    }
+  }
+  return found;
+}
+
+/** The `run:` checks of these items that must not run until the user trusts them. */
+export const untrustedCommands = (workspace: Workspace, items: Item[]): TrustRequest[] =>
+  planTrustRequests({ summary: '', items }).filter((request) => !isTrusted(workspace, request));
+
+/** `CLAUDE.md` is often a link to `AGENTS.md`, or imports it. */
+export function withoutCopies(sources: Source[]): Source[] {
+  const seen = new Set<string>();
+  return sources.filter((source) => {
+    const key = [source.id, isOwn(source), ...(source.scope?.patterns ?? [])].join('\0');
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+const isOwn = ({ origin }: Source): boolean => PLACES.solobot.includes(origin.place);
+
+const MAX_REMEMBERED = 50_000;
+const worthParsing = new Map<string, boolean>();
+
+function isWorthParsing(source: Source): boolean {
+  const key = `${source.id} ${isOwn(source)}`;
+  if (worthParsing.size > MAX_REMEMBERED) worthParsing.clear();
+  const answer = worthParsing.get(key) ?? mayHoldChecks(source.body, isOwn(source));
+  worthParsing.set(key, answer);
+  return answer;
+}
+
+// A source's body has lost its front matter and comments, and with them its line numbers.
+const blockReader = (own: boolean) => cachedByFile((file) => ruleBlocks(readMarkdown(file) ?? '', own));
+const [readOwn, readForeign] = [blockReader(true), blockReader(false)];
+
+export const blocksOf = (source: Source): RuleBlock[] => (isOwn(source) ? readOwn : readForeign)(source.file) ?? [];
+
+function itemOf({ path, scope, origin: { place, folder } }: Source, { text, line, depth, checks }: RuleBlock): Item {
+  return {
+    text: readBox(text).text,
+    section: 'invariants',
+    heading: '',
+    file: path,
+    line,
+    depth,
+    bullet: true,
+    ticked: null,
+    checks: folder === undefined ? checks : checks.map((check) => inFolder(folder, check)),
+    rule: true,
+    ...(scope && { paths: scope.patterns }),
+    ...(place.level === 'policy' && { policy: true }),
+    ...(place.level === 'user' && { user: true }),
+  };
+}
+
+/** The check of a nested file, with its globs made relative to the project. */
+function inFolder(folder: string, check: Check): Check {
+  const moved = (patterns: string[]) => patterns.map((pattern) => patternIn(folder, pattern));
+  return {
+    ...check,
+    ...('patterns' in check && { patterns: moved(check.patterns) }),
+    ...('when' in check && Array.isArray(check.when) && { when: moved(check.when) }),
+  };
+}
+
+function patternIn(folder: string, pattern: string): string {
+  const [not, glob] = isExclusion(pattern) ? ['!', pattern.slice(1)] : ['', pattern];
+  // With no slash, a glob matches at any depth.
+  const below = /[/\\]/.test(glob) ? glob.replace(/^\.?\//, '') : `**/${glob}`;
+  return `${not}${folder.replace(/[[\](){}!,]/g, '\\$&')}/${below}`;
 }

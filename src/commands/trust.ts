@@ -1,3 +1,4 @@
+import { ruleChecks, untrustedCommands } from '../checks/rule-checks.ts';
 import { loadConfig } from '../config/config.ts';
 import { grantTrust, isTrusted, type TrustRequest, untrustedWarning } from '../config/trust.ts';
 import { Failure, fail } from '../diagnostics/diagnostic.ts';
@@ -6,7 +7,7 @@ import { readChannels } from '../loop/notify.ts';
 import { untrustedAgentFiles } from '../memory/agent-files.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';
-import { planTrustRequests, readPlan, untrustedPlanLinks } from '../plan/plan.ts';
+import { readPlan, untrustedPlanLinks } from '../plan/plan.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -45,7 +46,7 @@ export function openRequests(workspace: Workspace): TrustRequest[] {
     ...listNotes(workspace).untrusted,
     ...readChannels(workspace).untrusted,
     ...untrustedPlanLinks(workspace),
-    ...planTrustRequests(readPlan(workspace)).filter((request) => !isTrusted(workspace, request)),
+    ...untrustedCommands(workspace, [...readPlan(workspace).items, ...ruleChecks(workspace, settings, 'all').items]),
   ];
 }
 

@@ -308,6 +308,7 @@ function item() {
     inPrompt: flag,
     drafted: flag,
     rule: flag,
+    user: flag,
     paths: strings.optional(),
   });
 }

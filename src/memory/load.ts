@@ -111,7 +111,8 @@ function readWithImports(job: Job, start: string): void {
     scope ??= content.scope;
     // A context that was sent one folder's file has not been told that the same words hold for another.
     const id = folder === undefined ? content.id : digest(`${folder}\0${content.id}`);
-    loaded.sources.push({ id, path: displayPath(workspace, file), file, tier, body: content.body, scope, importer });
+    const path = displayPath(workspace, file);
+    loaded.sources.push({ id, path, file, tier, body: content.body, scope, importer, origin: job.memoryPath });
     for (const next of importsOf(job, file, content)) {
       if (queued.has(next)) continue;
       queued.add(next);

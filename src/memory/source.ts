@@ -1,3 +1,5 @@
+import type { MemoryPath } from './locations.ts';
+
 /** Highest priority first. */
 export const TIERS = [
   'policy',
@@ -35,6 +37,8 @@ export interface Source extends SourceRef {
   scope?: Scope;
   /** The file that imports it. */
   importer?: string;
+  /** Where it, or the first file that imports it, was found. */
+  origin: MemoryPath;
 }
 
 /** A file in one of memory's places that never loads. */

@@ -31,6 +31,8 @@ export interface Item {
   drafted?: true;
   /** From a memory or rule file, and not from the plan. It holds with or without a loop. */
   rule?: true;
+  /** From a memory or rule file in the user's home, and so in no need of trust. */
+  user?: true;
   /** The patterns of its path rule. Its checks cover only the files that match. */
   paths?: string[];
 }

@@ -92,7 +92,7 @@ export const identityOf = ({ file, heading, text, checks }: Item): string =>
 
 export const planTrustRequests = (plan: Plan): TrustRequest[] =>
   plan.items
-    .filter((item) => !item.policy && !item.amendment)
+    .filter((item) => !item.policy && !item.user && !item.amendment)
     .flatMap((item) =>
       commandsOf(item).map((command) => ({ effect: `runs \`${command}\``, file: item.file, line: item.line })),
     );
