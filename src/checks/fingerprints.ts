@@ -55,7 +55,7 @@ export function coverage(protect: string[][]): (path: string) => boolean {
 }
 
 /** False only where the pattern surely matches nothing below the folder, which spares a walk through `target/`. */
-function mayReach(patterns: string[], folder: string): boolean {
+export function mayReach(patterns: string[], folder: string): boolean {
   const bases = patterns
     .filter((pattern) => !pattern.startsWith('!'))
     .map((pattern) => /^(?:\.?\/)?((?:\.?\w[\w.-]*\/)+)(?=[^/])/.exec(pattern)?.[1] ?? '');

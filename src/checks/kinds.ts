@@ -1,22 +1,24 @@
 // The kinds of check, and what they find in a diff. How each is written is in `patterns/check-syntax.ts`.
 
+import { pathsOf } from '../checkpoints/diff.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 import type { Check, KindName } from '../patterns/check-syntax.ts';
 import type { Item } from '../plan/parse.ts';
 import { digest } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type Finding, TASK_LIST, wordingOf } from './finding.ts';
+import { type Finding, isOwnFile, TASK_LIST, wordingOf } from './finding.ts';
 import { type Capture, changesOf } from './fingerprints.ts';
 import { forbid } from './kinds/forbid.ts';
-import { type Breach, findingOf, type Kind, type PlanCheck } from './kinds/kind.ts';
+import { type Breach, coveredBy, findingOf, type Kind, type PlanCheck } from './kinds/kind.ts';
 import { noNewDependencies } from './kinds/no-new-dependencies.ts';
 import { only, protect } from './kinds/protect-only.ts';
+import { requireChange } from './kinds/require.ts';
 
-/** `run` and `test` have no row: they need a command's result, which `proof/` gets. */
-type DiffKind = Exclude<KindName, 'run' | 'test'>;
+/** `run` and `test` have no row: they need a command's result, which `proof/` gets. No diff shows a `never-run`. */
+type DiffKind = Exclude<KindName, 'run' | 'test' | 'never-run'>;
 
-export const readsDiff = ({ kind }: Check): boolean => kind !== 'run' && kind !== 'test';
+export const readsDiff = ({ kind }: Check): boolean => !['run', 'test', 'never-run'].includes(kind);
 
 /** An edit that breaks several checks is refused in the name of the first kind here. */
 const KINDS: { [Name in DiffKind]: Kind<Name> } = {
@@ -24,6 +26,7 @@ const KINDS: { [Name in DiffKind]: Kind<Name> } = {
   only,
   forbid,
   'no-new-dependencies': noNewDependencies,
+  require: requireChange,
 };
 
 /** The row for a check's kind or a finding's code. */
@@ -44,14 +47,32 @@ const refuseUnknown = ({ file, line }: Item, { source }: Check): never =>
 export const inTableOrder = (a: PlanCheck, b: PlanCheck): number =>
   Object.keys(KINDS).indexOf(a.check.kind) - Object.keys(KINDS).indexOf(b.check.kind);
 
+/** These items, with only the checks that are judged when the work ends. */
+export const endChecksOf = (items: Item[]): Item[] =>
+  items.map((item) => ({ ...item, checks: item.checks.filter(({ kind }) => rowOf(kind)?.atEndOnly) }));
+
+/** The `run:` checks of memory and rule files that these changes call for. */
+export const dueCommands = (items: Item[], changedPaths: string[]): PlanCheck<'run'>[] =>
+  checksOfItems(items).flatMap(({ item, check }) => {
+    if (!item.rule || check.kind !== 'run') return [];
+    const covers = coveredBy(item);
+    return changedPaths.some((path) => covers(path) && (item.paths || !isOwnFile(path))) ? { item, check } : [];
+  });
+
+interface Moment {
+  /** At a stop, at a promise or in `check`, as opposed to the middle of the work. */
+  atEnd?: boolean;
+}
+
 /** What breaks the checks of these items that read the diff. */
 export async function checkChanges(
   workspace: Workspace,
   items: Item[],
   baseline: Capture,
   current: Capture,
+  moment: Moment = {},
 ): Promise<Finding[]> {
-  return (await breachesOf(workspace, items, baseline, current)).map(({ finding }) => finding);
+  return (await breachesOf(workspace, items, baseline, current, [], moment)).map(({ finding }) => finding);
 }
 
 /** As `checkChanges`, less the breaches that the user has allowed. */
@@ -61,14 +82,21 @@ export async function breachesOf(
   baseline: Capture,
   current: Capture,
   allowedHashes: string[] = [],
+  { atEnd }: Moment = {},
 ): Promise<Breach[]> {
-  const checks = diffChecksOf(items);
+  const checks = diffChecksOf(items).filter(({ kind }) => atEnd || !kind.atEndOnly);
   const changes = checks.length > 0 ? await changesOf(workspace, baseline, current) : [];
   if (changes.length === 0) return [];
   const allowed = new Set(allowedHashes);
   const diff = { workspace, store: openStore(workspace), from: baseline.tree, to: current.tree, changes, allowed };
   const breaches: Breach[][] = [];
-  for (const { kind, ...planCheck } of checks) breaches.push(await kind.onDiff(diff, planCheck));
+  for (const { kind, ...planCheck } of checks) {
+    const covers = kind.atEndOnly ? () => true : coveredBy(planCheck.item);
+    const covered = changes.filter((change) => pathsOf(change).some(covers));
+    const found = covered.length > 0 ? await kind.onDiff({ ...diff, changes: covered }, planCheck) : [];
+    // A move has two sides, and the rule may cover only one.
+    breaches.push(found.filter(({ finding: { file } }) => !file || covers(file)));
+  }
   return breaches.flat().filter(({ hash }) => !hash || !allowed.has(hash));
 }
 

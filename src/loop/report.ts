@@ -129,7 +129,9 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
   const criteria: CriterionReport[] = [];
   for (const item of criteriaOf(plan)) {
     const onDiff = item.checks.some(readsDiff);
-    const checksHold = onDiff ? (await checkChanges(workspace, [item], loop.baseline, now)).length === 0 : null;
+    const checksHold = onDiff
+      ? (await checkChanges(workspace, [item], loop.baseline, now, { atEnd: true })).length === 0
+      : null;
     const [own, ticked, drafted] = [commandsOf(item), item.ticked ?? false, item.drafted ?? false];
     const tests = testNamesOf(item).map((name) => namedTest(name, promise?.proof));
     const passes = (command: string) => commands.some((each) => each.command === command && holds(each.result));

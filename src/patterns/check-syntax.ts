@@ -1,6 +1,7 @@
 // How each kind of check is written in a plan, and stored. What it does is in `checks/kinds.ts`.
 
 import { distance } from 'fastest-levenshtein';
+import { parse as parseShell } from 'unbash';
 import * as z from 'zod';
 import { fail } from '../diagnostics/diagnostic.ts';
 import { squeeze } from '../diagnostics/text.ts';
@@ -41,6 +42,22 @@ const COMMAND: Shape<{ command: string }> = {
   stored: () => ({ command: z.string() }),
 };
 
+const ONE_COMMAND: Shape<{ words: string[] }> = {
+  form: 'COMMAND',
+  parse: (text) => ({ words: wordsOfCommand(text) }),
+  stored: () => ({ words: z.array(z.string()) }),
+};
+
+const GLOBS_WHEN_GLOBS: Shape<{ patterns: string[]; when: string[] }> = {
+  form: 'GLOBS when GLOBS',
+  parse(text) {
+    const [files = '', when, ...more] = text.split(/(?:^|\s+)when(?:[:：]\s*|\s+|$)/i);
+    if (more.length > 0) return undefined;
+    return { patterns: parseGlobs(files), when: when === undefined ? [] : parseGlobs(when) };
+  },
+  stored: () => ({ ...GLOBS.stored(), when: z.array(z.string()) }),
+};
+
 const TEST_NAME: Shape<{ name: string }> = {
   form: 'NAME',
   parse: (text) => ({ name: squeeze(text.replace(/^["'“‘](.+)["'”’]$/s, '$1')) }),
@@ -50,6 +67,21 @@ const TEST_NAME: Shape<{ name: string }> = {
 /** `test:unit` is the name of a script, and `test:` a target of make. */
 const NOT_A_TEST_CHECK = /^test:(?!\s+\S)/i;
 
+const FILE_NAME = /[*/]|\.[a-z]|^[A-Z]{4,}$|^[A-Z]\w+file$/;
+/** A value in code, or a module to load: `true`, `['a']`, `ts-node/register`, `./dist/index.cjs`. */
+const CODE_VALUE =
+  /^(?:(?:true|false|null)\b(?![./-])|[[(@]|\{\s|["']?(?:\.\.?\/[^*\s]*\.[cm]?[jt]s|\S+\/register\S*|dotenv\/config)["']?,?$)/i;
+
+/** `require` is also a key in many tools' settings. It is a check only where it names files. */
+function namesFiles(value: string): boolean {
+  const [first = '', ...rest] = value.split(/[\s,，、]+/).filter(Boolean);
+  if (CODE_VALUE.test(value)) return false;
+  if (rest.length === 0) return FILE_NAME.test(first);
+  const [hasWhen, restHasFile] = [/(?:^|\s)when\b/i.test(value), rest.some((word) => FILE_NAME.test(word))];
+  if (FILE_NAME.test(first)) return hasWhen || restHasFile || /^\S+[,，、]/.test(value);
+  return restHasFile && /^(?:when\s|\S+\s+when\b|\S+[,，、]|["'“‘])/i.test(value);
+}
+
 /** A name that is added here does not compile until `checks/kinds.ts` has a row for it. */
 const SYNTAX = {
   protect: GLOBS,
@@ -58,6 +90,8 @@ const SYNTAX = {
   run: COMMAND,
   test: TEST_NAME,
   'no-new-dependencies': NOTHING,
+  'never-run': ONE_COMMAND,
+  require: GLOBS_WHEN_GLOBS,
 };
 
 export type KindName = keyof typeof SYNTAX;
@@ -87,6 +121,7 @@ export function parseCheck(span: string): Check | undefined {
   if (NOT_A_TEST_CHECK.test(source)) return undefined;
   const [, typed = '', value = ''] = /^([a-z][a-z-]*)\s*[:：]\s*([\s\S]*)$/i.exec(source) ?? [];
   const word = typed.toLowerCase();
+  if (word === 'require' && !namesFiles(value)) return undefined;
   const kind = NAMES.find((name) => name === (BARE.includes(name) ? source.toLowerCase() : word));
   if (!kind) {
     const meant = nearestKind(source, word, value);
@@ -111,6 +146,20 @@ function parseGlobs(text: string): string[] {
   return patterns;
 }
 
+/** Anything but one plain command would never match, and so would ban nothing. */
+function wordsOfCommand(text: string): string[] {
+  const { commands, errors } = parseShell(text);
+  const command = commands.length === 1 && !errors?.length ? commands[0]?.command : undefined;
+  const parts = command?.type === 'Command' && command.name?.pos === 0 ? [command.name, ...command.args] : [];
+  const words = parts.flatMap((part) => (part.type === 'Word' ? [part.value] : []));
+  const isPlain = parts.at(-1)?.end === text.length && words.length === parts.length && !/[$`]/.test(text);
+  if (isPlain && /^[^\s*-][^\s*]*$/.test(words[0] ?? '') && !words.some((word) => /,$|[，、]|:\*$/.test(word)))
+    return words;
+  return fail('bad-check', `"${text}" is not one plain command, so \`never-run\` would never match it.`, {
+    fix: 'Name a program, with any subcommand and flags, as in `never-run: git push --force`. Give each command a span of its own.',
+  });
+}
+
 function mistyped(span: string, kind: KindName): never {
   const { form } = SYNTAX[kind];
   return fail('bad-check', `\`${span}\` looks like a check but is not one, so nothing would enforce it.`, {
@@ -122,6 +171,10 @@ function mistyped(span: string, kind: KindName): never {
 const NOT_TYPOS = new Set(['project', 'bun', 'fun', 'urn', 'rus']);
 const NO_COLON = new RegExp(String.raw`^(${WITH_PATTERNS.join('|')})[\s=]+\S*[*/.]`, 'i');
 
+const LIKE_NEVER_RUN = /^(?:never[\s_-]?runs?\s*[:：=]|never[_-]run\s+\S)/i;
+/** Without `when` or a glob, `requires: node.js` and `require x.rb` are ordinary code. */
+const LIKE_REQUIRE = /^re[qu]{1,2}[ir]{1,2}e?[sd]?[\s:：=]+[^\s'"([]\S*(?:\s+when\s+\S*[*/]|\*\*|\.md$)/i;
+
 /** The kind that a span was probably meant to be. `word` and `value` are the two sides of its colon. */
 function nearestKind(source: string, word: string, value: string): KindName | undefined {
   const letterRun = (text: string) => text.toLowerCase().replace(/[\s_-]/g, '');
@@ -129,6 +182,8 @@ function nearestKind(source: string, word: string, value: string): KindName | un
     typed.startsWith(name.slice(0, 8)) || distance(typed, name) <= name.length / 5;
   const bare = BARE.find((name) => isAlike(letterRun(source), letterRun(name)));
   if (bare) return bare;
+  if (LIKE_NEVER_RUN.test(source) || distance(word, 'never-run') <= 2) return 'never-run';
+  if (LIKE_REQUIRE.test(source)) return 'require';
   const noColon = NO_COLON.exec(source)?.[1];
   if (noColon) return noColon.toLowerCase() as KindName;
   if (!word || word.includes('-') || NOT_TYPOS.has(word)) return undefined;
@@ -148,6 +203,7 @@ const CHECK_IN_PROSE = new RegExp(
   [
     String.raw`(?:^|[.\u3002]\s*|\s(?=\S+\s*\S*\*\*))(${WITH_PATTERNS.join('|')})[:\uff1a]\s*\S*[*/]\S*`,
     String.raw`(?:^|[.\u3002]\s*)(${WITH_COMMAND.join('|')})[:\uff1a].*`,
+    String.raw`(never-run(?=[:\uff1a]\s*\S)|require(?=[:\uff1a]\s*\S+\s+when\s+\S*[*/])).*`,
     ...BARE,
   ].join('|'),
 );
@@ -155,5 +211,6 @@ const CHECK_IN_PROSE = new RegExp(
 /** Throws if prose holds a check whose backticks were forgotten. */
 export function rejectBareCheck(prose: string): void {
   const found = CHECK_IN_PROSE.exec(prose);
-  if (found) mistyped(found[0].replace(/^[.。]/, '').trim(), (found[1] ?? found[2] ?? found[0]) as KindName);
+  if (found)
+    mistyped(found[0].replace(/^[.。]/, '').trim(), (found[1] ?? found[2] ?? found[3] ?? found[0]) as KindName);
 }

@@ -35,14 +35,21 @@ const TABLE: Record<string, Program> = {
   'mv git-mv': { operands: 'move', output: '-t --target-directory' },
   curl: { operands: 'none', output: '-o --output' },
   wget: { operands: 'none', output: '-O --output-document' },
-  'git-commit': { operands: 'unknown', valued: '-m --message' },
+  'git-commit': { operands: 'unknown', valued: '-m -F --message --file' },
   'git-grep': { operands: 'unknown', leading: '-e -f', valued: SEARCH },
   'echo printf ls find tree mkdir which type test [ export basename dirname tr': { operands: 'none' },
-  'env nohup exec command time': { operands: 'command' },
-  'sudo doas': { operands: 'command', valued: '-u -g' },
-  'npx bunx': { operands: 'command', valued: '-p --package' },
-  'nice xargs': { operands: 'command', valued: '-n -I -P -L -d' },
-  timeout: { operands: 'command', leading: '', valued: '-k -s' },
+  'nohup command builtin setsid cross-env': { operands: 'command' },
+  env: { operands: 'command', valued: '-u -C --unset --chdir' },
+  exec: { operands: 'command', valued: '-a' },
+  time: { operands: 'command', valued: '-f -o --format --output' },
+  stdbuf: { operands: 'command', valued: '-i -o -e' },
+  'sudo doas': { operands: 'command', valued: '-u -g -p -C -D --user --group' },
+  'npx bunx pnpx uvx': { operands: 'command', valued: '-p --package --from --with' },
+  'npm-exec pnpm-exec pnpm-dlx yarn-exec yarn-dlx': { operands: 'command', valued: '-p --package' },
+  'bundle-exec poetry-run uv-run': { operands: 'command', valued: '-p --python --with' },
+  'nice watch': { operands: 'command', valued: '-n --interval' },
+  xargs: { operands: 'command', valued: '-n -I -P -L -d -a -s -E --max-args --max-procs --delimiter --arg-file' },
+  timeout: { operands: 'command', leading: '', valued: '-k -s --kill-after --signal' },
 };
 
 const PROGRAMS = new Map(
@@ -50,6 +57,9 @@ const PROGRAMS = new Map(
 );
 
 export const programNamed = (name: string): Program => PROGRAMS.get(name) ?? { operands: 'unknown' };
+
+/** Git's own options that take a value in the next word. */
+export const GIT_VALUED = ['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env'];
 
 /** Replaces a part of a word that only running the line would reveal. No path holds it. */
 export const UNKNOWN = '\0';
@@ -78,7 +88,7 @@ export function sortArguments(program: Program, args: string[]): { operands: str
 }
 
 /** The option in `word` that takes a value, and the value if it is attached: `--file=x`, `-n5`, `-rne`. */
-function readOption(word: string, known: string[]): [option?: string, attached?: string] {
+export function readOption(word: string, known: string[]): [option?: string, attached?: string] {
   if (word.startsWith('--')) {
     const [option = '', ...value] = word.split('=');
     return known.includes(option) ? [option, value.join('=')] : [];

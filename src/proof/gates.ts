@@ -25,7 +25,7 @@ const GATES: Record<string, Gate> = {
   namedTestsPass,
   // Every required task of the spec is ticked.
   tasksDone,
-  // The checks that criteria carry hold.
+  // The checks that criteria carry hold, and so does every `require`.
   criteriaChecksHold,
   // What failed at the start is mended or waived. With a `<decision>`, `review`.
   noOldFailures,

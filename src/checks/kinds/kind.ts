@@ -4,6 +4,7 @@ import { pathsOf } from '../../checkpoints/diff.ts';
 import type { Change, Store } from '../../checkpoints/store.ts';
 import { type Details, error } from '../../diagnostics/diagnostic.ts';
 import type { Check, KindName } from '../../patterns/check-syntax.ts';
+import { compileGlobs } from '../../patterns/globs.ts';
 import type { Item } from '../../plan/parse.ts';
 import { identityOf, titleOf } from '../../plan/plan.ts';
 import { digest } from '../../workspace/read.ts';
@@ -24,6 +25,11 @@ export interface Kind<Name extends KindName> {
   canBeAllowed: boolean;
   /** In a loop, the files that the proof commands have written do not break it. */
   skipsGenerated?: boolean;
+  /**
+   * It is about the work as a whole, and so is no drift in the middle of it. `onDiff` gets every change, also those
+   * outside a path rule's `paths`.
+   */
+  atEndOnly?: boolean;
 }
 
 /** A check with the plan's bullet that holds it. */
@@ -59,9 +65,12 @@ export interface Edit {
   openFindings: Finding[];
   /** The file as it is now; undefined if it is missing or too large. */
   onDisk(): string | undefined;
-  /** The file in the baseline, if it was there. This starts git. */
+  /** The file in the baseline, if it was there. This starts git. With no baseline, the file on disk. */
   original(): Promise<string | undefined>;
 }
+
+/** The files that a bullet's checks cover: those of its path rule, or all. */
+export const coveredBy = ({ paths }: Item): ((path: string) => boolean) => (paths ? compileGlobs(paths) : () => true);
 
 /** Identifies a check and what broke it, so that allowing one breach allows no other. Seals store it. */
 export const hashOf = ({ item, check }: PlanCheck, path: string, ...what: (string | number | null)[]): string =>

@@ -7,6 +7,7 @@ import type { Finding } from '../finding.ts';
 import {
   type Breach,
   type Diff,
+  type Edit,
   findingOf,
   hashOf,
   type Kind,
@@ -19,9 +20,29 @@ import {
 
 export const noNewDependencies: Kind<'no-new-dependencies'> = {
   onDiff: newPackages,
+  onEdit: refusePackage,
   watches: () => isManifest,
   canBeAllowed: true,
 };
+
+/** Refuses a package that neither the manifest on disk nor the baseline's names. */
+async function refusePackage(edit: Edit, planCheck: PlanCheck): Promise<Finding | undefined> {
+  const { path, content } = edit;
+  if (content === undefined || !isManifest(path) || cachesIn(path).length > 0) return undefined;
+  const notIn = (earlier: string | undefined, names: string[]) => {
+    const known = earlier ? packagesIn(path, normalizeText(earlier)) : [];
+    return names.filter((name) => !(known ? known.includes(name) : mentions(earlier ?? '', name)));
+  };
+  // A manifest that is half edited cannot be parsed. The diff is checked later.
+  const added = notIn(edit.onDisk(), packagesIn(path, normalizeText(content)) ?? []);
+  const [name] = added.length > 0 ? notIn(await edit.original(), added) : [];
+  if (name === undefined) return undefined;
+  return { ...newPackage(planCheck, path, null, name), fix: `Use what the project has. ${OR_ASK}` };
+}
+
+// Manifests differ in how they spell a name: "Flask_Login", or "group:artifact" on two lines.
+const plain = (text: string) => text.toLowerCase().replace(/[_.]/g, '-');
+const mentions = (text: string, name: string) => plain(text).includes(plain(name.replace(/.*:/, '')));
 
 async function newPackages(diff: Diff, planCheck: PlanCheck): Promise<Breach[]> {
   const manifests = diff.changes.filter(({ path, blob }) => blob && isManifest(path) && cachesIn(path).length === 0);
@@ -35,9 +56,6 @@ async function newPackages(diff: Diff, planCheck: PlanCheck): Promise<Breach[]> 
       return [{ finding, hash: hashOf(planCheck, path, after) }];
     }
     const added = linesNotIn(linesOf(after), linesOf(before));
-    // Manifests differ in how they spell a name: "Flask_Login", or "group:artifact" on two lines.
-    const plain = (text: string) => text.toLowerCase().replace(/[_.]/g, '-');
-    const mentions = (text: string, name: string) => plain(text).includes(plain(name.replace(/.*:/, '')));
     return named
       .filter((name) => !(known ? known.includes(name) : mentions(before, name)))
       .map((name) => ({

@@ -1,4 +1,4 @@
-import { checkChanges } from '../../checks/kinds.ts';
+import { checkChanges, endChecksOf } from '../../checks/kinds.ts';
 import { located } from '../../diagnostics/diagnostic.ts';
 import { bullets, code, lines, listUpTo, oneLine } from '../../diagnostics/text.ts';
 import { criteriaOf, needsTick, type Plan, testNamesOf } from '../../plan/plan.ts';
@@ -26,14 +26,20 @@ export const criteriaTicked: Gate = {
   },
 };
 
+/** The checks of criteria, and a `require` wherever it stands. */
 export const criteriaChecksHold: Gate = {
-  gather: async ({ deps, plan, baseline, current }) => ({
-    unmet: (await checkChanges(deps.workspace, criteriaOf(plan), baseline, current)).slice(0, 20),
-  }),
+  async gather({ deps: { workspace, seal }, plan, baseline, current }) {
+    const others = seal.plan.items.filter(({ section }) => section !== 'criteria');
+    const items = [...criteriaOf(plan), ...endChecksOf(others)];
+    return { unmet: (await checkChanges(workspace, items, baseline, current, { atEnd: true })).slice(0, 20) };
+  },
   object({ proof: { unmet } }) {
     if (unmet.length === 0) return undefined;
     return {
-      forAgent: lines('These criteria are not met:', findingsText(unmet)),
+      forAgent: lines(
+        `These ${unmet.some(({ code }) => code === 'require') ? 'checks' : 'criteria'} are not met:`,
+        findingsText(unmet),
+      ),
       forUser: unmet.map((finding) => `not met: ${located(finding)}`),
     };
   },
