@@ -121,7 +121,7 @@ export function strayRules(examined: Examined): Diagnostic[] {
 // The user's rules and the policy's checks serve many projects, so theirs may well match nothing in this one.
 
 export const deadRulePatterns = ({ memory, tree }: Examined): Diagnostic[] =>
-  memory.sources.flatMap(({ tier, scope, file, importer }) =>
+  [...memory.sources, ...memory.nested(nestedFiles(tree.files)).sources].flatMap(({ tier, scope, file, importer }) =>
     tier === 'project-rule' && scope && !importer ? deadPatterns(scope.patterns, tree, { file, line: scope.line }) : [],
   );
 

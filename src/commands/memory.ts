@@ -70,7 +70,7 @@ export const context: Command = {
         ...[config, memory, memory.nested(inside), ...deliveries, listNotes(workspace)].flatMap(
           ({ diagnostics }) => diagnostics,
         ),
-        ...[...config.untrusted, ...memory.untrusted].map(untrustedWarning),
+        ...[...config.untrusted, ...memory.untrusted, ...memory.nested(inside).untrusted].map(untrustedWarning),
         ...args.filter((_, index) => paths[index] === undefined).map(outsideProject),
       ],
     };

@@ -38,11 +38,13 @@ export async function requireTrust(caller: Caller, input: Input, requests: Trust
 /** Everything in the project that is inactive until the user trusts it. */
 export function openRequests(workspace: Workspace): TrustRequest[] {
   const { settings, untrusted, agent } = loadConfig(workspace);
+  const memory = loadMemory(workspace, settings);
   return [
     ...untrusted,
     ...agent.untrusted,
     ...untrustedAgentFiles(workspace, agent.resources.mountPools),
-    ...loadMemory(workspace, settings).untrusted,
+    ...memory.untrusted,
+    ...memory.nested().untrusted,
     ...listNotes(workspace).untrusted,
     ...readChannels(workspace).untrusted,
     ...untrustedPlanLinks(workspace),

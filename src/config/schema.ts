@@ -21,7 +21,7 @@ export const MAX_COMMAND_SECONDS = 86_400;
 export const SETTINGS = {
   'memory.dialects': z
     .array(z.enum(DIALECTS))
-    .default(['solobot', 'hawa', 'soloncode'])
+    .default(['solobot', 'hawa', 'soloncode', 'agents'])
     .describe("Which tools' memory files are read."),
   'memory.budget': positive().default(30_000).describe('Characters of always-on memory.'),
   'memory.rulesBudget': positive().default(30_000).describe('Characters in one delivery of path rules.'),
@@ -113,7 +113,11 @@ const raisesCap = (value: number, below: number) => (value || Infinity) > (below
 
 /** When a project's value needs the user's trust: it runs a command, or is looser than the value below it. */
 export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: Settings[Key]) => boolean } = {
-  'memory.dialects': (value, below) => below.some((dialect) => !value.includes(dialect)),
+  // Leaving out `agents` overrules the user only if they have named it.
+  'memory.dialects': (value, below) =>
+    below.some(
+      (dialect) => !value.includes(dialect) && (dialect !== 'agents' || below !== DEFAULTS['memory.dialects']),
+    ),
   'memory.budget': (value, below) => value < below,
   'memory.rulesBudget': (value, below) => value < below,
   'memory.rulesBeforeWrite': (value, below) => below && !value,

@@ -65,7 +65,9 @@ export async function freshPrompt(
   unsealedTask = '',
 ): Promise<{ text: string; notice?: string }> {
   const { workspace } = caller;
-  const { settings, memory } = memoryFor(caller);
+  // The agent starts in the project's root, and what it loads by itself depends on that.
+  const system = { ...workspace.system, cwd: workspace.root };
+  const { settings, memory } = memoryFor({ ...caller, workspace: { ...workspace, system } });
   const loop = activeLoop(caller);
   const changes = loop ? await openStore(workspace).changes(loop.baseline.tree, loop.tree) : [];
   const always = alwaysOn(memory, settings);

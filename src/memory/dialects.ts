@@ -1,12 +1,8 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { BUILTIN, type Dialect } from '../config/schema.ts';
-import type { Workspace } from '../workspace/workspace.ts';
 import { withoutStamp } from './code-stamp.ts';
 import { agentFile, atImports, kiroImports, plain, type Reader, reader, withoutComments } from './content.ts';
-import type { MemoryPath } from './locations.ts';
 import { RULE_FORMS, ruleParser } from './rules.ts';
-import type { Source, Tier } from './source.ts';
+import type { Tier } from './source.ts';
 
 export type Level = 'policy' | 'user' | 'project';
 
@@ -18,7 +14,7 @@ export interface Place {
   path: string;
   /** Present for a folder: how the names of its files end, at any depth. */
   suffix?: string;
-  /** Any folder of the project may have such a file too, for the files below it. */
+  /** Any folder of the project may have such a file or folder too, for the files below it. */
   nests?: boolean;
   read: Reader;
   /** Reads the files that it imports, where they may import in turn. */
@@ -36,13 +32,14 @@ const memory = (path: string, more: Partial<Place> = {}) => ({ ...file('project-
 const rules = (path: string, suffix: string, read: Reader, more: Partial<Place> = {}): Place => ({
   ...file('project-rule', 'project', path, read),
   suffix,
+  nests: true,
   ...more,
 });
 
 const fiveTiers = (name: string, folder: string): Place[] => [
   file('policy', 'policy', name),
   file('user-memory', 'user', `${folder}/${name}`),
-  rules(`${folder}/rules`, '.md', readRule, { tier: 'user-rule', level: 'user' }),
+  rules(`${folder}/rules`, '.md', readRule, { tier: 'user-rule', level: 'user', nests: false }),
   memory(name),
   memory(`${folder}/${name}`),
   rules(`${folder}/rules`, '.md', readRule),
@@ -85,31 +82,12 @@ export function placesOf(dialects: readonly string[]): Place[] {
   );
 }
 
-/** What each host loads by itself. It skips a dialect in a project, or a folder, that has one of `unless`. */
-const LOADED_BY_HOST: Record<string, { dialect: Dialect; unless?: string[] }[]> = {
-  claude: [{ dialect: 'claude' }, { dialect: 'agents', unless: ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'] }],
-  opencode: [{ dialect: 'agents' }],
-};
-
 /** No other tool reads the project's `AGENTS.md` files for the built-in agent. */
 export const dialectsFor = (host: string | undefined, dialects: Dialect[]): Dialect[] =>
   host === BUILTIN ? [...new Set<Dialect>([...dialects, 'agents'])] : dialects;
 
-export const hostPlaces = (host = ''): Place[] =>
-  (LOADED_BY_HOST[host] ?? []).flatMap(({ dialect }) => PLACES[dialect]);
+const readGemini = reader(plain, atImports);
 
-export function hostLoads({ root }: Workspace, host: string | undefined, { place, folder = '' }: MemoryPath): boolean {
-  // It is the built-in agent's system prompt.
-  if (host === BUILTIN) return place.tier === 'agent';
-  const has = (name: string) => existsSync(join(root, name)) || existsSync(join(root, folder, name));
-  return (LOADED_BY_HOST[host ?? ''] ?? []).some(
-    ({ dialect, unless }) => PLACES[dialect].includes(place) && !unless?.some(has),
-  );
-}
-
-/** Drops the sources whose body the host loads at least as often. */
-export function notHeld(sources: Source[], held: Source[]): Source[] {
-  const covers = (theirs: Source, { id, scope }: Source) =>
-    theirs.id === id && (!theirs.scope || theirs.scope.patterns.join() === scope?.patterns.join());
-  return sources.filter((source) => !held.some((theirs) => covers(theirs, source)));
-}
+/** Of no dialect: it is read only to learn what Gemini CLI holds already. */
+export const geminiFile = (name: string): Place =>
+  memory(name, { read: readGemini, readImport: readGemini, nests: true });

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { linkGate, type TrustRequest } from '../config/trust.ts';
 import { attempt, type Diagnostic, error, tolerate, UNREADABLE, warning } from '../diagnostics/diagnostic.ts';
+import { globsBelow } from '../patterns/globs.ts';
 import { displayPath, within } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -84,10 +86,11 @@ function refuse({ loaded, memoryPath }: Job, file: string, request: TrustRequest
 const gateOf = (job: Job): ((path: string) => boolean) =>
   needsTrust(job) ? linkGate(job.workspace, (request) => refuse(job, request.file, request)) : () => true;
 
-const below = (folder: string): Scope => ({
-  patterns: [`${folder}/**`],
-  line: null,
-  matches: (path) => `${path}/`.startsWith(`${folder}/`),
+/** A nested file is for its folder, and its own patterns start there. */
+const below = (folder: string, own?: Scope): Scope => ({
+  patterns: globsBelow(folder, own?.patterns ?? []),
+  line: own?.line ?? null,
+  matches: (path) => `${path}/`.startsWith(`${folder}/`) && (own?.matches(path.slice(folder.length + 1)) ?? true),
 });
 
 /** An import is a source of its own, with its importer's tier and scope, so that it too loads only once. */
@@ -96,7 +99,7 @@ function readWithImports(job: Job, start: string): void {
   const { place, folder } = job.memoryPath;
   const { tier, read, readImport = readPlain } = place;
   const queue: { file: string; hops: number; importer?: string }[] = [{ file: start, hops: 0 }];
-  let scope = folder === undefined ? undefined : below(folder);
+  let scope: Scope | undefined;
   const queued = new Set([start]);
   for (const { file, hops, importer } of queue) {
     if (excessOf(job)) return;
@@ -108,7 +111,7 @@ function readWithImports(job: Job, start: string): void {
       loaded.idle.push({ file, tier, why: content?.idle ?? (isBroken ? 'it has an error' : 'it is empty') });
       continue;
     }
-    scope ??= content.scope;
+    scope ??= folder === undefined ? content.scope : below(folder, content.scope);
     // A context that was sent one folder's file has not been told that the same words hold for another.
     const id = folder === undefined ? content.id : digest(`${folder}\0${content.id}`);
     const path = displayPath(workspace, file);
@@ -131,8 +134,10 @@ const tooDeep = (file: string, target: string): Diagnostic =>
 
 function importsOf(job: Job, importer: string, { imports }: Content): string[] {
   const { workspace, loaded } = job;
+  // To the tool whose folder it is, a package is the project.
+  const root = join(workspace.root, job.memoryPath.folder ?? '');
   return imports.flatMap((found) => {
-    const file = resolveImport(workspace, importer, found);
+    const file = resolveImport({ ...workspace, root }, importer, found);
     if (!tolerate(UNREADABLE, () => statOf(file))?.isFile()) {
       // One outside the project is often a personal file that not everyone has.
       if (/\.md$/i.test(file) && within(workspace.root, file) !== undefined) {

@@ -1,11 +1,10 @@
-import { posix } from 'node:path';
 import { DIALECTS, type Dialect, type Settings } from '../config/schema.ts';
-import type { TrustRequest } from '../config/trust.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { dialectsFor, hostLoads, hostPlaces, notHeld, PLACES, type Place, placesOf } from './dialects.ts';
+import { dialectsFor, PLACES, type Place, placesOf } from './dialects.ts';
 import { findFiles } from './find.ts';
+import { hostMemory, notHeld } from './host-memory.ts';
 import { type Loaded, load } from './load.ts';
 import { type MemoryPath, memoryPathsOf, nestedMemoryPaths, projectTree } from './locations.ts';
 import type { Tier } from './source.ts';
@@ -13,9 +12,7 @@ import type { Tier } from './source.ts';
 export interface Memory extends Loaded {
   /** The part of `diagnostics` that is about the policy's files. */
   policyDiagnostics: Diagnostic[];
-  /** Nested files' requests are among these, so with a dialect that nests, reading this walks the project. */
-  readonly untrusted: TrustRequest[];
-  /** The `AGENTS.md` and `CLAUDE.md` files in the folders of these paths. Without paths, it walks the project. */
+  /** The memory files and rule folders in the folders of these paths. Without paths, it walks the project. */
   nested(projectRelativePaths?: string[]): Loaded;
 }
 
@@ -25,12 +22,14 @@ export interface Memory extends Loaded {
  */
 export function loadMemory(workspace: Workspace, settings: Settings, host?: string): Memory {
   const places = placesOf(dialectsFor(host, settings['memory.dialects']));
-  const isNative = (memoryPath: MemoryPath) => hostLoads(workspace, host, memoryPath);
+  const native = hostMemory(workspace, host);
   const read = (locate: (among: Place[]) => MemoryPath[]): Loaded => {
-    const ours = locate(places).filter((memoryPath) => memoryPath.place.level !== 'policy' && !isNative(memoryPath));
+    const ours = locate(places).filter(
+      (memoryPath) => memoryPath.place.level !== 'policy' && !native.loads(memoryPath),
+    );
     const found = load(workspace, ours);
     if (found.sources.length === 0) return found;
-    const held = load(workspace, locate(hostPlaces(host)).filter(isNative));
+    const held = load(workspace, locate(native.places()).filter(native.loads));
     return { ...found, sources: notHeld(found.sources, held.sources) };
   };
   const nested = (paths?: string[]) => {
@@ -44,9 +43,7 @@ export function loadMemory(workspace: Workspace, settings: Settings, host?: stri
     idle: [...policy.idle, ...rest.idle],
     diagnostics: [...policy.diagnostics, ...rest.diagnostics],
     policyDiagnostics: policy.diagnostics,
-    get untrusted() {
-      return [...rest.untrusted, ...nested().untrusted];
-    },
+    untrusted: rest.untrusted,
     nested,
   };
 }
@@ -54,11 +51,12 @@ export function loadMemory(workspace: Workspace, settings: Settings, host?: stri
 const NESTING = new Set(
   Object.values(PLACES)
     .flat()
-    .flatMap(({ nests, path }) => (nests ? [path] : [])),
+    .flatMap(({ nests, path }) => (nests ? path.split('/', 1) : [])),
 );
 
-/** Those of the project's files that have the name of a nested memory file. */
-export const nestedFiles = (files: string[]): string[] => files.filter((path) => NESTING.has(posix.basename(path)));
+/** Those of the project's files that have the name of a nested memory file, or lie in a tool's folder. */
+export const nestedFiles = (files: string[]): string[] =>
+  files.filter((path) => path.split('/').some((name) => NESTING.has(name)));
 
 export interface Dormant {
   dialect: Dialect;

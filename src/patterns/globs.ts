@@ -18,11 +18,13 @@ function rejectGlob(glob: string, cause: string, fix: string): never {
   return fail('bad-pattern', `The pattern "${clip(glob, 100)}" ${cause}.`, { fix });
 }
 
+/** A backslash escapes punctuation. Before anything else it is Windows' slash. */
+const withSlashes = (glob: string): string => glob.replace(/\\(?![[\](){}!, ])/g, '/');
+
 /** One glob as an RE2 expression for a path with a slash in front. */
 export function globExpression(typed: string): string {
   if (typed.length > MAX_LENGTH) rejectGlob(typed, `is longer than ${MAX_LENGTH} characters`, 'Split it.');
-  // A backslash escapes punctuation. Before anything else it is Windows' slash.
-  const glob = typed.replace(/\\(?![[\](){}!, ])/g, '/');
+  const glob = withSlashes(typed);
   for (const [mistake, cause, fix] of MISTAKES) if (mistake.test(glob)) rejectGlob(typed, cause, fix);
   return expandBraces(glob).map(pathExpression).join('|');
 }
@@ -143,6 +145,18 @@ export function compileGlobs(patterns: string[]): (projectRelativePath: string) 
     const matches = (matcher: Matcher) => matcher(subject);
     return (included.length > 0 ? included.some(matches) : excluded.length > 0) && !excluded.some(matches);
   };
+}
+
+/** Patterns that start in `folder`, as they read from the project's root. With none to include, all of the folder is. */
+export function globsBelow(folder: string, patterns: string[]): string[] {
+  const base = folder.replace(/[{}]|^!|(?<=[?+@!])\(|\[(?![^\]]*\])/g, '\\$&');
+  const moved = patterns.flatMap((pattern) => {
+    const glob = withSlashes(pattern.trim().replace(EXCLUSION, ''));
+    const alternatives = /\{.*\/.*\}/.test(glob) ? expandBraces(glob) : [glob];
+    const paths = alternatives.map((each) => (each.includes('/') ? each.replace(/^\.?\//, '') : `**/${each}`));
+    return paths.map((path) => `${isExclusion(pattern) ? '!' : ''}${base}/${path}`);
+  });
+  return moved.every(isExclusion) ? [`${base}/**`, ...moved] : moved;
 }
 
 type Matcher = (subject: string) => boolean;

@@ -1,7 +1,9 @@
+import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { DEFAULTS, DIALECTS } from '../../src/config/schema.ts';
 import { alwaysOn, pathRules } from '../../src/memory/delivery.ts';
 import { loadMemory } from '../../src/memory/memory.ts';
+import { compileGlobs } from '../../src/patterns/globs.ts';
 import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { sandbox } from '../support/sandbox.ts';
 import { ALL_DIALECTS, codes, named, paths, rule } from './support.ts';
@@ -9,19 +11,19 @@ import { ALL_DIALECTS, codes, named, paths, rule } from './support.ts';
 const SETTINGS = { ...DEFAULTS, 'memory.dialects': DIALECTS };
 const project = (files) => sandbox(files, { git: false });
 
-function sent(box, touched, host) {
-  const memory = loadMemory(openWorkspace(box.system), SETTINGS, host);
+function sent(box, touched, host, start = '.') {
+  const memory = loadMemory(openWorkspace({ ...box.system, cwd: box.path(start) }), SETTINGS, host);
   return paths([...alwaysOn(memory, SETTINGS).sources, ...pathRules(memory, SETTINGS, touched, new Set()).sources]);
 }
 
-test("other tools' files load only when asked for, in the project's tiers", async () => {
+test("other tools' files, AGENTS.md aside, load only when asked for, in the project's tiers", async () => {
   const memory = ['AGENTS.md', 'CLAUDE.local.md', 'CLAUDE.md', '.claude/CLAUDE.md', '.cursorrules'];
   const tiers = [
     ...[...memory, '.github/copilot-instructions.md'].map((path) => ({ path, tier: 'project-memory' })),
     ...['.claude/rules/a/b.md', '.kiro/steering/a.md'].map((path) => ({ path, tier: 'project-rule' })),
   ];
   const box = sandbox(named(...paths(tiers), '~/.claude/CLAUDE.md'));
-  expect((await box.json(['context'])).sources).toEqual([]);
+  expect(paths((await box.json(['context'])).sources)).toEqual(['AGENTS.md']);
   box.write(ALL_DIALECTS);
   expect(await box.json(['context'])).toMatchObject({ sources: tiers, diagnostics: [] });
 });
@@ -157,4 +159,92 @@ test('a copy of what the host loads is left out, unless it is policy or covers m
   });
   const { sources } = loadMemory(openWorkspace(box.system), DEFAULTS, 'claude');
   expect(paths(sources)).toEqual([box.path('@policy/SOLOBOT.md'), '.solobot/rules/b.md']);
+});
+
+const TREE = { 'AGENTS.md': 'Root.\n\n<!-- For people. -->', ...named('a/AGENTS.md', 'a/b/AGENTS.md') };
+const [ROOT, A, B] = Object.keys(TREE);
+const GEMINI_NAMES = { context: { fileName: ['GEMINI.md', 'AGENTS.md'] } };
+
+test.each([
+  ['claude', 'a', {}, []],
+  ['claude', '.', { 'CLAUDE.md': '@AGENTS.md' }, [B, A]],
+  ['claude', 'a', { 'a/CLAUDE.md': 'Own.' }, [ROOT, B, A]],
+  ['codex', '.', {}, [B, A]],
+  ['codex', 'a', {}, [B]],
+  ['codex', 'a', { 'AGENTS.override.md': '' }, [ROOT, B]],
+  ['codex', 'a', { 'AGENTS.md': 'x'.repeat(32_760) }, [B, A]],
+  ['codex', '.', { '~/.codex/config.toml': 'project_doc_max_bytes = 9' }, [ROOT, B, A]],
+  ['codex', '.', { '~/.codex/config.toml': 'not = = TOML' }, [B, A]],
+  ['gemini', '.', {}, [ROOT, B, A]],
+  ['gemini', '.', { '~/.gemini/settings.json': GEMINI_NAMES }, []],
+  ['gemini', '.', { '.gemini/settings.json': { context: { fileName: 'AGENTS.md' } } }, []],
+  ['gemini', '.', { 'GEMINI.md': '@AGENTS.md', 'a/GEMINI.md': '@./AGENTS.md' }, [B]],
+  ['gemini', '.', { 'GEMINI.md': 'See `@AGENTS.md`.' }, [ROOT, B, A]],
+  ['opencode', 'a', {}, []],
+])('%s, started in %s, is sent each AGENTS.md that it does not load: case %#', (host, start, files, expected) => {
+  expect(sent(sandbox({ ...TREE, ...files }), ['a/b/x'], host, start)).toEqual(expected);
+});
+
+test.each([
+  ['claude', 'CLAUDE.md'],
+  ['gemini', 'GEMINI.md'],
+])('%s is not sent the AGENTS.md that %s links to', (host, name) => {
+  const box = project(TREE);
+  symlinkSync('AGENTS.md', box.path(name));
+  expect(sent(box, [], host)).toEqual([]);
+});
+
+test("a project's list without `agents` needs trust only if the user has named that dialect", async () => {
+  const listing = (...dialects) => ({ memory: { dialects: ['solobot', 'hawa', 'soloncode', ...dialects] } });
+  const box = sandbox({ ...named('AGENTS.md', '.cursorrules'), '.solobot/settings.json': listing('cursor') });
+  expect(await box.json(['context'])).toMatchObject({ sources: [{ path: '.cursorrules' }], diagnostics: [] });
+  box.write({ '~/.solobot/settings.json': listing('agents') });
+  expect(await box.json(['context'])).toMatchObject({
+    sources: [{ path: 'AGENTS.md' }],
+    diagnostics: [{ code: 'untrusted' }],
+  });
+});
+
+test("a package's rule folders load for that package, in context, explain and doctor", async () => {
+  const rules = {
+    'pkg/api/.solobot/rules/a.md': 'Always.',
+    'pkg/api/.hcode/rules/a.md': rule('paths: "*.ts"', 'Hawa.'),
+    'pkg/api/.claude/rules/a.md': rule('paths: src/**', 'Claude.'),
+    'pkg/api/.cursor/rules/a.mdc': rule('alwaysApply: true', 'Cursor.'),
+    'pkg/api/.github/instructions/a.instructions.md': rule('applyTo: src/*.ts', 'Copilot.'),
+    'pkg/api/.kiro/steering/a.md': '#[[file:style.md]]',
+    'pkg/api/style.md': 'Style.',
+  };
+  const box = sandbox({ ...rules, ...named('pkg/api/src/x.ts', 'pkg/web/src/x.ts', 'src/x.ts') });
+  const loaded = async (...files) => paths((await box.json(['context', ...files])).sources);
+  expect(await loaded('pkg/api/src/x.ts')).toEqual(Object.keys(rules).slice(0, 2));
+  expect((await box.cli(['doctor'])).stdout).toContain('cursor (pkg/api/.cursor/rules/a.mdc)');
+
+  const dead = 'pkg/api/.cursor/rules/dead.mdc';
+  box.write({ ...ALL_DIALECTS, [dead]: rule('globs: pkg/api/**') });
+  expect(await loaded('pkg/api/src/x.ts')).toEqual(Object.keys(rules));
+  expect(await loaded('pkg/web/src/x.ts', 'src/x.ts')).toEqual([]);
+  const explained = (await box.cli(['explain', 'pkg/api/src/x.ts'])).stdout;
+  expect(explained).toMatch(/rules\/a\.mdc .*it is for pkg\/api\/\*\*/);
+  expect(explained).toMatch(/claude\/rules\/a\.md .*pkg\/api\/src\/\*\* matches/);
+  const { findings } = await box.json(['doctor']);
+  expect(findings.filter(({ code }) => code === 'dead-pattern')).toMatchObject([{ file: dead }]);
+});
+
+test.each([
+  ['*.ts', ['a.ts', 'src/a.ts']],
+  ['./a.ts', ['a.ts']],
+  ['src/', ['src/a.ts', 'src/b.js']],
+  ['src\\b.js', ['src/b.js']],
+  ['{*.js,/a.ts}', ['a.ts', 'src/b.js']],
+  ['!*.ts', ['src/b.js']],
+  ['*.ts, !src/**', ['a.ts']],
+])("%s in a package's rule starts at the package, and so do the patterns that checks get", (patterns, expected) => {
+  for (const folder of ['pkg', 'app/[id]', '{a,b}', '!x/@(y)']) {
+    const box = project({ [`${folder}/.solobot/rules/a.md`]: rule(`paths: '${patterns}'`) });
+    const [{ scope }] = loadMemory(openWorkspace(box.system), DEFAULTS).nested().sources;
+    const files = ['a.ts', 'src/a.ts', 'src/b.js'].flatMap((file) => [file, `${folder}/${file}`]);
+    const matching = expected.map((file) => `${folder}/${file}`);
+    expect([files.filter(scope.matches), files.filter(compileGlobs(scope.patterns))]).toEqual([matching, matching]);
+  }
 });

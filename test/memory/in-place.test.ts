@@ -88,7 +88,7 @@ test('a Hawa Code project gives its context and the default values, and not a by
     'user-rule ~/.hcode/rules/js.md',
   ]);
   expect(await box.json(['config', 'get', 'memory.dialects'])).toMatchObject({
-    value: ['solobot', 'hawa', 'soloncode'],
+    value: ['solobot', 'hawa', 'soloncode', 'agents'],
     source: 'default',
     diagnostics: [],
   });

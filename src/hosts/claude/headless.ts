@@ -2,8 +2,8 @@
 
 import { join } from 'node:path';
 import * as z from 'zod';
+import { hostSettings } from '../../config/host-files.ts';
 import { type Client, callLine, callText, sum } from '../shared/headless.ts';
-import { hostSettings } from '../shared/host-files.ts';
 import { claudeHome } from './inspect.ts';
 
 interface Event {

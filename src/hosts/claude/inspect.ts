@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import { hostSettings, readHostFile } from '../../config/host-files.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { resolveLinks, within } from '../../workspace/paths.ts';
 import type { Installation, System, Workspace } from '../../workspace/workspace.ts';
-import { hostSettings, readHostFile } from '../shared/host-files.ts';
 
 const ClaudePlugins = z.object({
   plugins: z.record(

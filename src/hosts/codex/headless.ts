@@ -2,9 +2,8 @@
 
 import { join } from 'node:path';
 import * as z from 'zod';
+import { codexFolders, hostSettings } from '../../config/host-files.ts';
 import { type Client, callLine, sum, type Turn } from '../shared/headless.ts';
-import { hostSettings } from '../shared/host-files.ts';
-import { codexFolders } from './inspect.ts';
 
 interface Event {
   type: string;

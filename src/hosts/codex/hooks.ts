@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import * as z from 'zod';
+import { codexFolders } from '../../config/host-files.ts';
 import { attempt, type Diagnostic, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
 import { lines, paragraphs, printable } from '../../diagnostics/text.ts';
 import type { HostEvent, Reply } from '../../engine/events.ts';
@@ -23,7 +24,7 @@ import {
   withRealTags,
 } from '../shared/hook-output.ts';
 import { type HookInput, readHookInput, tasksEvent, toolUse } from './input.ts';
-import { codexFolders, ownHooks } from './inspect.ts';
+import { ownHooks } from './inspect.ts';
 import {
   commandName,
   type HookName,

@@ -1,17 +1,11 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { codexFolders, readHostFile } from '../../config/host-files.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import { resolveLinks } from '../../workspace/paths.ts';
 import type { Installation, Workspace } from '../../workspace/workspace.ts';
-import { readHostFile } from '../shared/host-files.ts';
 
 export const HOOK_ARGUMENTS = 'hook codex';
-
-/** Where Codex keeps its hooks, settings and skills. With SoloBot in both scopes, the user's hooks are the ones that answer. */
-export const codexFolders = ({ root, system }: Workspace) => ({
-  user: system.env.CODEX_HOME || join(system.home, '.codex'),
-  workspace: join(root, '.codex'),
-});
 
 const Hooks = z.object({
   hooks: z.record(z.string(), z.array(z.object({ hooks: z.array(z.object({ command: z.string().default('') })) }))),

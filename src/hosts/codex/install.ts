@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
+import { codexFolders } from '../../config/host-files.ts';
 import { RUN_VARIABLE } from '../../loop/owner.ts';
 import type { Addition, Installer, Setup } from '../host.ts';
 import { launchLine } from '../shared/hook-output.ts';
-import { codexFolders, HOOK_ARGUMENTS } from './inspect.ts';
+import { HOOK_ARGUMENTS } from './inspect.ts';
 import { commandName, HOOKS, NAME, PROJECT_HOOK, skillText } from './wiring.ts';
 
 /** Codex gives this to the user's shell. */

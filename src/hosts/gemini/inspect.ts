@@ -1,14 +1,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
+import { geminiFolders, readHostFile } from '../../config/host-files.ts';
 import { warning } from '../../diagnostics/diagnostic.ts';
 import type { Installation, Workspace } from '../../workspace/workspace.ts';
-import { readHostFile } from '../shared/host-files.ts';
-
-/** Where Gemini CLI keeps its settings and commands, the higher scope first. */
-export const geminiFolders = ({ root, system }: Workspace) => ({
-  workspace: join(root, '.gemini'),
-  user: join(system.env.GEMINI_CLI_HOME || system.home, '.gemini'),
-});
 
 const GeminiSettings = z.object({
   hooks: z.unknown().optional(),

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Command } from '../../commands/command.ts';
 import { COMMANDS } from '../../commands/table.ts';
+import { geminiFolders } from '../../config/host-files.ts';
 import type { Addition, Installer, Setup } from '../host.ts';
 import { launchLine } from '../shared/hook-output.ts';
-import { geminiFolders } from './inspect.ts';
 import { commandBody, commandHeading, PID_VARIABLE, WIRING } from './wiring.ts';
 
 const MINUTE_MS = 60_000;

@@ -3,12 +3,11 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import * as z from 'zod';
 import { privateVariables } from '../../config/env-files.ts';
+import { geminiFolders, hostSettings } from '../../config/host-files.ts';
 import { tolerate } from '../../diagnostics/diagnostic.ts';
 import type { ReviewJob } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
-import { hostSettings } from '../shared/host-files.ts';
 import { projectSettings, type ReadOnly } from '../shared/reviewer.ts';
-import { geminiFolders } from './inspect.ts';
 
 /** No approval mode is read-only: from any of them, the model can leave plan mode and has YOLO. */
 const RULES = [

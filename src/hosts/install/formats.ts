@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { parse, type TomlError } from 'smol-toml';
+import { parseToml } from '../../config/host-files.ts';
 import { parseJson } from '../../config/parse.ts';
 import { addChild, removeChild } from '../../config/splice.ts';
 import { type Node, plain } from '../../config/tree.ts';
 import { diagnose, fail } from '../../diagnostics/diagnostic.ts';
 import type { Addition } from '../host.ts';
-import { parseToml } from '../shared/host-files.ts';
 
 export type AdditionOf<Kind> = Extract<Addition, { kind: Kind }>;
 

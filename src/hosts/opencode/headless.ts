@@ -2,10 +2,10 @@
 
 import { join } from 'node:path';
 import * as z from 'zod';
+import { hostSettings } from '../../config/host-files.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Client, callLine, callText, sum, withParts } from '../shared/headless.ts';
-import { hostSettings } from '../shared/host-files.ts';
 
 interface Event {
   type: string;

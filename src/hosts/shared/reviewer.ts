@@ -2,11 +2,11 @@
 
 import { join } from 'node:path';
 import type * as z from 'zod';
+import { hostSettings } from '../../config/host-files.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { verdictOf } from '../../process/run.ts';
 import type { HostInfo, ReviewJob } from '../../workspace/workspace.ts';
 import type { Client, Launch } from './headless.ts';
-import { hostSettings } from './host-files.ts';
 import { listen } from './listen.ts';
 
 /** What follows a client's `headless` arguments to make it a reviewer: it can only read, and keeps no session. */

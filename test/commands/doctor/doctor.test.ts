@@ -103,7 +103,7 @@ test('init and doctor mention the dialects that are off, with a line that turns 
   const box = sandbox(named('CLAUDE.md', 'app/AGENTS.md', '.kiro/steering/a.md'));
   const { exit, findings } = await examine(box);
   expect(exit).toBe(0);
-  expect(findings).toMatchObject([{ severity: 'info', message: expect.stringMatching(/agents.*claude.*kiro/) }]);
+  expect(findings).toMatchObject([{ severity: 'info', message: expect.stringMatching(/off: claude.*kiro/) }]);
   expect((await box.json(['init'])).diagnostics).toEqual(findings);
   await box.cli(findings[0].fix.replace(/.*: solobot /, '').split(' '));
   const { sources } = await box.json(['context', 'app/a.ts']);

@@ -1,9 +1,23 @@
+// The hosts' own settings files.
+import { join } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse, TomlError } from 'smol-toml';
 import type * as z from 'zod';
-import { logFailure } from '../../workspace/log.ts';
-import { readText } from '../../workspace/read.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
+import { logFailure } from '../workspace/log.ts';
+import { readText } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** Where Codex keeps its hooks, settings and skills. With SoloBot in both scopes, the user's hooks are the ones that answer. */
+export const codexFolders = ({ root, system }: Workspace) => ({
+  user: system.env.CODEX_HOME || join(system.home, '.codex'),
+  workspace: join(root, '.codex'),
+});
+
+/** Where Gemini CLI keeps its settings and commands, the higher scope first. */
+export const geminiFolders = ({ root, system }: Workspace) => ({
+  workspace: join(root, '.gemini'),
+  user: join(system.env.GEMINI_CLI_HOME || system.home, '.gemini'),
+});
 
 /** Undefined for text that is not TOML. */
 export function parseToml(text: string): object | undefined {
