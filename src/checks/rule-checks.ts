@@ -106,7 +106,7 @@ function inFolder(folder: string, check: Check): Check {
   return {
     ...check,
     ...('patterns' in check && { patterns: moved(check.patterns) }),
-    ...('when' in check && Array.isArray(check.when) && { when: moved(check.when) }),
+    ...('when' in check && { when: moved(check.when) }),
   };
 }
 

@@ -76,20 +76,22 @@ const NAMES_FILES_AND_NO_BRANCH = /\*\*|\/\s*(?:,|$)|\.[a-z{]/;
 function isUnmistakable({ kind, source }: Check): boolean {
   const value = valueIn(source);
   if (kind === 'protect') return NAMES_FILES.test(value);
-  return /^require/i.test(source) ? /\swhen\s/.test(value) : kind !== 'run' && kind !== 'only';
+  return kind === 'require' ? /\swhen\s/.test(value) : kind === 'forbid' || kind === 'never-run';
 }
 
 /** Whether the value is what its kind takes, in a file where the key may be another tool's. */
-function hasFittingValue({ kind, source }: Check): boolean {
-  if (kind === 'only') return NAMES_FILES_AND_NO_BRANCH.test(valueIn(source));
-  return !/^require/i.test(source) || NAMES_FILES.test(valueIn(source));
-}
+const hasFittingValue = ({ kind, source }: Check): boolean =>
+  kind !== 'only' || NAMES_FILES_AND_NO_BRANCH.test(valueIn(source));
 
 const SPAN = /(?<!`)(`+)(?!`)([\s\S]*?)(?<!`)\1(?!`)/g;
 const FULL_STOP = /(?<!\b(?:e\.g|i\.e|eg|ex|cf|vs)|\.)[.!。！][*_)）"”]*\s*[(（]?$/i;
 /** Words after which a span is part of the sentence: its object, or an example. */
 const LEADS_TO_A_MENTION =
   /(?:\b(?:as|like|e\.g\.|i\.e\.|example|instance|uses?|using|with|sets?|adds?|writes?|says?|has|is|are|see|the|an?|of|or|not|avoid|prefer|good|bad)|例如|比如|如|使用|设置|加上|写成)[\s,:，：(（*_]*$/i;
+
+/** A key that is none of SoloBot's, such as `except: legacy/**`, may change the sense of the span after it. */
+const OTHER_KEY = /`[\w-]+: [^`]*`\s*$/;
+const LOOK_BACK = 120;
 
 /** Where each span stands. Spans that end the bullet together all stand where the first of them does. */
 function placesOf(text: string) {
@@ -102,9 +104,9 @@ function placesOf(text: string) {
     if (gap.length < 20 && /^[\s.,;。，；、)）*_]*(?:and\s+)?$/.test(gap) && looksLikeCheck(span)) {
       last.push(span);
       end = index;
-    } else places.set(span, { before: text.slice(Math.max(0, index - 40), index), isLast: false });
+    } else places.set(span, { before: text.slice(Math.max(0, index - LOOK_BACK), index), isLast: false });
   }
-  for (const span of last) places.set(span, { before: text.slice(Math.max(0, end - 40), end), isLast: true });
+  for (const span of last) places.set(span, { before: text.slice(Math.max(0, end - LOOK_BACK), end), isLast: true });
   return places;
 }
 
@@ -122,7 +124,7 @@ function readBlock(block: Block, isOwn: boolean): Pick<RuleBlock, 'checks' | 'lo
     const { before = '', isLast = false } = places.get(span) ?? {};
     const isMention = LEADS_TO_A_MENTION.test(before);
     const followsSentence = isLast && FULL_STOP.test(before);
-    if (isSetting(span))
+    if (isSetting(span) || (!isOwn && OTHER_KEY.test(before)))
       note(false, notACheck(span, "it reads as another tool's setting", 'If it is only prose, leave it.'));
     else if (!check) {
       const isSlip = isOwn ? !isMention && (isLast || NAMES_FILES.test(valueIn(span))) : followsSentence;

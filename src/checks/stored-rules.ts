@@ -5,7 +5,7 @@ import { dirname, join, posix, resolve } from 'node:path';
 import { withScratch } from '../checkpoints/disk.ts';
 import { type Entries, entriesOf, pick, writeFiles } from '../checkpoints/trees.ts';
 import { loadConfig, settingsFiles } from '../config/config.ts';
-import type { Settings } from '../config/schema.ts';
+import { DIALECTS, type Settings } from '../config/schema.ts';
 import { tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
 import { atImports, kiroImports, resolveImport } from '../memory/content.ts';
 import { PLACES } from '../memory/dialects.ts';
@@ -24,7 +24,12 @@ export async function ruleChecksIn(workspace: Workspace, settings: Settings, tre
     const copy = { ...workspace, root: resolveLinks(join(scratch, 'project')) };
     await writeMemoryFiles(workspace, entries, copy);
     // Switching a dialect off would loosen its checks too.
-    const dialects = [...new Set([...settings['memory.dialects'], ...loadConfig(copy).settings['memory.dialects']])];
+    const named = (loadConfig(copy).origins.get('memory.dialects') ?? []).flatMap(({ scope, value }) =>
+      scope === 'workspace' ? value : [],
+    );
+    const dialects = DIALECTS.filter(
+      (dialect) => settings['memory.dialects'].includes(dialect) || named.includes(dialect),
+    );
     const stored = ruleSources(copy, { ...settings, 'memory.dialects': dialects }, 'all');
     return checksOfSources([...outside, ...stored.filter((source) => !isOutside(copy, source))]);
   });

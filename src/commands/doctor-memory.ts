@@ -1,14 +1,16 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { checksOfItems } from '../checks/kinds.ts';
+import { checksOfSources } from '../checks/rule-checks.ts';
 import { type Config, settingsFiles } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
 import { type Details, type Diagnostic, Failure, info, tolerate, warning } from '../diagnostics/diagnostic.ts';
-import { listUpTo } from '../diagnostics/text.ts';
+import { code, listUpTo } from '../diagnostics/text.ts';
 import { alwaysOn, pathRules, section } from '../memory/delivery.ts';
 import { placesOf } from '../memory/dialects.ts';
 import { memoryPathsOf, type Tree } from '../memory/locations.ts';
 import { dormantDialects, filesAt, type Memory, nestedFiles } from '../memory/memory.ts';
+import type { Source } from '../memory/source.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { readPlan } from '../plan/plan.ts';
 import type { Caller } from '../workspace/caller.ts';
@@ -18,6 +20,8 @@ import { displayPath, projectFile, resolveLinks } from '../workspace/paths.ts';
 export interface Examined extends Caller {
   config: Config;
   memory: Memory;
+  /** The memory and rule files that may hold checks, nested ones included. */
+  rules: Source[];
   tree: Tree;
 }
 
@@ -129,6 +133,19 @@ export const deadCheckPatterns = ({ workspace, tree }: Examined): Diagnostic[] =
   checksOfItems(readPlan(workspace).items).flatMap(({ item: { policy, file, line }, check }) =>
     'patterns' in check && !policy ? deadPatterns(check.patterns, tree, { file, line }) : [],
   );
+
+export const deadRuleChecks = ({ rules, tree }: Examined): Diagnostic[] =>
+  checksOfItems(checksOfSources(rules).items).flatMap(({ item: { policy, user, paths, file, line }, check }) => {
+    if (policy || user || !('patterns' in check)) return [];
+    const lists = check.kind === 'require' ? [check.patterns, check.when] : [check.patterns];
+    const dead = lists.flatMap((patterns) => deadPatterns(patterns, tree, { file, line }));
+    // What `require` asks for, and what `only` allows, may well lie outside the rule's paths.
+    const guarded = check.kind === 'require' ? check.when : check.kind === 'only' ? [] : check.patterns;
+    if (dead.length > 0 || !paths || guarded.length === 0 || !tree.complete) return dead;
+    if (tree.files.filter(compileGlobs(guarded)).some(compileGlobs(paths))) return [];
+    const message = `${code(check.source)} covers only this rule's paths, and matches no file among them.`;
+    return warning('dead-pattern', message, { file, line, fix: 'Widen the paths, or move the bullet to SOLOBOT.md.' });
+  });
 
 /** Such as `*.tsx`, which people list beside `*.ts` just in case. */
 const ANY_FILE_OF_A_TYPE = /^(?:\*\*\/)?\*\.[^/]+$/;

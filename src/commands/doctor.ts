@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fromZ, userGit } from '../checkpoints/git.ts';
+import { ruleSources } from '../checks/rule-checks.ts';
 import { defaultOf, loadConfig } from '../config/config.ts';
 import { isSettingKey } from '../config/schema.ts';
 import { maskTokens } from '../config/secrets.ts';
@@ -26,8 +27,10 @@ import { displayPath, projectFile, within } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import { withDisplayPaths } from '../workspace/readable.ts';
 import type { Command } from './command.ts';
+import { lookalikes, uncheckedBans } from './doctor-checks.ts';
 import {
   deadCheckPatterns,
+  deadRuleChecks,
   deadRulePatterns,
   dialectsOff,
   type Examined,
@@ -130,6 +133,9 @@ const CHECKS: Check[] = [
   { subject: 'memory', find: ({ memory }) => memory.diagnostics },
   { subject: 'memory', find: ({ memory, tree }) => memory.nested(nestedFiles(tree.files)).diagnostics },
   { subject: 'memory', find: deadRulePatterns },
+  { subject: 'memory', find: lookalikes },
+  { subject: 'memory', find: deadRuleChecks },
+  { subject: 'memory', find: uncheckedBans },
   { subject: 'memory', find: overBudget },
   { subject: 'memory', find: ({ config, tree, ...caller }) => dialectsOff(caller, config.settings, tree.files) },
   { subject: 'notes', find: ({ workspace }) => listNotes(workspace).diagnostics },
@@ -151,11 +157,13 @@ function planProblems({ workspace }: Examined): Diagnostic[] {
 async function examine(caller: Caller): Promise<Diagnostic[]> {
   const { workspace } = caller;
   const config = loadConfig(workspace);
+  const tree = projectTree(workspace.root);
   const examined = {
     ...caller,
     config,
     memory: loadMemory(workspace, config.settings),
-    tree: projectTree(workspace.root),
+    rules: ruleSources(workspace, config.settings, nestedFiles(tree.files)),
+    tree,
   };
   const found = await Promise.all(CHECKS.map(({ find }) => Promise.resolve(examined).then(find).catch(diagnose)));
   // Several checks may fail on one unreadable file.

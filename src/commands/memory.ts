@@ -11,6 +11,7 @@ import { listNotes } from '../memory/notes/notes.ts';
 import type { SourceRef } from '../memory/source.ts';
 import { displayPath, projectPath } from '../workspace/paths.ts';
 import type { Command } from './command.ts';
+import { describeGuard, guardsOf } from './explain-checks.ts';
 import { authorOf, guardingNewFolder } from './notes.ts';
 
 const OUTCOMES = {
@@ -79,7 +80,7 @@ export const context: Command = {
 
 export const explain: Command = {
   name: 'explain',
-  summary: 'List every source of memory, with why it does or does not apply to a file',
+  summary: 'List every source of memory, with why it does or does not apply to a file, and the checks that guard it',
   argument: { label: 'path', kind: 'words', required: true },
   async run({ workspace }, { args: [typed = '', ...more] }) {
     if (more.length > 0) fail('usage', 'Name one file. A name with spaces needs quotes.');
@@ -87,13 +88,16 @@ export const explain: Command = {
     if (path === undefined) throw new Failure([{ ...outsideProject(typed), severity: 'error' }]);
     const config = loadConfig(workspace);
     const { verdicts, diagnostics } = await explainMemory(workspace, config.settings, path);
+    const checks = guardsOf(workspace, config.settings, path, diagnostics);
+    const guarded = checks.length > 0 && lines(`Checks that guard ${path || '.'}:`, ...checks.map(describeGuard));
     const group = (title: string, applies: boolean) => {
       const own = verdicts.filter((verdict) => verdict.applies === applies);
       return own.length > 0 && lines(title, ...own.map(describe));
     };
     return {
-      data: { path, sources: verdicts },
-      text: paragraphs(group(`Applies to ${path || '.'}:`, true), group('Does not apply:', false)) || NO_MEMORY,
+      data: { path, sources: verdicts, checks },
+      text:
+        paragraphs(group(`Applies to ${path || '.'}:`, true), guarded, group('Does not apply:', false)) || NO_MEMORY,
       diagnostics: [...config.diagnostics, ...config.untrusted.map(untrustedWarning), ...diagnostics],
     };
   },

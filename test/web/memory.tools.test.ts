@@ -55,3 +55,14 @@ test('a Chinese browser gets Chinese, and the language and theme can be switched
   await see('Which rules apply?');
   expect([light === dark, await background()]).toEqual([false, light]);
 });
+
+test('a path shows the checks that guard it, each with a link to its file', async () => {
+  const box = sandbox({ 'gen/a.ts': '', 'SOLOBOT.md': '# Rules\n- <b>Generated</b>. `protect: gen/**`\n' });
+  const { page, see, card } = await openPage(box, 'memory');
+  await page.getByLabel('Path of a file').fill('src/a.ts');
+  await see('No check guards this path.');
+  await page.getByLabel('Path of a file').fill('gen/a.ts');
+  await see('<b>Generated</b>. protect: gen/**', card('Which rules apply?'));
+  await page.getByRole('link', { name: 'SOLOBOT.md:2' }).click();
+  expect(await page.getByLabel('Text of SOLOBOT.md').inputValue()).toBe(box.read('SOLOBOT.md'));
+});

@@ -343,6 +343,11 @@ export const EN = {
       none: 'There is no memory yet.',
       applies: 'Applies',
       appliesNot: 'Does not apply',
+      sources: 'Memory and rules',
+      guards: 'Checks that guard it',
+      unguarded: 'No check guards this path.',
+      holds: { rule: 'Holds always', plan: 'Holds in loops and in solobot check', loop: 'Holds in this loop' },
+      untrusted: 'Inactive until you run solobot trust',
     },
     notes: {
       search: 'Search the notes',

@@ -325,6 +325,11 @@ export const ZH: typeof EN = {
       none: '还没有任何记忆。',
       applies: '生效',
       appliesNot: '不生效',
+      sources: '记忆与规则',
+      guards: '改动它须通过的检查',
+      unguarded: '没有针对此路径的检查。',
+      holds: { rule: '始终生效', plan: '在运行期间和 solobot check 中生效', loop: '仅在本次运行中生效' },
+      untrusted: '执行 solobot trust 后才会生效',
     },
     notes: {
       search: '搜索笔记',
