@@ -61,7 +61,13 @@ export function comparePlan(workspace: Workspace, sealed: Plan, files?: PlanFile
   }
   // A check in the Summary is covered by the Summary's own comparison, and the agent's lines by `loop/draft.ts`.
   const lost = sealed.items.filter(
-    (item) => !item.policy && !item.amendment && !item.drafted && !inSummary(item) && !present.has(identityOf(item)),
+    (item) =>
+      !item.policy &&
+      !item.amendment &&
+      !item.drafted &&
+      !item.rule &&
+      !inSummary(item) &&
+      !present.has(identityOf(item)),
   );
   for (const item of lost) {
     const message = `"${oneLine(item.text, 200)}" was removed, moved or reworded.`;

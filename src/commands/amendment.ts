@@ -29,8 +29,11 @@ export const amendsWholePlan = ({ flags }: Input, added: Item[]): boolean =>
 /** The next seal. Only a bare `amend` takes in what the agent did to the plan's files or the settings. */
 export async function amendedSeal(caller: Caller, input: Input, loop: Loop, added: Item[]) {
   const old = readSeal(caller.workspace, loop);
-  if (amendsWholePlan(input, added))
-    return sealDraft(caller, input, { ...(await redraftSeal(caller, input, loop, old)), withdrawn: [] });
+  if (amendsWholePlan(input, added)) {
+    // The rules are read afresh too.
+    const plan = { ...old.plan, items: old.plan.items.filter(({ rule }) => !rule) };
+    return sealDraft(caller, input, await redraftSeal(caller, input, loop, { ...old, plan, withdrawn: [] }));
+  }
   let draft = old;
   for (const id of input.flags.finding ?? []) draft = await withFindingAllowed(caller, loop, draft, id);
   const dropped = (input.flags.drop ?? []).flatMap((words) => amendmentWith(old, words));

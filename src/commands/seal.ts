@@ -1,8 +1,10 @@
 // Drafts and completes a seal: the frozen copy of the plan and the settings against which a loop is checked.
 
 import { watchedFiles } from '../checks/inspect.ts';
+import { ruleChecks, untrustedCommands } from '../checks/rule-checks.ts';
 import { loadConfig } from '../config/config.ts';
 import type { Settings } from '../config/schema.ts';
+import { untrustedWarning } from '../config/trust.ts';
 import { attempt, type Diagnostic, Failure, fail, isError } from '../diagnostics/diagnostic.ts';
 import { keepDraftMarks } from '../loop/draft.ts';
 import { readLoop } from '../loop/journal.ts';
@@ -24,6 +26,7 @@ import {
   readPlanFiles,
   testNamesOf,
   untrustedPlanLinks,
+  withItems,
 } from '../plan/plan.ts';
 import { goalTemplate, setUpPlanMem } from '../plan/planmem.ts';
 import { proofCommands, type Seal } from '../plan/seal.ts';
@@ -75,14 +78,17 @@ export function requirePlanFiles(workspace: Workspace): PlanFiles {
   return files;
 }
 
-/** A loop's seal, redrafted from the plan and the spec as they are on disk. Its amendments stay. */
+/** A loop's seal, redrafted from the plan and the spec as they are on disk. Its amendments and rules stay. */
 export async function redraftSeal(caller: Caller, input: Input, loop: Loop, old: Draft): Promise<Draft> {
   const { workspace } = caller;
   const files = await currentPlanFiles(caller, input);
   const problems: Diagnostic[] = [];
   const spec = old.spec && { ...old.spec, ...readSpec(workspace, old.spec, problems) };
   const { summary, items } = keepDraftMarks(parsePlan(workspace, files, problems), old.plan);
-  const plan = { summary, items: [...items, ...(old.plan?.items.filter(({ amendment }) => amendment) ?? [])] };
+  const plan = {
+    summary,
+    items: [...items, ...(old.plan?.items.filter(({ amendment, rule }) => amendment || rule) ?? [])],
+  };
   throwErrors(problems);
   if (spec?.tasks.length === 0) {
     fail('no-tasks', "The spec's tasks are gone.", {
@@ -106,13 +112,18 @@ export async function sealDraft(
   const { workspace } = caller;
   const given = { ...pinned, ...draft.flags };
   const problems: Diagnostic[] = [];
-  const plan = draft.plan ? withPolicy(workspace, draft.plan, problems) : parsePlan(workspace, draft.files, problems);
+  const own = draft.plan ? withPolicy(workspace, draft.plan, problems) : parsePlan(workspace, draft.files, problems);
   const { untrusted, policyDiagnostics } = loadConfig(workspace, given);
   throwErrors([...problems, ...policyDiagnostics]);
   const channels = readChannels(workspace);
-  await requireTrust(caller, input, [...untrusted, ...channels.untrusted, ...planTrustRequests(plan)]);
+  await requireTrust(caller, input, [
+    ...untrusted,
+    ...channels.untrusted,
+    ...planTrustRequests({ ...own, items: own.items.filter(({ rule }) => !rule) }),
+  ]);
 
   const { settings, diagnostics } = loadConfig(workspace, given);
+  const { plan, notes } = await withRules(caller, input, own, settings);
   const unread: Diagnostic[] = [];
   const lists = namedLists(workspace, usersPartOf(draft.task), draft.lists ?? [], unread).filter(
     ({ file }) => file !== draft.spec?.tasksFile,
@@ -130,8 +141,18 @@ export async function sealDraft(
       watched: watchedFiles(workspace, settings),
       earlierDecisions: earlier,
     },
-    diagnostics: [...diagnostics, ...channels.diagnostics, ...unread],
+    diagnostics: [...diagnostics, ...channels.diagnostics, ...unread, ...notes],
   };
+}
+
+/** Adds the checks of the memory and rule files. Those that are sealed already stay, so that editing its file ends none. */
+async function withRules(caller: Caller, input: Input, { summary, items }: Plan, settings: Settings) {
+  const { workspace } = caller;
+  const rules = ruleChecks(workspace, settings, 'all');
+  // A command in a file that was written for another tool must not keep a loop from starting.
+  if (input.flags.trust) await requireTrust(caller, input, untrustedCommands(workspace, rules.items));
+  const waiting = untrustedCommands(workspace, rules.items).map(untrustedWarning);
+  return { plan: { summary, items: withItems(items, rules.items) }, notes: [...rules.diagnostics, ...waiting] };
 }
 
 function refuseTestChecks({ items }: Plan): void {
@@ -146,7 +167,7 @@ function refuseTestChecks({ items }: Plan): void {
 /** The policy is not the user's to seal, so it is read afresh. */
 function withPolicy(workspace: Workspace, { summary, items }: Plan, problems: Diagnostic[]): Plan {
   const policy = parsePlan(workspace, { goal: '', invariants: '' }, problems).items;
-  return { summary, items: [...policy, ...items.filter((item) => !item.policy)] };
+  return { summary, items: [...policy, ...items.filter((item) => !item.policy || item.rule)] };
 }
 
 /** Undefined if the log cannot be read, which the start reports. Decisions are then told apart by their time. */

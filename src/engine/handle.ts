@@ -11,6 +11,7 @@ import { logFailure } from '../workspace/log.ts';
 import { withDisplayPaths } from '../workspace/readable.ts';
 import { EMPTY_CONTEXT, logPrompt, pruneContexts, readContext, recordHookActivity, updateContext } from './context.ts';
 import type { HostEvent, Reply } from './events.ts';
+import { guardCall } from './guard.ts';
 import {
   anchor,
   background,
@@ -22,7 +23,8 @@ import {
   sendMessages,
 } from './loop.ts';
 import { maskEvent, maskProgress } from './masking.ts';
-import { deliverRules, guardEdits, memoryIfNew, notesIfNew } from './memory.ts';
+import { deliverRules, memoryIfNew, notesIfNew } from './memory.ts';
+import { checkTurn, startTurn } from './rules.ts';
 import {
   editedTasks,
   listFor,
@@ -34,10 +36,11 @@ import {
   recordUserEdits,
   tasksText,
 } from './sessions.ts';
+import { settleAsked } from './turn.ts';
 
 type Event<Type extends HostEvent['type']> = HostEvent & { type: Type };
 
-/** A reply, with the tree of the iteration that this event has ended, if it has. */
+/** A reply, with the project's tree if a step has captured it. */
 type Answer = Reply & { checkpoint?: string };
 
 /** One step of the answer to an event. `soFar` is what the steps before it have answered. */
@@ -62,11 +65,13 @@ const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
     saveMessageForAnchors,
     sendUnreadMessages,
     savePrompt,
+    (caller) => startTurn(caller),
     saveUserEdits,
   ],
-  tool: [refuseIfTakenOver, refuseBreakingEdit, sendPathRules],
+  tool: [refuseIfTakenOver, refuseBreakingCall, sendPathRules],
   'tools-done': [
     endToolBatch,
+    (caller) => settleAsked(caller),
     sendEditedTasks,
     (caller, { agent, calls }) => countCalls(caller, agent, calls),
     (caller, event) => (event.repeats ? undefined : sendNewMessages(caller, event)),
@@ -76,6 +81,7 @@ const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
   waiting: [(caller, { message }) => logDecisionsWhileWaiting(caller, message)],
   stop: [
     endToolBatchAndTurn,
+    checkRules,
     endTurn,
     inContinuation(sendMemory),
     inContinuation(sendEditedTasks),
@@ -105,6 +111,8 @@ export async function handle(given: Caller, sent: HostEvent): Promise<Reply> {
       if (answer?.[key]) reply[key] = (key === 'notice' ? lines : paragraphs)(reply[key], mask(answer[key]));
     }
   }
+  // A refusal makes the question needless. It comes again with the next try.
+  if (reply.deny) delete reply.ask;
   if (!event.agent && !caller.session?.runner) logPrompt(caller, paragraphs(reply.context, reply.deny, reply.continue));
   return reply;
 }
@@ -199,16 +207,16 @@ function savePrompt(caller: Caller, { text }: Event<'prompt'>): undefined {
   recordPrompt(caller, text);
 }
 
-function saveUserEdits(caller: Caller) {
-  return recordUserEdits(caller);
+function saveUserEdits(caller: Caller, _: Event<'prompt'>, { checkpoint }: Answer) {
+  return recordUserEdits(caller, checkpoint);
 }
 
 function refuseIfTakenOver(caller: Caller) {
   return readContext(caller).displaced && !activeLoop(caller) ? { deny: TAKEN_OVER } : undefined;
 }
 
-function refuseBreakingEdit(caller: Caller, { edits }: Event<'tool'>, { deny }: Answer) {
-  return deny ? undefined : guardEdits(caller, edits);
+function refuseBreakingCall(caller: Caller, call: Event<'tool'>, { deny }: Answer) {
+  return deny ? undefined : guardCall(caller, call);
 }
 
 function sendPathRules(caller: Caller, { agent, touches }: Event<'tool'>, { deny }: Answer) {
@@ -217,6 +225,10 @@ function sendPathRules(caller: Caller, { agent, touches }: Event<'tool'>, { deny
 
 async function saveHostTasks(caller: Caller, { agent, tasks, whole }: Event<'tasks'>): Promise<undefined> {
   await mirrorTasks(caller, agent, tasks, whole);
+}
+
+function checkRules(caller: Caller, { failure }: Event<'stop'>) {
+  return checkTurn(caller, failure !== undefined);
 }
 
 function endTurn(caller: Caller, { message, failure }: Event<'stop'>) {

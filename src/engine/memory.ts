@@ -1,25 +1,24 @@
-// Sends memory, notes and path rules to a conversation, and refuses an edit that would break the sealed plan.
+// Sends memory, notes and path rules to a conversation.
+
 import { openStore } from '../checkpoints/store.ts';
-import { refuseEdit } from '../checks/edit.ts';
+import { ruleChecks } from '../checks/rule-checks.ts';
 import { loadConfig } from '../config/config.ts';
 import { maskSecrets } from '../config/redact.ts';
 import { type Diagnostic, formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
 import { paragraphs } from '../diagnostics/text.ts';
 import { activeLoop } from '../loop/owner.ts';
-import { MEMORY_CHANGED, refusedEditText, rulesFirstText } from '../loop/prompts.ts';
+import { MEMORY_CHANGED, rulesFirstText } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
 import { alwaysOn, pathRules } from '../memory/delivery.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { notesFor } from '../memory/notes/delivery.ts';
-import { constraintsOf } from '../plan/plan.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { logFailure } from '../workspace/log.ts';
-import { projectPath, resolveLinks, within } from '../workspace/paths.ts';
-import { digest, normalizeText, readText } from '../workspace/read.ts';
+import { projectPath } from '../workspace/paths.ts';
+import { digest } from '../workspace/read.ts';
 import { withDisplayPaths } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { logPrompt, readContext, updateContext } from './context.ts';
-import type { Edit, Reply, Touch } from './events.ts';
+import type { Reply, Touch } from './events.ts';
 
 export function noticeOf(workspace: Workspace, diagnostics: Diagnostic[]): string | undefined {
   const shown = withDisplayPaths(workspace, diagnostics).filter(({ severity }) => severity !== 'info');
@@ -36,7 +35,8 @@ function memoryFor({ workspace, session }: Caller) {
 export function memoryIfNew(caller: Caller, agent?: string): Reply {
   const { settings, memory, errors } = memoryFor(caller);
   const { text, sources, diagnostics } = alwaysOn(memory, settings);
-  const notice = noticeOf(caller.workspace, [...errors, ...memory.diagnostics, ...diagnostics]);
+  const mistyped = ruleChecks(caller.workspace, settings, []).diagnostics;
+  const notice = noticeOf(caller.workspace, [...errors, ...memory.diagnostics, ...diagnostics, ...mistyped]);
   // The agent adds to CODE.md as it goes, and need not be sent everything again for that.
   const hash = text || notice ? digest(sources.map(({ id, tier }) => (tier === 'code' ? tier : id)).join()) : null;
   const known = readContext(caller, agent).memory;
@@ -93,35 +93,6 @@ export async function freshPrompt(
       [memory, always, rules].flatMap((part) => part.diagnostics),
     ),
   };
-}
-
-/** Refuses an edit that would break the sealed plan. */
-export async function guardEdits(caller: Caller, edits: Edit[]): Promise<Reply | undefined> {
-  const { workspace } = caller;
-  const loop = edits.length > 0 ? activeLoop(caller) : undefined;
-  if (!loop) return undefined;
-  const { plan, spec } = readSeal(workspace, loop);
-  const items = constraintsOf(plan);
-  for (const edit of edits) {
-    // What changes is the file behind any link.
-    const path = within(workspace.root, resolveLinks(edit.path));
-    if (path === undefined || path === spec?.tasksFile) continue;
-    const content = contentAfter(workspace, edit);
-    const finding = await refuseEdit(workspace, items, loop.baseline, { path, content }, loop.findings);
-    if (finding) return { deny: refusedEditText(finding) };
-  }
-  return undefined;
-}
-
-/** The file as it would be after the edit; undefined if it is not text. */
-function contentAfter(workspace: Workspace, edit: Edit): string | undefined {
-  if ('content' in edit) return edit.content;
-  return logFailure(workspace, 'preview an edit', () =>
-    edit.replacements.reduce((text, { before, after, all }) => {
-      const [from, to] = [normalizeText(before), () => normalizeText(after)];
-      return all && from ? text.replaceAll(from, to) : text.replace(from, to);
-    }, readText(edit.path) ?? ''),
-  );
 }
 
 /** The path rules that these files bring, each once per context. A write is refused once if its rules are unread. */

@@ -5,7 +5,7 @@ import { type Change, openStore } from '../checkpoints/store.ts';
 import { addToBaseline, capture } from '../checks/capture.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { inspect } from '../checks/inspect.ts';
-import { diagnose, error, located, warning } from '../diagnostics/diagnostic.ts';
+import { diagnose, error, isError, located, warning } from '../diagnostics/diagnostic.ts';
 import { clip, code, listUpTo } from '../diagnostics/text.ts';
 import { commandsOf, constraintsOf, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
@@ -16,6 +16,7 @@ import { type CommandRun, isAccepted, type LoopDeps, type ProofResult, runProofC
 import { chooseCommands } from '../proof/gates/commands.ts';
 import { findNamedTests, hasTestChecks } from '../proof/gates/criteria.ts';
 import type { Facts, PromisedFiles } from '../proof/gates/gate.ts';
+import { runDueRules } from '../proof/gates/rules.ts';
 import { gatherProof, gatherSlowProof, isRefused } from '../proof/gates.ts';
 import { askJudge, JUDGE_UNAVAILABLE } from '../proof/judge.ts';
 import { exemptCommandWrites } from '../proof/own-writes.ts';
@@ -215,16 +216,20 @@ async function runCommands(loop: Loop, { work, findings: found }: Checked, promi
     evidence = await resultsOf(deps, files, runs);
   }
   proof &&= { ...proof, namedTests: findNamedTests(seal.plan, runs) };
-  return { findings: [...found, ...regressions(loop, seal, evidence)], runs, evidence, proof };
+  const rules = proof ? await runDueRules(work) : { findings: [], ran: false };
+  proof &&= { ...proof, failedRules: rules.findings.filter(isError) };
+  const warnings = rules.findings.filter((finding) => !isError(finding));
+  const hasRun = rules.ran || evidence.some(({ cached }) => !cached);
+  return { findings: [...found, ...regressions(loop, seal, evidence), ...warnings], runs, evidence, proof, hasRun };
 }
 
 /** What the commands wrote is not the agent's work, and joins the baseline. It can still fail a gate, and never passes one. */
 async function exemptWrites(
   loop: Loop,
   tested: PromisedFiles,
-  { findings, evidence, proof }: Awaited<ReturnType<typeof runCommands>>,
+  { findings, evidence, proof, hasRun }: Awaited<ReturnType<typeof runCommands>>,
 ) {
-  if (evidence.every(({ cached }) => cached)) return { work: tested, damage: [], proof };
+  if (!hasRun) return { work: tested, damage: [], proof };
   const { workspace } = tested.deps;
   const known = {
     ...baselineOf(workspace, { ...loop, baseline: tested.baseline }),

@@ -85,7 +85,8 @@ export function backgroundText({ plan, decisions }: PlanAndDecisions, otherLoop:
 
 function planText({ summary, items }: Plan): string {
   const sections = new Map<string, Item[]>();
-  for (const item of items.filter(({ section }) => section !== 'summary')) {
+  // The memory brings the rules.
+  for (const item of items.filter(({ section, rule }) => section !== 'summary' && !rule)) {
     const heading = item.heading || (item.section === 'invariants' ? 'Invariants' : 'Notes');
     const author = item.policy ? " (your organisation's policy)" : item.drafted ? ' (drafted by the agent)' : '';
     const title = heading + author;

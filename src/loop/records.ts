@@ -83,7 +83,7 @@ export const waitingDecisionsCodec = codec<WaitingDecisions>({
 
 function loop() {
   const processMark = object<ProcessMark>({ pid: number, boot: string, seen: number, started: string.optional() });
-  const snapshot = capture();
+  const snapshot = captureSchema();
   return object<Loop>({
     id: string,
     run: number,
@@ -193,7 +193,7 @@ function event() {
     }),
     rewound: () => ({
       to: string,
-      undo: object<{ tree: string; baseline: Capture }>({ tree: string, baseline: capture() }),
+      undo: object<{ tree: string; baseline: Capture }>({ tree: string, baseline: captureSchema() }),
       edits: edits.optional(),
     }),
     resumed: () => ({ joined: strings, edits: edits.optional() }),
@@ -221,6 +221,7 @@ function proof(): z.ZodType<Proof> {
     unticked: strings,
     namedTests: z.array(object<NamedTest>({ name: string, test: stringOrNull })).default([]),
     withdrawn: strings.default([]),
+    failedRules: z.array(object<Finding>(findingShape())).default([]),
     openTasks: strings,
     openLists: z.array(z.lazy(openList)).default([]),
     onlyTicks: boolean.default(false),
@@ -261,7 +262,7 @@ function seal() {
   return object<Seal>({
     prompt: string,
     task: string,
-    plan: object<Plan>({ summary: string, items: z.array(item()) }),
+    plan: object<Plan>({ summary: string, items: z.array(itemSchema()) }),
     files,
     committed: files,
     authoredGoal: boolean,
@@ -273,7 +274,7 @@ function seal() {
     spec: orNull(spec),
     lists: z.array(z.lazy(namedList)).optional(),
     gates: z.array(z.enum(GATE_NAMES)).optional(),
-    withdrawn: z.array(z.lazy(item)).optional(),
+    withdrawn: z.array(z.lazy(itemSchema)).optional(),
     allowed: strings.optional(),
     earlierDecisions: strings.optional(),
   });
@@ -290,7 +291,7 @@ function settings(): z.ZodType<Partial<Settings>> {
   });
 }
 
-function item() {
+export function itemSchema() {
   const flag = z.literal(true).optional();
   return object<Item>({
     section: oneOf<Section>({ summary: true, criteria: true, scope: true, invariants: true, other: true }),
@@ -364,7 +365,7 @@ const openList = () =>
     total: number,
   });
 
-const capture = () => object<Capture>({ tree: string, prints: string.optional() });
+export const captureSchema = () => object<Capture>({ tree: string, prints: string.optional() });
 
 const commandResult = () =>
   object<ProofResult>({
@@ -394,7 +395,7 @@ const failingTest = () =>
     waived: boolean,
   });
 
-const findingShape = (): Shape<Finding> => ({
+export const findingShape = (): Shape<Finding> => ({
   severity: oneOf<Severity>({ error: true, warning: true, info: true }),
   code: string,
   message: string,

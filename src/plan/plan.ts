@@ -72,9 +72,9 @@ export const advisoryOf = (plan: Plan): Item[] =>
     (item) => isOwnItem(item) && item.checks.every(({ kind }) => kind === 'run' && item.drafted),
   );
 
-/** None for a line that the agent drafted, since hooks run outside the host's permissions. */
+/** None for a line that the agent drafted, since hooks run outside the host's permissions, or for a rule, whose command runs only when it is due. */
 export const commandsOf = (item: Item): string[] =>
-  item.checks.flatMap((check) => (check.kind === 'run' && !item.drafted ? [check.command] : []));
+  item.checks.flatMap((check) => (check.kind === 'run' && !item.drafted && !item.rule ? [check.command] : []));
 
 /** What its `test:` checks look for in the names of tests. */
 export const testNamesOf = (item: Item): string[] =>
@@ -92,11 +92,18 @@ export const identityOf = ({ file, heading, text, checks }: Item): string =>
 
 export const planTrustRequests = (plan: Plan): TrustRequest[] =>
   plan.items
-    .filter((item) => !item.policy && !item.user && !item.amendment)
-    .flatMap((item) =>
-      commandsOf(item).map((command) => ({ effect: `runs \`${command}\``, file: item.file, line: item.line })),
+    .filter((item) => !item.policy && !item.user && !item.amendment && !item.drafted)
+    .flatMap(({ checks, file, line }) =>
+      checks.flatMap((check) => (check.kind === 'run' ? { effect: `runs \`${check.command}\``, file, line } : [])),
     );
 
-/** `Must Not: Add packages.` The heading gives a bullet its sense. */
-export const titleOf = ({ heading, text }: Item): string =>
-  heading ? `${heading.replace(/[*:：]/g, '').trim()}: ${text}` : text;
+/** `Must Not: Add packages.` The heading gives a bullet its sense. A rule is named by its file. */
+export const titleOf = ({ heading, text, rule, file, line }: Item): string =>
+  rule ? `${file}:${line}: ${text}` : heading ? `${heading.replace(/[*:：]/g, '').trim()}: ${text}` : text;
+
+/** `known`, and then those of `more` that it lacks. */
+export function withItems(known: Item[], more: Item[]): Item[] {
+  const keyOf = (item: Item) => `${identityOf(item)}\0${item.paths}`;
+  const keys = new Set(known.map(keyOf));
+  return [...known, ...more.filter((item) => !keys.has(keyOf(item)))];
+}

@@ -8,6 +8,7 @@ import type { Facts, Gate, Objection, PromisedFiles, Proof, Tested } from './gat
 import { noOpenBoxes } from './gates/open-tasks.ts';
 import { originalTestsPass } from './gates/original-tests.ts';
 import { reviewerHasNoObjection } from './gates/reviewer.ts';
+import { ruleCommandsPass } from './gates/rules.ts';
 import { tasksDone } from './gates/tasks.ts';
 
 /**
@@ -19,6 +20,8 @@ const GATES: Record<string, Gate> = {
   noOpenErrors,
   // No proof command fails, but in what failed at the start.
   commandsPass,
+  // Each `run:` of a memory or rule file that is due passes.
+  ruleCommandsPass,
   // Every criterion that has no command or test is ticked.
   criteriaTicked,
   // Each `test:` check's test ran and passed.
@@ -58,6 +61,7 @@ export const isRefused = (facts: Facts): boolean => objectionsTo(facts).some(({ 
 export async function gatherProof(work: PromisedFiles, scope: Scope): Promise<Proof> {
   const proof: Proof = {
     namedTests: [],
+    failedRules: [],
     ...scope,
     withdrawn: [],
     unticked: [],

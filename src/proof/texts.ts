@@ -53,5 +53,5 @@ export function findingsText(findings: Finding[]): string {
 
 export function findingText(finding: Finding): string {
   const { invariant, fix, code } = finding;
-  return lines(`[${code}] ${located(finding)}`, invariant && `Plan: ${clip(invariant, 400)}`, fix);
+  return lines(`[${code}] ${located(finding)}`, invariant && `Rule: ${clip(invariant, 400)}`, fix);
 }

@@ -30,7 +30,7 @@ test.each(WIRES)("the judge reads each iteration's own diff, and its opinion war
   expect(requests[1].all).toContain('+second');
   expect(requests[1].all).not.toContain('log(password)');
   expect(prompts[1]).toContain(
-    "[judge] 登录.js:1: A model's opinion (scripted): It logs a password.\n  Plan: Must Not: 记录密码。",
+    "[judge] 登录.js:1: A model's opinion (scripted): It logs a password.\n  Rule: Must Not: 记录密码。",
   );
   expect(prompts[2]).not.toContain('[judge]');
   expect((await box.cli(['report'])).stdout).toContain('It logs a password.');

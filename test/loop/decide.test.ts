@@ -42,6 +42,7 @@ const observation = fc.record({
       change: fc.constantFrom('code', 'code', 'code', 'prose', 'none'),
       explained: fc.boolean(),
       namedTests: fc.constant([]),
+      failedRules: fc.constant([]),
       openLists: fc.constant([]),
       withdrawn: rarely(fc.constant(['Docs']), []),
       missing: rarely(fc.constant([{ test: 'adds', file: null }]), []),

@@ -13,6 +13,8 @@ export interface Proof {
   skipped: string | null;
   /** Criteria without a command or a test that are not ticked. */
   unticked: string[];
+  /** The `run:` checks of memory and rule files that were due, and failed. */
+  failedRules: Finding[];
   /** One for each `test:` check of the plan. */
   namedTests: NamedTest[];
   /** The lines that the agent drafted and has taken back. */

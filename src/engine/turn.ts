@@ -1,0 +1,125 @@
+// What a conversation's turn is checked against: the rules and the files as they were when it began.
+
+import { rmSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import * as z from 'zod';
+import { firstLine, userGit } from '../checkpoints/git.ts';
+import { addToBaseline, capture, changedPaths } from '../checks/capture.ts';
+import type { Finding } from '../checks/finding.ts';
+import type { Capture } from '../checks/fingerprints.ts';
+import { captureSchema, findingShape, itemSchema } from '../loop/records.ts';
+import { compileGlobs } from '../patterns/globs.ts';
+import type { Item } from '../plan/parse.ts';
+import { withItems } from '../plan/plan.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { withLock } from '../workspace/lock.ts';
+import { stateFile } from '../workspace/paths.ts';
+import { cachedByFile, digest } from '../workspace/read.ts';
+import { codec, object } from '../workspace/stored.ts';
+import { isRepository } from '../workspace/workspace.ts';
+
+export interface Turn {
+  /** A rule stays here for the whole turn, even if the agent edits its file. */
+  items: Item[];
+  /** Null if no rule needs the turn's diff. */
+  baseline: Capture | null;
+  /** `HEAD`, and the time in seconds. With them, what a checkout or a pull brought is told from the agent's edits. */
+  head: string | null;
+  began: number;
+  /** The paths of a call about which the user is being asked. */
+  asked: string[];
+  /** What the agent was sent back for. It is sent back once. */
+  findings: Finding[];
+}
+
+const turnCodec = codec<Turn>({
+  ifDamaged: 'reset',
+  schema: () =>
+    object<Turn>({
+      items: z.array(itemSchema()),
+      baseline: captureSchema().nullable(),
+      head: z.string().nullable(),
+      began: z.number(),
+      asked: z.array(z.string()),
+      findings: z.array(object<Finding>(findingShape())),
+    }),
+});
+
+/** A session's subagents work in its turn. */
+const fileOf = ({ workspace, session }: Caller) =>
+  stateFile(workspace, 'contexts', `turn-${digest(`${session?.id}`)}.json`);
+
+const stored = cachedByFile(turnCodec.read);
+
+/** Undefined between turns, and in a project with no rule checks. */
+export const readTurn = (caller: Caller): Turn | undefined => stored(fileOf(caller));
+
+export const saveTurn = (caller: Caller, turn: Turn): void =>
+  turnCodec.write(fileOf(caller), turn, { mode: 0o600, fsync: false });
+
+export const forgetTurn = (caller: Caller): void => rmSync(fileOf(caller), { force: true });
+
+/** The user's own rules hold wherever an agent starts, which may be the home or a folder of downloads, too large to capture. */
+function needsDiff({ workspace }: Caller, items: Item[]): boolean {
+  const { root, system } = workspace;
+  const isProjects = ({ file }: Item) => !isAbsolute(file) && !file.startsWith('~/');
+  const onFiles = items.filter(({ checks }) => checks.some(({ kind }) => kind !== 'never-run'));
+  return root !== system.home && onFiles.length > 0 && (isRepository(root) || onFiles.some(isProjects));
+}
+
+export async function beginTurn(caller: Caller, items: Item[]): Promise<Turn> {
+  const { workspace } = caller;
+  const began = Math.floor(workspace.system.now().getTime() / 1000);
+  // A repository has no HEAD before its first commit.
+  const findHead = () =>
+    userGit(workspace, ['rev-parse', '--verify', '--quiet', 'HEAD'], { allow: [1] }).then(firstLine);
+  const [captured, head] = needsDiff(caller, items)
+    ? await Promise.all([capture(workspace, { items }), isRepository(workspace.root) ? findHead() : ''])
+    : [];
+  const turn = { items, baseline: captured?.capture ?? null, head: head || null, began, asked: [], findings: [] };
+  saveTurn(caller, turn);
+  return turn;
+}
+
+/**
+ * The turn, with these rules among its own. It begins here if no prompt began it: the host may wake the agent by itself,
+ * and a nested file's rules are found only once a call names a path below it.
+ */
+export async function turnWith(caller: Caller, items: Item[]): Promise<Turn | undefined> {
+  const known = readTurn(caller);
+  if (withItems(known?.items ?? [], items).length === (known?.items.length ?? 0)) return known;
+  return withLock(caller.workspace, 'turn', async () => {
+    const turn = readTurn(caller);
+    const all = withItems(turn?.items ?? [], items);
+    if (!turn?.baseline) return beginTurn(caller, all);
+    const { capture: now } = await capture(caller.workspace, { items: all }, turn.baseline);
+    const next = { ...turn, items: all, baseline: await addToBaseline(caller.workspace, turn.baseline, now, []) };
+    saveTurn(caller, next);
+    return next;
+  });
+}
+
+export const noteAsked = (caller: Caller, paths: string[]): Promise<void> =>
+  withLock(caller.workspace, 'turn', () => {
+    const turn = readTurn(caller);
+    if (turn) saveTurn(caller, { ...turn, asked: [...turn.asked, ...paths] });
+  });
+
+/** After the calls that the user was asked about: what those changed, the user allowed. */
+export async function settleAsked(caller: Caller): Promise<undefined> {
+  const { workspace } = caller;
+  if (!readTurn(caller)?.asked.length) return;
+  await withLock(workspace, 'turn', async () => {
+    const turn = readTurn(caller);
+    if (!turn?.baseline) return;
+    const { capture: now } = await capture(workspace, turn, turn.baseline);
+    const allowed = (await changedPaths(workspace, turn.baseline, now)).filter(isAmong(turn.asked));
+    saveTurn(caller, { ...turn, asked: [], baseline: await addToBaseline(workspace, turn.baseline, now, allowed) });
+  });
+}
+
+/** A shell line's paths may be folders, or hold wildcards. */
+function isAmong(named: string[]): (path: string) => boolean {
+  const matches = compileGlobs(named.flatMap((each) => (each.includes('*') ? [`/${each}`, `/${each}/**`] : [])));
+  return (path) => named.some((each) => each === '' || `${path}/`.startsWith(`${each}/`)) || matches(path);
+}
