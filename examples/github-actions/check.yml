@@ -1,4 +1,4 @@
-# Checks each pull request against the plan, with no model and no secret. Findings appear on the diff.
+# Checks each pull request against the plan and the rules, with no model and no secret. Findings appear on the diff.
 # Copy it to .github/workflows/, and set the repository variable SOLOBOT_SOURCE to git+<URL of SoloBot>#<commit>.
 name: SoloBot check
 
@@ -25,8 +25,8 @@ jobs:
           SOLOBOT_SOURCE: ${{ vars.SOLOBOT_SOURCE }}
         run: npm install -g --install-links "${SOLOBOT_SOURCE:?Set this repository variable}"
 
-      # If the plan has `run:` checks, install your project's dependencies here.
+      # If there are `run:` checks, install your project's dependencies here.
 
-      # The plan is read from the base, so a pull request cannot excuse itself.
+      # The plan and the rules are read from the base, so a pull request cannot excuse itself.
       - name: Check
         run: solobot check --since HEAD^ --format github --trust

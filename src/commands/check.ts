@@ -3,20 +3,22 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { firstLine, fromZ, toZ, userGit, withoutGitState } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { EMPTY_TREE } from '../checkpoints/trees.ts';
-import { capture } from '../checks/capture.ts';
+import { capture, changedPaths } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import { protectedAmong } from '../checks/fingerprints.ts';
-import type { PlanCheck } from '../checks/kinds/kind.ts';
-import { checkChanges, checksOfItems, diffChecksOf, failedCommand } from '../checks/kinds.ts';
+import { coveredBy, type PlanCheck } from '../checks/kinds/kind.ts';
+import { checkChanges, checksOfItems, diffChecksOf, dueCommands, failedCommand } from '../checks/kinds.ts';
+import { ruleChecks, untrustedCommands } from '../checks/rule-checks.ts';
+import { ruleChecksIn } from '../checks/stored-rules.ts';
 import { weakenedTests } from '../checks/weakened-tests.ts';
 import { loadConfig } from '../config/config.ts';
-import { isTrusted } from '../config/trust.ts';
+import type { Settings } from '../config/schema.ts';
 import { type Diagnostic, Failure, fail, formatDiagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
 import { count, lines, listUpTo, paragraphs, printable } from '../diagnostics/text.ts';
 import { refuseAgent } from '../loop/owner.ts';
 import { compileGlobs, isExclusion } from '../patterns/globs.ts';
 import { withoutReachedGoal } from '../plan/goal.ts';
-import { constraintsOf, type Plan, type PlanFiles, parsePlan, planTrustRequests, readPlanFiles } from '../plan/plan.ts';
+import { constraintsOf, type Plan, type PlanFiles, parsePlan, readPlanFiles } from '../plan/plan.ts';
 import { verdictOf } from '../process/run.ts';
 import { type CommandResult, runCommand } from '../proof/run-command.ts';
 import type { Caller } from '../workspace/caller.ts';
@@ -29,9 +31,13 @@ import { requireTrust } from './trust.ts';
 
 export const check: Command = {
   name: 'check',
-  summary: "Check the changes since a commit against the plan's constraints, with no loop and no model",
+  summary: "Check the changes since a commit against the plan and the project's rules, with no loop and no model",
   flags: [
-    { name: 'since', summary: 'Compare with this commit and use its plan', value: { label: 'REF', kind: 'word' } },
+    {
+      name: 'since',
+      summary: 'Compare with this commit and use its plan and rules',
+      value: { label: 'REF', kind: 'word' },
+    },
     { name: 'format', summary: 'text or github', value: { label: 'FORMAT', kind: 'word' }, terminalOnly: true },
     TRUST_FLAG,
   ],
@@ -46,32 +52,51 @@ export const check: Command = {
     const files = since === undefined ? readPlanFiles(workspace, diagnostics) : await planIn(workspace, baseline.tree);
     const whole = parsePlan(workspace, withoutReachedGoal(files), diagnostics);
     if (diagnostics.some(isError)) throw new Failure(diagnostics);
-    const plan = { ...whole, items: constraintsOf(whole) };
-    const untrusted = planTrustRequests(plan).filter((request) => !isTrusted(workspace, request));
-    // A loop's agent may call `check`, but trust is the user's to give.
-    if (untrusted.length > 0 && flags.trust) refuseAgent(caller, 'trust');
-    await requireTrust(caller, input, untrusted);
+    const { settings, diagnostics: ofSettings } = loadConfig(workspace);
+    const rules =
+      since === undefined
+        ? ruleChecks(workspace, settings, 'all')
+        : await ruleChecksIn(workspace, settings, baseline.tree);
+    diagnostics.push(...ofSettings, ...rules.diagnostics);
+    const constraints = constraintsOf(whole);
+    const plan = { ...whole, items: [...constraints, ...rules.items] };
 
     // Before the first commit every ignore rule is new, and `.env` is not hiding behind one.
     const earlier = baseline.tree === EMPTY_TREE ? undefined : baseline;
     const { capture: current, oversized, uncaptured } = await capture(workspace, plan, earlier);
+    const commands = [
+      ...checksOfItems(constraints).flatMap(({ item, check }) => (check.kind === 'run' ? { item, check } : [])),
+      ...dueCommands(rules.items, await changedPaths(workspace, baseline, current)),
+    ];
+    const untrusted = untrustedCommands(
+      workspace,
+      commands.map(({ item, check }) => ({ ...item, checks: [check] })),
+    );
+    // A loop's agent may call `check`, but trust is the user's to give.
+    if (untrusted.length > 0 && flags.trust) refuseAgent(caller, 'trust');
+    await requireTrust(caller, input, untrusted);
+
     const ignored = uncaptured.filter((path) => !oversized.includes(path));
     const findings = [
-      ...(await checkChanges(workspace, plan.items, baseline, current)),
+      ...(await checkChanges(workspace, plan.items, baseline, current, { atEnd: true })),
       ...(await ignoredProtections(workspace, plan, [baseline.tree, current.tree], ignored)),
-      ...(await failingCommands(caller, plan, diagnostics)),
+      ...(await failingCommands(caller, settings, commands)),
       ...(await weakenedTests(workspace, baseline.tree, current.tree)),
     ];
     const forLoops = checksOfItems(plan.items).filter(({ check }) => check.kind === 'test');
     diagnostics.push(...forLoops.map(notJudged));
-    const checks = checksOfItems(plan.items).length - forLoops.length;
+    const forAgents = checksOfItems(plan.items).filter(({ check }) => check.kind === 'never-run').length;
+    const checks = checksOfItems(plan.items).length - forLoops.length - forAgents;
     if (checks === 0) diagnostics.push(noChecks(since));
     if (oversized.length > 0)
       diagnostics.push(warning('oversized', `Over 20 MiB, so not read: ${listUpTo(oversized, 5)}.`));
 
     const errors = findings.filter(isError).length;
     const tally = `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}`;
-    const summary = `${count(checks, 'check')} since ${since ?? 'HEAD'}: ${tally}.`;
+    const summary = lines(
+      `${count(checks, 'check')} since ${since ?? 'HEAD'}: ${tally}.`,
+      forAgents > 0 && `Not checked: ${count(forAgents, '`never-run` check')}, which no diff can show.`,
+    );
     const text =
       format === 'github'
         ? lines(await annotations(workspace, findings), summary)
@@ -101,8 +126,11 @@ async function ignoredProtections(workspace: Workspace, plan: Plan, trees: strin
   const held = (await Promise.all(trees.map((tree) => openStore(workspace).list(tree)))).flat();
   const findings: Finding[] = [];
   for (const { item, patterns, source } of rules) {
-    const present = protectedAmong(workspace, [patterns], ignored).filter((path) => !held.includes(path));
-    const names = present.length > 0 ? present : await ignoredPatterns(workspace, patterns, held);
+    const covers = coveredBy(item);
+    const present = protectedAmong(workspace, [patterns], ignored).filter(
+      (path) => covers(path) && !held.includes(path),
+    );
+    const names = present.length > 0 ? present : await ignoredPatterns(workspace, patterns, held, covers);
     if (names.length === 0) continue;
     const message = `\`${source}\` could not be checked for ${listUpTo(names, 5)}, which git ignores and no commit holds.`;
     const fix = 'Look at those files yourself. A loop does watch them.';
@@ -115,7 +143,12 @@ async function ignoredProtections(workspace: Workspace, plan: Plan, trees: strin
 }
 
 /** A removed file leaves no trace, so git is asked about a path that each pattern would match. */
-async function ignoredPatterns(workspace: Workspace, patterns: string[], held: string[]): Promise<string[]> {
+async function ignoredPatterns(
+  workspace: Workspace,
+  patterns: string[],
+  held: string[],
+  covers: (path: string) => boolean,
+): Promise<string[]> {
   const matches = compileGlobs(patterns);
   // Git refuses a path behind a link.
   const isDirect = (folder: string) => resolveLinks(folder) === folder;
@@ -126,7 +159,7 @@ async function ignoredPatterns(workspace: Workspace, patterns: string[], held: s
       .replace(/\*+|\?/g, 'x');
     if (isExclusion(pattern) || held.some((file) => `/${file}`.endsWith(`/${path}`))) return [];
     return [path, `${path}/x`]
-      .filter((each) => matches(each) && isDirect(dirname(join(workspace.root, each))))
+      .filter((each) => matches(each) && covers(each) && isDirect(dirname(join(workspace.root, each))))
       .map((each) => ({ pattern, path: `./${each}` }));
   });
   if (samples.length === 0) return [];
@@ -137,16 +170,17 @@ async function ignoredPatterns(workspace: Workspace, patterns: string[], held: s
 
 const OUTPUT_LINES = 20;
 
-async function failingCommands({ workspace, progress, signal }: Caller, plan: Plan, diagnostics: Diagnostic[]) {
-  const config = loadConfig(workspace);
-  diagnostics.push(...config.diagnostics);
+async function failingCommands(
+  { workspace, progress, signal }: Caller,
+  settings: Settings,
+  commands: PlanCheck<'run'>[],
+) {
   // With a pre-commit hook's GIT_INDEX_FILE, a test that runs git elsewhere would write to the user's index.
   const env = withoutGitState(workspace.system.env);
-  const options = { timeoutMs: config.settings['guard.verifyTimeout'] * 1000, signal, env };
+  const options = { timeoutMs: settings['guard.verifyTimeout'] * 1000, signal, env };
   const results = new Map<string, CommandResult>();
   const findings: Finding[] = [];
-  for (const rule of checksOfItems(plan.items)) {
-    if (rule.check.kind !== 'run') continue;
+  for (const rule of commands) {
     const { command } = rule.check;
     if (!results.has(command)) progress?.(`Running ${command}`);
     const result = results.get(command) ?? (await runCommand(workspace, command, options));
@@ -165,10 +199,14 @@ const notJudged = ({ item: { file, line }, check }: PlanCheck) =>
   });
 
 const noChecks = (since: string | undefined) =>
-  warning('no-checks', `The plan${since ? ` at ${since}` : ''} has no checks, so nothing was enforced.`, {
-    file: PROJECT_FILES.invariants,
-    fix: `Add a bullet with one, such as \`protect: db/migrations/**\`${since ? ', and commit it' : ''}.`,
-  });
+  warning(
+    'no-checks',
+    `The plan and the rules${since ? ` at ${since}` : ''} have no checks for a diff, so nothing was enforced.`,
+    {
+      file: PROJECT_FILES.invariants,
+      fix: `Add a bullet with one, here or in AGENTS.md, such as \`protect: db/migrations/**\`${since ? ', and commit it' : ''}.`,
+    },
+  );
 
 const describe = (finding: Finding) =>
   lines(formatDiagnostic(finding), finding.invariant && `  invariant: ${finding.invariant}`);

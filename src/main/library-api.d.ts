@@ -47,13 +47,13 @@ export interface CheckResult {
   /** No finding is an error. */
   passed: boolean;
   since: string;
-  /** How many checks the plan has. */
+  /** How many checks of the plan and of memory and rule files were applied. */
   checks: number;
   findings: Finding[];
   diagnostics: Diagnostic[];
 }
 
-/** Checks the project's changes against the plan's constraints. */
+/** Checks the project's changes against the plan's constraints, and the checks of memory and rule files. */
 export function check(options?: CheckOptions): Promise<CheckResult>;
 
 /** What a tool is about to do to one file: write it whole, or replace text in it. */

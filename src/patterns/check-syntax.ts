@@ -70,7 +70,7 @@ const NOT_A_TEST_CHECK = /^test:(?!\s+\S)/i;
 const FILE_NAME = /[*/]|\.[a-z]|^[A-Z]{4,}$|^[A-Z]\w+file$/;
 /** A value in code, or a module to load: `true`, `['a']`, `ts-node/register`, `./dist/index.cjs`. */
 const CODE_VALUE =
-  /^(?:(?:true|false|null)\b(?![./-])|[[(@]|\{\s|["']?(?:\.\.?\/[^*\s]*\.[cm]?[jt]s|\S+\/register\S*|dotenv\/config)["']?,?$)/i;
+  /^(?:(?:true|false|null)\b(?![./-])|[[(@]|\{\s|["'][^\s"'*]*["'],?$|\S*[<>=^~]|["']?(?:\.\.?\/[^*\s]*\.[cm]?[jt]s|\S+\/register\S*|dotenv\/config)["']?,?$)/i;
 
 /** `require` is also a key in many tools' settings. It is a check only where it names files. */
 function namesFiles(value: string): boolean {
@@ -78,6 +78,7 @@ function namesFiles(value: string): boolean {
   if (CODE_VALUE.test(value)) return false;
   if (rest.length === 0) return FILE_NAME.test(first);
   const [hasWhen, restHasFile] = [/(?:^|\s)when\b/i.test(value), rest.some((word) => FILE_NAME.test(word))];
+  if (/^\S+\s+when\s+\S+$/i.test(value)) return true;
   if (FILE_NAME.test(first)) return hasWhen || restHasFile || /^\S+[,，、]/.test(value);
   return restHasFile && /^(?:when\s|\S+\s+when\b|\S+[,，、]|["'“‘])/i.test(value);
 }
@@ -148,6 +149,8 @@ function parseGlobs(text: string): string[] {
 
 /** Anything but one plain command would never match, and so would ban nothing. */
 function wordsOfCommand(text: string): string[] {
+  // Hooks read every check at each tool call, and the parser is slow to start.
+  if (/^[\w./][\w./-]*(?: +[\w./=-]+)*$/.test(text)) return text.split(/ +/);
   const { commands, errors } = parseShell(text);
   const command = commands.length === 1 && !errors?.length ? commands[0]?.command : undefined;
   const parts = command?.type === 'Command' && command.name?.pos === 0 ? [command.name, ...command.args] : [];
@@ -173,7 +176,7 @@ const NO_COLON = new RegExp(String.raw`^(${WITH_PATTERNS.join('|')})[\s=]+\S*[*/
 
 const LIKE_NEVER_RUN = /^(?:never[\s_-]?runs?\s*[:：=]|never[_-]run\s+\S)/i;
 /** Without `when` or a glob, `requires: node.js` and `require x.rb` are ordinary code. */
-const LIKE_REQUIRE = /^re[qu]{1,2}[ir]{1,2}e?[sd]?[\s:：=]+[^\s'"([]\S*(?:\s+when\s+\S*[*/]|\*\*|\.md$)/i;
+const LIKE_REQUIRE = /^re[quir]{3,5}e?[sd]?[\s:：=]+[^\s'"([]\S*(?:\s+when\s+\S*[*/]|\*\*|\.md$)/i;
 
 /** The kind that a span was probably meant to be. `word` and `value` are the two sides of its colon. */
 function nearestKind(source: string, word: string, value: string): KindName | undefined {
