@@ -8,7 +8,7 @@ import { PLACES } from '../memory/dialects.ts';
 import { loadMemory } from '../memory/memory.ts';
 import type { Source } from '../memory/source.ts';
 import type { Check } from '../patterns/check-syntax.ts';
-import { isExclusion } from '../patterns/globs.ts';
+import { globsBelow } from '../patterns/globs.ts';
 import type { Item } from '../plan/parse.ts';
 import { planTrustRequests } from '../plan/plan.ts';
 import { cachedByFile, readMarkdown } from '../workspace/read.ts';
@@ -102,17 +102,10 @@ function itemOf({ path, scope, origin: { place, folder } }: Source, { text, line
 
 /** The check of a nested file, with its globs made relative to the project. */
 function inFolder(folder: string, check: Check): Check {
-  const moved = (patterns: string[]) => patterns.map((pattern) => patternIn(folder, pattern));
+  const moved = (patterns: string[]) => (patterns.length > 0 ? globsBelow(folder, patterns) : []);
   return {
     ...check,
     ...('patterns' in check && { patterns: moved(check.patterns) }),
     ...('when' in check && { when: moved(check.when) }),
   };
-}
-
-function patternIn(folder: string, pattern: string): string {
-  const [not, glob] = isExclusion(pattern) ? ['!', pattern.slice(1)] : ['', pattern];
-  // With no slash, a glob matches at any depth.
-  const below = /[/\\]/.test(glob) ? glob.replace(/^\.?\//, '') : `**/${glob}`;
-  return `${not}${folder.replace(/[[\](){}!,]/g, '\\$&')}/${below}`;
 }

@@ -64,5 +64,7 @@ function targetsOf(copy: Workspace, file: string, isLink: boolean): string[] {
   // Where git makes no links, it writes the target's name into a file.
   if (isLink) return [resolve(dirname(file), tolerate(['EINVAL'], () => readlinkSync(file)) ?? '')];
   const text = tolerate(UNREADABLE, () => readFileSync(file, 'utf8')) ?? '';
-  return [...atImports(text), ...kiroImports(text)].map((found) => resolveImport(copy, file, found));
+  // Kiro's imports start at the folder that holds `.kiro`, which may be a package.
+  const root = /^(.*)[\\/]\.kiro[\\/]/s.exec(file)?.[1] ?? copy.root;
+  return [...atImports(text), ...kiroImports(text)].map((found) => resolveImport({ ...copy, root }, file, found));
 }

@@ -1,6 +1,6 @@
 // What `doctor` finds in the checks of memory and rule files, and in the bullets that could have one.
 
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { blocksOf, withoutCopies } from '../checks/rule-checks.ts';
 import type { RuleBlock } from '../checks/rule-spans.ts';
 import { attempt, type Diagnostic, info } from '../diagnostics/diagnostic.ts';
@@ -8,7 +8,7 @@ import { code, oneLine } from '../diagnostics/text.ts';
 import { locateIn } from '../loop/user-words.ts';
 import type { Source } from '../memory/source.ts';
 import type { Check } from '../patterns/check-syntax.ts';
-import { compileGlobs } from '../patterns/globs.ts';
+import { compileGlobs, globsBelow } from '../patterns/globs.ts';
 import { readBans } from '../plan/bans.ts';
 import type { Examined } from './doctor-memory.ts';
 
@@ -43,7 +43,7 @@ export const uncheckedBans = (examined: Examined): Diagnostic[] =>
       const spans = checks.map((check) => code(check.source)).join(' ');
       const fix = checks.every((check) => isWithinPaths(examined, source, check))
         ? `To enforce it, end the bullet with${/[.!。！]$/.test(bullet) ? '' : ' a full stop and'}: ${spans}`
-        : `A check here would cover only this rule's paths. To enforce it, end a bullet of SOLOBOT.md with: ${spans}`;
+        : `A check here would cover only this rule's paths. To enforce it, end a bullet of ${posix.join(folder, 'AGENTS.md')} with: ${spans}`;
       return info('unchecked-ban', `Nothing enforces this ban: ${oneLine(bullet, 200)}`, { line: block.line, fix });
     });
   });
@@ -65,6 +65,7 @@ function contextsOf(blocks: RuleBlock[]): string[] {
 }
 
 function isWithinPaths({ tree }: Examined, { scope, origin }: Source, check: Check): boolean {
-  if (!scope || origin.folder !== undefined || check.kind !== 'protect') return true;
-  return tree.files.filter(compileGlobs(check.patterns)).every(scope.matches);
+  if (!scope || check.kind !== 'protect') return true;
+  const patterns = origin.folder === undefined ? check.patterns : globsBelow(origin.folder, check.patterns);
+  return tree.files.filter(compileGlobs(patterns)).every(scope.matches);
 }

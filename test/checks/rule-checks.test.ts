@@ -198,3 +198,20 @@ test('a stored tree keeps its checks, through imports, links and a dialect that 
     'pkg/AGENTS.md:1 protect: c/**',
   ]);
 });
+
+test("a package's rule folder holds for that package, on disk and in a stored tree", async () => {
+  const box = sandbox({
+    ...ALL_DIALECTS,
+    'pkg/.cursor/rules/a.mdc': rule('globs: src/**', '- A. `protect: src/gen/**`'),
+    'pkg/.kiro/steering/b.md': '#[[file:docs/b.md]]',
+    'pkg/docs/b.md': '- B. `forbid: /b/`',
+  });
+  const workspace = openWorkspace(box.system);
+  const tree = await openStore(workspace).importCommit('HEAD');
+  const { items } = read(box, ['pkg/src/a.ts']);
+  expect(items).toMatchObject([
+    { line: 4, paths: ['pkg/src/**'], checks: [{ patterns: ['pkg/src/gen/**'] }] },
+    { file: 'pkg/docs/b.md', paths: ['pkg/**'], checks: [{ patterns: [] }] },
+  ]);
+  expect((await ruleChecksIn(workspace, loadConfig(workspace).settings, tree)).items).toEqual(items);
+});

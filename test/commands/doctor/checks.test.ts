@@ -18,7 +18,6 @@ test('doctor gives the span for each plain ban, and pasting it makes the check',
   ];
   const files = { 'gen/a.ts': '', 'vendor/a.c': '', 'schema.sql': '', 'docs/a.md': '', 'pkg/out/a.js': '' };
   const box = sandbox({
-    ...ALL_DIALECTS,
     ...files,
     'AGENTS.md': bullets.join('\n'),
     'pkg/AGENTS.md': '- Never edit `out/`.',
