@@ -23,7 +23,7 @@ export function draftRequest(seal: Seal): string | false {
     mayDraft(seal) &&
     lines(
       '## Write down what was asked',
-      `Unless the task is one small change, first add to ${PROJECT_FILES.goal} a \`- [ ]\` line under "Success Criteria" for each thing that the user asked for, and a bullet under "Scope Boundaries" for each limit that they set. Add nothing that they did not ask for.`,
+      `Unless the task is one small change, first add to ${PROJECT_FILES.goal} a \`- [ ]\` line under "Success Criteria" for each thing that the user asked for, and a bullet under "Scope Boundaries" for each limit that they set and the anchor does not list yet. Add nothing that they did not ask for.`,
       test,
       'Tick each other criterion once it is true. The lines are sealed when you stop: you may add more, and never remove or reword one. Then go on with the work in this same turn.',
     )

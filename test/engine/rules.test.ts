@@ -39,7 +39,7 @@ async function conversation(files = FILES, mode = 'dontAsk', env = {}) {
 }
 
 const refused = (words) => ({ permissionDecision: 'deny', permissionDecisionReason: expect.stringMatching(words) });
-const sentBack = (words) => ({ decision: 'block', reason: expect.stringMatching(words) });
+const sentBack = (words) => ({ additionalContext: expect.stringMatching(words) });
 
 describe('before a call', () => {
   test("a protected edit is refused with the bullet's words and file, and another passes", async () => {
@@ -75,7 +75,7 @@ describe('before a call', () => {
     if (isAllowed) box.write({ 'gen/a.js': 'new\n' });
     await hook('PostToolBatch', { tool_calls: [{}] });
     box.write({ 'gen/a.js': 'new\n' });
-    expect((await stop()).decision).toBe(isAllowed ? undefined : 'block');
+    expect('additionalContext' in (await stop())).toBe(!isAllowed);
   });
 });
 
