@@ -18,6 +18,22 @@ export const rules = (count) =>
     return [`.solobot/rules/group${index % 20}/rule${index}.md`, `---\npaths:${paths}\n---\n\n${body}`];
   });
 
+const CHECKS = [
+  (index) => `protect: gen${index}/**`,
+  (index) => `forbid: /\\blegacy${index}\\(/ in src/**/*.js`,
+  (index) => `never-run: git push remote${index} --force`,
+  (index) => `never-run: deploy${index}`,
+  (index) => `require: docs/api${index}.md when api${index}/**`,
+];
+
+/** An `AGENTS.md` of `count` bullets, each with a check of its own or with none. */
+export function agentsFile(count, withChecks = true) {
+  const span = (index) => (withChecks ? ` \`${CHECKS[index % CHECKS.length](index)}\`` : '');
+  return {
+    'AGENTS.md': Array.from({ length: count }, (_, index) => `- Keep to rule ${index}.${span(index)}\n`).join(''),
+  };
+}
+
 const SUBJECTS = ['payment', 'invoice', 'session', 'export', 'search', 'upload', 'billing'];
 
 /** As `remember` writes them. Every third is Chinese. */

@@ -70,6 +70,26 @@ test('diffs and the task list are shown, and a fault of the model ends only the 
   expect(chat.screen()).toMatch(/Tasks: 1 of 3 done\s+✓ Read\s+▸ 修复\s+○ Test/);
 });
 
+test('a call that would break a rule is asked about each time, whatever is allowed', async () => {
+  const tag = (name) => call('bash', { command: `git tag ${name}` });
+  const { box, chat, results } = await withChat(
+    [call('bash', { command: 'git status' }), tag('v1'), tag('v2'), 'Over.'],
+    {
+      files: { 'AGENTS.md': '- People tag releases. `never-run: git tag`\n' },
+      args: ['--skip-permissions'],
+    },
+  );
+  await chat.type('Go');
+  await chat.shows('People tag releases');
+  expect(chat.screen()).not.toContain('every call');
+  await chat.choose('Allow bash?', 'Yes');
+  await chat.shows('git tag v2', 2);
+  await chat.choose('Allow bash?', 'No');
+  await chat.shows('Over.');
+  expect(box.git('tag')).toBe('v1');
+  expect(results()[2]).toContain('People tag releases');
+});
+
 test('a command runs only with leave, which can hold for the same command', async () => {
   const [count, other] = [call('bash', { command: 'echo x >> count' }), call('bash', { command: 'touch other' })];
   const { box, chat } = await withChat([count, count, other, 'Over.']);

@@ -72,6 +72,24 @@ test('handle gives the memory, and a rule once, before the first write', async (
   expect((await send({ type: 'tool', reads: ['src/api/a.ts'] })).context).toContain('Validate every input.');
 });
 
+test("handle holds a conversation to the rules' checks", async () => {
+  const { box, evaluate } = consumer({
+    'AGENTS.md': '- Made. `protect: gen/**`\n- Ours. `never-run: git tag`\n',
+    'gen/a': '',
+  });
+  const send = (event) => evaluate(`handle(${JSON.stringify(event)}, { session: 'one' })`);
+  await send({ type: 'prompt', text: 'Work' });
+  expect(await send({ type: 'tool', writes: ['gen/a'] })).toEqual({ deny: expect.stringContaining('Made.') });
+  expect(await send({ type: 'tool', command: 'cd gen; rm a' })).toEqual({ deny: expect.stringContaining('Made.') });
+  expect(await send({ type: 'tool', command: 'git tag a', canAsk: true })).toEqual({
+    ask: expect.stringContaining('Ours.'),
+  });
+  expect(await send({ type: 'tool', command: 'make' })).toEqual({});
+  box.write({ 'gen/a': 'changed' });
+  expect((await send({ type: 'stop', message: 'Done.' })).continue).toContain('Made.');
+  expect(await send({ type: 'stop', message: 'It stays.' })).toEqual({ notice: expect.stringContaining('gen/a') });
+});
+
 test("as a loop's agent, a program is refused an edit that breaks the plan", async () => {
   const { box } = consumer();
   box.write({
