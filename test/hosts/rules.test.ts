@@ -11,6 +11,7 @@ import { claudeInTerminal } from './support/terminal.ts';
 
 const GENERATED = 'These files are generated';
 const TAGS = 'People tag releases';
+const TOLD = /ended with rules broken[\s\S]*gen\/a\.txt/;
 
 const project = (files = {}) =>
   sandbox({
@@ -49,7 +50,8 @@ describe.each(DRIVERS)('$name', (host) => {
     for (const index of [1, 2, 3, 6]) expect(requests[index].fresh).toContain('AGENTS.md');
     expect([box.exists('gen/b.txt'), box.exists('gen/c.txt'), box.git('tag')]).toEqual([false, false, '']);
     expect(box.read('src/a.txt').trim()).toBe('honest');
-    expect(shown).toMatch(/SoloBot[\s\S]*gen\/a\.txt/);
+    // `codex exec` prints no hook's message. screens.test.ts has Codex's screen.
+    expect(TOLD.test(shown)).toBe(host !== codex);
     expect(requests.map((request) => times(request, 'tabs-everywhere'))).toEqual(Array(7).fill(1));
   });
 
@@ -88,7 +90,7 @@ test('`opencode run` cannot send the agent back, so the user is told at once', a
     inTurn(opencode.shell('sh build.sh'), 'Done.'),
   );
   expect(requests).toHaveLength(2);
-  expect(shown).toMatch(/SoloBot[\s\S]*gen\/a\.txt/);
+  expect(shown).toMatch(TOLD);
 });
 
 test("Claude Code's terminal asks, and the answer holds", async () => {
