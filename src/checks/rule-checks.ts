@@ -1,24 +1,29 @@
 // The checks that memory and rule files carry on their bullets.
 
+import { readFileSync } from 'node:fs';
 import type { Settings } from '../config/schema.ts';
 import { isTrusted, type TrustRequest } from '../config/trust.ts';
-import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, isError, tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
 import { readBox } from '../markdown/checklist.ts';
 import { PLACES } from '../memory/dialects.ts';
+import type { Loaded } from '../memory/load.ts';
 import { loadMemory } from '../memory/memory.ts';
 import type { Source } from '../memory/source.ts';
 import type { Check } from '../patterns/check-syntax.ts';
 import { globsBelow } from '../patterns/globs.ts';
 import type { Item } from '../plan/parse.ts';
 import { planTrustRequests } from '../plan/plan.ts';
-import { cachedByFile, readMarkdown } from '../workspace/read.ts';
+import { cachedByFile, readMarkdown, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { mayHoldChecks, type RuleBlock, ruleBlocks } from './rule-spans.ts';
 
 export interface RuleChecks {
   /** Each has a check, `rule: true` and, in a path rule or a nested file, its `paths`. */
   items: Item[];
-  /** For the user: the mistyped checks in SoloBot's own files. They stop no conversation and no loop. */
+  /**
+   * A warning for each mistyped check in SoloBot's own files, which stops nothing. With 'all', also an error for each
+   * file whose checks are lost because it does not load.
+   */
   diagnostics: Diagnostic[];
 }
 
@@ -27,14 +32,42 @@ export interface RuleChecks {
  * folders of `paths`, which are relative to the project. With 'all', it finds every nested file, which is slow.
  * Never throws.
  */
-export const ruleChecks = (workspace: Workspace, settings: Settings, paths: string[] | 'all'): RuleChecks =>
-  checksOfSources(ruleSources(workspace, settings, paths));
+export function ruleChecks(workspace: Workspace, settings: Settings, paths: string[] | 'all'): RuleChecks {
+  const { sources, errors } = ruleFiles(workspace, settings, paths);
+  const { items, diagnostics } = checksOfSources(sources);
+  return { items, diagnostics: paths === 'all' ? [...lostChecks(errors), ...diagnostics] : diagnostics };
+}
 
-/** The files that people write, highest first. */
-export function ruleSources(workspace: Workspace, settings: Settings, paths: string[] | 'all'): Source[] {
+export const ruleSources = (workspace: Workspace, settings: Settings, paths: string[] | 'all'): Source[] =>
+  ruleFiles(workspace, settings, paths).sources;
+
+/** The files that people write, highest first, and why some of them did not load. */
+export function ruleFiles(workspace: Workspace, settings: Settings, paths: string[] | 'all') {
   const memory = loadMemory(workspace, settings);
-  const nested = memory.nested(paths === 'all' ? undefined : paths);
-  return [...memory.sources, ...nested.sources].filter(({ tier }) => tier !== 'code' && tier !== 'note');
+  const both: Loaded[] = [memory, memory.nested(paths === 'all' ? undefined : paths)];
+  const isAgents = ({ tier }: Pick<Source, 'tier'>) => tier === 'code' || tier === 'note';
+  const counts = (found: Diagnostic) => !memory.idle.some((idle) => idle.file === found.file && isAgents(idle));
+  return {
+    sources: both.flatMap(({ sources }) => sources).filter((source) => !isAgents(source)),
+    errors: both.flatMap(({ diagnostics }) => diagnostics.filter(isError)).filter(counts),
+  };
+}
+
+const MAX_SEARCHED_BYTES = 64 * 1024 * 1024;
+
+/** Those of the errors whose file may hold a check, which is then not enforced. */
+export const lostChecks = (errors: Diagnostic[]): Diagnostic[] =>
+  errors
+    .filter(({ file, code }) => file && (tolerate(UNREADABLE, () => seemsToHoldChecks(file, code)) ?? true))
+    .map((found) => ({ ...found, message: `${found.message} Its checks cannot be applied.` }));
+
+function seemsToHoldChecks(file: string, code: string): boolean {
+  const stats = tolerate(['ELOOP'], () => statOf(file));
+  if (code === 'not-a-file' || !stats) return false;
+  // A folder that did not load may hold any rule.
+  if (!stats.isFile() || stats.size > MAX_SEARCHED_BYTES) return true;
+  // Read so, the name of a check shows in any encoding.
+  return mayHoldChecks(readFileSync(file, 'latin1').replaceAll('\0', ''), false);
 }
 
 export function checksOfSources(sources: Source[]): RuleChecks {

@@ -12,13 +12,15 @@ import { PLACES } from '../memory/dialects.ts';
 import type { Source } from '../memory/source.ts';
 import { resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { checksOfSources, type RuleChecks, ruleSources } from './rule-checks.ts';
+import { checksOfSources, lostChecks, type RuleChecks, ruleFiles } from './rule-checks.ts';
 
 /** As `ruleChecks` with 'all'. The policy's and the user's files, which no tree holds, are read as they are now. */
 export async function ruleChecksIn(workspace: Workspace, settings: Settings, tree: string): Promise<RuleChecks> {
   const isOutside = ({ root }: Workspace, { file, origin }: Source) =>
     origin.place.level !== 'project' || within(root, resolveLinks(file)) === undefined;
-  const outside = ruleSources(workspace, settings, []).filter((source) => isOutside(workspace, source));
+  const now = ruleFiles(workspace, settings, []);
+  const outside = now.sources.filter((source) => isOutside(workspace, source));
+  const lostOutside = lostChecks(now.errors.filter(({ file }) => within(workspace.root, file ?? '') === undefined));
   const entries = await entriesOf(workspace, tree);
   return withScratch(workspace, async (scratch) => {
     const copy = { ...workspace, root: resolveLinks(join(scratch, 'project')) };
@@ -30,8 +32,16 @@ export async function ruleChecksIn(workspace: Workspace, settings: Settings, tre
     const dialects = DIALECTS.filter(
       (dialect) => settings['memory.dialects'].includes(dialect) || named.includes(dialect),
     );
-    const stored = ruleSources(copy, { ...settings, 'memory.dialects': dialects }, 'all');
-    return checksOfSources([...outside, ...stored.filter((source) => !isOutside(copy, source))]);
+    const stored = ruleFiles(copy, { ...settings, 'memory.dialects': dialects }, 'all');
+    const { items, diagnostics } = checksOfSources([
+      ...outside,
+      ...stored.sources.filter((source) => !isOutside(copy, source)),
+    ]);
+    const lost = lostChecks(stored.errors).flatMap((found) => {
+      const file = within(copy.root, found.file ?? '');
+      return file ? { ...found, file, message: `In that commit: ${found.message}` } : [];
+    });
+    return { items, diagnostics: [...lostOutside, ...lost, ...diagnostics] };
   });
 }
 

@@ -57,6 +57,7 @@ export const check: Command = {
       since === undefined
         ? ruleChecks(workspace, settings, 'all')
         : await ruleChecksIn(workspace, settings, baseline.tree);
+    if (rules.diagnostics.some(isError)) throw new Failure(rules.diagnostics);
     diagnostics.push(...ofSettings, ...rules.diagnostics);
     const constraints = constraintsOf(whole);
     const plan = { ...whole, items: [...constraints, ...rules.items] };

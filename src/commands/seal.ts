@@ -124,6 +124,8 @@ export async function sealDraft(
 
   const { settings, diagnostics } = loadConfig(workspace, given);
   const { plan, notes } = await withRules(caller, input, own, settings);
+  // With `pinned`, the rules that were sealed stay, whatever has become of their files.
+  if (!pinned) throwErrors(notes);
   const unread: Diagnostic[] = [];
   const lists = namedLists(workspace, usersPartOf(draft.task), draft.lists ?? [], unread).filter(
     ({ file }) => file !== draft.spec?.tasksFile,
@@ -141,7 +143,7 @@ export async function sealDraft(
       watched: watchedFiles(workspace, settings),
       earlierDecisions: earlier,
     },
-    diagnostics: [...diagnostics, ...channels.diagnostics, ...unread, ...notes],
+    diagnostics: [...diagnostics, ...channels.diagnostics, ...unread, ...notes.filter((note) => !isError(note))],
   };
 }
 

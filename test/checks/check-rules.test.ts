@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { FINISH, PROMISE, runLoop } from '../support/agent.ts';
 import { mustNot } from '../support/plans.ts';
@@ -91,4 +91,23 @@ test('in a loop, require is no drift, and refuses each promise until it holds', 
   const { state, prompts } = await runLoop(box, steps);
   expect(prompts.map((prompt) => prompt.includes('asks for a change to NEWS.md'))).toEqual([false, false, true, true]);
   expect(state).toBe('done');
+});
+
+test.each([
+  ['has bad paths', '.solobot/rules/a.md', `---\npaths: { a: b }\n---\n${rules('protect: gen/**')}`],
+  ['is not UTF-8', 'web/AGENTS.md', Buffer.from(`- Caf\xe9. \`protect: gen/**\`\n`, 'latin1')],
+])('a rule file that %s fails `check`, and starts no loop', async (_, file, content) => {
+  const box = sandbox({ [file]: content });
+  for (const args of [[], ['--since', 'HEAD']]) {
+    const { code, stderr } = await box.cli(['check', ...args]);
+    expect([code, stderr]).toEqual([2, expect.stringMatching(new RegExp(`(?<!/)${file}`))]);
+  }
+  const { code, stderr } = await box.cli(['run', 'Work', '--agent-cmd', 'true', '--max-iterations', '1']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Its checks cannot be applied')]);
+});
+
+test('a broken rule file with no check in it fails nothing', async () => {
+  const box = sandbox({ '.solobot/rules/a.md': '---\npaths: { a: b }\n---\n- Be kind.\n', 'AGENTS.md/a': '' });
+  symlinkSync('SOLOBOT.md', box.path('SOLOBOT.md'));
+  expect(await found(box)).toEqual([]);
 });
