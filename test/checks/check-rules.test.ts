@@ -93,6 +93,14 @@ test('in a loop, require is no drift, and refuses each promise until it holds', 
   expect(state).toBe('done');
 });
 
+test('a new `forbid` does not match its own bullet', async () => {
+  const box = sandbox({ 'a.js': '' });
+  box.write({ 'AGENTS.md': '- Leave no debugger\n  behind. `forbid: /debugger/`\n' });
+  expect(await found(box)).toEqual([]);
+  box.write({ 'a.js': 'debugger;\n' });
+  expect(await found(box)).toEqual(['forbid a.js']);
+});
+
 test.each([
   ['has bad paths', '.solobot/rules/a.md', `---\npaths: { a: b }\n---\n${rules('protect: gen/**')}`],
   ['is not UTF-8', 'web/AGENTS.md', Buffer.from(`- Caf\xe9. \`protect: gen/**\`\n`, 'latin1')],

@@ -37,20 +37,22 @@ export const forbid: Kind<'forbid'> = {
 /** One generated file must not bury every other finding. */
 const LINES_PER_FILE = 20;
 
-function filesOf({ patterns }: Check<'forbid'>): (path: string) => boolean {
+/** A rule's own file has to name what it forbids, as the plan does. */
+function filesOf({ item, check: { patterns } }: PlanCheck<'forbid'>): (path: string) => boolean {
   const matches = patterns.length > 0 ? compileGlobs(patterns) : () => true;
-  return (path) => !isPlanFile(path) && matches(path);
+  return (path) => !isPlanFile(path) && !(item.rule && path === item.file) && matches(path);
 }
 
-function matching<T extends Line>({ regex, flags }: Check<'forbid'>, lines: T[]): T[] {
+/** A line that quotes the check is a copy of the rule, as in the file behind a linked `CLAUDE.md`. */
+function matching<T extends Line>({ regex, flags, source }: Check<'forbid'>, lines: T[]): T[] {
   const matches = compileRegex(regex, flags);
-  return lines.filter(({ text }) => matches(text));
+  return lines.filter(({ text }) => matches(text) && !text.includes(`\`${source}\``));
 }
 
 /** Refuses a matching line that neither the file on disk nor the baseline has. */
 async function refuseLine(edit: Edit, planCheck: PlanCheck<'forbid'>): Promise<Finding | undefined> {
   const { path, content } = edit;
-  if (content === undefined || !filesOf(planCheck.check)(path)) return undefined;
+  if (content === undefined || !filesOf(planCheck)(path)) return undefined;
   const [lines, onDisk] = [linesOf(content), edit.onDisk()];
   const hits = matching(planCheck.check, linesNotIn(lines, onDisk === undefined ? [] : linesOf(onDisk)));
   if (hits.length === 0) return undefined;
@@ -60,7 +62,7 @@ async function refuseLine(edit: Edit, planCheck: PlanCheck<'forbid'>): Promise<F
 }
 
 async function forbiddenLines(diff: Diff, planCheck: PlanCheck<'forbid'>): Promise<Breach[]> {
-  const paths = diff.changes.map(({ path }) => path).filter(filesOf(planCheck.check));
+  const paths = diff.changes.map(({ path }) => path).filter(filesOf(planCheck));
   const hits =
     paths.length > 0 ? matching(planCheck.check, await diff.store.addedLines(diff.from, diff.to, paths)) : [];
   const hitPaths = new Set(hits.map(({ path }) => path));
