@@ -1,5 +1,6 @@
 // Stops a tool call that would break a check: of the sealed plan in a loop, and of the memory and rule files elsewhere.
 
+import { join } from 'node:path';
 import { refuseCommand, refuseEdit, refuseWrites } from '../checks/edit.ts';
 import type { Finding } from '../checks/finding.ts';
 import type { Capture } from '../checks/fingerprints.ts';
@@ -10,6 +11,7 @@ import { refusedEditText } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Item } from '../plan/parse.ts';
 import { constraintsOf } from '../plan/plan.ts';
+import { commandsIn } from '../process/shell-line.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { logFailure } from '../workspace/log.ts';
 import { resolveLinks, within } from '../workspace/paths.ts';
@@ -38,7 +40,7 @@ export async function guardCall(caller: Caller, call: Call): Promise<Reply | und
     const finding = await findBreach(workspace, guard, call, (path) => path === seal.spec?.tasksFile);
     return finding && { deny: refusedEditText(finding) };
   }
-  const named = pathsIn(workspace, [...call.touches, ...call.edits]);
+  const named = pathsIn(workspace, [...call.touches, ...call.edits, ...foldersOf(workspace, call)]);
   const turn = await turnWith(caller, ruleChecks(workspace, loadConfig(workspace).settings, named).items);
   const finding = turn && (await findBreach(workspace, turn, call));
   if (!finding) return undefined;
@@ -48,6 +50,13 @@ export async function guardCall(caller: Caller, call: Call): Promise<Reply | und
 }
 
 const isWrite = ({ access }: Call['touches'][number]) => access === 'write';
+
+/** A path in each folder that a shell line runs in, since the rules of that folder hold for it. */
+function foldersOf({ system: { home } }: Workspace, { shell }: Call): { path: string }[] {
+  if (!shell) return [];
+  const folders = commandsIn(shell.command, { cwd: shell.cwd, home }).flatMap(({ cwd }) => cwd || []);
+  return [...new Set(folders)].map((folder) => ({ path: join(folder, 'x') }));
+}
 
 /** What changes is the file behind any link. */
 const pathIn = ({ root }: Workspace, path: string) => within(root, resolveLinks(path));

@@ -66,6 +66,17 @@ describe('before a call', () => {
     expect(await write('out/a.js')).toEqual({});
   });
 
+  test("a package's `never-run` holds for a command that runs in it and names no file", async () => {
+    const { box, bash, hook, prompt } = await conversation({
+      'pkg/AGENTS.md': '- CI does. `never-run: npm publish`\n',
+    });
+    expect(await bash('cd pkg && npm publish')).toMatchObject(refused(/CI does/));
+    await prompt();
+    const call = { cwd: box.path('pkg'), tool_name: 'Bash', tool_input: { command: 'npm publish' } };
+    expect(await hook('PreToolUse', call)).toMatchObject(refused(/CI does/));
+    expect(await bash('cd pkg && npm test')).toEqual({});
+  });
+
   test.each([
     ['allowed', true],
     ['refused', false],
