@@ -45,7 +45,7 @@ export async function guardCall(caller: Caller, call: Call): Promise<Reply | und
   const finding = turn && (await findBreach(workspace, turn, call));
   if (!finding) return undefined;
   if (!call.canAsk) return { deny: refusedCallText(finding) };
-  await noteAsked(caller, pathsIn(workspace, [...call.touches.filter(isWrite), ...call.edits]));
+  await noteAsked(caller, pathsIn(workspace, [...call.touches.filter(isWrite), ...call.edits]), call.agent);
   return { ask: questionText(finding) };
 }
 

@@ -71,7 +71,7 @@ const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
   tool: [refuseIfTakenOver, refuseBreakingCall, sendPathRules],
   'tools-done': [
     endToolBatch,
-    (caller) => settleAsked(caller),
+    (caller, { agent }) => settleAsked(caller, agent),
     sendEditedTasks,
     (caller, { agent, calls }) => countCalls(caller, agent, calls),
     (caller, event) => (event.repeats ? undefined : sendNewMessages(caller, event)),

@@ -4,7 +4,7 @@ import { fromZ, userGit } from '../checkpoints/git.ts';
 import { addToBaseline, capture, changedPaths } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import type { Capture } from '../checks/fingerprints.ts';
-import { checkChanges } from '../checks/kinds.ts';
+import { checkChanges, endChecksOf } from '../checks/kinds.ts';
 import { ruleChecks } from '../checks/rule-checks.ts';
 import { ruleChecksIn } from '../checks/stored-rules.ts';
 import { loadConfig } from '../config/config.ts';
@@ -37,24 +37,30 @@ export async function checkTurn(caller: Caller, hasFailed: boolean): Promise<Ans
   const { workspace } = caller;
   if (!readTurn(caller)) return undefined;
   if (activeLoop(caller)) return void forgetTurn(caller);
-  await settleAsked(caller);
+  for (const { agent } of readTurn(caller)?.asked ?? []) await settleAsked(caller, agent);
   const turn = readTurn(caller);
   // Forgotten first, so that no error below can hold up every later stop.
   forgetTurn(caller);
   if (!turn?.baseline) return undefined;
   const { capture: current } = await capture(workspace, turn, turn.baseline);
-  if (current.tree === turn.baseline.tree && current.prints === turn.baseline.prints)
+  const { allowed } = turn;
+  if (!allowed?.paths.length && current.tree === turn.baseline.tree && current.prints === turn.baseline.prints)
     return { checkpoint: current.tree };
 
   const baseline = await withoutCheckouts(workspace, turn, turn.baseline, current);
-  const changed = await changedPaths(workspace, baseline, current);
+  // An allowed change breaks nothing, but is part of the work: it calls for a `require` or a `run`, and can meet a `require`.
+  const start = allowed ? await addToBaseline(workspace, baseline, allowed.before, allowed.paths) : baseline;
+  const changed = await changedPaths(workspace, start, current);
   const { settings } = loadConfig(workspace);
   const onDisk = ruleChecks(workspace, settings, changed).items;
   // A nested file may have been edited before any call named its folder.
   const earlier = nestedFiles(changed).length > 0 ? (await ruleChecksIn(workspace, settings, baseline.tree)).items : [];
   const items = withItems(withItems(turn.items, earlier), onDisk);
 
-  const broken = await checkChanges(workspace, items, baseline, current, { atEnd: true });
+  const broken = [
+    ...(await checkChanges(workspace, items, baseline, current)),
+    ...(await checkChanges(workspace, endChecksOf(items), start, current, { atEnd: true })),
+  ];
   const commands = await runRuleCommands(caller, settings, items, changed);
   const findings: Finding[] = [...broken, ...commands.findings];
   const errors = findings.filter(isError);

@@ -18,6 +18,11 @@ import { cachedByFile, digest } from '../workspace/read.ts';
 import { codec, object } from '../workspace/stored.ts';
 import { isRepository } from '../workspace/workspace.ts';
 
+interface Asked {
+  path: string;
+  agent: string | null;
+}
+
 export interface Turn {
   /** A rule stays here for the whole turn, even if the agent edits its file. */
   items: Item[];
@@ -26,8 +31,10 @@ export interface Turn {
   /** `HEAD`, and the time in seconds. With them, what a checkout or a pull brought is told from the agent's edits. */
   head: string | null;
   began: number;
-  /** The paths of a call about which the user is being asked. */
-  asked: string[];
+  /** The paths of a call about which the user is being asked, each with the subagent that made the call. */
+  asked: Asked[];
+  /** The files whose changes the user allowed, which have joined `baseline`, and the baseline from before that. */
+  allowed: { paths: string[]; before: Capture } | null;
   /** What the agent was sent back for. It is sent back once. */
   findings: Finding[];
 }
@@ -40,7 +47,8 @@ const turnCodec = codec<Turn>({
       baseline: captureSchema().nullable(),
       head: z.string().nullable(),
       began: z.number(),
-      asked: z.array(z.string()),
+      asked: z.array(object<Asked>({ path: z.string(), agent: z.string().nullable() })),
+      allowed: z.object({ paths: z.array(z.string()), before: captureSchema() }).nullable(),
       findings: z.array(object<Finding>(findingShape())),
     }),
 });
@@ -76,7 +84,15 @@ export async function beginTurn(caller: Caller, items: Item[]): Promise<Turn> {
   const [captured, head] = needsDiff(caller, items)
     ? await Promise.all([capture(workspace, { items }), isRepository(workspace.root) ? findHead() : ''])
     : [];
-  const turn = { items, baseline: captured?.capture ?? null, head: head || null, began, asked: [], findings: [] };
+  const turn = {
+    items,
+    baseline: captured?.capture ?? null,
+    head: head || null,
+    began,
+    asked: [],
+    allowed: null,
+    findings: [],
+  };
   saveTurn(caller, turn);
   return turn;
 }
@@ -99,22 +115,29 @@ export async function turnWith(caller: Caller, items: Item[]): Promise<Turn | un
   });
 }
 
-export const noteAsked = (caller: Caller, paths: string[]): Promise<void> =>
+export const noteAsked = (caller: Caller, paths: string[], agent: string | null = null): Promise<void> =>
   withLock(caller.workspace, 'turn', () => {
     const turn = readTurn(caller);
-    if (turn) saveTurn(caller, { ...turn, asked: [...turn.asked, ...paths] });
+    if (turn) saveTurn(caller, { ...turn, asked: [...turn.asked, ...paths.map((path) => ({ path, agent }))] });
   });
 
-/** After the calls that the user was asked about: what those changed, the user allowed. */
-export async function settleAsked(caller: Caller): Promise<undefined> {
+/** After the calls that the user was asked about: what those changed, the user allowed. Another agent's question may still be open. */
+export async function settleAsked(caller: Caller, agent: string | null = null): Promise<undefined> {
   const { workspace } = caller;
-  if (!readTurn(caller)?.asked.length) return;
+  const isAnswered = (asked: Asked) => asked.agent === agent;
+  if (!readTurn(caller)?.asked.some(isAnswered)) return;
   await withLock(workspace, 'turn', async () => {
     const turn = readTurn(caller);
     if (!turn?.baseline) return;
     const { capture: now } = await capture(workspace, turn, turn.baseline);
-    const allowed = (await changedPaths(workspace, turn.baseline, now)).filter(isAmong(turn.asked));
-    saveTurn(caller, { ...turn, asked: [], baseline: await addToBaseline(workspace, turn.baseline, now, allowed) });
+    const named = turn.asked.filter(isAnswered).map(({ path }) => path);
+    const paths = (await changedPaths(workspace, turn.baseline, now)).filter(isAmong(named));
+    saveTurn(caller, {
+      ...turn,
+      asked: turn.asked.filter((asked) => !isAnswered(asked)),
+      allowed: { paths: [...(turn.allowed?.paths ?? []), ...paths], before: turn.allowed?.before ?? turn.baseline },
+      baseline: await addToBaseline(workspace, turn.baseline, now, paths),
+    });
   });
 }
 

@@ -90,6 +90,33 @@ describe('before a call', () => {
   });
 });
 
+describe('a change that the user allowed', () => {
+  const attended = (files) => conversation(files, 'default', { CLAUDE_CODE_ENTRYPOINT: 'cli' });
+
+  test("stays allowed if a subagent's calls end while the question is open", async () => {
+    const { box, write, hook, stop } = await attended(FILES);
+    await write('gen/a.js');
+    await hook('PostToolBatch', { tool_calls: [{}], agent_id: 'helper', agent_type: 'Explore' });
+    box.write({ 'gen/a.js': 'new\n' });
+    await hook('PostToolBatch', { tool_calls: [{}] });
+    expect(await stop()).toEqual({});
+  });
+
+  test('still calls for a `require`, and still meets one', async () => {
+    const rules = `${RULES}- Ask first. \`protect: api/**, NEWS.md\`\n`;
+    const { box, write, hook, stop } = await attended({ ...FILES, 'AGENTS.md': rules });
+    async function allow(file) {
+      expect(await write(file)).toMatchObject({ permissionDecision: 'ask' });
+      box.write({ [file]: 'new\n' });
+      await hook('PostToolBatch', { tool_calls: [{}] });
+    }
+    await allow('api/v1.js');
+    expect(await stop()).toMatchObject(sentBack(/^(?!.*Ask first).*Note every API change/s));
+    await allow('NEWS.md');
+    expect(await stop()).toEqual({});
+  });
+});
+
 describe('at a stop', () => {
   test('what slipped through sends the agent back once, and then the user is told', async () => {
     const { box, stop, prompt } = await conversation();
