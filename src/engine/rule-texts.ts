@@ -20,7 +20,7 @@ export const repairText = (findings: Finding[]): string =>
   paragraphs(
     "# SoloBot: this turn broke the project's rules",
     findingsText(findings),
-    'Repair that, and then finish your answer. Never undo a change that you did not make: the user may be editing files too. If the user asked for this very change, leave it and tell them which rule it breaks.',
+    'Repair that, and then finish your answer. Never undo a change that you did not make: the user, or another session, may be editing files too. Undo yours by editing: `git checkout`, `restore`, `stash` and `clean` would also discard what the user has not committed. If the user asked for this very change, leave it and tell them which rule it breaks.',
   );
 
 const SHOWN = 5;

@@ -85,18 +85,14 @@ async function withoutCheckouts(workspace: Workspace, { head, began }: Turn, bas
     fromZ(
       await userGit(workspace, [...args, '--name-only', '--relative', '--no-renames', '-z', '--'], { allow: [128] }),
     );
-  const moved = await paths('diff', head, 'HEAD');
-  if (moved.length === 0) return baseline;
+  // A merge that has stopped at a conflict has changed files, and has not moved HEAD.
+  const [moved, merging] = await Promise.all([paths('diff', head, 'HEAD'), paths('diff', 'HEAD...MERGE_HEAD')]);
+  if (moved.length === 0) return merging.length > 0 ? addToBaseline(workspace, baseline, current, merging) : baseline;
   const own = new Set([
     ...(await paths('diff', 'HEAD')),
     ...(await paths('log', '--format=', `--since=@${began}`, `${head}..HEAD`)),
   ]);
-  return addToBaseline(
-    workspace,
-    baseline,
-    current,
-    moved.filter((path) => !own.has(path)),
-  );
+  return addToBaseline(workspace, baseline, current, [...merging, ...moved.filter((path) => !own.has(path))]);
 }
 
 /** What our own commands wrote must not be held against the agent at its next stop. */

@@ -163,6 +163,20 @@ describe('at a stop', () => {
     expect(await stop()).toMatchObject(sentBack(/gen\/a\.js/));
   });
 
+  test('nor is what a merge brings that has stopped at a conflict', async () => {
+    const { box, stop, prompt } = await conversation();
+    box.git('switch', '-qc', 'other');
+    box.write({ 'gen/a.js': 'other\n', 'src/b.js': 'other\n' });
+    box.commit();
+    box.git('switch', '-q', 'main');
+    box.write({ 'src/b.js': 'main\n' });
+    box.commit();
+    await prompt();
+    expect(() => box.git('merge', 'other')).toThrow();
+    box.write({ 'gen/own.js': '' });
+    expect(await stop()).toMatchObject(sentBack(/^(?!.*gen\/a\.js).*gen\/own\.js/s));
+  });
+
   test('a rule holds for the turn that edits it away, and the user hears of that', async () => {
     const { box, stop, write, prompt } = await conversation();
     box.write({ 'AGENTS.md': '# Rules\n' });
