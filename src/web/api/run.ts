@@ -3,6 +3,7 @@ import { openStore } from '../../checkpoints/store.ts';
 import { keyOf } from '../../checks/finding.ts';
 import { isSecretFile } from '../../checks/ignored-files.ts';
 import { allowId } from '../../checks/kinds.ts';
+import { untrustedCommands } from '../../checks/rule-checks.ts';
 import { reportMarkdown } from '../../commands/report.ts';
 import { attempt, type Diagnostic, fail, isError, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
@@ -18,7 +19,7 @@ import { readChecklist, type Task } from '../../markdown/checklist.ts';
 import type { Item } from '../../plan/parse.ts';
 import { advisoryOf, commandsOf, constraintsOf, testNamesOf, titleOf } from '../../plan/plan.ts';
 import { isAccepted } from '../../proof/commands.ts';
-import type { NamedTest } from '../../proof/gates/gate.ts';
+import type { Proof } from '../../proof/gates/gate.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList } from '../../sessions/tasks.ts';
 import { withDisplayPaths } from '../../workspace/readable.ts';
@@ -119,7 +120,7 @@ export async function runOverview(workspace: Workspace, run: number) {
   const report = await buildReport(workspace, loop, diagnostics);
   const advisory = advisoryOf(plan);
   const invariants = constraintsOf(plan).filter((item) => item.checks.length > 0 || advisory.includes(item));
-  const namedTests = latestPromise(steps)?.proof.namedTests ?? [];
+  const proof = latestPromise(steps)?.proof;
   const ownTasks = () => readChecklist(taskList(folderOf(workspace, loop.owner.id)).read());
   const tasks: Pick<Task, 'text' | 'status'>[] = [
     ...(report.trace?.tasks.map(({ text, done }) => ({ text, status: done ? 'done' : 'open' }) as const) ?? []),
@@ -131,7 +132,7 @@ export async function runOverview(workspace: Workspace, run: number) {
     invariants: invariants.map((item) => ({
       heading: item.heading,
       text: item.text,
-      state: advisory.includes(item) ? ('advisory' as const) : stateOf(item, loop, report, namedTests),
+      state: advisory.includes(item) ? ('advisory' as const) : stateOf(workspace, item, loop, report, proof),
     })),
     tasks,
     report,
@@ -146,13 +147,24 @@ export async function runOverview(workspace: Workspace, run: number) {
 }
 
 /** `failing` is a command that has yet to pass in this loop: work to do, and no drift. */
-function stateOf(item: Item, { findings }: Loop, { commands }: Report, namedTests: NamedTest[]) {
+function stateOf(workspace: Workspace, item: Item, { findings }: Loop, { commands }: Report, proof: Proof | undefined) {
   if (findings.some((found) => isError(found) && found.invariant === titleOf(item))) return 'broken' as const;
+  const atPromise = stateAtPromise(workspace, item, proof);
+  if (atPromise) return atPromise;
+  const namedTests = proof?.namedTests ?? [];
   const hasPassed = (name: string) => namedTests.some((each) => each.name === name && each.test !== null);
   if (!testNamesOf(item).every(hasPassed)) return namedTests.length > 0 ? ('failing' as const) : ('unrun' as const);
   const results = commandsOf(item).map((command) => commands.find((each) => each.command === command)?.result);
   if (results.every(holds)) return 'holds' as const;
   return results.every(Boolean) ? ('failing' as const) : ('unrun' as const);
+}
+
+/** A `require`, and a rule's `run`, are judged only at a promise. Undefined if the item has none, or they held. */
+function stateAtPromise(workspace: Workspace, item: Item, proof: Proof | undefined) {
+  if (!item.checks.some(({ kind }) => kind === 'require' || (kind === 'run' && item.rule))) return undefined;
+  if (!proof || (item.rule && untrustedCommands(workspace, [item]).length > 0)) return 'unrun' as const;
+  const failed = [...proof.failedRules, ...proof.unmet].some(({ invariant }) => invariant === titleOf(item));
+  return failed ? ('failing' as const) : undefined;
 }
 
 const MAX_FILES = 500;
