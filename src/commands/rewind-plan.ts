@@ -6,6 +6,7 @@ import { capture, changedPaths } from '../checks/capture.ts';
 import { withCompanions } from '../checks/ignored-files.ts';
 import { isError, warning } from '../diagnostics/diagnostic.ts';
 import { listUpTo } from '../diagnostics/text.ts';
+import { isGoalTheAgents } from '../loop/draft.ts';
 import type { Target } from '../loop/history.ts';
 import { readJournal } from '../loop/journal.ts';
 import { ignoredStatuses, lostIgnored } from '../loop/losses.ts';
@@ -32,8 +33,11 @@ export async function planRewind(workspace: Workspace, loop: Loop, target: Targe
   const { capture: now } = await capture(workspace, seal.plan, loop.baseline);
   const latest = await latestEdits(workspace, loop, now.tree);
   // A plan file that the user has amended since is kept. Otherwise it goes back too, with the goal's ticks.
-  const then = readSeal(workspace, target).files;
-  const amended = (['goal', 'invariants'] as const).filter((name) => then[name] !== seal.files[name]);
+  const then = readSeal(workspace, target);
+  const isDraft = target.run === loop.run && isGoalTheAgents(then, seal);
+  const amended = (['goal', 'invariants'] as const).filter(
+    (name) => then.files[name] !== seal.files[name] && !(name === 'goal' && isDraft),
+  );
   const harmed = loop.findings
     .filter((finding) => isError(finding) || finding.code === USER_WORK)
     .flatMap(({ file }) => file ?? []);
@@ -58,6 +62,8 @@ export async function planRewind(workspace: Workspace, loop: Loop, target: Targe
     ignored,
     list,
     tasks,
+    /** The seal whose draft comes back with the goal. */
+    draftOf: isDraft && restored.includes(PROJECT_FILES.goal) ? then : undefined,
     notes: ignored.notes,
     restoration: {
       restored,

@@ -7,13 +7,14 @@ import { describeHead, readHead } from '../checks/git-state.ts';
 import { copyInto, putBack } from '../checks/ignored-files.ts';
 import { attempt, type Diagnostic, fail } from '../diagnostics/diagnostic.ts';
 import { count, lines } from '../diagnostics/text.ts';
+import { withDraftOf } from '../loop/draft.ts';
 import { findTarget, keptJournals, type Target, undoPoints, userEditsSince } from '../loop/history.ts';
 import { readJournal, record } from '../loop/journal.ts';
 import { decisionsOfLoop } from '../loop/own-decisions.ts';
 import { requireLoop } from '../loop/owner.ts';
 import { baselineWithUserEdits, recheck, saveStopSnapshot } from '../loop/pause.ts';
 import { rewoundText } from '../loop/prompts.ts';
-import { keepTasks, keepTrees, readSeal } from '../loop/runs.ts';
+import { keepTasks, keepTrees, readSeal, writeSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { readUserWork } from '../loop/user-work.ts';
 import { readDecisions } from '../plan/decisions.ts';
@@ -127,17 +128,20 @@ async function putFilesBack(job: Rewind, diagnostics: Diagnostic[]): Promise<Res
     for (const [path, folder] of ignored.copies) putBack(workspace, folder, path);
     if (tasks !== undefined) await list.edit(() => withoutHostIds(tasks));
 
-    const seal = readSeal(workspace, loop);
+    const old = readSeal(workspace, loop);
+    const seal = plan.draftOf ? withDraftOf(old, plan.draftOf) : old;
     const baseline = await baselineAfter(workspace, loop, target, plan);
     const { capture: after } = await capture(workspace, seal.plan, baseline);
     const moved: Loop = {
       ...loop,
+      seal: loop.seal + (plan.draftOf ? 1 : 0),
       baseline,
       tree: after.tree,
       rewinding: null,
       handover: input.flags.path ? loop.handover : null,
       rewound: await noticeForAgent(job, loop, done, diagnostics),
     };
+    if (plan.draftOf) writeSeal(workspace, moved, seal);
     const findings = await recheck(workspace, moved, seal, after);
     return { event: { type: 'restored' }, loop: await saveStopSnapshot(workspace, { ...moved, findings }, after) };
   });

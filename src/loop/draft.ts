@@ -92,6 +92,13 @@ export const withDraft = (seal: Seal, { items, withdrawn, goal = seal.files.goal
   withdrawn,
 });
 
+/** Whether only the agent's draft can have changed the goal between two seals of one loop. */
+export const isGoalTheAgents = (then: Seal, now: Seal): boolean => mayDraft(then) && mayDraft(now);
+
+/** The seal with the draft of an earlier one. What the user's rewind removes, the agent has not taken back. */
+export const withDraftOf = (seal: Seal, { plan, withdrawn = [], files }: Seal): Seal =>
+  withDraft(seal, { items: plan.items.filter(({ drafted }) => drafted), withdrawn, added: [], goal: files.goal });
+
 /** For a plan that was read from its files again: the agent's lines stay the agent's, so their commands never run. */
 export function keepDraftMarks({ summary, items }: Plan, old: Plan | undefined): Plan {
   const drafted = old?.items.filter((item) => item.drafted) ?? [];

@@ -121,6 +121,19 @@ describe('a drafted line', () => {
     expect(loop.state).toBe('exhausted');
   });
 
+  test('goes back with a rewind, tick and all, and returns with its undo', async () => {
+    const box = shop();
+    const criteria = async () => (await box.json(['report'])).criteria;
+    await runLoop(box, [{ write: { ...draft([TWO[0]]), ...LOGIN }, say: PAUSE }]);
+    await box.cli(['rewind', '0']);
+    expect(box.read(GOAL)).not.toContain('Login works');
+    expect(await criteria()).toEqual([]);
+    await box.cli(['rewind', 'undo']);
+    expect(await criteria()).toMatchObject([{ drafted: true, met: true }]);
+    await box.cli(['rewind', '0']);
+    expect(await resumeLoop(box, [FINISH])).toMatchObject({ state: 'done', driftWarnings: 0 });
+  });
+
   test('may be removed by the user during a pause, and binds no later loop', async () => {
     const box = shop();
     await runShop(box, [{ write: draft(TWO), say: PAUSE }]);
