@@ -84,7 +84,7 @@ export async function redraftSeal(caller: Caller, input: Input, loop: Loop, old:
   const files = await currentPlanFiles(caller, input);
   const problems: Diagnostic[] = [];
   const spec = old.spec && { ...old.spec, ...readSpec(workspace, old.spec, problems) };
-  const { summary, items } = keepDraftMarks(parsePlan(workspace, files, problems), old.plan);
+  const { summary, items, withdrawn } = keepDraftMarks(parsePlan(workspace, files, problems), old);
   const plan = {
     summary,
     items: [...items, ...(old.plan?.items.filter(({ amendment, rule }) => amendment || rule) ?? [])],
@@ -96,7 +96,7 @@ export async function redraftSeal(caller: Caller, input: Input, loop: Loop, old:
       fix: `Put them back, or run ${caller.commandName('cancel')}.`,
     });
   }
-  return { ...old, files, plan, spec, authoredGoal: isAuthored(workspace, files.goal, loop) };
+  return { ...old, files, plan, spec, withdrawn, authoredGoal: isAuthored(workspace, files.goal, loop) };
 }
 
 /**

@@ -100,9 +100,14 @@ export const withDraftOf = (seal: Seal, { plan, withdrawn = [], files }: Seal): 
   withDraft(seal, { items: plan.items.filter(({ drafted }) => drafted), withdrawn, added: [], goal: files.goal });
 
 /** For a plan that was read from its files again: the agent's lines stay the agent's, so their commands never run. */
-export function keepDraftMarks({ summary, items }: Plan, old: Plan | undefined): Plan {
-  const drafted = old?.items.filter((item) => item.drafted) ?? [];
-  return { summary, items: items.map((item) => (drafted.some((each) => keeps(item, each)) ? asDrafted(item) : item)) };
+export function keepDraftMarks({ summary, items }: Plan, old: Partial<Pick<Seal, 'plan' | 'withdrawn'>>) {
+  const { plan, withdrawn = [] } = old;
+  const drafted = [...(plan?.items.filter((item) => item.drafted) ?? []), ...withdrawn];
+  return {
+    summary,
+    items: items.map((item) => (drafted.some((each) => keeps(item, each)) ? asDrafted(item) : item)),
+    withdrawn: withdrawn.filter((each) => !items.some((item) => keeps(item, each))),
+  };
 }
 
 export const withdrawnWarnings = ({ withdrawn = [] }: Seal): Finding[] =>

@@ -81,6 +81,15 @@ describe('a drafted line', () => {
     expect(box.exists('../ran')).toBe(false);
   });
 
+  test("is the agent's still, once the user has put it back", async () => {
+    const box = shop();
+    const lines = draft(['- [x] It runs. `run: touch ../ran`']);
+    await runLoop(box, [{ write: lines }, { ...FINISH, write: draft([]) }]);
+    box.write(lines);
+    expect(await resumeLoop(box, [FINISH], ['--trust'])).toMatchObject({ state: 'done' });
+    expect(box.exists('../ran')).toBe(false);
+  });
+
   const TWO = ['- [x] Login works.', '- [ ] Logout works.'];
 
   test.each([
