@@ -87,9 +87,10 @@ async function checkAndRecord(caller: Caller, begun: Loop, turn: Turn) {
   return recordIfUnchanged(workspace, begun, async (latest) => {
     // A ban that was said during the check may have added the fingerprints of ignored files to the baseline.
     const isResealed = latest.seal !== begun.seal;
-    const baseline = isResealed
-      ? await addToBaseline(workspace, updates.baseline, latest.baseline, [])
-      : updates.baseline;
+    let { baseline } = updates;
+    if (isResealed) baseline = await addToBaseline(workspace, baseline, latest.baseline, []);
+    // The ignored files under a `protect` that the agent drafted are watched from here on.
+    if (draft) baseline = await addToBaseline(workspace, baseline, current, []);
     const next = { ...latest, ...updates, baseline, inFlight: false, seal: latest.seal + (draft ? 1 : 0) };
     if (draft) writeSeal(workspace, next, withDraft(readSeal(workspace, latest), draft));
     const { event, loop } = decide(next, seal.settings, seen);

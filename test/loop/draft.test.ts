@@ -69,6 +69,17 @@ describe('a drafted line', () => {
     expect(await runShop(shop(), steps)).toMatchObject({ state: 'paused', reason: 'drift' });
   });
 
+  test('protects ignored files too', async () => {
+    const box = shop({ '.gitignore': 'dist/\n' });
+    box.write({ 'dist/a.js': 'built\n' });
+    const steps = [
+      { write: draft([], ['- Leave the build. `protect: dist/`']) },
+      { sh: 'echo more >> guide.md' },
+      { sh: 'echo more >> dist/a.js', say: PROMISE },
+    ];
+    expect(await runLoop(box, steps, ['--max', '3'])).toMatchObject({ state: 'exhausted', driftWarnings: 1 });
+  });
+
   test('never has its command run, not after a resumption with --trust or an amendment either', async () => {
     const box = shop();
     const lines = (box) => draft([`- [${box}] It runs. \`run: touch ../ran\``], ['- Always. `run: touch ../ran`']);
