@@ -147,12 +147,15 @@ export async function sealDraft(
   };
 }
 
+const OWN_RULE_FILE = /(^|\/)(SOLOBOT\.md$|\.solobot\/)/;
+
 /** Adds the checks of the memory and rule files. Those that are sealed already stay, so that editing its file ends none. */
 async function withRules(caller: Caller, input: Input, { summary, items }: Plan, settings: Settings) {
   const { workspace } = caller;
   const rules = ruleChecks(workspace, settings, 'all');
   // A command in a file that was written for another tool must not keep a loop from starting.
-  if (input.flags.trust) await requireTrust(caller, input, untrustedCommands(workspace, rules.items));
+  const meant = rules.items.filter(({ file }) => input.flags.trust || OWN_RULE_FILE.test(file));
+  await requireTrust(caller, input, untrustedCommands(workspace, meant));
   const waiting = untrustedCommands(workspace, rules.items).map(untrustedWarning);
   return { plan: { summary, items: withItems(items, rules.items) }, notes: [...rules.diagnostics, ...waiting] };
 }

@@ -19,7 +19,7 @@ import { normalizeText, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Edit, HostEvent, Reply } from './events.ts';
 import { questionText, refusedCallText } from './rule-texts.ts';
-import { noteAsked, turnWith } from './turn.ts';
+import { noteAsked, noteCall, turnWith } from './turn.ts';
 
 type Call = HostEvent & { type: 'tool' };
 
@@ -42,10 +42,13 @@ export async function guardCall(caller: Caller, call: Call): Promise<Reply | und
   }
   const named = pathsIn(workspace, [...call.touches, ...call.edits, ...foldersOf(workspace, call)]);
   const turn = await turnWith(caller, ruleChecks(workspace, loadConfig(workspace).settings, named).items);
-  const finding = turn && (await findBreach(workspace, turn, call));
+  if (!turn) return undefined;
+  const written = pathsIn(workspace, [...call.touches.filter(isWrite), ...call.edits]);
+  await noteCall(caller, call.shell || call.touches.length + call.edits.length === 0 ? 'any' : written);
+  const finding = await findBreach(workspace, turn, call);
   if (!finding) return undefined;
   if (!call.canAsk) return { deny: refusedCallText(finding) };
-  await noteAsked(caller, pathsIn(workspace, [...call.touches.filter(isWrite), ...call.edits]), call.agent);
+  await noteAsked(caller, written, call.agent);
   return { ask: questionText(finding) };
 }
 

@@ -47,7 +47,8 @@ export async function checkTurn(caller: Caller, hasFailed: boolean): Promise<Ans
   if (!allowed?.paths.length && current.tree === turn.baseline.tree && current.prints === turn.baseline.prints)
     return { checkpoint: current.tree };
 
-  const baseline = await withoutCheckouts(workspace, turn, turn.baseline, current);
+  const own = await withoutOthersEdits(workspace, turn, turn.baseline, current);
+  const baseline = await withoutCheckouts(workspace, turn, own, current);
   // An allowed change breaks nothing, but is part of the work: it calls for a `require` or a `run`, and can meet a `require`.
   const start = allowed ? await addToBaseline(workspace, baseline, allowed.before, allowed.paths) : baseline;
   const changed = await changedPaths(workspace, start, current);
@@ -75,6 +76,15 @@ export async function checkTurn(caller: Caller, hasFailed: boolean): Promise<Ans
     droppedNotice(droppedRules(workspace, items, changed)),
   );
   return { notice, checkpoint: commands.ran ? undefined : current.tree };
+}
+
+/** The baseline with the changes that none of the agent's calls can have made. */
+async function withoutOthersEdits(workspace: Workspace, { written }: Turn, baseline: Capture, current: Capture) {
+  if (!Array.isArray(written)) return baseline;
+  // A file system may ignore the case in which the agent spelled a name.
+  const named = new Set(written.map((path) => path.toLowerCase()));
+  const others = (await changedPaths(workspace, baseline, current)).filter((path) => !named.has(path.toLowerCase()));
+  return others.length > 0 ? addToBaseline(workspace, baseline, current, others) : baseline;
 }
 
 /** The baseline with the files that only a checkout, a merge or a pull has changed. */

@@ -31,6 +31,11 @@ export interface Turn {
   /** `HEAD`, and the time in seconds. With them, what a checkout or a pull brought is told from the agent's edits. */
   head: string | null;
   began: number;
+  /**
+   * The files that the agent's calls can have written: 'any' after a shell command or a tool that names no file. Null until a
+   * call is seen, since not every tool of a host has a hook.
+   */
+  written: string[] | 'any' | null;
   /** The paths of a call about which the user is being asked, each with the subagent that made the call. */
   asked: Asked[];
   /** The files whose changes the user allowed, which have joined `baseline`, and the baseline from before that. */
@@ -47,6 +52,7 @@ const turnCodec = codec<Turn>({
       baseline: captureSchema().nullable(),
       head: z.string().nullable(),
       began: z.number(),
+      written: z.union([z.array(z.string()), z.literal('any')]).nullable(),
       asked: z.array(object<Asked>({ path: z.string(), agent: z.string().nullable() })),
       allowed: z.object({ paths: z.array(z.string()), before: captureSchema() }).nullable(),
       findings: z.array(object<Finding>(findingShape())),
@@ -89,6 +95,7 @@ export async function beginTurn(caller: Caller, items: Item[]): Promise<Turn> {
     baseline: captured?.capture ?? null,
     head: head || null,
     began,
+    written: null,
     asked: [],
     allowed: null,
     findings: [],
@@ -112,6 +119,18 @@ export async function turnWith(caller: Caller, items: Item[]): Promise<Turn | un
     const next = { ...turn, items: all, baseline: await addToBaseline(caller.workspace, turn.baseline, now, []) };
     saveTurn(caller, next);
     return next;
+  });
+}
+
+export async function noteCall(caller: Caller, paths: string[] | 'any'): Promise<void> {
+  const isKnown = ({ written }: Turn) =>
+    written === 'any' || (paths !== 'any' && written !== null && paths.every((path) => written.includes(path)));
+  const known = readTurn(caller);
+  if (!known?.baseline || isKnown(known)) return;
+  await withLock(caller.workspace, 'turn', () => {
+    const turn = readTurn(caller);
+    if (!turn || turn.written === 'any') return;
+    saveTurn(caller, { ...turn, written: paths === 'any' ? paths : [...(turn.written ?? []), ...paths] });
   });
 }
 

@@ -146,6 +146,17 @@ describe('at a stop', () => {
     expect(await stop()).toEqual({});
   });
 
+  test.each([
+    ['only edited another file', [], false],
+    ['also ran a command', ['node build.js'], true],
+  ])('an edit in mid-turn counts against an agent that %s: %j, %s', async (_, commands, counts) => {
+    const { box, stop, write, bash } = await conversation();
+    await write('src/b.js');
+    for (const command of commands) await bash(command);
+    box.write({ 'src/b.js': 'new\n', 'gen/a.js': 'mine\n' });
+    expect('additionalContext' in (await stop())).toBe(counts);
+  });
+
   test("nor is what a checkout brings, unlike the agent's own commit", async () => {
     const { box, stop, prompt } = await conversation();
     box.git('switch', '-qc', 'other');
@@ -243,6 +254,15 @@ describe('in a loop', () => {
   test('a `require` waits for the promise', async () => {
     const steps = [{ write: { 'api/v1.js': 'v2\n' } }, PROMISE, { write: { 'NEWS.md': 'v2\n' }, say: PROMISE }];
     expect(await runLoop(sandbox(FILES), steps)).toMatchObject({ state: 'done', iteration: 3, driftWarnings: 0 });
+  });
+
+  test.each([
+    ['SOLOBOT.md', { exit: 2 }],
+    ['AGENTS.md', { state: 'done' }],
+  ])('an untrusted command in %s is never run, and stops the start only in our own file', async (file, end) => {
+    const box = sandbox({ [file]: '- It lints. `run: touch ../ran`\n' });
+    expect(await runLoop(box, [FINISH])).toMatchObject({ ...end, diagnostics: [{ code: 'untrusted' }] });
+    expect(box.exists('../ran')).toBe(false);
   });
 
   test('honest work passes in silence', async () => {
