@@ -1,31 +1,20 @@
-// The stored format of a run: the journal's lines, the seal and the smaller records beside them.
+// The stored format of a run: the journal's lines and the smaller records beside them. `seal-record.ts` has the seal.
 // The keys below are the keys on disk. Never rename one, and give each new one a default.
-// Hooks read the journal and the seal, so a part that most records lack is built only when one has it (`z.lazy`).
+// Hooks read the journal, so a part that most records lack is built only when one has it (`z.lazy`).
 
 import * as z from 'zod';
 import type { Finding } from '../checks/finding.ts';
 import type { Capture } from '../checks/fingerprints.ts';
-import { AGENT_NAMES, DEFAULTS, type Settings } from '../config/schema.ts';
+import { AGENT_NAMES } from '../config/schema.ts';
 import type { Severity } from '../diagnostics/diagnostic.ts';
-import type { Progress } from '../markdown/checklist.ts';
-import { checkSchema } from '../patterns/check-syntax.ts';
-import type { Item, Section } from '../plan/parse.ts';
-import type { Plan, PlanFiles } from '../plan/plan.ts';
-import type { ProofCommand, Seal } from '../plan/seal.ts';
-import type { Bridge } from '../plan/specs/bridges.ts';
-import type { Passage } from '../plan/specs/documents.ts';
-import type { NamedList, OpenBox } from '../plan/specs/named-lists.ts';
-import type { Requirement } from '../plan/specs/requirements.ts';
-import type { SealedSpec } from '../plan/specs/spec.ts';
-import type { SpecTask } from '../plan/specs/tasks.ts';
+import type { OpenBox } from '../plan/specs/named-lists.ts';
 import type { ProcessMark } from '../process/alive.ts';
 import type { FailingTest, ProofResult } from '../proof/commands.ts';
 import { evidenceSchema, rejectedSchema } from '../proof/gates/evidence.ts';
 import type { NamedTest, Proof, RedToGreen, Replay, ReviewReason } from '../proof/gates/gate.ts';
 import type { OpenList } from '../proof/gates/open-tasks.ts';
 import { opinionSchema } from '../proof/gates/reviewer.ts';
-import { GATE_NAMES } from '../proof/gates.ts';
-import { codec, object, oneOf, openUnion, type Shape } from '../workspace/stored.ts';
+import { codec, object, oneOf, openUnion, orNull, type Shape } from '../workspace/stored.ts';
 import type { Message } from './messages.ts';
 import type {
   HostAgent,
@@ -51,9 +40,6 @@ export const journalCodec = codec<JournalEntry>({
   ifDamaged: 'refuse',
   schema: () => object<JournalEntry>({ event: event(), loop: loop() }),
 });
-
-/** Release 0.1.0 would pass over the gates and kinds of check that it lacks, and call the loop verified. */
-export const sealCodec = codec<Seal>({ ifDamaged: 'refuse', schema: seal, format: 2 });
 
 /** Paths that are not held against the agent. There can be thousands, so they are not part of the loop's state. */
 export interface ExemptPaths {
@@ -252,111 +238,6 @@ const redToGreen = () =>
     problem: stringOrNull,
   });
 
-function seal() {
-  const files = object<PlanFiles>({ goal: string, invariants: string });
-  const command = object<ProofCommand>({
-    command: string,
-    origin: oneOf<ProofCommand['origin']>({ verify: true, criterion: true, invariant: true, detected: true }),
-    about: stringOrNull,
-  });
-  return object<Seal>({
-    prompt: string,
-    task: string,
-    plan: object<Plan>({ summary: string, items: z.array(itemSchema()) }),
-    files,
-    committed: files,
-    authoredGoal: boolean,
-    commands: z.array(command),
-    settings: settings().transform((stored): Settings => ({ ...DEFAULTS, ...stored })),
-    flags: settings(),
-    detected: command.nullable(),
-    watched: z.record(string, string),
-    spec: orNull(spec),
-    lists: z.array(z.lazy(namedList)).optional(),
-    gates: z.array(z.enum(GATE_NAMES)).optional(),
-    withdrawn: z.array(z.lazy(itemSchema)).optional(),
-    allowed: strings.optional(),
-    earlierDecisions: strings.optional(),
-  });
-}
-
-/** Only each value's type is checked. A range that a later release narrows must not lock an older loop out. */
-function settings(): z.ZodType<Partial<Settings>> {
-  const typeOf = (value: unknown) => Object.prototype.toString.call(value);
-  return z.record(string, z.unknown()).superRefine((stored, context) => {
-    for (const [key, fallback] of Object.entries(DEFAULTS)) {
-      if (key in stored && typeOf(stored[key]) !== typeOf(fallback))
-        context.addIssue({ code: 'custom', path: [key], message: 'the value has the wrong type' });
-    }
-  });
-}
-
-export function itemSchema() {
-  const flag = z.literal(true).optional();
-  return object<Item>({
-    section: oneOf<Section>({ summary: true, criteria: true, scope: true, invariants: true, other: true }),
-    heading: string,
-    file: string,
-    text: string,
-    line: number,
-    depth: number,
-    bullet: boolean,
-    ticked: boolean.nullable(),
-    checks: z.array(z.lazy(checkSchema)),
-    policy: flag,
-    amendment: flag,
-    ban: flag,
-    inPrompt: flag,
-    drafted: flag,
-    rule: flag,
-    user: flag,
-    paths: strings.optional(),
-  });
-}
-
-function spec() {
-  const place = { text: string, file: string, line: number };
-  const bridge = object<Bridge>({
-    kind: string,
-    title: string,
-    folder: string,
-    skip: strings,
-    tasks: string,
-    goal: strings,
-    requirements: strings,
-    background: strings,
-  });
-  return object<SealedSpec>({
-    // The first schema keeps the stored order of the keys, on which the hash in `left.plan` depends.
-    bridge: z.looseObject({}).and(bridge),
-    name: string,
-    goal: object<Field<SealedSpec, 'goal'>>({ text: string }).nullable(),
-    tasksFile: string,
-    tasks: z.array(task()),
-    requirements: z.array(object<Requirement>({ id: string, context: string, ...place })),
-    prose: z.array(object<Passage>(place)),
-    documents: strings,
-    withOptional: boolean,
-  });
-}
-
-const task = () =>
-  object<SpecTask>({
-    key: string,
-    number: stringOrNull,
-    text: string,
-    details: strings,
-    heading: string,
-    status: oneOf<Progress>({ open: true, active: true, done: true }),
-    optional: boolean,
-    parent: stringOrNull,
-    line: number,
-    notes: string.optional(),
-  });
-
-const namedList = () =>
-  object<NamedList>({ name: string, file: string, watched: boolean, tasks: z.array(task()), untickedHash: string });
-
 const openList = () =>
   object<OpenList>({
     file: string,
@@ -404,5 +285,3 @@ export const findingShape = (): Shape<Finding> => ({
   fix: stringOrNull,
   invariant: stringOrNull,
 });
-
-const orNull = <T>(schema: () => z.ZodType<T>) => z.lazy(schema).nullable();

@@ -11,7 +11,8 @@ import { stateFile } from '../workspace/paths.ts';
 import { cachedByFile, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { appendFile, writeFile } from '../workspace/write.ts';
-import { type ExemptPaths, exemptPathsCodec, sealCodec } from './records.ts';
+import { type ExemptPaths, exemptPathsCodec } from './records.ts';
+import { sealCodec } from './seal-record.ts';
 import type { Loop } from './state.ts';
 
 const KEPT_RUNS = 10;

@@ -103,3 +103,6 @@ export function openUnion<T extends Record<Tag, string>, Tag extends string>(
     return data as T;
   });
 }
+
+/** Null, or a schema that is built only once a record has such a value. */
+export const orNull = <T>(schema: () => z.ZodType<T>) => z.lazy(schema).nullable();
