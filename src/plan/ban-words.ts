@@ -47,7 +47,7 @@ export const CLAUSE_END = re`^(?:\s*${any('at_all please pls ever again either a
 
 /** The short end of a list, as in "or the public API". A longer one may limit the whole list. */
 export const LIST_END = re`^(?: n?or (?:the |any |our )?[\w-]+(?: [\w-]+)?|\s*[或和]\p{sc=Han}{2,5})[.。]?$`;
-const ADDING_IS_FINE = String.raw`\b(?:new|adding)\b.{0,60}\b${any('fine ok okay welcome')}\b`;
+const ADDING_IS_FINE = String.raw`\b(?:new|adding)\b.{0,60}\b${any('fine ok okay welcome')}\b|\b${any('add create write')} (?:a )?new ${any('ones? migrations?')}\b`;
 /** A list that goes on past its paths forbids more than they do. */
 export const LIST_GOES_ON = re`^,? n?or |^, (?:the|an?|any|our) |^,.{0,200} or |^\s*[、或和与及]`;
 /** After a ban, these take some of it back, or narrow it to a part of the file. */
