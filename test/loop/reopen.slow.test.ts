@@ -88,3 +88,11 @@ test("a worktree's loop reopens, and its new notes are committed too", async () 
   expect(box.git('-C', worktree, 'status', '--short')).toBe('');
   expect(box.git('-C', worktree, 'show', '--name-only', '--format=')).toContain('.solobot/memory/colour.md');
 });
+
+test('a rewind to the start is not the change that a reopened loop needs', async () => {
+  const box = shop();
+  await runLoop(box, [FINISH]);
+  await runLoop(box, ['<blocked>Wait.</blocked>'], [], ['resume', 'Now also write a FAQ.']);
+  await box.cli(['rewind', '0']);
+  expect(await runLoop(box, [PROMISE], [], ['resume'])).toMatchObject({ state: 'review', reason: 'no-change' });
+});

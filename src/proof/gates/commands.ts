@@ -57,7 +57,8 @@ export async function chooseCommands(work: PromisedFiles, reopenedAt?: Capture):
   const changed = withoutTicks(seal, differing);
   // The commands are for all of the work, but only what came after a reopening answers it.
   const lately = reopenedAt ? await since(reopenedAt) : differing;
-  const counted = withoutTicks(seal, lately);
+  // A rewind to the start also differs from the reopening, and is no work.
+  const counted = changed.length > 0 ? withoutTicks(seal, lately) : [];
   const isWriting =
     isProse(changed) && changed.some((path) => !WORKING_NOTES.test(path) || ASKS_FOR_NOTES.test(seal.prompt));
   const skipped =
