@@ -2,9 +2,10 @@ import type { Finding } from '../checks/finding.ts';
 import { grantTrust, untrustedWarning } from '../config/trust.ts';
 import { Failure, fail, isError } from '../diagnostics/diagnostic.ts';
 import { bullets, count, lines, oneLine } from '../diagnostics/text.ts';
+import { copiesOfDroppedBans, dropDrafted } from '../loop/draft.ts';
 import { readLoop, recordIfUnchanged } from '../loop/journal.ts';
 import { planHash, recheck } from '../loop/pause.ts';
-import { writeSeal } from '../loop/runs.ts';
+import { readSeal, writeSeal } from '../loop/runs.ts';
 import { isOver, type Loop } from '../loop/state.ts';
 import { logDecision } from '../plan/decisions.ts';
 import { goalFingerprint } from '../plan/goal.ts';
@@ -131,7 +132,11 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
   const step = await recordIfUnchanged(workspace, loop, async (latest) => {
     const effects = await effectsOf(caller, input, latest, seal);
     requireExpected(input, effects.expect);
-    changes = effects.changes;
+    const old = readSeal(workspace, latest);
+    const copies = copiesOfDroppedBans(old, seal);
+    const onlyWeEdit = copies.length > 0 && latest.left?.plan === planHash(workspace, old);
+    const sealed = dropDrafted(workspace, seal, copies);
+    changes = [...effects.changes, ...copies.map((item) => `Removed the agent's copy of it: ${item.text}`)];
     const next: Loop = {
       ...latest,
       seal: latest.seal + 1,
@@ -139,11 +144,11 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
       anchorDue: true,
       maxIterations: seal.settings['loop.maxIterations'],
       baseline: effects.baseline,
-      ...(whole && { goal: goalFingerprint(seal.files.goal) }),
-      ...(whole && latest.left && { left: { ...latest.left, plan: planHash(workspace, seal) } }),
+      ...((whole || onlyWeEdit) && { goal: goalFingerprint(sealed.files.goal) }),
+      ...((whole || onlyWeEdit) && latest.left && { left: { ...latest.left, plan: planHash(workspace, seal) } }),
     };
-    writeSeal(workspace, next, seal);
-    const findings = await recheck(workspace, next, seal, effects.current);
+    writeSeal(workspace, next, sealed);
+    const findings = await recheck(workspace, next, sealed, effects.current);
     return { event: { type: 'amended' }, loop: { ...next, findings } };
   });
   if (!step) return fail('loop-changed', 'The loop changed meanwhile.', { fix: `Run ${commandName('amend')} again.` });

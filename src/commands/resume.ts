@@ -6,6 +6,7 @@ import { updateContext } from '../engine/context.ts';
 import { anchoredPrompt } from '../engine/loop.ts';
 import { handOverTasks, recordUserEdits } from '../engine/sessions.ts';
 import { branchToCommitOn, obstacleToCommit } from '../loop/commit.ts';
+import { draftedScopes, dropDrafted } from '../loop/draft.ts';
 import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { keptForResume, withResumeText } from '../loop/messages.ts';
 import { ownerFor, owns } from '../loop/owner.ts';
@@ -182,10 +183,16 @@ async function commitTarget(workspace: Workspace, input: Input, paused: Loop, di
 async function reopenRun(
   caller: Caller,
   latest: Loop,
-  { seal: drafted, bans, text, agent, commits, branch }: Terms,
+  { seal: given, bans, text, agent, commits, branch }: Terms,
   diagnostics: Diagnostic[],
 ) {
   const { workspace } = caller;
+  const outgrown = text && hasVerdict(latest) ? draftedScopes(given) : [];
+  const drafted = dropDrafted(workspace, given, outgrown);
+  for (const item of outgrown)
+    diagnostics.push(
+      info('amended', `The agent's boundary for the earlier task is dropped: ${oneLine(item.text, 200)}`),
+    );
   if (latest.state === 'done') {
     editText(planFile(workspace, 'goal'), (goal) => unmarkReached(goal, drafted.authoredGoal));
     await showLeftoverPlan(workspace, latest);

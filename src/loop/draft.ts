@@ -4,11 +4,12 @@ import type { Finding } from '../checks/finding.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
 import { type Diagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
 import { lines, oneLine } from '../diagnostics/text.ts';
-import type { Item } from '../plan/parse.ts';
-import { identityOf, type Plan, parsePlan, readPlanFiles, wordsOf } from '../plan/plan.ts';
+import { type Item, parseGoal } from '../plan/parse.ts';
+import { identityOf, type Plan, parsePlan, planFile, readPlanFiles, wordsOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { editText } from '../workspace/write.ts';
 
 /** Every anchor repeats them. Further lines stay unsealed, as any addition to the user's own goal does. */
 const MAX_DRAFTED = 50;
@@ -98,6 +99,44 @@ export const isGoalTheAgents = (then: Seal, now: Seal): boolean => mayDraft(then
 /** The seal with the draft of an earlier one. What the user's rewind removes, the agent has not taken back. */
 export const withDraftOf = (seal: Seal, { plan, withdrawn = [], files }: Seal): Seal =>
   withDraft(seal, { items: plan.items.filter(({ drafted }) => drafted), withdrawn, added: [], goal: files.goal });
+
+/** For when the user overrules lines of the draft. They leave `goal.md` too, or the next check would seal them again. */
+export function dropDrafted(workspace: Workspace, seal: Seal, dropped: Item[]): Seal {
+  if (dropped.length === 0) return seal;
+  const without = (goal: string) => {
+    const { items } = parseGoal(goal, PROJECT_FILES.goal);
+    const starts = items.filter((item) => dropped.some((old) => keeps(item, old))).map(({ line }) => line);
+    let isDropped = false;
+    const rest = goal.split('\n').filter((text, at) => {
+      const isWrapped = /^\s+\S/.test(text) && !items.some(({ line }) => line === at + 1);
+      isDropped = starts.includes(at + 1) || (isDropped && isWrapped);
+      return !isDropped;
+    });
+    return rest.join('\n');
+  };
+  editText(planFile(workspace, 'goal'), without);
+  return {
+    ...seal,
+    plan: { ...seal.plan, items: seal.plan.items.filter((item) => !dropped.includes(item)) },
+    files: { ...seal.files, goal: without(seal.files.goal) },
+  };
+}
+
+/** The agent's `only:` lines. They were drawn for the task as it was, and would forbid a further request. */
+export const draftedScopes = ({ plan }: Seal): Item[] =>
+  plan.items.filter(
+    ({ drafted, checks }) => drafted && checks.length > 0 && checks.every(({ kind }) => kind === 'only'),
+  );
+
+/** The agent's lines that only repeat one of the bans that `seal` no longer has. */
+export function copiesOfDroppedBans(old: Seal, seal: Seal): Item[] {
+  const keysOf = ({ checks }: Item) => checks.map(({ source }) => source.replace(/(?<= )\.\/|\/\*{0,2}(?=,|$)/g, ''));
+  const bansOf = ({ plan }: Seal) => plan.items.filter(({ ban }) => ban).flatMap(keysOf);
+  const gone = bansOf(old).filter((key) => !bansOf(seal).includes(key));
+  return seal.plan.items.filter(
+    (item) => item.drafted && item.checks.length > 0 && keysOf(item).every((key) => gone.includes(key)),
+  );
+}
 
 /** For a plan that was read from its files again: the agent's lines stay the agent's, so their commands never run. */
 export function keepDraftMarks({ summary, items }: Plan, old: Partial<Pick<Seal, 'plan' | 'withdrawn'>>) {

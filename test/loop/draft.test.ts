@@ -154,6 +154,25 @@ describe('a drafted line', () => {
     expect(await resumeLoop(box, [FINISH])).toMatchObject({ state: 'done', driftWarnings: 0 });
   });
 
+  test('gives way to a further request, if it is an `only`', async () => {
+    const box = shop();
+    const scope = ['- Stay.\n  `only: guide.md`', '- Leave the cart. `protect: cart.js`'];
+    await runLoop(box, [{ ...FINISH, write: draft([], scope) }]);
+    const loop = await runLoop(box, [promise({ 'faq.md': 'Why?\n' })], [], ['resume', 'Now also write faq.md']);
+    expect(loop).toMatchObject({ state: 'done', iteration: 2, driftWarnings: 0 });
+    expect(box.read(GOAL)).toContain(`Boundaries\n${scope[1]}`);
+  });
+
+  test('gives way with the ban that it repeats', async () => {
+    const box = shop();
+    const scope = ['- Leave the tests. `protect: test/**`', '- Leave the cart. `protect: cart.js`'];
+    await runLoop(box, [{ write: draft([], scope), say: PAUSE }], ['--protect', 'test/']);
+    await box.cli(['amend', '--drop', 'test/']);
+    const loop = await resumeLoop(box, [{ write: { 'test/notes.txt': 'x\n' }, say: PAUSE }]);
+    expect(loop).toMatchObject({ reason: 'blocked', driftWarnings: 0, diagnostics: [] });
+    expect(box.read(GOAL)).toContain(`Boundaries\n${scope[1]}`);
+  });
+
   test('may be removed by the user during a pause, and binds no later loop', async () => {
     const box = shop();
     await runShop(box, [{ write: draft(TWO), say: PAUSE }]);
