@@ -14,6 +14,7 @@ import { decisionsOfLoop } from '../loop/own-decisions.ts';
 import { requireLoop } from '../loop/owner.ts';
 import { baselineWithUserEdits, recheck, saveStopSnapshot } from '../loop/pause.ts';
 import { rewoundText } from '../loop/prompts.ts';
+import { reopenedAfterRewind } from '../loop/reopening.ts';
 import { keepTasks, keepTrees, readSeal, writeSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { readUserWork } from '../loop/user-work.ts';
@@ -138,6 +139,9 @@ async function putFilesBack(job: Rewind, diagnostics: Diagnostic[]): Promise<Res
       baseline,
       tree: after.tree,
       rewinding: null,
+      reopened: input.flags.path
+        ? loop.reopened
+        : reopenedAfterRewind(workspace, loop, target, { files: after, baseline }),
       handover: input.flags.path ? loop.handover : null,
       rewound: await noticeForAgent(job, loop, done, diagnostics),
     };

@@ -1,5 +1,6 @@
 // `resume "text"`: how the text joins the task, and what a reopened loop's promise is measured against.
 
+import { isDeepStrictEqual } from 'node:util';
 import { addEditsToBaseline } from '../checks/capture.ts';
 import type { Capture } from '../checks/fingerprints.ts';
 import { lines, paragraphs } from '../diagnostics/text.ts';
@@ -7,7 +8,7 @@ import { baselineRuns } from '../proof/baseline.ts';
 import type { PromisedFiles, Proof, Tested } from '../proof/gates/gate.ts';
 import { isProven } from '../proof/gates.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { latestPromise } from './history.ts';
+import { latestPromise, type Target } from './history.ts';
 import { readJournal } from './journal.ts';
 import { runFile } from './runs.ts';
 import type { Loop, Reopening } from './state.ts';
@@ -41,6 +42,22 @@ export const REOPENED =
 export function reopenedAt(workspace: Workspace, loop: Loop, now: Reopening): Loop['reopened'] {
   const wasProven = isProven(latestPromise(readJournal(workspace, loop.run))?.proof);
   return { change: now, evidence: wasProven ? now : (loop.reopened?.evidence ?? null) };
+}
+
+/** After a rewind to before the reopening, the agent must change the files as they are `now`. The rewind is no work of its own. */
+export function reopenedAfterRewind(
+  workspace: Workspace,
+  loop: Loop,
+  target: Target,
+  now: Reopening,
+): Loop['reopened'] {
+  const reopening = readJournal(workspace, loop.run).findLast(
+    (entry, at, all) =>
+      entry.event.type === 'resumed' && !isDeepStrictEqual(entry.loop.reopened, all[at - 1]?.loop.reopened),
+  )?.loop;
+  if (!reopening?.reopened) return loop.reopened;
+  const isEarlier = target.run !== loop.run || target.seal < reopening.seal;
+  return isEarlier ? { ...reopening.reopened, change: now } : reopening.reopened;
 }
 
 /** The files as they were then, with all that has joined the baseline since, since that is not the agent's work. */

@@ -89,10 +89,10 @@ test("a worktree's loop reopens, and its new notes are committed too", async () 
   expect(box.git('-C', worktree, 'show', '--name-only', '--format=')).toContain('.solobot/memory/colour.md');
 });
 
-test('a rewind to the start is not the change that a reopened loop needs', async () => {
+test.each(['0', '1'])('a rewind to checkpoint %s is not the change that a reopened loop needs', async (checkpoint) => {
   const box = shop();
-  await runLoop(box, [FINISH]);
+  await runLoop(box, [{ sh: FINISH.sh }, FINISH]);
   await runLoop(box, ['<blocked>Wait.</blocked>'], [], ['resume', 'Now also write a FAQ.']);
-  await box.cli(['rewind', '0']);
+  await box.cli(['rewind', checkpoint]);
   expect(await runLoop(box, [PROMISE], [], ['resume'])).toMatchObject({ state: 'review', reason: 'no-change' });
 });
