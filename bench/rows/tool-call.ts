@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { claude } from '../../test/hosts/support/claude.ts';
 import { bash, call } from '../../test/hosts/support/model.ts';
@@ -16,7 +17,10 @@ const WORK = {
     call('Read', { file_path }),
     call('Edit', { file_path, old_string: '= 0', new_string: '= 1' }),
   ],
-  shell: (path) => [bash(`git status --short && cat ${path} | head -1`), bash(`cd src && sed -i 's/= 0/= 1/' ${path}`)],
+  shell: (path) => [
+    bash(`git status --short && cat ${path} | head -1`),
+    bash(`cd ${dirname(path)} && sed -i 's/= 0/= 1/' ${basename(path)}`),
+  ],
 };
 
 /** Gives the median time from a reply to the next request. The calls of `after` follow the timed ones. */
