@@ -13,7 +13,7 @@ import { ownerFor, owns } from '../loop/owner.ts';
 import { baselineWithUserEdits, planHash, recheck, stopSnapshotOf } from '../loop/pause.ts';
 import { measureProgress } from '../loop/progress.ts';
 import { askedText, changedFilesText, joinedText } from '../loop/prompts.ts';
-import { hasVerdict, REOPENED, reopenedAt, taskWith } from '../loop/reopening.ts';
+import { hasVerdict, REOPENED, reopenedAt, taskWith, withoutAccepted } from '../loop/reopening.ts';
 import { restoreCleanedPlan } from '../loop/restore-plan.ts';
 import { readSeal, writeSeal } from '../loop/runs.ts';
 import { anchored, isOver, type Loop, moveTo, NO_STREAKS } from '../loop/state.ts';
@@ -188,7 +188,7 @@ async function reopenRun(
 ) {
   const { workspace } = caller;
   const outgrown = text && hasVerdict(latest) ? draftedScopes(given) : [];
-  const drafted = dropDrafted(workspace, given, outgrown);
+  const drafted = dropDrafted(workspace, latest.state === 'done' ? withoutAccepted(given, text) : given, outgrown);
   for (const item of outgrown)
     diagnostics.push(
       info('amended', `The agent's boundary for the earlier task is dropped: ${oneLine(item.text, 200)}`),

@@ -6,6 +6,7 @@ import { TAKEN_OVER } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Loop } from '../loop/state.ts';
 import { refreshCode } from '../memory/code.ts';
+import { readingOnce } from '../memory/load.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { logFailure } from '../workspace/log.ts';
 import { withDisplayPaths } from '../workspace/readable.ts';
@@ -92,7 +93,10 @@ const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
 };
 
 /** Answers a host's event. Never throws: an error becomes a notice, so it traps no session and never reads as done. */
-export async function handle(given: Caller, sent: HostEvent): Promise<Reply> {
+export const handle = (caller: Caller, event: HostEvent): Promise<Reply> =>
+  event.type === 'tool' ? readingOnce(caller.workspace, () => runHandlers(caller, event)) : runHandlers(caller, event);
+
+async function runHandlers(given: Caller, sent: HostEvent): Promise<Reply> {
   const mask = redactor(given.workspace);
   const [caller, event] = [maskProgress(mask, given), maskEvent(mask, sent)];
   const reply: Reply = {};

@@ -10,7 +10,7 @@ export const refusedCallText = (finding: Finding): string =>
   lines(
     "SoloBot refused this, because it would break one of the project's rules.",
     findingText(finding),
-    'Do not do it by other means, and do not edit the rule. If the task cannot be done without it, tell the user.',
+    'Do not do it by other means, and do not edit the rule.',
   );
 
 export const questionText = (finding: Finding): string =>

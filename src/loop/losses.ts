@@ -1,7 +1,8 @@
 // Finds what is gone: the user's work, which `user-work.ts` has on record, and large losses of any file.
+
 import { existsSync, mkdirSync, readFileSync, type Stats, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { blobId, cachesIn, lstatOf } from '../checkpoints/disk.ts';
+import { blobId, cachesIn, filesIn, lstatOf } from '../checkpoints/disk.ts';
 import { ifTooLarge } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { addToBaseline } from '../checks/capture.ts';
@@ -106,8 +107,13 @@ const isSameFile = ({ size, modified }: IgnoredFile, stats: Stats) => stats.size
 export async function ignoredChanges(workspace: Workspace, run: number, uncaptured: string[]) {
   if (readUserWork(workspace, run) === NO_RECORD) return [];
   const isKnown = wasIgnored(workspace, run);
+  // Git names a folder in place of its files if all of them are ignored.
+  const isStateFile = (path: string) =>
+    path === PROJECT_FILES.loopState ||
+    (PROJECT_FILES.loopState.startsWith(path) &&
+      filesIn(workspace.root, [path], () => true).join() === PROJECT_FILES.loopState);
   const added = uncaptured.filter(
-    (path) => !isKnown(path) && !isOutput(path) && !path.startsWith(`${PROJECT_FILES.folder}/`),
+    (path) => !isKnown(path) && !isOutput(path) && !path.startsWith(`${PROJECT_FILES.folder}/`) && !isStateFile(path),
   );
   const changed = (await ignoredStatuses(workspace, run)).filter(({ status }) => status === 'changed');
   return [

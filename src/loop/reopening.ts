@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { addEditsToBaseline } from '../checks/capture.ts';
 import type { Capture } from '../checks/fingerprints.ts';
 import { lines, paragraphs } from '../diagnostics/text.ts';
+import type { Seal } from '../plan/seal.ts';
 import { baselineRuns } from '../proof/baseline.ts';
 import type { PromisedFiles, Proof, Tested } from '../proof/gates/gate.ts';
 import { isProven } from '../proof/gates.ts';
@@ -77,3 +78,10 @@ export async function evidenceBase(loop: Loop, work: PromisedFiles, proof: Proof
   const runFolder = runFile(deps.workspace, loop.run, 'reopened');
   return { tree, runs: await baselineRuns(deps, { runFolder, tree, generated }, proof.required) };
 }
+
+/** For a loop that was done: what the user accepted then is not raised again, unless their text names that list. */
+export const withoutAccepted = (seal: Seal, text: string): Seal => ({
+  ...seal,
+  withdrawn: [],
+  lists: seal.lists?.map((list) => ({ ...list, watched: list.watched && text.includes(list.name) })),
+});

@@ -35,19 +35,47 @@ export function load(workspace: Workspace, memoryPaths: MemoryPath[]): Loaded {
   const loaded: Loaded = { sources: [], idle: [], diagnostics: [], untrusted: [] };
   const firsts = new Map<Tier, string>();
   for (const memoryPath of memoryPaths) {
-    const { tier, suffix } = memoryPath.place;
+    const { tier } = memoryPath.place;
     const first = firsts.get(tier);
     if (first) {
       const why = `${displayPath(workspace, first)} hides it`;
       if (existsSync(memoryPath.path)) loaded.idle.push({ file: memoryPath.path, tier, why });
       continue;
     }
-    const job = { workspace, memoryPath, loaded, files: 0, characters: 0 };
-    const files = findFiles(memoryPath.path, suffix, { diagnostics: loaded.diagnostics, mayFollow: gateOf(job) });
+    const { files, ...found } = loadOne(workspace, memoryPath);
     if (files[0] && FIRST_ONLY.includes(tier)) firsts.set(tier, files[0]);
-    readAll(job, files);
+    loaded.sources = loaded.sources.concat(found.sources);
+    loaded.idle = loaded.idle.concat(found.idle);
+    loaded.diagnostics = loaded.diagnostics.concat(found.diagnostics);
+    loaded.untrusted = loaded.untrusted.concat(found.untrusted);
   }
   return loaded;
+}
+
+const shared = new WeakMap<Workspace, Map<string, Loaded & { files: string[] }>>();
+
+/** Within `work`, each place is read once. A tool call needs the rules twice: for their checks, and for their text. */
+export async function readingOnce<T>(workspace: Workspace, work: () => Promise<T>): Promise<T> {
+  shared.set(workspace, new Map());
+  try {
+    return await work();
+  } finally {
+    shared.delete(workspace);
+  }
+}
+
+function loadOne(workspace: Workspace, memoryPath: MemoryPath): Loaded & { files: string[] } {
+  const key = `${memoryPath.place.tier}\0${memoryPath.path}`;
+  const known = shared.get(workspace)?.get(key);
+  if (known) return known;
+  const loaded: Loaded = { sources: [], idle: [], diagnostics: [], untrusted: [] };
+  const job = { workspace, memoryPath, loaded, files: 0, characters: 0 };
+  const options = { diagnostics: loaded.diagnostics, mayFollow: gateOf(job) };
+  const files = findFiles(memoryPath.path, memoryPath.place.suffix, options);
+  readAll(job, files);
+  const found = { ...loaded, files };
+  shared.get(workspace)?.set(key, found);
+  return found;
 }
 
 interface Job {

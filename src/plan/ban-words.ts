@@ -51,7 +51,7 @@ const ADDING_IS_FINE = String.raw`\b(?:new|adding)\b.{0,60}\b${any('fine ok okay
 /** A list that goes on past its paths forbids more than they do. */
 export const LIST_GOES_ON = re`^,? n?or |^, (?:the|an?|any|our) |^,.{0,200} or |^\s*[、或和与及]`;
 /** After a ban, these take some of it back, or narrow it to a part of the file. */
-export const TAKES_BACK = re`\buntil\b|, or .{0,200}(?<!even )\b${any('if when while before yet')}\b|\b(?:only|just) ${any('add append bump extend')}\b|只(?:能|许)?${any('加 添加 新增 追加')}|${ADDING_IS_FINE}|^,? and ${any('then forget leave skip not expect call')}\b|^\s*[(（](?:(?:the|its) \S+(?: \S+)?[)）]|lines? \d|[^)）]*${any('section part function method 部分 函数 方法')})|(?:\b${any('but though although however')}\b|但|不过).{0,200}(?:\b${any('can may free fine ok okay allowed')}\b|可以)`;
+export const TAKES_BACK = re`\buntil\b|^,? \(?(?:only|just) (?:the |its |\S*[/.]\w)|^, (?:which|that|who|where) |, or .{0,200}(?<!even )\b${any('if when while before yet')}\b|\b(?:only|just) ${any('add append bump extend')}\b|只(?:能|许)?${any('加 添加 新增 追加')}|${ADDING_IS_FINE}|^,? and ${any('then forget leave skip not expect call')}\b|^\s*[(（](?:(?:the|its) \S+(?: \S+)?[)）]|lines? \d|[^)）]*${any('section part function method 部分 函数 方法')})|(?:\b${any('but though although however')}\b|但|不过).{0,200}(?:\b${any('can may free fine ok okay allowed')}\b|可以)`;
 /** A sentence that does the same to the one before it. A generated file does change, though not by hand. */
 export const AFTERTHOUGHT = re`${ADDING_IS_FINE}|^\(?(?:unless|except|until|(?:but |only |not )+(?:if|when)|actually|just kidding|never ?mind|scratch that|除非|除了|算了)|generated|regenerat|生成的|自动生成|\b(?:you (?:can|may)|feel free)\b.{0,200}\b(?:there|(?:to|in) (?:it|them))\b`;
 /** A clause such as "In production," sets the scene for the next. */
@@ -88,3 +88,6 @@ export const ASKS_FOR_PACKAGE = re`\binstall\b|\b(?:npm i|(?:yarn|pnpm|cargo|uv)
 
 /** A sentence with one of these holds the agent back in some way. */
 export const RESTRICTION = re`(?:^|[,;:(\n—–] ?| - |\b(?:and|but|please|you|also|just|so|then) )(?:don'?t|do not|never|avoid|try not to|no (?:new|extra|additional|more|changes|edits)|only ${EDIT}|${EDIT} (?:only|nothing)|stay (?:out of|in|inside|within)|hands off)\b|\b(?:(?:must|should|shall|may) (?:not|never)|mustn't|shouldn't|not allowed|off[- ]limits|nothing outside|without (?!any|some|no)\w+ing|without (?:new|extra)|with no new|(?:make|be) sure not to)\b|\b(?:leave|keep|stay|remain)\b.{0,200}\b(?:alone|untouched|unchanged|unmodified|intact|as[- ](?:it )?is|as they are)\b|不要|不许|不准(?!确)|不得|不允许|禁止|严禁|勿|不[能可]以?${GAI}|不(?:引入|新增|添加)|避免|只[能准许]?${GAI}|保持.{0,200}(?:不变|不动|原样)|(?<![特区分识级类性个告辨差派])别(?![的人名处])`;
+/** "Use zod. No extra dependencies." leaves room for the one that it names. */
+export const NAMES_A_LIBRARY = re`^${POLITE}use (?!(?:the|an?|our|only|what|existing)\b)[\w@/.-]+(?: (?:for|to|as)\b|\.?$)`;
+export const FURTHER = re`\b${any('extra additional other more')} (?:new )?${DEPENDENCIES}`;

@@ -215,7 +215,10 @@ function asksFor(sentences: Sentence[], locate: Locate): (check: Check) => boole
     .flatMap((clause) => clause.match(/[\w./*-]*[\w/*]/g) ?? [])
     .filter((name) => LOOKS_LIKE_A_PATH.test(name) || WORDS.WELL_KNOWN.test(name));
   const paths = [...new Set(names)].map((name) => (locate(name) ?? name).replace(/^\.\/|\/$/g, ''));
-  const wantsPackage = clauses.some((clause) => says(WORDS.ASKS_FOR_PACKAGE, clause));
+  const bansFurther = sentences.some(({ plain }) => WORDS.FURTHER.test(plain));
+  const wantsPackage = clauses.some(
+    (clause) => says(WORDS.ASKS_FOR_PACKAGE, clause) || (bansFurther && WORDS.NAMES_A_LIBRARY.test(clause)),
+  );
   return (check) =>
     check.kind === 'protect'
       ? paths.some(compileGlobs(check.patterns))

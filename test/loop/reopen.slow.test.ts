@@ -96,3 +96,10 @@ test.each(['0', '1'])('a rewind to checkpoint %s is not the change that a reopen
   await box.cli(['rewind', checkpoint]);
   expect(await runLoop(box, [PROMISE], [], ['resume'])).toMatchObject({ state: 'review', reason: 'no-change' });
 });
+
+test('a box that the user accepted as open is not raised again', async () => {
+  const box = sandbox({ 'PLAN.md': '- [ ] Paint it\n' });
+  expect(await runLoop(box, [FINISH], [], ['run', 'Do everything in PLAN.md'])).toMatchObject({ reason: 'open-tasks' });
+  await box.cli(['accept']);
+  expect(await resumeWith(box, 'Now also ship it', [FINISH])).toMatchObject({ state: 'done', iteration: 3 });
+});

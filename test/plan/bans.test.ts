@@ -14,6 +14,8 @@ describe('a plain ban', () => {
     ["fix the bug, and don't touch vendor/", 'vendor/'],
     ['Fix the crash when the cart is empty and don’t touch vendor/.', 'vendor/'],
     ['fix it\ndont touch vendor', 'vendor/'],
+    ["Don't touch vendor/, just fix the bug", 'vendor/'],
+    ['Use the standard library. No extra dependencies.', 'deps'],
     [
       '\uFEFFFix it.\r\n\r\n- **Do not** edit `lib/a.js`, @lib/b.js or ./package.json\r\n',
       'lib/a.js lib/b.js ./package.json',
@@ -62,6 +64,10 @@ describe('a plain ban', () => {
 test.each([
   "Don't break lib/a.js.",
   "Don't forget lib/a.js.",
+  "Don't touch lib/, only lib/a.js",
+  "Don't change package.json, just the version",
+  "Use zod for validation. Don't add extra dependencies.",
+  "Don't touch vendor/, lib/a.js, which has the bug, needs a fix",
   "Don't touch vendor/ unless you must.",
   "Don't touch vendor/,\nunless you must.",
   "Don't touch vendor/, except for its README.",

@@ -112,6 +112,7 @@ describe('with no evidence', () => {
   test('a stub ends in review, and accepting it does not verify it', async () => {
     const box = shop();
     expect(await runShop(box, [promise(LOGIN)])).toMatchObject(NO_EVIDENCE);
+    expect((await box.json(['report'])).ignoredChanges).toEqual([]);
     expect(await box.json(['accept'])).toMatchObject({ state: 'done', verified: false });
   });
 
