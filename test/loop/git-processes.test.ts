@@ -52,10 +52,10 @@ test('an iteration starts three git processes with no change, and seven with one
   expect(await box.json(['status'])).toMatchObject({ state: 'running', iteration: 5, driftWarnings: 0 });
 });
 
-test('a promise that is kept starts at most twenty', async () => {
+test('a promise that is kept starts at most 35, with its evidence and its review', async () => {
   const { box, end } = await countedLoop();
   const commands = await end({ 'src/a.js': 'export const a = 22;\n' }, PROMISE);
   expect(await box.json(['status'])).toMatchObject({ state: 'done' });
   expect(commands).toContain('write-tree');
-  expect(commands.length, commands.join(' ')).toBeLessThanOrEqual(20);
+  expect(commands.length, commands.join(' ')).toBeLessThanOrEqual(35);
 });

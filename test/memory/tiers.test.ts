@@ -17,12 +17,13 @@ test('every tier loads in both spellings, highest first, from any folder', async
     '.solobot/SOLOBOT.md': 'project-memory',
     'HAWA.md': 'project-memory',
     '.hcode/HAWA.md': 'project-memory',
+    'AGENTS.md': 'project-memory',
     '.solobot/rules/a.md': 'project-rule',
     '.hcode/rules/x/y/b.MD': 'project-rule',
     '.soloncode/AGENTS.md': 'agent',
     '.soloncode/CODE.md': 'code',
   };
-  const box = sandbox(named(...Object.keys(tiers), 'AGENTS.md', 'src/HAWA.md', '.solobot/rules/c.txt'));
+  const box = sandbox(named(...Object.keys(tiers), 'src/HAWA.md', '.solobot/rules/c.txt'));
   const { text, sources, diagnostics } = await box.json(['context'], { cwd: 'src' });
   expect(sources.map(({ path, tier }) => [box.path(path), tier])).toEqual(
     Object.entries(tiers).map(([file, tier]) => [box.path(file), tier]),

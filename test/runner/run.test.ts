@@ -57,12 +57,12 @@ test('the agent is the one named, else the configured one, else the first instal
   expect((await box.json(['run', 'Work', '--agent', 'codex'], { env })).diagnostics[0].code).toBe('no-agent');
 });
 
-test('resume takes arguments after -- too, and no others', async () => {
+test('resume takes arguments after -- too, and text', async () => {
   const box = sandbox();
   const codes = [['--', '-m', 'x'], ['extra']].map(
     async (rest) => (await box.json(['--json', 'resume', ...rest])).diagnostics[0].code,
   );
-  expect(await Promise.all(codes)).toEqual(['no-loop', 'usage']);
+  expect(await Promise.all(codes)).toEqual(['no-loop', 'no-loop']);
 });
 
 test('a prompt that starts with a dash may follow --', async () => {

@@ -12,7 +12,8 @@ test.each([
   ['with no trust', { write: GOOD, say: PROMISE }, [], ['unrun', 'holds']],
   ['that passed', { write: GOOD, say: PROMISE }, ['--trust'], ['holds', 'holds']],
 ])("the state of a rule's `run` and `require` %s", async (_, step, flags, states) => {
-  const box = sandbox({ '.solobot/rules/src.md': RULE, 'src/a.js': '' });
+  // A command in another tool's file does not keep the loop from starting.
+  const box = sandbox({ '.hcode/rules/src.md': RULE, 'src/a.js': '' });
   await runLoop(box, [step], [...flags, '--max-iterations', '1']);
   const { invariants } = await (await startWeb(box)).ask('run', { run: 1 });
   expect(invariants.filter(({ text }) => /It lints|Note it/.test(text)).map(({ state }) => state)).toEqual(states);

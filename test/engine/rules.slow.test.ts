@@ -189,7 +189,8 @@ describe('at a stop', () => {
   });
 
   test('a rule holds for the turn that edits it away, and the user hears of that', async () => {
-    const { box, stop, write, prompt } = await conversation();
+    const { box, stop, write, bash, prompt } = await conversation();
+    await bash('node tidy.js');
     box.write({ 'AGENTS.md': '# Rules\n' });
     expect(await write('gen/a.js')).toMatchObject(refused(/generated/));
     box.write({ 'gen/a.js': 'edited\n' });
