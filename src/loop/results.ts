@@ -28,7 +28,7 @@ export async function startOf(deps: LoopDeps, { run, baseline, current }: Files,
   const commands = runs.map(({ command }) => command);
   const mayWaive = deps.seal.settings['guard.allowFailing'].length > 0;
   return {
-    chained: new Set(mayWaive ? await withLaterSteps(workspace, baseline.tree, commands) : []),
+    cutShort: mayWaive ? await withLaterSteps(workspace, baseline.tree, commands) : undefined,
     runs: await baselineRuns(deps, where, commands),
     changed: new Set(await changedPaths(workspace, baseline, current)),
   };

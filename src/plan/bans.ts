@@ -140,6 +140,10 @@ function banAt(clause: string, locate: Locate): Found | undefined {
     const closing = list && (after ? after.exec(list.rest)?.[0] : '');
     if (!list || closing === undefined) continue;
     const rest = list.rest.slice(closing.length);
+    // "Don't touch vendor/ or add dependencies" is two bans.
+    const more = /^(?:do|never)/i.test(clause) && /^,? n?or (?=add|introduce)/i.test(rest);
+    const second = more ? banAt(rest.replace(/^,? n?or/i, 'never'), locate) : undefined;
+    if (second) return { sources: [...list.sources, ...second.sources], rest: second.rest };
     if (isEnd(rest)) return { sources: list.sources, rest };
   }
   return undefined;

@@ -4,6 +4,7 @@ import { sourceFinder } from '../ecosystems/compiled.ts';
 import { isFailed, keyOfTest, type TestResult } from '../ecosystems/results/results.ts';
 import type { BaselineRun } from './baseline.ts';
 import type { CommandRun, LoopDeps } from './commands.ts';
+import { NOT_STARTED } from './failures.ts';
 import type { RedToGreen } from './gates/gate.ts';
 import type { Layout } from './scratch.ts';
 import { addsAssertion, readTestSources, type Sources } from './test-sources.ts';
@@ -74,9 +75,6 @@ export async function changedTests(
   }
   return { candidates, rejected };
 }
-
-/** The shell's codes for a program that is missing or may not be run. Installing it mends nothing. */
-const NOT_STARTED = [126, 127, 9009];
 
 /** The command itself, where it has no tests, or failed at the start in something else, such as a type check. */
 export async function wholeCommand(

@@ -6,6 +6,7 @@ import { compileGlobs } from '../patterns/globs.ts';
 import type { Seal } from '../plan/seal.ts';
 import { verdictOf } from '../process/run.ts';
 import { type BaselineRun, failureHash } from './baseline.ts';
+import type { CutShort } from './later-steps.ts';
 import type { CommandResult } from './run-command.ts';
 
 export interface FailingTest {
@@ -27,16 +28,19 @@ export interface Start {
   runs: BaselineRun[];
   /** The paths that the agent has changed since. */
   changed: Set<string>;
-  /** The commands with steps that a failing test keeps from running. */
-  chained?: Set<string>;
+  /** Only where a failure may be waived. */
+  cutShort?: CutShort;
 }
+
+/** The shell's codes for a program that is missing or may not be run. Such a command has checked nothing. */
+export const NOT_STARTED = [126, 127, 9009];
 
 const MESSAGE_LIMIT = 600;
 /** It ends the program that runs a package's tests. */
 const GO_PANIC = /^panic: [\s\S]*^goroutine \d/m;
 
 /** New failures first, and waived ones last. */
-export function failuresOf(result: CommandResult, seal: Seal, { runs, changed, chained }: Start): FailingTest[] {
+export function failuresOf(result: CommandResult, seal: Seal, { runs, changed, cutShort }: Start): FailingTest[] {
   const { command, passed, timedOut, output, tests } = result;
   const start = runs.find((run) => run.command === command);
   const isAllowed = allowedFor(command, seal);
@@ -58,11 +62,12 @@ export function failuresOf(result: CommandResult, seal: Seal, { runs, changed, c
   if (!passed && (failing.length === 0 || timedOut)) {
     const old = !!start && !start.passed && (timedOut ? start.timedOut : !start.tests?.some(isFailed));
     // A new failure can hide in a command that failed anyway, so only the very same output is waived.
-    const waived = old && start.failure === failureHash(output) && isAllowed(command, null);
+    const hasRunWhole = !timedOut && !NOT_STARTED.includes(result.exitCode ?? 0) && !cutShort?.byStep.has(command);
+    const waived = old && hasRunWhole && start.failure === failureHash(output) && isAllowed(command, null);
     const message = `It ${verdictOf(result)}.`;
     failing.push({ test: command, wholeCommand: true, file: null, place: null, message, old, waived });
   }
-  const isCutShort = chained?.has(command) || tests?.some(({ message = '' }) => GO_PANIC.test(message));
+  const isCutShort = cutShort?.byTest.has(command) || tests?.some(({ message = '' }) => GO_PANIC.test(message));
   if (!passed && isCutShort && failing.every(({ waived, wholeCommand }) => waived && !wholeCommand)) {
     const message =
       'The allowed failures may have kept its later steps from running, or other tests. Give each step its own --verify, and let the runner go on after a failure or leave that test out.';

@@ -11,15 +11,26 @@ const RUNS_TESTS =
 const STOPS_EARLY = /\s(--bail|--exitfirst|--maxfail|--?failfast)\b|\bmocha\b.* -b\b|\bpytest\b.* -[qvs]*x[qvs]*\b/;
 const RUNS_SCRIPTS = /^(npm|pnpm|yarn|bun)$/;
 
-/** The commands whose runner stops at a failure, or in which a step comes after the tests, also by way of the project's scripts and targets. */
-export async function withLaterSteps(workspace: Workspace, tree: string, commands: string[]): Promise<string[]> {
+/** Commands that a failure cuts short, also by way of the project's scripts and targets. */
+export interface CutShort {
+  /** The runner stops at a failing test, or a step comes after the tests. */
+  byTest: Set<string>;
+  /** It has several steps, so a failure that is no test's may be in any of them. */
+  byStep: Set<string>;
+}
+
+export async function withLaterSteps(workspace: Workspace, tree: string, commands: string[]): Promise<CutShort> {
   const files = await openTree(workspace, tree);
   const texts = await files.texts([...files.paths].filter((path) => isTaskFile(path) && posix.dirname(path) === '.'));
   const tasks = [...texts].flatMap(([path, text]) => tasksIn(path, text));
-  return commands.filter((command) => hasLaterSteps(tasks, command));
+  const where = (holds: (steps: string[]) => boolean) =>
+    new Set(commands.filter((each) => holds(allSteps(tasks, each))));
+  const stopsAt = (step: string, at: number, { length }: string[]) =>
+    RUNS_TESTS.test(step) && (at < length - 1 || STOPS_EARLY.test(step));
+  return { byTest: where((steps) => steps.some(stopsAt)), byStep: where(({ length }) => length > 1) };
 }
 
-function hasLaterSteps(tasks: Task[], command: string): boolean {
+function allSteps(tasks: Task[], command: string): string[] {
   const seen = new Set<Task>();
 
   /** The steps in the order in which they run, each of which runs only if those before it pass. */
@@ -46,7 +57,5 @@ function hasLaterSteps(tasks: Task[], command: string): boolean {
   const ofTarget = (name: string): string[] =>
     take(name, true).flatMap(({ needs, script }) => [...needs.flatMap(ofTarget), ...stepsOf(script)]);
 
-  return stepsOf(command).some(
-    (step, at, { length }) => RUNS_TESTS.test(step) && (at < length - 1 || STOPS_EARLY.test(step)),
-  );
+  return stepsOf(command);
 }

@@ -14,6 +14,7 @@ describe('a plain ban', () => {
     ["fix the bug, and don't touch vendor/", 'vendor/'],
     ['Fix the crash when the cart is empty and don’t touch vendor/.', 'vendor/'],
     ['fix it\ndont touch vendor', 'vendor/'],
+    ["Don't touch vendor/ or add new dependencies.", 'vendor/ deps'],
     ["Don't touch vendor/, just fix the bug", 'vendor/'],
     ['Use the standard library. No extra dependencies.', 'deps'],
     [

@@ -72,6 +72,14 @@ describe('--allow-failing', () => {
     );
   });
 
+  test.each(['no-such-linter', 'false && node --test'])(
+    'does not waive `%s`, which checks nothing',
+    async (command) => {
+      const loop = await runShop(shop(), [promise(FEATURE)], ['--verify', command, '--max', '1', '--allow-failing']);
+      expect(loop.state).toBe('exhausted');
+    },
+  );
+
   test("does not waive a criterion's command wholesale", async () => {
     const box = shop({
       ...OLD,
