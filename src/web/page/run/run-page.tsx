@@ -65,8 +65,8 @@ function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
       <div class="columns">
         <div class="stack">
           <ReviewCard review={data.status.review} />
-          {isLatest && state !== 'cancelled' && <TalkCard status={data.status} resume={data.resume} />}
           <TestsCard overview={data} />
+          {isLatest && state !== 'cancelled' && <TalkCard status={data.status} resume={data.resume} />}
           <Timeline
             moments={data.timeline}
             number={number}
