@@ -97,18 +97,21 @@ test("Claude Code's terminal asks, and the answer holds", async () => {
   const box = project();
   const script = inTurn(claude.write(box, 'gen/b.txt', 'allowed'), 'Written.', claude.shell('git tag v1'));
   const client = await claudeInTerminal(box, script);
+  /** A dialog drops a key that comes just as it opens. */
+  const answer = (key, text) => {
+    const again = setInterval(() => client.press(key), 2000);
+    return client.shows(text).finally(() => clearInterval(again));
+  };
   await client.type('Write it');
   await client.shows(GENERATED);
   expect(box.exists('gen/b.txt')).toBe(false);
   await client.shows('1. Yes');
-  client.press('Enter');
-  await client.shows('Written.');
+  await answer('Enter', 'Written.');
   expect(box.read('gen/b.txt')).toBe('allowed');
 
   await client.type('Tag it');
   await client.shows(TAGS);
-  client.press('Escape');
-  await client.shows('Interrupted');
+  await answer('Escape', 'Interrupted');
   expect(box.git('tag')).toBe('');
   // What the person allowed has not sent the agent back.
   expect(client.requests.map(({ fresh }) => fresh.includes('Tag it'))).toEqual([false, false, true]);
