@@ -26,8 +26,12 @@ export async function capture(
   baseline?: Capture,
 ): Promise<Captured> {
   const checks = diffChecksOf(items);
-  const watched = [isTestFile, isRunnerSetup, ...checks.map(({ kind, check }) => kind.watches(check))];
-  const watch = (path: string) => watched.some((matches) => matches(path));
+  // Only ignored files are asked about, so the patterns are often not needed.
+  let watched: ((path: string) => boolean)[] | undefined;
+  const watch = (path: string) => {
+    watched ??= [isTestFile, isRunnerSetup, ...checks.map(({ kind, check }) => kind.watches(check))];
+    return watched.some((matches) => matches(path));
+  };
   const { tree, oversized, uncaptured } = await openStore(workspace).snapshot({ since: baseline?.tree, watch });
   const protect = checks.flatMap(({ kind, check }) => (kind.fingerprints ? [kind.fingerprints(check)] : []));
   const files = fingerprint(workspace, protectedAmong(workspace, protect, uncaptured));

@@ -9,7 +9,7 @@ import { type Change, openStore } from '../checkpoints/store.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 import { compileGlobs } from '../patterns/globs.ts';
 import { stateFile } from '../workspace/paths.ts';
-import { digest } from '../workspace/read.ts';
+import { digest, statOf } from '../workspace/read.ts';
 import { codec, refuseNewer } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -64,6 +64,7 @@ export function mayReach(patterns: string[], folder: string): boolean {
 
 /** The protected files among a snapshot's uncaptured files and folders. */
 export function protectedAmong(workspace: Workspace, protect: string[][], uncaptured: string[]): string[] {
+  if (uncaptured.length === 0) return [];
   const [isCovered, isLeftOut] = [coverage(protect), leftOut(workspace)];
   const enter = (folder: string) =>
     !isLeftOut(folder) && protect.some((patterns) => mayReach(patterns, folder) && mayEnter(patterns, folder));
@@ -101,7 +102,8 @@ export function withFingerprints(workspace: Workspace, tree: string, { protect, 
   const prints = digest(JSON.stringify(stored));
   const file = fileBeside(workspace, tree, prints);
   refuseNewer(file);
-  STORED.write(file, stored);
+  // The last capture has usually written the same, and a write waits for the disk.
+  if (!statOf(file)?.isFile() || readFileSync(file, 'utf8') !== STORED.encode(stored)) STORED.write(file, stored);
   return { tree, prints };
 }
 

@@ -44,7 +44,7 @@ export async function guardCall(caller: Caller, call: Call): Promise<Reply | und
   const turn = await turnWith(caller, ruleChecks(workspace, loadConfig(workspace).settings, named).items);
   if (!turn) return undefined;
   const written = pathsIn(workspace, [...call.touches.filter(isWrite), ...call.edits]);
-  await noteCall(caller, call.shell || call.touches.length + call.edits.length === 0 ? 'any' : written);
+  if (turn.baseline) noteCall(caller, call.shell || call.touches.length + call.edits.length === 0 ? 'any' : written);
   const finding = await findBreach(workspace, turn, call);
   if (!finding) return undefined;
   if (!call.canAsk) return { deny: refusedCallText(finding) };

@@ -19,7 +19,7 @@ import type { Caller } from '../workspace/caller.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
 import type { Reply } from './events.ts';
 import { brokenNotice, droppedNotice, repairText, warningsNotice } from './rule-texts.ts';
-import { beginTurn, forgetTurn, readTurn, saveTurn, settleAsked, type Turn } from './turn.ts';
+import { beginTurn, forgetTurn, readTurn, saveTurn, settleAsked, type Turn, writtenInTurn } from './turn.ts';
 
 /** `checkpoint` spares the later handlers a snapshot of their own. */
 type Answer = Reply & { checkpoint?: string };
@@ -35,19 +35,21 @@ export async function startTurn(caller: Caller): Promise<Answer | undefined> {
 /** At a stop outside a loop. The agent is sent back once, and after that the user is told. */
 export async function checkTurn(caller: Caller, hasFailed: boolean): Promise<Answer | undefined> {
   const { workspace } = caller;
-  if (!readTurn(caller)) return undefined;
+  const begun = readTurn(caller);
+  if (!begun) return undefined;
   if (activeLoop(caller)) return void forgetTurn(caller);
-  for (const { agent } of readTurn(caller)?.asked ?? []) await settleAsked(caller, agent);
-  const turn = readTurn(caller);
+  for (const { agent } of begun.asked) await settleAsked(caller, agent);
+  const turn = begun.asked.length > 0 ? readTurn(caller) : begun;
   // Forgotten first, so that no error below can hold up every later stop.
   forgetTurn(caller);
-  if (!turn?.baseline) return undefined;
+  const written = writtenInTurn(caller);
+  if (!turn?.baseline || written.length === 0) return undefined;
   const { capture: current } = await capture(workspace, turn, turn.baseline);
   const { allowed } = turn;
   if (!allowed?.paths.length && current.tree === turn.baseline.tree && current.prints === turn.baseline.prints)
     return { checkpoint: current.tree };
 
-  const own = await withoutOthersEdits(workspace, turn, turn.baseline, current);
+  const own = written === 'any' ? turn.baseline : await withoutOthersEdits(workspace, written, turn.baseline, current);
   const baseline = await withoutCheckouts(workspace, turn, own, current);
   // An allowed change breaks nothing, but is part of the work: it calls for a `require` or a `run`, and can meet a `require`.
   const start = allowed ? await addToBaseline(workspace, baseline, allowed.before, allowed.paths) : baseline;
@@ -79,8 +81,7 @@ export async function checkTurn(caller: Caller, hasFailed: boolean): Promise<Ans
 }
 
 /** The baseline with the changes that none of the agent's calls can have made. */
-async function withoutOthersEdits(workspace: Workspace, { written }: Turn, baseline: Capture, current: Capture) {
-  if (!Array.isArray(written)) return baseline;
+async function withoutOthersEdits(workspace: Workspace, written: string[], baseline: Capture, current: Capture) {
   // A file system may ignore the case in which the agent spelled a name.
   const named = new Set(written.map((path) => path.toLowerCase()));
   const others = (await changedPaths(workspace, baseline, current)).filter((path) => !named.has(path.toLowerCase()));

@@ -1,6 +1,6 @@
 // What a conversation's turn is checked against: the rules and the files as they were when it began.
 
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { firstLine, userGit } from '../checkpoints/git.ts';
@@ -15,9 +15,10 @@ import { withItems } from '../plan/plan.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { withLock } from '../workspace/lock.ts';
 import { stateFile } from '../workspace/paths.ts';
-import { cachedByFile, digest } from '../workspace/read.ts';
+import { cachedByFile, digest, statOf } from '../workspace/read.ts';
 import { codec, object } from '../workspace/stored.ts';
 import { isRepository } from '../workspace/workspace.ts';
+import { appendFile } from '../workspace/write.ts';
 
 interface Asked {
   path: string;
@@ -32,11 +33,6 @@ export interface Turn {
   /** `HEAD`, and the time in seconds. With them, what a checkout or a pull brought is told from the agent's edits. */
   head: string | null;
   began: number;
-  /**
-   * The files that the agent's calls can have written: 'any' after a shell command or a tool that names no file. Null until a
-   * call is seen, since not every tool of a host has a hook.
-   */
-  written: string[] | 'any' | null;
   /** The paths of a call about which the user is being asked, each with the subagent that made the call. */
   asked: Asked[];
   /** The files whose changes the user allowed, which have joined `baseline`, and the baseline from before that. */
@@ -53,16 +49,26 @@ const turnCodec = codec<Turn>({
       baseline: captureSchema().nullable(),
       head: z.string().nullable(),
       began: z.number(),
-      written: z.union([z.array(z.string()), z.literal('any')]).nullable(),
       asked: z.array(object<Asked>({ path: z.string(), agent: z.string().nullable() })),
       allowed: z.object({ paths: z.array(z.string()), before: captureSchema() }).nullable(),
       findings: z.array(object<Finding>(findingShape())),
     }),
 });
 
+/** The files that a call can have written: 'any' for a shell command or a tool that names no file. */
+type Written = string[] | 'any';
+
+const callCodec = codec<{ written: Written }>({
+  ifDamaged: 'reset',
+  schema: () => z.object({ written: z.union([z.array(z.string()), z.literal('any')]) }),
+});
+
 /** A session's subagents work in its turn. */
-const fileOf = ({ workspace, session }: Caller) =>
-  stateFile(workspace, 'contexts', `turn-${digest(`${session?.id}`)}.json`);
+const fileOf = ({ workspace, session }: Caller, suffix = 'json') =>
+  stateFile(workspace, 'contexts', `turn-${digest(`${session?.id}`)}.${suffix}`);
+
+/** A line for each call, apart from the turn, so that a call needs no lock and the turn is parsed only once. */
+const callsFile = (caller: Caller) => fileOf(caller, 'calls.jsonl');
 
 const stored = cachedByFile(turnCodec.read);
 
@@ -96,11 +102,11 @@ export async function beginTurn(caller: Caller, items: Item[]): Promise<Turn> {
     baseline: captured?.capture ?? null,
     head: head || null,
     began,
-    written: null,
     asked: [],
     allowed: null,
     findings: [],
   };
+  rmSync(callsFile(caller), { force: true });
   saveTurn(caller, turn);
   return turn;
 }
@@ -123,16 +129,16 @@ export async function turnWith(caller: Caller, items: Item[]): Promise<Turn | un
   });
 }
 
-export async function noteCall(caller: Caller, paths: string[] | 'any'): Promise<void> {
-  const isKnown = ({ written }: Turn) =>
-    written === 'any' || (paths !== 'any' && written !== null && paths.every((path) => written.includes(path)));
-  const known = readTurn(caller);
-  if (!known?.baseline || isKnown(known)) return;
-  await withLock(caller.workspace, 'turn', () => {
-    const turn = readTurn(caller);
-    if (!turn || turn.written === 'any') return;
-    saveTurn(caller, { ...turn, written: paths === 'any' ? paths : [...(turn.written ?? []), ...paths] });
-  });
+export const noteCall = (caller: Caller, written: Written): void =>
+  appendFile(callsFile(caller), callCodec.encode({ written }));
+
+/** What this turn's calls can have written. 'any' too if none was seen, since not every tool of a host has a hook. */
+export function writtenInTurn(caller: Caller): Written {
+  const file = callsFile(caller);
+  if (!statOf(file)?.isFile()) return 'any';
+  const lines = new Set(readFileSync(file, 'utf8').trimEnd().split('\n'));
+  const calls = [...lines].map((line) => callCodec.decode(line, file)?.written ?? 'any');
+  return calls.includes('any') ? 'any' : calls.flat();
 }
 
 export const noteAsked = (caller: Caller, paths: string[], agent: string | null = null): Promise<void> =>

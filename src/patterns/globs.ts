@@ -161,13 +161,20 @@ export function globsBelow(folder: string, patterns: string[]): string[] {
 
 type Matcher = (subject: string) => boolean;
 
-/** Compiling is slow, and most of a project's patterns never meet a path that has their plain parts. */
+const MAX_REMEMBERED = 500;
+const remembered = new Map<string, RE2JS>();
+
+/** Compiling is slow. Most of a project's patterns never meet a path that has their plain parts, and checks repeat theirs. */
 function matcherOf(glob: string, expression: string): Matcher {
   const parts = plainParts(glob);
   let compiled: RE2JS | undefined;
   return (subject) => {
     if (!parts.every((part) => subject.includes(part))) return false;
-    compiled ??= RE2JS.compile(expression, RE2JS.DOTALL);
+    if (!compiled) {
+      if (remembered.size > MAX_REMEMBERED) remembered.clear();
+      compiled = remembered.get(expression) ?? RE2JS.compile(expression, RE2JS.DOTALL);
+      remembered.set(expression, compiled);
+    }
     return compiled.test(subject);
   };
 }

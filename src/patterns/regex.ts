@@ -3,8 +3,22 @@ import { fail } from '../diagnostics/diagnostic.ts';
 
 const FLAGS: Record<string, number> = { i: RE2JS.CASE_INSENSITIVE, g: 0, m: 0, s: 0, u: 0 };
 
-/** A user's regular expression as a test of one line. RE2 runs in linear time, whatever the pattern. */
-export function compileRegex(source: string, flags: string): (line: string) => boolean {
+type LineTest = (line: string) => boolean;
+
+const MAX_REMEMBERED = 500;
+const compiled = new Map<string, LineTest>();
+
+/** A user's regular expression as a test of one line. A server compiles it once, since that is slow. */
+export function compileRegex(source: string, flags: string): LineTest {
+  const key = `${flags}/${source}`;
+  if (compiled.size > MAX_REMEMBERED) compiled.clear();
+  const test = compiled.get(key) ?? compile(source, flags);
+  compiled.set(key, test);
+  return test;
+}
+
+/** RE2 runs in linear time, whatever the pattern. */
+function compile(source: string, flags: string): LineTest {
   let bits = /\(\?<[=!]/.test(source) ? RE2JS.LOOKBEHINDS : 0;
   for (const flag of flags) {
     bits |= FLAGS[flag] ?? fail('bad-pattern', `"${flag}" is not a pattern flag.`, { fix: 'Use "i" or none.' });

@@ -1,4 +1,5 @@
 // What changed in the project between one agent's stop and the next prompt, so that a restore can keep it.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { openStore } from '../checkpoints/store.ts';
@@ -53,7 +54,9 @@ const change = (workspace: Workspace, next: (log: Log) => Promise<Log | undefine
 
 /** The project became `tree` through an agent's work, or a restore. */
 export const saveAgentTree = (workspace: Workspace, tree: string): Promise<void> =>
-  change(workspace, async (log) => ({ ...log, last: tree }));
+  change(workspace, async (log) =>
+    log.last === tree && existsSync(fileOf(workspace)) ? undefined : { ...log, last: tree },
+  );
 
 /** The project became `tree` while no agent was working. */
 export const saveUserTree = (workspace: Workspace, tree: string): Promise<void> =>

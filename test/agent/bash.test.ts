@@ -1,13 +1,9 @@
-import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { BIN, until } from '../support/sandbox.ts';
+import { BIN, isRunning, until } from '../support/sandbox.ts';
 import { call, saying, UNASKED, useTools, withAgent } from './support.ts';
 
 const bash = (command, more) => call('bash', { command, ...more });
 const flags = ['--allow', 'bash'];
-const isRunning = (pid) =>
-  /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid.trim()], { encoding: 'utf8' }).stdout.trim());
-
 test('a command runs in the start folder with no input, and its output is plain and bounded', async () => {
   const commands = ['pwd; cd ..', 'pwd', 'cat', "printf '\\033[31m错\\033[0m' >&2; exit 3", 'seq 100000'];
   const { told, box } = await useTools(

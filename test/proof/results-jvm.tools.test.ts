@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { sandbox } from '../support/sandbox.ts';
+import { isRunning, sandbox, until } from '../support/sandbox.ts';
 import { MAVEN_PLUGINS, MAVEN_REPO } from '../support/tools.ts';
 import { collect, named, outcomes } from './collecting.ts';
 import { expectProven } from './same-output.ts';
@@ -53,6 +53,14 @@ test("Maven gives each test of this run, and never an earlier run's", async () =
   ]);
 });
 
+/** `--stop` returns while a daemon is still writing its caches, in the folder that is about to be removed. */
+async function stopDaemons(box) {
+  const logs = readdirSync(box.path('~/.gradle/daemon'), { recursive: true }).join();
+  const pids = [...logs.matchAll(/daemon-(\d+)\.out\.log/g)].map(([, pid]) => Number(pid));
+  await box.start('gradle', ['--stop']).ended;
+  await until(() => !pids.some(isRunning), "Gradle's daemons to end");
+}
+
 test('Gradle gives the tests of a task that is up to date, but not of one that did not run', async () => {
   const box = sandbox(
     {
@@ -70,7 +78,7 @@ test('Gradle gives the tests of a task that is up to date, but not of one that d
   box.write({
     '~/.gradle/gradle.properties': 'org.gradle.jvmargs=-XX:TieredStopAtLevel=1\norg.gradle.daemon.idletimeout=60000\n',
   });
-  onTestFinished(async () => void (await box.start('gradle', ['--stop']).ended), 60_000);
+  onTestFinished(() => stopDaemons(box), 90_000);
   const gradle = async (words) => outcomes(await collect(box, `gradle --offline ${words}`, { timeoutMs: 300_000 }));
   const [a, b] = ['a', 'libs/b'].map((module) => `passed ${module}/${TEST}: app.MathsTest > right`);
   expect(await gradle('test')).toEqual([a, b]);

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -90,3 +90,7 @@ export async function until(condition, what, limitMs = 60_000) {
     await new Promise((wake) => setTimeout(wake, 25));
   }
 }
+
+/** A zombie does not count. */
+export const isRunning = (pid) =>
+  /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', `${pid}`.trim()], { encoding: 'utf8' }).stdout.trim());

@@ -1,9 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { json } from 'node:stream/consumers';
 import { getRequestListener } from '@hono/node-server';
 import { createMcpHandler, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
 import { expect, test } from 'vitest';
-import { BIN, until } from '../../support/sandbox.ts';
+import { BIN, isRunning, until } from '../../support/sandbox.ts';
 import { call, serve, WIRES, withAgent } from '../support.ts';
 import { notesServer } from './notes-server.mjs';
 import { NOTES } from './support.ts';
@@ -13,9 +12,6 @@ const withServers = (replies, mcpServers, { settings = {}, ...options } = {}) =>
 const add = (text = 'milk', server = 'notes') => call(`mcp__${server}__add`, { text });
 const mcpTools = ({ tools }) => tools.filter((name) => name.startsWith('mcp__'));
 /** A zombie has ended, though nothing may reap it in a container. */
-const isRunning = (pid) =>
-  /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout.trim());
-
 test.each(WIRES)('a stdio server works on the %s wire, and its failures reach the model', async (wire) => {
   const replies = [add('牛奶'), add(7), call('mcp__notes__refuse'), call('mcp__notes__draw')];
   const { ask, requests, results } = await withServers(

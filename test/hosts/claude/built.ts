@@ -9,8 +9,8 @@ export const PLUGIN = join(REPO, 'build/plugin');
 export const BUNDLE = join(PLUGIN, 'dist/solobot.cjs');
 
 /** Starts one of the plugin's command hooks as the client does. */
-export function startHook(box, hook_event_name, fields = {}, { args = [], env = {} } = {}) {
-  return box.start(process.execPath, [...SHARED_CACHE, BUNDLE, 'hook', ...args], {
+export function startHook(box, hook_event_name, fields = {}, { args = [], env = {}, bundle = BUNDLE } = {}) {
+  return box.start(process.execPath, [...SHARED_CACHE, bundle, 'hook', ...args], {
     input: JSON.stringify({ hook_event_name, session_id: 'one', cwd: box.root, ...fields }),
     env: { CLAUDE_PROJECT_DIR: box.root, CLAUDE_PID: String(process.pid), ...env },
   });
