@@ -42,8 +42,10 @@ export async function checkTurn(caller: Caller, hasFailed: boolean): Promise<Ans
   const turn = begun.asked.length > 0 ? readTurn(caller) : begun;
   // Forgotten first, so that no error below can hold up every later stop.
   forgetTurn(caller);
+  if (!turn?.baseline) return undefined;
   const written = writtenInTurn(caller);
-  if (!turn?.baseline || written.length === 0) return undefined;
+  // The agent only read, so whatever has changed is someone else's.
+  if (written.length === 0) return { checkpoint: turn.baseline.tree };
   const { capture: current } = await capture(workspace, turn, turn.baseline);
   const { allowed } = turn;
   if (!allowed?.paths.length && current.tree === turn.baseline.tree && current.prints === turn.baseline.prints)
