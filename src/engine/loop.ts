@@ -192,9 +192,14 @@ export async function finishTurn(
   const { workspace } = caller;
   const before = readLoop(workspace);
   if (!before || !owns(caller, before)) return {};
-  const tags = readTags(failure === null ? message : '');
+  const said = failure === null ? message : '';
   const usedTools = before.owner.runner || readContext(caller).epoch === before.epoch;
-  const { entry, stopped } = await endIteration(caller, before, { tags, failure, usedTools });
+  const { entry, stopped } = await endIteration(caller, before, {
+    message: said,
+    tags: readTags(said),
+    failure,
+    usedTools,
+  });
   if (!entry) return stopped ? { notice: stopNotice(caller, stopped) } : {};
   const { loop, event } = entry;
   // `done` marks the goal as reached after its checkpoint is taken.

@@ -44,6 +44,7 @@ export interface Observation {
   /** It called no tool and changed no file. */
   silent: boolean;
   drafted: IterationEnd['drafted'];
+  message: IterationEnd['message'];
 }
 
 /** An error that is open at this many iteration ends in a row pauses the loop. */
@@ -66,10 +67,10 @@ export function decide(before: Loop, settings: Settings, seen: Observation): Jou
   const next = nextState({ ...counted, driftWarnings: before.driftWarnings + Number(warned) }, settings, seen, before);
   const due = warned || next.anchorDue || next.sinceAnchor >= settings['loop.anchorInterval'];
   const anchor = next.state === 'running' && (due || next.owner.runner);
-  const { changed, ticks, evidence, proof, failure, drafted } = seen;
+  const { changed, ticks, evidence, proof, failure, drafted, message } = seen;
   return {
     loop: anchor ? anchored(next) : next,
-    event: { type: 'iteration', changed, ticks, evidence, proof, warnings, failure, anchor, drafted },
+    event: { type: 'iteration', changed, ticks, evidence, proof, warnings, failure, anchor, drafted, message },
   };
 }
 

@@ -34,17 +34,20 @@ import { resultsOf, startOf } from './results.ts';
 import { reviewPromise } from './review.ts';
 import { baselineOf, exempt, keepTasks, readExemptPaths, readSeal, runFile, writeSeal } from './runs.ts';
 import type { IterationEnd, JournalEntry, Loop } from './state.ts';
-import { makesPromise, type Tags } from './tags.ts';
+import { keptMessage, makesPromise, type Tags } from './tags.ts';
 import { advance, todoOf } from './tasks.ts';
 import { readUserWork } from './user-work.ts';
 
 export interface Turn {
-  /** From the agent's final message. */
+  /** The agent's final message, and the tags in it. */
+  message: string;
   tags: Tags;
   /** Why the agent crashed, if it did. */
   failure: string | null;
   usedTools: boolean;
 }
+
+const MESSAGE_LIMIT = 4000;
 
 /** Gives the iteration's journal entry or, if the check was stopped, the paused loop. An error pauses the loop too. */
 export async function endIteration(
@@ -145,6 +148,7 @@ async function checkIteration(caller: Caller, given: LoopDeps, loop: Loop, turn:
     opinions: judged?.opinions ?? [],
     silent: !turn.usedTools && checked.changes.length === 0,
     drafted: draft?.added.map(({ text }) => clip(text, 300)) ?? [],
+    message: keptMessage(turn.message, MESSAGE_LIMIT),
   };
   // A review costs tokens and minutes, so only work that would now be accepted gets one.
   if (proof && decide(loop, deps.seal.settings, seen).loop.state === 'done') {

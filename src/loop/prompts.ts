@@ -3,7 +3,7 @@
 import type { Change } from '../checkpoints/store.ts';
 import { type Finding, isOwnFile } from '../checks/finding.ts';
 import { isError } from '../diagnostics/diagnostic.ts';
-import { abridge, bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
+import { bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import type { Decision } from '../plan/decisions.ts';
 import type { Item } from '../plan/parse.ts';
 import { advisoryOf, criteriaOf, needsTick, type Plan } from '../plan/plan.ts';
@@ -17,6 +17,7 @@ import { PROJECT_FILES } from '../workspace/paths.ts';
 import { draftRequest } from './draft.ts';
 import { type Message, PROMISE_PUT_OFF, typedText, undelivered } from './messages.ts';
 import { type IterationEnd, type JournalEntry, type Loop, USER_WORK } from './state.ts';
+import { keptMessage } from './tags.ts';
 import { assignmentText, watchedListsText } from './tasks.ts';
 
 export const RECENT_DECISIONS = 5;
@@ -233,7 +234,7 @@ const MESSAGE_LIMIT = 2000;
 
 export const handoverOf = (iteration: number, message: string, denied: string[]): Handover => ({
   iteration,
-  message: abridge(message.replace(/<promise>[^<]*<\/promise>/g, '').trim(), MESSAGE_LIMIT),
+  message: keptMessage(message, MESSAGE_LIMIT),
   denied: [...new Set(denied)].slice(0, 5),
 });
 

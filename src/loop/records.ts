@@ -176,6 +176,7 @@ function event() {
       failure: stringOrNull,
       anchor: boolean,
       drafted: strings.default([]),
+      message: string.default(''),
     }),
     rewound: () => ({
       to: string,

@@ -147,6 +147,8 @@ export interface IterationEnd {
   anchor: boolean;
   /** The agent's lines in the goal that were sealed at this end. */
   drafted: string[];
+  /** The agent's last message, masked and abridged, without its promise. '' if it crashed, and in older entries. */
+  message: string;
 }
 
 /** What others changed while no agent was working, as the trees before and after. */

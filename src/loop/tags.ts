@@ -1,4 +1,4 @@
-import { squeeze } from '../diagnostics/text.ts';
+import { abridge, squeeze } from '../diagnostics/text.ts';
 
 /** What the agent said to SoloBot in its final message. */
 export interface Tags {
@@ -50,6 +50,16 @@ function maskQuotedLines(text: string): string {
   });
   return masked.join('\n');
 }
+
+/** A final message as it is stored. A long one keeps its start and its end, where agents sum up. */
+export const keptMessage = (message: string, limit: number): string =>
+  abridge(
+    message
+      .replace(/<promise>[^<]*<\/promise>/g, '')
+      .replaceAll('\r\n', '\n')
+      .trim(),
+    limit,
+  );
 
 /** The promise is literal text; only its white space may differ. */
 export function makesPromise(tags: Tags, promise: string): boolean {

@@ -64,6 +64,7 @@ const observation = fc.record({
   opinions: rarely(fc.constant([{ severity: 'warning', code: 'judge', invariant: null }]), []),
   failure: rarely(fc.constant('Crashed.'), null),
   silent: fc.boolean(),
+  message: fc.constant(''),
 });
 const runs = fc.record({
   max: fc.integer({ min: 1, max: 20 }),
@@ -165,6 +166,7 @@ test('a warning always brings the anchor, and a quiet run gets one every fifteen
     opinions: [],
     failure: null,
     silent: false,
+    message: '',
   };
   const seen = Array.from({ length: 40 }, (_, n) => ({ ...quiet, work: `${n}` }));
   const anchored = play({ max: 50, seen }).filter(({ event }) => event.anchor);
