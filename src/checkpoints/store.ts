@@ -28,8 +28,9 @@ import {
   wasUncaptured,
 } from './repository.ts';
 import { restoreFiles } from './restore.ts';
+import { applySeparateEdit } from './separate-edits.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
-import { applyEdit, entriesOf, pick, readFiles, writeFiles, writeTree } from './trees.ts';
+import { applyEdit, type Entry, entriesOf, pick, readFiles, type Versions, writeFiles, writeTree } from './trees.ts';
 
 export type { AddedLine, Change, Snapshot };
 
@@ -61,6 +62,8 @@ export interface Store {
   checkout(tree: string, folder: string, replaced?: { from: string; paths: string[] }): Promise<void>;
   /** `base` with the edits that turned `from` into `to`, line by line. `keepBase` decides a clash. */
   applyEdits(base: string, from: string, to: string, keepBase: (path: string) => boolean): Promise<string>;
+  /** As `applyEdits`, but an edit of the lines and files that `from` has and `base` lacks is left out. */
+  applySeparateEdits(base: string, from: string, to: string): Promise<string>;
   /**
    * `currentTree` must be a fresh snapshot. Files for which `stays` holds are not touched.
    * `skipped` are the paths left alone so as to lose no uncaptured file.
@@ -113,6 +116,24 @@ function storeOf(workspace: Workspace): Store {
     const kept = pick(await entries(base), (path) => !isReplaced(path));
     return new Map([...kept, ...pick(await entries(from), isReplaced)]);
   };
+  const withEdits = async (
+    baseTree: string,
+    fromTree: string,
+    toTree: string,
+    apply: (versions: Versions, path: string) => Promise<Entry | undefined>,
+  ) => {
+    if (fromTree === toTree) return baseTree;
+    const [merged, from, to] = [new Map(await entries(baseTree)), await entries(fromTree), await entries(toTree)];
+    const paths = new Set((await changes(fromTree, toTree)).flatMap(pathsOf));
+    return locked(async () => {
+      for (const path of paths) {
+        const entry = await apply({ base: merged.get(path), from: from.get(path), to: to.get(path) }, path);
+        merged.delete(path);
+        if (entry) merged.set(path, entry);
+      }
+      return pin(workspace, await writeTree(workspace, merged));
+    });
+  };
 
   return {
     async snapshot({ since, watch } = {}) {
@@ -160,20 +181,10 @@ function storeOf(workspace: Workspace): Store {
     },
     checkout: async (tree, folder, { from, paths } = { from: tree, paths: [] }) =>
       writeFiles(workspace, await mixed(tree, from, paths), folder),
-    async applyEdits(baseTree, fromTree, toTree, keepBase) {
-      if (fromTree === toTree) return baseTree;
-      const [merged, from, to] = [new Map(await entries(baseTree)), await entries(fromTree), await entries(toTree)];
-      const paths = new Set((await changes(fromTree, toTree)).flatMap(pathsOf));
-      return locked(async () => {
-        for (const path of paths) {
-          const versions = { base: merged.get(path), from: from.get(path), to: to.get(path) };
-          const entry = await applyEdit(workspace, versions, keepBase(path));
-          merged.delete(path);
-          if (entry) merged.set(path, entry);
-        }
-        return pin(workspace, await writeTree(workspace, merged));
-      });
-    },
+    applyEdits: (base, from, to, keepBase) =>
+      withEdits(base, from, to, (versions, path) => applyEdit(workspace, versions, keepBase(path))),
+    applySeparateEdits: (base, from, to) =>
+      withEdits(base, from, to, (versions) => applySeparateEdit(workspace, versions)),
     async restore(currentTree, targetTree, stays = () => false) {
       const current = await entries(currentTree);
       const target = new Map([...(await entries(targetTree)), ...pick(current, stays)]);
