@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Command, Input, Outcome } from '../commands/command.ts';
 import { forWorktree, run } from '../commands/run.ts';
 import { perform } from '../commands/table.ts';
+import { atNamedWorktree } from '../commands/worktree-flag.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { prepareCommits } from '../loop/commit.ts';
 import { stateLabel } from '../loop/notices.ts';
@@ -20,7 +21,7 @@ const ECHO_MS = 200;
 export async function startAndRunLoop(
   command: Command,
   given: Caller,
-  input: Input,
+  typed: Input,
   terminal: Terminal,
 ): Promise<Outcome> {
   const stop = new AbortController();
@@ -34,7 +35,8 @@ export async function startAndRunLoop(
   for (const name of ['SIGTERM', 'SIGHUP']) process.on(name, () => stop.abort());
 
   const session = { id: randomUUID(), pid: process.pid, runner: true };
-  const here = { ...given, session, signal: stop.signal, progress: terminal.say };
+  const origin = { ...given, session, signal: stop.signal, progress: terminal.say };
+  const { caller: here, input } = atNamedWorktree(command, origin, typed);
   const moves = command === run && input.flags.worktree && !input.flags['dry-run'];
   const moved = moves ? await forWorktree(given.workspace, input) : { input, lists: [] };
   const { caller, place, discard } = await prepare(here, input, terminal, moved.lists);

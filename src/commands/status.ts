@@ -1,19 +1,21 @@
 import { type Diagnostic, isError, located } from '../diagnostics/diagnostic.ts';
 import { table } from '../diagnostics/table.ts';
-import { code, count, oneLine } from '../diagnostics/text.ts';
+import { code, count, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { undelivered } from '../loop/messages.ts';
 import { nextStep, resultText, STALE, stateLabel, whenText } from '../loop/notices.ts';
 import { reviewLines } from '../loop/review.ts';
 import { readStatus } from '../loop/status.ts';
 import { usageText } from '../loop/usage.ts';
+import { type WorktreeStatus, worktreeLoops } from '../loop/worktrees.ts';
 import { localStamp } from '../plan/decisions.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Command, Outcome } from './command.ts';
+import { commandNameFor } from './worktree-flag.ts';
 
 export const status: Command = {
   name: 'status',
   summary: 'Show the goal, the iteration, open findings and what to do next',
-  run: statusOutcome,
+  run: statusWithWorktrees,
 };
 
 export const stats: Command = {
@@ -25,7 +27,40 @@ export const stats: Command = {
 const listed = (items: string[]): string[] =>
   items.length > 8 ? [...items.slice(0, 7), `and ${items.length - 7} more`] : items;
 
-export async function statusOutcome(caller: Caller): Promise<Outcome> {
+async function statusWithWorktrees(caller: Caller): Promise<Outcome> {
+  const worktrees = (await worktreeLoops(caller.workspace)).map(({ workspace: _, ...loop }) => loop);
+  const { data, text, diagnostics } = await statusOutcome(caller, worktrees.length > 0);
+  return {
+    data: { ...data, worktrees },
+    text: paragraphs(text, ...worktrees.map((loop) => worktreeText(caller, loop))),
+    diagnostics,
+  };
+}
+
+function worktreeText(caller: Caller, loop: WorktreeStatus): string {
+  const { name, state, question, detail, goal } = loop;
+  const commandName = commandNameFor(caller, loop);
+  const remove = `${caller.commandName('remove-worktree')} ${name}`;
+  const hasLoop = state !== 'idle' && state !== 'missing' && state !== 'damaged';
+  const otherwise = {
+    running: `See ${commandName('status')}.`,
+    damaged: `See ${commandName('doctor')}.`,
+    idle: `Its loop has not begun. If nothing is preparing it, use ${remove}.`,
+    missing: `If you deleted it, use ${remove}.`,
+  }[state as string];
+  const next = hasLoop && nextStep({ ...caller, commandName }, { ...loop, state });
+  return table([
+    ['Worktree', name],
+    ['State', `${stateLabel(loop)}${hasLoop ? `, after ${count(loop.iteration, 'iteration')}` : ''}`],
+    ['Task', goal && oneLine(goal, 200)],
+    [question ? 'Question' : 'Why', state !== 'done' && detail && oneLine(detail, 600)],
+    ['Folder', loop.folder],
+    ['Branch', loop.branch],
+    ['Next', next || otherwise || `Read ${commandName('report')}. When you have finished with it, use ${remove}.`],
+  ]);
+}
+
+export async function statusOutcome(caller: Caller, hasWorktrees = false): Promise<Outcome> {
   const diagnostics: Diagnostic[] = [];
   const data = await readStatus(caller.workspace, diagnostics);
   const { state, goal, prompt, findings, advisory, lastActivity } = data;
@@ -65,7 +100,7 @@ export async function statusOutcome(caller: Caller): Promise<Outcome> {
     [
       'Next',
       state === 'idle'
-        ? `Start a loop with ${caller.commandName('run')} <prompt>.`
+        ? `${hasWorktrees ? 'The loops are in the worktrees below. Start one here' : 'Start a loop'} with ${caller.commandName('run')} <prompt>.`
         : nextStep(caller, { ...data, state }),
     ],
   ]);

@@ -34,6 +34,7 @@ import { kiro, openspec, spec, specs } from './specs.ts';
 import { stats, status } from './status.ts';
 import { todo } from './todo.ts';
 import { trust } from './trust.ts';
+import { atNamedWorktree, leadingToWorktrees, withWorktreeFlag, worktreesNote } from './worktree-flag.ts';
 
 /** Every command, in the order of the help text. */
 export const COMMANDS: Command[] = [
@@ -69,13 +70,21 @@ export const COMMANDS: Command[] = [
   doctor,
   config,
   trust,
-];
+].map(withWorktreeFlag);
 
 /** What these write during a loop must outlast the agent's `git clean`. */
-const WRITE_NOTES = [log, remember, forget, config];
+const WRITE_NOTES = [log, remember, forget, config].map(({ name }) => name);
 
 /** Runs a command for any interface, with no secret in what it keeps or gives. Throws a `Failure` for bad input. */
 export async function perform(command: Command, given: Caller, typed: Input): Promise<Outcome> {
+  const { caller, input } = atNamedWorktree(command, given, typed);
+  const outcome = await performHere(command, caller, input).catch((thrown) => {
+    throw thrown instanceof Failure ? leadingToWorktrees(command, given, typed, thrown) : thrown;
+  });
+  return { ...outcome, diagnostics: [...(outcome.diagnostics ?? []), ...worktreesNote(command, given, typed)] };
+}
+
+async function performHere(command: Command, given: Caller, typed: Input): Promise<Outcome> {
   const mask = redactor(given.workspace);
   const caller = maskProgress(mask, given);
   try {
@@ -85,7 +94,7 @@ export async function perform(command: Command, given: Caller, typed: Input): Pr
     const isNeeded = argument?.required && !input.flags[argument.unless ?? ''];
     if (isNeeded && !input.args.join('').trim()) fail('usage', `The ${argument.label} is missing.`);
     if (!argument && input.args.join('').trim()) fail('usage', `"${input.args.join(' ')}" was not expected here.`);
-    const outcome = await (WRITE_NOTES.includes(command)
+    const outcome = await (WRITE_NOTES.includes(command.name)
       ? keepingNotes(caller.workspace, () => command.run(caller, input))
       : command.run(caller, input));
     const diagnostics = withDisplayPaths(caller.workspace, [...warnings, ...(outcome.diagnostics ?? [])]);

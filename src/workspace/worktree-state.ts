@@ -29,6 +29,8 @@ const worktreeCodec = codec({
 
 const listOf = ({ stateDir }: Workspace) => join(dirname(stateDir), 'worktrees');
 const entryOf = (workspace: Workspace) => join(listOf(workspace), `${basename(workspace.stateDir)}.json`);
+const entriesIn = (list: string) =>
+  existsSync(list) ? readdirSync(list).filter((each) => each.endsWith('.json')) : [];
 const repositoryOf = (gitDir: string) => stampOf(dirname(dirname(gitDir)));
 
 /** Registers a new worktree. `top` is its top folder; the project may be a subfolder of it. */
@@ -39,6 +41,20 @@ export function registerWorktree(workspace: Workspace, top: string): void {
   // Git prunes a worktree that was moved by hand as if it were removed. A second link to its file tells them apart.
   ifAllowed(() => linkSync(join(top, '.git'), join(workspace.stateDir, STATE_FILES.worktreeLink)));
   worktreeCodec.write(entryOf(workspace), { gitDir, repository: repositoryOf(gitDir), removedAt: null });
+}
+
+/** The state folders of the worktrees that `--worktree` made of the repository in `commonDir`, by their names. */
+export function registeredState(workspace: Workspace, commonDir: string): Map<string, string> {
+  const [list, repository] = [listOf(workspace), stampOf(commonDir)];
+  // The next `--worktree` logs these, when it prunes.
+  const damaged: Diagnostic[] = [];
+  return new Map(
+    entriesIn(list).flatMap((name) => {
+      const entry = attempt(damaged, () => worktreeCodec.read(join(list, name)));
+      if (!entry || !isSame(entry.repository, repository)) return [];
+      return [[basename(entry.gitDir), join(dirname(list), basename(name, '.json'))] as const];
+    }),
+  );
 }
 
 export function forgetWorktree(workspace: Workspace): void {
@@ -56,7 +72,7 @@ function isRemoved(stateDir: string, { gitDir, repository }: Worktree): boolean 
 export function pruneWorktreeState(workspace: Workspace, diagnostics: Diagnostic[]): void {
   const list = listOf(workspace);
   const now = workspace.system.now();
-  for (const name of existsSync(list) ? readdirSync(list).filter((each) => each.endsWith('.json')) : []) {
+  for (const name of entriesIn(list)) {
     attempt(diagnostics, () => {
       const [file, stateDir] = [join(list, name), join(dirname(list), basename(name, '.json'))];
       const worktree = worktreeCodec.read(file);
