@@ -5,7 +5,7 @@ import { readLoop } from '../loop/journal.ts';
 import { isOver } from '../loop/state.ts';
 import { readChecklist } from '../markdown/checklist.ts';
 import { findFolder, folderOf } from '../sessions/folders.ts';
-import { latestFirst } from '../sessions/session.ts';
+import { BACKUP, latestFirst } from '../sessions/session.ts';
 import { type TaskList, taskList, withTask } from '../sessions/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { displayPath } from '../workspace/paths.ts';
@@ -60,7 +60,9 @@ function chosenList(caller: Caller, typed: string | undefined): TaskList | undef
   if (typed) return taskList(findFolder(workspace, typed, `See ${commandName('sessions')}.`));
   if (session) return listFor(caller, session.agent);
   const loop = readLoop(workspace);
-  const folder = loop && !isOver(loop) ? folderOf(workspace, loop.owner.id) : latestFirst(workspace)[0];
+  // What a restore replaced is no conversation, however new it is.
+  const latest = () => latestFirst(workspace).find(({ id }) => !id.startsWith(BACKUP));
+  const folder = loop && !isOver(loop) ? folderOf(workspace, loop.owner.id) : latest();
   return folder && taskList(folder);
 }
 

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { trustedPath } from '../config/trust.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
@@ -45,7 +45,12 @@ function moveIntoProject(folder: SessionFolder): void {
   const earlier = stateFile(folder.workspace, 'sessions', folder.id);
   if (earlier === folder.path || !statOf(earlier)) return;
   hideFromGit(folder);
-  cpSync(earlier, fileIn(folder), { recursive: true, force: false });
+  cpSync(earlier, fileIn(folder), { recursive: true, force: false, preserveTimestamps: true });
+  // A session's date is that of its newest entry, and the copy keeps only the dates of files.
+  for (const entry of readdirSync(earlier, { withFileTypes: true }).filter((each) => each.isDirectory())) {
+    const { atime, mtime } = statSync(join(earlier, entry.name));
+    utimesSync(fileIn(folder, entry.name), atime, mtime);
+  }
   rmSync(earlier, { recursive: true, force: true });
 }
 

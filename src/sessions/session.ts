@@ -1,5 +1,5 @@
 // A recorded conversation: its label, its messages and its checkpoint.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyEdits, modify, parse } from 'jsonc-parser';
 import * as z from 'zod';
@@ -47,9 +47,14 @@ function readLabel(folder: SessionFolder): string | undefined {
   return readText(fileIn(folder, 'label.txt'))?.trim().split('\n')[0]?.trim() || undefined;
 }
 
+/** A label is no activity, so its file gets the date that the session had. */
 export function writeLabel(folder: SessionFolder, label: string): void {
-  if (!readText(fileIn(folder, META))?.trim()) editText(fileIn(folder, 'label.txt'), () => `${label}\n`);
-  else editText(fileIn(folder, META), (text) => applyEdits(text, modify(text, ['label'], label, {})));
+  // The middle of its millisecond, so that rounding cannot move it to the one before.
+  const seconds = (Math.floor(lastActivityOf(folder)) + 0.5) / 1000;
+  const hasMeta = readText(fileIn(folder, META))?.trim();
+  const file = fileIn(folder, hasMeta ? META : 'label.txt');
+  editText(file, (text) => (hasMeta ? applyEdits(text, modify(text, ['label'], label, {})) : `${label}\n`));
+  utimesSync(file, seconds, seconds);
 }
 
 const MAX_MESSAGE = 200_000;
@@ -139,11 +144,14 @@ export function readCheckpoint(folder: SessionFolder): SessionCheckpoint | null 
   return checkpoint && /^[\da-f]{40}$/.test(checkpoint.tree) ? checkpoint : null;
 }
 
+/** A file manager or an editor leaves the others, such as `.DS_Store` and swap files, when someone only looks. */
+const isOwnName = (name: string) => !name.startsWith('.');
+
 function lastActivityOf({ path }: SessionFolder): number {
   // A broken link or a closed folder has no time. Reading it reports the cause.
-  const times = readdirSync(path).map(
-    (name) => tolerate(['ELOOP', 'EACCES', 'EPERM'], () => statOf(join(path, name))?.mtimeMs) ?? 0,
-  );
+  const times = readdirSync(path)
+    .filter(isOwnName)
+    .map((name) => tolerate(['ELOOP', 'EACCES', 'EPERM'], () => statOf(join(path, name))?.mtimeMs) ?? 0);
   return times.length > 0 ? Math.max(...times) : (statOf(path)?.mtimeMs ?? 0);
 }
 
