@@ -10,6 +10,7 @@ import { isSettingKey } from '../config/schema.ts';
 import { isYaml, secretInProject } from '../config/settings-file.ts';
 import { untrustedWarning } from '../config/trust.ts';
 import { requireKnown, typedPath, typedSetting } from '../config/typed.ts';
+import { unusableEntries } from '../config/unusable.ts';
 import { type Diagnostic, fail, info, isError, warning } from '../diagnostics/diagnostic.ts';
 import { lines } from '../diagnostics/text.ts';
 import { readLoop } from '../loop/journal.ts';
@@ -125,8 +126,10 @@ function scopeOf({ workspace }: Caller, input: Input): Scope {
   return workspace.root === workspace.system.home ? 'user' : scope;
 }
 
-function problemsOf({ diagnostics, untrusted, agent }: Config): Diagnostic[] {
-  return [...diagnostics, ...agent.diagnostics, ...[...untrusted, ...agent.untrusted].map(untrustedWarning)];
+function problemsOf(loaded: Config): Diagnostic[] {
+  const { diagnostics, untrusted, agent } = loaded;
+  const waiting = [...untrusted, ...agent.untrusted].map(untrustedWarning);
+  return [...diagnostics, ...agent.diagnostics, ...waiting, ...unusableEntries(loaded).values()];
 }
 
 function list({ workspace }: Caller): Outcome {

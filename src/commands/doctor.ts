@@ -5,6 +5,7 @@ import { defaultOf, loadConfig } from '../config/config.ts';
 import { isSettingKey } from '../config/schema.ts';
 import { maskTokens } from '../config/secrets.ts';
 import { untrustedWarning } from '../config/trust.ts';
+import { unusableEntries } from '../config/unusable.ts';
 import {
   attempt,
   type Diagnostic,
@@ -129,6 +130,7 @@ const CHECKS: Check[] = [
   { subject: 'channels', find: ({ workspace }) => readChannels(workspace).diagnostics },
   { subject: 'settings', find: ({ config }) => config.agent.diagnostics.filter(({ fix }) => fix) },
   { subject: 'settings', find: shadowedValues },
+  { subject: 'settings', find: ({ config }) => [...unusableEntries(config).values()] },
   { subject: 'secrets', find: committedSecrets },
   { subject: 'memory', find: ({ memory }) => memory.diagnostics },
   { subject: 'memory', find: ({ memory, tree }) => memory.nested(nestedFiles(tree.files)).diagnostics },

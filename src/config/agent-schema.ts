@@ -13,7 +13,7 @@ const names = z.array(z.string().min(1));
  * They stay out of `Settings`, which every loop's seal copies.
  */
 export const AGENT_SETTINGS = {
-  defaultModel: text.describe('The entry of `models` to use; the first if unset.'),
+  defaultModel: text.describe('The entry of `models` to use; if unset, the first that can work.'),
   'general.maxTurns': whole.min(1).default(20).describe('Model calls in one task.'),
   'general.sessionWindowSize': whole.default(12).describe('Recent messages that a compaction keeps whole.'),
   'general.compressionThresholdMessages': whole.default(100).describe('Messages before compaction.'),

@@ -1,4 +1,12 @@
-import { type Entry, findEntry, modelNames } from '../../config/model-entries.ts';
+import {
+  type Entry,
+  findEntry,
+  isWebAddress,
+  modelFlaw,
+  modelNames,
+  standardOf,
+  WIRES,
+} from '../../config/model-entries.ts';
 import type { Resources } from '../../config/resources.ts';
 import { attempt, type Diagnostic, fail, warning } from '../../diagnostics/diagnostic.ts';
 import { listUpTo } from '../../diagnostics/text.ts';
@@ -24,15 +32,6 @@ export interface Model extends Route {
   /** Extra fields of each request. */
   options: Record<string, unknown>;
 }
-
-const WIRES: Record<string, Model['wire']> = { openai: 'openai', ollama: 'openai', anthropic: 'anthropic' };
-
-/** SolonCode's other dialects, and what to use in their place. */
-const UNSPOKEN: Record<string, string> = {
-  'openai-responses': 'https://api.openai.com/v1',
-  gemini: 'https://generativelanguage.googleapis.com/v1beta/openai',
-  dashscope: 'https://dashscope.aliyuncs.com/compatible-mode/v1',
-};
 
 const DEFAULT_CONTEXT = 128_000;
 
@@ -61,21 +60,16 @@ export function modelOrOwn(scene: Scene, wanted: string | undefined, user: strin
 
 /** Throws if the entry cannot be used. */
 export function modelOf(name: string, entry: Entry, providers: Resources['providers']): Model {
-  const named = entry.provider ?? '';
-  const provider: Partial<Provider> = providers[named] ?? {};
-  const asDialect = Object.hasOwn({ ...WIRES, ...UNSPOKEN }, named.toLowerCase()) ? named : 'openai';
-  const standard = (entry.standard || provider.standard || asDialect).trim().toLowerCase();
-  const wire = new Map(Object.entries(WIRES)).get(standard);
-  if (!wire) {
-    const address = new Map(Object.entries(UNSPOKEN)).get(standard) ?? 'its OpenAI-compatible address';
-    fail('unknown-standard', `The model "${name}" has the standard "${standard}", which SoloBot does not speak.`, {
-      fix: `Use ${Object.keys(WIRES).join(', ')}. For this service, set "standard" to openai and "apiUrl" to ${address}.`,
-    });
-  }
-  const baseUrl = baseOf(name, entry.apiUrl || provider.apiUrl);
+  const flaw = modelFlaw(entry, providers);
+  if (flaw) fail(flaw.code, `The model "${name}" ${flaw.cause}.`, { fix: flaw.fix });
+  const provider: Partial<Provider> = providers[entry.provider ?? ''] ?? {};
+  const wire = WIRES.get(standardOf(entry, providers)) ?? 'openai';
+  const baseUrl = baseOf(entry.apiUrl || provider.apiUrl);
   // A provider's secrets go to the provider alone, whatever address a model's entry names.
   const secrets =
-    provider.apiUrl && new URL(baseOf(name, provider.apiUrl)).origin === new URL(baseUrl).origin ? provider : {};
+    isWebAddress(provider.apiUrl) && new URL(baseOf(provider.apiUrl)).origin === new URL(baseUrl).origin
+      ? provider
+      : {};
   const apiKey = (entry.apiKey || secrets.apiKey)?.trim();
   const headers = { ...secrets.headers, ...entry.headers };
   for (const [field, value = ''] of Object.entries({ apiKey, ...headers })) {
@@ -99,12 +93,7 @@ export function modelOf(name: string, entry: Entry, providers: Resources['provid
 }
 
 /** People give the host, the base or the whole endpoint. */
-function baseOf(name: string, apiUrl = ''): string {
-  if (!/^\s*https?:\/\//i.test(apiUrl) || !URL.canParse(apiUrl)) {
-    fail('bad-model', `The model "${name}" has no web address in "apiUrl".`, {
-      fix: 'Give it one that starts with https://, or name a provider that has one.',
-    });
-  }
+function baseOf(apiUrl = ''): string {
   const url = new URL(apiUrl);
   const path = url.pathname.replace(/\/+$/, '');
   const base = path.replace(/\/(chat\/completions|messages)$/, '');
