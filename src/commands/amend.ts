@@ -5,6 +5,7 @@ import { bullets, count, lines, oneLine } from '../diagnostics/text.ts';
 import { copiesOfDroppedBans, dropDrafted } from '../loop/draft.ts';
 import { readLoop, recordIfUnchanged } from '../loop/journal.ts';
 import { planHash, recheck } from '../loop/pause.ts';
+import { AMENDED } from '../loop/pause-cause.ts';
 import { readSeal, writeSeal } from '../loop/runs.ts';
 import { isOver, type Loop } from '../loop/state.ts';
 import { logDecision } from '../plan/decisions.ts';
@@ -153,7 +154,7 @@ async function amendLoop(caller: Caller, input: Input, loop: Loop, text: string)
   });
   if (!step) return fail('loop-changed', 'The loop changed meanwhile.', { fix: `Run ${commandName('amend')} again.` });
 
-  if (changes.length > 0) await logDecision(workspace, lines('The user amended the plan.', summaryOf(changes)));
+  if (changes.length > 0) await logDecision(workspace, lines(AMENDED, summaryOf(changes)));
   const open = step.loop.findings.filter(isError);
   return {
     data: { ...(await statusOutcome(caller)).data, changes },

@@ -1,6 +1,6 @@
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { count, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
-import { checkpointsOf, keptJournals, undoPoints } from '../loop/history.ts';
+import { checkpointsOf, keptJournals, lastRewind, undoPoints } from '../loop/history.ts';
 import { readJournal, readLoop } from '../loop/journal.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { JournalEntry } from '../loop/state.ts';
@@ -54,8 +54,17 @@ export const checkpoints: Command = {
       };
     });
     const undo = undoPoints(journals).map(({ time, tree }, index) => ({ name: `undo-${index + 1}`, time, tree }));
+    const last = lastRewind(journals);
+    const undoRows = undo.map(({ name, time, tree }, index) =>
+      row(
+        name,
+        time,
+        tree,
+        index + 1 === last?.point ? `before the rewind to ${last.to}; undo goes here` : 'before a rewind',
+      ),
+    );
     const text = paragraphs(
-      lines(...rowsOf(listed, ''), ...undo.map(({ name, time, tree }) => row(name, time, tree, 'before a rewind'))),
+      lines(...rowsOf(listed, ''), ...undoRows),
       ...earlier.toReversed().map(({ run, prompt, checkpoints: own }) => {
         const rows = rowsOf(own, `${run}:`);
         return lines(`Loop ${run}: ${oneLine(prompt, 80)}`, ...(flags.all ? rows : abridged(rows)));

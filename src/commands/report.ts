@@ -38,7 +38,7 @@ export const report: Command = {
     const [status, built] = [await readStatus(workspace, diagnostics), await buildReport(workspace, loop, diagnostics)];
     const text = flags.markdown
       ? reportMarkdown(status, built)
-      : reportText(status, built, nextStep(caller, { ...loop, stale: status.stale }));
+      : reportText(status, built, nextStep(caller, { ...loop, stale: status.stale, settled: status.settled }));
     return { data: { ...status, ...built }, text, diagnostics };
   },
 };

@@ -49,9 +49,9 @@ export const rewind: Command = {
     const loop = requireStopped(caller, requireLoop(caller));
     const diagnostics: Diagnostic[] = [];
     const journals = keptJournals(workspace, diagnostics);
+    const missing = name === 'undo' ? 'There is no rewind left to undo.' : `There is no checkpoint "${name}".`;
     const target =
-      findTarget(journals, name) ??
-      fail('no-checkpoint', `There is no checkpoint "${name}".`, { fix: `See ${commandName('checkpoints')}.` });
+      findTarget(journals, name) ?? fail('no-checkpoint', missing, { fix: `See ${commandName('checkpoints')}.` });
     if (!input.flags.all && !input.flags.path) await refuseOtherBranch(workspace, target);
 
     const plan = await planRewind(workspace, loop, target, userEditsSince(journals, target), input);
@@ -63,7 +63,9 @@ export const rewind: Command = {
     const job = { caller, input, seen: loop, target, plan };
     await saveUndoPoint(job);
     const done = await putFilesBack(job, diagnostics);
-    return outcomeOf(caller, done, { name, tasks, expect, dry }, diagnostics);
+    // Another `undo` would go further back.
+    const back = name === 'undo' ? `undo-${undoPoints(journals).length + 1}` : 'undo';
+    return outcomeOf(caller, done, { name, tasks, expect, dry, back }, diagnostics);
   },
 };
 
@@ -189,7 +191,7 @@ async function decisionsSince(workspace: Workspace, loop: Loop, target: Target, 
 function outcomeOf(
   { commandName }: Caller,
   done: Restoration,
-  { name, tasks, expect, dry }: { name: string; tasks: boolean; expect: string; dry: boolean },
+  { name, tasks, expect, dry, back }: { name: string; tasks: boolean; expect: string; dry: boolean; back?: string },
   diagnostics: Diagnostic[],
 ): Outcome {
   return {
@@ -198,7 +200,7 @@ function outcomeOf(
       !dry && done.restored.length > 0 && `Rewound ${count(done.restored.length, 'file')}.`,
       restorationText(done, dry),
       tasks && `The task list ${dry ? 'would go' : 'went'} back too.`,
-      !dry && done.restored.length > 0 && `Take it back with ${commandName('rewind')} undo.`,
+      !dry && done.restored.length > 0 && `Take it back with ${commandName('rewind')} ${back}.`,
     ),
     diagnostics: [...diagnostics, ...skippedWarnings(done)],
   };

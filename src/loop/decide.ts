@@ -49,7 +49,7 @@ export interface Observation {
 
 /** An error that is open at this many iteration ends in a row pauses the loop. */
 const DRIFT_AFTER = 3;
-const MAX_FINDINGS = 40;
+export const MAX_FINDINGS = 40;
 const MAX_TOLD = 40;
 /** Claude Code ignores a hook after eight stops with no tool call, which would leave the loop running with no agent. */
 const MAX_SILENT = 8;

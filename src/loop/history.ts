@@ -163,10 +163,27 @@ export const undoPoints = (journals: JournalEntry[][]): Target[] =>
       .map((point, index) => ({ ...point, name: `undo-${index + 1}` })),
   );
 
+/** What `rewind undo` takes back: the latest rewind that no undo has. `to` is where that rewind went. */
+export function lastRewind(journals: JournalEntry[][]): { to: string; point: number } | undefined {
+  const standing: { to: string; point: number }[] = [];
+  const entries = journals.flat();
+  let point = 0;
+  for (const [at, { event }] of entries.entries()) {
+    if (event.type !== 'rewound') continue;
+    const to = event.to.normalize('NFKC').trim();
+    // An undo that was cut short is still to be done, and a rewind that is run again to finish it counts once.
+    const finishes = entries[at - 1]?.loop.rewinding && standing.at(-1)?.to === to;
+    point++;
+    if (to !== 'undo' && !finishes) standing.push({ to, point });
+    else if (to === 'undo' && entries[at + 1]?.event.type === 'restored') standing.pop();
+  }
+  return standing.at(-1);
+}
+
 /** `12` is a checkpoint of the latest run, and `3:12` one of run 3. */
 export function findTarget(journals: JournalEntry[][], name: string): Target | undefined {
   const undo = /^undo(?:-([1-9]\d*))?$/.exec(name);
-  if (undo) return undoPoints(journals).at(Number(undo[1] ?? 0) - 1);
+  if (undo) return undoPoints(journals)[Number(undo[1] ?? lastRewind(journals)?.point ?? 0) - 1];
   const [, run, number] = /^(?:(\d+):)?(\d+)$/.exec(name) ?? [];
   const entries = run ? journals.find(([first]) => first?.loop.run === Number(run)) : journals.at(-1);
   const found = checkpointsOf(entries ?? []).find((checkpoint) => checkpoint.number === Number(number));

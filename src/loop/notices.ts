@@ -11,7 +11,10 @@ import { scratchProblemOf } from './history.ts';
 import { undelivered, undeliveredNotice } from './messages.ts';
 import { type IterationEnd, isLoss, type JournalEntry, type Loop, type Reason, USER_WORK } from './state.ts';
 
-type LoopSummary = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & { stale?: boolean };
+type LoopSummary = Pick<Loop, 'state' | 'reason' | 'verified' | 'iteration' | 'maxIterations'> & {
+  stale?: boolean;
+  settled?: boolean;
+};
 
 export const STALE = 'Files have changed since then, so that says nothing of them as they are now.';
 
@@ -21,9 +24,10 @@ export function stateLabel({
   reason,
   verified,
   stale,
+  settled,
 }: Omit<LoopSummary, 'state' | 'iteration' | 'maxIterations'> & { state: string }): string {
   const verdict = reason ?? (state !== 'done' ? null : verified ? 'verified' : 'not verified');
-  const note = [verdict, stale && 'stale'].filter(Boolean).join(', ');
+  const note = [verdict, settled && 'settled', stale && 'stale'].filter(Boolean).join(', ');
   return note ? `${state} (${note})` : state;
 }
 
@@ -58,9 +62,12 @@ export function evidenceText(evidence: Evidence[], total: number): string {
 
 export function nextStep(
   { commandName }: Caller,
-  { state, reason, iteration, maxIterations, stale }: LoopSummary,
+  { state, reason, iteration, maxIterations, stale, settled }: LoopSummary,
 ): string | undefined {
   if (state === 'done' && stale) return `To have these files checked, go on with ${commandName('resume')}.`;
+  if (settled) {
+    return `Go on with ${commandName('resume')}${iteration < maxIterations ? '' : ` --max ${iteration + 20}`}.`;
+  }
   if (reason === USER_WORK) {
     return `Read ${commandName('report')}. What SoloBot has a copy of comes back with ${commandName('rewind')} 0 (add --path for one file). Or ${commandName('accept')} the loss.`;
   }

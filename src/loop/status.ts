@@ -13,6 +13,7 @@ import { latestPromise, latestResult, scratchProblemOf } from './history.ts';
 import { readJournal, readLoop } from './journal.ts';
 import type { Message } from './messages.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
+import { causeNow, storedCause } from './pause-cause.ts';
 import { latestReview, type ReviewStatus } from './review.ts';
 import { readSeal } from './runs.ts';
 import { isOver, type Loop, type OpenFinding, type Reason, type State } from './state.ts';
@@ -26,6 +27,8 @@ export interface Status {
   state: State | 'idle';
   reason: Reason | null;
   detail: string | null;
+  /** What stopped the loop has been dealt with since, so it only waits to be resumed. */
+  settled: boolean;
   /** True only while the files are those on which the commands passed. */
   verified: boolean | null;
   /** The loop is done or in review, and files have changed since it was judged. */
@@ -86,8 +89,10 @@ export async function runStatus(workspace: Workspace, loop: Loop, diagnostics: D
     return { command, passed, exitCode, timedOut, flaky, counts, iteration, stale: stale || latest.stale };
   });
   const scratchProblem = scratchProblemOf(latestPromise(entries)?.proof);
+  const cause = await causeNow(workspace, loop).catch((thrown) => void diagnostics.push(...diagnose(thrown)));
   return {
     ...status,
+    ...(cause && shownCause(cause)),
     results,
     scratchProblem,
     review: latestReview(entries),
@@ -101,6 +106,11 @@ export function storedStatus(workspace: Workspace, diagnostics: Diagnostic[]): S
   const stateFileOnly = attempt(diagnostics, () => readStateFileLoop(workspace, loop));
   return statusOf(workspace, loop, stateFileOnly, diagnostics);
 }
+
+const shownCause = ({ findings, ...cause }: ReturnType<typeof storedCause>) => ({
+  ...cause,
+  findings: findings.map(({ ends: _, ...finding }) => finding),
+});
 
 function statusOf(
   workspace: Workspace,
@@ -120,6 +130,7 @@ function statusOf(
     state: 'idle',
     reason: null,
     detail: null,
+    settled: false,
     verified: null,
     stale: false,
     goal: plan.summary || seal?.prompt || stateFileOnly?.prompt || null,
@@ -148,11 +159,11 @@ function statusOf(
     return { ...idle, ...fromFile, state: 'paused', reason: 'interrupted', detail };
   }
   if (!loop) return idle;
-  const { state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings } = loop;
+  const { state, reason, verified, iteration, maxIterations, anchors, driftWarnings } = loop;
   return {
     ...idle,
-    ...{ state, reason, detail, verified, iteration, maxIterations, anchors, driftWarnings },
-    findings: loop.findings.map(({ ends: _, ...finding }) => finding),
+    ...{ state, reason, verified, iteration, maxIterations, anchors, driftWarnings },
+    ...shownCause(storedCause(loop)),
     messages: loop.said,
     usage: loop.usage,
     session: loop.owner.id,
