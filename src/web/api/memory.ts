@@ -1,6 +1,8 @@
 import { loadConfig } from '../../config/config.ts';
 import { alwaysOn, section } from '../../memory/delivery.ts';
 import { loadMemory } from '../../memory/memory.ts';
+import { listNotes } from '../../memory/notes/notes.ts';
+import { find } from '../../memory/notes/search.ts';
 import { TIERS, type Tier } from '../../memory/source.ts';
 import { displayPath, PROJECT_FILES } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -46,4 +48,11 @@ export function memoryOverview(workspace: Workspace) {
     }),
     plan: [PROJECT_FILES.goal, PROJECT_FILES.invariants, PROJECT_FILES.decisions] as string[],
   };
+}
+
+/** Every note that matches, best first. `recall` gives only its best ten, and decisions are among those. */
+export function findNotes(workspace: Workspace, query: string) {
+  const { notes } = listNotes(workspace);
+  const found = query ? find(notes, query) : notes;
+  return { notes: found.map(({ key, text, path, scope, author }) => ({ key, text, path, scope, author })) };
 }

@@ -9,15 +9,18 @@ import { unsetKey } from '../../config/change.ts';
 import { type Config, loadConfig } from '../../config/config.ts';
 import { RESOURCES, type ResourceKind } from '../../config/resources.ts';
 import { MASK } from '../../config/secrets.ts';
+import { unusableEntries } from '../../config/unusable.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import type { Caller } from '../../workspace/caller.ts';
 import { displayPath } from '../../workspace/paths.ts';
+import { withDisplayPaths } from '../../workspace/readable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { openDocument, saveDocument } from './documents.ts';
 import { draftEntry, saveEntry } from './forms.ts';
-import { memoryOverview } from './memory.ts';
+import { findNotes, memoryOverview } from './memory.ts';
 import { iterationOverview, iterationPatch, listRuns, runOverview, stateFileRun } from './run.ts';
 import { settingsOverview, trustOne } from './settings.ts';
+import { PAGES, stampOf } from './stamp.ts';
 
 /** The user, and the built-in agent's connection test. */
 export interface Visitor extends Caller {
@@ -79,6 +82,7 @@ export const OPERATIONS = {
     runs: listRuns(workspace),
     foreign: stateFileRun(workspace),
   })),
+  stamp: operation({ page: z.enum(PAGES) }, (workspace, { page }) => stampOf(workspace, page)),
   run: operation({ run }, (workspace, input) => runOverview(workspace, input.run)),
   iteration: operation({ run, number: z.int() }, (workspace, input) =>
     iterationOverview(workspace, input.run, input.number),
@@ -88,6 +92,7 @@ export const OPERATIONS = {
   ),
 
   memory: operation({}, memoryOverview),
+  notes: operation({ query: z.string() }, (workspace, { query }) => findNotes(workspace, query)),
   open: operation({ path: z.string() }, (workspace, { path }) => openDocument(workspace, path)),
   save: operation({ path: z.string(), version, text: z.string() }, (workspace, input) =>
     saveDocument(workspace, input.path, input.version, input.text),
@@ -97,7 +102,11 @@ export const OPERATIONS = {
   trust: operation({ id: z.string() }, (workspace, { id }) => trustOne(workspace, id).then(() => ({}))),
   saveEntry: operation(form, async (workspace, input) => {
     const { file, diagnostics } = await guardingNewFolder(workspace, () => saveEntry(workspace, input));
-    return { file: displayPath(workspace, file), diagnostics };
+    const unusable = unusableEntries(loadConfig(workspace)).get(`${input.kind}.${input.name}`) ?? [];
+    return {
+      file: displayPath(workspace, file),
+      diagnostics: withDisplayPaths(workspace, diagnostics.concat(unusable)),
+    };
   }),
   removeEntry: operation({ ...entry, version }, async (workspace, { kind, name, scope, version: seen }) => ({
     files: (await unsetKey(workspace, scope, [kind, name], seen)).map((file) => displayPath(workspace, file)),

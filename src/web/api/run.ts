@@ -7,7 +7,8 @@ import { untrustedCommands } from '../../checks/rule-checks.ts';
 import { reportMarkdown } from '../../commands/report.ts';
 import { attempt, type Diagnostic, fail, isError, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
-import { latestPromise } from '../../loop/history.ts';
+import { MAX_FINDINGS } from '../../loop/decide.ts';
+import { keptJournals, lastRewind, latestPromise } from '../../loop/history.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
 import { hasVerdict } from '../../loop/reopening.ts';
 import { buildReport, holds, type Report } from '../../loop/report.ts';
@@ -141,7 +142,8 @@ export async function runOverview(workspace: Workspace, run: number) {
     commits: loop.commits,
     // Only `resume` itself gives more iterations to a loop that is done or in review.
     resume: `solobot resume${loop.iteration < loop.maxIterations || hasVerdict(loop) ? '' : ` --max ${loop.iteration + 20}`}`,
-    rewound: steps.some(({ event }) => event.type === 'rewound'),
+    rewound: steps.some(({ event }) => event.type === 'rewound') && lastRewind(keptJournals(workspace, []))?.to,
+    mayHaveMoreFindings: loop.findings.length >= MAX_FINDINGS,
     diagnostics: withDisplayPaths(workspace, diagnostics),
   };
 }

@@ -8,6 +8,7 @@ import { loadConfig, settingsFiles } from '../../config/config.ts';
 import { KEYS } from '../../config/keys.ts';
 import { filesOf, layersOf, type Scope } from '../../config/layers.ts';
 import { fingerprint, grantTrust, type TrustRequest } from '../../config/trust.ts';
+import { unusableEntries } from '../../config/unusable.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import { statOf } from '../../workspace/read.ts';
@@ -61,6 +62,11 @@ export function settingsOverview(workspace: Workspace) {
     inScope: { user: valueIn(key, 'user'), workspace: valueIn(key, 'workspace') },
     changes: byScope((scope) => changes(key, scope)),
   }));
+  const unusable = unusableEntries(config);
+  const flawOf = (key: string, file: string) => {
+    const found = unusable.get(key);
+    return found?.file === file ? { ...found, file: null } : null;
+  };
   const own = scopes.flatMap((scope) => filesOf(workspace, scope, 'settings.json')[0] ?? []);
   return {
     values: values.filter(({ used, scopes }) => used || scopes.length > 0),
@@ -68,6 +74,7 @@ export function settingsOverview(workspace: Workspace) {
       ...entry,
       file: displayPath(workspace, file),
       state: config.origins.get(`${entry.kind}.${entry.name}`)?.find((origin) => origin.file === file)?.state,
+      unusable: flawOf(`${entry.kind}.${entry.name}`, file),
       request: request && shown(workspace, request),
     })),
     requests: openRequests(workspace).map((request) => shown(workspace, request)),

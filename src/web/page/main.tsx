@@ -9,7 +9,7 @@ import { Preferences } from './parts/preferences.tsx';
 import { RunPage } from './run/run-page.tsx';
 import { SessionsPage } from './sessions/sessions-page.tsx';
 import { SettingsPage } from './settings/settings-page.tsx';
-import { href, route, useLoad, useTick } from './state.ts';
+import { href, route, useLoad, useStamp, useTick } from './state.ts';
 import { t } from './texts/texts.ts';
 
 const PAGES = ['run', 'memory', 'sessions', 'settings'] as const;
@@ -18,6 +18,7 @@ function App() {
   const [named, part] = route.use();
   const page = PAGES.find((name) => name === named) ?? 'run';
   const { data: pulse, problems } = useLoad(() => call('pulse', {}), [useTick(1000)]);
+  useStamp(() => call('stamp', { page }), page);
   const state = pulse?.runs[0]?.state;
   useEffect(() => {
     document.title = [state && t.states[state], pulse?.project, 'SoloBot'].filter(Boolean).join(' · ');

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { type Diagnostic, diagnose } from '../../diagnostics/diagnostic.ts';
 
 /** A value that the whole page shares. */
@@ -75,6 +75,17 @@ export function useLoad<T>(load: () => Promise<T>, keys: unknown[] = []): Loaded
     );
   });
   return loaded;
+}
+
+/** Loads the page again when the stamp of its files changes, as after a command in a terminal. */
+export function useStamp(load: () => Promise<{ stamp: string }>, page: string): void {
+  const { data } = useLoad(() => load().then(({ stamp }) => ({ stamp, page })), [page, useTick(2000)]);
+  const seen = useRef(data);
+  useEffect(() => {
+    const before = seen.current;
+    seen.current = data;
+    if (before && before.page === data?.page && before.stamp !== data.stamp) refresh();
+  }, [data]);
 }
 
 /** Rises every `ms` while the page can be seen. */

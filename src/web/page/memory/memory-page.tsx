@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../../../diagnostics/diagnostic.ts';
 import { call, command } from '../api.ts';
 import { Editor } from '../parts/editor.tsx';
-import { Card, Hint } from '../parts/layout.tsx';
-import { Notices } from '../parts/notices.tsx';
+import { Card, Hint, Some } from '../parts/layout.tsx';
+import { Notice, Notices } from '../parts/notices.tsx';
 import { Reseal } from '../run/amend.tsx';
 import { useLoad } from '../state.ts';
 import { t } from '../texts/texts.ts';
@@ -41,7 +41,14 @@ export function MemoryPage({ path, sealed }: { path?: string; sealed: boolean })
         <Notes />
         {others && (
           <Card title={t.memory.doctor}>
-            {others.length > 0 ? <Notices of={others.slice(0, 50)} /> : <Hint text={t.memory.healthy} />}
+            {others.length === 0 && <Hint text={t.memory.healthy} />}
+            <Some of={others} first={20}>
+              {(found) => (
+                <li>
+                  <Notice of={found} />
+                </li>
+              )}
+            </Some>
           </Card>
         )}
       </div>

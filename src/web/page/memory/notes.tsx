@@ -1,6 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { Note } from '../../../memory/notes/notes.ts';
-import { command } from '../api.ts';
+import { call, command } from '../api.ts';
 import { Ask, Field, ScopeField } from '../parts/dialog.tsx';
 import { Card, Hint, Prose, Some } from '../parts/layout.tsx';
 import { Notices } from '../parts/notices.tsx';
@@ -9,11 +8,8 @@ import { t } from '../texts/texts.ts';
 
 export function Notes() {
   const [query, setQuery] = useState('');
-  const { data, problems } = useLoad(
-    () => command<{ results: (Note & { kind: string })[] }>('recall', [query]),
-    [query],
-  );
-  const notes = data?.results.filter(({ kind }) => kind === 'note') ?? [];
+  const { data, problems } = useLoad(() => call('notes', { query }), [query]);
+  const notes = data?.notes ?? [];
   const words = t.memory.notes;
   const add = (
     <Ask

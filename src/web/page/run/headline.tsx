@@ -2,7 +2,7 @@ import { warning } from '../../../diagnostics/diagnostic.ts';
 import type { Status } from '../../../loop/status.ts';
 import { type Answer, command } from '../api.ts';
 import { Ask } from '../parts/dialog.tsx';
-import { Badge, Hint, Prose } from '../parts/layout.tsx';
+import { Badge, Hint, Prose, Some } from '../parts/layout.tsx';
 import { Notice } from '../parts/notices.tsx';
 import { act, go } from '../state.ts';
 import { number, span, t, when } from '../texts/texts.ts';
@@ -13,14 +13,16 @@ interface Props {
   run: number;
   status: Status;
   findings: Answer<'run'>['findings'];
+  mayHaveMore: boolean;
   isLatest: boolean;
   willCommit: boolean;
 }
 
-export function Headline({ runs, run, status, findings, isLatest, willCommit }: Props) {
-  const { state, reason, verified, stale, detail, goal, prompt, usage } = status;
+export function Headline({ runs, run, status, findings, mayHaveMore, isLatest, willCommit }: Props) {
+  const { state, reason, verified, stale, settled, detail, goal, prompt, usage } = status;
   const isLive = isLatest && state !== 'done' && state !== 'cancelled';
-  const note = reason ? t.reasons[reason] : state === 'done' && (verified ? t.run.verified : t.run.unverified);
+  const why = settled ? t.run.settled : reason && t.reasons[reason];
+  const note = why || (state === 'done' && (verified ? t.run.verified : t.run.unverified));
   const next =
     t.run.next[reason === 'old-failures' ? reason : state === 'review' || state === 'exhausted' ? state : 'paused'];
   // A spec's goal is its whole proposal.
@@ -77,7 +79,7 @@ export function Headline({ runs, run, status, findings, isLatest, willCommit }: 
       </dl>
       {state !== 'running' && (detail || isLive) && (
         <p class="why">
-          <Prose text={[detail, isLive && next].filter(Boolean).join(' ')} />
+          <Prose text={[detail, isLive && (settled ? t.run.next.paused : next)].filter(Boolean).join(' ')} />
         </p>
       )}
       {stale && <Notice of={warning('stale', t.run.staleText)} />}
@@ -85,11 +87,18 @@ export function Headline({ runs, run, status, findings, isLatest, willCommit }: 
         status.spec?.parked.map(({ task, question }) => (
           <Notice key={task} of={warning('parked', t.run.parked(task), { fix: question })} />
         ))}
-      {findings.slice(0, 8).map((found) => (
-        <Notice key={JSON.stringify(found)} of={{ ...found, fix: found.invariant }}>
-          {isLive && found.allowId && <Allow id={found.allowId} />}
-        </Notice>
-      ))}
+      {findings.length > 0 && (
+        <Some of={findings} first={8}>
+          {(found) => (
+            <li key={JSON.stringify(found)}>
+              <Notice of={{ ...found, fix: found.invariant }}>
+                {isLive && found.allowId && <Allow id={found.allowId} />}
+              </Notice>
+            </li>
+          )}
+        </Some>
+      )}
+      {mayHaveMore && <Hint text={t.run.moreFindings} />}
     </section>
   );
 }

@@ -3,7 +3,7 @@ import type { Answer } from '../api.ts';
 import { Badge, Card, Hint, Marked, Prose, Some } from '../parts/layout.tsx';
 import { act } from '../state.ts';
 import { t } from '../texts/texts.ts';
-import { Rewind } from './rewind.tsx';
+import { Rewind, UndoRewind } from './rewind.tsx';
 
 export function ReportCard({
   overview: { report, markdown, rewound },
@@ -93,7 +93,7 @@ export function ReportCard({
         <Hint text={good === null ? words.neverGood : words.lastGood(good)} />
         {canRewind && (
           <div class="row end">
-            {rewound && <Rewind to="undo" label={t.run.rewind.undo} />}
+            {rewound && <UndoRewind to={rewound} />}
             <Rewind to={0} label={t.run.rewind.start} />
           </div>
         )}

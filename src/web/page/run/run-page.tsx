@@ -59,6 +59,7 @@ function Run({ runs, summary }: { runs: Runs; summary: Runs[number] }) {
         run={run}
         status={data.status}
         findings={data.findings}
+        mayHaveMore={data.mayHaveMoreFindings}
         isLatest={isLatest}
         willCommit={data.commits}
       />

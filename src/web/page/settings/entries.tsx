@@ -69,7 +69,7 @@ function NewEntry({ kind, settings }: { kind: ResourceKind; settings: Settings }
 }
 
 function Row({ entry }: { entry: Entry }) {
-  const { kind, name, scope, file, state, enabled, request, fields, version } = entry;
+  const { kind, name, scope, file, state, enabled, request, unusable, fields, version } = entry;
   const summary = ['model', 'apiUrl', 'provider', 'command', 'args', 'url', 'docUrl', 'path'].flatMap(
     (field) => fields[field] ?? [],
   );
@@ -83,11 +83,13 @@ function Row({ entry }: { entry: Entry }) {
           <strong>{name}</strong>
           <Badge>{t.scopes[scope]}</Badge>
           {request && <Badge tone="warning">{words.untrusted}</Badge>}
+          {unusable && <Badge tone="warning">{words.unusable}</Badge>}
           {!enabled && <Badge>{words.disabled}</Badge>}
           {(state === 'shadowed' || state === 'hidden') && <Badge>{words.shadowed}</Badge>}
         </div>
         <small class="muted path">{summary.join('  ')}</small>
         <small class="muted">{file}</small>
+        {unusable && <Notices of={[unusable]} />}
       </div>
       {request && <Review of={request} />}
       {form && !request && (
