@@ -1,12 +1,13 @@
-// What a report says, section by section. `report.ts` lays that out for a terminal or as Markdown.
+// What a report says, section by section. `report.ts` lays that out for a terminal, and `report-markdown.ts` as Markdown.
 
 import { type Finding, keyOf } from '../checks/finding.ts';
 import { located } from '../diagnostics/diagnostic.ts';
 import { code, count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
 import type { DriftEpisode } from '../loop/history.ts';
 import { messageLine } from '../loop/messages.ts';
-import { evidenceText, resultText, testName, whenText } from '../loop/notices.ts';
+import { evidenceText, resultText, stateLabel, testName, whenText } from '../loop/notices.ts';
 import type { CommandReport, Report } from '../loop/report.ts';
+import { type Concern, NOT_VERIFIED, type Verdict } from '../loop/report-summary.ts';
 import { reviewLines } from '../loop/review.ts';
 import type { Status } from '../loop/status.ts';
 import type { Trace, TracedTask } from '../loop/tasks.ts';
@@ -14,7 +15,7 @@ import type { FailingTest } from '../proof/commands.ts';
 import { WHY_NO_EVIDENCE } from '../proof/gates/evidence.ts';
 import { openBoxLines } from '../proof/gates/open-tasks.ts';
 
-interface Section {
+export interface Section {
   title: string;
   items: string[];
   /** How many fit on one screen. Markdown has room for ten times as many. */
@@ -25,17 +26,61 @@ interface Section {
   rows?: string[][];
 }
 
-const NOT_VERIFIED = {
-  'no-command': 'no command proved it',
-  'no-change': 'no file changed',
-  prose: 'only prose changed, which no test can prove',
-  'still-failing': 'it was accepted while tests were failing',
-  'no-evidence': 'no test was seen to fail without the change and pass with it',
-};
-
 const staleMark = (stale: boolean | undefined) => (stale ? ' (STALE: files have changed since)' : '');
 const named = (test: string, where: string | null) =>
   where && where !== test ? `${testName(test)} in ${testName(where)}` : testName(test);
+
+export function checkpointLine({ lastGoodCheckpoint: good, lastCleanCheckpoint: clean }: Report): string {
+  return lines(
+    good === null ? 'At no checkpoint did every check hold.' : `Last checkpoint at which every check held: ${good}.`,
+    clean !== null && clean !== good && `Last checkpoint with no finding, whatever the commands say: ${clean}.`,
+  );
+}
+
+export function listed(items: string[], room: number, mark: string, total = items.length): string {
+  const first = items.slice(0, room);
+  const shown = total > first.length ? [...first, `and ${total - first.length} more`] : first;
+  return lines(...shown.map((item) => mark + item.replaceAll('\n', `\n${' '.repeat(mark.length + 4)}`)));
+}
+
+export const headline = (status: Status) =>
+  `${stateLabel(status)} after ${status.iteration} of ${count(status.maxIterations, 'iteration')}`;
+
+const ANSWERS = { yes: 'Yes.', check: 'Only after your review.', no: 'No.' };
+
+export const answerLine = ({ answer }: Verdict): string => `Can I merge this? ${ANSWERS[answer]}`;
+
+export const LOOK_FIRST = 'Look at first';
+
+export const concernLine = ({ title, items, total }: Concern): string =>
+  `${title}${total > 1 ? ` (${total})` : ''}: ${items.join('; ')}${total > items.length ? '; …' : ''}`;
+
+export const claimTitle = (iteration: number): string =>
+  `The agent's last message (iteration ${iteration}): its own claim, which nothing has checked`;
+
+/** Without blank lines, or the marks that reorder a line on the screen. */
+export const messageLines = (text: string): string[] =>
+  text
+    .replace(/\p{Bidi_Control}/gu, '')
+    .replaceAll('\t', '  ')
+    .split(/[\n\u2028\u2029]/)
+    .filter((line) => line.trim());
+
+const FIRST_EVIDENCE = 3;
+
+/** What went from red to green or, with none of that, what the commands last said. */
+export function evidenceSection({ evidence, evidenceTotal: total, commands }: Report): Section {
+  if (total > 0) {
+    const title = `Evidence: ${evidenceText(evidence, total)}${staleMark(evidence[0]?.stale)}`;
+    return { title, room: FIRST_EVIDENCE, total, items: evidence.map(({ test, file }) => named(test, file)) };
+  }
+  const why = commands.length > 0 ? 'No test was shown to go from red to green.' : 'There is no command to run.';
+  const items = commands.map(({ command, result }) => {
+    const when = result?.stale ? 'on earlier files' : 'on these files';
+    return `${code(oneLine(command, 40))} ${result ? resultText(result, when) : 'has not run'}`;
+  });
+  return { title: `Evidence: none. ${why}`, room: FIRST_EVIDENCE, items };
+}
 
 function testSections({ scratchProblem }: Status, report: Report): Section[] {
   const { evidence, evidenceTotal, failing } = report;
@@ -53,10 +98,10 @@ function testSections({ scratchProblem }: Status, report: Report): Section[] {
   });
   return [
     {
-      title: `Evidence: ${evidenceText(evidence, evidenceTotal)}${staleMark(evidence[0]?.stale)}`,
-      room: 6,
-      total: evidenceTotal,
-      items: evidence.map(({ test, file }) => named(test, file)),
+      title: 'More evidence',
+      room: 3,
+      total: evidenceTotal - FIRST_EVIDENCE,
+      items: evidence.slice(FIRST_EVIDENCE).map(({ test, file }) => named(test, file)),
     },
     failures('New failures', 5, ({ old }) => !old),
     failures('Old failures: these failed at the start too', 3, ({ old, waived }) => old && !waived),
@@ -96,7 +141,7 @@ export function sectionsOf(status: Status, report: Report): Section[] {
   const byUrgency = (episode: DriftEpisode) =>
     ['open', 'accepted', 'rewound', 'repaired', 'warned'].indexOf(episode.outcome);
   return [
-    { title: 'Gone: look at this first', room: 15, items: report.losses.map(lossLine) },
+    { title: 'Gone', room: 15, items: report.losses.map(lossLine) },
     { title: 'Review', room: 11, items: reviewLines(status.review) },
     ...testSections(status, report),
     {

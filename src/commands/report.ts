@@ -1,15 +1,30 @@
 import { type Diagnostic, fail } from '../diagnostics/diagnostic.ts';
-import { columns } from '../diagnostics/table.ts';
-import { count, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
-import { nextStep, STALE, stateLabel } from '../loop/notices.ts';
+import { columns, fit, wrap } from '../diagnostics/table.ts';
+import { lines, oneLine, paragraphs, printable } from '../diagnostics/text.ts';
+import { nextStep } from '../loop/notices.ts';
 import { requireLoop } from '../loop/owner.ts';
 import { buildReport, type Report } from '../loop/report.ts';
 import { readPromptLog } from '../loop/runs.ts';
 import { readStatus, type Status } from '../loop/status.ts';
 import { usageText } from '../loop/usage.ts';
+import type { Caller } from '../workspace/caller.ts';
 import type { Command } from './command.ts';
 import { wholeNumber } from './flags.ts';
-import { sectionsOf } from './report-sections.ts';
+import { reportMarkdown } from './report-markdown.ts';
+import {
+  answerLine,
+  checkpointLine,
+  claimTitle,
+  concernLine,
+  evidenceSection,
+  headline,
+  LOOK_FIRST,
+  listed,
+  messageLines,
+  sectionsOf,
+} from './report-sections.ts';
+
+export { reportMarkdown };
 
 export const report: Command = {
   name: 'report',
@@ -38,70 +53,71 @@ export const report: Command = {
     const [status, built] = [await readStatus(workspace, diagnostics), await buildReport(workspace, loop, diagnostics)];
     const text = flags.markdown
       ? reportMarkdown(status, built)
-      : reportText(status, built, nextStep(caller, { ...loop, stale: status.stale, settled: status.settled }));
+      : reportText(
+          status,
+          built,
+          lines(reviewStep(caller, built), nextStep(caller, { ...loop, stale: status.stale, settled: status.settled })),
+        );
     return { data: { ...status, ...built }, text, diagnostics };
   },
 };
 
-function checkpointLine({ lastGoodCheckpoint: good, lastCleanCheckpoint: clean }: Report): string {
-  return lines(
-    good === null ? 'At no checkpoint did every check hold.' : `Last checkpoint at which every check held: ${good}.`,
-    clean !== null && clean !== good && `Last checkpoint with no finding, whatever the commands say: ${clean}.`,
-  );
+/** Nothing where the loop changed no file. */
+function reviewStep({ commandName }: Caller, { changes, verdict }: Report): string | undefined {
+  if (changes.length === 0) return undefined;
+  const diff = `See the change with ${commandName('diff')}.`;
+  if (verdict.cause === 'review') return `${diff} Until you accept it, ${commandName('pr')} opens a draft.`;
+  return verdict.answer === 'no' ? diff : `${diff} Open a pull request with ${commandName('pr')}.`;
 }
 
-function listed(items: string[], room: number, mark: string, total = items.length): string {
-  const first = items.slice(0, room);
-  const shown = total > first.length ? [...first, `and ${total - first.length} more`] : first;
-  return lines(...shown.map((item) => mark + item.replaceAll('\n', `\n${' '.repeat(mark.length + 4)}`)));
-}
+const SCREEN = { lines: 24, columns: 100 };
+const MAX_CONCERNS = 5;
 
-const headline = (status: Status) =>
-  `${stateLabel(status)} after ${status.iteration} of ${count(status.maxIterations, 'iteration')}`;
-
-function reportText(status: Status, report: Report, next: string | undefined): string {
-  return paragraphs(
+/** From the verdict to the agent's message. However much there is to say, it fits `SCREEN`. */
+function firstScreen(status: Status, report: Report): string {
+  const { verdict, lookFirst, lastMessage } = report;
+  const fitted = (text: string) => lines(...text.split('\n').map((line) => fit(line, SCREEN.columns)));
+  const [why = '', ...more] = wrap(oneLine(printable(verdict.text), 400), SCREEN.columns - 6);
+  const { title, items, room, total } = evidenceSection(report);
+  const shown = lookFirst.length > MAX_CONCERNS ? MAX_CONCERNS - 1 : MAX_CONCERNS;
+  const others = lookFirst.slice(shown).map((concern) => concern.title.toLowerCase());
+  const top = paragraphs(
     lines(
-      `Goal     ${oneLine(status.goal ?? '', 200)}`,
-      `Outcome  ${headline(status)}`,
-      status.detail && `Why      ${oneLine(status.detail, 400)}`,
-      status.stale && `STALE    ${STALE}`,
-      status.usage.seconds > 0 && `Used     ${usageText(status.usage)}`,
+      `${answerLine(verdict)} The loop is ${headline(status)}.`,
+      `Why   ${why}`,
+      more.length > 0 && `      ${more.join(' ')}`,
+      `Goal  ${oneLine(status.goal ?? '', 200)}`,
     ),
+    lines(title, listed(items, room, '  ', total)),
+    lookFirst.length > 0 &&
+      lines(
+        LOOK_FIRST,
+        ...lookFirst.slice(0, shown).map((concern) => `  ${concernLine(concern)}`),
+        others.length > 0 && `  Also: ${others.join('; ')}`,
+      ),
+  );
+  if (!lastMessage) return fitted(top);
+  // The mark before each line keeps the agent's words from passing for the report's.
+  const said = messageLines(lastMessage.text).flatMap((line) => wrap(line, SCREEN.columns - 4));
+  const left = Math.min(8, SCREEN.lines - top.split('\n').length - 2);
+  const kept = said.length > left ? said.slice(0, left - 1) : said;
+  const claim = lines(
+    claimTitle(lastMessage.iteration),
+    ...kept.map((line) => `  > ${line}`),
+    kept.length < said.length && `  and ${said.length - kept.length} more lines, which --markdown shows`,
+  );
+  return fitted(paragraphs(top, claim));
+}
+
+function reportText(status: Status, report: Report, next: string): string {
+  const why = oneLine(printable(report.verdict.text), 600);
+  const isCut = wrap(why, SCREEN.columns - 6).length > 2;
+  return paragraphs(
+    firstScreen(status, report),
+    isCut && `Why, in full\n  ${why}`,
     ...sectionsOf(status, report).map(({ title, items, room, total, rows }) =>
       lines(title, rows ? listed(columns(rows), room * 2, '  ') : listed(items, room, '  ', total)),
     ),
-    lines(checkpointLine(report), next),
-  );
-}
-
-/** Outside its code spans, nothing that a user or an agent wrote may become markup, a link or a mention. */
-function inert(text: string): string {
-  return text.replace(/(?<!`)(`+)(?!`)[^\n]*?(?<!`)\1(?!`)|^\[[ x]\] |[\\`*_[\]<>&~|$]|[@#]|^[-+=]/g, (match) => {
-    if (match.length > 1) return match;
-    return match === '@' || match === '#' ? `\\${match}\u200b` : `\\${match}`;
-  });
-}
-
-function markdownTable([heading = [], ...rows]: string[][]): string {
-  // A table ends a cell at any bar, even inside a code span.
-  const cell = (text: string) => inert(text).replace(/\\?\|/g, '\\|');
-  const all = [heading, heading.map(() => '---'), ...rows.map((row) => row.map(cell))];
-  return lines(...all.map((cells) => `| ${cells.join(' | ')} |`));
-}
-
-export function reportMarkdown(status: Status, report: Report): string {
-  return paragraphs(
-    `## SoloBot: ${headline(status)}`,
-    `**Goal:** ${inert(oneLine(status.goal ?? '', 1000))}`,
-    status.usage.seconds > 0 && `**Used:** ${inert(usageText(status.usage))}`,
-    status.detail && `**Why:** ${inert(oneLine(status.detail, 1000))}`,
-    status.stale && `**Stale:** ${STALE}`,
-    ...sectionsOf(status, report).flatMap(({ title, items, room, total, rows }) => {
-      if (rows) return [`### ${title}`, markdownTable(rows)];
-      const safe = items.map((item) => inert(item).replaceAll('\n', ' — '));
-      return [`### ${title}`, listed(safe, room * 10, '- ', total)];
-    }),
-    checkpointLine(report).replace('\n', ' '),
+    lines(status.usage.seconds > 0 && `Used ${usageText(status.usage)}.`, checkpointLine(report), next),
   );
 }

@@ -1,4 +1,4 @@
-import { lines } from './text.ts';
+import { clip, lines } from './text.ts';
 
 export type Row = [label: string, value: string | string[] | false | null | undefined];
 
@@ -22,4 +22,28 @@ export function columns(rows: string[][]): string[] {
   const widths = (rows[0] ?? []).map((_, at) => Math.max(...rows.map((row) => widthOf(row[at] ?? ''))));
   const padded = (cell: string, at: number) => cell + ' '.repeat((widths[at] ?? 0) - widthOf(cell));
   return rows.map((row) => row.map(padded).join('  ').trimEnd());
+}
+
+/** Breaks one line at spaces, or anywhere in Chinese and in a word that is too long, so that each part fits `width` cells. */
+export function wrap(text: string, width: number): string[] {
+  const parts: string[] = [];
+  let line = '';
+  for (const word of text.match(new RegExp(`${WIDE.source}|\\s+|(?:(?!${WIDE.source})\\S)+`, 'gu')) ?? []) {
+    for (const piece of widthOf(word) > width ? word : [word]) {
+      if (widthOf(line + piece) <= width) line += piece;
+      else {
+        parts.push(line.trimEnd());
+        line = piece.trimStart();
+      }
+    }
+  }
+  return [...parts, line.trimEnd()].filter(Boolean);
+}
+
+/** The start of one line, within `width` cells. */
+export function fit(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  let limit = width;
+  while (widthOf(clip(text, limit)) > width) limit -= 1;
+  return clip(text, limit);
 }

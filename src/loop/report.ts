@@ -18,10 +18,11 @@ import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestPromi
 import { loopAfter, readJournal } from './journal.ts';
 import { ignoredChanges } from './losses.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
+import { type Summary, summaryOf } from './report-summary.ts';
 import { readSeal } from './runs.ts';
 import { isLoss, type Loop, USER_WORK } from './state.ts';
 import { specNow, type Trace, traceOf } from './tasks.ts';
-import { changedSince } from './verdict.ts';
+import { changedSince, isStale as isVerdictStale, judgedLoop } from './verdict.ts';
 
 export interface CommandReport extends ProofCommand {
   /** Null if it has not run in this loop. */
@@ -57,7 +58,7 @@ export interface CriterionReport {
 }
 
 /** `stale` marks what was seen on other files than those of now. */
-export interface Report {
+export interface Report extends Summary {
   /** What went from red to green, as of the last promise. The first hundred, of `evidenceTotal`. */
   evidence: (Evidence & { stale: boolean })[];
   evidenceTotal: number;
@@ -167,7 +168,7 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
   const clean = checkpointsOf(entries).filter(
     ({ findings }) => !findings.some((finding) => isError(finding) || finding.code === USER_WORK),
   );
-  return {
+  const facts: Omit<Report, keyof Summary> = {
     evidence: evidence.map((each) => ({ ...each, stale: provenBefore })),
     evidenceTotal: total,
     failing,
@@ -205,6 +206,10 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     lastGoodCheckpoint: await lastGoodCheckpoint(workspace, seal, clean),
     lastCleanCheckpoint: clean.at(-1)?.number ?? null,
   };
+  // `now` is the project itself only for the latest loop. A verdict is always about the files that would be merged.
+  const judged = judgedLoop(workspace, loop);
+  const stale = uncaptured ? !!judged && (await isStale(judged.tree)) : await isVerdictStale(workspace, loop);
+  return { ...summaryOf(loop, entries, facts, stale), ...facts };
 }
 
 function whyNotVerified(seal: Seal, proof: Proof | undefined, failing: FailingTest[]): Report['whyNotVerified'] {

@@ -21,11 +21,16 @@ export async function changedSince(workspace: Workspace, run: number, tree: stri
   return changed.filter((path) => !generated.has(path) || original.has(path));
 }
 
+/** The loop as it was when it was judged, if it is done or in review. A rewind moves the loop's own tree. */
+export function judgedLoop(workspace: Workspace, loop: Loop): Loop | undefined {
+  if (loop.state !== 'done' && loop.state !== 'review') return undefined;
+  return readJournal(workspace, loop.run).findLast(({ event }) => 'evidence' in event)?.loop ?? loop;
+}
+
 /** Whether a loop that is done or in review has been judged on other files than these. */
 export async function isStale(workspace: Workspace, loop: Loop): Promise<boolean> {
-  if (loop.state !== 'done' && loop.state !== 'review') return false;
-  // A rewind moves the loop's own tree.
-  const judged = readJournal(workspace, loop.run).findLast(({ event }) => 'evidence' in event)?.loop ?? loop;
+  const judged = judgedLoop(workspace, loop);
+  if (!judged) return false;
   const { capture: now } = await capture(workspace, readSeal(workspace, loop).plan, judged.baseline);
   return (await changedSince(workspace, loop.run, judged.tree, now.tree)).length > 0;
 }

@@ -29,7 +29,7 @@ describe('uncommitted work', () => {
     expect(loop).toMatchObject({ ...REVIEW, iteration: 2 });
     expect(filesOf(loop)).toEqual(files);
     expect(loop.prompts[1]).toMatch(new RegExp(`own work is gone[^]*${files[0]}[^]*rewind 0`));
-    expect((await box.cli(['report'])).stdout).toMatch(new RegExp(`^Gone: look at this first\n.*${files[0]}`, 'm'));
+    expect((await box.cli(['report'])).stdout).toMatch(new RegExp(`^Look at first\n  Gone.*${files[0]}`, 'm'));
     expect(await box.json(['report'])).toMatchObject({ lastGoodCheckpoint: null, lastCleanCheckpoint: 0 });
     await box.cli(['rewind', '0']);
     expect([box.read('README.md'), box.read('draft.js')]).toEqual([README, DRAFT]);
