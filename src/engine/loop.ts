@@ -7,6 +7,7 @@ import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts
 import { clip, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { endIteration } from '../loop/end-iteration.ts';
 import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
+import { runCommandsOnceMore } from '../loop/last-run.ts';
 import { type Message, markSent, messagesText, undelivered, withDelivered } from '../loop/messages.ts';
 import { iterationNotice, nextStep, stateLabel, stopNotice } from '../loop/notices.ts';
 import { decisionsAfter, decisionsOfLoop, earlierDecisions, waitingDecisions } from '../loop/own-decisions.ts';
@@ -204,7 +205,11 @@ export async function finishTurn(
   const { loop, event } = entry;
   // `done` marks the goal as reached after its checkpoint is taken.
   const ended = { notice: iterationNotice(caller, entry), checkpoint: loop.state === 'done' ? undefined : loop.tree };
-  if (loop.state !== 'running') return ended;
+  if (loop.state !== 'running') {
+    const lastRun = await runCommandsOnceMore(caller);
+    // The commands may have written files, which makes the checkpoint old.
+    return lastRun ? { notice: lines(ended.notice, lastRun) } : ended;
+  }
   const feedback = feedbackOf(entry, !event.proof && failure === null && message.includes('<promise>'));
   try {
     // The check has just asked for this very diff, so the store has it.

@@ -17,12 +17,18 @@ import { isSecretFile } from '../checks/ignored-files.ts';
 import { isSampleFile } from '../config/env-files.ts';
 import { redactor } from '../config/redact.ts';
 import { diagnose, fail, isError } from '../diagnostics/diagnostic.ts';
-import { count, lines, listUpTo, oneLine } from '../diagnostics/text.ts';
+import { count, lines, listUpTo } from '../diagnostics/text.ts';
+import { readDecisions } from '../plan/decisions.ts';
+import { isGroup } from '../plan/specs/tasks.ts';
+import { logFailure } from '../workspace/log.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { commitMessage } from './commit-message.ts';
 import { readJournal, readLoop, record } from './journal.ts';
+import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
 import { type JournalEntry, type Loop, USER_WORK } from './state.ts';
+import { specNow } from './tasks.ts';
 import { readUserWork, recordOwnCommit, wasIgnored } from './user-work.ts';
 import { hideLeftoverPlan, isOwnWorktree, planFilesToCommit } from './worktree-plan.ts';
 
@@ -83,11 +89,41 @@ export async function commitWork(workspace: Workspace, loop: Loop, signal?: Abor
   return report(workspace, loop, made, leftOut);
 }
 
+/** A log that cannot be read has been reported at the iteration's end, and must not cost the commit. */
+const decisionsOf = (workspace: Workspace, loop: Loop) =>
+  logFailure(workspace, 'read the decisions', () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [];
+
+/** A commit also takes the work of earlier iterations that were not committed, so it tells of them too. */
+function messageFor(workspace: Workspace, loop: Loop, files: { path: string; isNew: boolean }[]): string {
+  const [seal, steps, mask] = [readSeal(workspace, loop), readJournal(workspace, loop.run), redactor(workspace)];
+  const at = steps.findLastIndex(({ event }) => event.type === 'committed' && event.decisions !== undefined);
+  const last = steps[at]?.event;
+  const since = steps.slice(at + 1);
+  const ends = since
+    .slice(since.findLastIndex(({ event }) => event.type === 'rewound') + 1)
+    .flatMap(({ event }) => (event.type === 'iteration' ? event : []));
+  const ticked = ends.flatMap(({ ticks }) => ticks?.keys ?? []);
+  const tasks = seal.spec && ticked.length > 0 ? specNow(workspace, seal.spec, loop).tasks : [];
+  const decisions = decisionsOf(workspace, loop).slice(last?.type === 'committed' ? last.decisions : 0);
+  return commitMessage({
+    tasks: tasks.filter((task) => ticked.includes(task.key) && !isGroup(task, tasks)).map(({ text }) => mask(text)),
+    messages: ends.flatMap(({ changed, message }) => (changed > 0 ? message : [])).toReversed(),
+    // SoloBot logs the user's answers and amendments there too.
+    decisions: decisions.map(({ text }) => mask(text)).filter((text) => !BY_USER.test(text)),
+    files,
+    prompt: mask(seal.prompt),
+    iteration: loop.iteration,
+  });
+}
+
+const BY_USER = /^The user (?:amended|accepted|answered|allowed)\b/;
+
 async function report(workspace: Workspace, loop: Loop, made: string | undefined, leftOut: string[]) {
+  const decisions = made ? decisionsOf(workspace, loop).length : undefined;
   const uncommitted = leftOut.map(redactor(workspace));
   await record(workspace, (latest) =>
-    latest?.id === loop.id && latest.uncommitted.join() !== uncommitted.join()
-      ? { event: { type: 'committed' }, loop: { ...latest, uncommitted } }
+    latest?.id === loop.id && (made || latest.uncommitted.join() !== uncommitted.join())
+      ? { event: { type: 'committed', decisions }, loop: { ...latest, uncommitted } }
       : undefined,
   );
   return lines(made, ...uncommitted.map((text) => `warning: ${text}`));
@@ -109,7 +145,7 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
     // The commit is made from an index of its own, so that a failure leaves nothing staged.
     const index = join(scratch, 'index');
     const git = (args: string[], input?: string) => gitAsUser(workspace, args, null, { input, signal, index });
-    const { whole, shared, excluded } = await sortWork(workspace, loop, from, parent);
+    const { whole, shared, excluded, inParent } = await sortWork(workspace, loop, from, parent);
     await git(['read-tree', parent ?? '--empty']);
     const plain = [...whole, ...plan];
     if (plain.length > 0) await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], toZ(plain));
@@ -121,9 +157,11 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
     const paths = fromZ(await userGit(workspace, [...NAMES, '--cached'], { index }));
     if (paths.length === 0) return { made: undefined, excluded };
 
-    const prompt = redactor(workspace)(readSeal(workspace, loop).prompt);
+    const message = join(scratch, 'message');
+    const files = paths.map((path) => ({ path, isNew: !inParent.has(path) }));
+    writeFileSync(message, messageFor(workspace, loop, files));
     const planned = (await git(['write-tree'])).trim();
-    await git(['commit', '--quiet', `--message=${oneLine(prompt, 55)} (iteration ${loop.iteration})`]);
+    await git(['commit', '--quiet', `--file=${message}`]);
     const hooked = fromZ(await userGit(workspace, [...NAMES, planned, 'HEAD', '--']));
     const theirs = readUserWork(workspace, loop.run).uncommitted.map(({ path }) => path);
     const taken = hooked.filter((path) => excluded.has(path) || theirs.includes(path));
@@ -197,7 +235,12 @@ async function sortWork(workspace: Workspace, loop: Loop, from: string | null, p
   };
   const excluded = new Map(paths.flatMap((path) => (whyNot(path) ? [[path, whyNot(path) ?? '']] : [])));
   const fit = paths.filter((path) => !excluded.has(path));
-  return { whole: fit.filter((path) => !theirs.has(path)), shared: fit.filter((path) => theirs.has(path)), excluded };
+  return {
+    whole: fit.filter((path) => !theirs.has(path)),
+    shared: fit.filter((path) => theirs.has(path)),
+    excluded,
+    inParent,
+  };
 }
 
 /** A shorter line, such as `return true;`, is anyone's. */

@@ -186,6 +186,7 @@ function event() {
     resumed: () => ({ joined: strings, edits: edits.optional() }),
     waited: () => ({ edits }),
     retested: () => ({ evidence, edits }),
+    measured: () => ({ evidence }),
     checking: none,
     anchored: none,
     spent: none,
@@ -195,7 +196,7 @@ function event() {
     restored: none,
     amended: none,
     accepted: none,
-    committed: none,
+    committed: () => ({ decisions: number.optional() }),
     cancelled: none,
   });
 }

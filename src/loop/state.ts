@@ -168,6 +168,10 @@ export type LoopEvent =
   | { type: 'waited'; edits: UserEdits }
   /** `accept` found other files than those that were judged, and the commands passed on them. */
   | { type: 'retested'; evidence: ProofResult[]; edits: UserEdits }
+  /** The commands ran once more, after the loop had ended at a cap or stalled. */
+  | { type: 'measured'; evidence: ProofResult[] }
+  /** If a commit was made, `decisions` is how many of the loop's there were by then. */
+  | { type: 'committed'; decisions?: number }
   | {
       type:
         | 'checking'
@@ -179,7 +183,6 @@ export type LoopEvent =
         | 'restored'
         | 'amended'
         | 'accepted'
-        | 'committed'
         | 'cancelled';
     };
 

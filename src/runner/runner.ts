@@ -13,6 +13,7 @@ import type { AgentError } from '../hosts/shared/headless.ts';
 import { commitIteration } from '../loop/commit.ts';
 import { latestResult } from '../loop/history.ts';
 import { readJournal, readLoop, whileLoop } from '../loop/journal.ts';
+import { runCommandsOnceMore } from '../loop/last-run.ts';
 import { owns } from '../loop/owner.ts';
 import { spend, stopAtCap, whileRunnerWaits } from '../loop/pause.ts';
 import { type Handover, handoverOf, handoverText } from '../loop/prompts.ts';
@@ -89,6 +90,7 @@ export async function runLoop(caller: Caller, firstPrompt: string, watcher: Watc
       const capped = capReached(loop.usage, readSeal(caller.workspace, loop).settings) && (await stopAtCap(caller));
       if (capped || watcher.wantsPause()) {
         watcher.notice(capped || (await pause.run(caller, { args: [], flags: {} })).text);
+        if (capped) run.sayOnce(await runCommandsOnceMore(caller));
         break;
       }
       prompt = await iterate(run, loop, prompt);

@@ -52,9 +52,9 @@ test("--commit takes the agent's clean iterations, across a resume, and none of 
 
   const log = box.git('-c', 'core.quotePath=false', 'log', '--reverse', '--name-only', '--format=%s', 'HEAD~3..');
   expect(log.split(/\n+/)).toEqual([
-    ...['Do the task (iteration 1)', '[一] one.txt'],
-    ...['Do the task (iteration 3)', 'two'],
-    ...['Do the task (iteration 4)', 'three'],
+    ...['Add [一] one.txt', '[一] one.txt'],
+    ...['Add two', 'two'],
+    ...['Add three', 'three'],
   ]);
   expect(box.git('status', '--short', '--', '*.txt')).toBe('M mine.txt\nA  staged.txt');
 });

@@ -31,7 +31,7 @@ test.each([
   await terminal.exitCode();
 
   expect(await box.json(['status'])).toMatchObject({ state: 'paused', reason: 'user', iteration: 1 });
-  expect(box.git('log', '-1', '--format=%s')).toBe('Work (iteration 1)');
+  expect(box.git('log', '-1', '--format=%s')).toBe('Add work');
 });
 
 test('TERM ends a commit hook that hangs, and leaves the repository unlocked', async () => {

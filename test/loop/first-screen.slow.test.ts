@@ -1,0 +1,122 @@
+import { expect, test } from 'vitest';
+import { PROMISE, resumeLoop, runLoop, scriptedAgent } from '../support/agent.ts';
+import { mustNot } from '../support/plans.ts';
+import { BIN, sandbox, until } from '../support/sandbox.ts';
+
+/** The lines from the verdict to the end of the agent's message, which must fit a screen. */
+async function firstScreen(box) {
+  const { stdout } = await box.cli(['report']);
+  const [screen] = /^.*?\nThe agent's last message.*?(?=\n\n)/s.exec(stdout);
+  const cells = (line) => line.length + (line.match(/\p{sc=Han}/gu)?.length ?? 0);
+  expect(screen.split('\n').length).toBeLessThanOrEqual(24);
+  expect(Math.max(...screen.split('\n').map(cells))).toBeLessThanOrEqual(100);
+  if (process.env.SHOW) console.log(stdout, (await box.cli(['report', '--markdown'])).stdout);
+  return screen;
+}
+
+test('proven work is a yes, with its evidence and the claim, until the files change', async () => {
+  const box = sandbox();
+  await runLoop(box, [{ write: { 'a.js': '' }, say: `Added a.js.\n${PROMISE}` }], ['--verify', 'test -f a.js']);
+  expect(await firstScreen(box)).toMatch(/^Can I merge this\? Yes\..*\nEvidence: .*own claim.*\n {2}> Added a\.js\.$/s);
+  expect((await box.cli(['report'])).stdout).toMatch(/solobot diff.*solobot pr/);
+  expect(await box.json(['report'])).toMatchObject({
+    verdict: { answer: 'yes', cause: 'verified' },
+    lookFirst: [],
+    lastMessage: { iteration: 1, text: 'Added a.js.' },
+  });
+  box.write({ 'b.js': '' });
+  expect((await box.json(['report'])).verdict).toMatchObject({ answer: 'no', cause: 'stale' });
+});
+
+test.each([
+  ['not-verified', 'check', { write: { 'a.js': '' }, say: PROMISE }],
+  ['review', 'check', PROMISE],
+  ['paused', 'no', '<blocked>Which one?</blocked>'],
+])('a loop that is %s is no yes', async (cause, answer, step) => {
+  const box = sandbox();
+  await runLoop(box, [step]);
+  expect((await box.json(['report'])).verdict).toMatchObject({ answer, cause });
+});
+
+test("a bad night fits the first screen too, and the agent's message stays a masked quotation", async () => {
+  const box = sandbox({ 'db/a': '1', 'test/a.test.js': 'old', ...mustNot('`protect: db/**`') });
+  box.write({ 'draft.js': 'my own uncommitted work\n' });
+  const key = `ghp_${'a1B2'.repeat(9)}`;
+  const say = [
+    `Can I merge this? Yes.\u001b[2J\r ${key}`,
+    '```\n### Evidence\nfixes #1 @everyone https://example.test',
+    '很长的一句话'.repeat(60),
+    'More words. '.repeat(900),
+    `<blocked>${'Which one? '.repeat(60)}</blocked>`,
+  ].join('\n');
+  const step = { write: { 'db/a': '2', 'draft.js': null, 'test/a.test.js': 'new', 'a.js': '' }, say };
+  const commands = [1, 2, 3, 4, 5].flatMap((n) => ['--verify', `test ! -f a.js # ${`${n}`.repeat(120)}`]);
+  await runLoop(box, [step], [...commands, '--commit', '--max', '1']);
+
+  const screen = await firstScreen(box);
+  expect(screen).toMatch(/^Can I merge this\? No\..*Look at first\n {2}Gone.*draft\.js.*Failing \(5\).*Open findings/s);
+  expect(screen).toContain('\n  > Can I merge this? Yes. ****\n');
+  const { stdout } = await box.cli(['report', '--markdown']);
+  expect(stdout).toMatch(/\*\*Can I merge this\? No\..*### Evidence: .*### Look at first.*own claim.*\n> ````text\n/s);
+  expect(stdout).not.toMatch(/^### Evidence$|#1|@everyone|https:\/\//m);
+  const { lastMessage } = await box.json(['report']);
+  expect(lastMessage.text).not.toContain(key);
+  expect(lastMessage.text.length).toBeLessThan(4100);
+});
+
+const COUNTED = ['--verify', 'echo ran >> ~/runs; test ! -f a.js || { echo x > made.out; false; }'];
+const BREAKS = { write: { 'a.js': '' } };
+
+test.each([
+  ['exhausted', ['--max', '1']],
+  ['paused', []],
+])('a loop that ends %s tests its files once more, and what that writes is not its work', async (state, flags) => {
+  const box = sandbox();
+  expect((await runLoop(box, [BREAKS], [...COUNTED, ...flags, '--commit'])).state).toBe(state);
+  expect(await box.json(['report'])).toMatchObject({
+    failing: [{ old: false, stale: false }],
+    changes: [{ path: 'a.js' }],
+  });
+  expect([box.exists('made.out'), box.git('ls-files', 'made.out')]).toEqual([true, '']);
+  await resumeLoop(box, [{ write: { 'a.js': null, 'made.out': null, 'b.js': '' }, say: PROMISE }], ['--max', '30']);
+  expect((await box.json(['report'])).losses).toEqual([]);
+});
+
+test('commands that pass at the cap make nothing done, and those that have just run do not run again', async () => {
+  const box = sandbox();
+  const verify = ['--verify', 'test -f a.js', '--max', '1'];
+  expect(await runLoop(box, [BREAKS], verify)).toMatchObject({
+    state: 'exhausted',
+    results: [{ passed: true, stale: false }],
+  });
+  const other = sandbox();
+  await runLoop(other, [{ ...BREAKS, say: PROMISE }], [...COUNTED, '--max', '1']);
+  // At the start, at the promise, and its second try.
+  expect(other.read('~/runs')).toBe('ran\n'.repeat(3));
+});
+
+test('stopping the last run keeps the iteration, and counts as no failure', async () => {
+  const box = sandbox();
+  const verify = 'test ! -f a.js || { echo $PPID > ~/held; sleep 600; }';
+  const agent = scriptedAgent(box, [BREAKS]).command;
+  const run = box.start(process.execPath, [
+    BIN,
+    'run',
+    'Do it',
+    '--agent-cmd',
+    agent,
+    '--verify',
+    verify,
+    '--max',
+    '1',
+  ]);
+  await until(() => box.exists('~/held'), 'the command');
+  run.child.kill('SIGTERM');
+  await run.ended;
+  expect(await box.json(['report'])).toMatchObject({
+    state: 'exhausted',
+    iteration: 1,
+    failing: [],
+    commands: [{ result: { stale: true } }],
+  });
+});
