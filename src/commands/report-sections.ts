@@ -177,7 +177,7 @@ export function sectionsOf(status: Status, report: Report): Section[] {
     },
     {
       title: `To review: ${count(changes.length, 'file')}`,
-      room: 8,
+      room: 6,
       items: changes.map(({ path, status: how, kind }) => `${how} ${code(path)}${label[kind]}`),
     },
     {

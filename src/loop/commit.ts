@@ -108,7 +108,7 @@ function messageFor(workspace: Workspace, loop: Loop, files: { path: string; isN
   return commitMessage({
     tasks: tasks.filter((task) => ticked.includes(task.key) && !isGroup(task, tasks)).map(({ text }) => mask(text)),
     messages: ends.flatMap(({ changed, message }) => (changed > 0 ? message : [])).toReversed(),
-    // SoloBot logs the user's answers and amendments there too.
+    // SoloBot logs what the user did there too.
     decisions: decisions.map(({ text }) => mask(text)).filter((text) => !BY_USER.test(text)),
     files,
     prompt: mask(seal.prompt),
@@ -116,7 +116,7 @@ function messageFor(workspace: Workspace, loop: Loop, files: { path: string; isN
   });
 }
 
-const BY_USER = /^The user (?:amended|accepted|answered|allowed)\b/;
+const BY_USER = /^The user (?:amended|reviewed|cancelled)\b/;
 
 async function report(workspace: Workspace, loop: Loop, made: string | undefined, leftOut: string[]) {
   const decisions = made ? decisionsOf(workspace, loop).length : undefined;
