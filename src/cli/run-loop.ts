@@ -2,12 +2,15 @@ import { randomUUID } from 'node:crypto';
 import type { Command, Input, Outcome } from '../commands/command.ts';
 import { forWorktree, run } from '../commands/run.ts';
 import { perform } from '../commands/table.ts';
-import { atNamedWorktree } from '../commands/worktree-flag.ts';
+import { atNamedWorktree, commandNameFor } from '../commands/worktree-flag.ts';
+import { maskSecrets } from '../config/redact.ts';
 import { formatDiagnostics } from '../diagnostics/diagnostic.ts';
+import { code, lines } from '../diagnostics/text.ts';
 import { prepareCommits } from '../loop/commit.ts';
 import { stateLabel } from '../loop/notices.ts';
 import { readStatus } from '../loop/status.ts';
 import { runLoop } from '../runner/runner.ts';
+import { chooseSetup, runSetup } from '../runner/setup.ts';
 import { inWorktree } from '../runner/worktree.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { liveView } from './live.ts';
@@ -39,11 +42,12 @@ export async function startAndRunLoop(
   const { caller: here, input } = atNamedWorktree(command, origin, typed);
   const moves = command === run && input.flags.worktree && !input.flags['dry-run'];
   const moved = moves ? await forWorktree(given.workspace, input) : { input, lists: [] };
-  const { caller, place, discard } = await prepare(here, input, terminal, moved.lists);
+  const { caller, place, discard, planned } = await prepare(here, input, terminal, moved.lists);
   const started = await perform(command, caller, moved.input).catch(async (thrown) => {
     await discard?.();
     throw thrown;
   });
+  if (planned) return withPlannedWorktree(started, planned);
   if (started.prompt === undefined) return started;
   terminal.say(started.text);
   if (started.diagnostics?.length) terminal.say(formatDiagnostics(started.diagnostics));
@@ -66,14 +70,19 @@ export async function startAndRunLoop(
 async function prepare(caller: Caller, input: Input, terminal: Terminal, lists: string[]) {
   const { worktree, commit, 'dry-run': dry } = input.flags;
   if (commit && !dry) await prepareCommits(caller.workspace);
-  if (dry || !worktree) return { caller };
-  const { workspace, branch, discard } = await inWorktree(
-    caller.workspace,
-    input.args.join(' ') || lists.join(' '),
-    lists,
-  );
-  terminal.say(`Working in ${workspace.root}, on the branch ${branch}.`);
-  const folder = /^[\w./:\\-]+$/.test(workspace.root) ? workspace.root : `"${workspace.root}"`;
-  const commandName = (name: string) => `solobot -C ${folder} ${name}`;
+  if (!worktree) return { caller };
+  const setup = await chooseSetup(caller, input);
+  if (dry) return { caller, planned: { setup: setup ? maskSecrets(caller.workspace, setup.command) : null } };
+  const prompt = input.args.join(' ') || lists.join(' ');
+  const { workspace, name, branch, discard } = await inWorktree(caller.workspace, prompt, lists, async (made) => {
+    terminal.say(`Working in ${made.workspace.root}, on the branch ${made.branch}.`);
+    if (setup) await runSetup(caller, made.workspace, setup, terminal.quote);
+  });
+  const commandName = commandNameFor(caller, { name, folder: workspace.root });
   return { caller: { ...caller, workspace, commandName }, place: { worktree: workspace.root, branch }, discard };
+}
+
+function withPlannedWorktree(preview: Outcome, { setup }: { setup: string | null }): Outcome {
+  const first = `SoloBot would make a new worktree${setup ? `, and set it up with ${code(setup)}` : ''}.`;
+  return { ...preview, data: { ...preview.data, setup }, text: lines(first, preview.text) };
 }

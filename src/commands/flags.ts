@@ -90,6 +90,10 @@ export const START_FLAGS: Flag[] = [
   ...LOOP_FLAGS,
   { name: 'new-goal', summary: 'Archive the current goal even if it is not reached' },
   inTerminal('worktree', 'Work in a new git worktree, on a branch of its own'),
+  {
+    ...inTerminal('setup', 'A command that prepares the new worktree, such as "npm ci"'),
+    value: { label: 'CMD', kind: 'text' },
+  },
   inTerminal('dry-run', 'Show the checks and the first prompt; write nothing and run nothing'),
 ];
 
@@ -158,6 +162,15 @@ export function settingsFrom({ flags }: Input): Partial<Settings> {
       settings[key] = read(text) >= 0 ? read(text) : fail('usage', `--${flag} must be ${like}, and "${text}" is not.`);
     }
   }
+  if (flags.setup && !flags.worktree)
+    fail('usage', '--setup prepares a new worktree, and there would be none.', {
+      fix: 'Add --worktree, or run the command yourself first.',
+    });
+  if (flags.setup)
+    settings['loop.worktreeSetup'] =
+      flags.setup.length > 1
+        ? fail('usage', '--setup takes one command.', { fix: 'Join them with &&.' })
+        : flags.setup.join('').trim();
   if (flags.reviewer && flags['reviewer-cmd']) fail('usage', '--reviewer and --reviewer-cmd contradict each other.');
   for (const name of flags.reviewer ?? [])
     Object.assign(settings, { 'guard.reviewer': filled(name, 'reviewer'), 'guard.reviewerCommand': '' });

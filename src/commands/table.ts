@@ -24,6 +24,7 @@ import { init } from './init.ts';
 import { maskDiagnostics, maskInput, maskOutcome } from './masking.ts';
 import { code, context, explain } from './memory.ts';
 import { forget, recall, remember } from './notes.ts';
+import { removeWorktree } from './remove-worktree.ts';
 import { report } from './report.ts';
 import { resume } from './resume.ts';
 import { rewind } from './rewind.ts';
@@ -55,6 +56,7 @@ export const COMMANDS: Command[] = [
   check,
   checkpoints,
   rewind,
+  removeWorktree,
   init,
   amend,
   log,

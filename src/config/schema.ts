@@ -54,6 +54,17 @@ export const SETTINGS = {
     .positive()
     .default(5)
     .describe('Seconds that it waits after a fault; four times longer after each further one.'),
+  'loop.worktreeSetup': z
+    .string()
+    .trim()
+    .default('')
+    .describe('A command that prepares each new worktree of `--worktree`, such as `npm ci`.'),
+  'loop.worktreeSetupTimeout': z
+    .number()
+    .positive()
+    .max(MAX_COMMAND_SECONDS)
+    .default(1800)
+    .describe('Seconds that this command may take.'),
   'guard.verify': z.array(filled()).default([]).describe('Commands that must pass before a promise is accepted.'),
   'guard.detectTests': z
     .boolean()
@@ -131,6 +142,7 @@ export const NEEDS_TRUST: { [Key in SettingKey]?: (value: Settings[Key], below: 
   'loop.maxCost': raisesCap,
   'loop.iterationTimeout': (value, below) => value > below,
   'loop.backoff': (value, below) => value < below,
+  'loop.worktreeSetup': (value, below) => value !== below,
   'guard.verify': (value, below) => value.join('\n') !== below.join('\n'),
   'guard.allowTestChanges': (value, below) => value.some((pattern) => !below.includes(pattern)),
   'guard.allowFailing': (value, below) => value.some((pattern) => !below.includes(pattern)),

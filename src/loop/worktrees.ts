@@ -14,6 +14,9 @@ import { readStatus, type Status } from './status.ts';
 export interface LinkedWorktree {
   /** Git's name for it, which stays when it is moved. */
   name: string;
+  top: string;
+  /** `<repository>/.git/worktrees/<name>` */
+  gitDir: string;
   /** The project's folder in it. */
   folder: string;
   /** Null if its `HEAD` is detached. */
@@ -55,11 +58,20 @@ export function linkedWorktrees(origin: Workspace): LinkedWorktree[] {
   return readdirSync(list)
     .sort()
     .flatMap((name) => {
-      const ownState = states.get(name);
-      const found: LinkedWorktree = { name, folder: join(list, name), branch: null, workspace: undefined, ownState };
+      const [ownState, gitDir] = [states.get(name), join(list, name)];
+      const found: LinkedWorktree = {
+        name,
+        gitDir,
+        top: gitDir,
+        folder: gitDir,
+        branch: null,
+        workspace: undefined,
+        ownState,
+      };
       try {
-        found.branch = /^ref: refs\/heads\/(.+)/.exec(readText(join(list, name, 'HEAD')) ?? '')?.[1] ?? null;
-        const top = dirname(resolve(list, name, readText(join(list, name, 'gitdir'))?.trim() ?? '.git'));
+        found.branch = /^ref: refs\/heads\/(.+)/.exec(readText(join(gitDir, 'HEAD')) ?? '')?.[1] ?? null;
+        const top = dirname(resolve(gitDir, readText(join(gitDir, 'gitdir'))?.trim() ?? '.git'));
+        found.top = top;
         found.folder = resolveLinks(resolve(top, prefix));
         const lastRoot = ownState && lastRootOf(ownState);
         // Git does not know of a move by hand. The state does, once SoloBot has been used in the new place.
@@ -71,11 +83,12 @@ export function linkedWorktrees(origin: Workspace): LinkedWorktree[] {
         const folder = places.find((place) => place && isThere(place));
         if (!folder)
           return lastRoot && !existsSync(top) && lastRoot.replaceAll(sep, '/').endsWith(prefix) ? [found] : [];
+        found.top = repositoryOf(folder)?.top ?? top;
         found.folder = folder;
         const workspace = openWorkspace({ ...origin.system, cwd: folder });
         if (workspace.root !== folder) return [];
         found.workspace = workspace;
-        return workspace.stateDir === ownState || readLoop(workspace) ? [found] : [];
+        return readLoop(workspace) || workspace.stateDir === ownState ? [found] : [];
       } catch (thrown) {
         return [{ ...found, problem: messageOf(thrown) }];
       }

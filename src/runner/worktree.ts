@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, rmdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gitAsUser } from '../checkpoints/user-git.ts';
 import { maskSecrets } from '../config/redact.ts';
-import { type Diagnostic, formatDiagnostics, tolerate } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { slugOf } from '../diagnostics/text.ts';
 import { copyWaitingDecisions } from '../loop/own-decisions.ts';
+import { markPrepared } from '../loop/worktree-files.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
+import { gitDirOf } from '../workspace/identity.ts';
+import { withLock } from '../workspace/lock.ts';
 import { writeLog } from '../workspace/log.ts';
 import { stateFile, within } from '../workspace/paths.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
-import { forgetWorktree, pruneWorktreeState, registerWorktree } from '../workspace/worktree-state.ts';
+import { forgetWorktree, pruneWorktreeState, registerWorktree, removeIfEmpty } from '../workspace/worktree-state.ts';
 
 /** The memory, plan and settings are copied into the worktree, committed or not. */
 const COPIED = ['.solobot', '.soloncode', '.hcode', 'SOLOBOT.md', 'HAWA.md'];
@@ -18,13 +21,19 @@ const NOT_COPIED = /^\.(solobot|soloncode)\/(sessions|logs|download)$/;
 
 export interface Worktree {
   workspace: Workspace;
+  name: string;
   branch: string;
   /** For a start that was refused. */
   discard(): Promise<void>;
 }
 
-/** A new worktree of `HEAD` on a branch of its own, in a folder beside the repository. `lists` are copied too. */
-export async function inWorktree(origin: Workspace, prompt: string, lists: string[]): Promise<Worktree> {
+/** A new worktree of `HEAD` on a branch of its own, in a folder beside the repository. `lists` are copied too. If `setUp` throws, nothing is left. */
+export async function inWorktree(
+  origin: Workspace,
+  prompt: string,
+  lists: string[],
+  setUp: (worktree: Worktree) => Promise<void>,
+): Promise<Worktree> {
   const git = (...args: string[]) =>
     gitAsUser(origin, args, '--worktree needs a git repository with at least one commit.');
   const [top = '', prefix = ''] = (
@@ -32,10 +41,43 @@ export async function inWorktree(origin: Workspace, prompt: string, lists: strin
   ).split('\n');
   const name = `${slugOf(maskSecrets(origin, prompt), 30) || 'loop'}-${randomUUID().slice(0, 4)}`;
   const [branch, folder] = [`solobot/${name}`, join(`${top}.worktrees`, name)];
-  await git('worktree', 'add', '--quiet', '-b', branch, folder, 'HEAD');
-
   const root = join(folder, prefix);
-  const problems: Diagnostic[] = [];
+  let workspace: Workspace | undefined;
+  // Git fails on another worktree that is only half made.
+  const inTurn = (work: () => Promise<unknown>) => withLock(origin, 'worktrees', work);
+  async function discard() {
+    await inTurn(async () => {
+      if (existsSync(folder)) await git('worktree', 'remove', '--force', folder);
+      await git('update-ref', '-d', `refs/heads/${branch}`);
+      if (workspace) forgetWorktree(workspace);
+      removeIfEmpty(dirname(folder));
+    });
+  }
+
+  await inTurn(() => git('branch', '--no-track', branch, 'HEAD'));
+  try {
+    await inTurn(() => git('worktree', 'add', '--quiet', folder, branch));
+    const problems: Diagnostic[] = [];
+    copyPlan(origin, root, lists, problems);
+    workspace = openWorkspace({ ...origin.system, cwd: root });
+    const gitDir = gitDirOf(folder) ?? fail('git', 'Git made no worktree.', { file: folder });
+    await markPrepared(workspace, folder, gitDir);
+    registerWorktree(workspace, folder);
+    pruneWorktreeState(workspace, problems);
+    if (problems.length > 0) writeLog(workspace, formatDiagnostics(problems));
+    if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
+    copyWaitingDecisions(origin, workspace);
+    const made = { workspace, name, branch, discard };
+    await setUp(made);
+    await markPrepared(workspace, folder, gitDir);
+    return made;
+  } catch (thrown) {
+    await discard();
+    throw thrown;
+  }
+}
+
+function copyPlan(origin: Workspace, root: string, lists: string[], problems: Diagnostic[]): void {
   const specs = readIntegrations(origin, problems).on.map((bridge) => bridge.folder);
   const filter = (path: string) => !NOT_COPIED.test(within(origin.root, path) ?? '');
   for (const path of [...COPIED, ...specs, ...lists].filter((each) => existsSync(join(origin.root, each)))) {
@@ -43,21 +85,4 @@ export async function inWorktree(origin: Workspace, prompt: string, lists: strin
   }
   // Without it, a project below the repository's root would not be found again.
   mkdirSync(join(root, '.solobot'), { recursive: true });
-
-  const workspace = openWorkspace({ ...origin.system, cwd: root });
-  registerWorktree(workspace, folder);
-  pruneWorktreeState(workspace, problems);
-  if (problems.length > 0) writeLog(workspace, formatDiagnostics(problems));
-  if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
-  copyWaitingDecisions(origin, workspace);
-  async function discard() {
-    await git('worktree', 'remove', '--force', folder);
-    await git('branch', '--delete', '--force', branch);
-    forgetWorktree(workspace);
-    // The folder stays if it holds other worktrees.
-    tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY'], () =>
-      rmdirSync(dirname(folder)),
-    );
-  }
-  return { workspace, branch, discard };
 }

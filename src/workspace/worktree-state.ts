@@ -1,8 +1,8 @@
 // Removes the state of worktrees that `--worktree` made, some time after the worktrees themselves are gone.
-import { existsSync, linkSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, tolerate } from '../diagnostics/diagnostic.ts';
 import { gitDirOf, ifAllowed, isSame, type Stamp, stampOf, stampSchema } from './identity.ts';
 import { STATE_FILES } from './paths.ts';
 import { statOf } from './read.ts';
@@ -62,10 +62,25 @@ export function forgetWorktree(workspace: Workspace): void {
   rmSync(entryOf(workspace), { force: true });
 }
 
+/** Whether the worktree's `.git` file still exists, wherever that is. */
+export const isLinkedElsewhere = (stateDir: string): boolean =>
+  (statOf(join(stateDir, STATE_FILES.worktreeLink))?.nlink ?? 1) > 1;
+
+/** `<repository>.worktrees/` goes with its last worktree. */
+export function removeIfEmpty(folder: string): void {
+  if (!folder.endsWith('.worktrees')) return;
+  tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY'], () => rmdirSync(folder));
+}
+
 function isRemoved(stateDir: string, { gitDir, repository }: Worktree): boolean {
   const root = lastRootOf(stateDir);
-  const isElsewhere = (statOf(join(stateDir, STATE_FILES.worktreeLink))?.nlink ?? 1) > 1;
-  return !!root && !statOf(root) && !isElsewhere && !statOf(gitDir) && isSame(repositoryOf(gitDir), repository);
+  return (
+    !!root &&
+    !statOf(root) &&
+    !isLinkedElsewhere(stateDir) &&
+    !statOf(gitDir) &&
+    isSame(repositoryOf(gitDir), repository)
+  );
 }
 
 /** Removes the state of every worktree, of any project, that has been gone for long enough. */

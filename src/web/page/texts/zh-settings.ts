@@ -17,6 +17,8 @@ export const DESCRIPTIONS: Record<string, string> = {
   'loop.maxCost': '单次运行的费用上限（美元），0 为不限。',
   'loop.iterationTimeout': '每一轮的时限（秒）。',
   'loop.backoff': '出错后等待的秒数，每多错一次变为四倍。',
+  'loop.worktreeSetup': '每次用 `--worktree` 新建工作树后运行的准备命令，例如 `npm ci`。',
+  'loop.worktreeSetupTimeout': '准备命令的时限（秒）。',
   'guard.verify': '接受完成声明之前必须通过的命令。',
   'guard.detectTests': '没有其他命令时，用项目自带的测试命令来验证。',
   'guard.allowTestChanges': '允许智能体直接修改、无需用原测试重跑的测试及其配置。',
