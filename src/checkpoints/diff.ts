@@ -45,9 +45,16 @@ const [MAX_SHOWN_LINES, MAX_SHOWN_LINE_LENGTH] = [2000, 1000];
 
 export const pathsOf = ({ path, oldPath }: Change): string[] => (oldPath ? [oldPath, path] : [path]);
 
-export async function changesBetween(workspace: Workspace, from: string, to: string): Promise<Change[]> {
+export async function changesBetween(
+  workspace: Workspace,
+  from: string,
+  to: string,
+  pathspecs: string[] = [],
+): Promise<Change[]> {
   if (from === to) return [];
-  return parseChanges(await treeGit(workspace, ['diff-tree', '-r', '-z', '-M', from, to])).get('') ?? [];
+  return (
+    parseChanges(await treeGit(workspace, ['diff-tree', '-r', '-z', '-M', from, to, '--', ...pathspecs])).get('') ?? []
+  );
 }
 
 /** The changes from each of several trees, with one git process. A tree that the store has lost is left out. */

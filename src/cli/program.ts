@@ -54,8 +54,12 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
     register(program, command, async (input) => {
       const commandName = (name: string) => `solobot ${name}`;
       const caller: Caller = { workspace: openWorkspace(system()), commandName, confirm: terminal.confirm };
+      const rest = end < 0 ? [] : argv.slice(end + 1);
+      if (command.writesBytes && !wantsJson) caller.stdout = streams.stdout;
+      // What follows `--` is a path, whatever it looks like.
+      if (command.argument?.kind === 'words' && !command.startsLoop && rest.length > 0) input.flags[PASSED_ON] = rest;
       const outcome = await (command.startsLoop
-        ? startAndRunLoop(command, caller, passingOn(command, input, end < 0 ? [] : argv.slice(end + 1)), terminal)
+        ? startAndRunLoop(command, caller, passingOn(command, input, rest), terminal)
         : perform(command, caller, input));
       terminal.result(outcome.data, outcome.text, outcome.diagnostics ?? []);
       exitCode = outcome.exitCode ?? 0;

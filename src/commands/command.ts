@@ -44,6 +44,8 @@ export interface Command {
   userOnly?: boolean;
   /** Starts or resumes a loop; every other command costs no model call. */
   startsLoop?: boolean;
+  /** On the command line, it prints to `caller.stdout` by itself. */
+  writesBytes?: boolean;
   /** Throws a `Failure` for bad input. */
   run(caller: Caller, input: Input): Outcome | Promise<Outcome>;
 }

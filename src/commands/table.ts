@@ -19,6 +19,7 @@ import type { Command, Input, Outcome } from './command.ts';
 import { config } from './config.ts';
 import { accept, cancel, pause } from './control.ts';
 import { log, showLog } from './decisions.ts';
+import { diff } from './diff.ts';
 import { doctor } from './doctor.ts';
 import { init } from './init.ts';
 import { maskDiagnostics, maskInput, maskOutcome } from './masking.ts';
@@ -52,6 +53,7 @@ export const COMMANDS: Command[] = [
   status,
   stats,
   report,
+  diff,
   accept,
   check,
   checkpoints,

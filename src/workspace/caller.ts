@@ -31,6 +31,8 @@ export interface Caller {
   confirm?(question: string): Promise<boolean>;
   /** Tells a waiting person what is going on. */
   progress?(line: string): void;
+  /** Only for a command that `writesBytes`, on the command line and without `--json`. */
+  stdout?: NodeJS.WriteStream;
   /** Fires when the caller gives up. */
   signal?: AbortSignal;
   /** The words that make this host's agent run one of its slash commands; undefined if it cannot. */

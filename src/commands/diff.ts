@@ -1,0 +1,113 @@
+import { type FileCount, fileCounts, gitDiff } from '../checkpoints/user-diff.ts';
+import { isSecretFile } from '../checks/ignored-files.ts';
+import { maskSecrets } from '../config/redact.ts';
+import { MASK } from '../config/secrets.ts';
+import { type Diagnostic, fail, info, warning } from '../diagnostics/diagnostic.ts';
+import { clip, count, lines, listUpTo } from '../diagnostics/text.ts';
+import { agentTrees, type Trees } from '../loop/agent-changes.ts';
+import { requireLoop } from '../loop/owner.ts';
+import type { Caller } from '../workspace/caller.ts';
+import { projectPath } from '../workspace/paths.ts';
+import { statOf } from '../workspace/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Command, Input } from './command.ts';
+import { showOnTerminal, visible } from './diff-terminal.ts';
+import { PASSED_ON } from './flags.ts';
+
+/** How much a conversation is shown. */
+const [MAX_LINES, MAX_LINE_LENGTH, MAX_LENGTH] = [300, 300, 9000];
+
+export const diff: Command = {
+  name: 'diff',
+  summary: "Show the agent's changes without your own: in the last loop or its iteration N, in all files or these",
+  argument: { label: 'N and paths', kind: 'words' },
+  flags: [{ name: 'stat', summary: 'List the changed files, with a count of their lines' }],
+  writesBytes: true,
+  async run(caller, input) {
+    const { workspace, stdout } = caller;
+    const loop = requireLoop(caller);
+    const { iteration, paths } = readArguments(caller, input, loop.iteration);
+    const specs = paths.map((path) => pathspecOf(workspace, path));
+    const namesOwnFiles = specs.some((spec) => /^\.solo(bot|ncode)(\/|$)/.test(spec));
+    const trees = await agentTrees(workspace, loop, iteration, () => namesOwnFiles);
+    const files = await fileCounts(workspace, trees, specs);
+    const data = { iteration: iteration ?? null, files };
+    const isStat = input.flags.stat !== undefined;
+
+    if (files.length === 0) {
+      const where = `${paths.length > 0 ? ` in ${listUpTo(paths, 5)}` : ''}${iteration ? ` in iteration ${iteration}` : ''}`;
+      const diagnostics = [info('no-change', `The agent changed nothing${where}.`)];
+      return { data: { ...data, patch: isStat ? null : '' }, text: '', diagnostics };
+    }
+    if (isStat) {
+      const stat = visible((await gitDiff(workspace, trees, specs, `--stat=${stdout?.columns || 80}`)).toString());
+      if (stdout?.isTTY) await showOnTerminal(workspace, stat, 'stat');
+      const text = stdout ? stat.trimEnd() : bounded(caller, stat);
+      return { data: { ...data, patch: null }, text: stdout?.isTTY ? '' : text };
+    }
+    if (stdout) return { data, text: '', diagnostics: await printPatch(workspace, stdout, trees, specs) };
+    const { patch, diagnostics } = await patchToPassOn(workspace, trees, specs, files);
+    return { data: { ...data, patch }, text: bounded(caller, visible(patch)), diagnostics };
+  },
+};
+
+/** A number in first place is an iteration, unless it comes after `--`. */
+function readArguments({ workspace, commandName }: Caller, { args, flags }: Input, last: number) {
+  const [first = '', ...rest] = args;
+  const digits = first.normalize('NFKC');
+  if (!/^\d{1,15}$/.test(digits) || flags[PASSED_ON]?.length === args.length) return { paths: args };
+  const iteration = Number(digits);
+  if ((iteration < 1 || iteration > last) && statOf(`${workspace.system.cwd}/${first}`)) {
+    const fix = `For the file of that name, write ${commandName('diff')} ./${first}.`;
+    fail('no-iteration', `There is no record of iteration ${iteration}.`, { fix });
+  }
+  return { iteration, paths: rest };
+}
+
+/** A path as git reads it in the current folder, as a pathspec for the project's root. */
+function pathspecOf(workspace: Workspace, typed: string): string {
+  const [, excluded, top, path = ''] = /^(:[!^]|:\(exclude\))?(:\/)?(.*)$/s.exec(typed) ?? [];
+  const inProject =
+    projectPath(workspace, path, top ? workspace.root : undefined) ??
+    fail('usage', 'This is outside the project.', { file: typed, fix: 'Name a file in it.' });
+  // Git would read a leading colon as the start of its own syntax.
+  return `${excluded ? ':(exclude)' : ''}${inProject.replace(/^:/, '\\:') || '.'}`;
+}
+
+/** A terminal gets text to read. A pipe or a file gets a patch to apply, which a mask would break. */
+async function printPatch(workspace: Workspace, stdout: NodeJS.WriteStream, trees: Trees, specs: string[]) {
+  const text = (await gitDiff(workspace, trees, specs, '--patch')).toString();
+  const masked = maskSecrets(workspace, text);
+  if (stdout.isTTY) await showOnTerminal(workspace, visible(masked), 'patch');
+  else stdout.write(await gitDiff(workspace, trees, specs, '--binary'));
+  const how = stdout.isTTY ? `It is shown as ${MASK}, and the files have it in full.` : 'It is not masked in a patch.';
+  return masked === text ? [] : [warning('secret', `The diff holds a secret. ${how}`)];
+}
+
+/** For a conversation or a program: masked, and as on the page without the files that are made for secrets. */
+async function patchToPassOn(workspace: Workspace, trees: Trees, specs: string[], files: FileCount[]) {
+  const withheld = files
+    .map(({ path, oldPath }) => (oldPath ? [oldPath, path] : [path]))
+    .filter((paths) => paths.some(isSecretFile))
+    .flat();
+  const without = withheld.map((path) => `:(exclude,literal)${path}`);
+  const patch = await gitDiff(workspace, trees, [...specs, ...without], '--patch');
+  const note = `Changed too, and not shown since such files hold secrets: ${listUpTo(withheld, 10)}.`;
+  const diagnostics: Diagnostic[] = withheld.length > 0 ? [info('withheld', note)] : [];
+  return { patch: maskSecrets(workspace, patch.toString()), diagnostics };
+}
+
+function bounded({ commandName }: Caller, text: string): string {
+  const all = text.trimEnd().split('\n');
+  let length = 0;
+  const shown = all
+    .slice(0, MAX_LINES)
+    .map((line) => clip(line, MAX_LINE_LENGTH))
+    .filter((line) => {
+      length += line.length + 1;
+      return length <= MAX_LENGTH;
+    });
+  const rest = all.length - shown.length;
+  const fix = `Give ${commandName('diff')} a path or --stat, or run solobot diff in a terminal.`;
+  return lines(shown.join('\n'), rest > 0 && `… ${count(rest, 'more line')} not shown. ${fix}`);
+}
