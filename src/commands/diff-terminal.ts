@@ -28,6 +28,7 @@ const gitConfig = async (workspace: Workspace, ...args: string[]): Promise<strin
 
 /** `text` must be `visible`. Ends when the pager does. */
 export async function showOnTerminal(workspace: Workspace, text: string, kind: 'patch' | 'stat'): Promise<void> {
+  if (!text) return;
   const pager = await gitConfig(workspace, '--type=bool-or-str', '--default=true', '--get', 'pager.diff');
   const paint = await painter(workspace, pager !== 'false');
   const painted = kind === 'patch' ? paintPatch(text, paint) : paintStat(text, paint);

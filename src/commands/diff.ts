@@ -24,44 +24,51 @@ export const diff: Command = {
   flags: [{ name: 'stat', summary: 'List the changed files, with a count of their lines' }],
   writesBytes: true,
   async run(caller, input) {
-    const { workspace, stdout } = caller;
+    const { workspace } = caller;
     const loop = requireLoop(caller);
     const { iteration, paths } = readArguments(caller, input, loop.iteration);
     const specs = paths.map((path) => pathspecOf(workspace, path));
     const namesOwnFiles = specs.some((spec) => /^\.solo(bot|ncode)(\/|$)/.test(spec));
-    const trees = await agentTrees(workspace, loop, iteration, () => namesOwnFiles);
+    const { uncaptured, ...trees } = await agentTrees(workspace, loop, iteration, () => namesOwnFiles);
     const files = await fileCounts(workspace, trees, specs);
-    const data = { iteration: iteration ?? null, files };
-    const isStat = input.flags.stat !== undefined;
+    const shown = input.flags.stat
+      ? await showStat(caller, trees, specs)
+      : await showPatch(caller, trees, specs, files);
 
-    if (files.length === 0) {
-      const where = `${paths.length > 0 ? ` in ${listUpTo(paths, 5)}` : ''}${iteration ? ` in iteration ${iteration}` : ''}`;
-      const diagnostics = [info('no-change', `The agent changed nothing${where}.`)];
-      return { data: { ...data, patch: isStat ? null : '' }, text: '', diagnostics };
+    const { patch = null, text = '', diagnostics = [] } = shown;
+    if (uncaptured.length > 0) {
+      const message = `Changed, and not shown since no checkpoint holds them any longer: ${listUpTo(uncaptured, 10)}.`;
+      diagnostics.push(warning('oversized', message));
+    } else if (files.length === 0) {
+      const where = paths.length > 0 ? ` in ${listUpTo(paths, 5)}` : '';
+      diagnostics.push(
+        info('no-change', `${iteration ? `Iteration ${iteration}` : 'The agent'} changed nothing${where}.`),
+      );
     }
-    if (isStat) {
-      const stat = visible((await gitDiff(workspace, trees, specs, `--stat=${stdout?.columns || 80}`)).toString());
-      if (stdout?.isTTY) await showOnTerminal(workspace, stat, 'stat');
-      const text = stdout ? stat.trimEnd() : bounded(caller, stat);
-      return { data: { ...data, patch: null }, text: stdout?.isTTY ? '' : text };
-    }
-    if (stdout) return { data, text: '', diagnostics: await printPatch(workspace, stdout, trees, specs) };
-    const { patch, diagnostics } = await patchToPassOn(workspace, trees, specs, files);
-    return { data: { ...data, patch }, text: bounded(caller, visible(patch)), diagnostics };
+    return { data: { iteration: iteration ?? null, files, patch }, text, diagnostics };
   },
 };
 
+/** What is left to print, and the patch for the JSON document. */
+interface Shown {
+  text?: string;
+  patch?: string;
+  diagnostics?: Diagnostic[];
+}
+
 /** A number in first place is an iteration, unless it comes after `--`. */
 function readArguments({ workspace, commandName }: Caller, { args, flags }: Input, last: number) {
-  const [first = '', ...rest] = args;
+  // In a conversation, `--` is among the arguments.
+  const pathsFrom = (at: number) => args.slice(at).filter((arg) => arg !== '--');
+  const [first = ''] = args;
   const digits = first.normalize('NFKC');
-  if (!/^\d{1,15}$/.test(digits) || flags[PASSED_ON]?.length === args.length) return { paths: args };
+  if (!/^\d{1,15}$/.test(digits) || flags[PASSED_ON]?.length === args.length) return { paths: pathsFrom(0) };
   const iteration = Number(digits);
   if ((iteration < 1 || iteration > last) && statOf(`${workspace.system.cwd}/${first}`)) {
     const fix = `For the file of that name, write ${commandName('diff')} ./${first}.`;
     fail('no-iteration', `There is no record of iteration ${iteration}.`, { fix });
   }
-  return { iteration, paths: rest };
+  return { iteration, paths: pathsFrom(1) };
 }
 
 /** A path as git reads it in the current folder, as a pathspec for the project's root. */
@@ -74,27 +81,38 @@ function pathspecOf(workspace: Workspace, typed: string): string {
   return `${excluded ? ':(exclude)' : ''}${inProject.replace(/^:/, '\\:') || '.'}`;
 }
 
+async function showStat(caller: Caller, trees: Trees, specs: string[]): Promise<Shown> {
+  const { workspace, stdout } = caller;
+  const stat = visible((await gitDiff(workspace, trees, specs, `--stat=${stdout?.columns || 80}`)).toString());
+  if (!stdout?.isTTY) return { text: stdout ? stat.trimEnd() : bounded(caller, stat) };
+  await showOnTerminal(workspace, stat, 'stat');
+  return {};
+}
+
 /** A terminal gets text to read. A pipe or a file gets a patch to apply, which a mask would break. */
-async function printPatch(workspace: Workspace, stdout: NodeJS.WriteStream, trees: Trees, specs: string[]) {
+async function showPatch(caller: Caller, trees: Trees, specs: string[], files: FileCount[]): Promise<Shown> {
+  const { workspace, stdout } = caller;
+  if (!stdout) return patchToPassOn(caller, trees, specs, files);
   const text = (await gitDiff(workspace, trees, specs, '--patch')).toString();
   const masked = maskSecrets(workspace, text);
   if (stdout.isTTY) await showOnTerminal(workspace, visible(masked), 'patch');
   else stdout.write(await gitDiff(workspace, trees, specs, '--binary'));
   const how = stdout.isTTY ? `It is shown as ${MASK}, and the files have it in full.` : 'It is not masked in a patch.';
-  return masked === text ? [] : [warning('secret', `The diff holds a secret. ${how}`)];
+  return { diagnostics: masked === text ? [] : [warning('secret', `The diff holds a secret. ${how}`)] };
 }
 
 /** For a conversation or a program: masked, and as on the page without the files that are made for secrets. */
-async function patchToPassOn(workspace: Workspace, trees: Trees, specs: string[], files: FileCount[]) {
+async function patchToPassOn(caller: Caller, trees: Trees, specs: string[], files: FileCount[]): Promise<Shown> {
+  const { workspace } = caller;
   const withheld = files
     .map(({ path, oldPath }) => (oldPath ? [oldPath, path] : [path]))
     .filter((paths) => paths.some(isSecretFile))
     .flat();
   const without = withheld.map((path) => `:(exclude,literal)${path}`);
-  const patch = await gitDiff(workspace, trees, [...specs, ...without], '--patch');
+  const patch = maskSecrets(workspace, (await gitDiff(workspace, trees, [...specs, ...without], '--patch')).toString());
   const note = `Changed too, and not shown since such files hold secrets: ${listUpTo(withheld, 10)}.`;
   const diagnostics: Diagnostic[] = withheld.length > 0 ? [info('withheld', note)] : [];
-  return { patch: maskSecrets(workspace, patch.toString()), diagnostics };
+  return { patch, text: bounded(caller, visible(patch)), diagnostics };
 }
 
 function bounded({ commandName }: Caller, text: string): string {

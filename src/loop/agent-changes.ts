@@ -2,6 +2,7 @@
 // The loop's baseline will not do: it also takes in the agent's work that the user has allowed or touched.
 
 import { pathsOf } from '../checkpoints/diff.ts';
+import { wasUncaptured } from '../checkpoints/repository.ts';
 import { onlyAddsLines } from '../checkpoints/separate-edits.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { capture } from '../checks/capture.ts';
@@ -26,19 +27,24 @@ export const isSolobotFile = (path: string): boolean => path.startsWith('.solo')
 /**
  * Two trees whose difference is the agent's work, in the whole loop or in one finished iteration. Lines of the agent's
  * that the user has rewritten are as they stand. Of SoloBot's own files, only those that are `named` differ.
+ * Nor do the `uncaptured` files, which have outgrown a checkpoint and would read as deleted.
  */
 export async function agentTrees(
   workspace: Workspace,
   loop: Loop,
   iteration?: number,
   named: (path: string) => boolean = () => false,
-): Promise<Trees> {
+): Promise<Trees & { uncaptured: string[] }> {
   const entries = readJournal(workspace, loop.run);
   const { from, to } = await (iteration === undefined
     ? loopTrees(workspace, loop, entries)
     : iterationTrees(workspace, entries, iteration));
-  const hidden = (await differing(workspace, from, to)).filter((path) => isSolobotFile(path) && !named(path));
-  return { from: await openStore(workspace).replacePaths(from, to, hidden), to };
+  const store = openStore(workspace);
+  const changes = await store.changes(from, to);
+  const hidden = changes.flatMap(pathsOf).filter((path) => isSolobotFile(path) && !named(path));
+  const deleted = changes.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+  const uncaptured = deleted.filter(wasUncaptured(workspace, to));
+  return { from: await store.replacePaths(from, to, [...hidden, ...uncaptured]), to, uncaptured };
 }
 
 /** As `agentTrees` for one iteration, with SoloBot's own files. It runs no git unless others changed files too. */

@@ -34,6 +34,7 @@ const ANYTIME = [
   'show-log',
   'todo',
   'report',
+  'diff',
   'checkpoints',
 ];
 
