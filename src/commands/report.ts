@@ -76,7 +76,7 @@ const MAX_CONCERNS = 5;
 /** From the verdict to the agent's message. However much there is to say, it fits `SCREEN`. */
 function firstScreen(status: Status, report: Report): string {
   const { verdict, lookFirst, lastMessage } = report;
-  const fitted = (text: string) => lines(...text.split('\n').map((line) => fit(line, SCREEN.columns)));
+  const fitted = (text: string) => text.replace(/.+/g, (line) => fit(line, SCREEN.columns));
   const [why = '', ...more] = wrap(oneLine(printable(verdict.text), 400), SCREEN.columns - 6);
   const { title, items, room, total } = evidenceSection(report);
   const shown = lookFirst.length > MAX_CONCERNS ? MAX_CONCERNS - 1 : MAX_CONCERNS;

@@ -10,14 +10,13 @@ async function firstScreen(box) {
   const cells = (line) => line.length + (line.match(/\p{sc=Han}/gu)?.length ?? 0);
   expect(screen.split('\n').length).toBeLessThanOrEqual(24);
   expect(Math.max(...screen.split('\n').map(cells))).toBeLessThanOrEqual(100);
-  if (process.env.SHOW) console.log(stdout, (await box.cli(['report', '--markdown'])).stdout);
   return screen;
 }
 
 test('proven work is a yes, with its evidence and the claim, until the files change', async () => {
   const box = sandbox();
   await runLoop(box, [{ write: { 'a.js': '' }, say: `Added a.js.\n${PROMISE}` }], ['--verify', 'test -f a.js']);
-  expect(await firstScreen(box)).toMatch(/^Can I merge this\? Yes\..*\nEvidence: .*own claim.*\n {2}> Added a\.js\.$/s);
+  expect(await firstScreen(box)).toMatch(/^Can I merge this\? Yes\..*\n\nEvidence: .*own claim.*\n {2}> Added a\.js\.$/s);
   expect((await box.cli(['report'])).stdout).toMatch(/solobot diff.*solobot pr/);
   expect(await box.json(['report'])).toMatchObject({
     verdict: { answer: 'yes', cause: 'verified' },
