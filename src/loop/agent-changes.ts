@@ -43,7 +43,9 @@ export async function agentTrees(
   const changes = await store.changes(from, to);
   const hidden = changes.flatMap(pathsOf).filter((path) => isSolobotFile(path) && !named(path));
   const deleted = changes.filter(({ status }) => status === 'deleted').map(({ path }) => path);
-  const uncaptured = deleted.filter(wasUncaptured(workspace, to));
+  const isUncaptured = wasUncaptured(workspace, to);
+  // That a whole folder is ignored says nothing of one file in it.
+  const uncaptured = deleted.filter((path) => isUncaptured(path) && !isUncaptured(path.replace(/[^/]*$/, '')));
   return { from: await store.replacePaths(from, to, [...hidden, ...uncaptured]), to, uncaptured };
 }
 

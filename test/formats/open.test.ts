@@ -32,6 +32,7 @@ describe.each(readdirSync(FIXTURES))('%s', (name) => {
     // Its one command has always passed, so it is asked for evidence, and explains that there can be none.
     const resumed = await resumeLoop(box, [...steps, `<decision>No test reads the cart.</decision> ${PROMISE}`]);
     expect(resumed).toMatchObject({ state: 'done', verified: false, iteration: 4, driftWarnings: 1 });
+    expect((await box.json(['diff'])).files).toMatchObject([{ path: 'cart.txt', added: 1, removed: 1 }]);
   });
 
   test('its checkpoints can be gone back to, and what they never held stays', async () => {
