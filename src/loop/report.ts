@@ -1,6 +1,6 @@
 import { openStore } from '../checkpoints/store.ts';
 import { capture } from '../checks/capture.ts';
-import { type Finding, isOwnFile } from '../checks/finding.ts';
+import type { Finding } from '../checks/finding.ts';
 import { checkChanges, readsDiff } from '../checks/kinds.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
@@ -14,6 +14,7 @@ import { testChanges } from '../proof/original-tests.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import { normalizeText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { agentTrees } from './agent-changes.ts';
 import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestPromise, latestResult } from './history.ts';
 import { loopAfter, readJournal } from './journal.ts';
 import { ignoredChanges } from './losses.ts';
@@ -81,7 +82,7 @@ export interface Report extends Summary {
   commands: CommandReport[];
   /** The criteria and invariants that no command or check verifies. */
   unverified: string[];
-  /** Against the baseline. Existing tests and runner set-up come first. */
+  /** The agent's, as `diff` shows them. Existing tests and runner set-up come first. */
   changes: { path: string; status: string; kind: 'changed-test' | 'new-test' | 'other' }[];
   /** No checkpoint, check or commit holds these, yet the commands may depend on them. */
   ignoredChanges: { path: string; status: string }[];
@@ -148,13 +149,14 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
     });
   }
 
-  const end = loop.state === 'running' ? now.tree : (loop.left?.capture.tree ?? loop.tree);
+  const { from, to, uncaptured: outgrown } = await agentTrees(workspace, loop);
   const scope = { commands: seal.commands.map(({ command }) => command), allowed: [] };
-  const tests = new Set((await testChanges(workspace, loop.baseline.tree, end, scope)).map(({ path }) => path));
-  const changes = (await store.changes(loop.baseline.tree, end))
-    .filter(({ path }) => !isOwnFile(path))
-    .map(({ path, oldPath, status: inTree }): Report['changes'][number] => {
-      const status = oversized.includes(path) ? 'oversized' : inTree;
+  const tests = new Set((await testChanges(workspace, from, to, scope)).map(({ path }) => path));
+  const changes = [
+    ...(await store.changes(from, to)),
+    ...outgrown.map((path) => ({ path, oldPath: path, status: 'oversized' })),
+  ]
+    .map(({ path, oldPath, status }): Report['changes'][number] => {
       if (tests.has(path) || tests.has(oldPath ?? path)) return { path, status, kind: 'changed-test' };
       return {
         path,
