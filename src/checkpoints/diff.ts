@@ -63,8 +63,35 @@ export async function changesFromEach(workspace: Workspace, froms: string[], to:
   return parseChanges(await treeGit(workspace, ['diff-tree', '--stdin', '-r', '-z', '-M'], { input }));
 }
 
-/** With `--stdin`, git puts a line "from to" before each pair's changes. They are given by `from`, or else by ''. */
-function parseChanges(output: Buffer): Map<string, Change[]> {
+const asInput = (pairs: string[]) => [...new Set(pairs)].map((pair) => `${pair}\n`).join('');
+
+/** The changes within each pair of trees, written `from to`. One git process serves them all. */
+export async function changesOfPairs(workspace: Workspace, pairs: string[]): Promise<Map<string, Change[]>> {
+  if (pairs.length === 0) return new Map();
+  const output = await treeGit(workspace, ['diff-tree', '--stdin', '-r', '-z', '-M'], { input: asInput(pairs) });
+  return parseChanges(output, (pair) => pair);
+}
+
+/** Likewise the added and removed lines, each with its file, even a deleted one. Refuses what is too large for memory. */
+export async function linesOfPairs(workspace: Workspace, pairs: string[]) {
+  const byPair = new Map<string, () => Iterable<ChangedLine>>();
+  if (pairs.length === 0) return byPair;
+  const patch = await treeGit(workspace, [...ADDED_LINES, '--stdin'], {
+    input: asInput(pairs),
+    maxBytes: MAX_DIFF_BYTES,
+  });
+  const parts = `\n${patch}`.split(/\n([\da-f]{40,} [\da-f]{40,})(?=\n)/);
+  for (let at = 1; at < parts.length; at += 2) {
+    byPair.set(parts[at] ?? '', () => parsePatch(parts[at + 1]?.split('\n') ?? [], true));
+  }
+  return byPair;
+}
+
+/** With `--stdin`, git puts a line "from to" before each pair's changes. They are given by `keyOf` that, or else by ''. */
+function parseChanges(
+  output: Buffer,
+  keyOf = (pair: string) => pair.slice(0, pair.indexOf(' ')),
+): Map<string, Change[]> {
   let changes: Change[] = [];
   const byTree = new Map([['', changes]]);
   const orNull = (blob: string) => (/^0+$/.test(blob) ? null : blob);
@@ -74,7 +101,7 @@ function parseChanges(output: Buffer): Map<string, Change[]> {
     const header = pairs.pop();
     for (const pair of pairs) {
       changes = [];
-      byTree.set(pair.slice(0, pair.indexOf(' ')), changes);
+      byTree.set(keyOf(pair), changes);
     }
     if (!header) continue;
     const [, , oldBlob = '', blob = '', letters = ''] = header.split(' ');
@@ -161,7 +188,7 @@ export async function countLines(workspace: Workspace, pairs: string[]): Promise
 }
 
 /** The lines of a unified diff, each with its file. `parsePatch` of `diff` would drop a space at the end of a name. */
-function* parsePatch(rows: string[]): Generator<ChangedLine> {
+function* parsePatch(rows: string[], namesDeleted = false): Generator<ChangedLine> {
   let path = '';
   // Undefined in a file's header, where "+++" names the file and is not an added "++".
   let next: { old: number; new: number } | undefined;
@@ -173,7 +200,8 @@ function* parsePatch(rows: string[]): Generator<ChangedLine> {
       next = { old: Number(oldStart), new: Number(newStart) };
       yield { path, sign, line: null, text: heading };
     } else if (!next) {
-      if (row.startsWith('+++ ')) path = unquote(row.slice(4).replace(/\t$/, ''));
+      const names = row.startsWith('+++ ') || row.startsWith('--- ');
+      if (names && !(namesDeleted && row.endsWith(' /dev/null'))) path = unquote(row.slice(4).replace(/\t$/, ''));
     } else if (sign === '+' || sign === '-' || sign === ' ') {
       yield { path, sign, line: sign === '-' ? next.old : next.new, text: row.slice(1).replace(/\r$/, '') };
       if (sign !== '+') next.old += 1;

@@ -10,12 +10,13 @@ import { probe } from '../agent/probe.ts';
 import type { Outcome } from '../commands/command.ts';
 import { status } from '../commands/status.ts';
 import { perform } from '../commands/table.ts';
-import { maskWithin, redactor } from '../config/redact.ts';
+import { type Mask, maskWithin, redactor } from '../config/redact.ts';
 import { diagnose, errorCode, fail } from '../diagnostics/diagnostic.ts';
 import { lines } from '../diagnostics/text.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { withDisplayPaths } from '../workspace/readable.ts';
 import { OPERATIONS, VERBATIM, type Visitor } from './api/operations.ts';
+import { inWorktree } from './api/worktrees.ts';
 import { refuse, requireToken, sameOrigin, strictHeaders } from './guards.ts';
 
 const USUAL_PORT = 4747;
@@ -36,10 +37,14 @@ const STATUSES: Record<string, 403 | 409 | 500> = {
   internal: 500,
 };
 
-const redacted = ({ workspace }: Caller, answer: object) => maskWithin(redactor(workspace), answer);
+/** A worktree has secrets of its own, and may quote those of the checkout. */
+function maskFor(...callers: Caller[]): Mask {
+  const masks = [...new Set(callers)].map(({ workspace }) => redactor(workspace));
+  return (text) => masks.reduce((rest, mask) => mask(rest), text);
+}
 
-function routes(caller: Visitor, token: string, folder: string) {
-  const app = new Hono<{ Bindings: HttpBindings }>().use(strictHeaders, sameOrigin);
+function routes(caller: Omit<Visitor, 'mask'>, token: string, folder: string) {
+  const app = new Hono<{ Bindings: HttpBindings; Variables: { acting?: Caller } }>().use(strictHeaders, sameOrigin);
   for (const [name, type] of Object.entries(ASSETS)) {
     const text = readFileSync(join(folder, name), 'utf8');
     const headers = { 'content-type': `${type}; charset=utf-8` };
@@ -54,14 +59,22 @@ function routes(caller: Visitor, token: string, folder: string) {
   for (const [name, operation] of Object.entries(OPERATIONS)) {
     app.post(`/api/page/${name}`, async (context) => {
       const input = await context.req.json().catch(() => fail('usage', 'The request is not JSON.'));
-      const answer = await operation(caller, input);
-      return context.json(VERBATIM.includes(name) ? answer : redacted(caller, answer));
+      const worktree = context.req.query('worktree');
+      const acting = worktree === undefined ? caller : inWorktree(caller, worktree);
+      context.set('acting', acting);
+      const answer = await operation({ ...acting, mask: maskFor(acting, caller) }, input);
+      // Anew, since the operation may have saved a secret.
+      return context.json(VERBATIM.includes(name) ? answer : maskWithin(maskFor(acting, caller), answer));
     });
   }
   app.notFound((context) => refuse(context, 404, 'no-route', 'There is no such route.'));
   app.onError((thrown, context) => {
-    const diagnostics = withDisplayPaths(caller.workspace, diagnose(thrown));
-    return context.json(redacted(caller, { diagnostics }), STATUSES[diagnostics[0]?.code ?? ''] ?? 400);
+    const acting = context.get('acting') ?? caller;
+    const diagnostics = withDisplayPaths(acting.workspace, diagnose(thrown));
+    return context.json(
+      maskWithin(maskFor(acting, caller), { diagnostics }),
+      STATUSES[diagnostics[0]?.code ?? ''] ?? 400,
+    );
   });
   return app;
 }

@@ -7,6 +7,7 @@ import { keepForResume } from '../../commands/say.ts';
 import { COMMANDS, perform } from '../../commands/table.ts';
 import { unsetKey } from '../../config/change.ts';
 import { type Config, loadConfig } from '../../config/config.ts';
+import type { Mask } from '../../config/redact.ts';
 import { RESOURCES, type ResourceKind } from '../../config/resources.ts';
 import { MASK } from '../../config/secrets.ts';
 import { unusableEntries } from '../../config/unusable.ts';
@@ -15,15 +16,20 @@ import type { Caller } from '../../workspace/caller.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import { withDisplayPaths } from '../../workspace/readable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { fileHistory, filePatch, wholeChange } from './changes.ts';
 import { openDocument, saveDocument } from './documents.ts';
 import { draftEntry, saveEntry } from './forms.ts';
 import { findNotes, memoryOverview } from './memory.ts';
-import { iterationOverview, iterationPatch, listRuns, runOverview, stateFileRun } from './run.ts';
+import { iterationOverview, listRuns, requireRun, runOverview, stateFileRun } from './run.ts';
+import { searchRun } from './search.ts';
 import { settingsOverview, trustOne } from './settings.ts';
 import { PAGES, stampOf } from './stamp.ts';
+import { worktreesOverview } from './worktrees.ts';
 
 /** The user, and the built-in agent's connection test. */
 export interface Visitor extends Caller {
+  /** What this request's answer is masked with. */
+  mask: Mask;
   probe(
     setting: { workspace: Workspace } & Pick<Config['agent'], 'settings' | 'resources'>,
     kind: ResourceKind,
@@ -64,11 +70,14 @@ export const OPERATIONS = {
       if (name === 'config' && input.args.join().includes(MASK)) {
         fail('masked', `The value holds ${MASK}, which only stands for a secret.`, { fix: 'Type it in full.' });
       }
+      // That flag also takes a path. A request names its worktree in its address.
+      if (input.flags.worktree) fail('usage', 'The page takes no --worktree.');
       const command = COMMANDS.find((each) => each.name === name) ?? fail('usage', `There is no command ${name}.`);
       // The page shows paths from the project's root, wherever the server was started.
       const atRoot = { ...workspace, system: { ...workspace.system, cwd: workspace.root } };
       const { data, text, diagnostics = [] } = await perform(command, { ...caller, workspace: atRoot }, input);
-      return { data, text, diagnostics };
+      // The page itself shows which loop it acts on.
+      return { data, text, diagnostics: diagnostics.filter(({ code }) => code !== 'loops-in-worktrees') };
     },
   ),
 
@@ -83,12 +92,20 @@ export const OPERATIONS = {
     foreign: stateFileRun(workspace),
   })),
   stamp: operation({ page: z.enum(PAGES) }, (workspace, { page }) => stampOf(workspace, page)),
-  run: operation({ run }, (workspace, input) => runOverview(workspace, input.run)),
-  iteration: operation({ run, number: z.int() }, (workspace, input) =>
-    iterationOverview(workspace, input.run, input.number),
+  worktrees: operation({}, worktreesOverview),
+  run: operation({ run }, (_, input, caller) => runOverview(caller, input.run)),
+  iteration: operation({ run, number: z.int(), path: z.string().optional() }, (workspace, input) =>
+    iterationOverview(workspace, input.run, input.number, input.path),
   ),
-  patch: operation({ run, number: z.int(), path: z.string() }, (workspace, input) =>
-    iterationPatch(workspace, input.run, input.number, input.path),
+  changes: operation({ run }, (workspace, input) => wholeChange(workspace, requireRun(workspace, input.run))),
+  file: operation({ run, path: z.string() }, (workspace, input) =>
+    fileHistory(workspace, requireRun(workspace, input.run), input.path),
+  ),
+  patch: operation({ run, number: z.int().optional(), path: z.string() }, (workspace, input) =>
+    filePatch(workspace, requireRun(workspace, input.run), input.path, input.number),
+  ),
+  search: operation({ run, text: z.string().trim().min(1).max(1000) }, (workspace, input, { mask }) =>
+    searchRun(workspace, requireRun(workspace, input.run), input.text, mask),
   ),
 
   memory: operation({}, memoryOverview),

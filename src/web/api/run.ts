@@ -1,12 +1,11 @@
-import { countLines, type LineCount, patchOf, pathsOf } from '../../checkpoints/diff.ts';
-import { openStore } from '../../checkpoints/store.ts';
+import { countLines, type LineCount, pathsOf } from '../../checkpoints/diff.ts';
 import { keyOf } from '../../checks/finding.ts';
-import { isSecretFile } from '../../checks/ignored-files.ts';
 import { allowId } from '../../checks/kinds.ts';
 import { untrustedCommands } from '../../checks/rule-checks.ts';
 import { reportMarkdown } from '../../commands/report.ts';
 import { attempt, type Diagnostic, fail, isError, tolerate, UNREADABLE } from '../../diagnostics/diagnostic.ts';
 import { oneLine, printable } from '../../diagnostics/text.ts';
+import { userPathsBefore } from '../../loop/agent-changes.ts';
 import { MAX_FINDINGS } from '../../loop/decide.ts';
 import { keptJournals, lastRewind, latestPromise } from '../../loop/history.ts';
 import { readJournal, readLoop, readRun } from '../../loop/journal.ts';
@@ -23,8 +22,11 @@ import { isAccepted } from '../../proof/commands.ts';
 import type { Proof } from '../../proof/gates/gate.ts';
 import { folderOf } from '../../sessions/folders.ts';
 import { taskList } from '../../sessions/tasks.ts';
+import type { Caller } from '../../workspace/caller.ts';
 import { withDisplayPaths } from '../../workspace/readable.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { MAX_FILES, type Step, stepsOf, withFirstChange } from './changes.ts';
+import { saidIn } from './search.ts';
 
 /** One finished iteration. */
 export interface Moment extends LineCount {
@@ -41,7 +43,8 @@ export interface Moment extends LineCount {
 const counted = new Map<string, LineCount>();
 const MAX_COUNTED = 50_000;
 
-async function timelineOf(workspace: Workspace, steps: JournalEntry[]): Promise<Moment[]> {
+async function timelineOf(workspace: Workspace, steps: JournalEntry[], work: Step[]): Promise<Moment[]> {
+  const pairs = new Map(work.map(({ number, pair }) => [number, pair]));
   const moments: (Omit<Moment, keyof LineCount> & { pair: string })[] = [];
   const passed = new Map<string, boolean>();
   let anchorsBefore = 0;
@@ -65,7 +68,7 @@ async function timelineOf(workspace: Workspace, steps: JournalEntry[]): Promise<
       checks: results.length,
       anchor: before.anchors > anchorsBefore,
       drift: loop.findings.some(isError) ? 'finding' : event.warnings.length > 0 ? 'warning' : null,
-      pair: `${before.tree} ${loop.tree}`,
+      pair: pairs.get(loop.iteration) ?? `${loop.tree} ${loop.tree}`,
     });
     anchorsBefore = before.anchors;
   }
@@ -109,16 +112,18 @@ export function stateFileRun(workspace: Workspace) {
   return loop ? { prompt: oneLine(loop.prompt, 200), iteration: loop.iteration, cap: loop.maxIterations } : null;
 }
 
-const requireRun = (workspace: Workspace, run: number): Loop =>
+export const requireRun = (workspace: Workspace, run: number): Loop =>
   readRun(workspace, run) ?? fail('no-loop', `Run ${run} is not kept.`, { fix: 'Choose a later one.' });
 
-export async function runOverview(workspace: Workspace, run: number) {
+export async function runOverview({ workspace, commandName }: Caller, run: number) {
   const loop = requireRun(workspace, run);
   const diagnostics: Diagnostic[] = [];
   const status = await runStatus(workspace, loop, diagnostics);
   const { plan } = readSeal(workspace, loop);
   const steps = readJournal(workspace, run);
   const report = await buildReport(workspace, loop, diagnostics);
+  const work = await stepsOf(workspace, loop);
+  const last = steps.findLast(({ event }) => event.type === 'iteration' && event.message);
   const advisory = advisoryOf(plan);
   const invariants = constraintsOf(plan).filter((item) => item.checks.length > 0 || advisory.includes(item));
   const proof = latestPromise(steps)?.proof;
@@ -138,10 +143,16 @@ export async function runOverview(workspace: Workspace, run: number) {
     tasks,
     report,
     markdown: reportMarkdown(status, report),
-    timeline: await timelineOf(workspace, steps),
+    toReview: withFirstChange(report.changes, work),
+    // The report's own copy has English labels.
+    lastMessage: last?.event.type === 'iteration' && {
+      number: last.loop.iteration,
+      text: printable(last.event.message),
+    },
+    timeline: await timelineOf(workspace, steps, work),
     commits: loop.commits,
     // Only `resume` itself gives more iterations to a loop that is done or in review.
-    resume: `solobot resume${loop.iteration < loop.maxIterations || hasVerdict(loop) ? '' : ` --max ${loop.iteration + 20}`}`,
+    resume: `${commandName('resume')}${loop.iteration < loop.maxIterations || hasVerdict(loop) ? '' : ` --max ${loop.iteration + 20}`}`,
     rewound: steps.some(({ event }) => event.type === 'rewound') && lastRewind(keptJournals(workspace, []))?.to,
     mayHaveMoreFindings: loop.findings.length >= MAX_FINDINGS,
     diagnostics: withDisplayPaths(workspace, diagnostics),
@@ -169,30 +180,26 @@ function stateAtPromise(workspace: Workspace, item: Item, proof: Proof | undefin
   return failed ? ('failing' as const) : undefined;
 }
 
-const MAX_FILES = 500;
-
-async function endOf(workspace: Workspace, run: number, number: number) {
-  const steps = readJournal(workspace, requireRun(workspace, run).run);
-  const at = steps.findLastIndex(({ event, loop }) => event.type === 'iteration' && loop.iteration === number);
-  const [from, step] = [steps[at - 1]?.loop.tree, steps[at]];
-  if (!from || step?.event.type !== 'iteration')
-    return fail('no-iteration', `There is no record of iteration ${number}.`);
-  return {
-    from,
-    event: step.event,
-    loop: step.loop,
-    changes: await openStore(workspace).changes(from, step.loop.tree),
-  };
-}
-
-export async function iterationOverview(workspace: Workspace, run: number, number: number) {
-  const { event, loop, changes } = await endOf(workspace, run, number);
+/** The file at `wanted` comes first, so that no limit hides it. */
+export async function iterationOverview(workspace: Workspace, run: number, number: number, wanted?: string) {
+  const latest = requireRun(workspace, run);
+  const { event, loop } =
+    readJournal(workspace, run).findLast((each) => each.event.type === 'iteration' && each.loop.iteration === number) ??
+    {};
+  if (!loop || event?.type !== 'iteration') return fail('no-iteration', `There is no record of iteration ${number}.`);
+  const changes = (await stepsOf(workspace, latest)).find((step) => step.number === number)?.changes ?? [];
+  const first = changes.filter((change) => wanted !== undefined && pathsOf(change).includes(wanted));
   const open = new Set(loop.findings.map(keyOf));
+  const said = saidIn(workspace, latest).filter((each) => each.number === number);
   return {
     number,
     time: loop.updatedAt,
-    files: changes.slice(0, MAX_FILES).map(({ path, status }) => ({ path, status })),
+    // The agent's own decisions are in its message.
+    said: said.filter(({ by, text }) => by !== 'decision' || !event.message.includes(text)),
+    files: [...new Set([...first, ...changes])].slice(0, MAX_FILES).map(({ path, status }) => ({ path, status })),
     fileCount: changes.length,
+    wanted: wanted === undefined ? null : first.length > 0 ? ('first' as const) : ('absent' as const),
+    usersFiles: (await userPathsBefore(workspace, latest, number)).map((path) => ({ path })),
     findings: [
       ...loop.findings,
       ...event.warnings.filter((found) => !open.has(keyOf(found))),
@@ -207,15 +214,4 @@ export async function iterationOverview(workspace: Workspace, run: number, numbe
     failure: event.failure,
     told: readPromptLog(workspace, run, number) ?? '',
   };
-}
-
-/** A file that is made for secrets is `withheld`. */
-export async function iterationPatch(workspace: Workspace, run: number, number: number, path: string) {
-  const { from, loop, changes } = await endOf(workspace, run, number);
-  const change =
-    changes.find((each) => each.path === path) ??
-    fail('unchanged', 'The iteration did not change this.', { file: path });
-  const withheld = pathsOf(change).some(isSecretFile);
-  const { lines, cut } = withheld ? { lines: [], cut: false } : await patchOf(workspace, from, loop.tree, change);
-  return { lines, cut, withheld };
 }

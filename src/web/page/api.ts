@@ -1,5 +1,6 @@
 import { type Diagnostic, error, Failure } from '../../diagnostics/diagnostic.ts';
 import type { Operations } from '../api/operations.ts';
+import { worktreeNow } from './run/address.ts';
 import { t } from './texts/texts.ts';
 
 export type Asked<Name extends keyof Operations> = Parameters<Operations[Name]>[1];
@@ -12,9 +13,11 @@ if (given) {
   history.replaceState(null, '', location.pathname + location.hash);
 }
 
-/** Throws a `Failure`. */
+/** Asks about the worktree that the page is in, if it is in one. Throws a `Failure`. */
 export async function call<Name extends keyof Operations>(name: Name, input: Asked<Name>): Promise<Answer<Name>> {
-  const response = await fetch(`/api/page/${name}`, {
+  const worktree = name === 'worktrees' ? undefined : worktreeNow();
+  const query = worktree === undefined ? '' : `?${new URLSearchParams({ worktree })}`;
+  const response = await fetch(`/api/page/${name}${query}`, {
     method: 'POST',
     headers: { authorization: `Bearer ${localStorage.getItem('token')}`, 'content-type': 'application/json' },
     body: JSON.stringify(input),

@@ -1,11 +1,13 @@
 import { render } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useLayoutEffect } from 'preact/hooks';
 import { call } from './api.ts';
 import { MemoryPage } from './memory/memory-page.tsx';
-import { OpenQuestion } from './parts/dialog.tsx';
+import { BadAddress } from './parts/bad-address.tsx';
+import { dismiss, OpenQuestion } from './parts/dialog.tsx';
 import { Icon } from './parts/icon.tsx';
 import { Notices, Toast } from './parts/notices.tsx';
 import { Preferences } from './parts/preferences.tsx';
+import { worktreeNow } from './run/address.ts';
 import { RunPage } from './run/run-page.tsx';
 import { SessionsPage } from './sessions/sessions-page.tsx';
 import { SettingsPage } from './settings/settings-page.tsx';
@@ -14,9 +16,18 @@ import { t } from './texts/texts.ts';
 
 const PAGES = ['run', 'memory', 'sessions', 'settings'] as const;
 
+/** Nothing that was loaded or asked for one loop may stay on the page of another. */
 function App() {
-  const [named, part] = route.use();
+  const parts = route.use();
+  const worktree = worktreeNow();
+  useLayoutEffect(dismiss, [worktree]);
+  return <Pages key={JSON.stringify([worktree])} parts={parts} worktree={worktree} />;
+}
+
+function Pages({ parts, worktree }: { parts: string[]; worktree: string | undefined }) {
+  const [named, part] = parts;
   const page = PAGES.find((name) => name === named) ?? 'run';
+  const isKnown = named === page || named === '' || worktree !== undefined;
   const { data: pulse, problems } = useLoad(() => call('pulse', {}), [useTick(1000)]);
   useStamp(() => call('stamp', { page }), page);
   const state = pulse?.runs[0]?.state;
@@ -45,7 +56,14 @@ function App() {
       </header>
       <main>
         <Notices of={problems} />
-        {page === 'run' && pulse && <RunPage runs={pulse.runs} foreign={pulse.foreign} chosen={Number(part)} />}
+        {!isKnown && <BadAddress />}
+        {page === 'run' && !isShutOut && (
+          <RunPage
+            pulse={pulse}
+            worktree={worktree}
+            parts={isKnown ? parts.slice(worktree === undefined ? 1 : 2) : []}
+          />
+        )}
         {page === 'memory' && !isShutOut && (
           <MemoryPage path={part} sealed={state !== undefined && state !== 'done' && state !== 'cancelled'} />
         )}

@@ -4,8 +4,9 @@ import { type Answer, command } from '../api.ts';
 import { Ask } from '../parts/dialog.tsx';
 import { Badge, Hint, Prose, Some } from '../parts/layout.tsx';
 import { Notice } from '../parts/notices.tsx';
-import { act, go } from '../state.ts';
+import { act } from '../state.ts';
 import { number, span, t, when } from '../texts/texts.ts';
+import { addressOf, forThisLoop } from './address.ts';
 import { Allow, Amend } from './amend.tsx';
 
 interface Props {
@@ -45,7 +46,7 @@ export function Headline({ runs, run, status, findings, mayHaveMore, isLatest, w
           class="quiet"
           aria-label={t.run.choose}
           value={run}
-          onChange={(event) => go('run', event.currentTarget.value)}
+          onChange={(event) => location.assign(addressOf(Number(event.currentTarget.value)))}
         >
           {runs.map((each) => (
             <option key={each.run} value={each.run}>
@@ -79,7 +80,7 @@ export function Headline({ runs, run, status, findings, mayHaveMore, isLatest, w
       </dl>
       {state !== 'running' && (detail || isLive) && (
         <p class="why">
-          <Prose text={[detail, isLive && (settled ? t.run.next.paused : next)].filter(Boolean).join(' ')} />
+          <Prose text={[detail, isLive && forThisLoop(settled ? t.run.next.paused : next)].filter(Boolean).join(' ')} />
         </p>
       )}
       {stale && <Notice of={warning('stale', t.run.staleText)} />}

@@ -1,20 +1,22 @@
-import { useState } from 'preact/hooks';
 import { call } from '../api.ts';
 import { Badge, Card, Hint, Marked, Some } from '../parts/layout.tsx';
 import { Notices } from '../parts/notices.tsx';
 import { useLoad } from '../state.ts';
 import { t, when } from '../texts/texts.ts';
+import { FileDiff, OPEN_AT_FIRST } from './diff.tsx';
 import { Rewind } from './rewind.tsx';
+import { Claim } from './summary.tsx';
 
-interface Which {
+interface Props {
   run: number;
   number: number;
+  /** The file that the reader came for. It stands first. */
+  path: string | undefined;
+  canRewind: boolean;
 }
 
-const OPEN_AT_FIRST = 3;
-
-export function Iteration({ run, number, canRewind }: Which & { canRewind: boolean }) {
-  const { data, problems } = useLoad(() => call('iteration', { run, number }), [number]);
+export function Iteration({ run, number, path, canRewind }: Props) {
+  const { data, problems } = useLoad(() => call('iteration', { run, number, path }), [number, path]);
   if (!data) return <Notices of={problems} />;
   const words = t.run.iteration;
   const aside = (
@@ -26,7 +28,13 @@ export function Iteration({ run, number, canRewind }: Which & { canRewind: boole
   );
   return (
     <Card title={words.title(data.number)} aside={aside}>
-      <Notices of={data.findings} />
+      <Notices of={[...problems.filter(({ code }) => code !== 'offline'), ...data.findings]} />
+      {data.said.map(({ by, text }, index) => (
+        <div key={index} class="said">
+          <h3>{by === 'agent' ? words.claim : t.run.said[by]}</h3>
+          {by === 'agent' ? <Claim text={text} /> : <blockquote class="info">{text}</blockquote>}
+        </div>
+      ))}
       {data.failure && <pre class="failure">{data.failure}</pre>}
       {data.commands.length > 0 && (
         <ul class="list">
@@ -39,52 +47,30 @@ export function Iteration({ run, number, canRewind }: Which & { canRewind: boole
         </ul>
       )}
       {data.fileCount === 0 && <Hint text={words.noChange} />}
-      <Some key={data.number} of={data.files} first={20}>
-        {(file, index) => <FileDiff run={run} number={data.number} {...file} startsOpen={index < OPEN_AT_FIRST} />}
+      {data.wanted === 'absent' && <Hint text={words.notThisFile} />}
+      <Some key={`${data.number} ${data.files[0]?.path} ${data.wanted}`} of={data.files} first={20}>
+        {(file, index) => (
+          <FileDiff
+            run={run}
+            number={data.number}
+            {...file}
+            startsOpen={index < (data.wanted === 'first' ? 1 : OPEN_AT_FIRST)}
+          />
+        )}
       </Some>
       {data.fileCount > data.files.length && <Hint text={words.moreFiles(data.fileCount - data.files.length)} />}
+      {data.usersFiles.length > 0 && (
+        <section class="said" aria-label={words.yours}>
+          <h3>{words.yours}</h3>
+          <Some of={data.usersFiles} first={8}>
+            {(file) => <li class="path">{file.path}</li>}
+          </Some>
+        </section>
+      )}
       <details class="fold">
         <summary>{words.told}</summary>
         <pre>{data.told || words.notTold}</pre>
       </details>
     </Card>
-  );
-}
-
-function FileDiff({
-  status,
-  startsOpen,
-  ...which
-}: Which & { path: string; status: keyof typeof t.changes; startsOpen: boolean }) {
-  const [isOpen, setOpen] = useState(startsOpen);
-  return (
-    <li>
-      <details class="fold" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
-        <summary>
-          <span class="path">{which.path}</span>
-          <Badge>{t.changes[status]}</Badge>
-        </summary>
-        {isOpen && <Patch {...which} />}
-      </details>
-    </li>
-  );
-}
-
-const KINDS = { '+': 'plus', '-': 'minus', '@': 'hunk', ' ': '' };
-
-function Patch(which: Which & { path: string }) {
-  const { data, problems } = useLoad(() => call('patch', which));
-  if (!data) return <Notices of={problems} />;
-  const words = t.run.iteration;
-  if (data.lines.length === 0) return <Hint text={data.withheld ? words.withheld : words.noLines} />;
-  return (
-    <div class="patch">
-      {data.lines.map(({ sign, line, text }, index) => (
-        <div key={index} class={KINDS[sign]} data-line={line ?? '⋯'}>
-          {sign === '@' ? ' ' : sign} {text}
-        </div>
-      ))}
-      {data.cut && <Hint text={words.cut} />}
-    </div>
   );
 }

@@ -3,12 +3,15 @@ import type { Answer } from '../api.ts';
 import { Badge, Card, Hint, Marked, Prose, Some } from '../parts/layout.tsx';
 import { act } from '../state.ts';
 import { t } from '../texts/texts.ts';
+import { FileLink, FirstChange } from './diff.tsx';
 import { Rewind, UndoRewind } from './rewind.tsx';
 
 export function ReportCard({
-  overview: { report, markdown, rewound },
+  run,
+  overview: { toReview, report, markdown, rewound },
   canRewind,
 }: {
+  run: number;
   overview: Answer<'run'>;
   canRewind: boolean;
 }) {
@@ -66,14 +69,22 @@ export function ReportCard({
       </Some>
       <h3>{words.changes(report.changes.length + report.ignoredChanges.length)}</h3>
       <Some
-        of={[...report.changes, ...report.ignoredChanges.map((change) => ({ ...change, kind: 'ignored' as const }))]}
+        of={[
+          ...toReview,
+          ...report.ignoredChanges.map((change) => ({ ...change, kind: 'ignored' as const, first: null })),
+        ]}
         first={8}
       >
-        {({ path, status, kind }) => (
+        {({ path, status, kind, first }) => (
           <li class="row">
-            <span class="path">{path}</span>
+            {kind === 'ignored' || status === 'oversized' ? (
+              <span class="path">{path}</span>
+            ) : (
+              <FileLink {...{ run, path }} />
+            )}
             <Badge>{t.changes[status as keyof typeof t.changes]}</Badge>
             {kind !== 'other' && <Badge tone={kind}>{words.kinds[kind]}</Badge>}
+            <FirstChange {...{ run, path, first }} />
           </li>
         )}
       </Some>

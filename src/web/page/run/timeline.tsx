@@ -39,7 +39,14 @@ function pathsOf(moments: Moment[]) {
   };
 }
 
-export function Timeline({ moments, number, pick }: { moments: Moment[]; number: number; pick(number: number): void }) {
+interface Props {
+  moments: Moment[];
+  number: number;
+  /** A drag or a held key passes many iterations, which Back should not go through again. */
+  pick(number: number, isDragged: boolean): void;
+}
+
+export function Timeline({ moments, number, pick }: Props) {
   const { title, none, lanes, summary } = t.run.timeline;
   const at = moments.findIndex((moment) => moment.number === number);
   const moment = moments[at];
@@ -51,15 +58,18 @@ export function Timeline({ moments, number, pick }: { moments: Moment[]; number:
     );
   }
   const columns = Math.max(MIN_COLUMNS, moments.length);
-  const move = (index: number) => pick(moments[Math.max(0, Math.min(moments.length - 1, index))]?.number ?? number);
-  const point = ({ currentTarget, clientX, buttons }: TargetedPointerEvent<HTMLElement>) => {
+  const move = (index: number, isDragged = false) => {
+    const next = moments[Math.max(0, Math.min(moments.length - 1, index))]?.number ?? number;
+    if (!isDragged || next !== number) pick(next, isDragged);
+  };
+  const point = ({ currentTarget, clientX, buttons, type }: TargetedPointerEvent<HTMLElement>) => {
     const { left, width } = currentTarget.getBoundingClientRect();
     if (buttons !== 1) return;
     const x = ((clientX - left) / width) * columns;
     // In a long run a drift's dot is wider than its iteration.
     const distance = (index: number) => Math.abs(index + 0.5 - x);
     const dots = moments.flatMap(({ drift }, index) => (drift && distance(index) * width < DOT * columns ? index : []));
-    move(dots.sort((a, b) => distance(a) - distance(b))[0] ?? Math.floor(x));
+    move(dots.sort((a, b) => distance(a) - distance(b))[0] ?? Math.floor(x), type === 'pointermove');
   };
   const keys: Record<string, number> = {
     ArrowLeft: at - 1,
@@ -70,8 +80,7 @@ export function Timeline({ moments, number, pick }: { moments: Moment[]; number:
     End: Infinity,
   };
   const stepper = (
-    <div class="row">
-      <span class="muted">{summary(moment)}</span>
+    <div class="stepper">
       <button type="button" class="quiet" disabled={at === 0} onClick={() => move(at - 1)}>
         <Icon name="previous" label={t.run.previous} />
       </button>
@@ -103,7 +112,7 @@ export function Timeline({ moments, number, pick }: { moments: Moment[]; number:
             const next = keys[event.key];
             if (next === undefined) return;
             event.preventDefault();
-            move(next);
+            move(next, event.repeat);
           }}
         >
           <svg viewBox={`0 0 ${columns} ${HEIGHT}`} height={HEIGHT} preserveAspectRatio="none" aria-hidden="true">
@@ -123,6 +132,8 @@ export function Timeline({ moments, number, pick }: { moments: Moment[]; number:
           </div>
         </div>
       </div>
+      {/* Last, since its length changes and would move what follows it. */}
+      <p class="muted">{summary(moment)}</p>
     </Card>
   );
 }
