@@ -187,7 +187,7 @@ export function sectionsOf(status: Status, report: Report): Section[] {
     },
     {
       title: 'Drift',
-      room: 5,
+      room: 4,
       items: drift
         .filter((episode) => !report.losses.some((loss) => keyOf(loss) === keyOf(episode)))
         .toSorted((a, b) => byUrgency(a) - byUrgency(b))

@@ -111,6 +111,7 @@ function firstScreen(status: Status, report: Report): string {
 
 function reportText(status: Status, report: Report, next: string): string {
   const why = oneLine(printable(report.verdict.text), 600);
+  const used = status.usage.seconds > 0 ? `Used ${usageText(status.usage)}. ` : '';
   const isCut = wrap(why, SCREEN.columns - 6).length > 2;
   return paragraphs(
     firstScreen(status, report),
@@ -118,6 +119,6 @@ function reportText(status: Status, report: Report, next: string): string {
     ...sectionsOf(status, report).map(({ title, items, room, total, rows }) =>
       lines(title, rows ? listed(columns(rows), room * 2, '  ') : listed(items, room, '  ', total)),
     ),
-    lines(status.usage.seconds > 0 && `Used ${usageText(status.usage)}.`, checkpointLine(report), next),
+    lines(used + checkpointLine(report), next),
   );
 }

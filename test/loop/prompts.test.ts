@@ -49,7 +49,9 @@ test.each([
 
 test('a result is marked as old once the files have changed, by the runner and in status', async () => {
   const box = sandbox({ ok: '' });
-  const steps = ['<decision>Only a note.</decision>', { write: { ok: null } }, PROMISE, { write: { 'a.js': '' } }];
+  // At a cap the command would run once more, and at a question it does not.
+  const asks = { write: { 'a.js': '' }, say: '<blocked>Which one?</blocked>' };
+  const steps = ['<decision>Only a note.</decision>', { write: { ok: null } }, PROMISE, asks];
   const flags = ['--verify', 'test -f ok', '--max', '4', '--agent-cmd', scriptedAgent(box, steps).command];
   const { stderr } = await box.cli(['run', 'Do it', ...flags]);
   expect(stderr.match(/\d of 1 command passed[^,]*/g)).toEqual([

@@ -45,7 +45,7 @@ test('a key in the prompt or in a decision reaches no file, commit, report, noti
   ]);
   expect(box.read('.solobot/planmem/decisions-log.md')).toContain('Called it with ****');
   expect(box.read('~/notice')).toContain('Use **** to fix totals');
-  expect(box.git('log', '--format=%s')).toContain('to fix totals');
+  expect(box.git('log', '--format=%B')).toContain('Use **** to fix totals');
   for (const text of [JSON.stringify(run), everythingIn(box.root), box.git('log', '-p'), await everyView(box)])
     expect(text).not.toMatch(PIECES);
 });
