@@ -5,6 +5,7 @@ import { version } from '../../package.json';
 import type { Command, Input, Outcome } from '../commands/command.ts';
 import { DASHES, PASSED_ON } from '../commands/flags.ts';
 import { COMMANDS, perform } from '../commands/table.ts';
+import { afterChangeOfFolder } from '../commands/worktree-flag.ts';
 import { diagnose, error } from '../diagnostics/diagnostic.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import { type Caller, REVIEW_VARIABLE } from '../workspace/caller.ts';
@@ -53,7 +54,8 @@ export async function runCli(argv: string[], given: System, streams: Streams, se
   for (const command of named.length > 0 ? named : all) {
     register(program, command, async (input) => {
       const commandName = (name: string) => `solobot ${name}`;
-      const caller: Caller = { workspace: openWorkspace(system()), commandName, confirm: terminal.confirm };
+      const here: Caller = { workspace: openWorkspace(system()), commandName, confirm: terminal.confirm };
+      const caller = program.opts().C ? afterChangeOfFolder(here) : here;
       const rest = end < 0 ? [] : argv.slice(end + 1);
       if (command.writesBytes && !wantsJson) caller.stdout = streams.stdout;
       // What follows `--` is a path, whatever it looks like.

@@ -11,12 +11,11 @@ import { bullets, count, lines, listUpTo, paragraphs } from '../diagnostics/text
 import { readLoop } from '../loop/journal.ts';
 import { isOver } from '../loop/state.ts';
 import { changedSinceSetup, isInUse, isSameFile, onNoBranch } from '../loop/worktree-files.ts';
-import { type LinkedWorktree, linkedWorktrees } from '../loop/worktrees.ts';
+import { type LinkedWorktree, linkedWorktrees, withWorktreesLock } from '../loop/worktrees.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { INVARIANTS_TEMPLATE } from '../plan/planmem.ts';
 import { isAlive } from '../process/alive.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { withLock } from '../workspace/lock.ts';
 import { PROJECT_FILES, projectFile, within } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -41,7 +40,7 @@ export const removeWorktree: Command = {
     await refuseIfCommitsWouldGo(main, worktree);
     const saved = workspace ? await saveFiles(caller, worktree, workspace, force) : NOTHING;
 
-    const fate = await withLock(main, 'worktrees', async () => {
+    const fate = await withWorktreesLock(main, async () => {
       await gitAsUser(
         main,
         ['worktree', 'remove', '--force', top],

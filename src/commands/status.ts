@@ -28,7 +28,8 @@ const listed = (items: string[]): string[] =>
   items.length > 8 ? [...items.slice(0, 7), `and ${items.length - 7} more`] : items;
 
 async function statusWithWorktrees(caller: Caller): Promise<Outcome> {
-  const worktrees = (await worktreeLoops(caller.workspace)).map(({ workspace: _, ...loop }) => loop);
+  const loops = caller.fromElsewhere ? [] : await worktreeLoops(caller.workspace);
+  const worktrees = loops.map(({ workspace: _, ...loop }) => loop);
   const { data, text, diagnostics } = await statusOutcome(caller, worktrees.length > 0);
   return {
     data: { ...data, worktrees },
@@ -53,7 +54,7 @@ function worktreeText(caller: Caller, loop: WorktreeStatus): string {
     ['Worktree', name],
     ['State', `${stateLabel(loop)}${hasLoop ? `, after ${count(loop.iteration, 'iteration')}` : ''}`],
     ['Task', goal && oneLine(goal, 200)],
-    [question ? 'Question' : 'Why', state !== 'done' && detail && oneLine(detail, 600)],
+    [question ? 'Question' : 'Why', state !== 'done' && detail && oneLine(question ?? detail, 600)],
     ['Folder', loop.folder],
     ['Branch', loop.branch],
     ['Next', next || otherwise || `Read ${commandName('report')}. When you have finished with it, use ${remove}.`],

@@ -42,6 +42,14 @@ export function commandNameFor(caller: Caller, { name, folder }: { name: string;
   };
 }
 
+/** After `-C` into a worktree that has a loop, the next steps need that `-C` too. */
+export function afterChangeOfFolder(caller: Caller): Caller {
+  const { workspace } = caller;
+  if (!linkedWorktrees(workspace).some(({ folder }) => folder === workspace.root)) return caller;
+  const commandName = (name: string) => `solobot -C ${shellWord(workspace, workspace.root)} ${name}`;
+  return { ...caller, commandName, fromElsewhere: true };
+}
+
 /** The worktree that `typed` names. Throws, with the choices, unless there is just one. */
 export function worktreeNamed({ workspace, commandName }: Caller, typed: string): LinkedWorktree {
   const all = linkedWorktrees(workspace);
@@ -88,7 +96,10 @@ export function atNamedWorktree(command: Command, caller: Caller, input: Input):
   // A path that was typed in a subfolder means the same there.
   const inner = join(folder, within(caller.workspace.root, caller.workspace.system.cwd) ?? '');
   const system = { ...workspace.system, cwd: existsSync(inner) ? inner : folder };
-  return { caller: { ...caller, workspace: { ...workspace, system }, commandName }, input: { ...input, flags } };
+  return {
+    caller: { ...caller, workspace: { ...workspace, system }, commandName, fromElsewhere: true },
+    input: { ...input, flags },
+  };
 }
 
 /** The command for each worktree's loop, if the user is more likely to have meant one of those than the loop here. */

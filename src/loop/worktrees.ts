@@ -3,8 +3,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { type Diagnostic, diagnose, located } from '../diagnostics/diagnostic.ts';
 import { gitDirOf } from '../workspace/identity.ts';
+import { withUserLock } from '../workspace/lock.ts';
 import { resolveLinks, within } from '../workspace/paths.ts';
-import { readText } from '../workspace/read.ts';
+import { digest, readText } from '../workspace/read.ts';
 import { lastRootOf } from '../workspace/state-folder.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { registeredState } from '../workspace/worktree-state.ts';
@@ -32,7 +33,10 @@ export interface LinkedWorktree {
 /** An entry of `worktrees` in the `--json` document of `status`. Its keys are public. */
 export interface WorktreeStatus
   extends Pick<LinkedWorktree, 'name' | 'folder' | 'branch'>,
-    Pick<Status, 'reason' | 'detail' | 'verified' | 'stale' | 'goal' | 'iteration' | 'maxIterations' | 'lastActivity'> {
+    Pick<
+      Status,
+      'reason' | 'detail' | 'verified' | 'stale' | 'settled' | 'goal' | 'iteration' | 'maxIterations' | 'lastActivity'
+    > {
   state: Status['state'] | 'missing' | 'damaged';
   /** What the agent has asked and waits for. */
   question: string | null;
@@ -45,6 +49,10 @@ function repositoryOf(folder: string): { top: string; common: string } | undefin
   if (gitDir) return { top: folder, common: resolve(gitDir, readText(join(gitDir, 'commondir'))?.trim() ?? '.') };
   return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }
+
+/** For adding or removing a worktree: git fails on another one that is only half made. */
+export const withWorktreesLock = <T>(origin: Workspace, work: () => Promise<T>): Promise<T> =>
+  withUserLock(origin, `worktrees-${digest(repositoryOf(origin.root)?.common ?? '')}`, work);
 
 const messageOf = (thrown: unknown): string => diagnose(thrown).map(located).join(' ');
 
@@ -99,6 +107,7 @@ const UNKNOWN = {
   reason: null,
   verified: null,
   stale: false,
+  settled: false,
   goal: null,
   question: null,
   iteration: 0,
@@ -116,12 +125,15 @@ async function loopIn({ name, folder, branch, workspace, problem }: LinkedWorktr
     // The worktree's own status shows these.
     const itsOwn: Diagnostic[] = [];
     const status = await readStatus(workspace, itsOwn);
-    const { state, reason, detail, verified, stale, iteration, maxIterations, lastActivity } = status;
+    const { state, reason, detail, verified, stale, settled, iteration, maxIterations, lastActivity } = status;
     return {
       ...unknown,
-      ...{ state, reason, detail, verified, stale, iteration, maxIterations, lastActivity },
+      ...{ state, reason, detail, verified, stale, settled, iteration, maxIterations, lastActivity },
       goal: status.prompt ?? status.goal,
-      question: state === 'paused' && reason === 'blocked' ? detail : null,
+      question:
+        state === 'paused' && reason === 'blocked' && !settled
+          ? (detail?.replace(/^The agent needs you: /, '') ?? null)
+          : null,
     };
   } catch (thrown) {
     return { ...unknown, state: 'damaged', detail: messageOf(thrown) };

@@ -7,9 +7,9 @@ import { type Diagnostic, fail, formatDiagnostics } from '../diagnostics/diagnos
 import { slugOf } from '../diagnostics/text.ts';
 import { copyWaitingDecisions } from '../loop/own-decisions.ts';
 import { markPrepared } from '../loop/worktree-files.ts';
+import { withWorktreesLock } from '../loop/worktrees.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
 import { gitDirOf } from '../workspace/identity.ts';
-import { withLock } from '../workspace/lock.ts';
 import { writeLog } from '../workspace/log.ts';
 import { stateFile, within } from '../workspace/paths.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
@@ -43,8 +43,7 @@ export async function inWorktree(
   const [branch, folder] = [`solobot/${name}`, join(`${top}.worktrees`, name)];
   const root = join(folder, prefix);
   let workspace: Workspace | undefined;
-  // Git fails on another worktree that is only half made.
-  const inTurn = (work: () => Promise<unknown>) => withLock(origin, 'worktrees', work);
+  const inTurn = (work: () => Promise<unknown>) => withWorktreesLock(origin, work);
   async function discard() {
     await inTurn(async () => {
       if (existsSync(folder)) await git('worktree', 'remove', '--force', folder);

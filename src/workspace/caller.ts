@@ -23,6 +23,8 @@ export interface Caller {
   workspace: Workspace;
   /** Absent on the command line, unless the command runs a loop. */
   session?: Session;
+  /** The command was turned to a worktree's loop from another folder. */
+  fromElsewhere?: boolean;
   /** A model called it as a tool. */
   byModel?: boolean;
   /** Another command as this caller would type it: `solobot resume` or `/solobot:resume`. */

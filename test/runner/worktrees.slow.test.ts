@@ -1,6 +1,10 @@
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { resume } from '../../src/commands/resume.ts';
+import { say } from '../../src/commands/say.ts';
+import { perform } from '../../src/commands/table.ts';
+import { openWorkspace } from '../../src/workspace/workspace.ts';
 import { FINISH, PROMISE, runLoop, SOLOBOT, scriptedAgent } from '../support/agent.ts';
 import { BIN, isRunning, sandbox, until } from '../support/sandbox.ts';
 
@@ -21,7 +25,7 @@ test('loops that start at once are listed, named and answered from the main chec
   const [asks, ends] = await Promise.all([start(box, 'Fix port', [ASK, FINISH]), start(box, 'Fix docs', [FINISH])]);
   expect(await listed(box)).toMatchObject([
     { state: 'done', folder: ends.worktree, branch: ends.branch, goal: 'Fix docs', question: null },
-    { state: 'paused', reason: 'blocked', folder: asks.worktree, question: expect.stringContaining('Which port?') },
+    { state: 'paused', reason: 'blocked', folder: asks.worktree, question: 'Which port?' },
   ]);
   for (const name of [asks.name, 'fix-p', asks.branch, asks.worktree])
     expect((await box.json(['report', '--worktree', name])).prompt).toBe('Fix port');
@@ -34,6 +38,10 @@ test('loops that start at once are listed, named and answered from the main chec
   }
   for (const args of [['report'], ['resume'], ['say', 'Hi'], ['accept'], ['pause'], ['cancel'], ['checkpoints']])
     expect((await box.cli(args)).stderr).toContain(`solobot ${args[0]} --worktree ${asks.name}`);
+
+  expect((await box.cli(['diff', '--worktree', 'fix-d'])).stdout).toContain('+Written in turn 0.');
+  expect((await box.json(['status', '--worktree', 'fix-d'])).worktrees).toEqual([]);
+  expect((await box.cli(['-C', asks.worktree, 'status'])).stdout).toMatch(/Answer it with solobot -C '.*' resume/);
 
   const { stdout } = await box.cli(['status']);
   expect(stdout).toContain('Which port?');
@@ -62,6 +70,7 @@ test('a moved, a deleted and a damaged worktree of a project below the root hide
   ]);
   expect(await listed(box, { cwd: 'other' })).toEqual([]);
   expect(refusal(await remove(inApp, d.name))).toBe('worktree-missing');
+  expect(refusal(await remove(inApp, c.name))).toBe('unfinished');
   expect(await remove(inApp, b.name)).toMatchObject({ exit: 0, branchRemoved: true });
   box.git('-C', join(box.base, 'by-hand'), 'worktree', 'repair');
   expect((await listed(inApp)).at(-1)).toMatchObject({ state: 'paused', folder: join(box.base, 'by-hand/app') });
@@ -164,4 +173,48 @@ test('commits on no branch stop a removal, and a merged branch goes', async () =
   box.git('merge', branch);
   expect(await remove(box, name)).toMatchObject({ exit: 0, branchRemoved: true, diagnostics: [] });
   expect(leftovers(box)).toEqual(['main', false]);
+});
+
+test("a conversation can talk to a worktree's loop, and is sent to a terminal to resume it", async () => {
+  const box = sandbox();
+  const { name } = await start(box, 'Port', [ASK]);
+  const caller = {
+    workspace: openWorkspace(box.system),
+    session: { id: 's' },
+    commandName: (each) => `/solobot:${each}`,
+  };
+  const input = { args: ['Port 80'], flags: { worktree: [name] } };
+  await expect(perform(resume, caller, input)).rejects.toMatchObject({
+    diagnostics: [{ code: 'other-folder', fix: expect.stringContaining(`solobot resume --worktree ${name}`) }],
+  });
+  await perform(say, caller, input);
+  expect(await listed(box)).toMatchObject([{ state: 'paused', question: null }]);
+});
+
+test("an unfinished merge and a submodule's own commits stop a removal, until they are dealt with", async () => {
+  const box = sandbox({ 'a.md': 'a' });
+  box.git('clone', '-q', '--bare', '.', '../lib.git');
+  box.git('config', '--global', 'protocol.file.allow', 'always');
+  box.git('submodule', '-q', 'add', join(box.base, 'lib.git'), 'lib');
+  box.commit();
+  const { name, worktree } = await start(box, 'Docs', [FINISH], ['--commit', '--setup', 'git submodule update --init']);
+  box.git('commit', '--allow-empty', '-m', 'Later');
+  box.git('-C', worktree, 'merge', '--no-commit', 'main');
+  expect(refusal(await remove(box, name, '--force'))).toBe('git-busy');
+  box.git('-C', worktree, 'merge', '--abort');
+  box.git('-C', join(worktree, 'lib'), 'commit', '--allow-empty', '-m', 'Inner');
+  box.git('-C', worktree, 'commit', '-am', 'Outer');
+  expect(refusal(await remove(box, name, '--force'))).toBe('unpushed');
+  box.git('-C', join(worktree, 'lib'), 'push', '-q', 'origin', 'HEAD:refs/heads/inner');
+  expect(await remove(box, name)).toMatchObject({ exit: 0, kept: [], diagnostics: [] });
+});
+
+test('uncommitted work that another branch holds does not stop a removal', async () => {
+  const box = sandbox({ 'old.md': 'old' });
+  const { name, worktree, branch } = await start(box, 'Docs', [{ ...FINISH, write: { 'old.md': null } }]);
+  box.git('-C', worktree, 'add', 'guide.md', 'old.md');
+  box.git('-C', worktree, 'commit', '-m', 'Docs');
+  box.git('branch', 'review', branch);
+  box.git('-C', worktree, 'reset', 'HEAD~');
+  expect(await remove(box, name)).toMatchObject({ exit: 0, kept: [], diagnostics: [] });
 });

@@ -32,6 +32,11 @@ test("a removed worktree's state goes after 30 days, and a moved one's stays", a
 
 test('a refused start leaves no state', async () => {
   const box = sandbox();
-  expect((await runLoop(box, [PAUSE], ['--worktree', '--max', 'many'])).exit).toBe(2);
+  for (const flags of [
+    ['--setup', 'false'],
+    ['--reviewer', 'nobody'],
+    ['--max', 'many'],
+  ])
+    expect((await runLoop(box, [PAUSE], ['--worktree', ...flags])).exit).toBe(2);
   expect(stateFolders(box)).toEqual([]);
 });
