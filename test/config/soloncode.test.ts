@@ -80,6 +80,7 @@ test("a SolonCode project's files give their values, and stay as they are", asyn
   expect(values['general.apiRetries']).toBe(3);
   expect(problems.filter(({ code }) => code !== 'untrusted')).toMatchObject([
     { line: 26, fix: 'Did you mean "apiServers"?' },
+    { code: 'unusable-entry', message: '"lspServers.go" cannot work yet: it has no "extensions".' },
   ]);
   expect(values['models.qwen2.5']).toMatchObject({
     ...{ apiUrl: 'https://llm.example/v1', description: 'qwen2.5 in west', timeout: 90_000 },

@@ -158,6 +158,9 @@ test('a save over a file that changed meanwhile is a conflict, and neither text 
   const { page, see, button } = await openPage(box, 'memory/SOLOBOT.md');
   const editor = page.getByLabel('Text of SOLOBOT.md');
   await editor.fill('Mine');
+  // The save must come before the page learns of the change by itself.
+  await page.route('**/api/page/stamp', (route) => route.abort());
+  await page.waitForEvent('requestfailed');
   box.write({ 'SOLOBOT.md': 'Theirs' });
   await button('Save').click();
   await see('Theirs');

@@ -40,7 +40,7 @@ export interface Visitor extends Caller {
 /** None of them starts an agent. */
 const OFFERED = [
   ...(['pause', 'cancel', 'accept', 'amend', 'rewind', 'log', 'say'] as const),
-  ...(['explain', 'doctor', 'remember', 'recall', 'forget', 'sessions', 'config'] as const),
+  ...(['explain', 'doctor', 'remember', 'forget', 'sessions', 'config'] as const),
 ];
 
 function operation<Shape extends z.ZodRawShape, Result extends object>(
