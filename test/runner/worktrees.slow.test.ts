@@ -71,6 +71,10 @@ test('a moved, a deleted and a damaged worktree of a project below the root hide
   expect(await listed(box, { cwd: 'other' })).toEqual([]);
   expect(refusal(await remove(inApp, d.name))).toBe('worktree-missing');
   expect(refusal(await remove(inApp, c.name))).toBe('unfinished');
+  for (const file of readdirSync(runs, { recursive: true }).filter((each) => /journal/.test(`${each}`)))
+    box.write({ [join(runs, `${file}`)]: '{\n' });
+  expect(refusal(await remove(inApp, c.name))).toBe('worktree-damaged');
+  expect((await remove(inApp, c.name, '--force')).exit).toBe(0);
   expect(await remove(inApp, b.name)).toMatchObject({ exit: 0, branchRemoved: true });
   box.git('-C', join(box.base, 'by-hand'), 'worktree', 'repair');
   expect((await listed(inApp)).at(-1)).toMatchObject({ state: 'paused', folder: join(box.base, 'by-hand/app') });
