@@ -14,9 +14,9 @@ interface Hunk {
   added: number;
 }
 
-/** None for binary files. */
+/** None for binary files. A line that only gains its line ending, as when another is added below it, is unchanged. */
 async function hunksOf(workspace: Workspace, from: string, to: string): Promise<Hunk[]> {
-  const patch = await treeGit(workspace, ['diff', '-U0', from, to]);
+  const patch = await treeGit(workspace, ['diff', '-U0', '--ignore-cr-at-eol', from, to]);
   return [...patch.toString('latin1').matchAll(/\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g)].map((found) => {
     const [removed, added] = [Number(found[2] ?? 1), Number(found[4] ?? 1)];
     return { at: Number(found[1]) - Math.sign(removed), removed, newAt: Number(found[3]) - Math.sign(added), added };
@@ -44,26 +44,30 @@ export async function applySeparateEdit(
     await hunksOf(workspace, base.blob, from.blob),
     await hunksOf(workspace, from.blob, to.blob),
   ];
-  if (first.length === 0 || second.length === 0) return { mode, blob: base.blob };
-
-  const files = await readFiles(workspace, new Map(Object.entries({ base, to })));
+  const files = await readFiles(workspace, new Map(Object.entries({ base, from, to })));
+  if ([...files.values()].some((bytes) => bytes.includes(0))) return { mode, blob: base.blob };
   // Latin-1 keeps every byte, whatever the encoding.
   const linesOf = (name: string) =>
     files
       .get(name)
       ?.toString('latin1')
       .match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const text = mergeLines(linesOf('base'), linesOf('to'), first, second);
+  const text = mergeLines(linesOf('base'), linesOf('from'), linesOf('to'), first, second);
   return withScratch(workspace, async (folder) => {
     writeFileSync(join(folder, 'merged'), text, 'latin1');
     return { mode, blob: firstLine(await storeGit(workspace, ['hash-object', '-w', 'merged'], { folder })) };
   });
 }
 
-/** `first` leads from `base` to the version between, and `second` from there to `to`. */
-function mergeLines(base: string[], to: string[], first: Hunk[], second: Hunk[]): string {
+/** `first` leads from `base` to `from`, and `second` from there to `to`. */
+function mergeLines(base: string[], from: string[], to: string[], first: Hunk[], second: Hunk[]): string {
   const origins = originsOf(base.length, first);
   const kept = [...base];
+  // No hunk shows a new line ending.
+  for (const [newAt, at] of originsOf(from.length, second).entries()) {
+    const [index = -1, line] = [origins[at], to[newAt]];
+    if (index >= 0 && line && line !== from[at]) kept[index] = line;
+  }
   const inserted = new Map<number, string[]>();
   for (const { at, removed, newAt, added } of second.flatMap(lineByLine)) {
     const gone = origins.slice(at, at + removed);
@@ -78,7 +82,10 @@ function mergeLines(base: string[], to: string[], first: Hunk[], second: Hunk[])
     inserted.set(place, [...(inserted.get(place) ?? []), ...fresh]);
   }
   const merged = [...kept, ''].flatMap((line, index) => [...(inserted.get(index) ?? []), line]).filter(Boolean);
-  return merged.map((line, index) => (index < merged.length - 1 && !line.endsWith('\n') ? `${line}\n` : line)).join('');
+  const ending = to[0]?.endsWith('\r\n') ? '\r\n' : '\n';
+  return merged
+    .map((line, index) => (index < merged.length - 1 && !line.endsWith('\n') ? line + ending : line))
+    .join('');
 }
 
 /** For each line after the hunks, its index before them, or -1 if it is new. */

@@ -43,6 +43,15 @@ describe("the agent's work alone", () => {
     expect(await changed(box)).toEqual({ 'a.txt': '-a +typo', 'c.txt': '-3', n: '+typo' });
   });
 
+  test("the user's new line endings are theirs, and so is a line below the agent's last, which had none", async () => {
+    const box = sandbox({ dos: 'a\nb\n', crlf: 'a\r\nb', lf: 'a\nb' });
+    await runLoop(box, [stops({ dos: 'a\nagent\nb\n', crlf: 'a\r\nb\r\nagent', lf: 'a\nb\nagent', made: 'agent' })]);
+    box.write({ dos: 'a\r\nagent\r\nb\r\n' });
+    box.write({ crlf: 'a\r\nb\r\nagent\r\nmine', lf: 'a\nb\nagent\nmine', made: 'agent\nmine' });
+    await resumeLoop(box, [BLOCKED]);
+    expect(await changed(box)).toEqual({ dos: '+agent', crlf: '+agent', lf: '+agent', made: '+agent' });
+  });
+
   test('allowed work stays, through a rewind and its undo', async () => {
     const box = sandbox({ 'db/1.sql': 'old\n' });
     await runLoop(box, [stops({ 'db/1.sql': 'new\n', 'a.txt': 'a\n' })], ['--protect', 'db/**']);
