@@ -28,7 +28,7 @@ test('a deny list and one field of an entry are changed where they stand', async
   expect(await set(box, 'disallowedTools', 'bash,write')).toMatchObject({ files: [YAML], diagnostics: [] });
   expect(await set(box, 'models.m.model', 'c')).toMatchObject({
     files: [YAML],
-    diagnostics: [{ code: 'shadowed', fix: `Move the whole entry to ${SETTINGS}.` }],
+    diagnostics: [{ code: 'unusable-entry' }, { code: 'shadowed', fix: `Move the whole entry to ${SETTINGS}.` }],
   });
 });
 
