@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { hook, slash } from '../hosts/claude/built.ts';
 import { PROMISE, resumeLoop, runLoop, scriptedAgent } from '../support/agent.ts';
 import { mustNot } from '../support/plans.ts';
 import { BIN, sandbox, until } from '../support/sandbox.ts';
@@ -16,7 +17,9 @@ async function firstScreen(box) {
 test('proven work is a yes, with its evidence and the claim, until the files change', async () => {
   const box = sandbox();
   await runLoop(box, [{ write: { 'a.js': '' }, say: `Added a.js.\n${PROMISE}` }], ['--verify', 'test -f a.js']);
-  expect(await firstScreen(box)).toMatch(/^Can I merge this\? Yes\..*\n\nEvidence: .*own claim.*\n {2}> Added a\.js\.$/s);
+  expect(await firstScreen(box)).toMatch(
+    /^Can I merge this\? Yes\..*\n\nEvidence: .*own claim.*\n {2}> Added a\.js\.$/s,
+  );
   expect((await box.cli(['report'])).stdout).toMatch(/solobot diff.*solobot pr/);
   expect(await box.json(['report'])).toMatchObject({
     verdict: { answer: 'yes', cause: 'verified' },
@@ -117,5 +120,18 @@ test('stopping the last run keeps the iteration, and counts as no failure', asyn
     iteration: 1,
     failing: [],
     commands: [{ result: { stale: true } }],
+  });
+});
+
+test('in a host too, the message is kept and the commands run once more at the cap', async () => {
+  const box = sandbox();
+  await slash(box, 'solobot', 'Do it --verify "test ! -f a.js" --max 1');
+  box.write(BREAKS.write);
+  const { systemMessage } = await hook(box, 'Stop', { last_assistant_message: 'Added a.js.' });
+  expect(systemMessage).toMatch(/once more.*\n.*failed/);
+  expect(await box.json(['report'])).toMatchObject({
+    state: 'exhausted',
+    failing: [{ stale: false }],
+    lastMessage: { text: 'Added a.js.' },
   });
 });
