@@ -14,6 +14,7 @@ import { chooseSetup, runSetup } from '../runner/setup.ts';
 import { inWorktree } from '../runner/worktree.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { liveView } from './live.ts';
+import { checkPullRequest, keepPullRequestFlag, openPullRequest } from './run-pr.ts';
 import type { Terminal } from './terminal.ts';
 
 const EXIT_CODES: Record<string, number> = { done: 0, review: 3 };
@@ -40,6 +41,7 @@ export async function startAndRunLoop(
   const session = { id: randomUUID(), pid: process.pid, runner: true };
   const origin = { ...given, session, signal: stop.signal, progress: terminal.say };
   const { caller: here, input } = atNamedWorktree(command, origin, typed);
+  const aboutPullRequest = await checkPullRequest(here, input, command.name === 'resume');
   const moves = command === run && input.flags.worktree && !input.flags['dry-run'];
   const moved = moves ? await forWorktree(given.workspace, input) : { input, lists: [] };
   const { caller, place, discard, planned } = await prepare(here, input, terminal, moved.lists);
@@ -48,7 +50,9 @@ export async function startAndRunLoop(
     throw thrown;
   });
   if (planned) return withPlannedWorktree(started, planned);
+  started.diagnostics = [...(started.diagnostics ?? []), ...aboutPullRequest];
   if (started.prompt === undefined) return started;
+  keepPullRequestFlag(caller, input);
   terminal.say(started.text);
   if (started.diagnostics?.length) terminal.say(formatDiagnostics(started.diagnostics));
 
@@ -57,9 +61,11 @@ export async function startAndRunLoop(
   const view = liveView(terminal);
   const watcher = { notice: terminal.say, agentOutput: terminal.quote, begin: view.begin, wantsPause };
   await runLoop(caller, started.prompt, watcher).finally(view.close);
+  const pullRequest = await openPullRequest(caller);
+  if (pullRequest) terminal.say(pullRequest.text);
   const status = await readStatus(caller.workspace);
   return {
-    data: { ...started.data, ...status, ...place },
+    data: { ...started.data, ...status, ...place, ...(pullRequest && { pullRequest: pullRequest.data }) },
     diagnostics: terminal.json ? started.diagnostics : [],
     text: `Result: ${stateLabel(status)}${place ? `, on the branch ${place.branch}` : ''}. For the details, run ${caller.commandName('report')}.`,
     exitCode: EXIT_CODES[status.state] ?? 1,

@@ -26,6 +26,7 @@ const RUNNER_FLAGS: Flag[] = [
   inTerminal('max-cost', 'Stop after this many US dollars, if the host reports a cost', 'USD'),
   inTerminal('iteration-timeout', 'How long the agent may take in one iteration (default 1h)', 'TIME'),
   inTerminal('commit', "Commit the agent's work after each clean iteration"),
+  inTerminal('pr', 'Open a pull request when the loop stops'),
 ];
 
 /** The flags of every command that starts or resumes a loop. */

@@ -25,6 +25,7 @@ import { init } from './init.ts';
 import { maskDiagnostics, maskInput, maskOutcome } from './masking.ts';
 import { code, context, explain } from './memory.ts';
 import { forget, recall, remember } from './notes.ts';
+import { pr } from './pr.ts';
 import { removeWorktree } from './remove-worktree.ts';
 import { report } from './report.ts';
 import { resume } from './resume.ts';
@@ -54,6 +55,7 @@ export const COMMANDS: Command[] = [
   stats,
   report,
   diff,
+  pr,
   accept,
   check,
   checkpoints,

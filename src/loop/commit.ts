@@ -247,7 +247,7 @@ async function sortWork(workspace: Workspace, loop: Loop, from: string | null, p
 const MIN_OWN_LINE = 16;
 
 /** The uncommitted lines that these files had, and have no longer. */
-async function usersLines(workspace: Workspace, loop: Loop, files: Uncommitted[]): Promise<Set<string>> {
+export async function usersLines(workspace: Workspace, loop: Loop, files: Uncommitted[]): Promise<Set<string>> {
   const read = (tree: string) =>
     openStore(workspace).read(
       tree,
