@@ -180,7 +180,7 @@ async function publish(job: Job, plan: Plan): Promise<Outcome> {
     text: paragraphs(summary(plan), lines(done, text)),
   });
   const byHand = `Open the pull request yourself${data.draft ? ', as a draft' : ''}. Its description is in ${bodyFile}`;
-  if ('why' in github) return outcome(lines(github.why, byHand), Number(github.failed));
+  if ('why' in github) return outcome(lines(github.why, byHand), github.failed ? 2 : 0);
   try {
     for (const args of plan.calls) {
       const printed = await github.call(args);
@@ -190,7 +190,7 @@ async function publish(job: Job, plan: Plan): Promise<Outcome> {
     diagnostics.push(
       ...diagnose(thrown).map(({ message }) => error('gh', message, { fix: 'Put that right, and run `pr` again.' })),
     );
-    return outcome(`The description is in ${bodyFile}`, 1);
+    return outcome(`The description is in ${bodyFile}`, 2);
   }
   return outcome(`${github.existing ? 'Updated' : 'Opened'} ${data.url}`);
 }

@@ -4,7 +4,7 @@ import { forge } from '../support/forge.ts';
 import { finish, PAUSE, totals, VERIFY } from '../support/totals.ts';
 
 const step = (sh) => ({ sh, say: PAUSE });
-const refusal = (code) => ({ exit: 1, diagnostics: [{ code }] });
+const refusal = (code) => ({ exit: 2, diagnostics: [{ code }] });
 function project() {
   const box = totals();
   return { box, hub: forge(box) };

@@ -45,7 +45,7 @@ test("edits that cannot be parted from the agent's are refused, until the user i
   const box = totals({ 'total.txt': 'half\n', 'other.js': 'mine\n' });
   const hub = forge(box);
   await runLoop(box, [finish()], VERIFY);
-  expect(await box.json(['pr'])).toMatchObject({ exit: 1, diagnostics: [{ code: 'mixed-work' }] });
+  expect(await box.json(['pr'])).toMatchObject({ exit: 2, diagnostics: [{ code: 'mixed-work' }] });
   expect(hub.branches()).toEqual(['main']);
   expect(hub.files((await box.json(['pr', '--include-mine'])).branch)).toEqual(['total.txt']);
 });
@@ -102,7 +102,7 @@ test('the commit is signed as the user has set, and the pre-push hook runs where
   }
   box.git('config', 'commit.gpgSign', 'true');
   box.git('config', 'gpg.program', signer);
-  expect(await box.cli(['pr'])).toMatchObject({ code: 1, stderr: expect.stringContaining('Not today') });
+  expect(await box.cli(['pr'])).toMatchObject({ code: 2, stderr: expect.stringContaining('Not today') });
   box.write({ '../allowed': '' });
   const { branch, body } = await box.json(['pr']);
   expect([hub.subjects(branch).length, hub.git('cat-file', 'commit', branch)]).toEqual([

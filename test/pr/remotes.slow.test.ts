@@ -34,7 +34,7 @@ test('without a gh that works, it pushes and says where the description is', asy
   hub.change((state) => Object.assign(state, { loggedOut: true }));
   expect(await box.cli(['pr'])).toMatchObject({ code: 0, stdout: expect.stringContaining('not logged in') });
   hub.change((state) => Object.assign(state, { loggedOut: false, fails: 'pr create' }));
-  expect(await box.json(['pr'])).toMatchObject({ exit: 1, url: null, diagnostics: [{ code: 'gh' }] });
+  expect(await box.json(['pr'])).toMatchObject({ exit: 2, url: null, diagnostics: [{ code: 'gh' }] });
   hub.change((state) => Object.assign(state, { fails: null }));
   expect((await box.json(['pr'])).url).toMatch(/pull\/1$/);
   hub.change(({ pulls }) => Object.assign(pulls[0], { body: 'My own words' }));
@@ -55,7 +55,7 @@ test.each(['git@gitee.com:acme/shop.git', 'https://me:hunter2@git.example.com/ac
 test('--pr starts nothing without a remote, or with one that asks for a password', async () => {
   const box = totals();
   const start = () => runLoop(box, [finish()], [...VERIFY, '--pr']);
-  expect(await start()).toMatchObject({ exit: 1, prompts: [], diagnostics: [{ code: 'no-remote' }] });
+  expect(await start()).toMatchObject({ exit: 2, prompts: [], diagnostics: [{ code: 'no-remote' }] });
   const server = createServer((_, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end());
   await new Promise((done) => server.listen(0, '127.0.0.1', done));
   onTestFinished(() => void server.close());
@@ -64,7 +64,7 @@ test('--pr starts nothing without a remote, or with one that asks for a password
   chmodSync(box.path('../ask'), 0o755);
   box.git('config', 'core.askPass', box.path('../ask'));
   const refused = await start();
-  expect(refused).toMatchObject({ exit: 1, prompts: [], diagnostics: [{ code: 'git' }] });
+  expect(refused).toMatchObject({ exit: 2, prompts: [], diagnostics: [{ code: 'git' }] });
   expect([box.exists('../asked'), JSON.stringify(refused).includes('hunter2')]).toEqual([false, false]);
 });
 
@@ -88,6 +88,6 @@ test('there is none for the agent, for a loop that runs, or for no change', asyn
   const sh = `${SOLOBOT} pr 2> ../agent; env -u SOLOBOT_RUN ${SOLOBOT} pr 2> ../user; true`;
   await runLoop(box, [{ sh, say: PAUSE }], VERIFY);
   expect(box.read('../agent') + box.read('../user')).toMatch(/Only the user.*still working/s);
-  expect(await box.json(['pr'])).toMatchObject({ exit: 1, diagnostics: [{ code: 'no-change' }] });
+  expect(await box.json(['pr'])).toMatchObject({ exit: 2, diagnostics: [{ code: 'no-change' }] });
   expect(hub.branches()).toEqual(['main']);
 });

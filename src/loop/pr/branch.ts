@@ -48,7 +48,7 @@ export const ANOTHER_BRANCH = 'put the work on a new branch with `pr --branch NA
 /** The commits made during the loop, unless they hold what must stay out: an agent may have run `git add -A`. */
 export async function loopHistory({ workspace, loop, git, start, prefix }: Job, work: Work): Promise<History> {
   const { atStop, uncommitted } = readUserWork(workspace, loop.run);
-  const tip = atStop?.head?.commit;
+  const tip = (atStop?.head ?? (await readHead(workspace))).commit;
   const none = { tip: start, touched: [] };
   if (!tip || tip === start || !(await commitOf(git, tip)) || !(await contains(git, tip, start))) return none;
   const log = async (...flags: string[]) =>
@@ -77,7 +77,8 @@ export async function loopHistory({ workspace, loop, git, start, prefix }: Job, 
   if (held.length > 0) return { ...none, dropped: `they hold what must stay out (${listUpTo(held, 5)})` };
   const added = (await log('-U0', '--no-ext-diff', '--no-textconv', '--format=%w(0,1,1)%B')).replace(/^[-@].*$/gm, '');
   if (redactor(workspace)(added) !== added) return { ...none, dropped: 'a line in them looks like a key' };
-  return { tip, touched };
+  // After a loop that was killed, nothing tells its commits from the user's later ones.
+  return atStop ? { tip, touched } : none;
 }
 
 /** The branch of the main checkout, if a worktree that began at `start` was made from it. */

@@ -77,7 +77,7 @@ export const contains = async (git: Git, later: string, commit: string): Promise
 
 /** What differs in `to`, by path from the repository's root, as `mode id`. A removed file has the mode 000000. */
 export async function differences(git: Git, from: string, to: string): Promise<Map<string, string>> {
-  const listed = await git(['diff-tree', '-rz', '--no-renames', from, to]);
+  const listed = await git(['diff-tree', '-r', '-z', '--no-renames', from, to]);
   const records = listed.matchAll(/:\d+ (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g);
   return new Map([...records].map(([, mode, id, path = '']) => [path, `${mode} ${id}`]));
 }
