@@ -18,7 +18,7 @@ test('one pull request goes from a draft to ready and back, through a rewind, wi
   expect(await box.json(['pr'])).toMatchObject({ exit: 0, pushed: false });
   const first = hub.git('rev-parse', branch);
 
-  await box.cli(['rewind', '0', '--yes']);
+  expect((await box.json(['rewind', '0'])).removed).toEqual(['first.js']);
   await resumeLoop(box, [finish()]);
   expect(hub.pulls()).toMatchObject([{ isDraft: false, body: expect.stringContaining('done (verified)') }]);
   expect([hub.files(branch), hub.git('rev-parse', `${branch}^`)]).toEqual([['total.txt'], first]);

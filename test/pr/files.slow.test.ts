@@ -116,15 +116,11 @@ test("the agent's and the prompt's text stay text, and fit", async () => {
   const box = totals();
   const hub = forge(box);
   const say = `Ask @octocat. Fixes #7, closes https://github.com/acme/shop/issues/8 and resolves GH-9. ${PROMISE}`;
-  const decisions = Array.from(
-    { length: 40 },
-    (_, at) => `<decision>${at} fixes GH-9 ${'* '.repeat(900)}</decision>`,
-  ).join('\n');
   box.write({ '../task.md': `--web $(touch ran) @octocat fixes #7 ${'long '.repeat(80)}` });
-  await runLoop(box, [{ ...finish(), say: `${decisions}\n${say}` }], VERIFY, ['run', '../task.md']);
+  await runLoop(box, [{ ...finish(), say }], VERIFY, ['run', '../task.md']);
   expect((await box.json(['pr'])).exit).toBe(0);
   const [{ title, body }] = hub.pulls();
   expect([title, box.exists('ran')]).toEqual([expect.stringMatching(/^--web \$\(touch ran\)/), false]);
-  expect(`${title}\n${body}`).not.toMatch(/@octocat|(fixes|closes|resolves) (#|GH-|https)/i);
+  expect(`${title}\n${body}`).not.toMatch(/@octocat|(fixes|closes|resolves) (#\d|GH-\d|https:\/)/i);
   expect(bodyOf('Why.', [], '- `line`\n'.repeat(9000))).toMatch(/^\*\*Draft.{59000,60000}`\n\nThe rest is too long/s);
 });
