@@ -64,6 +64,17 @@ test('a search is literal, blind to case, covers all who spoke, and counts what 
   expect(codes(await search('  '))).toEqual([400, 'usage']);
 });
 
+test('an iteration that is too large to search is named, and hides no other', async () => {
+  const box = sandbox();
+  const huge = { sh: 'for n in $(seq 40); do yes "$(seq -s " " 200)" | head -c 900000 > data$n.txt; done' };
+  await runLoop(box, [{ write: { a: 'needle\n' } }, huge, { write: { b: 'needle\n' } }], ['--max', '3']);
+  const { ask } = await startWeb(box);
+  expect(await ask('search', { run: 1, text: 'needle' })).toMatchObject({
+    lines: { found: [{ number: 1 }, { number: 3 }] },
+    tooLarge: [2],
+  });
+});
+
 test('a search confirms no secret, whole or in part, and finds the text beside it', async () => {
   const box = sandbox({ '~/.solobot/settings.json': { models: { m: { apiKey: 'hush-key-12345' } } } });
   const steps = [
