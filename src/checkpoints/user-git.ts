@@ -7,7 +7,7 @@ import { withoutGitState } from './git.ts';
 
 const TIMEOUT_MS = 10 * 60_000;
 
-/** Git as the user would run it, hooks and signing included. Only `--worktree` and `--commit` write to their repository. */
+/** Git as the user would run it, hooks and signing included. Only `--worktree`, `--commit` and `pr` write to their repository. */
 export async function gitAsUser(
   { root, system: { env, platform } }: Workspace,
   args: string[],

@@ -91,3 +91,11 @@ test('there is none for the agent, for a loop that runs, or for no change', asyn
   expect(await box.json(['pr'])).toMatchObject({ exit: 2, diagnostics: [{ code: 'no-change' }] });
   expect(hub.branches()).toEqual(['main']);
 });
+
+test('a remote at a relative path is found from a worktree too', async () => {
+  const box = totals();
+  const hub = forge(box);
+  box.git('remote', 'set-url', 'origin', '../acme.git');
+  const { branch } = await runLoop(box, [finish()], [...VERIFY, '--worktree', '--commit', '--pr']);
+  expect([hub.files(branch), hub.subjects(branch).length]).toEqual([['total.txt'], 1]);
+});

@@ -45,13 +45,21 @@ export async function openGit({ workspace, session, signal }: Caller, scratch?: 
     env.GIT_OBJECT_DIRECTORY = join(scratch, 'objects');
     mkdirSync(env.GIT_OBJECT_DIRECTORY);
   }
+  // A remote at a relative path was added in the main checkout, and a worktree is elsewhere.
+  const common = await place('--git-common-dir');
+  const listed = ['config', '--get-regexp', '^remote\\..*url$', '^\\.\\.?/'];
+  const relative = common === gitDir ? '' : (await userGit(workspace, listed, { allow: [1] })).toString();
+  const urls = [...relative.matchAll(/ (.+)/g)].flatMap(([, url = '']) => [
+    '-c',
+    `url.${resolve(common, '..', url)}.insteadOf=${url}`,
+  ]);
   return async (args, { input, index, folder, allow, fix } = {}) => {
     const elsewhere = folder && { GIT_DIR: gitDir, GIT_WORK_TREE: folder };
     const ownIndex = ['core.splitIndex', 'core.fsmonitor', 'core.sparseCheckout'].flatMap((key) => [
       '-c',
       `${key}=false`,
     ]);
-    const result = await runProgram(gitProgram(system), [...(index ? ownIndex : []), ...args], {
+    const result = await runProgram(gitProgram(system), [...urls, ...(index ? ownIndex : []), ...args], {
       cwd: folder ?? root,
       env: { ...env, ...elsewhere, GIT_INDEX_FILE: index },
       platform: system.platform,
