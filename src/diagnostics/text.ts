@@ -74,6 +74,7 @@ export const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim(
 /** The start of `text` as a name for a file or a branch; '' if it has no letter or digit. */
 export const slugOf = (text: string, limit: number): string =>
   oneLine(text, limit)
+    .replace(/(?<=\S{2}) [\w']{1,15}…$/, '')
     .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, '-')
     .replace(/^-|-$/g, '');

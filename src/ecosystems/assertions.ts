@@ -46,8 +46,8 @@ function isReal(file: CodeFile, word: string, { start, end }: Span, hasBranch: b
   if (hasBranch && /\b(?:false|False|fail\w*|unreachable|0)\b/.test(word + rest)) return true;
   if (/\$\{|\bf["']/.test(file.text.slice(start, end))) return true;
   if (file.language === 'js' && INHERITED.test(rest)) return true;
-  // A member of a constant is constant, but not a call of one.
-  const words = rest.replace(/\.\s*[\w$]+|[\w$]+\s*:(?!:)/g, '').match(/[\p{L}\d_$]+/gu) ?? [];
+  // A member of a constant is constant, but not a call of one. A spread or a range is no member.
+  const words = rest.replace(/(?<!\.)\.\s*[\w$]+|[\w$]+\s*:(?!:)/g, '').match(/[\p{L}\d_$]+/gu) ?? [];
   return words.some((name) => !CONSTANT.test(name));
 }
 

@@ -70,6 +70,7 @@ describe('whether a test asserts', () => {
         'expect(auth.ok).to.be.true;',
         'auth.set(path); assert.ok(!({}.polluted));',
         'auth.set(path); assert.equal(({}).polluted, undefined);',
+        'assert.equal([...auth.list()].length, 2);',
         "auth.set(path); expect([]['polluted']).toBeUndefined();",
         "auth.set(path); assert(!('polluted' in {}));",
         "auth.set(path); expect({}).not.toHaveProperty('polluted');",
