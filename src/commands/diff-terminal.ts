@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { userGit, withoutGitState } from '../checkpoints/git.ts';
+import { spelledOut } from '../diagnostics/text.ts';
 import { gitProgram } from '../process/find.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -15,13 +16,9 @@ type Paint = (slot: Slot, text: string) => string;
 
 /** Spells out what a terminal would obey, or what would reorder a line. As in git, only an added line shows its CR. */
 export const visible = (text: string): string =>
-  text
-    .replace(/[^\n]+/g, (line) => (line.endsWith('\r') && !line.startsWith('+') ? line.slice(0, -1) : line))
-    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (mark) => {
-      const point = mark.charCodeAt(0);
-      if (point < 0x80) return `^${String.fromCharCode(point ^ 0x40)}`;
-      return `<U+${point.toString(16).toUpperCase().padStart(4, '0')}>`;
-    });
+  spelledOut(
+    text.replace(/[^\n]+/g, (line) => (line.endsWith('\r') && !line.startsWith('+') ? line.slice(0, -1) : line)),
+  );
 
 const gitConfig = async (workspace: Workspace, ...args: string[]): Promise<string> =>
   (await userGit(workspace, [...OWN_SETTINGS_ONLY, 'config', ...args], { allow: [1] })).toString().replace(/\n$/, '');

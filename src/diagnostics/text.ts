@@ -1,13 +1,27 @@
 import { stripVTControlCharacters } from 'node:util';
 
-/** Text from files, commands or models, made safe for a terminal: no escapes and no control characters. */
+/** Control characters, and the marks that reorder a line. */
+const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Text from files, commands or models, made safe for a terminal: no escapes, and nothing that controls or reorders. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+  return stripVTControlCharacters(text).replace(UNSAFE, '');
 }
 
-/** JSON that a terminal can show, with the same value. `JSON.stringify` leaves DEL and the 8-bit escapes as they are. */
+/** For code under review, where dropping such a character would hide it. */
+export const spelledOut = (text: string): string =>
+  text.replace(UNSAFE, (mark) => {
+    const point = mark.charCodeAt(0);
+    if (point < 0x80) return `^${String.fromCharCode(point ^ 0x40)}`;
+    return `<U+${point.toString(16).toUpperCase().padStart(4, '0')}>`;
+  });
+
+/** JSON that a terminal can show, with the same value. `JSON.stringify` escapes only the characters below a space. */
 export const printableJson = (value: unknown, indent?: number): string =>
-  JSON.stringify(value, null, indent).replace(/[\x7f-\x9f]/g, (mark) => `\\u00${mark.charCodeAt(0).toString(16)}`);
+  JSON.stringify(value, null, indent).replace(
+    UNSAFE,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
 
 export const count = (amount: number, noun: string, plural = `${noun}s`): string =>
   `${amount} ${amount === 1 ? noun : plural}`;

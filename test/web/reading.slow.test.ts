@@ -117,3 +117,14 @@ test('a worktree is opened by its name alone, and its own secrets are masked', a
   expect(codes(await ask('command', { ...cancel, flags: { worktree: [folder] } }))).toEqual([400, 'usage']);
   expect((await ask('worktrees')).loops[0].state).toBe('exhausted');
 });
+
+test('a diff and a search spell out what would reorder or hide code, and mask a secret beside it', async () => {
+  const box = sandbox();
+  const key = `ghp_${'a1B2'.repeat(9)}`;
+  await runLoop(box, [{ write: { 'a.js': `// \u202eevil\x1b[2J\r\n\x01${key}\r\n` } }], ['--max', '1']);
+  const { ask } = await startWeb(box);
+  const { lines } = await ask('patch', { run: 1, path: 'a.js' });
+  expect(lines.slice(1).map(({ text }) => text)).toEqual(['// <U+202E>evil^[[2J', '^A****']);
+  const [hit] = (await ask('search', { run: 1, text: 'evil' })).lines.found;
+  expect(hit.excerpt).toEqual(['// <U+202E>', 'evil', '^[[2J']);
+});

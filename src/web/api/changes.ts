@@ -2,7 +2,9 @@
 import { type Change, changesOfPairs, patchOf, pathsOf } from '../../checkpoints/diff.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { isSecretFile } from '../../checks/ignored-files.ts';
+import type { Mask } from '../../config/redact.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
+import { spelledOut } from '../../diagnostics/text.ts';
 import { agentTrees, iterationTrees } from '../../loop/agent-changes.ts';
 import { readJournal } from '../../loop/journal.ts';
 import type { Loop } from '../../loop/state.ts';
@@ -101,10 +103,12 @@ export async function fileHistory(workspace: Workspace, loop: Loop, path: string
 }
 
 /** A file that is made for secrets is `withheld`. */
-export async function filePatch(workspace: Workspace, loop: Loop, path: string, number?: number) {
+export async function filePatch(workspace: Workspace, loop: Loop, mask: Mask, path: string, number?: number) {
   const { from, to, change } = await changeTo(workspace, loop, path, number);
   if (!change) return fail('unchanged', 'The agent did not change this.', { file: path });
   const withheld = secretTest(await stepsOf(workspace, loop))(change);
   const { lines, cut } = withheld ? { lines: [], cut: false } : await patchOf(workspace, from, to, change);
-  return { lines, cut, withheld };
+  // Masked first, since a `^A` just before a secret would hide where it starts.
+  const shown = (text: string) => spelledOut(mask(text).replace(/\r$/, ''));
+  return { lines: lines.map((line) => ({ ...line, text: shown(line.text) })), cut, withheld };
 }

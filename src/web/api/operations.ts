@@ -101,8 +101,8 @@ export const OPERATIONS = {
   file: operation({ run, path: z.string() }, (workspace, input) =>
     fileHistory(workspace, requireRun(workspace, input.run), input.path),
   ),
-  patch: operation({ run, number: z.int().optional(), path: z.string() }, (workspace, input) =>
-    filePatch(workspace, requireRun(workspace, input.run), input.path, input.number),
+  patch: operation({ run, number: z.int().optional(), path: z.string() }, (workspace, input, { mask }) =>
+    filePatch(workspace, requireRun(workspace, input.run), mask, input.path, input.number),
   ),
   search: operation({ run, text: z.string().trim().min(1).max(1000) }, (workspace, input, { mask }) =>
     searchRun(workspace, requireRun(workspace, input.run), input.text, mask),

@@ -2,7 +2,7 @@
 import { type Change, linesOfPairs, type PatchLine } from '../../checkpoints/diff.ts';
 import { ifTooLarge } from '../../checkpoints/git.ts';
 import type { Mask } from '../../config/redact.ts';
-import { printable, squeeze } from '../../diagnostics/text.ts';
+import { printable, spelledOut, squeeze } from '../../diagnostics/text.ts';
 import { readJournal } from '../../loop/journal.ts';
 import { decisionsOfLoop } from '../../loop/own-decisions.ts';
 import { readSeal } from '../../loop/runs.ts';
@@ -82,7 +82,8 @@ function excerptOf(text: string, pattern: RegExp): Excerpt | undefined {
 export async function searchRun(workspace: Workspace, loop: Loop, text: string, mask: Mask) {
   const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&').replace(/\s+/g, '\\s+'), 'iu');
   // Only the masked text decides, or the results would confirm a guess at a secret. The first test just saves time.
-  const find = (within: string) => (pattern.test(within) ? excerptOf(squeeze(mask(within)), pattern) : undefined);
+  const find = (within: string) =>
+    pattern.test(within) ? excerptOf(spelledOut(squeeze(mask(within))), pattern) : undefined;
   const steps = await stepsOf(workspace, loop);
   const files = [...touchesByFile(steps)]
     .filter(([path]) => pattern.test(path))
