@@ -1,3 +1,4 @@
+import { firstLine, userGit } from '../checkpoints/git.ts';
 import { type FileCount, fileCounts, gitDiff } from '../checkpoints/user-diff.ts';
 import { isSecretFile } from '../checks/ignored-files.ts';
 import { maskSecrets } from '../config/redact.ts';
@@ -96,9 +97,16 @@ async function showPatch(caller: Caller, trees: Trees, specs: string[], files: F
   const text = (await gitDiff(workspace, trees, specs, '--patch')).toString();
   const masked = maskSecrets(workspace, text);
   if (stdout.isTTY) await showOnTerminal(workspace, visible(masked), 'patch');
-  else stdout.write(await gitDiff(workspace, trees, specs, '--binary'));
+  else stdout.write(await gitDiff(workspace, trees, specs, '--binary', ...(await fromTopFolder(workspace))));
   const how = stdout.isTTY ? `It is shown as ${MASK}, and the files have it in full.` : 'It is not masked in a patch.';
   return { diagnostics: masked === text ? [] : [warning('secret', `The diff holds a secret. ${how}`)] };
+}
+
+/** `git apply` reads paths from the top of the repository, and skips in silence those outside the current folder. */
+async function fromTopFolder(workspace: Workspace): Promise<string[]> {
+  const prefix = firstLine(await userGit(workspace, ['rev-parse', '--show-prefix'], { allow: [128] }));
+  // The header of a rename takes no prefix.
+  return prefix ? ['--no-renames', `--src-prefix=a/${prefix}`, `--dst-prefix=b/${prefix}`] : [];
 }
 
 /** For a conversation or a program: masked, and as on the page without the files that are made for secrets. */

@@ -190,3 +190,14 @@ test('a conversation gets masked text of bounded length, and JSON no secret', as
   expect(await typed('-- 1')).not.toMatch(/long\.txt|not shown/);
   expect(await typed('1 --stat')).toContain('3 files changed');
 });
+
+test.each(['.', 'my app'])('the patch of a project in a subfolder applies from %s', async (folder) => {
+  const box = sandbox({ 'a.txt': 'top\n', 'my app/a.txt': 'a\n', 'my app/old.txt': 'moved\n'.repeat(9) });
+  box.write({ 'my app/.solobot/settings.json': '{}' });
+  const agent = scriptedAgent(box, [stops({ 'a.txt': 'b\n', 'made.txt': 'x\n' }, 'mv old.txt new.txt')]).command;
+  await box.cli(['run', 'Do it', '--agent-cmd', agent], { cwd: box.path('my app') });
+  expect(box.exists('my app/made.txt')).toBe(true);
+  const apply = `(cd 'my app'; ${SOLOBOT} diff) | git -C '../copy/${folder}' apply`;
+  const compare = 'diff -r -x .git -x .solobot -x .claude . ../copy';
+  expect(await shell(box, `git clone -q . ../copy; ${apply} && ${compare}`)).toMatchObject({ code: 0, stdout: '' });
+});
