@@ -23,6 +23,7 @@ import {
   messageLines,
   sectionsOf,
 } from './report-sections.ts';
+import { moreFindings } from './status.ts';
 
 export { reportMarkdown };
 
@@ -56,7 +57,11 @@ export const report: Command = {
       : reportText(
           status,
           built,
-          lines(reviewStep(caller, built), nextStep(caller, { ...loop, stale: status.stale, settled: status.settled })),
+          lines(
+            ...moreFindings(caller, status.findings),
+            reviewStep(caller, built),
+            nextStep(caller, { ...loop, stale: status.stale, settled: status.settled }),
+          ),
         );
     return { data: { ...status, ...built }, text, diagnostics };
   },

@@ -1,6 +1,7 @@
 import { type Diagnostic, isError, located } from '../diagnostics/diagnostic.ts';
 import { table } from '../diagnostics/table.ts';
 import { code, count, oneLine, paragraphs } from '../diagnostics/text.ts';
+import { MAX_FINDINGS } from '../loop/decide.ts';
 import { undelivered } from '../loop/messages.ts';
 import { nextStep, resultText, STALE, stateLabel, whenText } from '../loop/notices.ts';
 import { reviewLines } from '../loop/review.ts';
@@ -26,6 +27,12 @@ export const stats: Command = {
 
 const listed = (items: string[]): string[] =>
   items.length > 8 ? [...items.slice(0, 7), `and ${items.length - 7} more`] : items;
+
+/** A loop keeps only so many findings, so a full list may not be all of them. */
+export const moreFindings = ({ commandName }: Caller, findings: unknown[]): string[] =>
+  findings.length < MAX_FINDINGS
+    ? []
+    : [`A loop keeps only ${MAX_FINDINGS} findings. See all of them with ${commandName('check')}.`];
 
 async function statusWithWorktrees(caller: Caller): Promise<Outcome> {
   const loops = caller.fromElsewhere ? [] : await worktreeLoops(caller.workspace);
@@ -87,7 +94,10 @@ export async function statusOutcome(caller: Caller, hasWorktrees = false): Promi
     ['Drift warnings', String(data.driftWarnings)],
     [
       'Findings',
-      listed(findings.map((found) => `${found.severity}: ${located(found)} (iteration ${found.iteration})`)),
+      [
+        ...listed(findings.map((found) => `${found.severity}: ${located(found)} (iteration ${found.iteration})`)),
+        ...moreFindings(caller, findings),
+      ],
     ],
     ['Nothing enforces', listed(advisory.map((title) => oneLine(title, 120)))],
     ['Integrations', data.integrations.join(', ') || 'none'],

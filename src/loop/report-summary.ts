@@ -32,6 +32,8 @@ const TITLES = {
   'open-tasks': 'Still open',
   undelivered: 'The agent never got your message',
   uncommitted: 'Not committed',
+  ignored: 'Ignored by git, so a merge lacks it',
+  'only-ticked': 'Ticked by the agent, and checked by nothing',
   'changed-tests': 'Existing tests or their set-up changed',
   waived: 'Failing, as you allowed',
   flaky: 'Flaky',
@@ -107,6 +109,11 @@ function concernsOf(loop: Loop, entries: JournalEntry[], facts: Facts): Concern[
     'open-tasks': openBoxLines(facts.openLists),
     undelivered: loop.state === 'running' ? [] : undelivered(loop).map(({ text }) => text),
     uncommitted: facts.uncommitted.map((text) => text.replace(/^Not committed, /, '')),
+    // The commands may have passed only because of these.
+    ignored: facts.ignoredChanges.map(({ path }) => code(path)),
+    'only-ticked': facts.criteria.flatMap(({ text, ticked, drafted }) =>
+      ticked && !drafted && facts.unverified.includes(text) ? text : [],
+    ),
     'changed-tests': facts.changes.flatMap(({ path, kind }) => (kind === 'changed-test' ? code(path) : [])),
     waived: failing(({ waived }) => waived),
     flaky: facts.flaky.map(({ test }) => testName(test)),

@@ -1,7 +1,8 @@
+import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { hook, slash } from '../hosts/claude/built.ts';
 import { PROMISE, resumeLoop, runLoop, scriptedAgent } from '../support/agent.ts';
-import { mustNot } from '../support/plans.ts';
+import { GOAL, goal, mustNot } from '../support/plans.ts';
 import { BIN, sandbox, until } from '../support/sandbox.ts';
 
 /** The lines from the verdict to the end of the agent's message, which must fit a screen. */
@@ -133,5 +134,91 @@ test('in a host too, the message is kept and the commands run once more at the c
     state: 'exhausted',
     failing: [{ stale: false }],
     lastMessage: { text: 'Added a.js.' },
+  });
+});
+
+test.each([
+  ['--max-time', '5s'],
+  ['--max-tokens', '1k'],
+])('%s, reached between iterations, is followed by the last run too', async (flag, cap) => {
+  const box = sandbox();
+  // A turn that ends in the provider's error is no iteration, yet it has used time and tokens, and changed a file.
+  const events = [
+    { type: 'turn.completed', usage: { input_tokens: 2000, output_tokens: 0 } },
+    { type: 'turn.failed', error: { message: 'unexpected status 503 Service Unavailable' } },
+  ].map((event) => `echo '${JSON.stringify(event)}'`);
+  box.write({ '~/bin/codex': ['#!/bin/sh', 'cat > /dev/null; touch a.js', ...events, 'exit 1'].join('\n') });
+  chmodSync(box.path('~/bin/codex'), 0o755);
+  box.env.PATH = `${box.path('~/bin')}:${box.env.PATH}`;
+  const { stdout, stderr } = await box.cli([
+    'run',
+    'Do it',
+    '--agent',
+    'codex',
+    '--verify',
+    'test ! -f a.js',
+    flag,
+    cap,
+  ]);
+  expect(stdout + stderr).toMatch(/once more.*\n.*failed/);
+  expect(await box.json(['report'])).toMatchObject({
+    state: 'exhausted',
+    iteration: 0,
+    detail: expect.stringContaining(flag),
+    failing: [{ old: false, stale: false }],
+    changes: [{ path: 'a.js' }],
+  });
+});
+
+const answerOf = async (box) => {
+  const { verdict, lookFirst } = await box.json(['report']);
+  return [verdict.answer, ...lookFirst.flatMap(({ items }) => items)];
+};
+
+test.each([
+  ['the agent', { 'local.js': '' }, 'test -f a.js', ['check', '`local.js`']],
+  ['a build', { 'dist/a.js': '' }, 'test -f a.js', ['yes']],
+  ['a command', {}, 'test -f a.js && mkdir -p .next && touch .next/a run.log', ['yes']],
+])('an ignored file that %s wrote', async (_, write, verify, answer) => {
+  const box = sandbox({ '.gitignore': 'local.js\ndist\n.next\n*.log\n' });
+  await runLoop(box, [{ write: { 'a.js': '', ...write }, say: PROMISE }], ['--verify', verify]);
+  expect(await answerOf(box)).toEqual(answer);
+});
+
+test.each([
+  ['Export works', ['check', 'Export works']],
+  ['Export works `run: test -f a.js`', ['yes']],
+])("the agent's tick alone makes no yes: %s", async (criterion, answer) => {
+  const plan = (tick) => goal('Export', [`[${tick}] ${criterion}`]);
+  const box = sandbox(plan(' '));
+  await runLoop(
+    box,
+    [{ write: { 'a.js': '', [GOAL]: plan('x')[GOAL] }, say: PROMISE }],
+    ['--trust', '--verify', 'test -f a.js'],
+  );
+  expect(await answerOf(box)).toEqual(answer);
+});
+
+test.each([
+  [45, true],
+  [39, false],
+])('status and the report say when %i findings may not be all', async (length, isCut) => {
+  const box = sandbox(mustNot('`protect: db/**`'));
+  const write = Object.fromEntries(Array.from({ length }, (_, n) => [`db/${n}`, 'x']));
+  await runLoop(box, [{ write }], ['--max', '1']);
+  for (const name of ['status', 'report']) {
+    expect(/only 40 findings.*solobot check/.test((await box.cli([name])).stdout)).toBe(isCut);
+  }
+});
+
+test("neither the agent's question nor its file's name reorders a line, and JSON keeps the name", async () => {
+  const box = sandbox();
+  await runLoop(box, [{ write: { 'a\u202esj.txt': '' }, say: '<blocked>Which \u202eone?</blocked>' }]);
+  for (const args of [['status'], ['report'], ['report', '--markdown']]) {
+    expect((await box.cli(args)).stdout).not.toContain('\u202e');
+  }
+  expect(await box.json(['report'])).toMatchObject({
+    detail: 'The agent needs you: Which one?',
+    changes: [{ path: 'a\u202esj.txt' }],
   });
 });

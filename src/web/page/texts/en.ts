@@ -199,6 +199,8 @@ export const EN = {
         'open-tasks': 'Still open',
         undelivered: 'The agent never got your message',
         uncommitted: 'Not committed',
+        ignored: 'Ignored by git, so a merge lacks it',
+        'only-ticked': 'Ticked by the agent, and checked by nothing',
         'changed-tests': 'Existing tests or their set-up changed',
         waived: 'Failing, as you allowed',
         flaky: 'Flaky',

@@ -193,6 +193,8 @@ export const ZH: typeof EN = {
         'open-tasks': '尚未完成',
         undelivered: '你的留言没有送达',
         uncommitted: '未提交',
+        ignored: '被 git 忽略，合并时不会带上',
+        'only-ticked': '仅由智能体勾选，未经验证',
         'changed-tests': '原有测试或其配置被改动',
         waived: '未通过，但你已允许',
         flaky: '不稳定',
