@@ -4,7 +4,7 @@ import { openStore } from '../checkpoints/store.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
 import { BUILTIN } from '../config/schema.ts';
 import { type Diagnostic, formatDiagnostics } from '../diagnostics/diagnostic.ts';
-import { clip, lines, oneLine, paragraphs, printable } from '../diagnostics/text.ts';
+import { clip, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { endIteration } from '../loop/end-iteration.ts';
 import { readLoop, record, recordIfUnchanged } from '../loop/journal.ts';
 import { runCommandsOnceMore } from '../loop/last-run.ts';
@@ -193,7 +193,7 @@ export async function finishTurn(
   const { workspace } = caller;
   const before = readLoop(workspace);
   if (!before || !owns(caller, before)) return {};
-  const said = failure === null ? printable(message) : '';
+  const said = failure === null ? message : '';
   const usedTools = before.owner.runner || readContext(caller).epoch === before.epoch;
   const { entry, stopped } = await endIteration(caller, before, {
     message: said,

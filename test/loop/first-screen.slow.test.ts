@@ -211,14 +211,14 @@ test.each([
   }
 });
 
-test("neither the agent's question nor its file's name reorders a line, and JSON keeps the name", async () => {
+test("neither the agent's question nor its file's name reorders a line, and JSON keeps both", async () => {
   const box = sandbox();
   await runLoop(box, [{ write: { 'a\u202esj.txt': '' }, say: '<blocked>Which \u202eone?</blocked>' }]);
   for (const args of [['status'], ['report'], ['report', '--markdown']]) {
     expect((await box.cli(args)).stdout).not.toContain('\u202e');
   }
   expect(await box.json(['report'])).toMatchObject({
-    detail: 'The agent needs you: Which one?',
+    detail: 'The agent needs you: Which \u202eone?',
     changes: [{ path: 'a\u202esj.txt' }],
   });
 });

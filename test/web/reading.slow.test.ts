@@ -121,8 +121,11 @@ test('a worktree is opened by its name alone, and its own secrets are masked', a
 test('a diff and a search spell out what would reorder or hide code, and mask a secret beside it', async () => {
   const box = sandbox();
   const key = `ghp_${'a1B2'.repeat(9)}`;
-  await runLoop(box, [{ write: { 'a.js': `// \u202eevil\x1b[2J\r\n\x01${key}\r\n` } }], ['--max', '1']);
+  await runLoop(box, [
+    { write: { 'a.js': `// \u202eevil\x1b[2J\r\n\x01${key}\r\n` }, say: '<blocked>Which \u202eone?</blocked>' },
+  ]);
   const { ask } = await startWeb(box);
+  expect((await ask('run', { run: 1 })).status.detail).toBe('The agent needs you: Which one?');
   const { lines } = await ask('patch', { run: 1, path: 'a.js' });
   expect(lines.slice(1).map(({ text }) => text)).toEqual(['// <U+202E>evil^[[2J', '^A****']);
   const [hit] = (await ask('search', { run: 1, text: 'evil' })).lines.found;

@@ -133,7 +133,8 @@ export async function runOverview({ workspace, commandName }: Caller, run: numbe
     ...(attempt(diagnostics, ownTasks) ?? []),
   ];
   return {
-    status,
+    // It may quote the agent.
+    status: { ...status, detail: status.detail && printable(status.detail) },
     findings: status.findings.map((found) => ({ ...found, allowId: allowId(found) })),
     invariants: invariants.map((item) => ({
       heading: item.heading,
