@@ -32,14 +32,20 @@ export function draftReason(status: Status, { leftOut }: Work): string | null {
 }
 
 /** How the branch differs from what the report describes. `others` are the commits that the loop did not make. */
-export function caveats({ leftOut, lacks }: Work, others: { id: string; subject: string }[], base: string): string[] {
+export function caveats(
+  { leftOut, lacks, bySetup }: Work,
+  others: { id: string; subject: string }[],
+  base: string,
+): string[] {
   const reasons = [...new Set(leftOut.map(({ why }) => why))].map(
     (why) => `Left out, since ${why}: ${named(leftOut.filter((each) => each.why === why).map(({ path }) => path))}.`,
   );
   const commits = others.map(({ id, subject }) => `${id.slice(0, 7)} ${subject}`);
+  const [setups, users] = [lacks.filter((path) => bySetup.has(path)), lacks.filter((path) => !bySetup.has(path))];
   return [
     reasons.length + lacks.length > 0 && 'This branch is not exactly what the checks ran on.',
-    lacks.length > 0 && `They ran with uncommitted work that it lacks, in ${named(lacks)}.`,
+    users.length > 0 && `They ran with uncommitted work that it lacks, in ${named(users)}.`,
+    setups.length > 0 && `They ran with what the worktree's setup wrote, in ${named(setups)}.`,
     ...reasons,
     others.length > 0 && `It also holds commits that are not this loop's and not in ${span(base)}: ${named(commits)}.`,
   ].filter((text) => text !== false);

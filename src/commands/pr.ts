@@ -1,7 +1,7 @@
 import { withScratch } from '../checkpoints/disk.ts';
 import { hasRepository } from '../checks/git-state.ts';
 import { redactor } from '../config/redact.ts';
-import { type Diagnostic, diagnose, error, fail } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, diagnose, error, fail, warning } from '../diagnostics/diagnostic.ts';
 import { count, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { stateLabel } from '../loop/notices.ts';
 import { requireLoop } from '../loop/owner.ts';
@@ -109,7 +109,8 @@ async function planOf(caller: Caller, job: Job, { flags }: Input) {
     `SoloBot's loop is ${stateLabel(status)} after ${count(loop.iteration, 'iteration')}.`,
   );
   const bodyFile = runFile(workspace, loop.run, 'pull-request.md');
-  const calls = 'why' in github || merged ? [] : github.calls({ base, title, bodyFile, draft: reason !== null });
+  const wanted = { base, title, bodyFile, draft: reason !== null };
+  const calls = 'why' in github || merged ? [] : github.calls(wanted);
   if (history.dropped) notes.push(`The commits made during the loop are not pushed, since ${history.dropped}.`);
   if (existing && !existing.body.includes(MARK))
     notes.push(`Its description is yours, and stays. The report is in ${bodyFile}.`);
@@ -118,7 +119,7 @@ async function planOf(caller: Caller, job: Job, { flags }: Input) {
     ...{ draft: reason !== null, draftReason: reason, leftOut: work.leftOut, lacks: work.lacks },
     ...{ url: existing?.url ?? null, commands: calls.map((args) => ['gh', ...args]), pushed: false },
   };
-  return { data, diagnostics, notes, target, history, update, message, github, calls, merged };
+  return { data, diagnostics, notes, target, history, update, message, github, wanted, merged };
 }
 
 function summary({ data, target, notes }: Plan): string {
@@ -182,10 +183,12 @@ async function publish(job: Job, plan: Plan): Promise<Outcome> {
   const byHand = `Open the pull request yourself${data.draft ? ', as a draft' : ''}. Its description is in ${bodyFile}`;
   if ('why' in github) return outcome(lines(github.why, byHand), github.failed ? 2 : 0);
   try {
-    for (const args of plan.calls) {
-      const printed = await github.call(args);
-      data.url ??= printed.split('\n').at(-1) ?? null;
-    }
+    const { url, titled } = await github.send(plan.wanted);
+    data.url = url;
+    if (titled)
+      diagnostics.push(
+        warning('no-drafts', 'GitHub allows no draft here, so the title says that it is one. Nothing stops a merge.'),
+      );
   } catch (thrown) {
     diagnostics.push(
       ...diagnose(thrown).map(({ message }) => error('gh', message, { fix: 'Put that right, and run `pr` again.' })),

@@ -3,18 +3,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsOf } from '../checkpoints/diff.ts';
 import { lstatOf, withScratch } from '../checkpoints/disk.ts';
-import { firstLine, fromZ, ifTooLarge, toZ, userGit } from '../checkpoints/git.ts';
+import { firstLine, fromZ, toZ, userGit } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
 import { gitAsUser } from '../checkpoints/user-git.ts';
-import {
-  committedContents,
-  describeHead,
-  readHead,
-  type Uncommitted,
-  unfinishedOperation,
-} from '../checks/git-state.ts';
-import { isSecretFile } from '../checks/ignored-files.ts';
-import { isSampleFile } from '../config/env-files.ts';
+import { describeHead, readHead, unfinishedOperation } from '../checks/git-state.ts';
 import { redactor } from '../config/redact.ts';
 import { diagnose, fail, isError } from '../diagnostics/diagnostic.ts';
 import { count, lines, listUpTo } from '../diagnostics/text.ts';
@@ -25,11 +17,13 @@ import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { commitMessage } from './commit-message.ts';
 import { readJournal, readLoop, record } from './journal.ts';
+import { keptOut } from './kept-out.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { readSeal } from './runs.ts';
 import { type JournalEntry, type Loop, USER_WORK } from './state.ts';
 import { specNow } from './tasks.ts';
-import { readUserWork, recordOwnCommit, wasIgnored } from './user-work.ts';
+import { readUserWork, recordOwnCommit } from './user-work.ts';
+import { writtenBySetup } from './worktree-files.ts';
 import { hideLeftoverPlan, isOwnWorktree, planFilesToCommit } from './worktree-plan.ts';
 
 /** Throws now what would otherwise fail in the middle of the night. */
@@ -152,7 +146,7 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
     for (const path of shared) {
       const entry = await withoutUsersLines(workspace, loop, path, scratch);
       if (entry) await git(['update-index', '-z', '--index-info'], toZ([entry]));
-      else excluded.set(path, MIXED);
+      else excluded.set(path, mixed(workspace, path));
     }
     const paths = fromZ(await userGit(workspace, [...NAMES, '--cached'], { index }));
     if (paths.length === 0) return { made: undefined, excluded };
@@ -183,7 +177,8 @@ async function tryCommit(workspace: Workspace, loop: Loop, signal: AbortSignal |
   return { made: result.made, leftOut };
 }
 
-const MIXED = 'since your own uncommitted work cannot be told apart in it';
+const mixed = (workspace: Workspace, path: string) =>
+  `since ${writtenBySetup(workspace).has(path) ? "the setup's change" : 'your own uncommitted work'} cannot be told apart in it`;
 
 /** The agent's uncommitted files: those that are all its own, those that hold the user's lines too, and those that stay out. */
 async function sortWork(workspace: Workspace, loop: Loop, from: string | null, parent: string | null) {
@@ -209,29 +204,19 @@ async function sortWork(workspace: Workspace, loop: Loop, from: string | null, p
     (path) => (unstaged.has(path) || staged.has(path)) && !path.startsWith(`${PROJECT_FILES.folder}/`),
   );
 
-  const added = await store
-    .addedLines(loop.baseline.tree, loop.tree, paths)
-    .catch((thrown) => ifTooLarge(thrown) && []);
-  const texts = new Map<string, string>();
-  for (const { path, text } of added) texts.set(path, `${texts.get(path) ?? ''}${text}\n`);
-  const [isIgnored, mask] = [wasIgnored(workspace, loop.run), redactor(workspace)];
-  // Moving the user's lines does not make them the agent's.
-  const ownLines = await usersLines(
-    workspace,
-    loop,
-    users.uncommitted.filter(({ path }) => changed.has(path)),
-  );
-  const moved = [
-    ...changes.filter(({ oldPath }) => oldPath && theirs.has(oldPath)).flatMap(pathsOf),
-    ...added.filter(({ text }) => ownLines.has(text.trim())).map(({ path }) => path),
-  ];
+  const rules = await keptOut(workspace, loop, {
+    from: loop.baseline.tree,
+    to: loop.tree,
+    paths,
+    uncommitted: users.uncommitted.filter(({ path }) => changed.has(path)),
+  });
   const whyNot = (path: string) => {
-    const [isNew, text] = [!inParent.has(path), texts.get(path) ?? ''];
-    if (isNew && isIgnored(path)) return 'since git ignored it at the start';
-    if (isNew && isSecretFile(path) && !isSampleFile(path)) return 'since such a file holds secrets';
-    if (mask(text) !== text) return 'since a new line in it looks like a key';
-    if (/^<{7}( |$)/m.test(text) && /^>{7}( |$)/m.test(text)) return 'since it holds a conflict';
-    return moved.includes(path) || (theirs.has(path) && (isNew || staged.has(path))) ? MIXED : undefined;
+    const isNew = !inParent.has(path);
+    const reason = rules.whyNot(path, isNew);
+    if (reason) return `since ${reason.why}`;
+    return rules.moved.has(path) || (theirs.has(path) && (isNew || staged.has(path)))
+      ? mixed(workspace, path)
+      : undefined;
   };
   const excluded = new Map(paths.flatMap((path) => (whyNot(path) ? [[path, whyNot(path) ?? '']] : [])));
   const fit = paths.filter((path) => !excluded.has(path));
@@ -241,29 +226,6 @@ async function sortWork(workspace: Workspace, loop: Loop, from: string | null, p
     excluded,
     inParent,
   };
-}
-
-/** A shorter line, such as `return true;`, is anyone's. */
-const MIN_OWN_LINE = 16;
-
-/** The uncommitted lines that these files had, and have no longer. */
-export async function usersLines(workspace: Workspace, loop: Loop, files: Uncommitted[]): Promise<Set<string>> {
-  const read = (tree: string) =>
-    openStore(workspace).read(
-      tree,
-      files.map(({ path }) => path),
-    );
-  const versions = await Promise.all([read(loop.baseline.tree), committedContents(workspace, files), read(loop.tree)]);
-  const [own = [], committed = [], now = []] = versions.map((contents) =>
-    [...contents.values()].flatMap((bytes) =>
-      bytes
-        .toString()
-        .split('\n')
-        .map((line) => line.trim()),
-    ),
-  );
-  const others = new Set([...committed, ...now]);
-  return new Set(own.filter((line) => line.length >= MIN_OWN_LINE && !others.has(line)));
 }
 
 const emptyTree = async (workspace: Workspace) =>

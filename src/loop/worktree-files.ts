@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { cachesIn, lstatOf } from '../checkpoints/disk.ts';
 import { fromZ, userGit } from '../checkpoints/git.ts';
 import { isAlive, markProcess, type ProcessMark } from '../process/alive.ts';
+import { gitDirAbove, gitDirOf } from '../workspace/identity.ts';
 import { statOf } from '../workspace/read.ts';
 import { codec } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -14,6 +15,8 @@ interface Preparation {
   by: ProcessMark;
   /** The tracked files that the setup removed. */
   removed: string[];
+  /** The files that the setup made or changed, and git does not ignore, from the project's root. */
+  written: string[];
 }
 
 const preparationCodec = codec<Preparation>({
@@ -22,6 +25,7 @@ const preparationCodec = codec<Preparation>({
     z.looseObject({
       by: z.looseObject({ pid: z.int(), boot: z.string(), seen: z.number(), started: z.string().optional() }),
       removed: z.array(z.string()),
+      written: z.array(z.string()).default([]),
     }),
 });
 
@@ -29,9 +33,20 @@ const preparationCodec = codec<Preparation>({
 const recordIn = (gitDir: string) => join(gitDir, 'solobot-setup.json');
 
 /** Takes the files as they are now as given. */
-export async function markPrepared(workspace: Workspace, top: string, gitDir: string): Promise<void> {
+export async function markPrepared(
+  workspace: Workspace,
+  top: string,
+  gitDir: string,
+  written: string[] = [],
+): Promise<void> {
   const removed = fromZ(await userGit(workspace, ['ls-files', '-z', '--deleted'], { folder: top }));
-  preparationCodec.write(recordIn(gitDir), { by: markProcess(), removed });
+  preparationCodec.write(recordIn(gitDir), { by: markProcess(), removed, written });
+}
+
+/** Empty outside a worktree that had a setup. */
+export function writtenBySetup({ root, system }: Workspace): Set<string> {
+  const gitDir = gitDirOf(root) ?? gitDirAbove(root, system.home);
+  return new Set(gitDir ? preparationCodec.read(recordIn(gitDir))?.written : []);
 }
 
 /** Whether the process that made the worktree is still at work. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gitAsUser } from '../checkpoints/user-git.ts';
+import { uncommittedFiles } from '../checks/git-state.ts';
 import { maskSecrets } from '../config/redact.ts';
 import { type Diagnostic, fail, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { slugOf } from '../diagnostics/text.ts';
@@ -67,8 +68,11 @@ export async function inWorktree(
     if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
     copyWaitingDecisions(origin, workspace);
     const made = { workspace, name, branch, discard };
+    const uncommitted = async () => (await uncommittedFiles(made.workspace)).map(({ path }) => path);
+    const copied = new Set(await uncommitted());
     await setUp(made);
-    await markPrepared(workspace, folder, gitDir);
+    const written = (await uncommitted()).filter((path) => !copied.has(path));
+    await markPrepared(workspace, folder, gitDir, written);
     return made;
   } catch (thrown) {
     await discard();

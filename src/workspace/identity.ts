@@ -50,7 +50,7 @@ export function gitDirOf(folder: string): string | undefined {
   return target ? resolve(folder, target.trim()) : undefined;
 }
 
-function gitDirAbove(folder: string, home: string): string | undefined {
+export function gitDirAbove(folder: string, home: string): string | undefined {
   const parent = dirname(folder);
   return parent === folder || parent === home ? undefined : (gitDirOf(parent) ?? gitDirAbove(parent, home));
 }

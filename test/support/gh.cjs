@@ -6,12 +6,14 @@ const { parseArgs } = require('node:util');
 /** The flags that it knows, true if one takes a value. They are those of `gh pr create --help` and its siblings. */
 const FLAGS = {
   'pr create': { repo: true, base: true, head: true, title: true, 'body-file': true, draft: false },
-  'pr edit': { repo: true, base: true, 'body-file': true },
+  'pr edit': { repo: true, base: true, title: true, 'body-file': true },
   'pr ready': { repo: true, undo: false },
   'pr list': { repo: true, head: true, state: true, json: true },
   'auth status': { hostname: true },
 };
-const FIELDS = 'number url state isDraft body baseRefName headRefOid isCrossRepository headRepositoryOwner'.split(' ');
+const FIELDS = 'number url state isDraft title body baseRefName headRefOid isCrossRepository headRepositoryOwner'.split(
+  ' ',
+);
 
 function refuse(message, code = 1) {
   console.error(message);
@@ -48,6 +50,8 @@ function main(args, state) {
   }
   if (command === 'pr create') {
     if (!flags.title || !body) refuse('must provide `--title` and `--body` when not running interactively');
+    if (flags.draft && state.noDrafts)
+      refuse('pull request create failed: GraphQL: Draft pull requests are not supported in this repository.');
     if (flags.title.length > 256) refuse('GraphQL: Title is too long (maximum is 256 characters)');
     const [head, owner = repo.split('/')[0]] = flags.head.split(':').reverse();
     const source = `${owner}/${repo.split('/')[1]}`;
@@ -71,8 +75,15 @@ function main(args, state) {
     return console.log(url);
   }
   const pull = state.pulls[positionals[0] - 1] ?? refuse('GraphQL: Could not resolve to a PullRequest');
-  if (command === 'pr edit') return Object.assign(pull, { body, baseRefName: flags.base ?? pull.baseRefName });
+  if (command === 'pr edit')
+    return Object.assign(pull, {
+      title: flags.title ?? pull.title,
+      body: body ?? pull.body,
+      baseRefName: flags.base ?? pull.baseRefName,
+    });
   if (pull.state !== 'OPEN') refuse(`Pull request #${pull.number} is closed.`);
+  if (flags.undo && state.noDrafts)
+    refuse('API call failed: me does not have permission to convert the pull request PR_1 to draft.');
   pull.isDraft = !!flags.undo;
 }
 

@@ -2,14 +2,16 @@
 
 import { dirname, join, resolve } from 'node:path';
 import { toZ, userGit } from '../../checkpoints/git.ts';
+import { openStore } from '../../checkpoints/store.ts';
 import { readHead, uncommittedFiles, unfinishedOperation } from '../../checks/git-state.ts';
 import { redactor } from '../../config/redact.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { listUpTo, slugOf } from '../../diagnostics/text.ts';
+import { barredByName } from '../kept-out.ts';
 import { readSeal, runNumbers } from '../runs.ts';
 import { readUserWork, recordOwnCommit } from '../user-work.ts';
 import { isOwnWorktree } from '../worktree-plan.ts';
-import { holdsSecrets, type Job, type Work } from './files.ts';
+import type { Job, Work } from './files.ts';
 import { commitOf, contains, differences, type Git, setting, treeWith } from './git.ts';
 import { type Published, readPullRequest } from './record.ts';
 import { chooseBase, chooseRemotes, commitsBeyond, listRemote, type Remotes, TRUNKS } from './remote.ts';
@@ -46,7 +48,8 @@ export interface History {
 export const ANOTHER_BRANCH = 'put the work on a new branch with `pr --branch NAME`';
 
 /** The commits made during the loop, unless they hold what must stay out: an agent may have run `git add -A`. */
-export async function loopHistory({ workspace, loop, git, start, prefix }: Job, work: Work): Promise<History> {
+export async function loopHistory(job: Job, work: Work): Promise<History> {
+  const { workspace, loop, git, start, prefix } = job;
   const { atStop, uncommitted } = readUserWork(workspace, loop.run);
   const tip = (atStop?.head ?? (await readHead(workspace))).commit;
   const none = { tip: start, touched: [] };
@@ -68,17 +71,38 @@ export async function loopHistory({ workspace, loop, git, start, prefix }: Job, 
   const names = async (...flags: string[]) => (await log('-z', '--name-only', ...flags)).split('\0').filter(Boolean);
   const [touched, created] = [[...new Set(await names())], await names('--diff-filter=A')];
   const unlike = await differences(git, work.tree, tip);
+  const [inWork, byName] = [await differences(git, start, work.tree), barredByName(workspace, loop.run)];
   const barred = new Set([
-    ...work.leftOut.filter(({ needed }) => !needed).map(({ path }) => prefix + path),
-    ...uncommitted.map(({ path }) => prefix + path).filter((path) => unlike.has(path)),
-    ...created.filter(holdsSecrets),
+    ...work.barred.map((path) => prefix + path),
+    ...created.filter((path) => byName(path.startsWith(prefix) ? path.slice(prefix.length) : `../${path}`)),
   ]);
+  // A later commit may have taken the user's work out again. The earlier one would still be pushed.
+  for (const { path, blob } of uncommitted.filter((file) => touched.includes(prefix + file.path))) {
+    const full = prefix + path;
+    if (unlike.has(full) || (!blob && !inWork.has(full)) || (await heldUsersLines(job, work, tip, path)))
+      barred.add(full);
+  }
   const held = touched.filter((path) => barred.has(path));
   if (held.length > 0) return { ...none, dropped: `they hold what must stay out (${listUpTo(held, 5)})` };
   const added = (await log('-U0', '--no-ext-diff', '--no-textconv', '--format=%w(0,1,1)%B')).replace(/^[-@].*$/gm, '');
   if (redactor(workspace)(added) !== added) return { ...none, dropped: 'a line in them looks like a key' };
   // After a loop that was killed, nothing tells its commits from the user's later ones.
   return atStop ? { tip, touched } : none;
+}
+
+/** Whether a commit added a line of the user's version of the file that the work does not have. */
+async function heldUsersLines({ workspace, git, start }: Job, work: Work, tip: string, path: string) {
+  const addedBy = async (...command: string[]) => {
+    const flags = ['-U0', '--text', '--no-color', '--no-ext-diff', '--no-textconv', '--output-indicator-new=>'];
+    const patch = await git([...command, ...flags, '--', `:(literal)${path}`]);
+    return patch.split('\n').flatMap((line) => (line.startsWith('>') && line.slice(1).trim()) || []);
+  };
+  const linesOf = (text = '') => new Set(text.split('\n').map((line) => line.trim()));
+  const users = linesOf((await openStore(workspace).read(work.from, [path])).get(path)?.toString());
+  const committed = linesOf(await git(['cat-file', 'blob', `${start}:./${path}`], { allow: 128 }));
+  const kept = new Set(await addedBy('diff-tree', '-p', start, work.tree));
+  const added = await addedBy('log', '--format=', '--full-history', `${start}..${tip}`);
+  return added.some((line) => users.has(line) && !committed.has(line) && !kept.has(line));
 }
 
 /** The branch of the main checkout, if a worktree that began at `start` was made from it. */

@@ -4,21 +4,19 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathsOf } from '../../checkpoints/diff.ts';
 import { foldersOf } from '../../checkpoints/disk.ts';
-import { ifTooLarge, toZ, userGit } from '../../checkpoints/git.ts';
+import { toZ, userGit } from '../../checkpoints/git.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { entriesOf, pick, writeFiles } from '../../checkpoints/trees.ts';
 import { capture } from '../../checks/capture.ts';
-import { isSecretFile } from '../../checks/ignored-files.ts';
-import { isSampleFile } from '../../config/env-files.ts';
-import { redactor } from '../../config/redact.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { listUpTo } from '../../diagnostics/text.ts';
 import { isRepository, type Workspace } from '../../workspace/workspace.ts';
 import { agentTrees, isSolobotFile, type Trees } from '../agent-changes.ts';
-import { usersLines } from '../commit.ts';
+import { keptOut } from '../kept-out.ts';
 import { readExemptPaths, readSeal } from '../runs.ts';
 import type { Loop } from '../state.ts';
-import { readUserWork, wasIgnored } from '../user-work.ts';
+import { readUserWork } from '../user-work.ts';
+import { writtenBySetup } from '../worktree-files.ts';
 import { differences, type Git, treeWith } from './git.ts';
 
 export interface Job {
@@ -39,12 +37,16 @@ export interface Work {
   leftOut: { path: string; why: string; needed: boolean }[];
   /** The other files that differ from those that the checks saw. */
   lacks: string[];
+  /** Those left out that no commit may hold either. The others are only beyond a checkpoint's reach. */
+  barred: string[];
+  /** The files that the worktree's setup wrote. */
+  bySetup: Set<string>;
+  /** The checkpoint with the user's work and none of the agent's. */
+  from: string;
 }
 
 /** Such as a list of tasks, in which the agent ticks boxes. */
 const NOTES = /\.(md|markdown|txt)$/i;
-
-export const holdsSecrets = (path: string): boolean => isSecretFile(path) && !isSampleFile(path);
 
 /** With `includeMine`, the user's edits come along where they cannot be parted from the agent's. */
 export async function agentWork(job: Job, includeMine: boolean): Promise<Work> {
@@ -64,35 +66,31 @@ export async function agentWork(job: Job, includeMine: boolean): Promise<Work> {
     uncommitted.map(({ path }) => path).filter((path) => inStart.get(path)?.blob !== before.get(path)?.blob),
   );
 
-  const added = await store.addedLines(trees.from, trees.to, changed).catch((thrown) => ifTooLarge(thrown) && []);
-  const texts = new Map<string, string>();
-  for (const { path, text } of added) texts.set(path, `${texts.get(path) ?? ''}${text}\n`);
-  const [isIgnored, mask] = [wasIgnored(workspace, loop.run), redactor(workspace)];
+  const rules = await keptOut(workspace, loop, {
+    from: trees.from,
+    to: trees.to,
+    paths: changed,
+    uncommitted: uncommitted.filter(({ path }) => theirs.has(path)),
+    includeMine,
+  });
   const { generated, oversized } = readExemptPaths(workspace, loop.run);
   const now = await capture(workspace, readSeal(workspace, loop).plan, loop.baseline);
   const large = now.oversized.filter((path) => !oversized.includes(path));
   const leftOut = [...new Set([...changed, ...large])].flatMap((path): Work['leftOut'] => {
-    const [isNew, text] = [!inStart.has(path), texts.get(path) ?? ''];
+    const isNew = !inStart.has(path);
     const because = (why: string, needed = false) => [{ path, why, needed }];
     if (large.includes(path)) return because('it is too large for a checkpoint', true);
     if (isNew && !after.has(path)) return [];
     if ([...foldersOf([path])].some((folder) => isRepository(join(workspace.root, folder))))
       return because('it is in a repository of its own', true);
-    if (isNew && isIgnored(path)) return because('git ignored it at the start');
-    if (isNew && holdsSecrets(path)) return because('such a file holds secrets');
-    if (mask(text) !== text) return because('a new line in it looks like a key', true);
-    if (/^<{7}( |$)/m.test(text) && /^>{7}( |$)/m.test(text)) return because('it holds a conflict', true);
+    const reason = rules.whyNot(path, isNew);
+    if (reason) return [{ path, ...reason }];
     return isNew && theirs.has(path) && NOTES.test(path) && !includeMine ? because('it was never committed') : [];
   });
   const isLeftOut = Set.prototype.has.bind(new Set(leftOut.map(({ path }) => path)));
   const paths = changed.filter((path) => !isLeftOut(path) && (inStart.has(path) || after.has(path)));
 
-  // Moving the user's lines does not make them the agent's.
-  const ownLines = await usersLines(workspace, loop, uncommitted);
-  const mixed = new Set([
-    ...changes.filter(({ oldPath }) => oldPath && theirs.has(oldPath)).flatMap(pathsOf),
-    ...added.filter(({ text }) => ownLines.has(text.trim())).map(({ path }) => path),
-  ]);
+  const mixed = new Set(rules.moved);
   const folder = join(scratch, 'files');
   const files = pick(after, Set.prototype.has.bind(new Set(paths)));
   for (const [path, { mode, blob }] of files) {
@@ -108,9 +106,11 @@ export async function agentWork(job: Job, includeMine: boolean): Promise<Work> {
     (merged ? parted : mixed).add(path);
   }
   const refused = paths.filter((path) => mixed.has(path));
+  const bySetup = writtenBySetup(workspace);
   if (refused.length > 0 && !includeMine) {
-    fail('mixed-work', `Your uncommitted work cannot be parted from the agent's in ${listUpTo(refused, 5)}.`, {
-      fix: 'To push your part of those files too, run `pr --include-mine`.',
+    const whose = refused.every((path) => bySetup.has(path)) ? "The setup's change" : 'Your uncommitted work';
+    fail('mixed-work', `${whose} cannot be parted from the agent's in ${listUpTo(refused, 5)}.`, {
+      fix: 'To push those files whole, run `pr --include-mine`.',
     });
   }
 
@@ -120,8 +120,11 @@ export async function agentWork(job: Job, includeMine: boolean): Promise<Work> {
     pathsOf,
   );
   const lacks = differing.filter((path) => !isSolobotFile(path) && !isLeftOut(path) && !generated.includes(path));
+  const barred = leftOut
+    .filter(({ path, needed }) => !needed || rules.whyNot(path, !inStart.has(path)))
+    .map(({ path }) => path);
   const [kept, removed] = [paths.filter((path) => after.has(path)), paths.filter((path) => !after.has(path))];
-  return { tree: await addFiles(job, folder, kept, removed), leftOut, lacks };
+  return { tree: await addFiles(job, folder, kept, removed), leftOut, lacks, barred, bySetup, from: trees.from };
 }
 
 /** The committed file with the agent's edits alone. Undefined if they touch the user's lines. */

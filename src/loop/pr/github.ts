@@ -13,6 +13,10 @@ import type { Remotes } from './remote.ts';
 /** Marks a description as ours to replace. */
 export const MARK = '<!-- Written by solobot pr, which replaces it when it runs again. -->';
 
+/** Marks the title where the repository has no drafts, as a private one on a free plan may not. */
+const DRAFT = '[Draft] ';
+const NO_DRAFTS = /draft pull requests are not supported|permission to convert the pull request/i;
+
 const TIMEOUT_MS = 2 * 60_000;
 const NOT_LOGGED_IN = 4;
 const OTHER_FORGES = /gitlab|gitee|bitbucket|codeberg|gitea/;
@@ -24,6 +28,7 @@ const listed = () =>
       url: z.string(),
       state: z.string(),
       isDraft: z.boolean(),
+      title: z.string(),
       body: z.string(),
       baseRefName: z.string(),
       headRefOid: z.string(),
@@ -46,8 +51,8 @@ export interface GitHub {
   existing: PullRequest | undefined;
   /** The arguments of each call of `gh` that opens or updates it. */
   calls(wanted: Wanted): string[][];
-  /** Gives what `gh` printed. */
-  call(args: string[]): Promise<string>;
+  /** Makes those calls, and gives the pull request's address. `titled` if only its title can say that it is a draft. */
+  send(wanted: Wanted): Promise<{ url: string | null; titled: boolean }>;
 }
 
 /** Why `gh` cannot open the pull request. `failed` unless that is how the machine or the remote is set up. */
@@ -108,30 +113,38 @@ export async function openGitHub(
   );
   const existing = ours.find(({ state }) => state === 'OPEN') ?? ours[0];
 
-  return {
-    existing,
-    calls({ base, title, bodyFile, draft }) {
-      const body = `--body-file=${bodyFile}`;
-      if (!existing) {
-        const head = `--head=${fork ? `${fork}:` : ''}${branch}`;
-        return [
-          ['pr', 'create', ...repo, `--base=${base}`, head, `--title=${title}`, body, ...(draft ? ['--draft'] : [])],
-        ];
-      }
-      const which = [String(existing.number), ...repo];
-      const isOurs = existing.body.includes(MARK);
-      return [
-        // First, so that a failure never leaves unfinished work marked as ready.
-        ...(draft && !existing.isDraft ? [['pr', 'ready', ...which, '--undo']] : []),
-        ...(isOurs
-          ? [['pr', 'edit', ...which, body, ...(existing.baseRefName === base ? [] : [`--base=${base}`])]]
-          : []),
-        ...(isOurs && !draft && existing.isDraft ? [['pr', 'ready', ...which]] : []),
-      ];
-    },
-    async call(args) {
+  const isTitled = existing?.title.startsWith(DRAFT) ?? false;
+
+  function calls({ base, title, bodyFile, draft }: Wanted, hasDrafts = !isTitled): string[][] {
+    const body = `--body-file=${bodyFile}`;
+    if (!existing) {
+      const create = ['pr', 'create', ...repo, `--base=${base}`, `--head=${fork ? `${fork}:` : ''}${branch}`];
+      if (!hasDrafts) return [[...create, `--title=${DRAFT}${title}`, body]];
+      return [[...create, `--title=${title}`, body, ...(draft ? ['--draft'] : [])]];
+    }
+    const which = [String(existing.number), ...repo];
+    const isOurs = existing.body.includes(MARK);
+    const retitle = (text: string) => ['pr', 'edit', ...which, `--title=${text}`];
+    const toDraft = hasDrafts ? ['pr', 'ready', ...which, '--undo'] : retitle(DRAFT + existing.title);
+    return [
+      // First, so that a failure never leaves unfinished work marked as ready.
+      draft && !existing.isDraft && !isTitled && toDraft,
+      isOurs && ['pr', 'edit', ...which, body, ...(existing.baseRefName === base ? [] : [`--base=${base}`])],
+      isOurs && !draft && existing.isDraft && ['pr', 'ready', ...which],
+      isOurs && !draft && isTitled && retitle(existing.title.slice(DRAFT.length)),
+    ].filter((args) => args !== false);
+  }
+
+  async function send(wanted: Wanted, hasDrafts = !isTitled): ReturnType<GitHub['send']> {
+    let url = existing?.url ?? null;
+    for (const args of calls(wanted, hasDrafts)) {
       const result = await run(args);
-      return result.exitCode === 0 ? result.stdout.trim() : fail('gh', result.problem);
-    },
-  };
+      if (result.exitCode === 0) url ??= result.stdout.trim().split('\n').at(-1) ?? null;
+      else if (wanted.draft && hasDrafts && NO_DRAFTS.test(result.output)) return send(wanted, false);
+      else fail('gh', result.problem);
+    }
+    return { url, titled: wanted.draft && !hasDrafts };
+  }
+
+  return { existing, calls, send };
 }
