@@ -12,7 +12,7 @@ import { refuseAgent } from '../loop/owner.ts';
 import { openGit } from '../loop/pr/git.ts';
 import { openGitHub } from '../loop/pr/github.ts';
 import { readPullRequest, updatePullRequest } from '../loop/pr/record.ts';
-import { chooseBase, chooseRemotes, commitsBeyond, tryPush } from '../loop/pr/remote.ts';
+import { chooseBase, chooseRemotes, commitsBeyond, refuseSecretCommits, tryPush } from '../loop/pr/remote.ts';
 import type { Caller } from '../workspace/caller.ts';
 
 /** Throws now what would otherwise fail in the morning, and gives what the user should know of. */
@@ -33,6 +33,7 @@ export async function checkPullRequest(caller: Caller, { flags }: Input, resumes
   const github = await openGitHub(caller, git, remotes, unused);
   // After a start, the loop's own commits would be among them.
   const ahead = resumes ? [] : await commitsBeyond(git, [head.commit], inBase);
+  if (ahead.length > 0) await refuseSecretCommits(git, [head.commit], inBase, redactor(workspace));
   const subjects = listUpTo(
     ahead.map(({ subject }) => `"${oneLine(subject, 60)}"`),
     5,

@@ -25,9 +25,10 @@ const span = (text: string) => code(oneLine(printable(text), 200));
 const named = (items: string[]) => listUpTo(items.map(span), MAX_NAMED);
 
 /** Null if the pull request is ready for review. */
-export function draftReason(status: Status, { leftOut }: Work): string | null {
+export function draftReason(status: Status, { leftOut }: Work, untested: string[]): string | null {
   if (status.state !== 'done') return `The loop is not done: its state is ${stateLabel(status)}.`;
   if (status.stale) return `The loop's verdict is stale. ${STALE}`;
+  if (untested.length > 0) return `The branch has changed since the checks ran, in ${named(untested)}.`;
   return leftOut.some(({ needed }) => needed) ? "Some of the agent's files had to be left out." : null;
 }
 

@@ -5,12 +5,20 @@ import { type Diagnostic, diagnose, error, fail, warning } from '../diagnostics/
 import { count, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { stateLabel } from '../loop/notices.ts';
 import { requireLoop } from '../loop/owner.ts';
-import { ANOTHER_BRANCH, chooseTarget, commitsOf, loopHistory, moveBranch, planUpdate } from '../loop/pr/branch.ts';
+import {
+  ANOTHER_BRANCH,
+  chooseTarget,
+  commitsOf,
+  loopHistory,
+  moveBranch,
+  planUpdate,
+  untested,
+} from '../loop/pr/branch.ts';
 import { agentWork, type Job } from '../loop/pr/files.ts';
 import { differences, openGit } from '../loop/pr/git.ts';
 import { MARK, openGitHub } from '../loop/pr/github.ts';
 import { updatePullRequest } from '../loop/pr/record.ts';
-import { pushBranch } from '../loop/pr/remote.ts';
+import { pushBranch, refuseSecretCommits } from '../loop/pr/remote.ts';
 import { buildReport } from '../loop/report.ts';
 import { runFile } from '../loop/runs.ts';
 import { readStatus } from '../loop/status.ts';
@@ -85,6 +93,10 @@ async function planOf(caller: Caller, job: Job, { flags }: Input) {
     fail('no-change', [`The loop has no change that ${base} lacks.`, ...why].join(' '));
   }
 
+  const mask = redactor(workspace);
+  const onRemote = [...target.inBase, ...(target.pushed ? [target.pushed] : [])];
+  if (commits.some(({ byLoop }) => !byLoop)) await refuseSecretCommits(git, update.parents, onRemote, mask);
+
   const github = await openGitHub(caller, git, remotes, branch);
   const existing = 'why' in github ? undefined : github.existing;
   const merged = existing?.state === 'MERGED' && !update.needsCommit && existing.headRefOid === update.parents[0];
@@ -100,8 +112,7 @@ async function planOf(caller: Caller, job: Job, { flags }: Input) {
   }
 
   const status = await readStatus(workspace, diagnostics);
-  const mask = redactor(workspace);
-  const reason = draftReason(status, work);
+  const reason = draftReason(status, work, target.own ? await untested(job, work, update) : []);
   const title = titleOf(mask(status.prompt ?? ''));
   const body = mask(bodyOf(reason, notes, reportMarkdown(status, await buildReport(workspace, loop, diagnostics))));
   const message = paragraphs(

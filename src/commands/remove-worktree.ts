@@ -9,6 +9,7 @@ import { trustedPath } from '../config/trust.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 import { bullets, count, lines, listUpTo, paragraphs } from '../diagnostics/text.ts';
 import { readLoop } from '../loop/journal.ts';
+import { holdsSecrets } from '../loop/kept-out.ts';
 import { isOver } from '../loop/state.ts';
 import { changedSinceSetup, isInUse, isSameFile, onNoBranch } from '../loop/worktree-files.ts';
 import { type LinkedWorktree, linkedWorktrees, withWorktreesLock } from '../loop/worktrees.ts';
@@ -165,7 +166,8 @@ async function saveFiles(caller: Caller, worktree: LinkedWorktree, workspace: Wo
   const changed = await changedSinceSetup(workspace, top, gitDir);
   const uncommitted = await onNoBranch(workspace, top, changed.uncommitted.filter(isWorthKeeping));
   const work = new Set([
-    ...uncommitted.filter((path) => !isIn(inProject(path), PROJECT_FILES.folder)),
+    // Secrets belong in no commit. They are kept as ignored files are.
+    ...uncommitted.filter((path) => !isIn(inProject(path), PROJECT_FILES.folder) && !holdsSecrets(path)),
     ...changed.staged,
   ]);
   if (work.size > 0 && !force) {

@@ -30,7 +30,7 @@ interface Change extends Trees {
   includeMine?: boolean;
 }
 
-const holdsSecrets = (path: string): boolean => isSecretFile(path) && !isSampleFile(path);
+export const holdsSecrets = (path: string): boolean => isSecretFile(path) && !isSampleFile(path);
 
 /** Why a new file stays out, whatever is in it. */
 export function barredByName(workspace: Workspace, run: number): (path: string) => string | undefined {

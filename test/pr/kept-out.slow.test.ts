@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { resumeLoop, runLoop } from '../support/agent.ts';
 import { forge } from '../support/forge.ts';
@@ -63,4 +64,38 @@ test('where there are no drafts, the title says so for as long as it is one', as
   expect(await titleAfterPr()).toEqual([0, [], ['Do the task']]);
   box.write({ 'total.txt': 'later\n' });
   expect(await titleAfterPr()).toEqual(marked);
+});
+
+test.each([
+  ['echo A=1 > .env', 'secret-commit'],
+  [`echo sk-ant-${'a1B2c3D4'.repeat(6)} > key.js`, 'secret-commit'],
+  ['echo A= > .env.example', undefined],
+])('a commit from before the user last committed is checked too: %s', async (sh, code) => {
+  const box = totals();
+  const hub = forge(box);
+  await runLoop(box, [{ sh: `${sh}; git add -A -- . ':!.solobot'; ${ADD}`, say: PAUSE }], VERIFY);
+  box.git('commit', '-q', '--allow-empty', '-m', 'Mine');
+  await resumeLoop(box, [finish()]);
+  expect([(await box.json(['pr'])).diagnostics[0]?.code, hub.branches().length]).toEqual([code, code ? 1 : 2]);
+  if (!code) return;
+  expect(await runLoop(box, [finish()], ['--pr'])).toMatchObject({ prompts: [], diagnostics: [{ code }] });
+  box.git('push', '-q', 'origin', 'HEAD:refs/heads/meant');
+  expect((await box.json(['pr'])).exit).toBe(0);
+});
+
+test('a later commit makes a draft even if the files are as tested, and secrets hold up no removal', async () => {
+  const box = totals();
+  const hub = forge(box);
+  const flags = [...VERIFY, '--worktree', '--commit', '--pr'];
+  const { worktree, branch, pullRequest } = await runLoop(box, [finish('echo A=1 > .env')], flags);
+  expect(pullRequest.draft).toBe(false);
+  box.write({ [join(worktree, 'total.txt')]: 'broken\n' });
+  box.git('-C', worktree, 'commit', '-qm', 'Break', 'total.txt');
+  box.write({ [join(worktree, 'total.txt')]: 'right\n' });
+  expect((await box.json(['pr', '--worktree', branch])).draftReason).toMatch(/since the checks ran, in `total.txt`/);
+  expect(hub.pulls()).toMatchObject([{ isDraft: true }]);
+  box.git('-C', worktree, 'commit', '-qm', 'Mend', 'total.txt');
+  expect((await box.json(['pr', '--worktree', branch])).draft).toBe(false);
+  const { keptIn } = await box.json(['remove-worktree', branch]);
+  expect(box.read(join(keptIn, '.env'))).toBe('A=1\n');
 });

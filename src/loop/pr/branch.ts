@@ -7,6 +7,7 @@ import { readHead, uncommittedFiles, unfinishedOperation } from '../../checks/gi
 import { redactor } from '../../config/redact.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { listUpTo, slugOf } from '../../diagnostics/text.ts';
+import { isSolobotFile } from '../agent-changes.ts';
 import { barredByName } from '../kept-out.ts';
 import { readSeal, runNumbers } from '../runs.ts';
 import { readUserWork, recordOwnCommit } from '../user-work.ts';
@@ -212,6 +213,15 @@ export async function planUpdate(
   );
   const needsCommit = parents.length > 1 || (await differences(git, first, tree)).size > 0;
   return { current, parents, tree, work: wanted, needsCommit };
+}
+
+/** The files that later commits have changed on the branch, and that the checks did not see so. */
+export async function untested({ git, prefix }: Job, { lacks, leftOut }: Work, update: Update): Promise<string[]> {
+  const seen = new Set([...lacks, ...leftOut.map(({ path }) => path)]);
+  return [...(await differences(git, update.work, update.tree)).keys()]
+    .filter((path) => path.startsWith(prefix))
+    .map((path) => path.slice(prefix.length))
+    .filter((path) => !seen.has(path) && !isSolobotFile(path));
 }
 
 /** The commits that a push adds to the base, each marked as the loop's or not. */

@@ -1,6 +1,8 @@
 // Which remote a pull request is pushed to, and which branch it is for.
 
 import { fail } from '../../diagnostics/diagnostic.ts';
+import { listUpTo } from '../../diagnostics/text.ts';
+import { holdsSecrets } from '../kept-out.ts';
 import { commitOf, type Git, setting } from './git.ts';
 
 export interface Remotes {
@@ -86,4 +88,17 @@ export async function pushBranch(git: Git, remote: string, branch: string): Prom
 export async function commitsBeyond(git: Git, tips: string[], others: string[]) {
   const listed = await git(['rev-list', '--reverse', '--format=%H %s', ...tips, '--not', ...others, '--']);
   return [...listed.matchAll(/^([\da-f]{40,}) (.*)$/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
+}
+
+/** Commits from before the loop, or from before a pause, go along with its work. An agent may have made those too. */
+export async function refuseSecretCommits(git: Git, tips: string[], pushed: string[], mask: (text: string) => string) {
+  const flags = ['--no-renames', '--no-relative', '--no-color', '--no-show-signature', '--format='];
+  const log = (...more: string[]) => git(['log', ...flags, ...more, ...tips, '--not', '--remotes', ...pushed, '--']);
+  const files = (await log('-z', '--name-only', '--diff-filter=A')).split('\0').filter(holdsSecrets);
+  const added = (await log('-U0', '--no-ext-diff', '--no-textconv')).replace(/^[^+].*$/gm, '');
+  if (files.length === 0 && mask(added) === added) return;
+  const what = files.length > 0 ? `a file for secrets (${listUpTo(files, 5)})` : 'a line that looks like a key';
+  fail('secret-commit', `A commit that would be pushed with the work adds ${what}.`, {
+    fix: 'Take it out of the commits (git log -p HEAD --not --remotes shows them). If it is no secret, push them yourself first.',
+  });
 }
