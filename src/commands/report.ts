@@ -88,7 +88,7 @@ function firstScreen(status: Status, report: Report): string {
   const others = lookFirst.slice(shown).map((concern) => concern.title.toLowerCase());
   const top = paragraphs(
     lines(
-      `${answerLine(verdict)} The loop is ${headline(status)}.`,
+      `${answerLine(verdict)} The loop is ${status.state === 'review' ? 'in ' : ''}${headline(status)}.`,
       `Why   ${why}`,
       more.length > 0 && `      ${more.join(' ')}`,
       `Goal  ${oneLine(status.goal ?? '', 200)}`,

@@ -23,8 +23,9 @@ export async function chooseSetup(caller: Caller, input: Input): Promise<Setup |
   // All at once, so that no refusal comes after a long setup.
   if (known['loop.worktreeSetup'] || untrusted.some(({ effect }) => effect.includes('"loop.worktreeSetup"')))
     await requireTrust(caller, input, untrusted);
-  const { 'loop.worktreeSetup': command, 'loop.worktreeSetupTimeout': seconds } = load().settings;
-  return command ? { command, seconds } : undefined;
+  const { settings } = load();
+  const command = settings['loop.worktreeSetup'];
+  return command ? { command, seconds: settings['loop.worktreeSetupTimeout'] } : undefined;
 }
 
 /** Throws unless it passes. `show` gets its output as it comes. */

@@ -283,8 +283,8 @@ describe('large losses', () => {
     const loop = await runLoop(box, [{ sh: 'echo "// rest unchanged" > src/big.js; rm -r docs' }, finish()], VERIFY);
     expect(loop.state).toBe('done');
     expect(loop.prompts[1]).toMatch(/\[large-loss\] docs.*\[large-loss\] src\/big\.js/s);
-    expect((await box.cli(['report'])).stdout.split('\n\n')[1]).toMatch(/^Gone.*\n.*docs.*31.*\n.*src\/big\.js/);
-    expect(/### .*/.exec((await box.cli(['report', '--markdown'])).stdout)[0]).toContain('Gone');
+    expect((await box.cli(['report'])).stdout.split('\n\n')[2]).toMatch(/^Look at first\n {2}Gone.*docs.*src\/big\.js/);
+    expect((await box.cli(['report', '--markdown'])).stdout).toMatch(/### Look at first\n\n- Gone.*docs/);
   });
 
   test('a move is no loss', async () => {
