@@ -1,8 +1,9 @@
 // The project's files as they are on disk, and which of them no checkpoint holds.
 import { createHash } from 'node:crypto';
-import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, type Stats } from 'node:fs';
+import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, readdirSync, type Stats } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { tolerate } from '../diagnostics/diagnostic.ts';
+import { removeTree } from '../workspace/files.ts';
 import { PROJECT_FILES, stateFile, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { DRAFT } from '../workspace/write.ts';
@@ -78,7 +79,7 @@ export async function withScratch<T>(workspace: Workspace, work: (folder: string
   try {
     return await work(folder);
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    removeTree(folder);
   }
 }
 

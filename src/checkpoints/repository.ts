@@ -1,19 +1,9 @@
 // The store as a git repository. Callers hold its lock.
-import {
-  existsSync,
-  linkSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { errorCode } from '../diagnostics/diagnostic.ts';
+import { removeFile, removeTree, renamePath } from '../workspace/files.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { codec } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -82,7 +72,7 @@ export const mayHoldObject = (workspace: Workspace, id: string): boolean =>
 function put(workspace: Workspace, path: string, text: string): void {
   mkdirSync(dirname(inStore(workspace, path)), { recursive: true });
   writeFileSync(inStore(workspace, 'draft'), text);
-  renameSync(inStore(workspace, 'draft'), inStore(workspace, path));
+  renamePath(inStore(workspace, 'draft'), inStore(workspace, path));
 }
 
 /** Protects a new tree from `dropRefs` for a day, or until it is kept by name. */
@@ -93,12 +83,11 @@ export function pin(workspace: Workspace, tree: string): string {
 
 export function keepRef(workspace: Workspace, name: string, tree: string): void {
   put(workspace, refOf(name), `${tree}\n`);
-  const pinFile = inStore(workspace, 'refs/pins', tree);
-  if (existsSync(pinFile)) unlinkSync(pinFile);
+  removeFile(inStore(workspace, 'refs/pins', tree));
 }
 
 export async function dropRefs(workspace: Workspace, prefix: string): Promise<void> {
-  const remove = (path: string) => rmSync(inStore(workspace, path), { recursive: true, force: true });
+  const remove = (path: string) => removeTree(inStore(workspace, path));
   const below = (folder: string) => filesIn(inStore(workspace), [folder], () => true);
   remove(refOf(prefix));
   for (const ref of below('refs/pins/')) {

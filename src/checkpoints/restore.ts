@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { chmodSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { removeEmptyFolder, removeFile, removeTree, renamePath } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { fileFinder, foldersOf, lstatOf } from './disk.ts';
 import { isPrivate, type Modes, modeFor, readModes } from './modes.ts';
@@ -55,8 +56,8 @@ function respell(root: string, captured: Entries, target: Entries): Entries {
     if (posix.basename(path) === name) continue;
     // Some systems do nothing when asked to rename a file to its twin.
     const third = join(root, posix.dirname(path), `renaming-${randomUUID()}`);
-    renameSync(join(root, path), third);
-    renameSync(third, join(root, posix.dirname(path), name));
+    renamePath(join(root, path), third);
+    renamePath(third, join(root, posix.dirname(path), name));
   }
   return current;
 }
@@ -83,7 +84,7 @@ async function writeWithModes(workspace: Workspace, entries: Entries, known: Mod
   for await (const [blob, bytes] of readBlobs(workspace, await blobSizes(workspace, [...secret.keys()]))) {
     for (const { path, mode } of secret.get(blob) ?? []) {
       // At most an empty folder is in the way. A link must not be written through.
-      rmSync(join(root, path), { force: true, recursive: true });
+      removeTree(join(root, path));
       writeFileSync(join(root, path), bytes, { mode, flag: 'wx' });
       rest.delete(path);
     }
@@ -106,10 +107,10 @@ function withExecutable(mode: number, isExecutable: boolean): number {
 
 /** Removes a file and the folders that it leaves empty. */
 function remove(root: string, path: string): void {
-  rmSync(join(root, path));
+  removeFile(join(root, path));
   for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
     if (readdirSync(join(root, folder)).length > 0) return;
-    rmdirSync(join(root, folder));
+    removeEmptyFolder(join(root, folder));
   }
 }
 

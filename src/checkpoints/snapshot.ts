@@ -1,7 +1,8 @@
 // Captures the project as a tree in the store. With no change this starts three git processes, and with edits five.
 
-import { rmSync, type Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import { Failure } from '../diagnostics/diagnostic.ts';
+import { removeFile } from '../workspace/files.ts';
 import { writeLog } from '../workspace/log.ts';
 import { stateFile } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -36,14 +37,14 @@ export async function takeSnapshot(
 ): Promise<Snapshot & { previous?: string }> {
   const index = stateFile(workspace, 'checkpoints', 'index');
   // Left by a process that was killed.
-  rmSync(`${index}.lock`, { force: true });
+  removeFile(`${index}.lock`);
   try {
     return await attemptSnapshot(workspace, earlier, watch);
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     // A file changed while git read it, or the index is damaged.
     writeLog(workspace, `took a snapshot again from the start: ${thrown.message}`);
-    rmSync(index, { force: true });
+    removeFile(index);
     return attemptSnapshot(workspace, earlier, watch);
   }
 }

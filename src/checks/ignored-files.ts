@@ -1,8 +1,9 @@
 // Private copies of the ignored files that git cannot bring back, such as `.env` or a local database.
 
-import { chmodSync, constants, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { cachesIn, filesIn, isReadable, leftOut, lstatOf } from '../checkpoints/disk.ts';
+import { copyFile, removeFile } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isDiscarded, lostSecret } from './discarded.ts';
 import { isOwnFile } from './finding.ts';
@@ -80,8 +81,8 @@ export function listIgnored(workspace: Workspace, uncaptured: string[]): Ignored
 /** Copies a file into a folder that only the user can enter. */
 export function copyInto(folder: string, root: string, path: string): void {
   mkdirSync(dirname(join(folder, path)), { recursive: true, mode: 0o700 });
-  rmSync(join(folder, path), { force: true });
-  copyFileSync(join(root, path), join(folder, path), constants.COPYFILE_FICLONE);
+  removeFile(join(folder, path));
+  copyFile(join(root, path), join(folder, path));
 }
 
 /** Copies as many of the files as the limits allow, beside those in `known`. */
@@ -127,9 +128,9 @@ export const withCompanions = (paths: string[]): string[] =>
 /** Puts a copy back with its mode or, where there is none, removes the file. */
 export function putBack({ root }: Workspace, folder: string, path: string): void {
   const [copy, file] = [lstatOf(join(folder, path)), join(root, path)];
-  rmSync(file, { force: true });
+  removeFile(file);
   if (!copy) return;
   mkdirSync(dirname(file), { recursive: true });
-  copyFileSync(join(folder, path), file, constants.COPYFILE_FICLONE);
+  copyFile(join(folder, path), file);
   chmodSync(file, copy.mode);
 }

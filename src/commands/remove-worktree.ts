@@ -1,5 +1,5 @@
 // Removes a finished worktree. Whatever only it holds is first copied out, so that a failure loses nothing.
-import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
 import { lstatOf } from '../checkpoints/disk.ts';
 import { firstLine, fromZ, userGit } from '../checkpoints/git.ts';
@@ -17,6 +17,7 @@ import { readDecisions } from '../plan/decisions.ts';
 import { INVARIANTS_TEMPLATE } from '../plan/planmem.ts';
 import { isAlive } from '../process/alive.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { copyTree } from '../workspace/files.ts';
 import { PROJECT_FILES, projectFile, within } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -181,8 +182,7 @@ async function saveFiles(caller: Caller, worktree: LinkedWorktree, workspace: Wo
     const stats = lstatOf(join(top, path));
     return stats?.isFile() || stats?.isSymbolicLink();
   });
-  const copy = (path: string, to: string) =>
-    cpSync(join(top, path), to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  const copy = (path: string, to: string) => copyTree(join(top, path), to);
   // A note that this checkout has in another version is kept with the rest.
   const notes = files.filter(
     (path) => isIn(inProject(path), `${PROJECT_FILES.folder}/memory`, archivedGoals) && !lstatOf(join(mainTop, path)),

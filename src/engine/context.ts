@@ -1,10 +1,11 @@
 // What SoloBot remembers between the events of a host: what each conversation was sent, and when hooks last ran.
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { activeLoop } from '../loop/owner.ts';
 import { appendPromptLog } from '../loop/runs.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { removeTree } from '../workspace/files.ts';
 import { logFailure } from '../workspace/log.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
@@ -74,7 +75,7 @@ export function pruneContexts(workspace: Workspace): void {
   const oldest = workspace.system.now().getTime() - KEPT_DAYS * 86_400_000;
   for (const name of statOf(folder) ? readdirSync(folder) : []) {
     const file = join(folder, name);
-    if ((statOf(file)?.mtimeMs ?? oldest) < oldest) rmSync(file, { recursive: true, force: true });
+    if ((statOf(file)?.mtimeMs ?? oldest) < oldest) removeTree(file);
   }
 }
 

@@ -1,6 +1,6 @@
 // What a conversation's turn is checked against: the rules and the files as they were when it began.
 
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 import { firstLine, userGit } from '../checkpoints/git.ts';
@@ -13,6 +13,7 @@ import { compileGlobs } from '../patterns/globs.ts';
 import type { Item } from '../plan/parse.ts';
 import { withItems } from '../plan/plan.ts';
 import type { Caller } from '../workspace/caller.ts';
+import { removeFile } from '../workspace/files.ts';
 import { withLock } from '../workspace/lock.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { cachedByFile, digest, statOf } from '../workspace/read.ts';
@@ -78,7 +79,7 @@ export const readTurn = (caller: Caller): Turn | undefined => stored(fileOf(call
 export const saveTurn = (caller: Caller, turn: Turn): void =>
   turnCodec.write(fileOf(caller), turn, { mode: 0o600, fsync: false });
 
-export const forgetTurn = (caller: Caller): void => rmSync(fileOf(caller), { force: true });
+export const forgetTurn = (caller: Caller): void => removeFile(fileOf(caller));
 
 /** The user's own rules hold wherever an agent starts, which may be the home or a folder of downloads, too large to capture. */
 function needsDiff({ workspace }: Caller, items: Item[]): boolean {
@@ -106,7 +107,7 @@ export async function beginTurn(caller: Caller, items: Item[]): Promise<Turn> {
     allowed: null,
     findings: [],
   };
-  rmSync(callsFile(caller), { force: true });
+  removeFile(callsFile(caller));
   saveTurn(caller, turn);
   return turn;
 }

@@ -1,12 +1,13 @@
 // The files of a run beside its journal: seals, exempt paths, prompts and task lists.
 
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { openStore } from '../checkpoints/store.ts';
 import type { Baseline } from '../checks/inspect.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 import type { Seal } from '../plan/seal.ts';
 import { GATE_NAMES } from '../proof/gates.ts';
+import { removeTree } from '../workspace/files.ts';
 import { stateFile } from '../workspace/paths.ts';
 import { cachedByFile, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -38,7 +39,7 @@ export async function nextRun(workspace: Workspace): Promise<number> {
   for (const run of runs.slice(0, 1 - KEPT_RUNS)) {
     if (statOf(runFile(workspace, run, LOST_FILES))) continue;
     await openStore(workspace).drop(`runs/${run}`);
-    rmSync(runFile(workspace, run), { recursive: true, force: true });
+    removeTree(runFile(workspace, run));
   }
   return (runs.at(-1) ?? 0) + 1;
 }

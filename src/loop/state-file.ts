@@ -1,6 +1,5 @@
 // `.claude/solobot.local.md`: a copy of the loop's state for people and scripts, in SoloBot v1's format.
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { maskSecrets } from '../config/redact.ts';
 import { DEFAULTS } from '../config/schema.ts';
@@ -11,6 +10,7 @@ import { parseFrontMatter } from '../markdown/front-matter.ts';
 import type { Seal } from '../plan/seal.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
 import { gitProgram } from '../process/find.ts';
+import { removeFile } from '../workspace/files.ts';
 import { logErrors } from '../workspace/log.ts';
 import { PROJECT_FILES, projectFile } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
@@ -25,7 +25,7 @@ function pathOf(workspace: Workspace): string {
   return file;
 }
 
-export const removeStateFile = (workspace: Workspace): void => rmSync(pathOf(workspace), { force: true });
+export const removeStateFile = (workspace: Workspace): void => removeFile(pathOf(workspace));
 
 /** Rewrites the copy of the loop's state that people read, with SoloBot v1's keys. */
 export function syncStateFile(workspace: Workspace, loop: Loop, seal: Seal): void {

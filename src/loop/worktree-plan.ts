@@ -1,6 +1,6 @@
 // A worktree is removed once its branch is merged, so what the loop decided and learnt must be on that branch.
 
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fromZ, userGit } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
@@ -9,6 +9,7 @@ import { bullets, lines, paragraphs, slugOf } from '../diagnostics/text.ts';
 import { readDecisions } from '../plan/decisions.ts';
 import { planFile } from '../plan/plan.ts';
 import { GITIGNORE_TEMPLATE } from '../plan/planmem.ts';
+import { removeFile } from '../workspace/files.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import { readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -66,5 +67,5 @@ export async function showLeftoverPlan(workspace: Workspace, { branch }: Loop): 
   const own = join(workspace.root, PROJECT_FILES.gitignore);
   const inPlan = join(workspace.root, PROJECT_FILES.planmem, '.gitignore');
   if (readText(own) === HIDE_ALL) writeFile(own, GITIGNORE_TEMPLATE);
-  if (readText(inPlan) === HIDE_ALL) rmSync(inPlan);
+  if (readText(inPlan) === HIDE_ALL) removeFile(inPlan);
 }

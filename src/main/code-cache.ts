@@ -1,7 +1,8 @@
 // Compiling a bundle takes longer than most of SoloBot's work, so V8's bytecode is kept between starts.
 // Node does this by itself only from 22.8.
 import { createHash, type Hash } from 'node:crypto';
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+// biome-ignore lint/style/noRestrictedImports: every start parses this file, and a cache file may stay.
+import { mkdirSync, readdirSync, readFileSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { cachedDataVersionTag, getHeapCodeStatistics } from 'node:v8';
@@ -73,7 +74,7 @@ function renewCache(file: string, sourceHash: Hash, script: Script, cachedSize: 
   const newestFirst = readdirSync(folder)
     .map((name) => ({ path: join(folder, name), time: statSync(join(folder, name)).mtimeMs }))
     .sort((a, b) => b.time - a.time);
-  for (const { path } of newestFirst.slice(KEPT_FILES)) rmSync(path);
+  for (const { path } of newestFirst.slice(KEPT_FILES)) unlinkSync(path);
 }
 
 /** The cache only saves time, so a file that is missing or cannot be written is passed over. A bug is still thrown. */

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { redactor } from '../config/redact.ts';
 import { slugOf } from '../diagnostics/text.ts';
 import { fenced } from '../markdown/outline.ts';
+import { renamePath } from '../workspace/files.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import { digest, readText } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -50,7 +51,7 @@ export function archiveGoal(workspace: Workspace, summary: string): string {
   let file = join(folder, `${day}-${slug}.md`);
   for (let copy = 2; existsSync(file); copy += 1) file = join(folder, `${day}-${slug}-${copy}.md`);
   mkdirSync(folder, { recursive: true });
-  renameSync(planFile(workspace, 'goal'), file);
+  renamePath(planFile(workspace, 'goal'), file);
   const text = readText(file) ?? '';
   if (mask(text) !== text) writeFile(file, mask(text));
   return displayPath(workspace, file);

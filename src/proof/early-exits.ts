@@ -1,9 +1,9 @@
 // A plain test script has no set of tests to compare, so an exit that the agent added must be seen as it happens.
 
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gainsExit, mayExit, watchExits } from '../ecosystems/exit-watch.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
+import { removeTree } from '../workspace/files.ts';
 import { resolveLinks } from '../workspace/paths.ts';
 import { type CommandRun, type LoopDeps, optionsOf } from './commands.ts';
 import { makeFolder, runCommand } from './run-command.ts';
@@ -35,7 +35,7 @@ export async function scriptsCutOff(deps: LoopDeps, sources: Sources, runs: Comm
     const cutOff = read();
     return tests.filter((path) => cutOff.has(absolute(path)));
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    removeTree(folder);
   }
 }
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { basename } from 'node:path';
 import { modelKeyVariables, variablesNamedIn, without } from '../config/environment.ts';
 import { type Mask, redactor } from '../config/redact.ts';
@@ -8,6 +8,7 @@ import { collectAll } from '../ecosystems/results/collect.ts';
 import type { TestResult, TestRun } from '../ecosystems/results/results.ts';
 import { ownerPrefix } from '../process/alive.ts';
 import { runShell, UNATTENDED } from '../process/run.ts';
+import { removeTree } from '../workspace/files.ts';
 import { logFailure } from '../workspace/log.ts';
 import { stateFile } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -69,7 +70,7 @@ export async function runCommand(
       return await runCommand(workspace, command, { timeoutMs, signal, cwd, env: added });
     return { command, passed, exitCode, timedOut, output: lines(said, ...missed.map(howToAsk)), ms, tests };
   } finally {
-    if (folder) guard(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+    if (folder) guard(() => removeTree(folder));
   }
 }
 

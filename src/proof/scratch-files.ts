@@ -1,8 +1,9 @@
 import { constants, type Dirent, existsSync } from 'node:fs';
-import { copyFile, lstat, mkdir, readdir, readFile, readlink, rm, symlink, utimes, writeFile } from 'node:fs/promises';
+import { copyFile, lstat, mkdir, readdir, readFile, readlink, symlink, utimes, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { foldersOf, ifReachable, lstatOf } from '../checkpoints/disk.ts';
 import { HOLDS_PATHS, PACKAGE_CACHE, PACKAGE_GROUP, supplyOf } from '../ecosystems/local-files.ts';
+import { removeFile } from '../workspace/files.ts';
 import { displayPath, resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { redirectText } from './project-paths.ts';
@@ -66,7 +67,8 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
     if (isCaptured) {
       // A captured link that the originals did not replace.
       if (!there?.isSymbolicLink() || (await readlink(to)) !== (await readlink(from))) return;
-      return rm(to).then(() => copyLink(from, to));
+      removeFile(to);
+      return copyLink(from, to);
     }
     if (from === stateDir || (there && !(there.isDirectory() && entry.isDirectory()))) return;
     if (entry.isDirectory() && capturedFolders.has(path)) return there ? each(from, to, local) : undefined;

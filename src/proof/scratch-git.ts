@@ -1,9 +1,10 @@
 // Gives a scratch copy the project's history, for tests that call git.
 
-import { constants, copyFileSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { userGit } from '../checkpoints/git.ts';
 import { tolerate } from '../diagnostics/diagnostic.ts';
+import { copyFile } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /**
@@ -30,8 +31,7 @@ export async function borrowHistory(workspace: Workspace, folder: string): Promi
   const git = join(folder, '.git');
   for (const name of ['objects/info', 'refs', 'info']) mkdirSync(join(git, name), { recursive: true });
   for (const [name, text] of Object.entries(files)) writeFileSync(join(git, name), text);
-  const copy = (from: string, name: string) =>
-    tolerate(['ENOENT'], () => copyFileSync(join(from, name), join(git, name), constants.COPYFILE_FICLONE));
+  const copy = (from: string, name: string) => tolerate(['ENOENT'], () => copyFile(join(from, name), join(git, name)));
   for (const name of ['shallow', 'info/exclude']) copy(commonFolder, name);
   for (const name of readdirSync(ownFolder)) if (/^(index$|sharedindex\.)/.test(name)) copy(ownFolder, name);
 }

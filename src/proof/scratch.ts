@@ -1,7 +1,6 @@
 // Makes the temporary copy of the project in which a replay runs.
 
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { lstatOf } from '../checkpoints/disk.ts';
 import { withoutGitState } from '../checkpoints/git.ts';
@@ -11,6 +10,7 @@ import { INSTALLS_NODE, NO_SYNC_VARIABLES, pythonRoots } from '../ecosystems/loc
 import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
 import { isAbandoned, ownerPrefix } from '../process/alive.ts';
 import { runShell } from '../process/run.ts';
+import { removeLargeTree, removeTree } from '../workspace/files.ts';
 import { logProblems } from '../workspace/log.ts';
 import { resolveLinks, stateFile, within } from '../workspace/paths.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
@@ -35,11 +35,9 @@ export interface Scratch {
   leftOut: string[];
 }
 
-const remove = (path: string) => rm(path, { recursive: true, force: true, maxRetries: 3 });
-
 /** A copy that stays, in use by a daemon say, changes no verdict. The next process tries again. */
 async function discard(workspace: Workspace, copy: string): Promise<void> {
-  await remove(copy).catch((thrown) => logProblems(workspace, 'remove a scratch copy', diagnose(thrown)));
+  await removeLargeTree(copy).catch((thrown) => logProblems(workspace, 'remove a scratch copy', diagnose(thrown)));
 }
 
 /** Runs `work` in an empty folder, which is then removed. */
@@ -89,7 +87,7 @@ async function fill(workspace: Workspace, layout: Layout, folder: string): Promi
     const file = join(folder, path);
     const stats = lstatOf(file);
     // A link would carry the write elsewhere. A script stays executable.
-    if (!stats?.isFile()) await remove(file);
+    if (!stats?.isFile()) removeTree(file);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
   }

@@ -1,9 +1,10 @@
 // A copy is given the project's ignored files, and so also what was built from sources that the copy must not have.
 
-import { readdir, rm } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { lstatOf } from '../checkpoints/disk.ts';
 import { isBuild, isScript, sourceFinder } from '../ecosystems/compiled.ts';
+import { removeFile } from '../workspace/files.ts';
 import type { Layout } from './scratch.ts';
 
 /** Compilers write over their old output, and leave that of a source which is gone. */
@@ -23,7 +24,7 @@ export async function removeStaleBuilds(root: string, copy: string, layout: Layo
       if (entry.isDirectory() && !/^(node_modules|\.git)$/.test(entry.name)) await visit(path);
       const source = entry.isFile() && !tracked.has(path) && sourceOf(path);
       // An older file only shares the name.
-      if (source && absent.has(source) && changedAt(path) >= changedAt(source)) await rm(join(copy, path));
+      if (source && absent.has(source) && changedAt(path) >= changedAt(source)) removeFile(join(copy, path));
     }
   }
   await visit('.');

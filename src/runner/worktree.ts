@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gitAsUser } from '../checkpoints/user-git.ts';
 import { uncommittedFiles } from '../checks/git-state.ts';
@@ -10,6 +10,7 @@ import { copyWaitingDecisions } from '../loop/own-decisions.ts';
 import { markPrepared } from '../loop/worktree-files.ts';
 import { withWorktreesLock } from '../loop/worktrees.ts';
 import { readIntegrations } from '../plan/specs/bridges.ts';
+import { copyTree } from '../workspace/files.ts';
 import { gitDirOf } from '../workspace/identity.ts';
 import { writeLog } from '../workspace/log.ts';
 import { stateFile, within } from '../workspace/paths.ts';
@@ -65,7 +66,7 @@ export async function inWorktree(
     registerWorktree(workspace, folder);
     pruneWorktreeState(workspace, problems);
     if (problems.length > 0) writeLog(workspace, formatDiagnostics(problems));
-    if (existsSync(stateFile(origin, 'trust'))) cpSync(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
+    if (existsSync(stateFile(origin, 'trust'))) copyTree(stateFile(origin, 'trust'), stateFile(workspace, 'trust'));
     copyWaitingDecisions(origin, workspace);
     const made = { workspace, name, branch, discard };
     const uncommitted = async () => (await uncommittedFiles(made.workspace)).map(({ path }) => path);
@@ -84,7 +85,7 @@ function copyPlan(origin: Workspace, root: string, lists: string[], problems: Di
   const specs = readIntegrations(origin, problems).on.map((bridge) => bridge.folder);
   const filter = (path: string) => !NOT_COPIED.test(within(origin.root, path) ?? '');
   for (const path of [...COPIED, ...specs, ...lists].filter((each) => existsSync(join(origin.root, each)))) {
-    cpSync(join(origin.root, path), join(root, path), { recursive: true, verbatimSymlinks: true, filter });
+    copyTree(join(origin.root, path), join(root, path), { filter });
   }
   // Without it, a project below the repository's root would not be found again.
   mkdirSync(join(root, '.solobot'), { recursive: true });

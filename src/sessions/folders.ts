@@ -1,8 +1,9 @@
-import { cpSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { trustedPath } from '../config/trust.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 import { listUpTo } from '../diagnostics/text.ts';
+import { copyTree, removeTree } from '../workspace/files.ts';
 import { projectFile, stateFile, within } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -45,13 +46,13 @@ function moveIntoProject(folder: SessionFolder): void {
   const earlier = stateFile(folder.workspace, 'sessions', folder.id);
   if (earlier === folder.path || !statOf(earlier)) return;
   hideFromGit(folder);
-  cpSync(earlier, fileIn(folder), { recursive: true, force: false, preserveTimestamps: true });
+  copyTree(earlier, fileIn(folder), { keepExisting: true });
   // A session's date is that of its newest entry, and the copy keeps only the dates of files.
   for (const entry of readdirSync(earlier, { withFileTypes: true }).filter((each) => each.isDirectory())) {
     const { atime, mtime } = statSync(join(earlier, entry.name));
     utimesSync(fileIn(folder, entry.name), atime, mtime);
   }
-  rmSync(earlier, { recursive: true, force: true });
+  removeTree(earlier);
 }
 
 export function allFolders(workspace: Workspace): SessionFolder[] {
@@ -78,4 +79,4 @@ export function findFolder(workspace: Workspace, typed: string, fix: string): Se
   return fail('no-session', `"${typed}" could be ${listUpTo(ids, 5)}.`, { fix: 'Type more of the id.' });
 }
 
-export const removeFolder = (folder: SessionFolder): void => rmSync(fileIn(folder), { recursive: true, force: true });
+export const removeFolder = (folder: SessionFolder): void => removeTree(fileIn(folder));

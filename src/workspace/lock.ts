@@ -1,15 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+// biome-ignore lint/style/noRestrictedImports: here a refusal means that the lock is taken, and the waiter tries again.
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fail, tolerate } from '../diagnostics/diagnostic.ts';
 import { isAbandoned, ownerPrefix } from '../process/alive.ts';
+import { removeFile, removeTree } from './files.ts';
 import { stateFile } from './paths.ts';
 import { claimState } from './state-folder.ts';
 import type { Workspace } from './workspace.ts';
 
 const WAIT_MS = 120_000;
-const TAKEN = ['ENOTEMPTY', 'EEXIST', 'EPERM'];
+/** What Windows says of a folder that is being deleted, or that a virus scanner holds. */
+const GOING = ['EPERM', 'EBUSY'];
+const TAKEN = ['ENOTEMPTY', 'EEXIST', ...GOING];
 
 /**
  * Runs `work` while no other process or call holds the project's lock of that name. Not re-entrant.
@@ -56,18 +60,18 @@ function take(lock: string, owner: string): boolean {
     renameSync(draft, lock);
     return true;
   });
-  if (!taken) rmSync(draft, { recursive: true });
+  if (!taken) removeTree(draft);
   return taken ?? false;
 }
 
 function breakIfAbandoned(lock: string): boolean {
-  const [owner] = tolerate(['ENOENT'], () => readdirSync(lock)) ?? [];
+  const [owner] = tolerate(['ENOENT', ...GOING], () => readdirSync(lock)) ?? [];
   if (owner && !isAbandoned(owner)) return false;
   release(lock, owner);
   return owner !== undefined;
 }
 
 function release(lock: string, owner: string | undefined): void {
-  if (owner) tolerate(['ENOENT'], () => unlinkSync(join(lock, owner)));
+  if (owner) removeFile(join(lock, owner));
   tolerate([...TAKEN, 'ENOENT'], () => rmdirSync(lock));
 }

@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, mkdirSync, renameSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { attempt, type Diagnostic, fail, formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/text.ts';
+import { renamePath } from './files.ts';
 import { projectFile, resolveLinks, stateFile } from './paths.ts';
 import { statOf } from './read.ts';
 import type { Workspace } from './workspace.ts';
@@ -71,7 +72,7 @@ function openStateLog(workspace: Workspace): string {
 function appendRotating(file: string, entry: string): void {
   for (let age = (statOf(file)?.size ?? 0) >= MAX_BYTES ? KEPT_FILES : 0; age > 0; age -= 1) {
     const newer = age > 1 ? `${file}.${age - 1}` : file;
-    if (existsSync(newer)) renameSync(newer, `${file}.${age}`);
+    if (existsSync(newer)) renamePath(newer, `${file}.${age}`);
   }
   appendFile(file, entry);
 }

@@ -2,11 +2,12 @@
 // A state folder is never renamed, so a running process can go on using it.
 
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { fail } from '../diagnostics/diagnostic.ts';
+import { removeFile, removeTree } from './files.ts';
 import {
   gitDirOf,
   hasFetchedHistory,
@@ -228,8 +229,8 @@ export function movedParents({ root, stateDir }: Workspace): { from: string; to:
 
 export function removeStateFolder(stateDir: string, home: string): void {
   const folder = ownerOf(stateDir)?.folder;
-  if (folder && indexed(home, folder) === basename(stateDir)) rmSync(indexFile(home, folder), { force: true });
-  rmSync(stateDir, { recursive: true, force: true });
+  if (folder && indexed(home, folder) === basename(stateDir)) removeFile(indexFile(home, folder));
+  removeTree(stateDir);
 }
 
 /** Whether a loop is running in this very folder, which is then a project though its agent has removed `.solobot/`. */

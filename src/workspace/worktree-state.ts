@@ -1,8 +1,9 @@
 // Removes the state of worktrees that `--worktree` made, some time after the worktrees themselves are gone.
-import { existsSync, linkSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { attempt, type Diagnostic, tolerate } from '../diagnostics/diagnostic.ts';
+import { removeEmptyFolder, removeFile } from './files.ts';
 import { gitDirOf, ifAllowed, isSame, type Stamp, stampOf, stampSchema } from './identity.ts';
 import { STATE_FILES } from './paths.ts';
 import { statOf } from './read.ts';
@@ -59,7 +60,7 @@ export function registeredState(workspace: Workspace, commonDir: string): Map<st
 
 export function forgetWorktree(workspace: Workspace): void {
   removeStateFolder(workspace.stateDir, workspace.system.home);
-  rmSync(entryOf(workspace), { force: true });
+  removeFile(entryOf(workspace));
 }
 
 /** Whether the worktree's `.git` file still exists, wherever that is. */
@@ -69,7 +70,7 @@ export const isLinkedElsewhere = (stateDir: string): boolean =>
 /** `<repository>.worktrees/` goes with its last worktree. */
 export function removeIfEmpty(folder: string): void {
   if (!folder.endsWith('.worktrees')) return;
-  tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY'], () => rmdirSync(folder));
+  tolerate(['ENOTEMPTY', 'EEXIST', 'ENOENT', 'ENOTDIR', 'EACCES', 'EPERM', 'EBUSY'], () => removeEmptyFolder(folder));
 }
 
 function isRemoved(stateDir: string, { gitDir, repository }: Worktree): boolean {

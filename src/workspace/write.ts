@@ -12,14 +12,12 @@ import {
   readdirSync,
   readSync,
   realpathSync,
-  renameSync,
-  rmSync,
-  unlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tolerate } from '../diagnostics/diagnostic.ts';
 import { isAbandoned, ownerPrefix } from '../process/alive.ts';
+import { removeFile, renamePath } from './files.ts';
 import { normalizeText, readRaw, statOf, statOfFile } from './read.ts';
 
 /** Starts the name of a file that is still being written, or whose writer was killed. */
@@ -29,8 +27,8 @@ export const DRAFT = '.solobot-draft-';
 const UNSUPPORTED = ['EPERM', 'EACCES', 'EINVAL', 'ENOSYS', 'ENOTSUP', 'EOPNOTSUPP'];
 /** For a link, also: the name is taken, or the answer of a network, union or (with `EISDIR`) Windows FAT file system. */
 const NO_LINK = [...UNSUPPORTED, 'EEXIST', 'EXDEV', 'EMLINK', 'EIO', 'EISDIR', 'UNKNOWN'];
-/** Another process removed the draft first, or it is not ours to remove. */
-const NOT_REMOVABLE = ['ENOENT', 'EACCES', 'EPERM', 'EROFS', 'EBUSY', 'EISDIR', 'ERR_FS_EISDIR'];
+/** The draft is in use, or not ours to remove. */
+const NOT_REMOVABLE = ['EACCES', 'EPERM', 'EROFS', 'EBUSY', 'EISDIR'];
 
 interface Options {
   mode?: number;
@@ -42,7 +40,7 @@ interface Options {
  * write-file-atomic overlooks a short write, so on a full disk it puts half a file in the old one's place.
  */
 export function writeFile(file: string, text: string, options: Options = {}): void {
-  viaDraft(file, text, options, renameSync);
+  viaDraft(file, text, options, renamePath);
 }
 
 /** Writes a file unless one is there. Returns whether it did. */
@@ -52,7 +50,7 @@ export function createFile(file: string, text: string): boolean {
     // Unlike a rename, a link keeps what another process has written meanwhile. Not every file system has them.
     const linked = tolerate(NO_LINK, () => linkSync(draft, target) ?? true);
     if (linked || existsSync(target)) return linked ?? false;
-    renameSync(draft, target);
+    renamePath(draft, target);
     return true;
   });
 }
@@ -77,7 +75,7 @@ function viaDraft<T>(file: string, text: string, options: Options, place: (draft
       }
       return place(draft, target);
     } finally {
-      if (existsSync(draft)) unlinkSync(draft);
+      if (existsSync(draft)) tolerate(NOT_REMOVABLE, () => removeFile(draft));
     }
   });
 }
@@ -120,7 +118,7 @@ function sweep(folder: string): void {
   if (swept.has(folder)) return;
   swept.add(folder);
   for (const name of tolerate(['ENOENT', 'EACCES', 'EPERM'], () => readdirSync(folder)) ?? []) {
-    if (name.startsWith(DRAFT) && isAbandoned(name)) tolerate(NOT_REMOVABLE, () => rmSync(join(folder, name)));
+    if (name.startsWith(DRAFT) && isAbandoned(name)) tolerate(NOT_REMOVABLE, () => removeFile(join(folder, name)));
   }
 }
 

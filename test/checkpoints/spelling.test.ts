@@ -15,7 +15,7 @@ vi.mock('node:fs', async (original) => {
     const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
     return `${folder}/${names.find((other) => fold(other) === fold(name)) ?? name}`;
   };
-  const blind = ['lstatSync', 'accessSync', 'readdirSync', 'rmSync', 'rmdirSync'].map((name) => [
+  const blind = ['lstatSync', 'accessSync', 'readdirSync', 'unlinkSync', 'rmdirSync'].map((name) => [
     name,
     (path: string, options: unknown) => fs[name](locate(path), options),
   ]);

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../config/config.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { isAbandoned, ownerPrefix } from '../../process/alive.ts';
 import { fileIn, findFolder, folderOf, hideFromGit, type SessionFolder } from '../../sessions/folders.ts';
 import { latestFirst } from '../../sessions/session.ts';
+import { removeFile } from '../../workspace/files.ts';
 import { stateFile, within } from '../../workspace/paths.ts';
 import { digest, statOf } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -49,7 +50,7 @@ export function sessionIdFrom(workspace: Workspace, typed: string): string {
 function isInUse(workspace: Workspace, id: string): boolean {
   const folder = stateFile(workspace, 'locks');
   const claims = (statOf(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith(`_${digest(id)}.session`));
-  for (const name of claims.filter(isAbandoned)) rmSync(join(folder, name), { force: true });
+  for (const name of claims.filter(isAbandoned)) removeFile(join(folder, name));
   return claims.some((name) => !isAbandoned(name) && !name.startsWith(`${process.pid}_`));
 }
 
@@ -57,7 +58,7 @@ function isInUse(workspace: Workspace, id: string): boolean {
 export function claimSession(workspace: Workspace, id: string): () => void {
   const file = stateFile(workspace, 'locks', `${ownerPrefix()}${randomUUID()}_${digest(id)}.session`);
   createFile(file, '');
-  return () => rmSync(file, { force: true });
+  return () => removeFile(file);
 }
 
 export function historyOf(workspace: Workspace, id: string, agent?: string): History {

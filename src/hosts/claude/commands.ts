@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { COMMANDS, perform } from '../../commands/table.ts';
@@ -7,6 +7,7 @@ import { diagnose, fail, formatDiagnostics } from '../../diagnostics/diagnostic.
 import { lines, paragraphs } from '../../diagnostics/text.ts';
 import { parseFrontMatter } from '../../markdown/front-matter.ts';
 import type { Caller } from '../../workspace/caller.ts';
+import { removeFile } from '../../workspace/files.ts';
 import { logFailure } from '../../workspace/log.ts';
 import { readText } from '../../workspace/read.ts';
 import { codec } from '../../workspace/stored.ts';
@@ -81,7 +82,7 @@ export function keepTypedLine(workspace: Workspace, input: HookInput): void {
   const file = typedLineFile(workspace, input);
   const [, name, args] = MAY_STACK.exec(input.prompt) ?? [];
   if (name && args) typedLines.write(file, { name: fullName(name), args: args.trim(), taken: false });
-  else if (existsSync(file)) rmSync(file);
+  else if (existsSync(file)) removeFile(file);
 }
 
 /**

@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { attempt, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { paragraphs } from '../../diagnostics/text.ts';
 import type { Reply } from '../../engine/events.ts';
 import type { Caller } from '../../workspace/caller.ts';
+import { removeFile } from '../../workspace/files.ts';
 import { isLocked, withLock } from '../../workspace/lock.ts';
 import { stateFile } from '../../workspace/paths.ts';
 import { digest, statOf } from '../../workspace/read.ts';
@@ -61,7 +62,7 @@ function withOutbox(
     // A newer or unreadable outbox is left as it is, and must not cost the hook its refusal or its continuation.
     if (problems.length > 0) return withProblems(output, problems);
     if (outbox.parts.length > 0 || outbox.awaited > 0) outboxes.write(file, outbox, { fsync: false });
-    else rmSync(file, { force: true });
+    else removeFile(file);
     return output;
   });
 }
@@ -73,7 +74,7 @@ export function discardOutboxes(workspace: Workspace, input: HookInput): void {
   for (const name of names) {
     const file = join(folder, name);
     const age = workspace.system.now().getTime() - (statOf(file)?.mtimeMs ?? 0);
-    if (name.startsWith(sessionPrefix(input)) || age > ABANDONED_MS) rmSync(file, { force: true });
+    if (name.startsWith(sessionPrefix(input)) || age > ABANDONED_MS) removeFile(file);
   }
 }
 

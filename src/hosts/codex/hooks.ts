@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import * as z from 'zod';
 import { codexFolders } from '../../config/host-files.ts';
 import { attempt, type Diagnostic, diagnose, formatDiagnostics } from '../../diagnostics/diagnostic.ts';
@@ -7,6 +6,7 @@ import type { HostEvent, Reply } from '../../engine/events.ts';
 import { handle } from '../../engine/handle.ts';
 import { activeLoop } from '../../loop/owner.ts';
 import type { Caller } from '../../workspace/caller.ts';
+import { removeFile } from '../../workspace/files.ts';
 import { withLock } from '../../workspace/lock.ts';
 import { logFailure } from '../../workspace/log.ts';
 import { stateFile } from '../../workspace/paths.ts';
@@ -55,7 +55,7 @@ async function release(caller: Caller, input: HookInput): Promise<string | undef
   if (!statOf(file)) return undefined;
   return withLock(caller.workspace, nameOf(input), () => {
     const held = heldTexts.read(file);
-    rmSync(file, { force: true });
+    removeFile(file);
     return held?.text;
   });
 }
@@ -64,7 +64,7 @@ async function release(caller: Caller, input: HookInput): Promise<string | undef
 function discardUnreadable(caller: Caller, input: HookInput): Diagnostic[] {
   const problems: Diagnostic[] = [];
   attempt(problems, () => heldTexts.read(fileOf(caller, input)));
-  if (problems.length > 0) attempt(problems, () => rmSync(fileOf(caller, input), { force: true }));
+  if (problems.length > 0) attempt(problems, () => removeFile(fileOf(caller, input)));
   return problems;
 }
 

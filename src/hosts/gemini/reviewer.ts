@@ -1,10 +1,10 @@
-import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import * as z from 'zod';
 import { privateVariables } from '../../config/env-files.ts';
 import { geminiFolders, hostSettings } from '../../config/host-files.ts';
 import { tolerate } from '../../diagnostics/diagnostic.ts';
+import { copyFile } from '../../workspace/files.ts';
 import type { ReviewJob } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
 import { projectSettings, type ReadOnly } from '../shared/reviewer.ts';
@@ -41,7 +41,7 @@ function makeHome(job: ReviewJob): void {
   const settings = hostSettings(job.workspace, join(users, 'settings.json'), Settings);
   const model = projectSettings(job, '.gemini/settings.json', Settings)?.model ?? settings?.model;
   writeFile(join(own, 'settings.json'), JSON.stringify({ ...settings, model }));
-  for (const name of SIGN_IN) tolerate(['ENOENT', 'EISDIR'], () => copyFileSync(join(users, name), join(own, name)));
+  for (const name of SIGN_IN) tolerate(['ENOENT', 'EISDIR'], () => copyFile(join(users, name), join(own, name)));
 }
 
 export const geminiReadOnly: ReadOnly = (job) => {

@@ -1,8 +1,9 @@
-import { existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
+import { removeEmptyFolder, removeFile } from '../../workspace/files.ts';
 import { digest, normalizeText, readRaw } from '../../workspace/read.ts';
 import { codec } from '../../workspace/stored.ts';
 import { writeFile } from '../../workspace/write.ts';
@@ -159,7 +160,7 @@ function apply(host: string, setup: Setup, additions: Addition[], wanted: boolea
   }));
   const changed = results.filter(({ target, text }) => text !== readRaw(target.file));
   for (const { target, text } of changed) {
-    if (text === undefined) rmSync(target.file);
+    if (text === undefined) removeFile(target.file);
     else writeFile(target.file, text);
   }
   for (const { target } of results.filter(({ text }) => text === undefined)) {
@@ -171,7 +172,7 @@ function apply(host: string, setup: Setup, additions: Addition[], wanted: boolea
   if (entries.length > 0) {
     if (!isDeepStrictEqual(files, before)) receipts.write(receipt, { ...stored, files });
   } else if (existsSync(receipt)) {
-    rmSync(receipt);
+    removeFile(receipt);
     removeEmptyFolders(receipt, system.home);
   }
   const diagnostics = results.flatMap(({ target, text, entry }) =>
@@ -193,6 +194,6 @@ function removeEmptyFolders(path: string, top: string): void {
   const folder = dirname(path);
   if (!folder.startsWith(top + sep) || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
   if (readdirSync(folder).length > 0) return;
-  rmdirSync(folder);
+  removeEmptyFolder(folder);
   removeEmptyFolders(folder, top);
 }

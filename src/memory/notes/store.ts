@@ -1,9 +1,9 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { closest } from 'fastest-levenshtein';
 import { untrustedWarning } from '../../config/trust.ts';
 import { Failure, fail } from '../../diagnostics/diagnostic.ts';
 import { clip } from '../../diagnostics/text.ts';
+import { removeFile } from '../../workspace/files.ts';
 import { withUserLock } from '../../workspace/lock.ts';
 import { displayPath } from '../../workspace/paths.ts';
 import { digest, normalizeText, statOf } from '../../workspace/read.ts';
@@ -80,7 +80,7 @@ export const removeNotes = (workspace: Workspace, key: string, author: Author, s
       });
     }
     refuseAgent(author, doomed, 'forget');
-    for (const { file } of doomed) rmSync(file);
+    for (const { file } of doomed) removeFile(file);
     return doomed;
   });
 

@@ -1,11 +1,12 @@
 // The copy of the project that a reviewer reads. It has no history, no packages and no ignored files.
 
-import { mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { lstatOf } from '../../checkpoints/disk.ts';
 import { openStore } from '../../checkpoints/store.ts';
 import { isSecretFile } from '../../checks/ignored-files.ts';
 import { redactor } from '../../config/redact.ts';
+import { removeTree } from '../../workspace/files.ts';
 import { resolveLinks, within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { inScratchFolder } from '../scratch.ts';
@@ -40,7 +41,7 @@ export function inReviewCopy<T>(
       isSecretFile(path) ||
       withheld.includes(path) ||
       (INSTRUCTIONS.test(path) && changed.includes(path));
-    const remove = (path: string) => rmSync(join(folder, path), { recursive: true, force: true });
+    const remove = (path: string) => removeTree(join(folder, path));
     for (const path of await store.list(tree)) {
       const file = join(folder, path);
       const [stats, settings] = [lstatOf(file), AGENT_SETTINGS.exec(path)?.[0]];
