@@ -7,6 +7,7 @@ import { listUpTo } from '../diagnostics/text.ts';
 import { workerOf } from '../loop/review.ts';
 import type { Agent } from '../loop/state.ts';
 import { runShell } from '../process/run.ts';
+import { usesCmd } from '../process/shell.ts';
 import { nameOf, reviewerOf } from '../proof/reviewer/choice.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -36,7 +37,7 @@ export async function requireReviewer({ workspace }: Caller, settings: Settings)
 /** Only a plain first word can be checked without running the command. */
 async function requireProgram({ root, system }: Workspace, command: string): Promise<void> {
   const program = /^[\w./-]+(?=\s|$)/.exec(command)?.[0];
-  if (!program || system.platform === 'win32') return;
+  if (!program || usesCmd(system)) return;
   if ((await runShell(`command -v ${program}`, { ...system, cwd: root })).exitCode === 0) return;
   fail('no-reviewer', `The reviewer's command starts with ${program}, and there is no such program.`, {
     fix: 'Correct --reviewer-cmd or guard.reviewerCommand.',

@@ -13,6 +13,7 @@ import { advisoryOf, criteriaOf, needsTick } from '../plan/plan.ts';
 import { lastingAmendments } from '../plan/planmem.ts';
 import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
+import { usesCmd } from '../process/shell.ts';
 import type { ProofResult } from '../proof/commands.ts';
 import { withheldFrom } from '../proof/run-command.ts';
 import type { Caller } from '../workspace/caller.ts';
@@ -88,7 +89,7 @@ function withheldText({ workspace }: Caller, { commands }: Seal): string | undef
   );
   const [first] = names;
   if (!first) return undefined;
-  const asking = workspace.system.platform === 'win32' ? `%${first}%` : `${first}=$${first}`;
+  const asking = usesCmd(workspace.system) ? `%${first}%` : `${first}=$${first}`;
   return `${names.join(', ')}: proof commands get no model's key. If a test needs one, put ${asking} in the command.`;
 }
 

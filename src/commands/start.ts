@@ -155,7 +155,7 @@ function withTestCommand(
   given: Partial<Settings>,
   notes: Diagnostic[],
 ) {
-  const test = detectTestCommand(root, system.platform, here, notes);
+  const test = detectTestCommand(root, system, here, notes);
   if (!test) return { flags: given, detected: null };
   const verify = given['guard.verify']?.map((command) => inFolder(posix.dirname(test.source), command));
   return {

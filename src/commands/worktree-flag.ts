@@ -28,7 +28,8 @@ export const withWorktreeFlag = (command: Command): Command =>
 
 /** `text` as one word of a shell line. */
 export function shellWord({ system }: Workspace, text: string): string {
-  if (system.platform === 'win32') return /^[\w./:\\-]+$/.test(text) ? text : `"${text}"`;
+  // Git Bash drops a backslash that is outside quotes.
+  if (system.platform === 'win32') return /^[\w./:-]+$/.test(text) ? text : `"${text}"`;
   return /^[\p{L}\p{N}_./:-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 

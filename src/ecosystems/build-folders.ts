@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
 import { type Diagnostic, Failure } from '../diagnostics/diagnostic.ts';
 import { compileGlobs } from '../patterns/globs.ts';
+import type { Machine } from '../process/find.ts';
 import { type Ecosystem, type Folder, markersIn, openFolder } from './ecosystem.ts';
 import { ECOSYSTEMS } from './ecosystems.ts';
 
@@ -27,11 +28,11 @@ const NO_MODULES =
 const WEAK_MARKERS = /^conftest\.py$/;
 
 /** The root's ecosystems, then its modules by path. Follows no link to a folder, and never throws. */
-export function findBuildFolders(root: string, platform: NodeJS.Platform, diagnostics: Diagnostic[]): BuildFolder[] {
+export function findBuildFolders(root: string, machine: Machine, diagnostics: Diagnostic[]): BuildFolder[] {
   const found: BuildFolder[] = [];
 
   function visit(path: string, above: BuildFolder[], declared: Members[], isSearched: boolean): void {
-    const folder = openFolder(join(root, path), platform, diagnostics);
+    const folder = openFolder(join(root, path), machine, diagnostics);
     const here = ECOSYSTEMS.flatMap((ecosystem): BuildFolder[] => {
       const marker = markersIn(folder, ecosystem).find((name) => path === '.' || !WEAK_MARKERS.test(name));
       if (!marker) return [];

@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Machine } from '../process/find.ts';
+import { usesCmd } from '../process/shell.ts';
 import { cachedByFile, readText, statOf } from '../workspace/read.ts';
 
 /** What a folder's files declare or imply, besides its test command. Whatever does not exist is left out. */
@@ -66,6 +68,8 @@ export function withWord({ windows }: Folder, command: string, word: string): st
 /** A folder as the ecosystems see it. What is missing reads as empty. */
 export interface Folder {
   windows: boolean;
+  /** cmd.exe wants backslashes in a program's path, and Git Bash drops them. */
+  usesCmd(): boolean;
   has(path: string): boolean;
   read(path: string): string;
   list(path: string): string[];
@@ -82,11 +86,12 @@ const entriesOf = cachedByFile((path) =>
     : [],
 );
 
-export function openFolder(root: string, platform: NodeJS.Platform, diagnostics: Diagnostic[]): Folder {
+export function openFolder(root: string, machine: Machine, diagnostics: Diagnostic[]): Folder {
   const entries = (path: string) => attempt(diagnostics, () => entriesOf(join(root, path))) ?? [];
   const own = entries('.');
   return {
-    windows: platform === 'win32',
+    windows: machine.platform === 'win32',
+    usesCmd: () => usesCmd(machine),
     has: (path) => attempt(diagnostics, () => statOf(join(root, path))) !== undefined,
     // A manifest in another encoding still marks its ecosystem, and its own tool will say what is wrong with it.
     read: (path) => attempt(diagnostics, () => textOf(join(root, path))) ?? '',

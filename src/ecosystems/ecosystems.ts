@@ -1,6 +1,7 @@
 import { join, posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Machine } from '../process/find.ts';
 import { keysAt, parsed, stringsAt } from './data.ts';
 import { type Ecosystem, type Folder, openFolder, scriptCommands, testIn } from './ecosystem.ts';
 import { GRADLE, MAVEN } from './jvm.ts';
@@ -74,7 +75,7 @@ const composerOf = (folder: Folder): unknown => parsed(JSON.parse, folder.read('
 function phpRunner(folder: Folder): string | undefined {
   if (!['phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml'].some(folder.has)) return undefined;
   const runner = keysAt(composerOf(folder), 'require-dev').includes('pestphp/pest') ? 'pest' : 'phpunit';
-  return ['vendor', 'bin', runner].join(folder.windows ? '\\' : '/');
+  return ['vendor', 'bin', runner].join(folder.usesCmd() ? '\\' : '/');
 }
 
 const PHP: Ecosystem = {
@@ -150,16 +151,16 @@ export function inFolder(folder: string, command: string): string {
  */
 export function detectTestCommand(
   root: string,
-  platform: NodeJS.Platform,
+  machine: Machine,
   folder = '',
   warnings?: Diagnostic[],
 ): TestCommand | undefined {
   const problems: Diagnostic[] = [];
-  const opened = openFolder(join(root, folder), platform, problems);
+  const opened = openFolder(join(root, folder), machine, problems);
   const found = ECOSYSTEMS.map((ecosystem) => testIn(opened, ecosystem)).find(Boolean);
   for (const problem of new Map(problems.map((each) => [each.file, each])).values()) {
     warnings?.push({ ...problem, severity: 'warning' });
   }
   if (found) return { command: inFolder(folder, found.command), source: posix.join(folder, found.source) };
-  return folder ? detectTestCommand(root, platform, folder.replace(/\/?[^/]*$/, ''), warnings) : undefined;
+  return folder ? detectTestCommand(root, machine, folder.replace(/\/?[^/]*$/, ''), warnings) : undefined;
 }

@@ -3,7 +3,7 @@ import { type Ecosystem, type Folder, withWord } from './ecosystem.ts';
 /** The project's own wrapper, if it has one, pins the tool's version. */
 function launcher(member: Folder, wrapper: string, windowsWrapper: string, tool: string): string {
   const folder = member.workspace?.folder ?? member;
-  const [file, command] = folder.windows ? [windowsWrapper, `.\\${windowsWrapper}`] : [wrapper, `./${wrapper}`];
+  const [file, command] = folder.usesCmd() ? [windowsWrapper, `.\\${windowsWrapper}`] : [wrapper, `./${wrapper}`];
   return folder.has(file) ? command : tool;
 }
 

@@ -25,7 +25,7 @@ function interpreter(folder: Folder): string {
   const manager = managerOf(folder);
   if (manager) return `${manager.name} run python`;
   const venv = ['.venv', 'venv'].find((name) => folder.has(`${name}/pyvenv.cfg`));
-  if (folder.windows) return venv ? `${venv}\\Scripts\\python` : 'python';
+  if (folder.windows) return venv ? [venv, 'Scripts', 'python'].join(folder.usesCmd() ? '\\' : '/') : 'python';
   return venv ? `${venv}/bin/python` : 'python3';
 }
 

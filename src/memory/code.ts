@@ -136,7 +136,7 @@ export function refreshCode(workspace: Workspace): void {
 }
 
 function survey({ root, system }: Workspace, diagnostics: Diagnostic[]) {
-  const sites = findBuildFolders(root, system.platform, diagnostics);
+  const sites = findBuildFolders(root, system, diagnostics);
   return { sites, manifests: digest(manifestsOf(sites)).slice(0, 8) };
 }
 

@@ -1,8 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { join } from 'node:path';
 import { tolerate } from '../diagnostics/diagnostic.ts';
+import { systemProgram } from './find.ts';
+import { gitBash } from './shell.ts';
+import { bashLaunch, cmdLaunch, type Launch, programLaunch } from './windows.ts';
 
 export interface Bounded {
   add(text: string): void;
@@ -88,34 +90,54 @@ const END_STRAYS = `${STRAYS}
 kill -TERM $(strays) && sleep 0.3 && kill -KILL $(strays)`;
 
 /** Runs a shell line in a process group of its own, and leaves none of that group behind. */
-export function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
-  const { cwd, env, platform } = options;
+export async function runShell(command: string, options: ShellOptions): Promise<ShellResult> {
+  const { env, platform } = options;
   if (platform !== 'win32') return runProgram('/bin/sh', ['-c', command], options);
-  return supervise(() => spawn(command, { cwd, env, shell: true, windowsHide: true }), options);
+  const bash = gitBash(options);
+  if (!bash) return supervise(() => startOnWindows(cmdLaunch(command, options), options), options);
+  // Git Bash's way of forking breaks the chain of parents that taskkill follows. Its own /proc lists what is left.
+  const mark = newMark();
+  const launch = bashLaunch(bash, command, { ...env, [`SOLOBOT_JOB_${mark}`]: '1' });
+  const sweep = async (wasStopped: boolean) => {
+    if (!wasStopped && !options.endStrays) return;
+    const { program, args, env: own } = bashLaunch(bash, END_STRAYS, env);
+    await once(spawn(program, [...args, mark], { env: own, stdio: 'ignore', windowsHide: true }), 'exit');
+  };
+  return supervise(() => startOnWindows(launch, options), options, sweep);
 }
 
 /** As `runShell`, for a program whose arguments no shell reads. */
 export function runProgram(program: string, args: string[], options: ShellOptions): Promise<ShellResult> {
   const { cwd, env, platform } = options;
-  if (platform === 'win32') return supervise(() => spawn(program, args, { cwd, env, windowsHide: true }), options);
+  if (platform === 'win32')
+    return supervise(() => startOnWindows(programLaunch(program, args, options), options), options);
   const stdio = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
-  const watched = (mark: string) => ['-c', WATCHED, 'sh', mark, program, ...args];
-  return supervise((mark) => spawn('/bin/sh', watched(mark), { cwd, env, detached: true, stdio: [...stdio] }), options);
+  const mark = options.endStrays ? newMark() : '';
+  const watched = ['-c', WATCHED, 'sh', mark, program, ...args];
+  const start = () => spawn('/bin/sh', watched, { cwd, env, detached: true, stdio: [...stdio] });
+  return supervise(start, options, mark ? () => endStrays(mark) : undefined);
 }
 
+const newMark = () => randomBytes(16).toString('hex').toUpperCase();
+
+const startOnWindows = ({ program, args, env, verbatim }: Launch, { cwd }: ShellOptions) =>
+  spawn(program, args, { cwd, env, windowsHide: true, windowsVerbatimArguments: verbatim });
+
+/** `sweep` ends what the end of the group does not reach. */
 async function supervise(
-  start: (mark: string) => ChildProcessWithoutNullStreams,
+  start: () => ChildProcessWithoutNullStreams,
   options: ShellOptions,
+  sweep?: (wasStopped: boolean) => Promise<unknown>,
 ): Promise<ShellResult> {
-  const { signal, timeoutMs, platform } = options;
+  const { signal, timeoutMs } = options;
   if (signal?.aborted) return { exitCode: null, timedOut: false, aborted: true, stdout: '', output: '', ms: 0 };
   const started = performance.now();
-  const mark = options.endStrays && platform !== 'win32' ? randomUUID().replaceAll('-', '') : '';
-  const child = start(mark);
+  const child = start();
   await once(child, 'spawn');
 
   const [stdout, output] = [bounded(0, 1_000_000), bounded(16_000, 48_000)];
   for (const stream of options.attach ? (['stderr'] as const) : (['stdout', 'stderr'] as const)) {
+    // A pipe has no code page: on Windows, each program in one command may write in an encoding of its own.
     child[stream].setEncoding('utf8').on('data', (text: string) => {
       if (stream === 'stdout') stdout.add(text);
       output.add(text);
@@ -146,7 +168,7 @@ async function supervise(
   if (stopped) await pipesClosed(child, GRACE_MS);
   timers.forEach(clearTimeout);
   endGroup(child, options, 'SIGKILL');
-  if (mark) await endStrays(mark);
+  await sweep?.(stopped !== undefined);
   await pipesClosed(child, DRAIN_MS);
   for (const stream of child.stdio) stream?.destroy();
   await closed;
@@ -172,7 +194,7 @@ function endGroup(
   if (platform === 'win32') {
     // Once it has ended, its id may be another's.
     if (child.exitCode !== null || child.signalCode !== null) return;
-    const taskkill = join(env.SystemRoot ?? env.SYSTEMROOT ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+    const taskkill = systemProgram('taskkill.exe', env);
     spawn(taskkill, ['/pid', `${child.pid}`, '/t', '/f'], { stdio: 'ignore', windowsHide: true }).on('error', () =>
       child.kill(),
     );

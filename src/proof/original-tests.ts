@@ -227,6 +227,7 @@ function hasTestCommand(prefix: string, paths: string[], texts: Map<string, stri
   const inside = paths.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
   const folder: Folder = {
     windows: false,
+    usesCmd: () => false,
     has: (name) => inside.some((path) => path === name || path.startsWith(`${name}/`)),
     read: (name) => texts.get(prefix + name) ?? '',
     list: (name) => inside.filter((path) => posix.dirname(path) === name).map(baseName),

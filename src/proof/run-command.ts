@@ -55,7 +55,7 @@ export async function runCommand(
   const folder = collect && guard(() => makeFolder(workspace));
   try {
     const collector =
-      collect && folder ? collectAll({ ...collect, command, root: cwd, folder, env }, guard) : undefined;
+      collect && folder ? collectAll({ ...collect, command, root: cwd, folder, env, platform }, guard) : undefined;
     const output = captureOutput(collector?.onLine);
     const options = { cwd, env: { ...env, ...collector?.env }, platform, timeoutMs, signal, onOutput: output.add };
     const { exitCode, timedOut, aborted, ms } = await runShell(command, options);

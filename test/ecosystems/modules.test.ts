@@ -6,9 +6,11 @@ import { sandbox } from '../support/sandbox.ts';
 
 function scan(files, platform = 'linux') {
   const { root } = sandbox(files, { git: false });
-  const modules = modulesOf(findBuildFolders(root, platform, []));
+  const modules = modulesOf(findBuildFolders(root, { platform, env: {} }, []));
   const rootTests = modules.filter(({ path }) => path === '.').flatMap(({ commands }) => commands);
-  expect(rootTests.find(({ kind }) => kind === 'test')?.command).toBe(detectTestCommand(root, platform)?.command);
+  expect(rootTests.find(({ kind }) => kind === 'test')?.command).toBe(
+    detectTestCommand(root, { platform, env: {} })?.command,
+  );
   return modules;
 }
 const commandsOf = (files, kind, platform) =>

@@ -5,7 +5,8 @@ import { sandbox } from '../support/sandbox.ts';
 const node = { 'package.json': { scripts: { test: 'vitest' } } };
 const python = { 'pyproject.toml': '[tool.pytest.ini_options]\n' };
 const placeholder = { 'package.json': { scripts: { test: 'echo "Error: no test specified" && exit 1' } } };
-const detect = (files, platform = 'linux') => detectTestCommand(sandbox(files, { git: false }).root, platform);
+const detect = (files, platform = 'linux') =>
+  detectTestCommand(sandbox(files, { git: false }).root, { platform, env: {} });
 
 test.each([
   ['npm test', 'package.json', node],

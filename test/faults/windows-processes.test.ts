@@ -23,7 +23,7 @@ test("a stopped command's whole tree is ended, once, by the system's taskkill", 
   const { box, options } = windows(TASKKILL);
   const stop = new AbortController();
   const waiting = ['-c', 'echo $$; exec sleep 600'];
-  const { aborted, stdout } = await runProgram('sh', waiting, {
+  const { aborted, stdout } = await runProgram('/bin/sh', waiting, {
     ...options,
     signal: stop.signal,
     onOutput: () => stop.abort(),
@@ -33,7 +33,7 @@ test("a stopped command's whole tree is ended, once, by the system's taskkill", 
 
 test('without taskkill, the command itself is still ended', async () => {
   const { options } = windows({});
-  expect(await runProgram('sleep', ['600'], { ...options, timeoutMs: 1 })).toMatchObject({
+  expect(await runProgram('/bin/sleep', ['600'], { ...options, timeoutMs: 1 })).toMatchObject({
     timedOut: true,
     exitCode: null,
   });

@@ -5,6 +5,7 @@ import { warning } from '../../diagnostics/diagnostic.ts';
 import { lines } from '../../diagnostics/text.ts';
 import { findProgram } from '../../process/find.ts';
 import { bounded, runProgram, runShell, type ShellOptions, UNATTENDED } from '../../process/run.ts';
+import { usesCmd } from '../../process/shell.ts';
 import { filesNamedIn } from '../../process/shell-line.ts';
 import { defineTool, type KitLoader, type Use } from '../tools/tool.ts';
 import { partsOf } from './parts.ts';
@@ -24,6 +25,7 @@ export const shellKit: KitLoader = ({ workspace, settings, report }) => {
   // `env` or a failing script would print them into the conversation.
   const env = without({ ...UNATTENDED, ...system.env }, modelKeyVariables(workspace));
   const { cwd, platform } = system;
+  const isCmd = usesCmd(system);
   const bash = platform === 'win32' ? undefined : findProgram('bash', system.env, platform);
 
   async function run(command: string, seconds: number, { caller, signal }: Use): Promise<string> {
@@ -51,13 +53,16 @@ export const shellKit: KitLoader = ({ workspace, settings, report }) => {
 
   const tool = defineTool({
     name: 'bash',
-    description: aboutBash(bash ? 'bash' : platform === 'win32' ? 'cmd.exe' : 'sh', DEFAULT_SECONDS),
+    description: aboutBash(
+      isCmd ? 'cmd.exe' : platform === 'win32' ? 'Git Bash' : bash ? 'bash' : 'sh',
+      DEFAULT_SECONDS,
+    ),
     input: z.object({ command: z.string().min(1), timeout: z.number().positive().max(MAX_SECONDS).optional() }),
     prepare: ({ command, timeout = DEFAULT_SECONDS }) => ({
       subject: command,
       touches: filesNamedIn(command, system),
       shell: { command, cwd: system.cwd },
-      asks: partsOf(command, platform),
+      asks: partsOf(command, isCmd),
       run: (use) => run(command, timeout, use),
     }),
   });

@@ -27,9 +27,9 @@ const opensFile = ({ operator, target }: Redirect): boolean =>
  * What must each be allowed for a line to run unasked: every simple command, and every redirection to or from a file.
  * Empty for a line that cannot be judged that way.
  */
-export function partsOf(line: string, platform: NodeJS.Platform): string[] {
+export function partsOf(line: string, isCmd: boolean): string[] {
   // cmd.exe has other rules, and no parser here.
-  if (platform === 'win32') return /[&|<>^%!()\r\n]/.test(line) ? [] : [line.trim()];
+  if (isCmd) return /[&|<>^%!()\r\n]/.test(line) ? [] : [line.trim()];
   const parts: string[] = [];
   const nodes: SyntaxNode[] = [parse(line)];
   for (const node of nodes) {

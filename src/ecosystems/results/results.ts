@@ -27,6 +27,7 @@ export interface TestRun {
   folder: string;
   /** The environment that the command would have had. */
   env: NodeJS.ProcessEnv;
+  platform: NodeJS.Platform;
   /** If set, only the tests in these files are of interest, and a runner that can leaves out the others. */
   only?: string[];
   /** Globs of further JUnit XML files. */

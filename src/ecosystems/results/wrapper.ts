@@ -21,7 +21,9 @@ export const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`
  * `prepare` is shell code that runs before the real program is started.
  */
 export function wrapPrograms(run: TestRun, programs: string[], prepare: string): NodeJS.ProcessEnv {
-  const installed = programs.filter((name) => findProgram(name, run.env, 'linux'));
+  // Only a POSIX shell could start the wrapper, and Git Bash spells its folder in another way on the PATH.
+  if (run.platform === 'win32') return {};
+  const installed = programs.filter((name) => findProgram(name, run.env, run.platform));
   if (installed.length === 0 || STORES_PATHS.some((file) => existsSync(join(run.root, file)))) return {};
   const bin = join(run.folder, 'bin');
   mkdirSync(bin);
@@ -102,7 +104,7 @@ export interface Recording {
 export function recordProgram<Facts>(run: TestRun, program: string, words: string[], script: string) {
   const name = `${program}-wrapper.cjs`;
   // Inside opencode, this process is not Node.
-  const node = process.versions.bun ? findProgram('node', run.env, 'linux') : process.execPath;
+  const node = process.versions.bun ? findProgram('node', run.env, run.platform) : process.execPath;
   const handOver = `[ "$${RESULTS_VARIABLE}" = ${quoted(run.root)} ] && for solobot_word do
   case $solobot_word in ${words.join('|')})
     exec env NODE_OPTIONS= ${quoted(node ?? '')} ${quoted(join(run.folder, name))} ${program} "$NODE_OPTIONS" "$@"
