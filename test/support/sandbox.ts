@@ -3,11 +3,29 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { gitBash } from '../../src/process/shell.ts';
 
 export const REPO = resolve(import.meta.dirname, '../..');
 export const BIN = join(REPO, 'dist/solobot.cjs');
 
+const IS_WINDOWS = process.platform === 'win32';
+
+/** Without these, Windows starts few programs, and Node takes the real profile for the home. */
+function windowsVariables(home) {
+  const kept = ['SystemRoot', 'SystemDrive', 'windir', 'ComSpec', 'PATHEXT', 'ProgramFiles', 'TEMP', 'TMP'];
+  return {
+    ...Object.fromEntries(kept.map((name) => [name, process.env[name]])),
+    USERPROFILE: home,
+    APPDATA: join(home, 'AppData/Roaming'),
+    LOCALAPPDATA: join(home, 'AppData/Local'),
+    // Git for Windows turns on core.autocrlf there.
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+}
+
 const COMMIT = 'git add -A && git -c maintenance.auto=false commit --allow-empty -qm "$1"';
+
+const SH = gitBash(process) ?? 'sh';
 
 /** Node's flags for a quicker start of a bundle. Only vitest.config.ts turns them on, so the benchmark runs as users do. */
 export const SHARED_CACHE = process.env.SHARE_CODE_CACHE
@@ -20,17 +38,18 @@ export const SHARED_CACHE = process.env.SHARE_CODE_CACHE
  * With `ownCache`, the CLI keeps its code cache in this home, as it does for a user.
  */
 export function sandbox(files = {}, { git = true, name = 'project', user = 'home', ownCache = false } = {}) {
-  const base = realpathSync(mkdtempSync(join(tmpdir(), 'solobot-test-')));
+  const base = realpathSync.native(mkdtempSync(join(tmpdir(), 'solobot-test-')));
   onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
   const [root, home, policy] = [name, user, 'policy'].map((folder) => join(base, folder));
   for (const folder of [root, home, policy]) mkdirSync(folder);
   const env = { PATH: process.env.PATH, HOME: home, LANG: 'C.UTF-8', SOLOBOT_POLICY_DIR: policy };
+  if (IS_WINDOWS) Object.assign(env, windowsVariables(home));
   writeFileSync(
     join(home, '.gitconfig'),
     '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
   );
   // One shell for several commands, since a test's large process is slow to fork.
-  const sh = (line, ...args) => execFileSync('sh', ['-c', line, 'sh', ...args], { cwd: root, env, stdio: 'pipe' });
+  const sh = (line, ...args) => execFileSync(SH, ['-c', line, 'sh', ...args], { cwd: root, env, stdio: 'pipe' });
 
   const box = {
     base,
@@ -92,5 +111,9 @@ export async function until(condition, what, limitMs = 60_000) {
 }
 
 /** A zombie does not count. */
-export const isRunning = (pid) =>
-  /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', `${pid}`.trim()], { encoding: 'utf8' }).stdout.trim());
+export function isRunning(pid) {
+  const id = `${pid}`.trim();
+  const ask = (program, ...args) => spawnSync(program, args, { encoding: 'utf8' }).stdout.trim();
+  if (IS_WINDOWS) return ask('tasklist', '/fi', `PID eq ${id}`, '/fo', 'csv', '/nh').includes(`"${id}"`);
+  return /^[^Z]/.test(ask('ps', '-o', 'stat=', '-p', id));
+}

@@ -7,15 +7,14 @@ export default function setup() {
   // The home of shared-code-cache.cjs. The cache is kept only where SoloBot has been used.
   mkdirSync(join(import.meta.dirname, '../../build/test/home/.solobot/state/used'), { recursive: true });
 
-  mkdirSync(HIDDEN_CLIENTS, { recursive: true });
-  for (const name of CLIENT_NAMES) {
-    const script = `#!/bin/sh\necho 'This test has no ${name}.' >&2\nexit 127\n`;
-    writeFileSync(join(HIDDEN_CLIENTS, name), script, { mode: 0o755 });
-  }
+  for (const name of CLIENT_NAMES) hide(HIDDEN_CLIENTS, name, `This test has no ${name}.`);
+  for (const name of TOOL_NAMES)
+    hide(HIDDEN_TOOLS, name, `A test that needs ${name} belongs in a *.tools.test.ts file.`);
+}
 
-  mkdirSync(HIDDEN_TOOLS, { recursive: true });
-  for (const name of TOOL_NAMES) {
-    const script = `#!/bin/sh\necho 'A test that needs ${name} belongs in a *.tools.test.ts file.' >&2\nexit 127\n`;
-    writeFileSync(join(HIDDEN_TOOLS, name), script, { mode: 0o755 });
-  }
+function hide(folder, name, message) {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, name), `#!/bin/sh\necho '${message}' >&2\nexit 127\n`, { mode: 0o755 });
+  if (process.platform === 'win32')
+    writeFileSync(join(folder, `${name}.cmd`), `@echo ${message} 1>&2\r\n@exit /b 127\r\n`);
 }
