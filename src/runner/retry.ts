@@ -1,6 +1,10 @@
 import type { Settings } from '../config/schema.ts';
-import { count } from '../diagnostics/text.ts';
+import { count, duration } from '../diagnostics/text.ts';
 import type { AgentError } from '../hosts/shared/headless.ts';
+import { LIMIT_PATIENCE_MS } from '../hosts/shared/limits.ts';
+
+/** An error, and when it came. */
+export type TimedError = AgentError & { at: number };
 
 const BACKOFF_FACTOR = 4;
 const LONGEST_BACKOFF_MS = 15 * 60_000;
@@ -12,10 +16,21 @@ const VARIED_ERRORS_FACTOR = 4;
 /** Request ids, ports and times differ from one occurrence of an error to the next; its HTTP status does not. */
 const withoutIds = ({ text }: AgentError): string => text.replace(/\b(?!\d{3}\b)[\w-]*\d[\w-]*/g, '');
 
-/** Why to pause after these errors in a row, the latest last; undefined to try again. A limit is always waited out. */
-export function reasonToPause(errors: AgentError[], settings: Settings): string | undefined {
+/** Why to pause after these errors in a row, the latest last; undefined to try again. */
+export function reasonToPause(errors: TimedError[], settings: Settings): string | undefined {
   const latest = errors.at(-1);
   if (latest?.kind === 'setup') return latest.text;
+  if (latest?.kind === 'limit') {
+    // "Retry in 20s", said for hours, names no reset either.
+    const lastReset = errors.findLastIndex(
+      ({ kind, at, resetAt = 0 }) => kind === 'crash' || resetAt - at > LONGEST_BACKOFF_MS,
+    );
+    const first = errors.slice(lastReset + 1).find(({ kind }) => kind === 'limit') ?? latest;
+    const waited = latest.at - first.at;
+    return waited < LIMIT_PATIENCE_MS
+      ? undefined
+      : `a limit has not reset in ${duration(waited / 1000)}: ${latest.text}`;
+  }
   if (latest?.kind !== 'passing') return undefined;
   const most = settings['loop.maxConsecutiveErrors'];
   const passing = errors.filter(({ kind }) => kind === 'passing');

@@ -1,8 +1,10 @@
+import { stripVTControlCharacters } from 'node:util';
 import { programOf } from '../config/programs.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
 import { abridge, duration, oneLine } from '../diagnostics/text.ts';
 import { agentNamed } from '../hosts/hosts.ts';
 import { type AgentError, classifyError, launchOf, newTurn, type Turn, type Work } from '../hosts/shared/headless.ts';
+import { closingLimit, statedReset } from '../hosts/shared/limits.ts';
 import { listen } from '../hosts/shared/listen.ts';
 import { readLoop } from '../loop/journal.ts';
 import { RUN_VARIABLE } from '../loop/owner.ts';
@@ -41,10 +43,34 @@ const endingOf = (result: ShellResult, { timeoutMs }: Job): string =>
     ? `it was stopped at its time limit, after ${duration(timeoutMs / 1000)}`
     : `it ${verdictOf({ ...result, passed: false })}`;
 
+/** `EX_TEMPFAIL` of sysexits.h, with which any program asks for a wait. */
+const ASKS_TO_WAIT = 75;
+/** A pipe into `tee` hides the exit code, so this counts at exit 0 too, if it is all that was printed. */
+const ONLY_A_LIMIT = /^[^\n]* [·∙•] resets [\w ,:]+ \([\w/+-]+\)$/;
+
+/** By its whole text, since what tells two limits apart may come last. */
+function classified(error: NonNullable<Turn['error']>, otherwise: AgentError['kind'], job: Job): AgentError {
+  const now = job.workspace.system.now();
+  const resetAt = error.resetAt ?? statedReset(error.text, now);
+  return { ...classifyError({ ...error, resetAt }, otherwise, now), text: oneLine(error.text, 400) };
+}
+
+function limitOfCommand({ exitCode, output }: ShellResult, job: Job): AgentError | undefined {
+  const said = stripVTControlCharacters(output).trim();
+  if (exitCode === ASKS_TO_WAIT) {
+    const text = said.slice(said.lastIndexOf('\n') + 1) || 'the command asked for a wait.';
+    return { kind: 'limit', text: oneLine(text, 400), resetAt: statedReset(text, job.workspace.system.now()) };
+  }
+  const text = exitCode || (exitCode === 0 && ONLY_A_LIMIT.test(said)) ? closingLimit(said) : undefined;
+  return text ? classified({ text, status: 429 }, 'limit', job) : undefined;
+}
+
 async function runCommand(command: string, job: Job, options: ShellOptions): Promise<Attempt> {
   const turn = newTurn();
   const result = await runShell(command, { ...options, onOutput: (text) => job.onProgress(text, turn) });
   const { aborted, stdout, output } = result;
+  const limit = limitOfCommand(result, job);
+  if (limit) return { turn, aborted, error: limit };
   if (result.exitCode === 0) return { turn: { ...turn, message: stdout }, aborted };
   const text = `${endingOf(result, job)}. ${abridge(output.trim(), 400)}`.trim();
   return { turn, aborted, error: { kind: 'crash', text } };
@@ -89,7 +115,7 @@ function errorOfRun(
   const { exitCode, timedOut } = result;
   if (error) {
     const otherwise = error.waiting && timedOut ? 'limit' : begun ? 'crash' : 'passing';
-    return classifyError({ ...error, text: oneLine(error.text, 400) }, otherwise);
+    return classified(error, otherwise, job);
   }
   if (finished && exitCode === 0) return undefined;
   if (timedOut) return { kind: 'crash', text: `${endingOf(result, job)}.` };

@@ -26,7 +26,7 @@ import type { Seal } from '../plan/seal.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { delayMs, reasonToPause } from './retry.ts';
+import { delayMs, reasonToPause, type TimedError } from './retry.ts';
 import { type Attempt, runAgent } from './run-agent.ts';
 
 /** A loop's progress when an attempt begins. */
@@ -60,7 +60,7 @@ function newRun(caller: Caller, watcher: Watcher) {
     watcher,
     now,
     /** Since the last attempt that ended well. */
-    errors: [] as AgentError[],
+    errors: [] as TimedError[],
     sayOnce(text: string | undefined) {
       if (text && !said.has(text)) watcher.notice(text);
       said.add(text ?? '');
@@ -110,7 +110,7 @@ async function iterate(run: Run, loop: Loop & { agent: Agent }, prompt: string):
   const handover = aborted || error ? undefined : handoverOf(loop.iteration + 1, turn.message, turn.denied);
   await run.charge({ tokens: turn.tokens, cost: turn.cost }, handover);
   if (aborted) return undefined;
-  run.errors = error ? [...run.errors, error] : [];
+  run.errors = error ? [...run.errors, { ...error, at: run.now() }] : [];
 
   if (error && error.kind !== 'crash') {
     const reason = reasonToPause(run.errors, settings);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { codexFolders, hostSettings } from '../../config/host-files.ts';
 import { type Client, callLine, sum, type Turn } from '../shared/headless.ts';
+import { statedReset } from '../shared/limits.ts';
 
 interface Event {
   type: string;
@@ -13,14 +14,8 @@ interface Event {
   usage?: { input_tokens: number; output_tokens: number };
 }
 
-/** Local time, to the minute: "try again at 11:30 PM" today, or "at Dec 28th, 2026 7:04 AM". */
-const RESET = /try again at (?:(\w{3} \d+)\w*, (\d{4}) )?(\d+:\d\d [AP]M)/i;
-
 function errorOf(text: string, now: Date): Turn['error'] {
-  const [, day, year, time] = RESET.exec(text) ?? [];
-  // The seconds are cut off, so only the end of that minute is sure to be late enough.
-  const resetAt = Date.parse(`${day ? `${day} ${year}` : now.toDateString()} ${time}`) + 60_000 || undefined;
-  return { text, status: Number(/status:? (\d{3})/.exec(text)?.[1]) || undefined, resetAt: time ? resetAt : undefined };
+  return { text, status: Number(/status:? (\d{3})/.exec(text)?.[1]) || undefined, resetAt: statedReset(text, now) };
 }
 
 const Settings = z.object({ sandbox_mode: z.string().optional(), default_permissions: z.string().optional() });

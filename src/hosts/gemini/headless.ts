@@ -10,6 +10,7 @@ import { within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
 import { type Client, callLine, callText, hasFlag, sum, type Work, withParts } from '../shared/headless.ts';
+import { statedReset } from '../shared/limits.ts';
 
 /** Headless, nobody approves a plan, and leaving plan mode switches to YOLO. */
 const NO_PLAN_MODE = { toolName: ['enter_plan_mode', 'exit_plan_mode'], decision: 'deny', priority: 999 };
@@ -93,12 +94,6 @@ interface Event {
 /** Headless, a tool that would need approval is not offered at all, and a call to it is "not found". */
 const DENIED =
   /denied by policy|requires user confirmation|^Tool "(run_shell_command|web_fetch|write_file|replace)" not found/;
-const RESET = /(?:retry|reset) (?:after|in) (?=\d)(?:(\d+)h)?(?:(\d+)m(?!s))?(?:([\d.]+)s)?/i;
-
-function resetIn(text: string, now: Date): number | undefined {
-  const [found, hours = 0, minutes = 0, seconds = 0] = RESET.exec(text) ?? [];
-  return found ? now.getTime() + (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * 1000 : undefined;
-}
 
 export const geminiClient: Client = {
   reportsCost: false,
@@ -133,7 +128,7 @@ export const geminiClient: Client = {
           // Only the total has the thinking tokens.
           turn.tokens = sum(event.stats?.total_tokens);
           turn.finished = true;
-          turn.error = event.status === 'success' ? null : { text, status, resetAt: resetIn(text, now()) };
+          turn.error = event.status === 'success' ? null : { text, status, resetAt: statedReset(text, now()) };
         }
         return type === 'error' ? `${event.message}\n` : undefined;
       },

@@ -6,6 +6,7 @@ import { hostSettings } from '../../config/host-files.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Client, callLine, callText, sum, withParts } from '../shared/headless.ts';
+import { willNotReset } from '../shared/limits.ts';
 
 interface Event {
   type: string;
@@ -123,7 +124,7 @@ export const opencodeClient: Client = {
         // It waits out a limit by itself, for hours if need be, and says so only here, without the HTTP status.
         const [, text] = /message="stream error".* small=false .*error\.error="(.*)"/.exec(line) ?? [];
         if (!text || failed) return undefined;
-        turn.error = { text, waiting: true };
+        turn.error = { text, waiting: true, futile: willNotReset(text) };
         return `${oneLine(text, 200)}\n`;
       },
     };

@@ -2,6 +2,7 @@ import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { oneLine } from '../../diagnostics/text.ts';
 import type { HostAgent } from '../../loop/state.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { isPerMinute, willNotReset } from './limits.ts';
 
 /** What a client's output has said so far about one headless run. */
 export interface Turn {
@@ -100,9 +101,9 @@ export interface AgentError {
   resetAt?: number;
 }
 
-/** The first row that matches, by HTTP status or by wording, counts. Some providers send 429 for an empty account. */
+/** The first row that matches, by HTTP status or by wording, counts. */
 const KINDS: { kind: AgentError['kind']; status?: RegExp; text: RegExp }[] = [
-  { kind: 'setup', status: /402/, text: /insufficient.(quota|balance|credit)|credit balance|arrearage|余额不足|欠费/i },
+  { kind: 'setup', status: /402/, text: /payment required/i },
   {
     kind: 'limit',
     status: /429/,
@@ -124,7 +125,11 @@ const KINDS: { kind: AgentError['kind']; status?: RegExp; text: RegExp }[] = [
 export function classifyError(
   { text, status, resetAt }: NonNullable<Turn['error']>,
   otherwise: AgentError['kind'],
+  now?: Date,
 ): AgentError {
+  // The status does not tell these apart: some services send 429 for an empty account.
+  if (willNotReset(text, resetAt, now)) return { kind: 'setup', text };
+  if (isPerMinute(text)) return { kind: 'limit', text, resetAt };
   const row = KINDS.find((each) => each.status?.test(String(status)) || each.text.test(text));
   return { kind: row?.kind ?? otherwise, text, resetAt };
 }
