@@ -5,6 +5,7 @@ import { bullets, count, lines, paragraphs } from '../diagnostics/text.ts';
 import type { Host, Setup } from '../hosts/host.ts';
 import { HOSTS } from '../hosts/hosts.ts';
 import { install, uninstall } from '../hosts/install/install.ts';
+import { lastingLauncher } from '../hosts/install/launcher.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { displayPath } from '../workspace/paths.ts';
 
@@ -24,8 +25,10 @@ export const installCommands = (launcher: string[]): Command[] => [
     name: 'install',
     summary: `Add the hooks, commands and MCP server to a host: ${NAMES}`,
     run(caller, input) {
-      const results = forEachHost(caller, input, launcher, ({ name, host, setup, place }) => {
+      const lasting = lastingLauncher(caller.workspace, launcher);
+      const results = forEachHost(caller, input, lasting.launcher, ({ name, host, setup, place }) => {
         const { files, diagnostics } = install(name, setup, host.additions(setup));
+        files.push(...lasting.make());
         const steps = host.remainingSteps(setup);
         const shown = files.map((file) => displayPath(caller.workspace, file));
         const text = paragraphs(
@@ -34,7 +37,7 @@ export const installCommands = (launcher: string[]): Command[] => [
         );
         return { files: shown, steps, text, diagnostics };
       });
-      return together(results, { steps: results.flatMap(({ steps }) => steps) });
+      return together(results, { steps: results.flatMap(({ steps }) => steps) }, lasting.notes);
     },
   },
   {
@@ -103,10 +106,10 @@ function forEachHost<T extends Result>(
   return results;
 }
 
-const together = (results: Result[], more = {}): Outcome => ({
+const together = (results: Result[], more = {}, notes: Diagnostic[] = []): Outcome => ({
   data: { files: results.flatMap(({ files }) => files), ...more },
   text: paragraphs(...results.map(({ text }) => text)),
-  diagnostics: results.flatMap(({ diagnostics }) => diagnostics),
+  diagnostics: [...results.flatMap(({ diagnostics }) => diagnostics), ...notes],
 });
 
 const listed = (files: string[]): string =>

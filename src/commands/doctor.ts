@@ -41,20 +41,25 @@ import {
 } from './doctor-memory.ts';
 import { openRequests } from './trust.ts';
 
-async function silentHooks({ workspace }: Examined): Promise<Diagnostic[]> {
+async function hookProblems({ workspace }: Examined): Promise<Diagnostic[]> {
   const activity = hookActivity(workspace);
-  return Object.entries(await workspace.system.hosts()).flatMap(([host, { title, inspect }]) => {
-    const unreadable: Diagnostic[] = [];
-    const found = attempt(unreadable, () => inspect(workspace));
-    if (!found) {
-      return unreadable.map(({ code, message, ...details }) =>
+  const hosts = Object.entries(await workspace.system.hosts()).map(async ([host, { title, inspect, checkHooks }]) => {
+    const unchecked = (thrown: unknown) =>
+      diagnose(thrown).map(({ code, message, ...details }) =>
         warning(code, `SoloBot's hooks in ${title} could not be checked. ${message}`, details),
       );
+    const faults = await checkHooks(workspace).catch(unchecked);
+    try {
+      const found = inspect(workspace);
+      const known = [...faults, ...(found?.obstacles ?? [])];
+      if (!found || known.length > 0 || activity[host]) return known;
+      const message = `SoloBot is installed in ${title}, but its hooks have never fired.`;
+      return [warning('hooks-silent', message, { file: found.file, fix: found.fixIfSilent })];
+    } catch (thrown) {
+      return [...faults, ...unchecked(thrown)];
     }
-    if (found.obstacles.length > 0 || activity[host]) return found.obstacles;
-    const message = `SoloBot is installed in ${title}, but its hooks have never fired.`;
-    return [warning('hooks-silent', message, { file: found.file, fix: found.fixIfSilent })];
   });
+  return (await Promise.all(hosts)).flat();
 }
 
 /** Secrets in the project's settings, memory, notes and plan, in files that git holds or would add. */
@@ -146,7 +151,7 @@ const CHECKS: Check[] = [
   { subject: 'plan', find: planProblems },
   { subject: 'plan', find: deadCheckPatterns },
   { subject: 'trust', find: ({ workspace }) => openRequests(workspace).map(untrustedWarning) },
-  { subject: 'hooks', find: silentHooks },
+  { subject: 'hooks', find: hookProblems },
 ];
 
 function planProblems({ workspace }: Examined): Diagnostic[] {

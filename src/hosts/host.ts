@@ -36,4 +36,6 @@ export interface Host extends HostInfo, Installer {
   hooks(): Promise<Hooks>;
   /** How `solobot run` starts it, and reads its output. */
   client: Client;
+  /** The copies of SoloBot that the host itself installed for this project, and its commands for each. */
+  marketplacePlugins?(workspace: Workspace): { folder: string; update: string; remove: string }[];
 }

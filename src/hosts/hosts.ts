@@ -1,7 +1,7 @@
 import { type AgentName, BUILTIN } from '../config/schema.ts';
 import { builtinClient } from './builtin/headless.ts';
 import { claudeClient } from './claude/headless.ts';
-import { inspectClaude } from './claude/inspect.ts';
+import { inspectClaude, marketplacePlugins } from './claude/inspect.ts';
 import { claudeInstaller } from './claude/install.ts';
 import { claudeReadOnly } from './claude/reviewer.ts';
 import { codexClient } from './codex/headless.ts';
@@ -13,6 +13,7 @@ import { inspectGemini } from './gemini/inspect.ts';
 import { geminiInstaller } from './gemini/install.ts';
 import { geminiReadOnly } from './gemini/reviewer.ts';
 import type { Host } from './host.ts';
+import { checkHooks } from './install/health.ts';
 import { opencodeClient } from './opencode/headless.ts';
 import { inspectOpencode } from './opencode/inspect.ts';
 import { opencodeInstaller } from './opencode/install.ts';
@@ -30,6 +31,8 @@ export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
     client: claudeClient,
     reviewer: reviewerWith(claudeClient, claudeReadOnly),
     inspect: inspectClaude,
+    checkHooks: (workspace) => checkHooks('claude', HOSTS.claude, workspace),
+    marketplacePlugins,
     ...claudeInstaller,
   },
   codex: {
@@ -38,6 +41,7 @@ export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
     client: codexClient,
     reviewer: reviewerWith(codexClient, codexReadOnly),
     inspect: inspectCodex,
+    checkHooks: (workspace) => checkHooks('codex', HOSTS.codex, workspace),
     ...codexInstaller,
   },
   gemini: {
@@ -46,6 +50,7 @@ export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
     client: geminiClient,
     reviewer: reviewerWith(geminiClient, geminiReadOnly),
     inspect: inspectGemini,
+    checkHooks: (workspace) => checkHooks('gemini', HOSTS.gemini, workspace),
     ...geminiInstaller,
   },
   opencode: {
@@ -54,6 +59,7 @@ export const HOSTS: Record<Exclude<AgentName, typeof BUILTIN>, Host> = {
     client: opencodeClient,
     reviewer: reviewerWith(opencodeClient, opencodeReadOnly),
     inspect: inspectOpencode,
+    checkHooks: (workspace) => checkHooks('opencode', HOSTS.opencode, workspace),
     ...opencodeInstaller,
   },
 };

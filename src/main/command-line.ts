@@ -25,6 +25,7 @@ export async function runCommandLine(own: Partial<Services> = {}): Promise<void>
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   // Most schemas are used once, which does not repay compiling them.
   z.config({ jitless: true });
-  const system = { ...processSystem(async () => HOSTS), launcher: [process.execPath, join(__dirname, 'solobot.cjs')] };
+  const launcher = [process.execPath, join(__dirname, 'solobot.cjs')];
+  const system = { ...processSystem(async () => HOSTS), launcher, calledAs: process.argv[1] };
   process.exitCode = await runCli(process.argv.slice(2), system, process, { ...services, ...own });
 }

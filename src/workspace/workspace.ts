@@ -13,6 +13,8 @@ export interface System {
   now(): Date;
   /** The program and arguments that start this SoloBot's command line. The plugin has none. */
   launcher?: string[];
+  /** The path by which its script was started, with no link resolved. */
+  calledAs?: string;
   /** The table in `hosts/hosts.ts`, for the folders below it. It is loaded on demand, since few hooks need it. */
   hosts(): Promise<Record<string, HostInfo>>;
 }
@@ -22,6 +24,8 @@ export interface HostInfo {
   title: string;
   /** Undefined if SoloBot is not installed there for this project. Throws if a file of the host's cannot be read. */
   inspect(workspace: Workspace): Installation | undefined;
+  /** The hooks and MCP entries there that cannot start, or are out of date. Throws as `inspect` does. */
+  checkHooks(workspace: Workspace): Promise<Diagnostic[]>;
   /** Its client as a reviewer, which can only read. `futile`: it would go on trying in vain, and is to be stopped. */
   reviewer(
     job: ReviewJob,

@@ -5,7 +5,7 @@ import type { Spot } from './places.ts';
 /** What git, an agent, an editor or a shell runs or obeys later, with nobody asked. At any depth, in lower case. */
 const RUN_LATER = [
   '{.git,.gitconfig,.husky,.githooks,.pre-commit-config.yaml,lefthook.yml}',
-  '**/{.solobot,.soloncode}/{settings.json,config.yml,extensions,commands,agents,skills,channels,state}',
+  '**/{.solobot,.soloncode}/{settings.json,config.yml,extensions,commands,agents,skills,channels,state,launcher}',
   '{.claude,.codex,.gemini,.opencode,.cursor,.mcp.json,.claude.json,opencode.json,opencode.jsonc}',
   '**/.vscode/{tasks,settings,mcp}.json',
   '{.envrc,.ssh,.profile,.bashrc,.bash_profile,.zshrc,.zshenv,.zprofile}',

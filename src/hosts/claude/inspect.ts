@@ -9,7 +9,13 @@ import type { Installation, System, Workspace } from '../../workspace/workspace.
 const ClaudePlugins = z.object({
   plugins: z.record(
     z.string(),
-    z.array(z.object({ installPath: z.string().optional(), projectPath: z.string().optional() })),
+    z.array(
+      z.object({
+        installPath: z.string().optional(),
+        projectPath: z.string().optional(),
+        scope: z.string().optional(),
+      }),
+    ),
   ),
 });
 const ClaudeSettings = z.object({
@@ -36,6 +42,20 @@ export const installedFolders = (workspace: Workspace, plugin: string): string[]
     .filter(([id]) => id.startsWith(`${plugin}@`))
     .flatMap(([, installs]) => installs.flatMap(({ installPath }) => installPath ?? []));
 
+const isFor = (root: string, { projectPath = root }): boolean => within(root, resolveLinks(projectPath)) !== undefined;
+
+export const marketplacePlugins = ({ root, system }: Workspace) =>
+  Object.entries(readHostFile(pluginList(system), ClaudePlugins)?.plugins ?? {})
+    .filter(([id]) => id.startsWith('solobot@'))
+    .flatMap(([id, installs]) =>
+      installs
+        .filter((install) => isFor(root, install))
+        .flatMap(({ installPath: folder, scope = 'user' }) => {
+          const command = (verb: string) => `claude plugin ${verb} ${id} --scope ${scope}`;
+          return folder ? { folder, update: command('update'), remove: command('uninstall') } : [];
+        }),
+    );
+
 const fixIfSilent =
   'Start a new Claude Code session. If this stays, see that `node` 20 or later is on its PATH, and run `claude --debug`.';
 
@@ -43,9 +63,8 @@ export function inspectClaude(workspace: Workspace): Installation | undefined {
   const { root, system } = workspace;
   const folder = claudeHome(system);
   const list = pluginList(system);
-  const isHere = ({ projectPath = root }) => within(root, resolveLinks(projectPath)) !== undefined;
   const listed = Object.entries(readHostFile(list, ClaudePlugins)?.plugins ?? {})
-    .filter(([id, installs]) => id.startsWith('solobot@') && installs.some(isHere))
+    .filter(([id, installs]) => id.startsWith('solobot@') && installs.some((install) => isFor(root, install)))
     .map(([id]) => id);
   const placed = Object.values(claudePlugins(workspace))
     .map((plugin) => join(plugin, 'hooks', 'hooks.json'))

@@ -3,12 +3,13 @@ import { dirname, join, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
-import { removeEmptyFolder, removeFile } from '../../workspace/files.ts';
+import { removeEmptyFolder, removeFile, removeTree } from '../../workspace/files.ts';
 import { digest, normalizeText, readRaw } from '../../workspace/read.ts';
 import { codec } from '../../workspace/stored.ts';
 import { writeFile } from '../../workspace/write.ts';
 import type { Addition, Setup } from '../host.ts';
 import { type Format, json, refuseAsNotOurs, startsSoloBot, toml, withoutInstallPaths } from './formats.ts';
+import { launcherFolder } from './launcher.ts';
 
 /** An addition to a file that is the user's. */
 type Part = Exclude<Addition, { kind: 'file' }>;
@@ -54,6 +55,17 @@ const receiptFile = (host: string, { workspace, scope }: Setup): string =>
     '.solobot/state/installed',
     `${host}-${scope === 'user' ? scope : digest(workspace.root)}.json`,
   );
+
+/** Whether this user's `install` wrote the file, or a part of it that `matches`. A clone brings no receipt. */
+export function wasInstalledHere(
+  host: string,
+  setup: Setup,
+  file: string,
+  matches: (part: object) => boolean,
+): boolean {
+  const entry = receipts.read(receiptFile(host, setup))?.files[file];
+  return entry !== undefined && (entry.digest === digest(readRaw(file) ?? '') || entry.parts.some(matches));
+}
 
 const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
 
@@ -111,15 +123,17 @@ function installed(target: Target): { text: string; entry: Entry } {
   const raw = readRaw(file);
   const parts = partsOf(target);
   // A host may tie its trust to a hook's position, so what is in place is not moved.
-  const same = entry && isDeepStrictEqual(entry.parts, parts) && parts.length > 0;
-  if (same && raw && parts.every((part) => FORMATS[part.kind].has(normalizeText(raw), part)))
-    return { text: raw, entry };
+  const isInPlace = (part: Part) =>
+    parts.some((each) => isDeepStrictEqual(each, part)) && FORMATS[part.kind].has(normalizeText(raw ?? ''), part);
+  const stays = raw && entry && entry.parts.length > 0 && entry.parts.every(isInPlace);
+  const lacking = stays ? parts.filter((part) => !isInPlace(part)) : parts;
+  if (stays && lacking.length === 0) return { text: raw, entry };
 
   const base = withoutSoloBot(target, raw);
   const whole = wholeOf(target);
   if (whole !== undefined && base !== undefined) refuseAsNotOurs(file, 'This file');
   const add = (text: string, part: Part) => FORMATS[part.kind].add(text, part);
-  const text = whole ?? edited(base ?? '', (plain) => parts.reduce(add, plain));
+  const text = whole ?? edited(stays ? raw : (base ?? ''), (plain) => lacking.reduce(add, plain));
   const before = entry && entry.existing !== file ? entry.existing : nearestExisting(dirname(file));
   return {
     text,
@@ -173,6 +187,7 @@ function apply(host: string, setup: Setup, additions: Addition[], wanted: boolea
     if (!isDeepStrictEqual(files, before)) receipts.write(receipt, { ...stored, files });
   } else if (existsSync(receipt)) {
     removeFile(receipt);
+    if (readdirSync(dirname(receipt)).length === 0) removeTree(launcherFolder(system));
     removeEmptyFolders(receipt, system.home);
   }
   const diagnostics = results.flatMap(({ target, text, entry }) =>
