@@ -126,7 +126,7 @@ test.each([`~/.npm/_npx/0a1b/${PACKAGE}`, PACKAGE])(
     const box = machine();
     expect(await box.install([process.execPath, box.solobot(folder)])).toContain('The hooks run a copy');
     await box.install([process.execPath, box.path(`${folder}/${SCRIPT}`)], ['codex']);
-  box.remove(folder);
+    box.remove(folder);
     await expectWorking(box);
   },
 );
