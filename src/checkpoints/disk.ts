@@ -3,7 +3,9 @@ import { createHash } from 'node:crypto';
 import { accessSync, constants, lstatSync, mkdirSync, mkdtempSync, readdirSync, type Stats } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { tolerate } from '../diagnostics/diagnostic.ts';
+import { ownerPrefix } from '../process/alive.ts';
 import { removeTree } from '../workspace/files.ts';
+import { logFailure } from '../workspace/log.ts';
 import { PROJECT_FILES, stateFile, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { DRAFT } from '../workspace/write.ts';
@@ -75,11 +77,11 @@ export const blobId = (bytes: Buffer): string =>
 
 export async function withScratch<T>(workspace: Workspace, work: (folder: string) => Promise<T>): Promise<T> {
   mkdirSync(stateFile(workspace, 'scratch'), { recursive: true, mode: 0o700 });
-  const folder = mkdtempSync(stateFile(workspace, 'scratch', 'git-'));
+  const folder = mkdtempSync(stateFile(workspace, 'scratch', `git-${ownerPrefix()}`));
   try {
     return await work(folder);
   } finally {
-    removeTree(folder);
+    logFailure(workspace, 'remove a scratch folder', () => removeTree(folder));
   }
 }
 

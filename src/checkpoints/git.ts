@@ -50,6 +50,9 @@ const INHERITED =
 export const withoutGitState = (env: NodeJS.ProcessEnv): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.keys(env).flatMap((name) => (INHERITED.test(name) ? [[name, undefined]] : [])));
 
+/** Without it, Git for Windows stops at 260 characters. Other gits pass over it. */
+const LONG_PATHS = 'core.longpaths=true';
+
 const settings = (...pairs: string[]) => pairs.flatMap((pair) => ['-c', pair]);
 
 /** Runs git with the user's settings, in their repository, with none of their hooks, and no write to it. */
@@ -59,6 +62,7 @@ export function userGit(workspace: Workspace, args: string[], options: GitOption
     'core.hooksPath=/dev/null',
     'core.splitIndex=false',
     'core.safecrlf=false',
+    LONG_PATHS,
   );
   return git(workspace, [...quiet, ...args], options, { GIT_OPTIONAL_LOCKS: '0', GIT_LFS_SKIP_SMUDGE: '1' });
 }
@@ -70,7 +74,7 @@ export function looseGit(workspace: Workspace, args: string[], options: GitOptio
 
 /** Runs git in SoloBot's own store, with none of the user's settings. */
 export function storeGit(workspace: Workspace, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  const own = settings('core.excludesFile=/dev/null', 'core.quotePath=false', 'gc.auto=0');
+  const own = settings('core.excludesFile=/dev/null', 'core.quotePath=false', 'gc.auto=0', LONG_PATHS);
   const env = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0' };
   return git(workspace, [...inStore(workspace), ...own, ...args], options, env);
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { removeEmptyFolder, removeFile, removeTree, renamePath } from '../workspace/files.ts';
+import { attempt, type Diagnostic, Failure, tolerate } from '../diagnostics/diagnostic.ts';
+import { IN_USE, removeEmptyFolder, removeFile, removeTree, renamePath } from '../workspace/files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { fileFinder, foldersOf, lstatOf } from './disk.ts';
 import { isPrivate, type Modes, modeFor, readModes } from './modes.ts';
@@ -25,12 +26,15 @@ export async function restoreFiles(
   const spared = new Set(extra.filter(wasUncaptured));
   const find = fileFinder(root);
   const removed = extra.filter((path) => !spared.has(path)).map(speller(root));
-  for (const path of removed) if (find(path)) remove(root, path);
+  // One file that is in use does not keep the others from going back.
+  const refused: Diagnostic[] = [];
+  for (const path of removed) if (find(path)) attempt(refused, () => remove(root, path));
 
   const changed = pick(target, (path) => JSON.stringify(current.get(path)) !== JSON.stringify(target.get(path)));
   const blocked = new Set([...changed.keys()].filter((path) => !current.has(path) && isInTheWay(root, path)));
   const written = pick(changed, (path) => !blocked.has(path));
   await writeWithModes(workspace, written, modes);
+  if (refused.length > 0) throw new Failure(refused);
   return [...spared, ...blocked].sort();
 }
 
@@ -57,7 +61,12 @@ function respell(root: string, captured: Entries, target: Entries): Entries {
     // Some systems do nothing when asked to rename a file to its twin.
     const third = join(root, posix.dirname(path), `renaming-${randomUUID()}`);
     renamePath(join(root, path), third);
-    renamePath(third, join(root, posix.dirname(path), name));
+    try {
+      renamePath(third, join(root, posix.dirname(path), name));
+    } catch (thrown) {
+      renamePath(third, join(root, path));
+      throw thrown;
+    }
   }
   return current;
 }
@@ -110,7 +119,8 @@ function remove(root: string, path: string): void {
   removeFile(join(root, path));
   for (let folder = posix.dirname(path); folder !== '.'; folder = posix.dirname(folder)) {
     if (readdirSync(join(root, folder)).length > 0) return;
-    removeEmptyFolder(join(root, folder));
+    // Windows keeps a folder in which a terminal stands. Empty, it is no part of a checkpoint.
+    tolerate(IN_USE, () => removeEmptyFolder(join(root, folder)));
   }
 }
 

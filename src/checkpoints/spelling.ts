@@ -1,12 +1,10 @@
 // macOS, Windows and exFAT find a file by any case of its name, and macOS by either Unicode form. So the old name
 // of a renamed file still opens it, and git goes on listing that name. Only the folder's listing tells the truth.
 import { readdirSync } from 'node:fs';
+import { folded } from '../workspace/paths.ts';
 import { ifReachable, lstatOf } from './disk.ts';
 
 const BEYOND_ASCII = /[^ -~]/;
-
-/** The same for all names that such a file system takes for one. */
-const folded = (name: string): string => name.normalize().toLowerCase().toUpperCase();
 
 /**
  * Gives each file one path, in the case that it has on disk. A path that leads nowhere stays as it is.

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { cachesIn, filesIn, ifReachable, leftOut, lstatOf } from '../checkpoints/disk.ts';
 import { compileGlobs } from '../patterns/globs.ts';
-import { resolveLinks, within } from '../workspace/paths.ts';
+import { resolveEntry, resolveLinks, within } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 interface Place {
@@ -26,7 +26,7 @@ export function placesOf({ root }: Workspace, absolute: string): Place[] {
   return (matches.length > 0 ? matches : [absolute]).flatMap((match) => {
     // A write goes through a link to a file. `rm` and `mv` take a link to a folder, and leave the folder.
     const real = resolveLinks(match);
-    const file = lstatOf(real)?.isDirectory() ? join(resolveLinks(dirname(match)), basename(match)) : real;
+    const file = lstatOf(real)?.isDirectory() ? resolveEntry(match) : real;
     const files = within(file, root) === undefined ? [file] : namesIn(root).map((name) => join(root, name));
     return files.flatMap((each) => {
       const [path, stats] = [within(root, each), lstatOf(each)];
@@ -47,10 +47,14 @@ function expand(path: string): string[] {
   if (lstatOf(path)) return [path];
   if (!WILDCARD.test(path)) return [];
   const name = basename(path);
+  if (!WILDCARD.test(name))
+    return expand(dirname(path))
+      .map((folder) => join(folder, name))
+      .filter(lstatOf);
   // These are plain characters to a shell, and not to our globs. Any one character will do for them.
   const glob = name.replace(/[{}()\\＊／｛｝]|\[(?![^\]]*\])/g, '?');
-  const matches = WILDCARD.test(name) ? compileGlobs([`./${glob}`]) : undefined;
-  const fits = (each: string) => each === name || (matches?.(each) && (name[0] === '.' || each[0] !== '.'));
+  const matches = compileGlobs([`./${glob}`]);
+  const fits = (each: string) => each === name || (matches(each) && (name[0] === '.' || each[0] !== '.'));
   return expand(dirname(path)).flatMap((folder) =>
     namesIn(folder)
       .filter(fits)

@@ -9,7 +9,7 @@ import { firstNotes } from '../memory/first-notes.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { listNotes } from '../memory/notes/notes.ts';
 import type { SourceRef } from '../memory/source.ts';
-import { displayPath, projectPath } from '../workspace/paths.ts';
+import { displayPath, projectPath, projectPaths } from '../workspace/paths.ts';
 import type { Command } from './command.ts';
 import { describeGuard, guardsOf } from './explain-checks.ts';
 import { authorOf, guardingNewFolder } from './notes.ts';
@@ -55,7 +55,7 @@ export const context: Command = {
     const config = loadConfig(workspace);
     const memory = loadMemory(workspace, config.settings);
     const paths = args.map((arg) => projectPath(workspace, arg));
-    const inside = paths.filter((path) => path !== undefined);
+    const inside = args.flatMap((arg) => projectPaths(workspace, arg));
     const always = alwaysOn(memory, config.settings);
     const deliveries = [always, pathRules(memory, config.settings, inside, new Set())];
     const parts = [...deliveries, await firstNotes(workspace, config.settings, always)];
@@ -84,10 +84,10 @@ export const explain: Command = {
   argument: { label: 'path', kind: 'words', required: true },
   async run({ workspace }, { args: [typed = '', ...more] }) {
     if (more.length > 0) fail('usage', 'Name one file. A name with spaces needs quotes.');
-    const path = projectPath(workspace, typed);
+    const [path, named] = projectPaths(workspace, typed);
     if (path === undefined) throw new Failure([{ ...outsideProject(typed), severity: 'error' }]);
     const config = loadConfig(workspace);
-    const { verdicts, diagnostics } = await explainMemory(workspace, config.settings, path);
+    const { verdicts, diagnostics } = await explainMemory(workspace, config.settings, path, named);
     const checks = guardsOf(workspace, config.settings, path, diagnostics);
     const guarded = checks.length > 0 && lines(`Checks that guard ${path || '.'}:`, ...checks.map(describeGuard));
     const group = (title: string, applies: boolean) => {

@@ -62,7 +62,12 @@ export const errorCode = (thrown: unknown): string | undefined => (thrown as Nod
 
 const SYSTEM_ERRORS: Record<string, { cause: string; fix: string }> = {
   EACCES: { cause: 'Permission denied.', fix: 'Give your user access to it and to its folder.' },
-  EPERM: { cause: 'The system does not permit this.', fix: 'Give your user access to it and to its folder.' },
+  // Windows says this of a file that is in use, too.
+  EPERM: {
+    cause: 'The system does not permit this.',
+    fix: 'Close any program that has it open, or give your user access to it and to its folder.',
+  },
+  EBUSY: { cause: 'Another program is using this.', fix: 'Close that program and try again.' },
   EROFS: { cause: 'The file system is read-only.', fix: 'Work in a folder that can be written.' },
   ENOSPC: { cause: 'The disk is full.', fix: 'Free some space and try again.' },
   EDQUOT: { cause: 'The disk quota is used up.', fix: 'Free some space and try again.' },

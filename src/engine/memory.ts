@@ -13,7 +13,7 @@ import { alwaysOn, pathRules } from '../memory/delivery.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { notesFor } from '../memory/notes/delivery.ts';
 import type { Caller } from '../workspace/caller.ts';
-import { projectPath } from '../workspace/paths.ts';
+import { projectPaths } from '../workspace/paths.ts';
 import { digest } from '../workspace/read.ts';
 import { withDisplayPaths } from '../workspace/readable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -98,7 +98,7 @@ export async function freshPrompt(
 /** The path rules that these files bring, each once per context. A write is refused once if its rules are unread. */
 export function deliverRules(caller: Caller, agent: string | undefined, touches: Touch[]): Reply {
   const { workspace } = caller;
-  const pathsOf = (some: Touch[]) => some.flatMap(({ path }) => projectPath(workspace, path) ?? []);
+  const pathsOf = (some: Touch[]) => some.flatMap(({ path }) => projectPaths(workspace, path));
   const paths = pathsOf(touches);
   if (paths.length === 0) return {};
   const { settings, memory } = memoryFor(caller);

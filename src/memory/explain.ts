@@ -24,17 +24,18 @@ export interface Verdict {
 }
 
 /** Every source, highest first, with why an agent that touches `path` does or does not get it. */
-export async function explainMemory(workspace: Workspace, settings: Settings, path: string) {
+export async function explainMemory(workspace: Workspace, settings: Settings, real: string, named = real) {
   const { files } = projectTree(workspace.root);
   const memory = loadMemory(workspace, settings);
-  const nested = memory.nested([path, ...nestedFiles(files)]);
+  const nested = memory.nested([real, named, ...nestedFiles(files)]);
   const always = alwaysOn(memory, settings);
-  const deliveries = [always, pathRules(memory, settings, [path], new Set())];
+  const deliveries = [always, pathRules(memory, settings, [real, named], new Set())];
   const sources = [...memory.sources, ...nested.sources];
   const sent = deliveries.flatMap((delivery) => delivery.sources);
 
   const verdictOn = (source: Source): Pick<Verdict, 'applies' | 'why'> => {
     const { scope, file, body, importer } = source;
+    const path = scope?.matches(named) && !scope.matches(real) ? named : real;
     const origin = importer ? `${displayPath(workspace, importer)} imports it, and ` : '';
     const reason = origin + (scope ? whyScope(scope, path) : 'it always loads');
     if (scope && !scope.matches(path)) return { applies: false, why: reason };

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { gainsExit, mayExit, watchExits } from '../ecosystems/exit-watch.ts';
 import { isTestFile } from '../ecosystems/test-files.ts';
 import { removeTree } from '../workspace/files.ts';
+import { logFailure } from '../workspace/log.ts';
 import { resolveLinks } from '../workspace/paths.ts';
 import { type CommandRun, type LoopDeps, optionsOf } from './commands.ts';
 import { makeFolder, runCommand } from './run-command.ts';
@@ -35,7 +36,7 @@ export async function scriptsCutOff(deps: LoopDeps, sources: Sources, runs: Comm
     const cutOff = read();
     return tests.filter((path) => cutOff.has(absolute(path)));
   } finally {
-    removeTree(folder);
+    logFailure(workspace, 'remove a scratch folder', () => removeTree(folder));
   }
 }
 

@@ -1,10 +1,12 @@
-import { constants, type Dirent, existsSync } from 'node:fs';
+import { constants, type Dirent, existsSync, type Stats } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, readFile, readlink, symlink, utimes, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { foldersOf, ifReachable, lstatOf } from '../checkpoints/disk.ts';
+import { tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
 import { HOLDS_PATHS, PACKAGE_CACHE, PACKAGE_GROUP, supplyOf } from '../ecosystems/local-files.ts';
-import { removeFile } from '../workspace/files.ts';
+import { removeFile, tryLink } from '../workspace/files.ts';
 import { displayPath, resolveLinks, within } from '../workspace/paths.ts';
+import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { redirectText } from './project-paths.ts';
 
@@ -28,6 +30,8 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
   // A package in a larger workspace finds its tools further up.
   const hoisted = packagesAbove(root);
   const hoistedCopy = join(dirname(copy), 'node_modules');
+  /** Links to files that the system refused. Each becomes a copy, once its file is there. */
+  const unlinked: { file: string; to: string }[] = [];
   let room = MAX_COPIED_BYTES;
 
   async function each(from: string, to: string, visit: Visit): Promise<void> {
@@ -52,11 +56,16 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
     const target = resolve(dirname(from), await readlink(from));
     const inCopy = (path: string) => moved(path, root, copy) ?? (hoisted && moved(path, hoisted, hoistedCopy));
     const resolved = () => join(resolveLinks(dirname(target)), basename(target));
-    await symlink(
-      inCopy(target) ?? inCopy(resolved()) ?? moved(resolveLinks(target), root, copy) ?? target,
-      to,
-      'junction',
-    );
+    const goal = inCopy(target) ?? inCopy(resolved()) ?? moved(resolveLinks(target), root, copy) ?? target;
+    if (!tolerate(UNREADABLE, () => statOf(from))?.isFile()) return symlink(goal, to, 'junction');
+    const real = resolveLinks(from);
+    if (!tryLink(goal, to)) unlinked.push({ file: inCopy(real) ?? real, to });
+  }
+
+  /** On Windows the store writes a link as a file that holds its target. */
+  async function targetOf(path: string, stats: Stats): Promise<string | undefined> {
+    if (stats.isSymbolicLink()) return (await readlink(path)).replaceAll(sep, '/');
+    return workspace.system.platform === 'win32' && stats.isFile() ? readFile(path, 'utf8') : undefined;
   }
 
   async function local(entry: Dirent, from: string, to: string, names: string[]): Promise<void> {
@@ -66,7 +75,7 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
     const there = lstatOf(to);
     if (isCaptured) {
       // A captured link that the originals did not replace.
-      if (!there?.isSymbolicLink() || (await readlink(to)) !== (await readlink(from))) return;
+      if (!there || (await targetOf(to, there)) !== (await readlink(from)).replaceAll(sep, '/')) return;
       removeFile(to);
       return copyLink(from, to);
     }
@@ -107,6 +116,7 @@ export async function supplyLocalFiles(workspace: Workspace, copy: string, optio
 
   await each(root, copy, local);
   if (hoisted) await packageFolder(hoisted, hoistedCopy, options.mayShare(hoisted));
+  for (const { file, to } of unlinked) if (existsSync(file)) await copyOld(file, to);
   return leftOut.sort();
 }
 

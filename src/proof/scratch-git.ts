@@ -23,7 +23,7 @@ export async function borrowHistory(workspace: Workspace, folder: string): Promi
   const format = hash === 'sha1' ? '0' : `1\n[extensions]\nobjectformat = ${hash}`;
   const files = {
     HEAD: branch ? `ref: ${branch}\n` : `${commit ?? 'ref: refs/heads/main'}\n`,
-    config: `[core]\nbare = false\nrepositoryformatversion = ${format}\n`,
+    config: `[core]\nbare = false\nlongpaths = true\nrepositoryformatversion = ${format}\n`,
     'packed-refs': refs.map((line) => `${line.slice(1)}\n`).join(''),
     'objects/info/alternates': `${join(commonFolder, 'objects')}\n`,
   };

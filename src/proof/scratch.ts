@@ -1,7 +1,16 @@
 // Makes the temporary copy of the project in which a replay runs.
 
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, delimiter, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import { lstatOf } from '../checkpoints/disk.ts';
 import { withoutGitState } from '../checkpoints/git.ts';
 import { openStore } from '../checkpoints/store.ts';
@@ -10,7 +19,7 @@ import { INSTALLS_NODE, NO_SYNC_VARIABLES, pythonRoots } from '../ecosystems/loc
 import { EMPTY_SELECTION, movedModule } from '../ecosystems/python-replay.ts';
 import { isAbandoned, ownerPrefix } from '../process/alive.ts';
 import { runShell } from '../process/run.ts';
-import { removeLargeTree, removeTree } from '../workspace/files.ts';
+import { copyFile, removeLargeTree, removeTree, tryLink } from '../workspace/files.ts';
 import { logProblems } from '../workspace/log.ts';
 import { resolveLinks, stateFile, within } from '../workspace/paths.ts';
 import { isRepository, type Workspace } from '../workspace/workspace.ts';
@@ -101,10 +110,32 @@ async function fill(workspace: Workspace, layout: Layout, folder: string): Promi
     if (!isFree(folder, link)) continue;
     mkdirSync(dirname(link), { recursive: true });
     if (from.endsWith('.py') && to.endsWith('.py')) writeFileSync(link, movedModule(join(folder, to)), { mode: 0o755 });
-    else symlinkSync(relative(resolveLinks(dirname(link)), join(folder, to)), link);
+    else if (!tryLink(relative(resolveLinks(dirname(link)), join(folder, to)), link)) standIn(join(folder, to), link);
   }
   if (isRepository(workspace.root)) await borrowHistory(workspace, folder);
   return leftOut;
+}
+
+/** In place of a link. A copy would look for its own imports in the old folder, so a script only leads on to the file. */
+function standIn(file: string, place: string): void {
+  if (!existsSync(file)) return;
+  const text = forwardingScript(file, place);
+  if (text === undefined) copyFile(file, place);
+  else writeFileSync(place, text);
+}
+
+function forwardingScript(file: string, place: string): string | undefined {
+  if (!/\.[cm]?jsx?$/.test(file) || extname(file) !== extname(place)) return undefined;
+  const source = readFileSync(file, 'utf8');
+  // A program that is started by its path has to be whole.
+  if (source.startsWith('#!')) return undefined;
+  const path = `./${relative(dirname(place), file).replaceAll(sep, '/')}`;
+  const from = JSON.stringify(path);
+  if (!/^export\b/m.test(source)) {
+    return /\b(module\.)?exports\b/.test(source) ? `module.exports = require(${from});\n` : undefined;
+  }
+  const hasDefault = /^export\s+default\b|\bas\s+default\b/m.test(source);
+  return `export * from ${from};\n${hasDefault ? `export { default } from ${from};\n` : ''}`;
 }
 
 function isFree(folder: string, path: string): boolean {

@@ -11,16 +11,17 @@ import {
   readlinkSync,
   renameSync,
   rmdirSync,
+  statSync,
   symlinkSync,
   unlinkSync,
   utimesSync,
 } from 'node:fs';
-import { dirname, join, sep } from 'node:path';
+import { dirname, join, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasCode, tolerate } from '../diagnostics/diagnostic.ts';
 
 /** How Windows refuses while a virus scanner or an indexer holds a file. Its disks do so under WSL and Docker too. */
-const IN_USE = ['EPERM', 'EBUSY'];
+export const IN_USE = ['EPERM', 'EBUSY'];
 const WAITS_MS = [10, 20, 50, 100, 200, 400, 600, 800];
 const ABSENT = ['ENOENT', 'ENOTDIR'];
 
@@ -98,9 +99,15 @@ export function copyTree(from: string, to: string, options: CopyOptions = {}): v
   if ((there && options.keepExisting) || !(stats.isFile() || stats.isSymbolicLink())) return;
   mkdirSync(dirname(to), { recursive: true });
   removeFile(to);
-  if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-  else {
+  if (!stats.isSymbolicLink()) {
     copyFile(from, to);
     utimesSync(to, stats.atime, stats.mtime);
+  } else if (!tryLink(readlinkSync(from), to)) {
+    if (statSync(from).isDirectory()) symlinkSync(resolve(dirname(to), readlinkSync(from)), to, 'junction');
+    else copyFile(from, to);
   }
 }
+
+/** False where no symbolic link can be made, as on Windows without Developer Mode. A junction there leads only to a folder. */
+export const tryLink = (target: string, link: string): boolean =>
+  tolerate(['EPERM'], () => symlinkSync(target, link) ?? true) ?? false;

@@ -3,17 +3,15 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fail, tolerate } from '../diagnostics/diagnostic.ts';
+import { fail, hasCode, tolerate } from '../diagnostics/diagnostic.ts';
 import { isAbandoned, ownerPrefix } from '../process/alive.ts';
-import { removeFile, removeTree } from './files.ts';
+import { IN_USE, removeFile, removeTree, retrying } from './files.ts';
 import { stateFile } from './paths.ts';
 import { claimState } from './state-folder.ts';
 import type { Workspace } from './workspace.ts';
 
 const WAIT_MS = 120_000;
-/** What Windows says of a folder that is being deleted, or that a virus scanner holds. */
-const GOING = ['EPERM', 'EBUSY'];
-const TAKEN = ['ENOTEMPTY', 'EEXIST', ...GOING];
+const TAKEN = ['ENOTEMPTY', 'EEXIST'];
 
 /**
  * Runs `work` while no other process or call holds the project's lock of that name. Not re-entrant.
@@ -56,16 +54,29 @@ function take(lock: string, owner: string): boolean {
   const draft = `${lock}.${owner}`;
   mkdirSync(draft, { recursive: true, mode: 0o700 });
   writeFileSync(join(draft, owner), '');
-  const taken = tolerate(TAKEN, () => {
+  let taken = false;
+  try {
+    taken = retrying(() => moveIn(draft, lock));
+    return taken;
+  } finally {
+    if (!taken) removeTree(draft);
+  }
+}
+
+/** Windows refuses in the same words when the lock is taken, and when a virus scanner holds the draft. */
+function moveIn(draft: string, lock: string): boolean {
+  try {
     renameSync(draft, lock);
     return true;
-  });
-  if (!taken) removeTree(draft);
-  return taken ?? false;
+  } catch (thrown) {
+    if (hasCode(thrown, TAKEN) || (hasCode(thrown, IN_USE) && existsSync(lock))) return false;
+    throw thrown;
+  }
 }
 
 function breakIfAbandoned(lock: string): boolean {
-  const [owner] = tolerate(['ENOENT', ...GOING], () => readdirSync(lock)) ?? [];
+  // Windows refuses to list a folder that is being deleted.
+  const [owner] = tolerate(['ENOENT', ...IN_USE], () => readdirSync(lock)) ?? [];
   if (owner && !isAbandoned(owner)) return false;
   release(lock, owner);
   return owner !== undefined;
@@ -73,5 +84,5 @@ function breakIfAbandoned(lock: string): boolean {
 
 function release(lock: string, owner: string | undefined): void {
   if (owner) removeFile(join(lock, owner));
-  tolerate([...TAKEN, 'ENOENT'], () => rmdirSync(lock));
+  tolerate([...TAKEN, ...IN_USE, 'ENOENT'], () => rmdirSync(lock));
 }

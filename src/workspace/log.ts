@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { attempt, type Diagnostic, fail, formatDiagnostics, isError } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, fail, formatDiagnostics, isError, tolerate } from '../diagnostics/diagnostic.ts';
 import { printable } from '../diagnostics/text.ts';
-import { renamePath } from './files.ts';
+import { IN_USE, renamePath } from './files.ts';
 import { projectFile, resolveLinks, stateFile } from './paths.ts';
 import { statOf } from './read.ts';
 import type { Workspace } from './workspace.ts';
@@ -70,8 +70,11 @@ function openStateLog(workspace: Workspace): string {
 
 /** Hooks are short-lived processes, so each write does its own rotation. */
 function appendRotating(file: string, entry: string): void {
-  for (let age = (statOf(file)?.size ?? 0) >= MAX_BYTES ? KEPT_FILES : 0; age > 0; age -= 1) {
-    const newer = age > 1 ? `${file}.${age - 1}` : file;
+  // A log that a viewer holds open goes on growing, and the older ones stay.
+  const isFull = (statOf(file)?.size ?? 0) >= MAX_BYTES;
+  const isMoved = isFull && tolerate([...IN_USE, 'ENOENT'], () => renamePath(file, `${file}.0`) ?? true);
+  for (let age = isMoved ? KEPT_FILES : 0; age > 0; age -= 1) {
+    const newer = `${file}.${age - 1}`;
     if (existsSync(newer)) renamePath(newer, `${file}.${age}`);
   }
   appendFile(file, entry);

@@ -1,5 +1,6 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, posix, relative, resolve, sep, win32 } from 'node:path';
+import { tolerate, UNREADABLE } from '../diagnostics/diagnostic.ts';
 import type { System, Workspace } from './workspace.ts';
 
 /** An empty name, `.` or `..` in a path. */
@@ -17,16 +18,56 @@ export function within(folder: string, path: string): string | undefined {
 /** With `home` for a leading `~`, as a shell reads it. */
 export const fromHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home);
 
-/** Resolves the links in a path whose last parts may not exist yet. */
+/** Resolves the links in a path whose last parts may not exist yet, and gives each name the case that it has on disk. */
 export function resolveLinks(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
+  if (existsSync(path)) return withTrueCase(realpathSync.native(path));
   return dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path));
 }
 
-/** A path as patterns see it: relative to the project. Undefined outside the project. */
+/** The same for all names that a file system which ignores case and Unicode form takes for one. */
+export const folded = (name: string): string => name.normalize().toLowerCase().toUpperCase();
+
+/**
+ * On Windows and macOS a real path has the true case already. Linux keeps the case as typed, also on a disk that
+ * ignores it, such as /mnt/c under WSL. One look for the name in another case tells, so other disks cost no listing.
+ */
+function withTrueCase(real: string): string {
+  const [folder, name] = [dirname(real), basename(real)];
+  if (folder === real) return real;
+  const other = name.toUpperCase() === name ? name.toLowerCase() : name.toUpperCase();
+  if (other === name) return join(withTrueCase(folder), name);
+  const twin = join(folder, other);
+  if (!existsSync(twin) || realpathSync.native(twin) !== twin) return real;
+  return join(withTrueCase(folder), listedName(folder, name));
+}
+
+function listedName(folder: string, name: string): string {
+  const names = tolerate(UNREADABLE, () => readdirSync(folder)) ?? [];
+  return names.includes(name) ? name : (names.find((each) => folded(each) === folded(name)) ?? name);
+}
+
+/** As `resolveLinks`, but a link at the end of the path is not followed. */
+export function resolveEntry(path: string): string {
+  const [folder, name] = [resolveLinks(dirname(path)), basename(path)];
+  if (!existsSync(path)) return join(folder, name);
+  const real = resolveLinks(path);
+  return real === join(folder, name) ? real : join(folder, listedName(folder, name));
+}
+
+/** A path as patterns and git see it: relative to the project, and as it is on disk. Undefined outside the project. */
 export function projectPath({ root, system }: Workspace, path: string, from = system.cwd): string | undefined {
   const absolute = resolve(from, path);
-  return within(root, absolute) ?? within(root, resolveLinks(absolute));
+  const [named, onDisk] = [within(root, absolute), within(root, resolveEntry(absolute))];
+  // On macOS, git lists a name in the Unicode form in which it is typed, not in the stored one.
+  if (named?.normalize() === onDisk?.normalize()) return named ?? within(root, resolveLinks(absolute));
+  return onDisk ?? named;
+}
+
+/** The file behind a path, and then the path as it was named, if that differs. A rule for either one holds. */
+export function projectPaths({ root, system }: Workspace, path: string): string[] {
+  const absolute = resolve(system.cwd, path);
+  const [real, named] = [within(root, resolveLinks(absolute)), within(root, absolute)];
+  return [...new Set([real, named])].filter((each) => each !== undefined);
 }
 
 /** A path as people read it: relative to the project, else to `~`, else whole. */

@@ -22,7 +22,7 @@ import {
   writeMark,
 } from './identity.ts';
 import { hasRunningLoop, journalOfLoop, lastJournal, loopNamedIn, namesIn, wasRunning } from './last-loop.ts';
-import { PROJECT_FILES, STATE_FILES } from './paths.ts';
+import { PROJECT_FILES, resolveLinks, STATE_FILES } from './paths.ts';
 import { cachedByFile, digest, statOf } from './read.ts';
 import { codec, object } from './stored.ts';
 import type { Workspace } from './workspace.ts';
@@ -127,7 +127,9 @@ function owns(project: Project, owner: Owner, stateDir: string): boolean {
   const isSameFolder = isSame(project.folder, owner.folder);
   // A copy carries the mark too. It has moved, as between file systems, only if the original is gone.
   if (mark?.id === owner.id) {
-    return isSameFolder || originalIndex(project, owner) >= 0 || root === owner.root || !isStillThere(owner, home);
+    if (isSameFolder || originalIndex(project, owner) >= 0) return true;
+    // Its old path may be another spelling of this one, or now a link to it.
+    return root === resolveLinks(owner.root) || !isStillThere(owner, home);
   }
   if (!isSameFolder) return false;
   const isSameRepository = !git || (owner.git ? isSame(git, owner.git) : !wasRefilled(root, stateDir));

@@ -1,7 +1,8 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { type Diagnostic, fail, tolerate } from '../diagnostics/diagnostic.ts';
 import type { ShellOptions, ShellResult } from '../process/run.ts';
+import { resolveLinks } from './paths.ts';
 import { findStateFolder, hasLoopAtWork } from './state-folder.ts';
 
 /** Everything that SoloBot takes from its surroundings. Only `main/` reads these from the process. */
@@ -95,7 +96,7 @@ export function openWorkspace(given: System): Workspace {
   return { system, root, stateDir: findStateFolder(root, system.home) };
 }
 
-const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : resolve(path));
+const real = (path: string): string => (existsSync(path) ? resolveLinks(resolve(path)) : resolve(path));
 
 function findRoot(folder: string, home: string): string | undefined {
   const isProject = () =>

@@ -86,7 +86,7 @@ async function fillIn({ dialogs, jobs }: Room, scene: Scene, preset: Preset, dra
   if (!preset.keyless) {
     const question = {
       title: 'The API key',
-      detail: 'It is kept in a file that only you can read. Leave it empty if none is needed.',
+      detail: 'It is kept in your own settings, outside the project. Leave it empty if none is needed.',
     };
     const apiKey = await dialogs.type(question, { initial: draft.apiKey, masked: true });
     if (apiKey === undefined) return undefined;
