@@ -97,7 +97,10 @@ function concernsOf(loop: Loop, entries: JournalEntry[], facts: Facts): Concern[
   const failing = (wanted: (test: Facts['failing'][number]) => boolean) =>
     facts.failing.filter(wanted).map(({ test, stale }) => testName(test) + (stale ? ' (on earlier files)' : ''));
   const items: Record<Concern['kind'], string[]> = {
-    losses: facts.losses.map(located),
+    // One line has room for several names, and for only one explanation.
+    losses: facts.losses.map((loss) =>
+      facts.losses.length > 1 && loss.file && loss.file !== '.git' ? loss.file : located(loss),
+    ),
     objections: review ? [...review.objections, ...review.unchecked] : [],
     failing: failing(({ old }) => !old),
     findings: loop.findings.filter((finding) => isError(finding) && !isLoss(finding)).map(located),
