@@ -85,6 +85,7 @@ const RARE_LIBRARIES = new Map([
   ['@modelcontextprotocol/client', 'mcp-client.cjs'],
   ['@apidevtools/json-schema-ref-parser', 'json-refs.cjs'],
   ['vscode-languageserver-protocol/node', 'lsp-client.cjs'],
+  ['@ai-sdk/openai', 'openai-responses.cjs'],
   ['html-to-text', 'html-to-text.cjs'],
   ['@earendil-works/pi-tui', 'terminal.cjs'],
 ]);

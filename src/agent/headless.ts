@@ -61,8 +61,8 @@ export async function answerOnce(workspace: Workspace, request: Request): Promis
   } catch (thrown) {
     if (signal.aborted) return outcome('', 1);
     if (!(thrown instanceof ModelFailure)) throw thrown;
-    const { diagnostics, status, resetAt } = thrown;
-    emit?.({ type: 'failed', text: diagnostics.map(located).join(' '), status, resetAt });
+    const { diagnostics, status, kind, resetAt } = thrown;
+    emit?.({ type: 'failed', text: diagnostics.map(located).join(' '), status, kind, resetAt });
     return { ...outcome('', 1), diagnostics };
   } finally {
     await session.close().finally(agent.close);

@@ -20,7 +20,7 @@ type Probe<Kind extends ResourceKind> = (
 const LIMIT_SECONDS = 60;
 
 const PROBES: { [Kind in ResourceKind]: Probe<Kind> } = {
-  models: (scene, name, _, signal) => greet(scene, findModel(scene, name), signal),
+  models: (scene, name, _, signal) => tryModel(scene, findModel(scene, name), signal),
   providers: probeProvider,
   mcpServers: async (...given) => (await import('./servers/mcp/connection.ts')).probeMcp(...given),
   apiServers: async (...given) => (await import('./servers/api/service.ts')).probeApi(...given),
@@ -63,13 +63,33 @@ export async function probe<Kind extends ResourceKind>(
   });
 }
 
-async function greet(scene: Setting, model: Model, signal: AbortSignal): Promise<string> {
-  const { text } = await connect(scene, model).ask({
-    system: 'This is a connection test.',
-    messages: [{ role: 'user', content: 'Reply with the one word OK.' }],
-    signal,
-  });
-  return `${model.id} answered "${oneLine(printable(text), 60)}"`;
+const TEST_TOOL = {
+  name: 'get_word',
+  description: 'Gives the word for the connection test.',
+  schema: { type: 'object', properties: { language: { type: 'string', description: 'Such as English' } } },
+} as const;
+
+/** Many services answer a greeting, and refuse a tool or the request that follows a call. */
+async function tryModel(scene: Setting, model: Model, signal: AbortSignal): Promise<string> {
+  const { ask } = connect(scene, model);
+  const question = { system: 'This is a connection test.', tools: [TEST_TOOL], signal };
+  const request = { role: 'user', content: `Call ${TEST_TOOL.name}, then reply with the word that it gives.` } as const;
+  const quoted = (text: string) => `"${oneLine(printable(text), 60)}"`;
+  const { message, calls, text } = await ask({ ...question, messages: [request] });
+  if (calls.length === 0) {
+    fail('model', `The model "${model.name}" was asked to call a tool, and only answered ${quoted(text)}.`, {
+      fix: 'The agent works through tools. Choose a model that can call them, or turn tool calls on in its server.',
+    });
+  }
+  const output = { type: 'text', value: 'OK' } as const;
+  const content = calls.map(({ id, name }) => ({
+    type: 'tool-result' as const,
+    toolCallId: id,
+    toolName: name,
+    output,
+  }));
+  const answer = await ask({ ...question, messages: [request, message, { role: 'tool', content }] });
+  return `${model.id} called a tool and answered ${quoted(answer.text)}`;
 }
 
 /** Asks a model of the provider's. If it has none yet, asks it for its list. */
@@ -78,5 +98,5 @@ async function probeProvider(...[scene, name, provider, signal]: Parameters<Prob
   const id = provider.models?.[0]?.id ?? Object.values(models).find((entry) => entry.provider === name)?.model;
   const timeout = provider.timeout ?? LIMIT_SECONDS * 1000;
   const model = modelOf(name, { model: id, provider: name, timeout, enabled: true }, providers);
-  return id ? greet(scene, model, signal) : count((await offeredModels(scene, model, signal)).length, 'model');
+  return id ? tryModel(scene, model, signal) : count((await offeredModels(scene, model, signal)).length, 'model');
 }

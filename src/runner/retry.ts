@@ -1,7 +1,7 @@
 import type { Settings } from '../config/schema.ts';
 import { count, duration } from '../diagnostics/text.ts';
 import type { AgentError } from '../hosts/shared/headless.ts';
-import { LIMIT_PATIENCE_MS } from '../hosts/shared/limits.ts';
+import { LIMIT_PATIENCE_MS } from '../loop/service-limits.ts';
 
 /** An error, and when it came. */
 export type TimedError = AgentError & { at: number };

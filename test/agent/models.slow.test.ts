@@ -64,7 +64,7 @@ describe.each(WIRES)('on the %s wire', (wire) => {
     expect((await ask()).stdout).toBe('Hi.\n');
     const { code, stderr } = await ask();
     expect([code, requests.length]).toEqual([1, 3]);
-    expect(stderr).toMatch(/"scripted" answered 401: Wrong: \*{4}\n.*apiKey/);
+    expect(stderr).toMatch(/"scripted" answered 401 \(api_error\): Wrong: \*{4}\n.*apiKey/);
   });
 });
 

@@ -34,7 +34,7 @@ const textIn = (node) =>
  * A model that speaks both wire formats and gives `replies` in order, then "ok". A reply is text, a `call`, a `thinking`,
  * a list of those, a `failing`, or a function of the request. A request is `{ body, headers, path, system, all, fresh, tools }`,
  * where `fresh` is the text since the last reply: the tools' results, for one.
- * A reviewer gets `verdicts` instead, then no objection, and its requests are `reviews`.
+ * A reviewer gets `verdicts` instead, then no objection, and its requests are `reviews`. The set-up test gets its tool call first.
  */
 export async function scriptedModel(replies, verdicts = []) {
   const [requests, reviews] = [[], []];
@@ -48,9 +48,12 @@ export async function scriptedModel(replies, verdicts = []) {
       fresh: textIn(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)),
       tools: (body.tools ?? []).map((tool) => tool.name ?? tool.function.name),
     };
-    const next = request.all.startsWith('You are the reviewer')
-      ? (verdicts[reviews.push(request) - 1] ?? '<no-objection/>')
-      : (replies[requests.push(request) - 1] ?? 'ok');
+    const next =
+      request.tools.includes('get_word') && messages.length === 1
+        ? call('get_word')
+        : request.all.startsWith('You are the reviewer')
+          ? (verdicts[reviews.push(request) - 1] ?? '<no-objection/>')
+          : (replies[requests.push(request) - 1] ?? 'ok');
     const given = await (typeof next === 'function' ? next(request) : next);
     if (given.status) {
       const error = JSON.stringify({ type: 'error', error: { type: 'api_error', message: given.message } });
@@ -71,7 +74,7 @@ export async function scriptedModel(replies, verdicts = []) {
 
 const argumentsOf = ({ input }) => (typeof input === 'string' ? input : JSON.stringify(input));
 
-function* openaiEvents(blocks, tokens) {
+export function* openaiEvents(blocks, tokens) {
   let calls = 0;
   for (const block of blocks) {
     const made = block.name && {
@@ -90,7 +93,7 @@ function* openaiEvents(blocks, tokens) {
   yield { choices: [{ index: 0, delta: {}, finish_reason: calls > 0 ? 'tool_calls' : 'stop' }], usage };
 }
 
-function* anthropicEvents(blocks, tokens) {
+export function* anthropicEvents(blocks, tokens) {
   const usage = { input_tokens: tokens, output_tokens: 5 };
   yield { type: 'message_start', message: { id: 'm', role: 'assistant', usage } };
   for (const [index, block] of blocks.entries()) {

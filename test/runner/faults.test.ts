@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { classifyError } from '../../src/hosts/shared/headless.ts';
-import { closingLimit, statedReset } from '../../src/hosts/shared/limits.ts';
+import { closingLimit, statedReset } from '../../src/loop/service-limits.ts';
 import { reasonToPause } from '../../src/runner/retry.ts';
 
 test.each([

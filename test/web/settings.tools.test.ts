@@ -19,7 +19,7 @@ test('a model is tested, added in each scope, disabled and removed', async () =>
   await dialog.getByLabel('API address').fill(model.url);
   await dialog.getByLabel('API key').fill('typed-key');
   await button('Test', dialog).click();
-  await see('It works: gpt-4.1 answered "OK"');
+  await see('It works: gpt-4.1 called a tool and answered "OK"');
   expect([model.requests[0].headers.authorization, box.exists(USER)]).toEqual(['Bearer typed-key', false]);
   await confirm('Save');
   await button('Add').click();

@@ -1,4 +1,4 @@
-import { type Client, callLine, callText } from '../shared/headless.ts';
+import { type AgentError, type Client, callLine, callText } from '../shared/headless.ts';
 
 interface Event {
   type: string;
@@ -9,6 +9,7 @@ interface Event {
   subject: string;
   outcome: string;
   status?: number;
+  kind?: AgentError['kind'];
   resetAt?: number;
 }
 
@@ -19,10 +20,10 @@ export const builtinClient: Client = {
   permissionFlags: [],
   allow: ({ commands }) => ({ args: commands.map((command) => `--allow-command=${command}`) }),
   reader: (turn) => ({
-    event({ type, agent, text, tokens, tool, subject: command, outcome, status, resetAt }: Event) {
+    event({ type, agent, text, tokens, tool, subject: command, outcome, status, kind, resetAt }: Event) {
       if (type === 'reply') Object.assign(turn, { begun: true, tokens: turn.tokens + tokens });
       if (type === 'finished') Object.assign(turn, { message: text, finished: true });
-      if (type === 'failed') turn.error = { text, status, resetAt };
+      if (type === 'failed') turn.error = { text, status, kind, resetAt };
       if (outcome === 'denied') turn.denied.push(callText(tool, { command }));
       if (type === 'call') return callLine(tool, { command });
       if (type === 'notice') return `${text}\n`;

@@ -3,8 +3,8 @@
 import { join } from 'node:path';
 import * as z from 'zod';
 import { codexFolders, hostSettings } from '../../config/host-files.ts';
+import { statedReset } from '../../loop/service-limits.ts';
 import { type Client, callLine, sum, type Turn } from '../shared/headless.ts';
-import { statedReset } from '../shared/limits.ts';
 
 interface Event {
   type: string;

@@ -6,11 +6,11 @@ import * as z from 'zod';
 import { geminiFolders, hostSettings } from '../../config/host-files.ts';
 import { fail } from '../../diagnostics/diagnostic.ts';
 import { oneLine } from '../../diagnostics/text.ts';
+import { statedReset } from '../../loop/service-limits.ts';
 import { within } from '../../workspace/paths.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { writeFile } from '../../workspace/write.ts';
 import { type Client, callLine, callText, hasFlag, sum, type Work, withParts } from '../shared/headless.ts';
-import { statedReset } from '../shared/limits.ts';
 
 /** Headless, nobody approves a plan, and leaving plan mode switches to YOLO. */
 const NO_PLAN_MODE = { toolName: ['enter_plan_mode', 'exit_plan_mode'], decision: 'deny', priority: 999 };

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import { hostSettings } from '../../config/host-files.ts';
 import { oneLine } from '../../diagnostics/text.ts';
+import { willNotReset } from '../../loop/service-limits.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { type Client, callLine, callText, sum, withParts } from '../shared/headless.ts';
-import { willNotReset } from '../shared/limits.ts';
 
 interface Event {
   type: string;

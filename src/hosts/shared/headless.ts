@@ -1,8 +1,8 @@
 import { forEachChild, parse, type SyntaxNode } from 'unbash';
 import { oneLine } from '../../diagnostics/text.ts';
+import { isPerMinute, willNotReset } from '../../loop/service-limits.ts';
 import type { HostAgent } from '../../loop/state.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { isPerMinute, willNotReset } from './limits.ts';
 
 /** What a client's output has said so far about one headless run. */
 export interface Turn {
@@ -20,6 +20,8 @@ export interface Turn {
   error: {
     text: string;
     status?: number;
+    /** Given by a client that has read the service's whole answer. */
+    kind?: AgentError['kind'];
     /** In milliseconds since the epoch. */
     resetAt?: number;
     /** The client is waiting it out by itself. */
@@ -123,10 +125,11 @@ const KINDS: { kind: AgentError['kind']; status?: RegExp; text: RegExp }[] = [
 
 /** `otherwise` is the kind of an error that says nothing known. */
 export function classifyError(
-  { text, status, resetAt }: NonNullable<Turn['error']>,
+  { text, status, kind, resetAt }: NonNullable<Turn['error']>,
   otherwise: AgentError['kind'],
   now?: Date,
 ): AgentError {
+  if (kind) return { kind, text, resetAt };
   // The status does not tell these apart: some services send 429 for an empty account.
   if (willNotReset(text, resetAt, now)) return { kind: 'setup', text };
   if (isPerMinute(text)) return { kind: 'limit', text, resetAt };

@@ -1,6 +1,6 @@
 // How clients and model services word a limit: whether waiting ends it, and when.
 
-import { parseJson } from '../../diagnostics/diagnostic.ts';
+import { parseJson } from '../diagnostics/diagnostic.ts';
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
