@@ -96,7 +96,7 @@ test.each(WIRES)('an operation among 2,000 is found, read and called on the %s w
   );
   expect(described).not.toContain('X-Key');
   expect(answer).toBe('HTTP 200\n{"ok":"好"}');
-  const line = 'GET /v1/orders/a%2Fb%20%E5%8D%95?tag=x&tag=y%26z&sort=a%2Cb&filter%5Bpaid%5D=true';
+  const line = 'GET /v1/orders/a%2Fb%20%E5%8D%95?tag=x&tag=y%26z&sort=a,b&filter%5Bpaid%5D=true';
   expect(seen).toMatchObject([{ line, headers: entry.headers }]);
 });
 

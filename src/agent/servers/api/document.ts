@@ -19,15 +19,19 @@ const map = z.record(z.string(), z.unknown()).catch({});
 const PARAMETER = z.object({
   name: z.string(),
   in: z.enum(['path', 'query', 'header', 'cookie']),
-  ...{ description: text, required: flag, style: text, explode: flag },
+  ...{ description: text, required: flag, style: text, explode: flag, allowReserved: flag },
   schema: z.unknown().optional(),
   content: z.unknown().optional(),
 });
 const OPERATION = z.object({
   ...{ operationId: text, summary: text, description: text, tags: list, parameters: list, responses: map },
   requestBody: z.unknown().optional(),
+  servers: list,
 });
 const PAYLOAD = z.object({ required: flag, content: map });
+const ENCODING = z
+  .record(z.string(), z.object({ contentType: text, style: text, explode: flag, allowReserved: flag }))
+  .catch({});
 const SERVERS = z
   .array(
     z.object({ url: z.string(), variables: z.record(z.string(), z.object({ default: z.coerce.string() })).catch({}) }),
@@ -46,14 +50,18 @@ export interface Operation {
   description: string;
   tags: string;
   parameters: Parameter[];
+  /** Its own or its path's, which replace the document's. */
+  servers: string[];
   body?: Payload;
   response?: Payload;
 }
 
-interface Payload {
+export interface Payload {
   type: string;
   required?: boolean;
   schema: unknown;
+  /** How each field of a form is written. */
+  encoding: z.infer<typeof ENCODING>;
 }
 
 /** What a `$ref` leads to; anything else as it is. Nothing outside the document is read. */
@@ -88,11 +96,14 @@ export async function readDocument(workspace: Workspace, source: string, blame: 
   return {
     follow,
     operations: operationsOf(map.parse(document.paths), follow),
-    servers: SERVERS.parse(document.servers).map(({ url, variables }) =>
-      url.replace(/\{(.+?)\}/g, (whole, name) => variables[name]?.default ?? whole),
-    ),
+    servers: serversOf(document.servers),
   };
 }
+
+const serversOf = (node: unknown): string[] =>
+  SERVERS.parse(node).map(({ url, variables }) =>
+    url.replace(/\{(.+?)\}/g, (whole, name) => variables[name]?.default ?? whole),
+  );
 
 function operationsOf(paths: Record<string, unknown>, follow: Follow): Operation[] {
   const taken = new Set<string>();
@@ -114,6 +125,7 @@ function operationsOf(paths: Record<string, unknown>, follow: Follow): Operation
         ...{ name, id: operationId, method, path, summary, description, tags: found.tags.join(' ') },
         // The later of two declarations is the more particular.
         parameters: [...new Map(parameters.map((each) => [`${each.in} ${each.name}`, each])).values()],
+        servers: serversOf(found.servers.length > 0 ? found.servers : item.servers),
         body: payloadOf(follow(found.requestBody)),
         response: payloadOf(follow(responses[success])),
       };
@@ -126,5 +138,6 @@ function payloadOf(node: unknown): Payload | undefined {
   const types = Object.keys(content);
   const type = types.find((each) => /json|\*\/\*/.test(each)) ?? types[0];
   if (!type) return undefined;
-  return { type: type.includes('*') ? 'application/json' : type, required, schema: map.parse(content[type]).schema };
+  const { schema, encoding } = map.parse(content[type]);
+  return { type: type.includes('*') ? 'application/json' : type, required, schema, encoding: ENCODING.parse(encoding) };
 }

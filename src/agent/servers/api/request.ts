@@ -2,33 +2,25 @@
 import { isObject } from '../../../config/coerce.ts';
 import { fail, parseJson } from '../../../diagnostics/diagnostic.ts';
 import { markNumbers, parseExact, unmark } from '../numbers.ts';
-import type { Operation, Parameter } from './document.ts';
+import type { Operation, Parameter, Payload } from './document.ts';
 import { type Outgoing, onlyReads, type Service } from './service.ts';
+import { asItIs, keepReserved, pairsOf, styledText, textOf } from './styles.ts';
 
-type Pair = [name: string, value: string];
-
-const SEPARATORS: Record<string, string> = { spaceDelimited: ' ', pipeDelimited: '|' };
 const fix = 'Read the operation with api_describe, and call it again.';
 
-export const askedParameters = ({ ownHeaders, base }: Service, { parameters }: Operation): Parameter[] =>
-  parameters.filter(({ name, in: place }) =>
-    place === 'header' ? !ownHeaders.includes(name.toLowerCase()) : place !== 'query' || !base.searchParams.has(name),
+const TEMPLATE = /\{(.+?)\}/g;
+
+export const askedParameters = ({ ownHeaders, ownCookies, base }: Service, { parameters }: Operation): Parameter[] =>
+  parameters.filter(({ name, in: place }) => {
+    if (place === 'header') return !ownHeaders.includes(name.toLowerCase());
+    return place === 'cookie' ? !ownCookies.includes(name) : place !== 'query' || !base.searchParams.has(name);
+  });
+
+/** Each `name=value` of a parameter or a form's field, escaped. */
+const fieldsOf = (field: Pick<Parameter, 'name' | 'style' | 'explode' | 'allowReserved'>, value: unknown): string[] =>
+  pairsOf(field, value, field.allowReserved ? keepReserved : encodeURIComponent).map(
+    ([name, each]) => `${name.replaceAll('=', '%3D')}=${each}`,
   );
-
-const textOf = (value: unknown): string => unmark(typeof value === 'object' ? JSON.stringify(value) : String(value));
-const joined = (value: unknown, separator = ','): string => [value].flat().map(textOf).join(separator);
-
-function queryPairs({ name, style, explode = !style || style === 'form', content }: Parameter, value: unknown): Pair[] {
-  if (content) return [[name, textOf(value)]];
-  if (isObject(value)) {
-    const fields = Object.entries(value).flatMap(([key, each]) => formPairs(key, each));
-    if (style === 'deepObject') return fields.map(([key, each]) => [`${name}[${key}]`, each]);
-    return explode ? fields : [[name, fields.flat().join()]];
-  }
-  return explode ? formPairs(name, value) : [[name, joined(value, SEPARATORS[style])]];
-}
-
-const formPairs = (name: string, value: unknown): Pair[] => [value ?? []].flat().map((each) => [name, textOf(each)]);
 
 /** Checks what is missing or unknown. The service judges the values: documents are often wrong about their types. */
 export async function requestFor(
@@ -51,38 +43,59 @@ export async function requestFor(
   if (missing.length > 0) fail('usage', `${operation.name} needs ${missing.join(' and ')}.`, { fix });
   if (body !== undefined && onlyReads(method)) fail('usage', `A ${method} request cannot have a body.`, { fix });
 
-  const url = new URL(service.base);
-  const path = operation.path.replace(/\{(.+?)\}/g, (_, name) => segment(name, given[name]));
-  url.pathname = `${url.pathname.replace(/\/$/, '')}/${path.replace(/^\//, '')}`;
+  const placed = (place: Parameter['in']) =>
+    parameters
+      .filter((each) => each.in === place && isGiven(each))
+      .map((each): [Parameter, unknown] => {
+        const [type, media] = Object.entries(Object(each.content))[0] ?? [];
+        const value = markNumbers(given[each.name], each.schema ?? Object(media).schema, service.follow);
+        // A media type takes the place of a style.
+        return type ? [{ ...each, style: '' }, textOf(value)] : [each, value];
+      });
+  const url = addressOf(service.baseOf(operation), operation.path, placed('path'), placed('query'));
   const headers = new Headers({ accept: `${operation.response?.type ?? 'application/json'}, */*;q=0.8` });
-  for (const parameter of parameters.filter(isGiven)) {
-    const { name, in: place } = parameter;
-    const [media] = Object.values(Object(parameter.content));
-    const value = markNumbers(given[name], parameter.schema ?? Object(media).schema, service.follow);
-    if (place === 'query') for (const pair of queryPairs(parameter, value)) url.searchParams.append(...pair);
-    if (place === 'cookie') headers.append('cookie', `${name}=${encodeURIComponent(joined(value))}`);
-    if (place !== 'header') continue;
-    if (/[^ -~]/.test(joined(value))) fail('usage', `"${name}" is a header, and takes one line of ASCII.`, { fix });
-    headers.set(name, joined(value));
+  for (const [parameter, value] of placed('header')) {
+    const text = styledText(parameter, value, asItIs);
+    if (/[^ -~]/.test(text)) fail('usage', `"${parameter.name}" is a header, and takes one line of ASCII.`, { fix });
+    headers.set(parameter.name, text);
   }
+  const cookies = placed('cookie')
+    .flatMap(([each, value]) => pairsOf(each, value, encodeURIComponent))
+    .filter(([name]) => !service.ownCookies.includes(name));
+  for (const pair of cookies) headers.append('cookie', pair.join('='));
   if (body === undefined) return { url, method, headers };
-  const type = operation.body?.type ?? 'application/json';
-  const encoded = new Response(
-    encode(type, body, (value) => markNumbers(value, operation.body?.schema, service.follow)),
-  );
+  const { type = 'application/json', encoding = {}, schema } = operation.body ?? {};
+  const encoded = new Response(encode({ type, encoding }, body, (value) => markNumbers(value, schema, service.follow)));
   // A form's own type names the boundary between its parts.
   headers.set('content-type', type.startsWith('multipart/') ? (encoded.headers.get('content-type') ?? type) : type);
   return { url, method, headers, body: new Uint8Array(await encoded.arrayBuffer()) };
 }
 
-function segment(name: string, value: unknown): string {
-  const text = joined(value);
-  // An address reads these as steps to another operation, escaped or not.
-  if (/^\.{0,2}$/.test(text)) fail('usage', `"${name}" is part of the path, and cannot be "${text}".`, { fix });
-  return encodeURIComponent(text);
+type Values = [Parameter, unknown][];
+
+/** Some documents tell two operations on one path apart by a query or a fragment in its key. */
+function addressOf(base: URL, key: string, inPath: Values, inQuery: Values): URL {
+  const [, path = '', query = ''] = /^([^?#]*)\??([^#]*)/.exec(key) ?? [];
+  const texts = new Map(inPath.map(([each, value]) => [each.name, styledText(each, value, encodeURIComponent)]));
+  const filled = path.replace(TEMPLATE, (_, name) => {
+    const text = texts.get(name) ?? '';
+    // An address reads these as steps to another operation, escaped or not.
+    if (/^\.{0,2}$/.test(text)) fail('usage', `"${name}" is part of the path, and cannot be "${text}".`, { fix });
+    return text;
+  });
+  const fields = inQuery.flatMap(([each, value]) => fieldsOf(each, value));
+  const nameOf = (field: string) => field.split('=')[0];
+  const fixed = query
+    .replace(TEMPLATE, (_, name) => texts.get(name) ?? '')
+    .split('&')
+    .filter((field) => !fields.some((each) => nameOf(each) === nameOf(field)));
+  const url = new URL(base);
+  url.pathname = `${url.pathname.replace(/\/$/, '')}/${filled.replace(/^\//, '')}`;
+  url.search = [url.search.slice(1), ...fixed, ...fields].filter(Boolean).join('&');
+  return url;
 }
 
-function encode(type: string, given: unknown, mark: (value: unknown) => unknown): string | URLSearchParams | FormData {
+function encode({ type, encoding }: Omit<Payload, 'schema'>, given: unknown, mark: (value: unknown) => unknown) {
   const isForm = /^multipart\/|urlencoded/.test(type);
   if (!isForm && !type.includes('json')) return textOf(given);
   // Models often send the JSON as a string.
@@ -91,7 +104,21 @@ function encode(type: string, given: unknown, mark: (value: unknown) => unknown)
   );
   if (!isForm) return unmark(JSON.stringify(body));
   if (!isObject(body)) return fail('usage', 'The body is a form, so it must be an object of fields.', { fix });
-  const form = type.startsWith('multipart/') ? new FormData() : new URLSearchParams();
-  for (const pair of Object.entries(body).flatMap((field) => formPairs(...field))) form.append(...pair);
-  return form;
+  const isMultipart = type.startsWith('multipart/');
+  const [parts, fields] = [new FormData(), [] as string[]];
+  for (const [name, value] of Object.entries(body).filter(([, each]) => each !== null)) {
+    const { contentType = '', style = '', explode, allowReserved } = encoding[name] ?? {};
+    const field = { name, style, explode, allowReserved };
+    const isStyled = style !== '' || explode !== undefined || allowReserved !== undefined;
+    const isJson = !isStyled && contentType.includes('json');
+    // With no style, an object goes as JSON, and a list as one field for each item.
+    const texts = isJson ? [textOf(value)] : [value].flat().map(textOf);
+    if (!isMultipart) {
+      fields.push(
+        ...(isStyled ? fieldsOf(field, value) : texts.map((text) => `${new URLSearchParams([[name, text]])}`)),
+      );
+    } else if (isJson) parts.append(name, new Blob(texts, { type: contentType }));
+    else for (const pair of pairsOf(field, isStyled ? value : texts, asItIs)) parts.append(...pair);
+  }
+  return isMultipart ? parts : fields.join('&');
 }

@@ -7,7 +7,7 @@ import { normalizeText, readText } from '../../../workspace/read.ts';
 import { fetcher } from '../../network.ts';
 import { backOff, deadline } from '../../waiting.ts';
 import { blamer, chooseTools, type Surroundings, webAddress, withWarnings } from '../server.ts';
-import { readDocument } from './document.ts';
+import { type Operation, readDocument } from './document.ts';
 
 type Entry = Resources['apiServers'][string];
 export type Service = Awaited<ReturnType<typeof openService>>;
@@ -38,7 +38,10 @@ export async function openService(scene: Surroundings, name: string, entry: Entr
   async function exchange({ url, ...request }: Outgoing, limit: number, stop: AbortSignal, hops = 0) {
     const headers = new Headers(request.headers);
     if (url.origin === (named ?? home)?.origin) {
-      for (const [key, value] of Object.entries(entry.headers ?? {})) headers.set(key, value);
+      for (const [key, value] of Object.entries(entry.headers ?? {})) {
+        const cookies = key.toLowerCase() === 'cookie' && headers.get(key);
+        headers.set(key, cookies ? `${value}; ${cookies}` : value);
+      }
     }
     const response = await fetch(url, { ...request, headers, redirect: 'manual', signal: stop });
     const location = response.status >= 300 && response.status < 400 && response.headers.get('location');
@@ -94,14 +97,38 @@ export async function openService(scene: Surroundings, name: string, entry: Entr
       ? blame('has a document that names another host', fix, resolved[0].href)
       : blame('has no address for calls', fix);
   }
+
+  /** Where an operation is called. `apiBaseUrl` stands in for the document's server, and so for other paths on its host. */
+  const baseOf = ({ name: operation, servers: own }: Operation): URL => {
+    if (own.length === 0) return base;
+    const resolveAll = (urls: string[]) =>
+      urls.flatMap((url) => (URL.canParse(url, (home ?? base).href) ? new URL(url, home ?? base) : []));
+    const [usual, wanted] = [resolveAll(listed), resolveAll(own)];
+    const folder = ({ pathname }: URL) => pathname.replace(/\/$/, '');
+    const at = (pathname: string) => Object.assign(new URL(base), { pathname });
+    if (wanted.some((url) => usual.some((each) => each.origin === url.origin && folder(each) === folder(url))))
+      return base;
+    for (const url of named ? wanted : []) {
+      const replaced = usual.find((each) => each.origin === url.origin && folder(base).endsWith(folder(each)));
+      if (replaced) return at(folder(base).slice(0, folder(base).length - folder(replaced).length) + url.pathname);
+    }
+    const found =
+      wanted.find(({ origin }) => origin === base.origin) ??
+      (named && wanted.find((url) => usual.some(({ origin }) => origin === url.origin)));
+    if (found) return at(found.pathname);
+    const fix = 'Add an entry with that address as its "apiBaseUrl". Calls go only to a host that the entry names.';
+    throw blame(`has ${operation} on another host`, fix, own[0]);
+  };
+  const cookie = Object.entries(entry.headers ?? {}).find(([key]) => key.toLowerCase() === 'cookie')?.[1] ?? '';
   const { offered, warnings } = chooseTools(name, entry, operations, (each) => ({
     names: [each.name, `${each.method} ${each.path}`],
     sharedName: each.id || undefined,
   }));
   return {
-    ...{ name, base, follow, send, warnings },
+    ...{ name, base, baseOf, follow, send, warnings },
     /** The headers that the entry sets, which a model is neither asked for nor able to change. */
     ownHeaders: Object.keys(entry.headers ?? {}).map((key) => key.toLowerCase()),
+    ownCookies: cookie.split(';').map((each) => each.replace(/=.*/, '').trim()),
     operations: offered,
   };
 }
