@@ -18,6 +18,7 @@ import {
 } from '../diagnostics/diagnostic.ts';
 import { count, paragraphs } from '../diagnostics/text.ts';
 import { hookActivity } from '../engine/context.ts';
+import { lostNotices } from '../loop/lost-notices.ts';
 import { readChannels } from '../loop/notify.ts';
 import { projectTree } from '../memory/locations.ts';
 import { loadMemory, nestedFiles } from '../memory/memory.ts';
@@ -132,7 +133,7 @@ interface Check {
 const CHECKS: Check[] = [
   { subject: 'settings', find: ({ config }) => config.diagnostics },
   // The rest only say that SoloBot has no use for a key of SolonCode's.
-  { subject: 'channels', find: ({ workspace }) => readChannels(workspace).diagnostics },
+  { subject: 'channels', find: ({ workspace }) => [...readChannels(workspace).diagnostics, ...lostNotices(workspace)] },
   { subject: 'settings', find: ({ config }) => config.agent.diagnostics.filter(({ fix }) => fix) },
   { subject: 'settings', find: shadowedValues },
   { subject: 'settings', find: ({ config }) => [...unusableEntries(config).values()] },

@@ -1,6 +1,7 @@
 import { redactor } from '../config/redact.ts';
 import { diagnose, formatDiagnostics } from '../diagnostics/diagnostic.ts';
 import { lines, paragraphs } from '../diagnostics/text.ts';
+import { newlyLostNotices } from '../loop/lost-notices.ts';
 import { activeLoop, owns } from '../loop/owner.ts';
 import { TAKEN_OVER } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
@@ -88,8 +89,9 @@ const HANDLERS: { [Type in HostEvent['type']]: Handler<Event<Type>>[] } = {
     inContinuation(sendEditedTasks),
     inContinuation(sendUnreadMessages),
     saveAnswer,
+    tellOfLostNotices,
   ],
-  end: [(caller, { error }) => endSession(caller, error)],
+  end: [(caller, { error }) => endSession(caller, error), tellOfLostNotices],
 };
 
 /** Answers a host's event. Never throws: an error becomes a notice, so it traps no session and never reads as done. */
@@ -246,6 +248,10 @@ function inContinuation(send: (caller: Caller, event: HostEvent) => Reply | Prom
     const { context, notice } = await send(caller, event);
     return { continue: context, notice };
   };
+}
+
+function tellOfLostNotices({ workspace }: Caller) {
+  return { notice: formatDiagnostics(withDisplayPaths(workspace, newlyLostNotices(workspace))) };
 }
 
 function saveAnswer(caller: Caller, { message }: Event<'stop'>, { checkpoint }: Answer) {

@@ -3,12 +3,13 @@
 import { createHmac } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { readJsonObject } from '../config/parse.ts';
 import { type Mask, redactor } from '../config/redact.ts';
 import { maskText } from '../config/secrets.ts';
 import { isTrusted, type TrustRequest, trustedPath } from '../config/trust.ts';
-import { attempt, type Diagnostic, fail, formatDiagnostics, located } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, fail, formatDiagnostics, located, parseJson } from '../diagnostics/diagnostic.ts';
 import { clip, count, lines, oneLine, printable } from '../diagnostics/text.ts';
 import { runShell } from '../process/run.ts';
 import { describeResult } from '../proof/commands.ts';
@@ -17,6 +18,7 @@ import { logFailure, writeLog } from '../workspace/log.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import { statOf } from '../workspace/read.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { recordDelivery } from './lost-notices.ts';
 import { readSeal } from './runs.ts';
 import type { JournalEntry, Loop } from './state.ts';
 
@@ -91,11 +93,10 @@ export type Notice = Pick<Loop, 'state' | 'reason' | 'detail' | 'verified' | 'it
 
 /** Shorter than the time that a host gives the hook at a session's end, except for Codex's three seconds. */
 const TIMEOUT_MS = 8000;
+/** Feishu refuses some messages on the hour and the half hour, and takes them a moment later. */
+const RETRY_AFTER_MS = 2000;
 
 const sign = (key: string, text: string) => createHmac('sha256', key).update(text).digest('base64');
-
-/** Both services answer a refusal with status 200. */
-const BotReply = z.object({ code: z.number(), msg: z.string(), errcode: z.number(), errmsg: z.string() }).partial();
 
 /** Throws if the notice did not arrive. */
 async function send({ root, system }: Workspace, channel: Channel, notice: Notice): Promise<void> {
@@ -116,10 +117,26 @@ async function send({ root, system }: Workspace, channel: Channel, notice: Notic
     redirect: 'error',
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
-  if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  if (channel.type === 'webhook') return void (await response.body?.cancel());
-  const { code, msg, errcode, errmsg } = BotReply.parse(await response.json());
-  if (code || errcode) throw new Error(`the bot answered ${code || errcode}: ${oneLine(msg ?? errmsg ?? '', 200)}`);
+  if (response.ok && channel.type === 'webhook') return void (await response.body?.cancel());
+  const text = await response.text();
+  const reply = Object(parseJson(text));
+  // Both bots answer most refusals with status 200. `StatusCode` is Feishu's older name.
+  const code = reply.code ?? reply.errcode ?? reply.StatusCode;
+  if (response.ok && String(code) === '0') return;
+  const words = reply.msg ?? reply.errmsg ?? reply.StatusMessage ?? reply.message ?? text;
+  const said = oneLine(withoutSecretsOf(channel, String(words)), 200);
+  const status = response.ok ? 'the bot answered' : `the server answered ${response.status}${code ? ', code' : ''}`;
+  const what = code ? ` ${oneLine(String(code), 40)}` : response.ok ? ' with no code' : '';
+  throw new Error(`${status}${what}${said && `: ${said}`}`);
+}
+
+/** An error page may quote the request, and a channel's address is its password. */
+function withoutSecretsOf(channel: Exclude<Channel, { type: 'command' }>, text: string): string {
+  const { pathname, searchParams } = new URL(channel.url);
+  const headers = Object.values((channel.type === 'webhook' && channel.headers) || {});
+  return [...pathname.split('/'), ...searchParams.values(), ...headers.flatMap((value) => value.split(' '))]
+    .filter((part) => part.length >= 8)
+    .reduce((rest, part) => rest.replaceAll(part, '****'), text);
 }
 
 function requestOf(channel: Exclude<Channel, { type: 'command' }>, notice: Notice, now: number) {
@@ -157,7 +174,7 @@ export async function announce(workspace: Workspace, before: Loop | undefined, e
   if (diagnostics.length > 0) writeLog(workspace, safe(formatDiagnostics(diagnostics)));
   const notice = active.length > 0 && logFailure(workspace, 'write the notice', () => noticeOf(workspace, entry, safe));
   if (!notice) return;
-  const sendTo = async (channel: (typeof active)[number]) => {
+  const arrivesAt = async (channel: Channel) => {
     const failure = await send(workspace, channel, notice).catch(
       (thrown: Error) => (thrown.cause as Error | undefined)?.message || thrown.message,
     );
@@ -165,8 +182,13 @@ export async function announce(workspace: Workspace, before: Loop | undefined, e
       workspace,
       `notice to ${displayPath(workspace, channel.file)}: ${failure ? `FAILED, ${safe(failure)}` : 'sent'}`,
     );
+    // After each try, since a host may end its hook before the second.
+    recordDelivery(workspace, channel.file, failure ? safe(failure) : undefined);
+    return !failure;
   };
-  await Promise.all(active.map(sendTo));
+  await Promise.all(
+    active.map(async (channel) => (await arrivesAt(channel)) || sleep(RETRY_AFTER_MS).then(() => arrivesAt(channel))),
+  );
 }
 
 const labelOf = ({ state, reason }: Loop) => (reason ? `${state} (${reason})` : state);

@@ -11,6 +11,7 @@ import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { latestPromise, latestResult, scratchProblemOf } from './history.ts';
 import { readJournal, readLoop } from './journal.ts';
+import { lostNotices } from './lost-notices.ts';
 import type { Message } from './messages.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
 import { causeNow, storedCause } from './pause-cause.ts';
@@ -70,6 +71,7 @@ export async function readStatus(workspace: Workspace, diagnostics?: Diagnostic[
   const status =
     stateFileOnly || !loop ? statusOf(workspace, loop, stateFileOnly, found) : await runStatus(workspace, loop, found);
   if (!diagnostics) logProblems(workspace, 'read the status', found);
+  diagnostics?.push(...lostNotices(workspace));
   return status;
 }
 

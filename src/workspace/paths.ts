@@ -101,6 +101,7 @@ export const projectFile = (workspace: Workspace, name: keyof typeof PROJECT_FIL
 
 /** What `~/.solobot/state/<project>/` holds. */
 export const STATE_FILES = {
+  lostNotices: 'lost-notices.json',
   owner: 'project.json',
   worktreeLink: 'worktree-link',
   runs: 'runs',
