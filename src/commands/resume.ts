@@ -207,7 +207,7 @@ async function reopenRun(
     work,
     tasks: _,
     ...progress
-  } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, current);
+  } = await measureProgress(workspace, { owner: owner.id, spec, seal }, baseline, current);
   const loop: Loop = {
     ...anchored(moveTo(latest, 'running')),
     ...progress,

@@ -195,7 +195,12 @@ async function beginRun(
 
   const owner = ownerFor(caller);
   const spec = seal.spec && { done: doneKeys(seal.spec), parked: [] };
-  const { work, tasks, ...progress } = await measureProgress(workspace, { owner: owner.id, spec }, baseline, baseline);
+  const { work, tasks, ...progress } = await measureProgress(
+    workspace,
+    { owner: owner.id, spec, seal },
+    baseline,
+    baseline,
+  );
   const now = workspace.system.now().toISOString();
   const loop: Loop = {
     ...FRESH,

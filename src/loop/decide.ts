@@ -53,6 +53,7 @@ export const MAX_FINDINGS = 40;
 const MAX_TOLD = 40;
 /** Claude Code ignores a hook after eight stops with no tool call, which would leave the loop running with no agent. */
 const MAX_SILENT = 8;
+const NO_DIARY = 'Adding to a notes or log file does not count.';
 
 /** The decision at an iteration's end. All that it knows of the world is in `seen`. */
 export function decide(before: Loop, settings: Settings, seen: Observation): JournalEntry<IterationEnd> {
@@ -179,7 +180,7 @@ function pauseFor(
     return ['host-error', `${denied}, last for: ${listUpTo(handover?.denied ?? [], 3)}. ${fix}`];
   }
   if (streaks.idle >= settings['loop.stallAfter']) {
-    return ['stall', `No file, task or decision changed in ${count(streaks.idle, 'iteration')}.`];
+    return ['stall', `No file, task or decision changed in ${count(streaks.idle, 'iteration')}. ${NO_DIARY}`];
   }
   return streaks.silent >= MAX_SILENT ? ['stall', `The agent used no tool in ${MAX_SILENT} iterations.`] : undefined;
 }
@@ -203,7 +204,11 @@ function patternWarnings({ streaks, work }: Loop, settings: Settings, broke: str
   }
   if (streaks.idle >= settings['loop.stagnationThreshold']) {
     const fix = `Take a concrete step, or say what you need in <blocked>. The loop pauses at ${settings['loop.stallAfter']}.`;
-    warn('no-progress', `No file, task or decision has changed in ${count(streaks.idle, 'iteration')}.`, fix);
+    warn(
+      'no-progress',
+      `No file, task or decision has changed in ${count(streaks.idle, 'iteration')}. ${NO_DIARY}`,
+      fix,
+    );
   }
   if (work.length === 4 && work[0] !== work[1] && work[0] === work[2] && work[1] === work[3]) {
     const fix = 'Neither one settles it. Find out what each breaks before you edit again.';

@@ -130,7 +130,7 @@ async function checkIteration(caller: Caller, given: LoopDeps, loop: Loop, turn:
   const { spec, ticks, blocked } = advanceTasks(deps, loop, turn, checked.changes);
   const { goal, tasks, ...hashes } = await measureProgress(
     workspace,
-    { owner: loop.owner.id, spec },
+    { owner: loop.owner.id, spec, seal: deps.seal },
     work.baseline,
     work.current,
   );

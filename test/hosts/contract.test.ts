@@ -110,12 +110,12 @@ const CONTRACT = {
   async compaction(host) {
     const box = project({ ...goal('Ship the-export'), ...mustNot('Be-rude.') });
     // Some clients compact only once the history holds several user messages, which a loop provides.
-    const turn = (n) => [host.shell(`echo ${n} >> work.log`), `Step ${n} is done.`];
+    const turn = (n) => [host.shell(`echo ${n} >> work.dat`), `Step ${n} is done.`];
     const script = inTurn(
       ...turn(1),
       ...turn(2),
       ...turn(3),
-      filling(host.shell('echo 4 >> work.log')),
+      filling(host.shell('echo 4 >> work.dat')),
       'Step 4.',
       ...turn(5),
       PROMISE,

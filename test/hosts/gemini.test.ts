@@ -57,7 +57,7 @@ test("SoloBot's tools need no approval, and refuse a parameter that they do not 
 
 test("a turn that the client's loop detector ends leaves the loop paused", async () => {
   const box = sandbox();
-  await converse(box, run('Work'), () => shell('echo again >> work.log'));
+  await converse(box, run('Work'), () => shell('echo again >> work.dat'));
   expect(await status(box)).toMatchObject({ state: 'paused', reason: 'interrupted' });
 });
 

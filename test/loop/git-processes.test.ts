@@ -49,7 +49,8 @@ test('an iteration starts three git processes with no change, and seven with one
   expect(await end({ 'src/b.js': 'export const b = 1;\n' }, '<decision>Add a module.</decision>')).toEqual(ONE_EDIT);
   // The lines that were added since the baseline are checked again.
   expect(await end({}, 'I read the code.')).toEqual([...LISTING, 'diff-tree', 'diff-tree'].sort());
-  expect(await box.json(['status'])).toMatchObject({ state: 'running', iteration: 5, driftWarnings: 0 });
+  expect(await end({ 'progress.txt': 'I read the code.\n' }, 'I kept a diary.')).toEqual(ONE_EDIT);
+  expect(await box.json(['status'])).toMatchObject({ state: 'running', iteration: 6, driftWarnings: 0 });
 });
 
 test('a promise that is kept starts at most 35, with its evidence and its review', async () => {

@@ -14,4 +14,4 @@ export const mustNot = (...items) => ({ [INVARIANTS]: `# Core Invariants\n\n## M
 export const mustHave = (...items) => ({ [INVARIANTS]: `# Core Invariants\n\n## Must Have\n\n${list(items)}` });
 
 /** A step that changes a file on every turn, and so is always progress. */
-export const BUSY = { sh: 'echo $TURN >> work.log' };
+export const BUSY = { sh: 'echo $TURN >> work.dat' };
