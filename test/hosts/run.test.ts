@@ -150,3 +150,15 @@ test('opencode: a limit that it is still waiting out at the time limit costs no 
   child.kill();
   expect(await result).toMatchObject({ state: 'paused', reason: 'interrupted', iteration });
 });
+
+test.each([codex, opencode])('$name: an empty account pauses the loop', async (host) => {
+  const message = 'You exceeded your current quota, please check your plan and billing details.';
+  const fields = { type: 'insufficient_quota', code: 'insufficient_quota' };
+  const runner = await runnerOn(host, project(), () => failing(429, { message, fields }));
+  expect(await runner.run()).toMatchObject({
+    state: 'paused',
+    reason: 'host-error',
+    iteration: 0,
+    detail: expect.stringMatching(/check your plan and billing/i),
+  });
+});
