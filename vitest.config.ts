@@ -28,6 +28,7 @@ export default defineConfig({
             'test/hosts/*.test.ts',
             'test/hosts/clients/**',
             'test/proof/runners/**',
+            'test/plan/specs/openspec/**',
           ],
           ...withoutTools,
         },

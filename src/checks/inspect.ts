@@ -5,7 +5,7 @@ import { warning } from '../diagnostics/diagnostic.ts';
 import { loadMemory } from '../memory/memory.ts';
 import { constraintsOf, type Plan } from '../plan/plan.ts';
 import { isOnlyTicked, type NamedList } from '../plan/specs/named-lists.ts';
-import type { SealedSpec } from '../plan/specs/spec.ts';
+import { type SealedSpec, taskFilesOf } from '../plan/specs/spec.ts';
 import { logFailure } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
 import { digest, readText } from '../workspace/read.ts';
@@ -52,7 +52,10 @@ export async function inspect(
     // The agent has to tick the boxes in a spec's task list. `compareSpec` guards the rest of that file.
     ...sealed
       .map(({ finding }) => finding)
-      .filter(({ file }) => file !== expected.spec?.tasksFile && !isOnlyTicked(workspace, expected.lists, file)),
+      .filter(
+        ({ file }) =>
+          !taskFilesOf(expected.spec).includes(file ?? '') && !isOnlyTicked(workspace, expected.lists, file),
+      ),
     ...compareSpec(workspace, expected.spec),
     ...edits,
     ...unsealed.map((finding): Finding => ({ ...finding, severity: 'warning' })),

@@ -6,7 +6,7 @@ import type { Item } from '../plan/parse.ts';
 import { identityOf, type Plan, type PlanFiles, parsePlan, readPlanFiles, titleOf, wordsOf } from '../plan/plan.ts';
 import { lostDetail, noteOn } from '../plan/specs/identity.ts';
 import { partsOf, type Requirement } from '../plan/specs/requirements.ts';
-import { readSpec, type SealedSpec, type Spec } from '../plan/specs/spec.ts';
+import { fileOf, readSpec, type SealedSpec, type Spec } from '../plan/specs/spec.ts';
 import { gistOf, isNote, noteAfter, type SpecTask, waives } from '../plan/specs/tasks.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -115,10 +115,12 @@ function changed(what: string, how: string, file: string, line: number | null, o
   return { ...error('spec-changed', `${what} ${how}.`, { file, line, fix }), invariant: what };
 }
 
-function changedTasks({ tasks, tasksFile, withOptional }: SealedSpec, now: Spec): Edit<SealedSpec>[] {
+function changedTasks(sealed: SealedSpec, now: Spec): Edit<SealedSpec>[] {
+  const { tasks, withOptional } = sealed;
   const present = new Map(now.tasks.map((task) => [task.key, task]));
   const findingOn = (old: SpecTask) => {
     const task = present.get(old.key);
+    const tasksFile = task ? fileOf(now, task) : fileOf(sealed, old);
     const what = `The task "${oneLine(old.text, 120)}"`;
     if (!task) return changed(what, 'was removed or reworded', tasksFile, old.line, old.text);
     const unticked = `[ ] ${old.text}`;

@@ -31,7 +31,7 @@ import {
 import { goalTemplate, setUpPlanMem } from '../plan/planmem.ts';
 import { proofCommands, type Seal } from '../plan/seal.ts';
 import { namedLists } from '../plan/specs/named-lists.ts';
-import { readSpec } from '../plan/specs/spec.ts';
+import { readSpec, taskFilesOf } from '../plan/specs/spec.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -128,7 +128,7 @@ export async function sealDraft(
   if (!pinned) throwErrors(notes);
   const unread: Diagnostic[] = [];
   const lists = namedLists(workspace, usersPartOf(draft.task), draft.lists ?? [], unread).filter(
-    ({ file }) => file !== draft.spec?.tasksFile,
+    ({ file }) => !taskFilesOf(draft.spec).includes(file),
   );
   const commands = proofCommands(plan, settings, draft.detected, draft.commands);
   if (commands.length === 0) refuseTestChecks(plan);

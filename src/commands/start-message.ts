@@ -1,7 +1,7 @@
 import { untrustedWarning } from '../config/trust.ts';
 import { type Diagnostic, tolerate } from '../diagnostics/diagnostic.ts';
 import { type Row, table } from '../diagnostics/table.ts';
-import { code, count, duration, lines, oneLine, paragraphs } from '../diagnostics/text.ts';
+import { code, count, duration, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { firstDecisions } from '../engine/loop.ts';
 import { freshPrompt } from '../engine/memory.ts';
 import { resultText } from '../loop/notices.ts';
@@ -12,6 +12,7 @@ import type { Item } from '../plan/parse.ts';
 import { advisoryOf, criteriaOf, needsTick } from '../plan/plan.ts';
 import { lastingAmendments } from '../plan/planmem.ts';
 import type { Seal } from '../plan/seal.ts';
+import { readFullSpec, taskFilesOf } from '../plan/specs/spec.ts';
 import { openTasks } from '../plan/specs/tasks.ts';
 import { usesCmd } from '../process/shell.ts';
 import type { ProofResult } from '../proof/commands.ts';
@@ -111,7 +112,8 @@ function planRows(caller: Caller, seal: Seal, proof: string[]): Row[] {
     ['Task', plan.summary !== '' && plan.summary !== prompt && oneLine(prompt, 300)],
     [
       'Tasks',
-      spec && `${openTasks(spec.tasks, spec.withOptional).length} to do, of ${spec.tasks.length} in ${spec.tasksFile}`,
+      spec &&
+        `${openTasks(spec.tasks, spec.withOptional).length} to do, of ${spec.tasks.length} in ${listUpTo(taskFilesOf(spec), 3)}`,
     ],
     ['Boxes', watchedBoxes(seal)],
     ['Proof', proof.length > 0 ? proof : "No command, so done will rest on the agent's word. Give one with --verify."],
@@ -141,7 +143,7 @@ export async function preview(caller: Caller, input: Input, seal: Seal, notes: D
     paragraphs(
       handoverText(null),
       anchorText(seal, { plan: seal.plan, decisions }, []),
-      continuationText(first, seal, [], seal.spec),
+      continuationText(first, seal, [], seal.spec && readFullSpec(workspace, seal.spec)),
     ),
     seal.prompt,
   );

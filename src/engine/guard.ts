@@ -11,6 +11,7 @@ import { refusedEditText } from '../loop/prompts.ts';
 import { readSeal } from '../loop/runs.ts';
 import type { Item } from '../plan/parse.ts';
 import { constraintsOf } from '../plan/plan.ts';
+import { taskFilesOf } from '../plan/specs/spec.ts';
 import { commandsIn } from '../process/shell-line.ts';
 import type { Caller } from '../workspace/caller.ts';
 import { logFailure } from '../workspace/log.ts';
@@ -37,7 +38,7 @@ export async function guardCall(caller: Caller, call: Call): Promise<Reply | und
     if (!call.shell && call.edits.length === 0 && !call.touches.some(isWrite)) return undefined;
     const seal = readSeal(workspace, loop);
     const guard = { ...loop, items: constraintsOf(seal.plan) };
-    const finding = await findBreach(workspace, guard, call, (path) => path === seal.spec?.tasksFile);
+    const finding = await findBreach(workspace, guard, call, (path) => taskFilesOf(seal.spec).includes(path));
     return finding && { deny: refusedEditText(finding) };
   }
   const named = pathsIn(workspace, [...call.touches, ...call.edits, ...foldersOf(workspace, call)]);

@@ -33,7 +33,7 @@ import { type Decision, readDecisions } from '../plan/decisions.ts';
 import { isReached, isReplaceable } from '../plan/goal.ts';
 import { parsePlan, readPlanFiles } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
-import { readSpec } from '../plan/specs/spec.ts';
+import { readFullSpec } from '../plan/specs/spec.ts';
 import { folderOf } from '../sessions/folders.ts';
 import { taskList } from '../sessions/tasks.ts';
 import type { Caller } from '../workspace/caller.ts';
@@ -55,7 +55,7 @@ export const firstDecisions = (workspace: Workspace, seal: Seal): Decision[] =>
 /** The task, the counter and what is open. */
 function plainPrompt(workspace: Workspace, loop: Loop, feedback: string[]): string {
   const seal = readSeal(workspace, loop);
-  return continuationText(loop, seal, feedback, seal.spec && readSpec(workspace, seal.spec));
+  return continuationText(loop, seal, feedback, seal.spec && readFullSpec(workspace, seal.spec));
 }
 
 /** The full anchor, and then the task. */

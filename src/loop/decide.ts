@@ -37,7 +37,7 @@ export interface Observation {
   proof: Proof | null;
   blocked: string | null;
   broke: string[];
-  /** What the judge made of this iteration's diff. Each warns once, and is not kept open. */
+  /** What the judge made of this iteration's diff, and a task that takes too long. Each warns once, and is not kept open. */
   opinions: Finding[];
   /** Why the agent crashed. */
   failure: string | null;

@@ -9,7 +9,7 @@ import { diagnose, error, isError, located, warning } from '../diagnostics/diagn
 import { clip, code, listUpTo } from '../diagnostics/text.ts';
 import { commandsOf, constraintsOf, titleOf } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
-import { readSpec } from '../plan/specs/spec.ts';
+import { readSpec, taskFilesOf } from '../plan/specs/spec.ts';
 import { markProcess } from '../process/alive.ts';
 import { verdictOf } from '../process/run.ts';
 import { type CommandRun, isAccepted, type LoopDeps, type ProofResult, runProofCommands } from '../proof/commands.ts';
@@ -127,10 +127,11 @@ async function checkIteration(caller: Caller, given: LoopDeps, loop: Loop, turn:
   // If the judge was not called, keep its last warning, so that it is not reported again.
   findings.push(...(judged?.errors ?? loop.findings.filter((finding) => finding.code === JUDGE_UNAVAILABLE)));
 
-  const { spec, ticks, blocked } = advanceTasks(deps, loop, turn, checked.changes);
+  const { spec, ticks, blocked, warnings } = advanceTasks(deps, loop, turn, checked.changes);
   const { goal, tasks, ...hashes } = await measureProgress(
     workspace,
-    { owner: loop.owner.id, spec, seal: deps.seal },
+    // One more attempt is no progress.
+    { owner: loop.owner.id, spec: spec && { done: spec.done, parked: spec.parked }, seal: deps.seal },
     work.baseline,
     work.current,
   );
@@ -145,7 +146,7 @@ async function checkIteration(caller: Caller, given: LoopDeps, loop: Loop, turn:
     failure: turn.failure,
     blocked,
     broke: turn.tags.broke,
-    opinions: judged?.opinions ?? [],
+    opinions: [...(judged?.opinions ?? []), ...warnings],
     silent: !turn.usedTools && checked.changes.length === 0,
     drafted: draft?.added.map(({ text }) => clip(text, 300)) ?? [],
     message: keptMessage(turn.message, MESSAGE_LIMIT),
@@ -282,14 +283,24 @@ function regressions(loop: Loop, seal: Seal, evidence: ProofResult[]): Finding[]
 function advanceTasks({ workspace, seal }: LoopDeps, loop: Loop, { tags }: Turn, changes: Change[]) {
   if (!seal.spec || !loop.spec) {
     const blocked = tags.blocked.length > 0 ? clip(tags.blocked.join('\n') || 'It gave no reason.', 2000) : null;
-    return { spec: null, ticks: null, blocked };
+    return { spec: null, ticks: null, blocked, warnings: [] };
   }
-  const { bridge, tasksFile, withOptional } = seal.spec;
-  const { work, ticked, blocked } = advance(loop.spec, readSpec(workspace, seal.spec), withOptional, tags.blocked);
-  const bare = changes.every(
-    ({ path }) => isOwnFile(path) || path === tasksFile || path.startsWith(`${bridge.folder}/`),
+  const { bridge, withOptional } = seal.spec;
+  // Work that shows in no file, such as a decision, is known by the stall count that it has kept at zero.
+  const changed = changes.length > 0 || loop.streaks.idle === 0 ? changes.map(({ path }) => path) : null;
+  const effort = { questions: tags.blocked, changed };
+  const { work, ticked, ...rest } = advance(
+    loop.spec,
+    readSpec(workspace, seal.spec),
+    withOptional,
+    effort,
+    seal.settings,
   );
-  return { spec: work, ticks: { keys: ticked, bare }, blocked };
+  const taskFiles = taskFilesOf(seal.spec);
+  const bare = changes.every(
+    ({ path }) => isOwnFile(path) || taskFiles.includes(path) || path.startsWith(`${bridge.folder}/`),
+  );
+  return { spec: work, ticks: { keys: ticked, bare }, ...rest };
 }
 
 function oversizedWarning(paths: string[]): Finding[] {

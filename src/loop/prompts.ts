@@ -8,7 +8,7 @@ import type { Decision } from '../plan/decisions.ts';
 import type { Item } from '../plan/parse.ts';
 import { advisoryOf, criteriaOf, needsTick, type Plan } from '../plan/plan.ts';
 import type { Seal } from '../plan/seal.ts';
-import type { Spec } from '../plan/specs/spec.ts';
+import type { FullSpec } from '../plan/specs/spec.ts';
 import type { ProofResult } from '../proof/commands.ts';
 import type { Facts } from '../proof/gates/gate.ts';
 import { objectionsTo } from '../proof/gates.ts';
@@ -125,7 +125,7 @@ export function continuationText(
   loop: Pick<Loop, 'iteration' | 'maxIterations' | 'findings' | 'spec'> & Partial<Pick<Loop, 'rewound'>>,
   seal: Seal,
   feedback: string[],
-  spec: Spec | null,
+  spec: FullSpec | null,
 ): string {
   const open = loop.findings.filter(isError);
   const lost = loop.findings.filter(({ code }) => code === USER_WORK);

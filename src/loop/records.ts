@@ -15,6 +15,7 @@ import type { NamedTest, Proof, RedToGreen, Replay, ReviewReason } from '../proo
 import type { OpenList } from '../proof/gates/open-tasks.ts';
 import { opinionSchema } from '../proof/gates/reviewer.ts';
 import { codec, object, oneOf, openUnion, orNull, type Shape } from '../workspace/stored.ts';
+import type { Attempts } from './attempts.ts';
 import type { Message } from './messages.ts';
 import type {
   HostAgent,
@@ -132,6 +133,7 @@ function loop() {
       object<Field<Loop, 'spec'>>({
         done: strings,
         parked: z.array(object<Field<Loop, 'spec'>['parked'][number]>({ key: string, task: string, question: string })),
+        attempts: z.array(object<Attempts>({ key: string, total: number, repeats: number, files: strings })).optional(),
       }),
     ),
     said: z.array(z.lazy(message)).default([]),

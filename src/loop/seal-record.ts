@@ -125,6 +125,7 @@ const task = () =>
     parent: stringOrNull,
     line: number,
     notes: string.optional(),
+    file: string.optional(),
   });
 
 const namedList = () =>

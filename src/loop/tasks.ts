@@ -1,22 +1,27 @@
 // Works through a spec: which task is next, what the agent is told about it, and what the report says of it.
+import type { Finding } from '../checks/finding.ts';
+import type { Settings } from '../config/schema.ts';
 import { type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
 import { bullets, clip, code, lines, listUpTo, oneLine, paragraphs } from '../diagnostics/text.ts';
 import { rank } from '../memory/notes/search.ts';
 import { howToTick, isPrd } from '../plan/specs/checklist.ts';
+import { excerptOf, excerptsOf } from '../plan/specs/documents.ts';
 import type { NamedList } from '../plan/specs/named-lists.ts';
 import { namedBy, type Requirement } from '../plan/specs/requirements.ts';
-import { isOneFile, readSpec, type Spec, tallyOf } from '../plan/specs/spec.ts';
-import { isGroup, nextTask, openTasks, type SpecTask } from '../plan/specs/tasks.ts';
+import { type FullSpec, fileOf, isOneFile, readSpec, type Spec, tallyOf } from '../plan/specs/spec.ts';
+import { isGroup, lineageIn, nextTask, openTasks, type SpecTask } from '../plan/specs/tasks.ts';
 import { folderOf } from '../sessions/folders.ts';
 import { taskList } from '../sessions/tasks.ts';
 import { logFailure } from '../workspace/log.ts';
 import { displayPath } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { type Attempts, judgeAttempts, withAttempt } from './attempts.ts';
 import { readKeptTasks } from './runs.ts';
 import type { JournalEntry, Loop } from './state.ts';
 
 const MAX_REQUIREMENTS_TEXT = 6000;
 const MAX_DETAILS = 3000;
+const MAX_CONTEXT = 3000;
 const MAX_MATCHED = 3;
 
 /** A task that is set aside until the user answers the agent's question. */
@@ -31,6 +36,7 @@ export interface SpecWork {
   /** The keys of the ticked tasks. */
   done: string[];
   parked: Parked[];
+  attempts?: Attempts[];
 }
 
 export const doneKeys = ({ tasks }: Spec): string[] =>
@@ -42,17 +48,33 @@ export interface Advance {
   ticked: string[];
   /** Why the loop must pause: only parked tasks are left, or the agent's question is about no task. */
   blocked: string | null;
+  warnings: Finding[];
+}
+
+/** What the agent did in an iteration. */
+interface Effort {
+  questions: string[];
+  /** The paths that it changed. Null if it did nothing, which is a stall of the loop and not the task's fault. */
+  changed: string[] | null;
 }
 
 /** What an iteration did to the spec. A question parks the task that it names, else the current one. Pure. */
-export function advance(before: SpecWork, spec: Spec, withOptional: boolean, questions: string[]): Advance {
+export function advance(
+  before: SpecWork,
+  spec: Spec,
+  withOptional: boolean,
+  { questions, changed }: Effort,
+  settings: Settings,
+): Advance {
   const open = openTasks(spec.tasks, withOptional);
   const parked = before.parked.filter(({ key }) => open.some((task) => task.key === key));
   const next = () => nextTask(spec.tasks, withOptional, parked);
   const current = next();
   const general: string[] = [];
   for (const question of questions) {
-    const task = open.find((each) => isNamedIn(question, each)) ?? current;
+    // Each of a spec's task files may have a task of that number.
+    const named = open.filter((each) => isNamedIn(question, each));
+    const task = named.find(({ file }) => file === current?.file) ?? named[0] ?? current;
     const known = parked.find(({ key }) => key === task?.key);
     if (!task) general.push(question);
     else if (!known) parked.push({ key: task.key, task: oneLine(task.text, 120), question: clip(question, 600) });
@@ -60,10 +82,25 @@ export function advance(before: SpecWork, spec: Spec, withOptional: boolean, que
       parked.splice(parked.indexOf(known), 1, { ...known, question: clip(`${known.question} ${question}`, 600) });
   }
   const done = doneKeys(spec);
+  const ticked = done.filter((key) => !before.done.includes(key));
+  const attempts = new Map(before.attempts?.map((each) => [each.key, each]));
+  const warnings: Finding[] = [];
+  if (current && changed && ticked.length === 0 && next() === current) {
+    const tried = withAttempt(attempts.get(current.key), current.key, changed);
+    attempts.set(current.key, tried);
+    const { question, warnings: found } = judgeAttempts(tried, current, fileOf(spec, current), settings);
+    warnings.push(...found);
+    if (question) parked.push({ key: current.key, task: oneLine(current.text, 120), question });
+  }
+  // A ticked step is progress on every task above it.
+  const advanced = spec.tasks.filter(({ key }) => ticked.includes(key)).flatMap(lineageIn(spec.tasks));
+  for (const { key } of [...advanced, ...parked]) attempts.delete(key);
+  const counted = open.flatMap(({ key }) => attempts.get(key) ?? []);
   const stuck = general.length > 0 || (parked.length > 0 && !next());
   return {
-    work: { done, parked },
-    ticked: done.filter((key) => !before.done.includes(key)),
+    work: { done, parked, ...(counted.length > 0 && { attempts: counted }) },
+    ticked,
+    warnings,
     blocked: stuck
       ? lines(...general, parked.length > 0 && `\n${questionsText(parked)}`) || 'It gave no reason.'
       : null,
@@ -96,8 +133,12 @@ function linksIn({ tasks, requirements }: Spec): (task: SpecTask) => Links {
   const namedByKey = new Map(tasks.map((task) => [task.key, namedBy(task, requirements)]));
   // Where tasks refer to a series by number, a task with no such reference means none of it.
   const inUse = new Set([...namedByKey.values()].flat().flatMap((each) => seriesOf(each) ?? []));
+  const lineage = lineageIn(tasks);
   return (task) => {
-    const named = [task.key, task.parent].map((key) => namedByKey.get(key ?? '')).find((found) => found?.length) ?? [];
+    const named =
+      lineage(task)
+        .map(({ key }) => namedByKey.get(key))
+        .find((found) => found?.length) ?? [];
     const candidates = requirements.filter((each) => {
       const series = seriesOf(each);
       return series === undefined ? named.length === 0 : !inUse.has(series);
@@ -109,7 +150,7 @@ function linksIn({ tasks, requirements }: Spec): (task: SpecTask) => Links {
 }
 
 /** What the model is told about the spec: the next task and its requirements, never the whole. */
-export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked[]): string {
+export function assignmentText(spec: FullSpec, withOptional: boolean, parked: Parked[]): string {
   const { done, total } = tallyOf(spec);
   const task = nextTask(spec.tasks, withOptional, parked);
   const more = spec.documents.length > 0 && `When you need more, read ${listUpTo(spec.documents, 12)}.`;
@@ -121,7 +162,6 @@ export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked
       more,
     );
   }
-  const parent = spec.tasks.find(({ key }) => key === task.parent);
   const { named, near } = linksIn(spec)(task);
   const waiting = parked.map((each) => each.task);
   const rules = [
@@ -132,18 +172,48 @@ export function assignmentText(spec: Spec, withOptional: boolean, parked: Parked
     waiting.length > 0 && `Parked until the user answers: ${listUpTo(waiting, 10)}.`,
   ];
   return paragraphs(
-    lines(
-      `## Next task (${done} of ${total} done; ${spec.tasksFile}:${task.line})`,
-      task.text,
-      clip(task.details.join('\n'), MAX_DETAILS),
-      task.notes && `Notes: ${clip(task.notes, MAX_DETAILS)}`,
-      (parent || task.heading) && `It is part of: ${parent?.text ?? task.heading}`,
-      parent && clip(parent.details.join('\n'), MAX_DETAILS),
-    ),
+    `## Next task (${done} of ${total} done; ${fileOf(spec, task)}:${task.line})\n${taskText(spec, task)}`,
+    spec.instruction && lines('## What its schema asks for', excerptOf(spec.instruction, MAX_CONTEXT)),
     requirementsText('## The requirements that it refers to', named),
     requirementsText('## The requirements closest to it in wording', near),
     bullets(rules.filter((rule) => rule !== false)),
     more,
+  );
+}
+
+/** All that its file says about a task: its own text, that of the tasks and headings above it, and where there is more. */
+function taskText(spec: FullSpec, task: SpecTask): string {
+  const file = fileOf(spec, task);
+  const placed = (excerpts: { text: string; line: number }[]) => excerpts.map((each) => ({ ...each, file }));
+  const upTo = (text: string, { line }: SpecTask) =>
+    lines(clip(text, MAX_DETAILS), text.length > MAX_DETAILS && `[Cut short. Read all of it at ${file}:${line}.]`);
+  const bodyOf = (each: SpecTask) =>
+    lines(
+      each.text,
+      upTo(each.details.join('\n'), each),
+      ...excerptsOf(placed(spec.contextOf(each).below), MAX_DETAILS),
+      each.notes && `Notes: ${upTo(each.notes, each)}`,
+    );
+  const [, ...parents] = lineageIn(spec.tasks)(task);
+  const { above, elsewhere } = spec.contextOf(task);
+  const isBare = above.every(({ text }) => /^#.*$/.test(text)) && above.length < 2;
+  const others = elsewhere.map(({ text, line }) => `${oneLine(text.replace(/^#+/, ''), 60)} (${file}:${line})`);
+  return paragraphs(
+    lines(
+      bodyOf(task),
+      ...parents.map((parent) => `It is part of: ${bodyOf(parent)}`),
+      isBare && task.heading && `It is part of: ${task.heading}`,
+    ),
+    // Quoted, so that the file's headings do not read as this message's own.
+    !isBare &&
+      lines(
+        'Above it, the file says:',
+        excerptsOf(placed(above), MAX_CONTEXT)
+          .join('\n')
+          .replace(/\n{3,}/g, '\n\n')
+          .replace(/^/gm, '> '),
+      ),
+    others.length > 0 && `These sections hold no task, and may bear on it: ${listUpTo(others, 12)}.`,
   );
 }
 
@@ -171,7 +241,14 @@ function requirementsText(title: string, requirements: Requirement[]): string {
   const texts = requirements.map(({ context, text }, at) =>
     lines(context !== requirements[at - 1]?.context && context, text),
   );
-  return paragraphs(title, clip(paragraphs(...texts), MAX_REQUIREMENTS_TEXT));
+  const whole = paragraphs(...texts);
+  const cut = requirements.filter((_, at) => paragraphs(...texts.slice(0, at + 1)).length > MAX_REQUIREMENTS_TEXT);
+  const places = cut.map(({ file, line }) => `${file}:${line}`);
+  return paragraphs(
+    title,
+    clip(whole, MAX_REQUIREMENTS_TEXT),
+    cut.length > 0 && `[Cut short. Read the rest at ${listUpTo(places, 12)}.]`,
+  );
 }
 
 export interface TracedTask {

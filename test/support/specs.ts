@@ -48,3 +48,24 @@ export const tick = (file, ...numbers) =>
         `sed -i.bak -E 's/\\[.\\](\\*? ${number.replaceAll('.', '\\.')}\\.? )/[x]\\1/' ${file} && rm ${file}.bak`,
     )
     .join(' && ');
+
+/** The task of each iteration of a loop. */
+export const handedOut = ({ prompts }) => prompts.map((prompt) => /## Next task.*\n(.*)/.exec(prompt)?.[1]);
+
+/** An OpenSpec schema whose proposal is `brief.md`. */
+export const schemaTracking = (tracks) => `name: lean
+version: 1
+artifacts:
+  - id: brief
+    generates: brief.md
+    description: Why
+    template: brief.md
+  - id: tasks
+    generates: "${tracks}"
+    description: Steps
+    template: tasks.md
+apply:
+  requires: [tasks]
+  tracks: "${tracks}"
+  instruction: Write the test first.
+`;

@@ -5,19 +5,20 @@ import { lineFinder } from '../../config/tree.ts';
 import { type Diagnostic, fail } from '../../diagnostics/diagnostic.ts';
 import { squeeze } from '../../diagnostics/text.ts';
 import { MARKS, readBox } from '../../markdown/checklist.ts';
-import { outline } from '../../markdown/outline.ts';
 import { digest } from '../../workspace/read.ts';
-import { gistOf, keyMaker, parseTasks, type SpecTask, warnOfUncounted, withoutStruckOut } from './tasks.ts';
+import type { TaskList } from './context.ts';
+import { gistOf, keyMaker, parseTasks, type SpecTask, samplesIn, withoutStruckOut } from './tasks.ts';
 
 export const isPrd = (file: string): boolean => /\.json$/i.test(file);
 
 /** Throws for JSON that is not valid. */
-export function parseChecklist(text: string, file: string, diagnostics: Diagnostic[] = []): SpecTask[] {
+export function readTaskList(text: string, file: string, diagnostics: Diagnostic[]): TaskList {
   if (isPrd(file)) return parseStories(text, file);
-  const { markdown, examples } = tidied(stripVTControlCharacters(text));
-  warnOfUncounted(markdown, file, diagnostics, examples);
-  return parseTasks(markdown, examples);
+  const samples = tidied(stripVTControlCharacters(text));
+  return parseTasks(samples.said.join('\n'), file, diagnostics, { samples });
 }
+
+export const parseChecklist = (text: string, file: string): SpecTask[] => readTaskList(text, file, []).tasks;
 
 /** How the agent says that a task of this file is done. */
 export const howToTick = (file: string): string =>
@@ -28,26 +29,14 @@ export const untickedHash = (text: string): string =>
   digest(text.replace(/\[[ xX/-]?\]|("passes"\s*:\s*)(?:true|false)/g, '$1').trim());
 
 const BEFORE_BOX = /^([ \t\u3000\u00a0]*)(?:>\s*)*(#{1,6}|[-*+•·－＊]|\d+[.)、．）])?\s*(.*)$/;
-const SPAN_OR_COMMENT = /(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--[\s\S]*?-->/g;
 
-/**
- * Spells each box as `parseTasks` knows it, and blanks the comments. `examples` are the lines whose boxes are no tasks.
- * Keeps the line count.
- */
-function tidied(text: string): { markdown: string; examples: Set<number> } {
-  const examples = new Set<number>();
-  for (const { kind, line, endLine } of outline(text)) {
-    if (kind === 'fence') for (let at = line; at <= endLine; at += 1) examples.add(at);
-  }
-  const source = text.split('\n');
-  const said = source
-    .map((line, index) => (examples.has(index + 1) ? '' : line))
-    .join('\n')
-    .replace(SPAN_OR_COMMENT, (found, ticks) => (ticks ? found : found.replace(/.+/g, '')));
+/** Spells each box as `parseTasks` knows it, and blanks the comments. Keeps the line count. */
+function tidied(text: string): ReturnType<typeof samplesIn> {
+  const { fenced, said } = samplesIn(text);
   // A heading with a box is a task, and its section holds the details.
   let sections: number[] = [];
-  const tidy = said.split('\n').map((line, index) => {
-    if (examples.has(index + 1)) return '  '.repeat(sections.length) + source[index];
+  const tidy = said.map((line, index) => {
+    if (fenced.has(index + 1)) return '  '.repeat(sections.length) + line;
     const [, indent = '', bullet = '', rest = ''] = BEFORE_BOX.exec(line) ?? [];
     const isHeading = bullet.startsWith('#') && !indent;
     if (isHeading) sections = sections.filter((depth) => depth < bullet.length);
@@ -60,11 +49,12 @@ function tidied(text: string): { markdown: string; examples: Set<number> } {
     const isOptional = /^\[.?\]\\?\*\s/.test(rest);
     return `${inset}${' '.repeat(indent.replaceAll('\t', '    ').length)}- ${MARKS[status]}${isOptional ? '' : ' '}${task}`;
   });
-  return { markdown: tidy.join('\n'), examples };
+  return { fenced, said: tidy };
 }
 
 const TITLES = ['title', 'name', 'description', 'story', 'task'];
 const DETAILS = ['description', 'acceptanceCriteria', 'acceptance_criteria', 'acceptance', 'criteria', 'steps'];
+const KNOWN = [...DETAILS, 'id', 'passes', 'priority', 'notes'];
 const NAMED_PRIORITIES = ['critical', 'high', 'medium', 'low'];
 const EXCUSE = /^\W*(?:skipped|deferred|postponed|not (?:done|implemented)|已?跳过)/i;
 
@@ -96,7 +86,7 @@ function priorityOf(story: Node): number {
   return named >= 0 ? named : Number(/-?\d+(?:\.\d+)?/.exec(written)?.[0] ?? Number.MAX_SAFE_INTEGER);
 }
 
-function parseStories(text: string, file: string): SpecTask[] {
+function parseStories(text: string, file: string): TaskList {
   const lineAt = lineFinder(text);
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -109,7 +99,7 @@ function parseStories(text: string, file: string): SpecTask[] {
   }
   const keyFor = keyMaker();
   const stories = (root ? storiesIn(root) : []).toSorted((a, b) => priorityOf(a) - priorityOf(b));
-  return stories.map((story) => {
+  const tasks = stories.map((story): SpecTask => {
     const texts = (...keys: string[]) => keys.flatMap((key) => textsIn(fieldOf(story, key)));
     const [[id], [title]] = [texts('id'), texts(...TITLES)];
     const passes = String(fieldOf(story, 'passes')).toLowerCase() === 'true';
@@ -129,4 +119,16 @@ function parseStories(text: string, file: string): SpecTask[] {
       ...(notes && { notes }),
     };
   });
+  const otherFields = (task: SpecTask) =>
+    (stories[tasks.indexOf(task)]?.children ?? []).flatMap(({ offset, children: [name, value] = [] }) => {
+      const said = value && getNodeValue(value);
+      const texts = textsIn(said);
+      const isTitle = TITLES.includes(name?.value) && task.text.includes(texts.join());
+      if (KNOWN.includes(name?.value) || isTitle || (texts.length === 0 && typeof said !== 'boolean')) return [];
+      return {
+        text: `${name?.value}: ${typeof said === 'string' ? said : JSON.stringify(said)}`,
+        line: lineAt(offset),
+      };
+    });
+  return { tasks, contextOf: (task) => ({ above: [], below: otherFields(task), elsewhere: [] }) };
 }

@@ -3,8 +3,10 @@
 import { type Diagnostic, warning } from '../../diagnostics/diagnostic.ts';
 import { listUpTo } from '../../diagnostics/text.ts';
 import type { Progress } from '../../markdown/checklist.ts';
+import { outline } from '../../markdown/outline.ts';
 import { digest } from '../../workspace/read.ts';
 import { wordsOf } from '../plan.ts';
+import { contextIn, type LooseLine, type TaskList } from './context.ts';
 
 export interface SpecTask {
   /** Names it across ticks, notes and renumbering. */
@@ -24,6 +26,8 @@ export interface SpecTask {
   line: number;
   /** A story's notes, which the agent may rewrite. */
   notes?: string;
+  /** Only in a spec with several task files. */
+  file?: string;
 }
 
 /** Check marks, and the bullet and box at the start of a line. */
@@ -59,8 +63,12 @@ const WAIVER =
  */
 export const waives = (note: string): boolean => WAIVER.test(note);
 
-/** Line by line, code fences and comments included, because that is how OpenSpec counts. */
-const TASK = /^([ \t\u3000]*)(?:[-*+]|\d+[.)])\s*\[\s*([^\s\]]?)\s*\](?!\()(\\?\*(?!\*|\S+\*))?\s*(.*)$/;
+const boxed = (box: RegExp) =>
+  new RegExp(String.raw`^(\s*)(?:[-*+]|\d{1,9}[.)])\s*${box.source}(\\?\*(?!\*|\S+\*))?\s*(.*)`, 'u');
+/** A letter or a digit in brackets is a label or a footnote, such as Spec Kit's `[P]`. */
+const TASK = boxed(/\[\s*([xX]|[^\s\]\p{L}\p{N}]?)\s*\](?!\()/u);
+/** OpenSpec takes any one character, unless a link follows. */
+const OPENSPEC_TASK = boxed(/\[(?:\s*([^\s\]]?)\s*\](?![([])|\s+\])/u);
 const NUMBER = /^(?:[*\s✅✔☑✓]|\uFE0F)*(\d+(?:\.\d+)*|[A-Z]{1,4}-?\d+)\**(?:[.、:：]\**\s*|\s+|(?=\p{sc=Han}))/u;
 const STATUSES: Record<string, Progress> = { x: 'done', X: 'done', '-': 'active', '/': 'active' };
 
@@ -78,22 +86,61 @@ export function keyMaker(): (text: string) => string {
   };
 }
 
-/** A box on one of the lines in `examples` is only text. */
-export function parseTasks(markdown: string, examples?: Set<number>): SpecTask[] {
+const SPAN_OR_COMMENT = /(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--[\s\S]*?-->/g;
+
+/** The numbers of the lines in code fences, and every line without its comments. */
+export function samplesIn(markdown: string): { fenced: Set<number>; said: string[] } {
+  const source = markdown.split('\n');
+  const fenced = new Set<number>();
+  for (const { kind, line, endLine } of /```|~~~/.test(markdown) ? outline(markdown) : []) {
+    // A fence that is never closed would hide every task after it.
+    if (kind !== 'fence' || endLine === line || !/^[\s>]*(?:`{3,}|~{3,})\s*$/.test(source[endLine - 1] ?? '')) continue;
+    for (let at = line; at <= endLine; at += 1) fenced.add(at);
+  }
+  const said = source
+    .map((line, index) => (fenced.has(index + 1) ? '' : line))
+    .join('\n')
+    .replace(SPAN_OR_COMMENT, (found, ticks) => (ticks ? found : found.replace(/.+/g, '')))
+    .split('\n');
+  return { fenced, said: said.map((line, index) => (fenced.has(index + 1) ? (source[index] ?? '') : line)) };
+}
+
+interface Reading {
+  /** Counts line by line as OpenSpec does, in code fences and comments too. */
+  asOpenSpec?: boolean;
+  /** Shared by the files of one spec. */
+  keyFor?: (text: string) => string;
+  samples?: ReturnType<typeof samplesIn>;
+}
+
+/** What is counted, or left out, against a reader's expectation goes to `diagnostics`. */
+export function parseTasks(
+  markdown: string,
+  file: string,
+  diagnostics: Diagnostic[],
+  { asOpenSpec = false, keyFor = keyMaker(), samples = samplesIn(markdown) }: Reading,
+): TaskList {
   const tasks: SpecTask[] = [];
-  const keyFor = keyMaker();
+  const loose: LooseLine[] = [];
+  const surplus: number[] = [];
   let above: { task: SpecTask; indent: number }[] = [];
-  let [heading, fenced] = ['', false];
+  let heading = '';
   markdown.split('\n').forEach((source, index) => {
-    const [, space = '', mark = '', star, written] = TASK.exec(source) ?? [];
-    if (/^\s*(```|~~~)/.test(source)) fenced = !fenced;
-    if (written === undefined || examples?.has(index + 1)) {
-      const title = fenced ? undefined : /^#{1,6}\s*(\S.*)/.exec(source)?.[1];
+    const [line, said] = [index + 1, samples.said[index] ?? ''];
+    const isFenced = samples.fenced.has(line);
+    const isTask = !isFenced && TASK.test(said);
+    const box = asOpenSpec ? OPENSPEC_TASK.exec(source) : isTask ? (TASK.exec(source) ?? TASK.exec(said)) : null;
+    const [, space = '', mark = '', star, written] = box ?? [];
+    if (written === undefined) {
+      const [, level = '', title] = (!isFenced && said.trim() && /^(#{1,6})\s*(\S.*)/.exec(source)) || [];
       const indent = widthOf(/^\s*/.exec(source)?.[0] ?? '');
       if (title) [heading, above] = [title.trim(), []];
-      else if (source.trim()) above.findLast((outer) => outer.indent < indent)?.task.details.push(source.trim());
+      const owner = above.findLast((outer) => outer.indent < indent)?.task;
+      if (!owner) loose.push({ text: said.trimEnd(), line, depth: level.length });
+      else if (source.trim()) owner.details.push(source.trim());
       return;
     }
+    if (!isTask && STATUSES[mark] !== 'done') surplus.push(line);
     const [text, indent] = [written.trim(), widthOf(space)];
     above = above.filter((outer) => outer.indent < indent);
     const outer = above.at(-1)?.task;
@@ -108,32 +155,40 @@ export function parseTasks(markdown: string, examples?: Set<number>): SpecTask[]
       status: STATUSES[mark] ?? 'open',
       optional: star !== undefined || (outer?.optional ?? false),
       parent: parent?.key ?? null,
-      line: index + 1,
+      line,
     };
     tasks.push(task);
     above.push({ task, indent });
   });
-  return tasks;
+  const warn = (code: string, lines: number[], what: string, fix: string) => {
+    const message = `These lines ${what}: ${listUpTo(lines.map(String), 8)}.`;
+    if (lines.length > 0) diagnostics.push(warning(code, message, { file, line: lines[0], fix }));
+  };
+  const uncounted = uncountedIn(samples, tasks);
+  warn(
+    'not-a-task',
+    uncounted,
+    'look like tasks, and are not counted or worked on',
+    'Start each with "- [ ] ", in ASCII.',
+  );
+  const fix = 'If they are not work, take their brackets away before the loop starts.';
+  warn('counted-as-task', surplus, 'look like samples or notes, and OpenSpec counts them as open tasks', fix);
+  return { tasks, contextOf: (task) => contextIn(loose, tasks, task) };
 }
 
 const LOOKS_OPEN = /^\s*(?:#+|>\s*[-*+]|[-*+•·－＊]|\d+[.)、．）])?\s*(?:[[［【]\s?[\]］】]|[☐□⬜])\s*[^\s(]/u;
 
-/** Names the lines that a person would take for open tasks, and that are not counted. */
-export function warnOfUncounted(
-  markdown: string,
-  file: string,
-  diagnostics: Diagnostic[],
-  examples?: Set<number>,
-): void {
-  const uncounted = markdown
-    .split('\n')
-    .flatMap((line, index) =>
-      LOOKS_OPEN.test(line) && !TASK.test(line) && !examples?.has(index + 1) ? index + 1 : [],
-    );
-  if (uncounted.length === 0) return;
-  const message = `These lines look like tasks, and are not counted or worked on: ${listUpTo(uncounted.map(String), 8)}.`;
-  const fix = 'Start each with "- [ ] ", in ASCII.';
-  diagnostics.push(warning('not-a-task', message, { file, line: uncounted[0], fix }));
+const LABELLED = /^\s*(?:[-*+]|\d+[.)])\s*\[\p{L}\]\s+(.*)/u;
+
+/** The lines that a person would take for open tasks. A label is one if it has a task's number, or is next to a task. */
+function uncountedIn({ fenced, said }: ReturnType<typeof samplesIn>, tasks: SpecTask[]): number[] {
+  const counted = new Set(tasks.map(({ line }) => line));
+  return said.flatMap((text, index) => {
+    const line = index + 1;
+    const rest = LABELLED.exec(text)?.[1];
+    const isBoxless = rest !== undefined && (NUMBER.test(rest) || counted.has(line - 1) || counted.has(line + 1));
+    return (isBoxless || LOOKS_OPEN.test(text)) && !counted.has(line) && !fenced.has(line) ? line : [];
+  });
 }
 
 /** The tasks that must still be ticked. */
@@ -144,17 +199,25 @@ export const openTasks = (tasks: SpecTask[], withOptional: boolean): SpecTask[] 
 export const isGroup = ({ key, optional }: SpecTask, tasks: SpecTask[]): boolean =>
   tasks.some((child) => child.parent === key && child.optional === optional);
 
+/** Gives a task, its parent, and so on up. */
+export function lineageIn(tasks: SpecTask[]): (task: SpecTask) => SpecTask[] {
+  const byKey = new Map(tasks.map((task) => [task.key, task]));
+  const lineage = (task?: SpecTask): SpecTask[] => (task ? [task, ...lineage(byKey.get(task.parent ?? ''))] : []);
+  return lineage;
+}
+
 /** What to work on: a task in progress, else the first. A group waits for its children, and a parked task for the user. */
 export function nextTask(tasks: SpecTask[], withOptional: boolean, parked: { key: string }[]): SpecTask | undefined {
   const open = openTasks(tasks, withOptional);
-  const byKey = new Map(tasks.map((task) => [task.key, task]));
-  const lineage = (task?: SpecTask): SpecTask[] => (task ? [task, ...lineage(byKey.get(task.parent ?? ''))] : []);
+  const lineage = lineageIn(tasks);
   const isParked = ({ key }: SpecTask) => parked.some((each) => each.key === key);
   const waits = (task: SpecTask) => isGroup(task, tasks) && open.some(({ parent }) => parent === task.key);
   const ready = open.filter((task) => !lineage(task).some(isParked) && !waits(task));
   return (
     ready.find(({ status }) => status === 'active') ??
     ready.find((task) => lineage(task).some(({ status }) => status === 'active')) ??
+    // An empty box counts, and says nothing to do.
+    ready.find(({ text }) => text) ??
     ready[0]
   );
 }

@@ -5,6 +5,7 @@ import type { Capture } from '../../checks/fingerprints.ts';
 import { listUpTo, oneLine, paragraphs } from '../../diagnostics/text.ts';
 import { isTestFile } from '../../ecosystems/test-files.ts';
 import type { Seal } from '../../plan/seal.ts';
+import { taskFilesOf } from '../../plan/specs/spec.ts';
 import { failsAsBefore, isAccepted } from '../commands.ts';
 import { failuresText } from '../texts.ts';
 import { hasTestChecks } from './criteria.ts';
@@ -76,7 +77,7 @@ export async function chooseCommands(work: PromisedFiles, reopenedAt?: Capture):
 /** A tick is a claim and no work. Nor are notes on the progress, unless a task asks for that file. */
 function withoutTicks({ spec, lists = [] }: Seal, changed: string[]): string[] {
   // A list that had no tasks is itself what the agent was asked to write.
-  const all = [...lists, ...(spec ? [{ file: spec.tasksFile, tasks: spec.tasks }] : [])].filter(
+  const all = [...lists, ...taskFilesOf(spec).map((file) => ({ file, tasks: spec?.tasks ?? [] }))].filter(
     ({ tasks }) => tasks.length > 0,
   );
   if (all.length === 0) return changed;

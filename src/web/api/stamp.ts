@@ -8,6 +8,7 @@ import { readSeal, runFile } from '../../loop/runs.ts';
 import { PLACES } from '../../memory/dialects.ts';
 import { memoryPathsOf } from '../../memory/locations.ts';
 import { NOTE_FOLDERS } from '../../memory/notes/notes.ts';
+import { taskFilesOf } from '../../plan/specs/spec.ts';
 import { allFolders, plainName } from '../../sessions/folders.ts';
 import { projectFile, stateFile } from '../../workspace/paths.ts';
 import { digest, statOf } from '../../workspace/read.ts';
@@ -23,7 +24,7 @@ function runFiles(workspace: Workspace): string[] {
   const loop = readLoop(workspace);
   // The page follows a running loop by its iterations.
   if (!loop || loop.state === 'running') return plan(workspace);
-  const named = [readSeal(workspace, loop).spec?.tasksFile, ...loop.findings.map(({ file }) => file)];
+  const named = [...taskFilesOf(readSeal(workspace, loop).spec), ...loop.findings.map(({ file }) => file)];
   return [
     ...plan(workspace),
     runFile(workspace, loop.run, 'journal.ndjson'),

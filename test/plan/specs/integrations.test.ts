@@ -65,6 +65,8 @@ test('content that is not understood is reported, left alone, and stops nothing'
     'outside.json',
     'torn.json',
     'config.json',
+    // Its sample in a fence, which OpenSpec counts.
+    'tasks.md',
   ]);
   expect((await start(box, 'kiro', 'export')).state).toBe('exhausted');
   expect(box.git('status', '--porcelain', '.solobot/integrations')).toBe('');

@@ -147,7 +147,7 @@ test('an OpenSpec task gets the requirements nearest in wording, with their scen
     ['--max', '2'],
     ['openspec', `${change}/`],
   );
-  expect(loop.goal).toBe('手工复制太慢。\n\n- 增加导出');
+  expect(loop.goal).toBe('手工复制太慢。\n\n- 增加导出\n\nImpact:\nLittle.');
   expect(loop.prompts.map((prompt) => prompt.match(/THEN\*\* (.*) holds/g))).toEqual([
     ['THEN** 字段转义 holds'],
     ['THEN** Rate limit holds'],
