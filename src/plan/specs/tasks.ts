@@ -64,11 +64,11 @@ const WAIVER =
 export const waives = (note: string): boolean => WAIVER.test(note);
 
 const boxed = (box: RegExp) =>
-  new RegExp(String.raw`^(\s*)(?:[-*+]|\d{1,9}[.)])\s*${box.source}(\\?\*(?!\*|\S+\*))?\s*(.*)`, 'u');
+  new RegExp(String.raw`^(\s*)(?:[-*+]|\d{1,9}[.)])\s*${box.source}(\\?\*(?!\*|\S+\*))?\s*(.*)`, box.flags);
 /** A letter or a digit in brackets is a label or a footnote, such as Spec Kit's `[P]`. */
 const TASK = boxed(/\[\s*([xX]|[^\s\]\p{L}\p{N}]?)\s*\](?!\()/u);
-/** OpenSpec takes any one character, unless a link follows. */
-const OPENSPEC_TASK = boxed(/\[(?:\s*([^\s\]]?)\s*\](?![([])|\s+\])/u);
+/** OpenSpec takes any one UTF-16 unit, so no emoji, unless a link follows. */
+const OPENSPEC_TASK = boxed(/\[(?:\s*([^\s\]]?)\s*\](?![([])|\s+\])/);
 const NUMBER = /^(?:[*\s✅✔☑✓]|\uFE0F)*(\d+(?:\.\d+)*|[A-Z]{1,4}-?\d+)\**(?:[.、:：]\**\s*|\s+|(?=\p{sc=Han}))/u;
 const STATUSES: Record<string, Progress> = { x: 'done', X: 'done', '-': 'active', '/': 'active' };
 
@@ -178,7 +178,7 @@ export function parseTasks(
 
 const LOOKS_OPEN = /^\s*(?:#+|>\s*[-*+]|[-*+•·－＊]|\d+[.)、．）])?\s*(?:[[［【]\s?[\]］】]|[☐□⬜])\s*[^\s(]/u;
 
-const LABELLED = /^\s*(?:[-*+]|\d+[.)])\s*\[\p{L}\]\s+(.*)/u;
+const LABELLED = /^\s*(?:[-*+]|\d+[.)])\s*\[\p{L}+\]\s+(.*)/u;
 
 /** The lines that a person would take for open tasks. A label is one if it has a task's number, or is next to a task. */
 function uncountedIn({ fenced, said }: ReturnType<typeof samplesIn>, tasks: SpecTask[]): number[] {
@@ -187,7 +187,8 @@ function uncountedIn({ fenced, said }: ReturnType<typeof samplesIn>, tasks: Spec
     const line = index + 1;
     const rest = LABELLED.exec(text)?.[1];
     const isBoxless = rest !== undefined && (NUMBER.test(rest) || counted.has(line - 1) || counted.has(line + 1));
-    return (isBoxless || LOOKS_OPEN.test(text)) && !counted.has(line) && !fenced.has(line) ? line : [];
+    const isOpen = LOOKS_OPEN.test(text) || (TASK.test(text) && STATUSES[TASK.exec(text)?.[2] ?? ''] !== 'done');
+    return (isBoxless || isOpen) && !counted.has(line) && !fenced.has(line) ? line : [];
   });
 }
 

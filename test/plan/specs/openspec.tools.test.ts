@@ -119,4 +119,6 @@ test('every spelling of a box counts as in OpenSpec, and the samples that it cou
   expect((await box.json(['specs'])).diagnostics).toContainEqual(
     expect.objectContaining({ code: 'counted-as-task', line: 2 }),
   );
+  box.write({ [`${CHANGE}/tasks.md`]: '- [🚧] 1.1 Encode\n' });
+  expect((await box.json(['specs'])).diagnostics).toMatchObject([{ code: 'not-a-task', line: 1 }]);
 });
