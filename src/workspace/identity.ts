@@ -20,10 +20,11 @@ export const stampSchema = () => object<Stamp>({ inode: z.string(), born: z.numb
 export function stampOf(path: string): Stamp | undefined {
   const stats = ifAllowed(() => statSync(path, { bigint: true, throwIfNoEntry: false }));
   if (!stats) return undefined;
-  // Without `statx`, Node gives the time of the last change as the creation time, for every file.
+  // Without `statx`, Node gives the time of the last change as the creation time, for every file. So any other
+  // answer shows that it has `statx`, even the zero of a container's own folders.
   const hasBirthTimes = (at: string): boolean => {
     const { birthtimeMs, ctimeMs } = statSync(at);
-    return (birthtimeMs > 0 && birthtimeMs !== ctimeMs) || (dirname(at) !== at && hasBirthTimes(dirname(at)));
+    return birthtimeMs !== ctimeMs || (dirname(at) !== at && hasBirthTimes(dirname(at)));
   };
   const isKnown = stats.birthtimeNs > 0 && (stats.birthtimeNs !== stats.ctimeNs || hasBirthTimes(dirname(path)));
   return { inode: String(stats.ino), born: isKnown ? Number(stats.birthtimeNs / 1000n) / 1000 : null };
