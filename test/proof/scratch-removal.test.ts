@@ -5,10 +5,14 @@ import { sandbox } from '../support/sandbox.ts';
 import { treesAround } from './trees.ts';
 
 // As on Windows, for a folder that a daemon still uses.
-vi.mock('node:fs/promises', async (original) => ({
-  ...(await original()),
-  rm: () => Promise.reject(Object.assign(new Error('resource busy'), { code: 'EBUSY' })),
-}));
+vi.mock('node:fs', async (original) => {
+  const fs = await original<typeof import('node:fs')>();
+  const rmdirSync = (path) => {
+    if (`${path}`.includes('replay-')) throw Object.assign(new Error('resource busy'), { code: 'EBUSY' });
+    fs.rmdirSync(path);
+  };
+  return { ...fs, rmdirSync };
+});
 
 test('a copy that cannot be removed is logged, and changes no verdict', async () => {
   const box = sandbox({ 'test/value': 'original\n' });
