@@ -17,7 +17,8 @@ const input = require('fs').readFileSync(0, 'utf8');
 console.log(JSON.stringify({ args: process.argv.slice(2), input, flags: process.execArgv, path: process.env.NODE_PATH }));
 process.exitCode = 3;`;
 const TEXTS = ['a & b', '%PATH%', '{"a":"b \\" c"}', 'two\nlines', '', '^!x!', '中文', 'C:\\dir\\'];
-const BASH = '#!/bin/sh\nPATH=/usr/bin:/bin exec bash "$@"\n';
+/** Given a socket for its input, as Node gives it here, bash would read ~/.bashrc. */
+const BASH = '#!/bin/sh\nPATH=/usr/bin:/bin exec bash --norc "$@"\n';
 const CMD = '#!/bin/sh\nprintf "%s\\n" "cmd$NoDefaultCurrentDirectoryInExePath" "$@"\n';
 
 function windows(files = {}) {
