@@ -95,6 +95,13 @@ test('wrap with no host to call the command runs it as a plain task, and says so
   expect(loop).toMatchObject({ state: 'done', prompt: '/plan the export', diagnostics: [{ code: 'plain-task' }] });
 });
 
+test("the demo's rule loads only for its source files", async () => {
+  const box = sandbox();
+  await box.start('cp', ['-R', `${REPO}/examples/shopping-cart/.`, '.']).ended;
+  expect((await box.cli(['context', 'src/cart.js'])).stdout).toContain('whole number of cents');
+  expect((await box.cli(['context', 'package.json'])).stdout).not.toContain('whole number of cents');
+});
+
 test('the demo refuses a stub, and accepts a change that a test proves', async () => {
   const box = sandbox();
   box.write({ '../agent.mjs': box.read(`${REPO}/examples/scripted-agent.mjs`) });
