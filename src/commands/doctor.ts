@@ -132,8 +132,8 @@ interface Check {
 
 const CHECKS: Check[] = [
   { subject: 'settings', find: ({ config }) => config.diagnostics },
-  // The rest only say that SoloBot has no use for a key of SolonCode's.
   { subject: 'channels', find: ({ workspace }) => [...readChannels(workspace).diagnostics, ...lostNotices(workspace)] },
+  // The rest only say that SoloBot has no use for a key of SolonCode's.
   { subject: 'settings', find: ({ config }) => config.agent.diagnostics.filter(({ fix }) => fix) },
   { subject: 'settings', find: shadowedValues },
   { subject: 'settings', find: ({ config }) => [...unusableEntries(config).values()] },
