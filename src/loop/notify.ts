@@ -104,9 +104,9 @@ async function send({ root, system }: Workspace, channel: Channel, notice: Notic
     const env = { ...system.env, SOLOBOT_NOTICE: notice.text };
     const options = { cwd: root, env, platform: system.platform, input: JSON.stringify(notice), timeoutMs: TIMEOUT_MS };
     const { exitCode, output } = await runShell(channel.command, options);
-    if (exitCode !== 0)
-      throw new Error(`the command ${exitCode === null ? 'timed out' : `exited ${exitCode}`}: ${oneLine(output, 200)}`);
-    return;
+    if (exitCode === 0) return;
+    const said = oneLine(output, 200);
+    throw new Error(`the command ${exitCode === null ? 'timed out' : `exited ${exitCode}`}${said && `: ${said}`}`);
   }
   const { url, body } = requestOf(channel, notice, system.now().getTime());
   const response = await fetch(url, {

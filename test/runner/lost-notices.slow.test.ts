@@ -39,3 +39,9 @@ test('a notice is tried twice, and a lost one is shown until its channel works',
   expect(tries).toHaveLength(names.length * 3);
   expect(await shown('status')).not.toContain('did not arrive');
 });
+
+test('a command that fails in silence is shown with its exit code alone', async () => {
+  const box = sandbox({ '~/.solobot/channels/quiet.json': { type: 'command', command: 'exit 3' } });
+  const { stderr } = await box.cli(['run', 'Do it', '--agent-cmd', `echo '${ASK}'`]);
+  expect(stderr).toMatch(/did not arrive: the command exited 3$/m);
+});
