@@ -1,5 +1,6 @@
 // Removes, renames and copies. On Windows, Node's `rmSync` (23 to 24.13.0) and `cpSync` (from 22.6) do nothing or crash
 // where a path is not ASCII: nodejs/node#61067, #61878. The calls that are used here go through libuv, and work.
+import { isUtf8 } from 'node:buffer';
 import {
   chmodSync,
   constants,
@@ -16,7 +17,7 @@ import {
   unlinkSync,
   utimesSync,
 } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasCode, tolerate } from '../diagnostics/diagnostic.ts';
 
@@ -48,33 +49,39 @@ export const removeEmptyFolder = (folder: string): void => retrying(() => rmdirS
 
 /** Removes whatever is there, with all that is in it. Follows no link. */
 export function removeTree(path: string): void {
-  for (const step of removals(path)) step();
+  for (const step of removals(itself(path))) step();
 }
 
 /** As `removeTree`, for a large folder: signals and timers are served meanwhile. */
 export async function removeLargeTree(path: string): Promise<void> {
   let count = 0;
-  for (const step of removals(path)) {
+  for (const step of removals(itself(path))) {
     step();
     if (++count % 200 === 0) await nextTurn();
   }
 }
 
-const entryAt = (path: PathLike) => tolerate(ABSENT, () => lstatSync(path, { throwIfNoEntry: false }));
-
 /** Names are read as bytes, since they need not be UTF-8. */
-function* removals(path: string | Buffer): Generator<() => void> {
+type Path = string | Buffer;
+
+/** With a slash at its end, the path of a link would name the folder behind it. */
+const itself = (path: string): string => (path.endsWith('/') ? join(dirname(path), basename(path)) : path);
+const below = (folder: Path, name: Buffer): Buffer => Buffer.concat([Buffer.from(folder), Buffer.from(sep), name]);
+const namesIn = (folder: Path): Buffer[] => tolerate(ABSENT, () => retrying(() => readdirSync(folder, 'buffer'))) ?? [];
+const entryAt = (path: Path) => tolerate(ABSENT, () => lstatSync(path, { throwIfNoEntry: false }));
+
+function* removals(path: Path): Generator<() => void> {
   const stats = entryAt(path);
   if (stats?.isDirectory()) {
-    for (const name of tolerate(ABSENT, () => retrying(() => readdirSync(path, 'buffer'))) ?? []) {
-      yield* removals(Buffer.concat([Buffer.from(path), Buffer.from(sep), name]));
-    }
+    // Go and Bazel leave folders that their owner may not write to.
+    if ((stats.mode & 0o600) !== 0o600) tolerate([...ABSENT, 'EPERM'], () => chmodSync(path, stats.mode | 0o700));
+    for (const name of namesIn(path)) yield* removals(below(path, name));
     // Windows keeps the name of a deleted file until its last reader has closed it.
     yield () => tolerate(ABSENT, () => retrying(() => rmdirSync(path), [...IN_USE, 'ENOTEMPTY']));
   } else if (stats) yield () => removeFile(path);
 }
 
-export const copyFile = (from: string, to: string): void =>
+export const copyFile = (from: Path, to: Path): void =>
   retrying(() => copyFileSync(from, to, constants.COPYFILE_FICLONE));
 
 interface CopyOptions {
@@ -87,27 +94,55 @@ interface CopyOptions {
 /** Copies a file, a link as it is written, or a folder with all that is in it. Modes and the times of files survive. */
 export function copyTree(from: string, to: string, options: CopyOptions = {}): void {
   if (options.filter?.(from) === false) return;
-  const [stats, there] = [lstatSync(from), entryAt(to)];
+  // A source that is missing from the start is an error.
+  lstatSync(from);
+  mkdirSync(dirname(to), { recursive: true });
+  copyEntry(itself(from), itself(to), options);
+}
+
+function copyEntry(from: Path, to: Path, options: CopyOptions): void {
+  const [stats, there] = [entryAt(from), entryAt(to)];
+  // Links above the two may lead to one folder. To make room for the copy would then remove the original.
+  if (!stats || (there && isOneEntry(from, to))) return;
   if (stats.isDirectory()) {
     // What is written through a link would land elsewhere.
     if (there?.isSymbolicLink()) removeFile(to);
-    mkdirSync(to, { recursive: true });
-    for (const name of readdirSync(from)) copyTree(join(from, name), join(to, name), options);
+    mkdirSync(to, { recursive: true, mode: stats.mode | 0o700 });
+    for (const name of namesIn(from)) {
+      const inner = below(from, name);
+      if (options.filter?.(String(inner)) !== false) copyEntry(inner, below(to, name), options);
+    }
     if (!there?.isDirectory()) chmodSync(to, stats.mode);
     return;
   }
   if ((there && options.keepExisting) || !(stats.isFile() || stats.isSymbolicLink())) return;
-  mkdirSync(dirname(to), { recursive: true });
   removeFile(to);
-  if (!stats.isSymbolicLink()) {
-    copyFile(from, to);
-    utimesSync(to, stats.atime, stats.mtime);
-  } else if (!tryLink(readlinkSync(from), to)) {
-    if (statSync(from).isDirectory()) symlinkSync(resolve(dirname(to), readlinkSync(from)), to, 'junction');
-    else copyFile(from, to);
+  try {
+    if (stats.isSymbolicLink()) copyLink(from, to);
+    else {
+      copyFile(from, to);
+      utimesSync(to, stats.atime, stats.mtime);
+    }
+  } catch (thrown) {
+    // Another process's draft may go at any moment.
+    if (!hasCode(thrown, ABSENT) || entryAt(from)) throw thrown;
   }
 }
 
+function isOneEntry(...paths: Path[]): boolean {
+  const [one, other] = paths.map((path) => lstatSync(path, { bigint: true, throwIfNoEntry: false }));
+  return Boolean(one?.ino) && one?.ino === other?.ino && one?.dev === other?.dev;
+}
+
+function copyLink(from: Path, to: Path): void {
+  const target = readlinkSync(from, 'buffer');
+  // Only from text does Node tell whether Windows needs a link to a folder.
+  const asText = (path: Path) => (isUtf8(Buffer.from(path)) ? String(path) : path);
+  if (tryLink(asText(target), asText(to))) return;
+  if (statSync(from).isDirectory()) symlinkSync(resolve(dirname(String(to)), String(target)), to, 'junction');
+  else copyFile(from, to);
+}
+
 /** False where no symbolic link can be made, as on Windows without Developer Mode. A junction there leads only to a folder. */
-export const tryLink = (target: string, link: string): boolean =>
+export const tryLink = (target: Path, link: Path): boolean =>
   tolerate(['EPERM'], () => symlinkSync(target, link) ?? true) ?? false;
