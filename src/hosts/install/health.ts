@@ -9,14 +9,14 @@ import { type Diagnostic, error, warning } from '../../diagnostics/diagnostic.ts
 import { oneLine } from '../../diagnostics/text.ts';
 import { findProgram } from '../../process/find.ts';
 import { runProgram } from '../../process/run.ts';
-import { resolveLinks } from '../../workspace/paths.ts';
+import { resolveLinks, within } from '../../workspace/paths.ts';
 import { readText } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Addition, Host, Setup } from '../host.ts';
 import { launchLine } from '../shared/hook-output.ts';
 import { startsSoloBot, withoutInstallPaths } from './formats.ts';
 import { wasInstalledHere } from './install.ts';
-import { isInProject } from './launcher.ts';
+import { isInProject, launcherFolder } from './launcher.ts';
 
 const PLACEHOLDER = ['/node', '/solobot.cjs'];
 const START_LIMIT_MS = 20_000;
@@ -59,7 +59,7 @@ function missingEvents(file: string, additions: Addition[]): string[] {
 const isOlder = (version: string, than: string): boolean => version.localeCompare(than, 'en', { numeric: true }) < 0;
 
 interface Fault {
-  /** It starts, but is an older SoloBot. */
+  /** It starts, but is an older SoloBot or Node.js. */
   outdated?: boolean;
   cause: string;
 }
@@ -82,7 +82,13 @@ async function faultOf(workspace: Workspace, launcher: string[], mayRun: boolean
   const said = oneLine(output.trim().split('\n')[0] ?? '', 300).replace(/^error: |\.$/g, '');
   if (exitCode !== 0) return { cause: said || `${node} fails` };
   const [version = manifest.version] = /^\d+\.\d+\.\d+/m.exec(output) ?? [];
-  return isOlder(version, manifest.version) ? { outdated: true, cause: `they run SoloBot ${version}` } : undefined;
+  if (isOlder(version, manifest.version)) return { outdated: true, cause: `they run SoloBot ${version}` };
+
+  // No upgrade of Node.js, and so no security fix, reaches the one that `install` has kept.
+  if (!within(launcherFolder(workspace.system), node)) return undefined;
+  const [kept] = /\d+\.\d+\.\d+/.exec((await runProgram(node, ['--version'], options)).stdout) ?? [];
+  const cause = `they run Node.js ${kept}, and you now have ${process.versions.node}`;
+  return kept && isOlder(kept, process.versions.node) ? { outdated: true, cause } : undefined;
 }
 
 /** As the user must type it to get this SoloBot, which need not be the one on the PATH. */

@@ -1,9 +1,9 @@
 // The paths that `install` records. Those of the running Node.js and SoloBot often hold a version, and go with the next upgrade.
 
-import { existsSync, linkSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { type Diagnostic, fail, info, tolerate } from '../../diagnostics/diagnostic.ts';
-import { pathFolders } from '../../process/find.ts';
+import { NO_SUCH_FILE, pathFolders } from '../../process/find.ts';
 import { copyFile, copyTree, removeFile, removeTree, renamePath } from '../../workspace/files.ts';
 import { resolveLinks, within } from '../../workspace/paths.ts';
 import { readRaw } from '../../workspace/read.ts';
@@ -53,15 +53,15 @@ function chooseNode(workspace: Workspace, node: string): Choice {
   // Homebrew's Node.js needs the libraries beside it, and `opt` also has the versions that are not on the PATH.
   const opt = node.replace(HOMEBREW, '/opt/$1/');
   if (opt !== node && leadsTo(opt, node)) return { path: opt };
-  if (MANAGED.test(slashed(node, system))) {
-    const path = join(launcherFolder(system), basename(node));
-    return { path, make: () => keepNode(node, path) };
-  }
   if (isInProject(workspace, node)) {
     fail('node-in-project', 'This Node.js is in the project, where the agent or a commit could replace it.', {
       file: node,
       fix: 'Run the command again with a Node.js that is installed outside the project.',
     });
+  }
+  if (MANAGED.test(slashed(node, system)) && standsAlone(node)) {
+    const path = join(launcherFolder(system), basename(node));
+    return { path, make: () => keepNode(node, path) };
   }
   const isPassing = (path: string) => PASSING.test(slashed(path, system));
   const links = pathFolders(system.env).map((folder) => join(folder, basename(node)));
@@ -70,7 +70,15 @@ function chooseNode(workspace: Workspace, node: string): Choice {
   return { path: (isPassing(node) && links.find(lasts)) || node };
 }
 
-/** These managers install Node.js as one file that needs no other. A hard link to it takes no space, and stays when it goes. */
+/** The official builds are one file. One from conda, or built with `--shared`, finds its libraries by its own place. */
+function standsAlone(node: string): boolean {
+  const names = [dirname(node), join(dirname(node), '..', 'lib')].flatMap(
+    (folder) => tolerate(NO_SUCH_FILE, () => readdirSync(folder)) ?? [],
+  );
+  return !names.some((name) => /\.(?:so(?:\.\d+)*|dylib|dll)$/i.test(name));
+}
+
+/** A hard link takes no space, and stays when the manager removes that version. */
 function keepNode(node: string, path: string): void {
   const [given, kept] = [node, path].map((file) => statSync(file, { bigint: true, throwIfNoEntry: false }));
   if (given?.ino === kept?.ino && given?.dev === kept?.dev) return;
@@ -110,7 +118,7 @@ function chooseScript(workspace: Workspace, script: string): Choice {
   const [given = script, called = script] = [script, system.calledAs ?? script].map((each) => slashed(each, system));
   const place = MANAGED.exec(given) ?? (leadsTo(called, script) ? PNPM_GLOBAL.exec(called) : null);
   if (within(folder, script)) return { path, make: () => startFrom(folder, 'copy', basename(script)) };
-  if (place) return { path, make: () => startFrom(...place.slice(1)) };
+  if (place && !isInProject(workspace, script)) return { path, make: () => startFrom(...place.slice(1)) };
 
   const isCached = CACHE.test(given) || CACHE.test(called);
   if (isCached || isInProject(workspace, script)) {

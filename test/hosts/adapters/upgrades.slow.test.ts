@@ -109,6 +109,27 @@ test.each([
   await expectWorking(box);
 });
 
+test('a Node.js that needs the libraries beside it is started where it is', async () => {
+  const box = machine();
+  const top = '~/.local/share/mise/installs/node/22.9.0';
+  const node = box.node(`${top}/bin/node`);
+  box.write({ [`${top}/lib/libnode.so.127`]: '' });
+  await box.install([node, BIN]);
+  expect(parseToml(box.read('~/.codex/config.toml')).mcp_servers.solobot.command).toBe(node);
+  await expectWorking(box);
+});
+
+test('doctor names a kept Node.js that has fallen behind, and its command mends that', async () => {
+  const box = machine();
+  await box.install([box.node('~/.nvm/versions/node/v20.0.0/bin/node'), BIN], ['codex']);
+  expect(await box.faults()).toEqual([]);
+  box.remove('~/.solobot/launcher/node');
+  box.program('~/.solobot/launcher/node', `[ "$1" = --version ] && echo v20.0.0 || exec '${process.execPath}' "$@"`);
+  const faults = await box.faults();
+  expect(faults).toMatchObject([{ code: 'hooks-outdated', message: expect.stringContaining('Node.js 20.0.0') }]);
+  await box.mend(faults);
+});
+
 test("pnpm's folder for each installation is followed", async () => {
   const box = machine();
   box.solobot('~/store/one');
@@ -135,6 +156,8 @@ test("the project's own Node.js is refused, and one beside the project is record
   const box = machine();
   const { stderr } = await box.start(box.node('tools/node'), [BIN, 'install', 'codex']).ended;
   expect(stderr).toContain('This Node.js is in the project');
+  const managed = await box.start(box.node('.mise/installs/node/22.9.0/bin/node'), [BIN, 'install', 'codex']).ended;
+  expect(managed.stderr).toContain('This Node.js is in the project');
   expect(box.exists('~/.codex')).toBe(false);
   box.move('tools', '~/tools');
   expect(await box.install([box.path('~/tools/node'), BIN], ['codex'])).not.toContain('copy');
