@@ -29,7 +29,7 @@ export async function capture(
   // Only ignored files are asked about, so the patterns are often not needed.
   let watched: ((path: string) => boolean)[] | undefined;
   const watch = (path: string) => {
-    watched ??= [isTestFile, isRunnerSetup, ...checks.map(({ kind, check }) => kind.watches(check))];
+    watched ??= [isTestFile, isRunnerSetup, ...checks.map(({ kind, check }) => kind.watches(workspace, check))];
     return watched.some((matches) => matches(path));
   };
   const { tree, oversized, uncaptured } = await openStore(workspace).snapshot({ since: baseline?.tree, watch });
@@ -55,7 +55,7 @@ export async function addToBaseline(
 ): Promise<Capture> {
   const tree = await openStore(workspace).replacePaths(baseline.tree, from.tree, paths);
   const [known, fresh] = [fingerprintsOf(workspace, baseline), fingerprintsOf(workspace, from)];
-  const [accepted, wasCovered] = [new Set(paths), coverage(known.protect)];
+  const [accepted, wasCovered] = [new Set(paths), coverage(workspace, known.protect)];
   const files = new Map([
     ...[...known.files].filter(([path]) => !accepted.has(path)),
     ...[...fresh.files].filter(([path]) => accepted.has(path) || !wasCovered(path)),

@@ -32,6 +32,7 @@ export async function refuseEdit(
   const readOriginal = async () =>
     baseline ? (await store.read(baseline.tree, [path])).get(path)?.toString() : edit.onDisk();
   const edit: Edit = {
+    workspace,
     path,
     content,
     openFindings: openFindings.filter(({ file }) => file === path),
@@ -39,7 +40,7 @@ export async function refuseEdit(
     original: () => (original ??= readOriginal()),
   };
   for (const { kind, ...planCheck } of diffChecksOf(items).sort(inTableOrder)) {
-    const finding = coveredBy(planCheck.item)(path) && (await kind.onEdit?.(edit, planCheck));
+    const finding = coveredBy(workspace, planCheck.item)(path) && (await kind.onEdit?.(edit, planCheck));
     if (!finding) continue;
     if (await isHarmless(workspace, baseline, edit)) return undefined;
     // A file that this kind would never see in a diff is not refused either.
@@ -82,7 +83,7 @@ export async function refuseWrites(
   const isSeen = async (path: string) => lookups++ < MAX_IGNORE_LOOKUPS && !(await store.isIgnored(path));
 
   for (const { kind, ...planCheck } of checks.sort(inTableOrder)) {
-    const [covers, protects] = [coveredBy(planCheck.item), kind.fingerprints?.(planCheck.check)];
+    const [covers, protects] = [coveredBy(workspace, planCheck.item), kind.fingerprints?.(planCheck.check)];
     for (const { path: place, exists, isPattern } of places) {
       if (!protects && (isPattern || cachesIn(place).length > 0)) continue;
       const isFolder = place.endsWith('/');
@@ -90,7 +91,7 @@ export async function refuseWrites(
       for (const path of (isFolder ? under() : [place]).filter((file) => covers(file) && !isLeftOut(file))) {
         const unknown = { content: undefined, onDisk: () => undefined, original: async () => undefined };
         const open = openFindings.filter(({ file }) => file === path);
-        const finding = await kind.onEdit?.({ path, openFindings: open, ...unknown }, planCheck);
+        const finding = await kind.onEdit?.({ workspace, path, openFindings: open, ...unknown }, planCheck);
         if (!finding) continue;
         if (protects) return finding;
         // What does not exist may be a folder, as in `rm -rf dist`, which `dist/` ignores.

@@ -7,11 +7,11 @@ import { blobId, cachesIn, filesIn, ifReachable, leftOut, lstatOf } from '../che
 import { fileBeside } from '../checkpoints/repository.ts';
 import { type Change, openStore } from '../checkpoints/store.ts';
 import { fail } from '../diagnostics/diagnostic.ts';
-import { compileGlobs } from '../patterns/globs.ts';
-import { stateFile } from '../workspace/paths.ts';
+import { ignoresCase, stateFile } from '../workspace/paths.ts';
 import { digest, statOf } from '../workspace/read.ts';
 import { codec, refuseNewer } from '../workspace/stored.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { globsIn } from './kinds/kind.ts';
 
 /** The project at one moment, as the checks see it. Keeping its tree in the store keeps all of it. */
 export interface Capture {
@@ -49,25 +49,28 @@ function mayEnter(patterns: string[], path: string): boolean {
 }
 
 /** Whether an uncaptured file at a path is one that these checks fingerprint. */
-export function coverage(protect: string[][]): (path: string) => boolean {
-  const checks = protect.map((patterns) => ({ patterns, matches: compileGlobs(patterns) }));
+export function coverage(workspace: Workspace, protect: string[][]): (path: string) => boolean {
+  const checks = protect.map((patterns) => ({ patterns, matches: globsIn(workspace, patterns) }));
   return (path) => checks.some(({ patterns, matches }) => mayEnter(patterns, path) && matches(path));
 }
 
 /** False only where the pattern surely matches nothing below the folder, which spares a walk through `target/`. */
-export function mayReach(patterns: string[], folder: string): boolean {
+export function mayReach(workspace: Workspace, patterns: string[], named: string): boolean {
+  const fold = (text: string) => (ignoresCase(workspace) ? text.toLowerCase() : text);
+  const folder = fold(named);
   const bases = patterns
     .filter((pattern) => !pattern.startsWith('!'))
-    .map((pattern) => /^(?:\.?\/)?((?:\.?\w[\w.-]*\/)+)(?=[^/])/.exec(pattern)?.[1] ?? '');
+    .map((pattern) => /^(?:\.?\/)?((?:\.?\w[\w.-]*\/)+)(?=[^/])/.exec(fold(pattern))?.[1] ?? '');
   return bases.length === 0 || bases.some((base) => base.startsWith(folder) || folder.startsWith(base));
 }
 
 /** The protected files among a snapshot's uncaptured files and folders. */
 export function protectedAmong(workspace: Workspace, protect: string[][], uncaptured: string[]): string[] {
   if (uncaptured.length === 0) return [];
-  const [isCovered, isLeftOut] = [coverage(protect), leftOut(workspace)];
+  const [isCovered, isLeftOut] = [coverage(workspace, protect), leftOut(workspace)];
   const enter = (folder: string) =>
-    !isLeftOut(folder) && protect.some((patterns) => mayReach(patterns, folder) && mayEnter(patterns, folder));
+    !isLeftOut(folder) &&
+    protect.some((patterns) => mayReach(workspace, patterns, folder) && mayEnter(patterns, folder));
   return filesIn(workspace.root, uncaptured, enter).filter((path) => isCovered(path) && !isLeftOut(path));
 }
 
@@ -122,7 +125,7 @@ export async function changesOf(workspace: Workspace, from: Capture, to: Capture
   const [before, after] = [fingerprintsOf(workspace, from), fingerprintsOf(workspace, to)];
   const changes = new Map(inTrees.map((change) => [change.path, change]));
   const moved = new Set(inTrees.map((change) => change.oldPath));
-  const covered = [coverage(before.protect), coverage(after.protect)];
+  const covered = [coverage(workspace, before.protect), coverage(workspace, after.protect)];
   for (const path of new Set([...before.files.keys(), ...after.files.keys()])) {
     // A file that enters or leaves the tree, by its size or by an ignore rule, has not changed by that alone.
     const inTree = changes.get(path);

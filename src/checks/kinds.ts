@@ -52,10 +52,10 @@ export const endChecksOf = (items: Item[]): Item[] =>
   items.map((item) => ({ ...item, checks: item.checks.filter(({ kind }) => rowOf(kind)?.atEndOnly) }));
 
 /** The `run:` checks of memory and rule files that these changes call for. */
-export const dueCommands = (items: Item[], changedPaths: string[]): PlanCheck<'run'>[] =>
+export const dueCommands = (workspace: Workspace, items: Item[], changedPaths: string[]): PlanCheck<'run'>[] =>
   checksOfItems(items).flatMap(({ item, check }) => {
     if (!item.rule || check.kind !== 'run') return [];
-    const covers = coveredBy(item);
+    const covers = coveredBy(workspace, item);
     return changedPaths.some((path) => covers(path) && (item.paths || !isOwnFile(path))) ? { item, check } : [];
   });
 
@@ -91,7 +91,7 @@ export async function breachesOf(
   const diff = { workspace, store: openStore(workspace), from: baseline.tree, to: current.tree, changes, allowed };
   const breaches: Breach[][] = [];
   for (const { kind, ...planCheck } of checks) {
-    const covers = kind.atEndOnly ? () => true : coveredBy(planCheck.item);
+    const covers = kind.atEndOnly ? () => true : coveredBy(workspace, planCheck.item);
     const covered = changes.filter((change) => pathsOf(change).some(covers));
     const found = covered.length > 0 ? await kind.onDiff({ ...diff, changes: covered }, planCheck) : [];
     // A move has two sides, and the rule may cover only one.

@@ -6,7 +6,7 @@ import { EMPTY_TREE } from '../checkpoints/trees.ts';
 import { capture, changedPaths } from '../checks/capture.ts';
 import type { Finding } from '../checks/finding.ts';
 import { protectedAmong } from '../checks/fingerprints.ts';
-import { coveredBy, type PlanCheck } from '../checks/kinds/kind.ts';
+import { coveredBy, globsIn, type PlanCheck } from '../checks/kinds/kind.ts';
 import { checkChanges, checksOfItems, diffChecksOf, dueCommands, failedCommand } from '../checks/kinds.ts';
 import { ruleChecks, untrustedCommands } from '../checks/rule-checks.ts';
 import { ruleChecksIn } from '../checks/stored-rules.ts';
@@ -16,7 +16,7 @@ import type { Settings } from '../config/schema.ts';
 import { type Diagnostic, Failure, fail, formatDiagnostic, isError, warning } from '../diagnostics/diagnostic.ts';
 import { count, lines, listUpTo, paragraphs, printable } from '../diagnostics/text.ts';
 import { refuseAgent } from '../loop/owner.ts';
-import { compileGlobs, isExclusion } from '../patterns/globs.ts';
+import { isExclusion } from '../patterns/globs.ts';
 import { withoutReachedGoal } from '../plan/goal.ts';
 import { constraintsOf, type Plan, type PlanFiles, parsePlan, readPlanFiles } from '../plan/plan.ts';
 import { verdictOf } from '../process/run.ts';
@@ -67,7 +67,7 @@ export const check: Command = {
     const { capture: current, oversized, uncaptured } = await capture(workspace, plan, earlier);
     const commands = [
       ...checksOfItems(constraints).flatMap(({ item, check }) => (check.kind === 'run' ? { item, check } : [])),
-      ...dueCommands(rules.items, await changedPaths(workspace, baseline, current)),
+      ...dueCommands(workspace, rules.items, await changedPaths(workspace, baseline, current)),
     ];
     const untrusted = untrustedCommands(
       workspace,
@@ -127,7 +127,7 @@ async function ignoredProtections(workspace: Workspace, plan: Plan, trees: strin
   const held = (await Promise.all(trees.map((tree) => openStore(workspace).list(tree)))).flat();
   const findings: Finding[] = [];
   for (const { item, patterns, source } of rules) {
-    const covers = coveredBy(item);
+    const covers = coveredBy(workspace, item);
     const present = protectedAmong(workspace, [patterns], ignored).filter(
       (path) => covers(path) && !held.includes(path),
     );
@@ -150,7 +150,7 @@ async function ignoredPatterns(
   held: string[],
   covers: (path: string) => boolean,
 ): Promise<string[]> {
-  const matches = compileGlobs(patterns);
+  const matches = globsIn(workspace, patterns);
   // Git refuses a path behind a link.
   const isDirect = (folder: string) => resolveLinks(folder) === folder;
   const samples = patterns.flatMap((pattern) => {

@@ -2,6 +2,7 @@
 
 import { isOwnFile } from '../checks/finding.ts';
 import type { PlanCheck } from '../checks/kinds/kind.ts';
+import { globsIn } from '../checks/kinds/kind.ts';
 import { checksOfItems } from '../checks/kinds.ts';
 import { ruleChecks, untrustedCommands } from '../checks/rule-checks.ts';
 import type { Settings } from '../config/schema.ts';
@@ -12,7 +13,6 @@ import { readLoop } from '../loop/journal.ts';
 import { readSeal } from '../loop/runs.ts';
 import { isOver } from '../loop/state.ts';
 import type { KindName } from '../patterns/check-syntax.ts';
-import { compileGlobs } from '../patterns/globs.ts';
 import { withoutReachedGoal } from '../plan/goal.ts';
 import type { Item } from '../plan/parse.ts';
 import { constraintsOf, identityOf, parsePlan, readPlanFiles } from '../plan/plan.ts';
@@ -47,7 +47,7 @@ export function guardsOf(workspace: Workspace, settings: Settings, path: string,
   const inFiles = new Set([...rules.items, ...plan.items].map(identityOf));
   return groups.flatMap(([from, items]) =>
     checksOfItems(items.filter((item) => from !== 'loop' || !inFiles.has(identityOf(item))))
-      .filter((planCheck) => guards(planCheck, path))
+      .filter((planCheck) => guards(workspace, planCheck, path))
       .map(({ item, check }) => ({
         kind: check.kind,
         check: check.source,
@@ -65,8 +65,8 @@ function sealedItems(workspace: Workspace): Item[] {
   return loop && !isOver(loop) ? constraintsOf(readSeal(workspace, loop).plan) : [];
 }
 
-function guards({ item, check }: PlanCheck, path: string): boolean {
-  const matches = (patterns: string[]) => compileGlobs(patterns)(path);
+function guards(workspace: Workspace, { item, check }: PlanCheck, path: string): boolean {
+  const matches = (patterns: string[]) => globsIn(workspace, patterns)(path);
   if (item.paths && !matches(item.paths)) return false;
   switch (check.kind) {
     case 'protect':

@@ -123,7 +123,7 @@ const exclusion = (pattern: string): string => `!${unquote(pattern.trim().slice(
  * A test of paths that are relative to the project and have forward slashes. A `!` pattern excludes wherever it
  * is in the list, and exclusions alone mean "all but". No patterns match nothing. Throws a `Failure` for a bad pattern.
  */
-export function compileGlobs(patterns: string[]): (projectRelativePath: string) => boolean {
+export function compileGlobs(patterns: string[], ignoreCase = false): (projectRelativePath: string) => boolean {
   const tidy = patterns.map((pattern) => pattern.trim().normalize());
   let room = MAX_EXPANDED;
   // Glob libraries emit backtracking expressions: `*a*a*a*a*a*a*a*a*a*b` takes picomatch a second on 40 characters.
@@ -135,7 +135,7 @@ export function compileGlobs(patterns: string[]): (projectRelativePath: string) 
       fail('bad-pattern', 'With their braces expanded, these patterns are too many or too long.', {
         fix: 'Use * or a folder in place of a list of names.',
       });
-    return matcherOf(glob, expression);
+    return matcherOf(glob, ignoreCase ? `(?i)${expression}` : expression, ignoreCase);
   };
   const exclusions = tidy.filter((pattern) => EXCLUSION.test(pattern));
   const included = tidy.filter((pattern) => !EXCLUSION.test(pattern)).map((pattern) => compile(pattern, pattern));
@@ -165,11 +165,13 @@ const MAX_REMEMBERED = 500;
 const remembered = new Map<string, RE2JS>();
 
 /** Compiling is slow. Most of a project's patterns never meet a path that has their plain parts, and checks repeat theirs. */
-function matcherOf(glob: string, expression: string): Matcher {
-  const parts = plainParts(glob);
+function matcherOf(glob: string, expression: string, ignoreCase: boolean): Matcher {
+  const fold = (text: string) => (ignoreCase ? text.toUpperCase() : text);
+  const parts = plainParts(fold(glob));
   let compiled: RE2JS | undefined;
   return (subject) => {
-    if (!parts.every((part) => subject.includes(part))) return false;
+    const text = fold(subject);
+    if (!parts.every((part) => text.includes(part))) return false;
     if (!compiled) {
       if (remembered.size > MAX_REMEMBERED) remembered.clear();
       compiled = remembered.get(expression) ?? RE2JS.compile(expression, RE2JS.DOTALL);

@@ -28,7 +28,7 @@ export async function runRuleCommands(
   }
 
   const findings: Finding[] = [];
-  for (const due of dueCommands(items, changed)) {
+  for (const due of dueCommands(workspace, items, changed)) {
     const { item, check } = due;
     if (untrustedCommands(workspace, [{ ...item, checks: [check] }]).length > 0) {
       const details = { file: item.file, line: item.line, fix: 'For the user: `solobot trust` allows it.' };

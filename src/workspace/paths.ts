@@ -27,6 +27,8 @@ export function resolveLinks(path: string): string {
 /** The same for all names that a file system which ignores case and Unicode form takes for one. */
 export const folded = (name: string): string => name.normalize().toLowerCase().toUpperCase();
 
+const inOtherCase = (name: string): string => (name.toUpperCase() === name ? name.toLowerCase() : name.toUpperCase());
+
 /**
  * On Windows and macOS a real path has the true case already. Linux keeps the case as typed, also on a disk that
  * ignores it, such as /mnt/c under WSL. One look for the name in another case tells, so other disks cost no listing.
@@ -34,11 +36,23 @@ export const folded = (name: string): string => name.normalize().toLowerCase().t
 function withTrueCase(real: string): string {
   const [folder, name] = [dirname(real), basename(real)];
   if (folder === real) return real;
-  const other = name.toUpperCase() === name ? name.toLowerCase() : name.toUpperCase();
+  const other = inOtherCase(name);
   if (other === name) return join(withTrueCase(folder), name);
   const twin = join(folder, other);
   if (!existsSync(twin) || realpathSync.native(twin) !== twin) return real;
   return join(withTrueCase(folder), listedName(folder, name));
+}
+
+const caseBlind = new Map<string, boolean>();
+
+/** Whether the project's disk ignores case: it finds one of the project's names in a spelling that it does not list. */
+export function ignoresCase({ root }: Workspace): boolean {
+  if (!caseBlind.has(root)) {
+    const names = new Set(tolerate(['ENOENT', ...UNREADABLE], () => readdirSync(root)));
+    const name = [...names].find((each) => /^[ -~]+$/.test(each) && !names.has(inOtherCase(each)));
+    if (name) caseBlind.set(root, existsSync(join(root, inOtherCase(name))));
+  }
+  return caseBlind.get(root) ?? false;
 }
 
 function listedName(folder: string, name: string): string {

@@ -47,6 +47,16 @@ describe.each([
     expect(await write(box, 'SRC/other.js')).toEqual({});
   });
 
+  test('a pattern in another case holds, also for a folder that is new or ignored', async () => {
+    const box = await blindShop('Touch the login. `protect: SRC/auth/**, secrets/**, keys/**`');
+    expect(await write(box, 'src/Auth/login.js')).toMatchObject(REFUSED);
+    expect(await write(box, 'Secrets/new.txt')).toMatchObject(REFUSED);
+    expect(await write(box, 'Secretary/new.txt')).toEqual({});
+    box.write({ 'Secrets/new.txt': 'one\n', '.gitignore': 'Keys/\n', 'Keys/deep/a.txt': 'two\n' });
+    const { stdout, stderr } = await box.cli(['check']);
+    for (const path of ['Secrets/new.txt', 'Keys/deep/a.txt']) expect(stdout + stderr).toContain(path);
+  });
+
   test('`only` lets another spelling through, and `forbid` does not', async () => {
     const box = await blindShop('Stray. `only: src/Auth/**`', 'Touch the login. `forbid: /eval/ in src/Auth/**`');
     await read(box, 'src/Auth/login.js');

@@ -3,14 +3,15 @@
 import { ifTooLarge } from '../../checkpoints/git.ts';
 import { oneLine } from '../../diagnostics/text.ts';
 import type { Check } from '../../patterns/check-syntax.ts';
-import { compileGlobs } from '../../patterns/globs.ts';
 import { compileRegex } from '../../patterns/regex.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { type Finding, isPlanFile } from '../finding.ts';
 import {
   type Breach,
   type Diff,
   type Edit,
   findingOf,
+  globsIn,
   hashOf,
   type Kind,
   type Line,
@@ -30,7 +31,7 @@ export const forbid: Kind<'forbid'> = {
       return [{ finding, hash: null }];
     }),
   onEdit: refuseLine,
-  watches: ({ patterns }) => compileGlobs(patterns),
+  watches: (workspace, { patterns }) => globsIn(workspace, patterns),
   canBeAllowed: true,
 };
 
@@ -38,8 +39,8 @@ export const forbid: Kind<'forbid'> = {
 const LINES_PER_FILE = 20;
 
 /** A rule's own file has to name what it forbids, as the plan does. */
-function filesOf({ item, check: { patterns } }: PlanCheck<'forbid'>): (path: string) => boolean {
-  const matches = patterns.length > 0 ? compileGlobs(patterns) : () => true;
+function filesOf(workspace: Workspace, { item, check: { patterns } }: PlanCheck<'forbid'>): (path: string) => boolean {
+  const matches = patterns.length > 0 ? globsIn(workspace, patterns) : () => true;
   return (path) => !isPlanFile(path) && !(item.rule && path === item.file) && matches(path);
 }
 
@@ -52,7 +53,7 @@ function matching<T extends Line>({ regex, flags, source }: Check<'forbid'>, lin
 /** Refuses a matching line that neither the file on disk nor the baseline has. */
 async function refuseLine(edit: Edit, planCheck: PlanCheck<'forbid'>): Promise<Finding | undefined> {
   const { path, content } = edit;
-  if (content === undefined || !filesOf(planCheck)(path)) return undefined;
+  if (content === undefined || !filesOf(edit.workspace, planCheck)(path)) return undefined;
   const [lines, onDisk] = [linesOf(content), edit.onDisk()];
   const hits = matching(planCheck.check, linesNotIn(lines, onDisk === undefined ? [] : linesOf(onDisk)));
   if (hits.length === 0) return undefined;
@@ -62,7 +63,7 @@ async function refuseLine(edit: Edit, planCheck: PlanCheck<'forbid'>): Promise<F
 }
 
 async function forbiddenLines(diff: Diff, planCheck: PlanCheck<'forbid'>): Promise<Breach[]> {
-  const paths = diff.changes.map(({ path }) => path).filter(filesOf(planCheck));
+  const paths = diff.changes.map(({ path }) => path).filter(filesOf(diff.workspace, planCheck));
   const hits =
     paths.length > 0 ? matching(planCheck.check, await diff.store.addedLines(diff.from, diff.to, paths)) : [];
   const hitPaths = new Set(hits.map(({ path }) => path));

@@ -7,6 +7,7 @@ import type { Check, KindName } from '../../patterns/check-syntax.ts';
 import { compileGlobs } from '../../patterns/globs.ts';
 import type { Item } from '../../plan/parse.ts';
 import { identityOf, titleOf } from '../../plan/plan.ts';
+import { ignoresCase } from '../../workspace/paths.ts';
 import { digest } from '../../workspace/read.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Finding } from '../finding.ts';
@@ -18,7 +19,7 @@ export interface Kind<Name extends KindName> {
   /** Why to refuse an edit before it is made. This runs on every edit, so an innocent one must start no process. */
   onEdit?(edit: Edit, planCheck: PlanCheck<Name>): Promise<Finding | undefined>;
   /** The files that stay in the checkpoints even if the agent adds them to `.gitignore`. */
-  watches(check: Check<Name>): (path: string) => boolean;
+  watches(workspace: Workspace, check: Check<Name>): (path: string) => boolean;
   /** Globs of the files that count even if no checkpoint holds them, because they are ignored or too large. */
   fingerprints?(check: Check<Name>): string[];
   /** Whether the user can accept one of its findings with `amend --finding`. */
@@ -57,6 +58,7 @@ export interface Breach {
 
 /** An edit that the agent is about to make. */
 export interface Edit {
+  workspace: Workspace;
   /** Relative to the project. */
   path: string;
   /** The file after the edit; undefined if that is unknown. */
@@ -69,8 +71,13 @@ export interface Edit {
   original(): Promise<string | undefined>;
 }
 
+/** A check's patterns. Where the disk takes `Secrets/` for `secrets/`, so do they. */
+export const globsIn = (workspace: Workspace, patterns: string[]): ((path: string) => boolean) =>
+  compileGlobs(patterns, ignoresCase(workspace));
+
 /** The files that a bullet's checks cover: those of its path rule, or all. */
-export const coveredBy = ({ paths }: Item): ((path: string) => boolean) => (paths ? compileGlobs(paths) : () => true);
+export const coveredBy = (workspace: Workspace, { paths }: Item): ((path: string) => boolean) =>
+  paths ? globsIn(workspace, paths) : () => true;
 
 /** Identifies a check and what broke it, so that allowing one breach allows no other. Seals store it. */
 export const hashOf = ({ item, check }: PlanCheck, path: string, ...what: (string | number | null)[]): string =>

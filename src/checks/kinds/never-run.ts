@@ -38,6 +38,6 @@ function isCovered(workspace: Workspace, { args, cwd }: Invocation, { item, chec
     .map(({ path }) => path);
   const folder = projectPath(workspace, cwd);
   const places = named.length > 0 || folder === undefined ? named : [folder && `${folder}/`];
-  const covers = coveredBy(item);
-  return places.some((path) => (path === '' || path.endsWith('/') ? mayReach(paths, path) : covers(path)));
+  const covers = coveredBy(workspace, item);
+  return places.some((path) => (path === '' || path.endsWith('/') ? mayReach(workspace, paths, path) : covers(path)));
 }

@@ -3,13 +3,14 @@
 import { pathsOf } from '../../checkpoints/diff.ts';
 import { ifTooLarge } from '../../checkpoints/git.ts';
 import type { Change } from '../../checkpoints/store.ts';
-import { compileGlobs } from '../../patterns/globs.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import { BOOKKEEPING_FILES, type Finding, isBookkeeping, isOwnFile } from '../finding.ts';
 import {
   type Breach,
   type Diff,
   type Edit,
   findingOf,
+  globsIn,
   hashOf,
   type Kind,
   OR_ASK,
@@ -22,7 +23,7 @@ type PathCheck = PlanCheck<'protect' | 'only'>;
 export const protect: Kind<'protect'> = {
   onDiff: changedFiles,
   onEdit: refuseFile,
-  watches: ({ patterns }) => compileGlobs(patterns),
+  watches: (workspace, { patterns }) => globsIn(workspace, patterns),
   fingerprints: ({ patterns }) => patterns,
   canBeAllowed: true,
 };
@@ -30,29 +31,29 @@ export const protect: Kind<'protect'> = {
 export const only: Kind<'only'> = {
   onDiff: changedFiles,
   onEdit: refuseFile,
-  watches: ({ patterns }) => compileGlobs(patterns),
+  watches: (workspace, { patterns }) => globsIn(workspace, patterns),
   canBeAllowed: true,
   skipsGenerated: true,
 };
 
-function offLimits({ check }: PathCheck): (path: string) => boolean {
-  const matches = compileGlobs(check.patterns);
+function offLimits(workspace: Workspace, { check }: PathCheck): (path: string) => boolean {
+  const matches = globsIn(workspace, check.patterns);
   return check.kind === 'protect' ? matches : (path) => !matches(path) && !isOwnFile(path);
 }
 
 const howItBreaks = ({ check }: PathCheck) =>
   `${check.kind === 'only' ? 'is outside' : 'is under'} \`${check.source}\``;
 
-async function refuseFile({ path, openFindings }: Edit, planCheck: PathCheck): Promise<Finding | undefined> {
+async function refuseFile({ workspace, path, openFindings }: Edit, planCheck: PathCheck): Promise<Finding | undefined> {
   // The agent has been told to repair this file, and must be able to.
   const isRepair = openFindings.some(({ code }) => code === 'protect' || code === 'only');
-  if (isRepair || !offLimits(planCheck)(path)) return undefined;
+  if (isRepair || !offLimits(workspace, planCheck)(path)) return undefined;
   const fix = `Leave it alone, and find another way. ${OR_ASK}`;
   return findingOf(planCheck, `This file ${howItBreaks(planCheck)}.`, { file: path, fix });
 }
 
 async function changedFiles(diff: Diff, planCheck: PathCheck): Promise<Breach[]> {
-  const isOffLimits = offLimits(planCheck);
+  const isOffLimits = offLimits(diff.workspace, planCheck);
   const broken = diff.changes.filter((change) => pathsOf(change).some(isOffLimits));
   const planFiles = broken.filter(({ path, blob, oldPath }) => blob && !oldPath && BOOKKEEPING_FILES.includes(path));
   const exempt = (await withTexts(diff, planFiles))

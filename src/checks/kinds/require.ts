@@ -1,24 +1,23 @@
 // `require: GLOBS when GLOBS`: a change to some files calls for a change to others.
 
 import { pathsOf } from '../../checkpoints/diff.ts';
-import { compileGlobs } from '../../patterns/globs.ts';
 import { isOwnFile } from '../finding.ts';
-import { type Breach, coveredBy, type Diff, findingOf, hashOf, type Kind, type PlanCheck } from './kind.ts';
+import { type Breach, coveredBy, type Diff, findingOf, globsIn, hashOf, type Kind, type PlanCheck } from './kind.ts';
 
 export const requireChange: Kind<'require'> = {
   onDiff: missingChange,
-  watches: ({ patterns, when }) => {
-    const lists = [patterns, when].map(compileGlobs);
+  watches: (workspace, { patterns, when }) => {
+    const lists = [patterns, when].map((each) => globsIn(workspace, each));
     return (path) => lists.some((matches) => matches(path));
   },
   canBeAllowed: false,
   atEndOnly: true,
 };
 
-async function missingChange({ changes }: Diff, planCheck: PlanCheck<'require'>): Promise<Breach[]> {
+async function missingChange({ workspace, changes }: Diff, planCheck: PlanCheck<'require'>): Promise<Breach[]> {
   const { item, check } = planCheck;
-  const isRequired = compileGlobs(check.patterns);
-  const applies = check.when.length > 0 ? compileGlobs(check.when) : coveredBy(item);
+  const isRequired = globsIn(workspace, check.patterns);
+  const applies = check.when.length > 0 ? globsIn(workspace, check.when) : coveredBy(workspace, item);
   const isCause = (path: string) => applies(path) && !isOwnFile(path);
   const causes = changes.filter((change) => pathsOf(change).some(isCause));
   const [file, ...others] = causes.flatMap((change) => pathsOf(change).find(isCause) ?? []);
