@@ -1,13 +1,14 @@
 // Finds what was removed or reworded in the plan and the spec since they were sealed.
 
-import { type Diagnostic, error, isError, warning } from '../diagnostics/diagnostic.ts';
+import { attempt, type Diagnostic, error, isError, warning } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import type { Item } from '../plan/parse.ts';
 import { identityOf, type Plan, type PlanFiles, parsePlan, readPlanFiles, titleOf, wordsOf } from '../plan/plan.ts';
+import { readProjectText } from '../plan/specs/documents.ts';
 import { lostDetail, noteOn } from '../plan/specs/identity.ts';
 import { partsOf, type Requirement } from '../plan/specs/requirements.ts';
-import { fileOf, readSpec, type SealedSpec, type Spec } from '../plan/specs/spec.ts';
-import { gistOf, isNote, noteAfter, type SpecTask, waives } from '../plan/specs/tasks.ts';
+import { fileOf, readSpec, type SealedSpec, type Spec, taskFilesOf } from '../plan/specs/spec.ts';
+import { gistOf, isNote, noteAfter, type SpecTask, waives, withoutStruckOut } from '../plan/specs/tasks.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Finding, TASK_LIST } from './finding.ts';
@@ -107,7 +108,7 @@ export function specEdits(workspace: Workspace, sealed: SealedSpec | null): Edit
       },
     ];
   }
-  return [...changedTasks(sealed, now), ...changedRequirements(sealed, now), ...changedProse(sealed, now)];
+  return [...changedTasks(sealed, now), ...changedRequirements(sealed, now), ...changedProse(workspace, sealed, now)];
 }
 
 function changed(what: string, how: string, file: string, line: number | null, original: string): Finding {
@@ -162,10 +163,16 @@ function changedRequirements({ requirements }: SealedSpec, now: Spec): Edit<Seal
     });
 }
 
-function changedProse({ prose }: SealedSpec, now: Spec): Edit<SealedSpec>[] {
+function changedProse(workspace: Workspace, sealed: SealedSpec, now: Spec): Edit<SealedSpec>[] {
+  const { prose } = sealed;
+  // A line of a task file may move with its task, be wrapped anew or become a box. `readSpec` has logged any error.
+  const taskFiles = taskFilesOf(sealed);
+  const lists = taskFilesOf(now).map((file) => attempt([], () => readProjectText(workspace, file)) ?? '');
+  const listed = lists.map((text) => gistOf(withoutStruckOut(text))).join('\0');
   const untouched = new Set(now.prose.map(({ file, text }) => file + gistOf(text)));
   const isKept = ({ file, text }: Spec['prose'][number]) =>
     untouched.has(file + gistOf(text)) ||
+    (taskFiles.includes(file) && listed.includes(gistOf(withoutStruckOut(text)))) ||
     now.prose.some((passage) => {
       const rest = passage.file === file ? noteAfter(text, passage.text) : undefined;
       return rest !== undefined && isNote(rest) && !waives(rest);

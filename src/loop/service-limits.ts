@@ -78,6 +78,7 @@ const CLIENT_MESSAGES = [
   /^(ERROR: )?You['’]ve hit your [\w'’ -]{0,30}limit( ?[·∙•.]|$| for )/,
   /^(Claude (AI )?usage|\d+-hour|Session|(Opus |Sonnet )?[Ww]eekly) limit reached( [·∙•]|\.|\|)/,
   /^You['’]re out of extra usage [·∙•]/,
+  /^Spending cap reached\W+resets /,
   /^(API Error: (Request rejected \()?(429|400 .*API usage limits)|Credit balance is too low$)/,
   /^ERROR: (exceeded retry limit, last status: 429|Quota exceeded\. Check your plan)/,
   /^(\[API Error: |(Error when talking to Gemini API.*)?\w+QuotaError: )You (have exhausted your|exceeded your current)/,

@@ -213,7 +213,7 @@ function taskText(spec: FullSpec, task: SpecTask): string {
           .replace(/\n{3,}/g, '\n\n')
           .replace(/^/gm, '> '),
       ),
-    others.length > 0 && `These sections hold no task, and may bear on it: ${listUpTo(others, 12)}.`,
+    others.length > 0 && `These passages hold no task, and may bear on it: ${listUpTo(others, 12)}.`,
   );
 }
 

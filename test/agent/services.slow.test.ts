@@ -252,6 +252,11 @@ test.each([
   await expect(userOf({ m }).setUp('m')).rejects.toThrow(message);
 });
 
+test('a dummy key leaves the words of an error whole', async () => {
+  const m = await standIn(() => invalid('Over the maximum context length for key x'), { apiKey: 'x' });
+  await expect(userOf({ m }).setUp('m')).rejects.toThrow(/maximum context length for key \*{4}.*contextLength/s);
+});
+
 describe('under the runner', () => {
   const RUN = ['run', 'Write the guide', '--agent', 'builtin', '--max', '1', '--verify', 'test -f guide.md'];
   const QUOTA = 'You exceeded your current quota, please check your plan and billing details.';
@@ -264,7 +269,7 @@ describe('under the runner', () => {
     const message = `${QUOTA} Please retry in 0.2s.`;
     return refusal(429, [{ error: { code: 429, message, status: 'RESOURCE_EXHAUSTED', details } }]);
   };
-  async function run(service, general) {
+  async function run(service, general, command = RUN) {
     const notices = [];
     const url = await serve(async (request, response) => {
       notices.push(JSON.stringify(await json(request)));
@@ -272,7 +277,7 @@ describe('under the runner', () => {
     });
     const { box } = userOf({ service }, { general, loop: { backoff: 0.01 } });
     box.write({ '~/.solobot/channels/hook.json': { type: 'webhook', url } });
-    return { result: await box.json(RUN), notices: notices.join('\n') };
+    return { result: await box.json(command), notices: notices.join('\n') };
   }
 
   test.each([
@@ -289,6 +294,17 @@ describe('under the runner', () => {
     expect(result).toMatchObject({ state: 'paused', iteration: 0, detail: expect.stringContaining(words) });
     expect(notices).toMatch(/paused/);
     expect(service.bodies).toHaveLength(1);
+  });
+
+  test('a model that keeps declining pauses the loop, and its half answer is no promise', async () => {
+    const service = await standIn(() => [
+      { choices: [{ delta: { content: '<promise>TASK_COMPLETE</promise>' } }] },
+      { choices: [{ delta: {}, finish_reason: 'content_filter' }] },
+    ]);
+    const { result, notices } = await run(service, {}, ['run', 'Write the guide', '--agent', 'builtin', '--max', '9']);
+    expect(result).toMatchObject({ state: 'paused', reason: 'host-error', iteration: 3 });
+    expect(notices).toContain('declined to answer (content_filter)');
+    expect(service.bodies).toHaveLength(3);
   });
 
   test.each([

@@ -11,15 +11,25 @@ async function outcome(task, sh) {
   return `${reason ?? state} at ${iteration}`;
 }
 
-test.each([grow('progress.txt'), `${grow('NOTES.md')}; ${grow('run.log')}`, grow('ralph.md', '## Iteration $TURN')])(
-  'a diary is no progress: %s',
-  async (sh) => expect(await outcome(RALPH, sh)).toBe('stall at 2'),
-);
+test.each([
+  grow('progress.txt'),
+  grow('findings.md', 'Part $TURN is fine'),
+  `${grow('NOTES.md')}; ${grow('run.log')}`,
+  grow('ralph.md', '## Iteration $TURN'),
+])('a diary is no progress: %s', async (sh) => expect(await outcome(RALPH, sh)).toBe('stall at 2'));
+
+test('a diary is known by its entries, whatever its name and the task', async () => {
+  expect(await outcome('Add an export', grow('brain.md'))).toBe('stall at 2');
+});
 
 test.each([
   [RALPH, `${grow('progress.txt')}; ${grow('cities.csv')}`],
   [RALPH, 'tail -n +2 NOTES.md > rest; mv rest NOTES.md'],
-  ['Write the manual', grow('manual.md')],
+  ['Write the manual', grow('manual.md', 'Part $TURN')],
+  ['Fix the gaps in the manual', grow('manual.md', 'Part $TURN')],
+  [RALPH, `mkdir -p cases; ${grow('cases/lines.txt', 'Line $TURN')}`],
+  ['Add ten lessons to the course', grow('lesson-$TURN.md', 'Hola')],
+  ['Backfill the changelog from the tags', grow('CHANGELOG.md', '## 1.$TURN')],
   ['Read each paper and summarise it in NOTES.md', grow('NOTES.md')],
   ['整理会议纪要', grow('NOTES.md')],
 ])('work that changes one file goes on: %s, %s', async (task, sh) => {

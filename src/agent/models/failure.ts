@@ -72,7 +72,12 @@ function masked({ apiKey, headers }: Model, text: string): string {
   const secrets = Object.entries(headers).flatMap(([name, value]) =>
     isSecretName(name) ? value.trim().replace(/^\w+ +/, '') : [],
   );
-  return maskText([apiKey, ...secrets].reduce<string>((all, key) => (key ? all.replaceAll(key, MASK) : all), text));
+  // A local server takes any key, such as "x", which is no secret within a word.
+  const hide = (all: string, key: string) =>
+    all.replaceAll(key, (_, at: number) =>
+      key.length < 8 && /\w/.test(all.charAt(at - 1) + all.charAt(at + key.length)) ? key : MASK,
+    );
+  return maskText([apiKey, ...secrets].reduce<string>((all, key) => (key ? hide(all, key) : all), text));
 }
 
 export function modelFailure(model: Model, thrown: unknown, now: Date): ModelFailure {

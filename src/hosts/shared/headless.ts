@@ -109,7 +109,7 @@ const KINDS: { kind: AgentError['kind']; status?: RegExp; text: RegExp }[] = [
   {
     kind: 'limit',
     status: /429/,
-    text: /(usage|rate).?limit|hit your .{0,20}limit|too many requests|resource.exhausted|quota will reset|daily quota/i,
+    text: /(usage|rate).?limit|spend(ing)?.(limit|cap)|hit your .{0,20}limit|too many requests|resource.exhausted|quota will reset|daily quota/i,
   },
   {
     kind: 'setup',

@@ -25,7 +25,7 @@ export interface Spec extends SpecPlace {
   tasksFile: string;
   tasks: SpecTask[];
   requirements: Requirement[];
-  /** The goal's passages, and whatever the requirements files say beside their requirements. */
+  /** The goal's passages, and what the requirements and task files say beside their requirements and tasks. */
   prose: Passage[];
   /** Its documents, which the agent may read when it needs more. */
   documents: string[];
@@ -36,7 +36,7 @@ export interface SealedSpec extends Spec {
   withOptional: boolean;
 }
 
-/** With what the agent is told beside a task, which is not sealed. */
+/** With what the agent is told beside a task. */
 export interface FullSpec extends Spec {
   contextOf(task: SpecTask): TaskContext;
   instruction?: Passage;
@@ -72,9 +72,9 @@ export function readFullSpec(workspace: Workspace, place: SpecPlace | Spec, diag
   const sealed = 'tasks' in place ? place : null;
   if (isOneFile(place)) {
     const list = attempt(diagnostics, () => readTaskList(readProjectText(workspace, name) ?? '', name, diagnostics));
-    const nothingElse = { goal: null, requirements: [], prose: [] };
-    const tasks = joinLists(list ? [{ ...list, file: name }] : [], sealed);
-    return { bridge, name, tasksFile: name, ...tasks, documents: [name], ...nothingElse };
+    const lists = list ? [{ ...list, file: name }] : [];
+    const rest = { goal: null, requirements: [], prose: proseOf(lists), documents: [name] };
+    return { bridge, name, tasksFile: name, ...joinLists(lists, sealed), ...rest };
   }
   const { taskFiles, goalFiles, requirementFiles, documents, instruction } = filesOf(workspace, place, diagnostics);
   const files = [...new Set([...taskFiles, ...goalFiles, ...requirementFiles])];
@@ -100,7 +100,9 @@ export function readFullSpec(workspace: Workspace, place: SpecPlace | Spec, diag
     prose: [
       ...goals.flatMap(({ file, passages }) => (requirementFiles.includes(file) ? [] : passages)),
       ...requirementFiles.flatMap((file) => passagesOf(read(file), file)),
-    ].filter(isLoose),
+    ]
+      .filter(isLoose)
+      .concat(proseOf(lists)),
     documents,
     instruction,
   };
@@ -132,6 +134,9 @@ function filesOf(workspace: Workspace, place: SpecPlace | Spec, diagnostics: Dia
     instruction: layout?.instruction,
   };
 }
+
+const proseOf = (lists: (TaskList & { file: string })[]): Passage[] =>
+  lists.flatMap(({ asked = [], file }) => asked.map((each) => ({ ...each, file })));
 
 function joinLists(lists: (TaskList & { file: string })[], sealed: Spec | null): TaskList {
   const all = lists.flatMap((list) => list.tasks.map((task) => ({ list, task })));

@@ -6,7 +6,7 @@ import type { Progress } from '../../markdown/checklist.ts';
 import { outline } from '../../markdown/outline.ts';
 import { digest } from '../../workspace/read.ts';
 import { wordsOf } from '../plan.ts';
-import { contextIn, type LooseLine, type TaskList } from './context.ts';
+import { askedIn, contextIn, type LooseLine, type TaskList } from './context.ts';
 
 export interface SpecTask {
   /** Names it across ticks, notes and renumbering. */
@@ -86,7 +86,9 @@ export function keyMaker(): (text: string) => string {
   };
 }
 
-const SPAN_OR_COMMENT = /(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--[\s\S]*?-->/g;
+/** As in CommonMark, a comment that opens within a line ends within its paragraph, or is only text. */
+const SPAN_OR_COMMENT =
+  /(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|<!--(?:(?<=^[ \t]*<!--)[\s\S]*?|(?:(?!\n[ \t]*(?:[-*+]|\d+[.)]|#+)?\s)[\s\S]|\n(?=[ \t]+[^\s\d*+-]))*?)-->/gm;
 
 /** The numbers of the lines in code fences, and every line without its comments. */
 export function samplesIn(markdown: string): { fenced: Set<number>; said: string[] } {
@@ -173,7 +175,7 @@ export function parseTasks(
   );
   const fix = 'If they are not work, take their brackets away before the loop starts.';
   warn('counted-as-task', surplus, 'look like samples or notes, and OpenSpec counts them as open tasks', fix);
-  return { tasks, contextOf: (task) => contextIn(loose, tasks, task) };
+  return { tasks, contextOf: (task) => contextIn(loose, tasks, task), asked: askedIn(loose, tasks) };
 }
 
 const LOOKS_OPEN = /^\s*(?:#+|>\s*[-*+]|[-*+•·－＊]|\d+[.)、．）])?\s*(?:[[［【]\s?[\]］】]|[☐□⬜])\s*[^\s(]/u;

@@ -70,6 +70,40 @@ test.each([
   expect(second).not.toMatch(/Fields: title|Top rule/);
 });
 
+const RULED = `Progress: 0 of 2\n${NESTED}## Constraints\nNo new package.\n## Log\nNothing yet.\n`;
+const findingsAfter = async (command, file, text) => {
+  const { findings } = await runLoop(sandbox({ [file]: RULED }), [{ write: { [file]: text } }], ONCE, command);
+  return findings.map(({ code, message }) => `${code}: ${message}`);
+};
+
+test.each([
+  [['kiro', 'export'], KIRO_TASKS],
+  [['run', '--tasks', 'PLAN.md'], 'PLAN.md'],
+])('%j seals the text that is under no box, but not its layout or its status', async (command, file) => {
+  const cut = RULED.replace('- Fields: title\n', '').replace('One table only.', '~~$&~~').replace('No new', 'Any');
+  expect(await findingsAfter(command, file, cut)).toEqual(
+    ['One table only.', '- Fields: title', 'No new package.'].map(
+      (text) => `spec-changed: The passage "${text}" was removed or reworded.`,
+    ),
+  );
+  const tidied = RULED.replace('0 of', '1 of')
+    .replace('Other rule', '  Other\n  rule')
+    .replace('- Fields', '- [x] Fields')
+    .replace('Nothing yet.', 'Did the fields.');
+  expect(await findingsAfter(command, file, tidied)).toEqual([]);
+});
+
+test('a paragraph between or after the boxes is pointed out to the other tasks', async () => {
+  const list = '- [x] One\n\nFrom here on, use UTC.\n\n- [ ] Two\n- [ ] Three\n\nKeep the API.\n';
+  const prompt = await firstPrompt({ 'PLAN.md': list }, ['run', '--tasks', 'PLAN.md']);
+  expect(prompt).toMatch(/use UTC\. \(PLAN\.md:3\).*Keep the API\. \(PLAN\.md:8\)/);
+});
+
+test('a comment that a task only speaks of hides no task', async () => {
+  const list = '- [x] 1. Escape <!-- in titles\n- [ ] 2. Two <!-- a\n  note -->\n\nOrder: 1 --> 2\n';
+  expect(await sandbox({ [KIRO_TASKS]: list }).json(['specs'])).toMatchObject({ specs: [{ total: 2, done: 1 }] });
+});
+
 const many = (prefix) => Array.from({ length: 400 }, (_, at) => `${prefix} ${at + 1} is written out here.`).join('\n');
 
 test('what is too long is pointed to by file and line', async () => {
