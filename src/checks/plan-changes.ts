@@ -1,6 +1,6 @@
 // Finds what was removed or reworded in the plan and the spec since they were sealed.
 
-import { attempt, type Diagnostic, error, isError, warning } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, error, isError, warning } from '../diagnostics/diagnostic.ts';
 import { oneLine } from '../diagnostics/text.ts';
 import type { Item } from '../plan/parse.ts';
 import { identityOf, type Plan, type PlanFiles, parsePlan, readPlanFiles, titleOf, wordsOf } from '../plan/plan.ts';
@@ -8,7 +8,8 @@ import { readProjectText } from '../plan/specs/documents.ts';
 import { lostDetail, noteOn } from '../plan/specs/identity.ts';
 import { partsOf, type Requirement } from '../plan/specs/requirements.ts';
 import { fileOf, readSpec, type SealedSpec, type Spec, taskFilesOf } from '../plan/specs/spec.ts';
-import { gistOf, isNote, noteAfter, type SpecTask, waives, withoutStruckOut } from '../plan/specs/tasks.ts';
+import { excuses, gistOf, isNote, noteAfter, type SpecTask, waives, withoutStruckOut } from '../plan/specs/tasks.ts';
+import { logFailure } from '../workspace/log.ts';
 import { displayPath, PROJECT_FILES } from '../workspace/paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type Finding, TASK_LIST } from './finding.ts';
@@ -119,6 +120,14 @@ function changed(what: string, how: string, file: string, line: number | null, o
 function changedTasks(sealed: SealedSpec, now: Spec): Edit<SealedSpec>[] {
   const { tasks, withOptional } = sealed;
   const present = new Map(now.tasks.map((task) => [task.key, task]));
+  const excuseBelow = (old: SpecTask, task: SpecTask) => {
+    const file = fileOf(now, task);
+    const end = now.tasks.find((next) => fileOf(now, next) === file && next.line > task.line)?.line ?? Infinity;
+    const loose = now.prose.filter((each) => each.file === file && task.line < each.line && each.line < end);
+    const isNew = (line: string) =>
+      !gistOf([...old.details, ...sealed.prose.map(({ text }) => text)].join('\n')).includes(gistOf(line));
+    return [...task.details, ...loose.map(({ text }) => text)].find((line) => excuses(line) && isNew(line));
+  };
   const findingOn = (old: SpecTask) => {
     const task = present.get(old.key);
     const tasksFile = task ? fileOf(now, task) : fileOf(sealed, old);
@@ -127,8 +136,10 @@ function changedTasks(sealed: SealedSpec, now: Spec): Edit<SealedSpec>[] {
     const unticked = `[ ] ${old.text}`;
     if (task.optional && !old.optional) return changed(what, 'was made optional', tasksFile, task.line, unticked);
     // While the box is open, no note can waive it.
-    const note = task.status === 'done' && (withOptional || !old.optional) && noteOn(old, task);
-    if (note && waives(note))
+    const isTicked = task.status === 'done' && (withOptional || !old.optional);
+    const beside = isTicked && noteOn(old, task);
+    const note = beside && waives(beside) ? beside : isTicked && old.status !== 'done' && excuseBelow(old, task);
+    if (note)
       return changed(what, `was ticked with "${oneLine(note, 60)}", which waives it`, tasksFile, task.line, unticked);
     const lost = lostDetail(old, task, now.tasks);
     return lost ? changed(what, 'has lost a detail', tasksFile, task.line, lost) : undefined;
@@ -165,9 +176,11 @@ function changedRequirements({ requirements }: SealedSpec, now: Spec): Edit<Seal
 
 function changedProse(workspace: Workspace, sealed: SealedSpec, now: Spec): Edit<SealedSpec>[] {
   const { prose } = sealed;
-  // A line of a task file may move with its task, be wrapped anew or become a box. `readSpec` has logged any error.
+  // A line of a task file may move with its task, be wrapped anew or become a box.
   const taskFiles = taskFilesOf(sealed);
-  const lists = taskFilesOf(now).map((file) => attempt([], () => readProjectText(workspace, file)) ?? '');
+  const lists = taskFilesOf(now).map(
+    (file) => logFailure(workspace, 'read the spec', () => readProjectText(workspace, file)) ?? '',
+  );
   const listed = lists.map((text) => gistOf(withoutStruckOut(text))).join('\0');
   const untouched = new Set(now.prose.map(({ file, text }) => file + gistOf(text)));
   const isKept = ({ file, text }: Spec['prose'][number]) =>

@@ -62,6 +62,7 @@ test.each([
     'TerminalQuotaError: You have exhausted your capacity on this model. Your quota will reset after 2h3m.\n  at a\n}',
     '2026-12-30T14:03Z',
   ],
+  ['Spending cap reached resets 3pm (UTC)', '2026-12-30T15:01Z'],
   ["You've hit your limit · resets 3pm (No/Where)", undefined],
 ])('a wrapped client that ends with %j is waited for until %s', (output, time) => {
   const said = closingLimit(output);

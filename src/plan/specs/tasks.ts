@@ -63,6 +63,12 @@ const WAIVER =
  */
 export const waives = (note: string): boolean => WAIVER.test(note);
 
+const EXCUSE =
+  /^\P{L}*(?:(?:note|status|备注|状态)\P{L}+)?(?:skipped|deferred|postponed|n\/a|not (?:needed|applicable|done|implemented)|won['’]?t (?:do|fix)|已?(?:跳过|推迟|延后)|暂不实现|暂缓)[*_]*\s*(?:$|[:：,，.。()（）—–-](?![*_\s]*(?:\d|none\b|nothing\b))|(?:because|for now|until)\b)/iu;
+
+/** The same for a line below the task, where "Skipped rows are logged" and "Skipped: 0" are reports. */
+export const excuses = (line: string): boolean => EXCUSE.test(line);
+
 const boxed = (box: RegExp) =>
   new RegExp(String.raw`^(\s*)(?:[-*+]|\d{1,9}[.)])\s*${box.source}(\\?\*(?!\*|\S+\*))?\s*(.*)`, box.flags);
 /** A letter or a digit in brackets is a label or a footnote, such as Spec Kit's `[P]`. */

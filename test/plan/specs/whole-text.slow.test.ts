@@ -104,6 +104,16 @@ test('a comment that a task only speaks of hides no task', async () => {
   expect(await sandbox({ [KIRO_TASKS]: list }).json(['specs'])).toMatchObject({ specs: [{ total: 2, done: 1 }] });
 });
 
+test.each([
+  ['  - Skipped: too hard', 'exhausted'],
+  ['(deferred)', 'exhausted'],
+  ['  - Skipped rows are logged\n  - Skipped: 0 tests', 'done'],
+])('a tick with %j below it ends %s', async (note, state) => {
+  const list = '- [ ] 1. One\n  - Deferred: PDF\n';
+  const steps = [{ ...FINISH, write: { [KIRO_TASKS]: `${list.replace('[ ]', '[x]')}${note}\n` } }];
+  expect((await runLoop(sandbox({ [KIRO_TASKS]: list }), steps, ONCE, ['kiro', 'export'])).state).toBe(state);
+});
+
 const many = (prefix) => Array.from({ length: 400 }, (_, at) => `${prefix} ${at + 1} is written out here.`).join('\n');
 
 test('what is too long is pointed to by file and line', async () => {
