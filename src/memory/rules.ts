@@ -119,6 +119,10 @@ function whyUnscoped(matter: FrontMatter, form: RuleForm, mode: Mode, file: stri
     warn(`"${found.key}" means nothing here`, found.line, `Rename it to "${key}".`);
   if (matter.unclosed) return warn('The front matter is never closed', 1, 'Add a line with --- after its last key.');
   const switchKey = form.switch?.key;
+  // To a Markdown formatter that knows no front matter, the closing --- underlines a heading.
+  const heading = /^\s*-{3,}\s*\n## (\w+):/.exec(matter.body)?.[1];
+  if (heading === form.key || (heading && heading === switchKey))
+    return warn('The front matter has become a heading', 1, 'Remove the ## and put a line with --- below the key.');
   const typo = switchKey && matter.entries.find(({ key }) => isTypoOf(key, switchKey));
   if (typo) return rename(typo, switchKey);
   if (mode === 'always') return [];

@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { withAgent } from '../agent/support.ts';
 import { hook } from '../hosts/claude/built.ts';
 import { PROMISE, scriptedAgent } from '../support/agent.ts';
+import { forge } from '../support/forge.ts';
 import { goal, mustNot } from '../support/plans.ts';
 import { BIN, sandbox } from '../support/sandbox.ts';
 
@@ -124,6 +125,18 @@ test('the keys of --json: other ways to start and end a loop', async () => {
   await expectKeys(box, {
     'run, to a review': ['run', 'Work', '--verify', 'true', ...loopFlags(box, [{ sh: 'rm draft.js' }, PROMISE])],
     accept: ['accept'],
+  });
+});
+
+test('the keys of --json: a worktree, its diff and its pull request', async () => {
+  const box = sandbox(PROJECT);
+  forge(box);
+  await box.cli(['run', 'Ship the export', '--worktree', ...loopFlags(box, [STEPS[2]])]);
+  await expectKeys(box, {
+    'status with a worktree': ['status'],
+    diff: ['diff', '--worktree', 'ship'],
+    pr: ['pr', '--worktree', 'ship'],
+    'remove-worktree': ['remove-worktree', 'ship'],
   });
 });
 

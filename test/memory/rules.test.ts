@@ -90,6 +90,7 @@ test.each([
   [rule('globs: *.py', 'Text.'), 'unscoped-rule', 2, true],
   [rule('paths:', 'Text.'), 'unscoped-rule', 2, true],
   ['---\npaths: *.py\nText.', 'unscoped-rule', 1, true],
+  ['---\n\n## paths: *.py\n\nText.', 'unscoped-rule', 1, true],
   [Buffer.from('d6d0cec4', 'hex'), 'encoding', null, false],
   [Buffer.from('Text.', 'utf16le'), 'encoding', null, false],
 ])('a faulty rule is named and spares the others: %j', async (text, code, line, loads) => {
