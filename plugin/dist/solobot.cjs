@@ -55,7 +55,7 @@ function renewCache(file, sourceHash, script, cachedSize) {
   body.writeUInt32LE(size);
   (0, import_node_fs.writeFileSync)(file, Buffer.concat([checksum(sourceHash, body), body]), { mode: 384 });
   const newestFirst = (0, import_node_fs.readdirSync)(folder).map((name) => ({ path: (0, import_node_path.join)(folder, name), time: (0, import_node_fs.statSync)((0, import_node_path.join)(folder, name)).mtimeMs })).sort((a, b) => b.time - a.time);
-  for (const { path } of newestFirst.slice(KEPT_FILES)) (0, import_node_fs.rmSync)(path);
+  for (const { path } of newestFirst.slice(KEPT_FILES)) (0, import_node_fs.unlinkSync)(path);
 }
 function unlessFileError(step) {
   try {
