@@ -5,7 +5,7 @@ import { HIDDEN_CLIENTS, HIDDEN_TOOLS } from './test/support/tools.ts';
 // A file's name says which script runs it. `npm run test:tools` runs these two kinds, and `npm test` the others.
 /** Needs make, Python, tmux or Chromium. */
 const TOOLS = 'test/**/*.tools.test.ts';
-/** Starts real test runners, injects faults, or takes more than about 15 seconds. */
+/** Starts real test runners, injects faults, or takes more than about 12 seconds. */
 const SLOW = 'test/**/*.slow.test.ts';
 
 const withoutTools = {

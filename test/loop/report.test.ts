@@ -88,7 +88,7 @@ test('report --iteration shows exactly what the agent was told', async () => {
 test('every fresh context gets the memory, the rules for its changes and an anchor that does not grow', async () => {
   const box = sandbox({
     'SOLOBOT.md': 'Use tabs.',
-    '.solobot/rules/logs.md': '---\npaths: "*.log"\n---\nRotate logs.',
+    '.solobot/rules/logs.md': '---\npaths: "*.dat"\n---\nRotate logs.',
     ...goal('Ship the export'),
     ...mustNot('Be rude.'),
   });
