@@ -1,6 +1,6 @@
 import { openStore } from '../checkpoints/store.ts';
 import { capture } from '../checks/capture.ts';
-import type { Finding } from '../checks/finding.ts';
+import { type Finding, keyOf } from '../checks/finding.ts';
 import { checkChanges, readsDiff } from '../checks/kinds.ts';
 import { comparePlan } from '../checks/plan-changes.ts';
 import { attempt, type Diagnostic, isError } from '../diagnostics/diagnostic.ts';
@@ -19,6 +19,7 @@ import { type Checkpoint, checkpointsOf, type DriftEpisode, driftOf, latestPromi
 import { loopAfter, readJournal } from './journal.ts';
 import { ignoredChanges } from './losses.ts';
 import { decisionsOfLoop } from './own-decisions.ts';
+import { causeNow } from './pause-cause.ts';
 import { type Summary, summaryOf } from './report-summary.ts';
 import { readSeal } from './runs.ts';
 import { isLoss, type Loop, USER_WORK } from './state.ts';
@@ -104,6 +105,10 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
   const store = openStore(workspace);
   const { now, oversized, uncaptured, files } = await projectNow(workspace, loop, seal);
   const isStale = async (tree: string) => (await changedSince(workspace, loop.run, tree, now.tree)).length > 0;
+
+  // The user may have undone a finding by hand, of which the journal knows nothing.
+  const cause = await causeNow(workspace, loop);
+  const undone = loop.findings.filter((found) => !cause.findings.includes(found)).map(keyOf);
 
   const commands: CommandReport[] = [];
   const failing: Report['failing'] = [];
@@ -203,7 +208,9 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
         )
       : [],
     trace: seal.spec && traceOf(specNow(workspace, seal.spec, loop, diagnostics), entries),
-    drift: driftOf(entries),
+    drift: driftOf(entries).map((each) =>
+      each.outcome === 'open' && undone.includes(keyOf(each)) ? { ...each, outcome: 'accepted' } : each,
+    ),
     decisions: attempt(diagnostics, () => decisionsOfLoop(workspace, readDecisions(workspace), loop)) ?? [],
     lastGoodCheckpoint: await lastGoodCheckpoint(workspace, seal, clean),
     lastCleanCheckpoint: clean.at(-1)?.number ?? null,
@@ -211,7 +218,7 @@ export async function buildReport(workspace: Workspace, loop: Loop, diagnostics:
   // `now` is the project itself only for the latest loop. A verdict is always about the files that would be merged.
   const judged = judgedLoop(workspace, loop);
   const stale = uncaptured ? !!judged && (await isStale(judged.tree)) : await isVerdictStale(workspace, loop);
-  return { ...summaryOf(loop, entries, facts, stale), ...facts };
+  return { ...summaryOf({ ...loop, ...cause }, entries, facts, stale), ...facts };
 }
 
 function whyNotVerified(seal: Seal, proof: Proof | undefined, failing: FailingTest[]): Report['whyNotVerified'] {

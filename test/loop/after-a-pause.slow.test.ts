@@ -47,7 +47,7 @@ test.each([
   for (const name of ['status', 'report']) {
     const { stdout } = await box.cli([name]);
     expect(stdout).toContain('no finding is open');
-    expect(stdout).not.toMatch(/This stood|Undo the change/);
+    expect(stdout).not.toMatch(/This stood|Undo the change|Open findings|STILL OPEN/);
   }
 });
 
