@@ -100,7 +100,8 @@ const SPAN_OR_COMMENT =
 export function samplesIn(markdown: string): { fenced: Set<number>; said: string[] } {
   const source = markdown.split('\n');
   const fenced = new Set<number>();
-  for (const { kind, line, endLine } of /```|~~~/.test(markdown) ? outline(markdown) : []) {
+  const blocks = /```|~~~/.test(markdown) ? outline(markdown) : [];
+  for (const { kind, line, endLine } of blocks) {
     // A fence that is never closed would hide every task after it.
     if (kind !== 'fence' || endLine === line || !/^[\s>]*(?:`{3,}|~{3,})\s*$/.test(source[endLine - 1] ?? '')) continue;
     for (let at = line; at <= endLine; at += 1) fenced.add(at);
