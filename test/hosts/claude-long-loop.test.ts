@@ -13,7 +13,7 @@ test('300 iterations keep the goal, the invariants and the memory through every 
   });
   function* replies() {
     for (let iteration = 1; iteration < 300; iteration++) {
-      const step = bash(`echo ${iteration} > progress.txt`);
+      const step = bash(`echo ${iteration} > step.dat`);
       yield iteration % 55 === 0 ? filling(step) : step;
       yield `Step ${iteration} is done.`;
     }
